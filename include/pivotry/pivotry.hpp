@@ -1,0 +1,8 @@
+// The whole public interface.
+#pragma once
+
+#include "pivotry/context.hpp"
+#include "pivotry/dense.hpp"
+#include "pivotry/error.hpp"
+#include "pivotry/status.hpp"
+#include "pivotry/view.hpp"

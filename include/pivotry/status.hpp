@@ -1,0 +1,25 @@
+// How a job ended, and how it reports while it runs.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace pivotry {
+
+/// Later releases add values, so give a switch over them a default.
+enum class Status : std::uint8_t {
+  ok,            ///< The answer stands, and passed its check unless that was turned off.
+  singular,      ///< The matrix is singular to working precision.
+  out_of_range,  ///< The answer exists, but the number type cannot hold it.
+  check_failed,  ///< An answer was computed and its check rejected it. Do not use it.
+};
+
+/// The enumerator's name, such as "singular".
+[[nodiscard]] std::string_view to_string(Status status);
+
+/// Called from the calling thread with the fraction of the work done, from 0 to 1. Returning false
+/// ends the job with the exception Cancelled.
+using Progress = std::function<bool(double fraction)>;
+
+}  // namespace pivotry

@@ -1,0 +1,37 @@
+add_library(pivotry_library STATIC
+  core/backend.cpp
+  core/blas_runtime.cpp
+  core/context.cpp
+  core/cpu_backend.cpp
+  core/host_memory.cpp
+  core/status.cpp
+  core/system_info.cpp)
+add_library(pivotry::pivotry ALIAS pivotry_library)
+set_target_properties(pivotry_library PROPERTIES OUTPUT_NAME pivotry EXPORT_NAME pivotry)
+target_compile_features(pivotry_library PUBLIC cxx_std_20)
+target_include_directories(pivotry_library PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(pivotry_library PRIVATE
+  BLAS::BLAS OpenMP::OpenMP_CXX fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
+pivotry_warnings(pivotry_library)
+
+# The private headers, for the library and for the command, the tests and the benchmarks.
+add_library(pivotry_private INTERFACE)
+target_include_directories(pivotry_private INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(pivotry_private SYSTEM INTERFACE ${PIVOTRY_CBLAS_INCLUDE_DIR})
+target_compile_definitions(pivotry_private INTERFACE
+  PIVOTRY_WITH_CUDA=$<BOOL:${PIVOTRY_WITH_CUDA}> PIVOTRY_VERSION="${PROJECT_VERSION}")
+target_link_libraries(pivotry_private INTERFACE fmt::fmt)
+target_link_libraries(pivotry_library PRIVATE $<BUILD_INTERFACE:pivotry_private>)
+
+if(PIVOTRY_WITH_CUDA)
+  target_sources(pivotry_library PRIVATE
+    cuda/backend.cpp
+    cuda/check.cpp
+    cuda/cublas.cpp
+    cuda/devices.cpp)
+  target_link_libraries(pivotry_library PRIVATE CUDA::cudart_static)
+  # Where cuBLAS is looked for if the loader's own search does not find it.
+  set_source_files_properties(cuda/cublas.cpp PROPERTIES
+    COMPILE_DEFINITIONS PIVOTRY_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+endif()

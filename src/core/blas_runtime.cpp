@@ -1,0 +1,78 @@
+#include "core/blas_runtime.hpp"
+
+#include <dlfcn.h>
+#include <hwy/targets.h>
+#include <omp.h>
+#include <unistd.h>
+
+#include <cstdint>
+#include <cstdlib>
+#include <string_view>
+
+namespace pivotry::core {
+namespace {
+
+template <class Function>
+Function* find_symbol(const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+}
+
+// OpenBLAS's own entry points, which are null under any other BLAS.
+struct OpenBlas {
+  enum Threading : std::uint8_t { kSerial = 0, kPthreads = 1, kOpenMp = 2 };
+
+  char* (*config)() = find_symbol<char*()>("openblas_get_config");
+  char* (*core_name)() = find_symbol<char*()>("openblas_get_corename");
+  int (*threading)() = find_symbol<int()>("openblas_get_parallel");
+  int (*threads)() = find_symbol<int()>("openblas_get_num_threads");
+  void (*set_threads)(int) = find_symbol<void(int)>("openblas_set_num_threads");
+
+  [[nodiscard]] bool loaded() const { return config != nullptr; }
+};
+
+const OpenBlas& openblas() {
+  static const OpenBlas library;
+  return library;
+}
+
+std::string_view kernel_for_this_processor() {
+  const std::int64_t targets = hwy::SupportedTargets();
+  if ((targets & HWY_AVX3) != 0) return "SkylakeX";
+  if ((targets & HWY_AVX2) != 0) return "Haswell";
+  return {};
+}
+
+}  // namespace
+
+BlasInfo blas_info() {
+  if (!openblas().loaded()) return {"unknown", "unknown", "unknown", ""};
+  const std::string config = openblas().config();  // "OpenBLAS 0.3.21 DYNAMIC_ARCH ..."
+  BlasInfo info{config.substr(0, config.find(' ', config.find(' ') + 1)), openblas().core_name(),
+                "serial", ""};
+  if (openblas().threading() == OpenBlas::kOpenMp) info.threading = "openmp";
+  if (openblas().threading() == OpenBlas::kPthreads) info.threading = "pthreads";
+  if (info.kernel == "Prescott") info.better_kernel = kernel_for_this_processor();
+  return info;
+}
+
+void restart_if_blas_is_slow(char** argv) {
+  if (std::getenv("OPENBLAS_CORETYPE") != nullptr) return;
+  const std::string kernel = blas_info().better_kernel;
+  if (kernel.empty() || setenv("OPENBLAS_CORETYPE", kernel.c_str(), 0) != 0) return;
+  execv("/proc/self/exe", argv);  // If this fails the program goes on, slowly but correctly.
+}
+
+ThreadScope::ThreadScope(int threads) : outer_openmp_threads_(omp_get_max_threads()) {
+  omp_set_num_threads(threads);
+  if (openblas().loaded() && openblas().threading() == OpenBlas::kPthreads) {
+    outer_pool_threads_ = openblas().threads();
+    openblas().set_threads(threads);
+  }
+}
+
+ThreadScope::~ThreadScope() {
+  if (outer_pool_threads_ != 0) openblas().set_threads(outer_pool_threads_);
+  omp_set_num_threads(outer_openmp_threads_);
+}
+
+}  // namespace pivotry::core

@@ -1,0 +1,65 @@
+// The CPU as a back end. Each step uses every thread, and is done when it returns.
+#include <cstddef>
+#include <cstring>
+#include <new>
+
+#include "core/backend.hpp"
+#include "core/blas_runtime.hpp"
+#include "core/host_memory.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::core {
+namespace {
+
+class CpuBackend final : public Backend {
+ public:
+  explicit CpuBackend(const ContextOptions& options) : Backend(Device::cpu(), options) {}
+
+  void run(const Work& job) override {
+    const ThreadScope scope(threads());
+    job();
+  }
+
+  void overlap(const Work& urgent, const Work& background) override {
+    urgent();
+    background();
+  }
+
+  void wait() override {}
+
+  void copy(const Transfer& transfer) override {
+    if (transfer.line_bytes == 0) return;
+    for (std::size_t line = 0; line < transfer.lines; ++line) {
+      std::memcpy(static_cast<std::byte*>(transfer.to) + line * transfer.to_pitch,
+                  static_cast<const std::byte*>(transfer.from) + line * transfer.from_pitch,
+                  transfer.line_bytes);
+    }
+  }
+
+  void require_device_pointer(const void* /*data*/, std::size_t /*alignment*/) const override {
+    throw UsageError("a view of device memory was given to a CPU context");
+  }
+
+ private:
+  static constexpr std::align_val_t kCacheLine{64};
+  // Reading the kernel's figures takes longer than a small job does.
+  static constexpr std::size_t kAlwaysFree = std::size_t{16} << 20;
+
+  [[nodiscard]] std::size_t free_bytes(double enough) const override {
+    return enough <= kAlwaysFree ? kAlwaysFree : available_host_memory();
+  }
+
+  void* try_allocate(std::size_t bytes) override {
+    return ::operator new(bytes, kCacheLine, std::nothrow);
+  }
+
+  void deallocate(void* data) noexcept override { ::operator delete(data, kCacheLine); }
+};
+
+}  // namespace
+
+std::shared_ptr<Backend> make_cpu_backend(const ContextOptions& options) {
+  return std::make_shared<CpuBackend>(options);
+}
+
+}  // namespace pivotry::core

@@ -1,0 +1,22 @@
+// How much memory the host has to spare, and how to speak of amounts of it.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace pivotry::core {
+
+/// The bytes that this process can still take without swapping or passing its control group's
+/// limit.
+[[nodiscard]] std::size_t available_host_memory();
+
+/// Such as "512 B" or "1.50 GiB".
+[[nodiscard]] std::string format_bytes(double bytes);
+
+/// Throws MemoryError, with both figures, if `needed` is more than `available`. Estimates are
+/// doubles so that no shape can make them wrap. `what` starts the message: "inverting a 9 x 9
+/// matrix on cpu".
+void require_memory(std::string_view what, double needed, std::size_t available);
+
+}  // namespace pivotry::core

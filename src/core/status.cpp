@@ -1,0 +1,19 @@
+#include "pivotry/status.hpp"
+
+namespace pivotry {
+
+std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::ok:
+      return "ok";
+    case Status::singular:
+      return "singular";
+    case Status::out_of_range:
+      return "out_of_range";
+    case Status::check_failed:
+      return "check_failed";
+  }
+  return "unknown";
+}
+
+}  // namespace pivotry

@@ -1,0 +1,206 @@
+#include "cuda/backend.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdint>
+
+#include "core/blas_runtime.hpp"
+#include "core/dispatch.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::cuda {
+namespace {
+
+// Makes a GPU the calling thread's current one, and gives the caller's back afterwards. If it
+// cannot, the calls that follow fail and say why.
+class DeviceScope {
+ public:
+  explicit DeviceScope(int index) noexcept : index_(index), outer_index_(index) {
+    discard(cudaGetDevice(&outer_index_));
+    error_ = cudaSetDevice(index);
+    discard(error_);
+  }
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+  ~DeviceScope() {
+    if (outer_index_ != index_) discard(cudaSetDevice(outer_index_));
+  }
+
+  void require_success() const { check(error_, "selecting the device"); }
+
+ private:
+  int index_;
+  int outer_index_;
+  cudaError_t error_;
+};
+
+Limits read_limits(int index) {
+  const auto attribute = [index](cudaDeviceAttr name) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, name, index), "reading the device's limits");
+    return value;
+  };
+  return {.multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
+          .shared_bytes_per_block = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+          .clusters = attribute(cudaDevAttrClusterLaunch) != 0,
+          .fast_double = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 4};
+}
+
+cudaStream_t create_stream(int priority) {
+  cudaStream_t stream = nullptr;
+  check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority),
+        "creating a stream");
+  return stream;
+}
+
+cudaMemPool_t create_pool(int index) {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location = {cudaMemLocationTypeDevice, index};
+  cudaMemPool_t pool = nullptr;
+  check(cudaMemPoolCreate(&pool, &properties), "creating a memory pool");
+  return pool;
+}
+
+}  // namespace
+
+Backend::Backend(int index, const ContextOptions& options)
+    : core::Backend(Device::cuda(index), options),
+      limits_(read_limits(index)),
+      callers_stream_(options.stream) {
+  const DeviceScope scope(index);
+  scope.require_success();
+
+  int lowest = 0;
+  int highest = 0;
+  check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "reading the stream priorities");
+  main_.stream.reset(create_stream(highest));
+  background_.stream.reset(create_stream(lowest));
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+  event_.reset(event);
+
+  // Between calls the pool keeps up to a sixteenth of the card, so that repeated jobs map no
+  // memory.
+  pool_.reset(create_pool(index));
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "reading the size of memory");
+  std::uint64_t kept = total / 16;
+  check(cudaMemPoolSetAttribute(pool_.get(), cudaMemPoolAttrReleaseThreshold, &kept),
+        "setting up the memory pool");
+}
+
+Backend::~Backend() {
+  const DeviceScope scope(device().index());
+  discard(cudaStreamSynchronize(main_.stream.get()));
+  main_.cublas.reset();
+  background_.cublas.reset();
+}
+
+void Backend::run(const Work& job) {
+  const core::ThreadScope threads_scope(threads());
+  const DeviceScope scope(device().index());
+  scope.require_success();
+  order(callers_stream_, stream());
+  try {
+    job();
+  } catch (...) {
+    discard(cudaStreamSynchronize(stream()));
+    throw;
+  }
+  wait();
+}
+
+void Backend::overlap(const Work& urgent, const Work& background) {
+  order(main_.stream.get(), background_.stream.get());
+  urgent();
+  lane_ = &background_;
+  try {
+    background();
+    lane_ = &main_;
+    order(background_.stream.get(), main_.stream.get());
+  } catch (...) {
+    // Unwinding frees buffers in the main stream's order, so nothing else may still use them.
+    lane_ = &main_;
+    discard(cudaStreamSynchronize(background_.stream.get()));
+    throw;
+  }
+}
+
+void Backend::wait() {
+  check(cudaStreamSynchronize(stream()), "a kernel or a copy");
+}
+
+void Backend::copy(const core::Transfer& transfer) {
+  const auto& [to, to_pitch, from, from_pitch, line_bytes, lines] = transfer;
+  if (line_bytes == 0 || lines == 0) return;
+  const bool packed = lines == 1 || (to_pitch == line_bytes && from_pitch == line_bytes);
+  check(packed ? cudaMemcpyAsync(to, from, line_bytes * lines, cudaMemcpyDefault, stream())
+               : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, line_bytes, lines,
+                                   cudaMemcpyDefault, stream()),
+        "copying memory");
+  wait();
+}
+
+void Backend::require_device_pointer(const void* data, std::size_t alignment) const {
+  cudaPointerAttributes attributes{};
+  check(cudaPointerGetAttributes(&attributes, data), "looking up a pointer");
+  if (attributes.type == cudaMemoryTypeUnregistered) {
+    throw UsageError("a view marked as device memory points to host memory");
+  }
+  if (attributes.type == cudaMemoryTypeDevice && attributes.device != device().index()) {
+    throw UsageError(fmt::format("a view of memory on cuda:{} was given to a context on {}",
+                                 attributes.device, to_string(device())));
+  }
+  if (reinterpret_cast<std::uintptr_t>(data) % alignment != 0) {
+    throw UsageError(fmt::format("a view of device memory is not aligned to {} bytes", alignment));
+  }
+}
+
+Cublas& Backend::cublas() {
+  return lane_->cublas ? *lane_->cublas : lane_->cublas.emplace(stream());
+}
+
+std::size_t Backend::free_bytes(double enough) const {
+  const auto pool_bytes = [this](cudaMemPoolAttr name) {
+    std::uint64_t bytes = 0;
+    check(cudaMemPoolGetAttribute(pool_.get(), name, &bytes), "reading the memory pool");
+    return bytes;
+  };
+  const std::size_t spare =
+      pool_bytes(cudaMemPoolAttrReservedMemCurrent) - pool_bytes(cudaMemPoolAttrUsedMemCurrent);
+  if (static_cast<double>(spare) >= enough) return spare;
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "reading the free memory");
+  return spare + free;
+}
+
+void* Backend::try_allocate(std::size_t bytes) {
+  void* data = nullptr;
+  const cudaError_t error = cudaMallocFromPoolAsync(&data, bytes, pool_.get(), stream());
+  if (error != cudaErrorMemoryAllocation) check(error, "allocating memory");
+  discard(error);
+  return error == cudaSuccess ? data : nullptr;
+}
+
+void Backend::deallocate(void* data) noexcept {
+  const DeviceScope scope(device().index());
+  discard(cudaFreeAsync(data, main_.stream.get()));
+}
+
+void Backend::order(cudaStream_t earlier, cudaStream_t later) {
+  check(cudaEventRecord(event_.get(), earlier), "recording an event");
+  check(cudaStreamWaitEvent(later, event_.get()), "ordering two streams");
+}
+
+std::shared_ptr<core::Backend> make_backend(int index, const ContextOptions& options) {
+  return std::make_shared<Backend>(index, options);
+}
+
+Backend& as_cuda(core::Backend& backend) {
+  return dynamic_cast<Backend&>(backend);
+}
+
+}  // namespace pivotry::cuda

@@ -1,0 +1,70 @@
+// A GPU as a back end: two streams, a memory pool and the device's limits.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <optional>
+#include <type_traits>
+
+#include "core/backend.hpp"
+#include "cuda/check.hpp"
+#include "cuda/cublas.hpp"
+
+namespace pivotry::cuda {
+
+/// What launch shapes are derived from.
+struct Limits {
+  int multiprocessors = 0;
+  int shared_bytes_per_block = 0;  ///< The most that a kernel may ask for.
+  bool clusters = false;
+  bool fast_double = false;  ///< Whether double runs at a quarter of float's rate or better.
+};
+
+class Backend final : public core::Backend {
+ public:
+  Backend(int index, const ContextOptions& options);
+  ~Backend() override;
+
+  void run(const Work& job) override;
+  void overlap(const Work& urgent, const Work& background) override;
+  void wait() override;
+  void copy(const core::Transfer& transfer) override;
+  void require_device_pointer(const void* data, std::size_t alignment) const override;
+
+  [[nodiscard]] const Limits& limits() const { return limits_; }
+  /// The stream that work goes to now, and cuBLAS on that stream.
+  [[nodiscard]] cudaStream_t stream() const { return lane_->stream.get(); }
+  [[nodiscard]] Cublas& cublas();
+
+ private:
+  template <auto kDestroy>
+  struct Destroy {
+    void operator()(auto* handle) const noexcept { discard(kDestroy(handle)); }
+  };
+  template <class Handle, auto kDestroy>
+  using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy<kDestroy>>;
+
+  // A cuBLAS handle has one workspace, so streams that run at once need a handle each.
+  struct Lane {
+    Owned<cudaStream_t, cudaStreamDestroy> stream;
+    std::optional<Cublas> cublas;
+  };
+
+  [[nodiscard]] std::size_t free_bytes(double enough) const override;
+  [[nodiscard]] void* try_allocate(std::size_t bytes) override;
+  void deallocate(void* data) noexcept override;
+
+  /// Makes the later work of one stream wait for the work so far of another.
+  void order(cudaStream_t earlier, cudaStream_t later);
+
+  Limits limits_;
+  cudaStream_t callers_stream_;
+  Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
+  Owned<cudaEvent_t, cudaEventDestroy> event_;
+  Lane main_;  // It has the highest priority, which the caller's stream may not.
+  Lane background_;
+  Lane* lane_ = &main_;
+};
+
+}  // namespace pivotry::cuda

@@ -1,0 +1,153 @@
+#include "cuda/cublas.hpp"
+
+#include <cublas_v2.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <bit>
+#include <string>
+
+#include "core/scalar_types.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::cuda {
+namespace {
+
+using core::blas_size;
+using core::Block;
+using core::for_type;
+
+void* open_library() {
+  const std::string name = fmt::format("libcublas.so.{}", CUBLAS_VER_MAJOR);
+  for (const std::string& path : {name, PIVOTRY_CUDA_LIBRARY_DIR "/" + name}) {
+    if (void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
+  }
+  throw DeviceError(
+      fmt::format("could not load {}; install cuBLAS or add its folder to LD_LIBRARY_PATH ({})",
+                  name, dlerror()));
+}
+
+void* find_function(void* library, const char* name) {
+  void* const function = dlsym(library, name);
+  if (function == nullptr) throw DeviceError(fmt::format("cuBLAS has no function {}", name));
+  return function;
+}
+
+// A member with the name and the type of a cuBLAS function, which points to it.
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define PIVOTRY_IMPORT(name) \
+  decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find_function(library, #name))
+// NOLINTEND(bugprone-macro-parentheses)
+
+struct Functions {
+  void* library = open_library();  // Stays open for the life of the process.
+  PIVOTRY_IMPORT(cublasCreate_v2);
+  PIVOTRY_IMPORT(cublasDestroy_v2);
+  PIVOTRY_IMPORT(cublasSetStream_v2);
+  PIVOTRY_IMPORT(cublasGetStatusString);
+  PIVOTRY_IMPORT(cublasSgemm_v2);
+  PIVOTRY_IMPORT(cublasDgemm_v2);
+  PIVOTRY_IMPORT(cublasCgemm_v2);
+  PIVOTRY_IMPORT(cublasZgemm_v2);
+  PIVOTRY_IMPORT(cublasStrsm_v2);
+  PIVOTRY_IMPORT(cublasDtrsm_v2);
+  PIVOTRY_IMPORT(cublasCtrsm_v2);
+  PIVOTRY_IMPORT(cublasZtrsm_v2);
+  PIVOTRY_IMPORT(cublasStrsv_v2);
+  PIVOTRY_IMPORT(cublasDtrsv_v2);
+  PIVOTRY_IMPORT(cublasCtrsv_v2);
+  PIVOTRY_IMPORT(cublasZtrsv_v2);
+};
+
+const Functions& api() {
+  static const Functions functions;
+  return functions;
+}
+
+void check(cublasStatus_t status, std::string_view action) {
+  if (status == CUBLAS_STATUS_SUCCESS) return;
+  const std::string message =
+      fmt::format("{} failed in cuBLAS: {}", action, api().cublasGetStatusString(status));
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw MemoryError(message);
+  throw DeviceError(message);
+}
+
+// cuBLAS's name for T.
+template <class T>
+using Native = decltype(for_type<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
+
+template <class T>
+Native<T> native_real(int value) {
+  return std::bit_cast<Native<T>>(T(static_cast<decltype(std::real(T{}))>(value)));
+}
+
+template <class T>
+const Native<T>* native(const T* pointer) {
+  return reinterpret_cast<const Native<T>*>(pointer);
+}
+
+template <class T>
+Native<T>* native(T* pointer) {
+  return reinterpret_cast<Native<T>*>(pointer);
+}
+
+}  // namespace
+
+Cublas::Cublas(cudaStream_t stream) {
+  check(api().cublasCreate_v2(&handle_), "creating a handle");
+  if (const cublasStatus_t status = api().cublasSetStream_v2(handle_, stream)) {
+    api().cublasDestroy_v2(handle_);
+    check(status, "choosing a stream");
+  }
+}
+
+Cublas::~Cublas() {
+  api().cublasDestroy_v2(handle_);
+}
+
+// cuBLAS is column-major, so it sees each block transposed: Cᵀ += sign · Bᵀ·Aᵀ.
+template <class T>
+void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) {
+  if (c.empty() || a.empty()) return;
+  const Native<T> alpha = native_real<T>(sign);
+  const Native<T> beta = native_real<T>(1);
+  const auto gemm = for_type<T>(api().cublasSgemm_v2, api().cublasDgemm_v2, api().cublasCgemm_v2,
+                                api().cublasZgemm_v2);
+  check(gemm(handle_, CUBLAS_OP_N, CUBLAS_OP_N, blas_size(c.columns), blas_size(c.rows),
+             blas_size(a.columns), &alpha, native(b.data), blas_size(b.stride), native(a.data),
+             blas_size(a.stride), &beta, native(c.data), blas_size(c.stride)),
+        "a matrix product");
+}
+
+// Transposed, the triangles trade places and the solve is from the right.
+template <class T>
+void Cublas::solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                              Block<T> b) {
+  if (b.empty()) return;
+  const bool upper = triangle == core::Triangle::upper;
+  const bool plain = operation == core::Operation::none;
+  const cublasFillMode_t half = upper ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+  const cublasDiagType_t diagonal = upper ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT;
+  if (b.columns == 1) {
+    const auto trsv = for_type<T>(api().cublasStrsv_v2, api().cublasDtrsv_v2, api().cublasCtrsv_v2,
+                                  api().cublasZtrsv_v2);
+    check(trsv(handle_, half, plain ? CUBLAS_OP_T : CUBLAS_OP_N, diagonal, blas_size(b.rows),
+               native(a.data), blas_size(a.stride), native(b.data), blas_size(b.stride)),
+          "a triangular solve");
+    return;
+  }
+  const Native<T> alpha = native_real<T>(1);
+  const auto trsm = for_type<T>(api().cublasStrsm_v2, api().cublasDtrsm_v2, api().cublasCtrsm_v2,
+                                api().cublasZtrsm_v2);
+  check(trsm(handle_, CUBLAS_SIDE_RIGHT, half, plain ? CUBLAS_OP_N : CUBLAS_OP_T, diagonal,
+             blas_size(b.columns), blas_size(b.rows), &alpha, native(a.data), blas_size(a.stride),
+             native(b.data), blas_size(b.stride)),
+        "a triangular solve");
+}
+
+#define PIVOTRY_INSTANTIATE(T)                                                       \
+  template void Cublas::multiply_add(int, Block<const T>, Block<const T>, Block<T>); \
+  template void Cublas::solve_triangular(core::Triangle, core::Operation, Block<const T>, Block<T>);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::cuda
