@@ -1,0 +1,130 @@
+# shellcheck shell=bash
+# What the scripts beside this file share: installing, configuring and building. It prints only to
+# standard error and never reads standard input, which belong to the program that runs afterwards.
+#
+# PIVOTRY_PRESET chooses a preset of CMakePresets.json; the default is "default".
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+preset=${PIVOTRY_PRESET:-default}
+build=$root/build
+[[ $preset == default ]] || build+=-$preset
+
+if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc ]]; then
+  PATH+=:/usr/local/cuda/bin
+fi
+
+say() {
+  echo "pivotry: $*" >&2
+}
+
+# Ends the script, with the command's exit code for "could not finish".
+die() {
+  say "$@"
+  exit 3
+}
+
+# quietly COMMAND...: shows the output only if the command fails.
+quietly() {
+  local output
+  output=$("$@" 2>&1 </dev/null) && return
+  echo "$output" >&2
+  return 1
+}
+
+# install_packages NAME...: installs those of Debian's packages that are missing. Elsewhere it notes
+# the names, for the message that follows a failure to configure.
+unchecked_packages=()
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    unchecked_packages+=("$@")
+    return
+  fi
+  local installed name missing=() as_root=()
+  installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n' "$@" 2>/dev/null) || true
+  for name in "$@"; do
+    [[ $'\n'$installed$'\n' == *$'\n'"installed $name"$'\n'* ]] || missing+=("$name")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  say "installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -o DPkg::Lock::Timeout=300)
+  # One unreachable source fails the update, yet the packages may well be in the others.
+  quietly "${apt[@]}" update || true
+  quietly "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" ||
+    die "could not install them; as root, run: apt-get install ${missing[*]}"
+}
+
+install_build_packages() {
+  install_packages g++ cmake ninja-build libopenblas-openmp-dev libhwy-dev libfmt-dev \
+    libcli11-dev nlohmann-json3-dev zlib1g-dev
+}
+
+install_test_packages() {
+  install_packages libgtest-dev libgmock-dev liblapacke-dev
+}
+
+install_benchmark_packages() {
+  install_packages libbenchmark-dev liblapacke-dev
+}
+
+# cached NAME: prints a CMake setting of the build folder.
+cached() {
+  sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"
+}
+
+# Whether the build folder has the settings NAME=VALUE..., and was configured to the end.
+is_configured() {
+  [[ -f $build/build.ninja ]] || return
+  local setting
+  for setting in "$@"; do
+    [[ $(cached "${setting%%=*}") == "${setting#*=}" ]] || return
+  done
+}
+
+# configure [NAME=VALUE...]: settings that are not named keep their values, so that the scripts can
+# take turns in one build folder without recompiling.
+configure() {
+  local settings=("$@") options=()
+  if command -v ccache >/dev/null; then
+    settings+=(CMAKE_CXX_COMPILER_LAUNCHER=ccache CMAKE_CUDA_COMPILER_LAUNCHER=ccache)
+  fi
+  if [[ -f $build/CMakeCache.txt ]]; then
+    if ! is_configured "CMAKE_HOME_DIRECTORY=$root"; then
+      options+=(--fresh) # The checkout has moved, or the last attempt failed.
+    elif command -v nvcc >/dev/null && is_configured CMAKE_CUDA_COMPILER=NOTFOUND; then
+      options+=(-UCMAKE_CUDA_COMPILER) # CUDA was installed since.
+    elif is_configured "${settings[@]}"; then
+      return
+    fi
+  fi
+
+  say "configuring $build"
+  quietly cmake -S "$root" -B "$build" --preset "$preset" "${options[@]}" "${settings[@]/#/-D}" &&
+    return
+  if ((${#unchecked_packages[@]} > 0)); then
+    say "install this system's equivalents of these Debian packages: ${unchecked_packages[*]}"
+  fi
+  die "could not configure; Pivotry needs CMake 3.25 and a C++20 compiler"
+}
+
+# compile TARGET...: is silent if there is nothing to do.
+compile() {
+  [[ $(ninja -C "$build" -n "$@" 2>&1) != *"no work to do"* ]] || return 0
+  say "building $*"
+  # On a terminal Ninja shows its progress on a single line.
+  if [[ -t 2 ]]; then
+    cmake --build "$build" --target "$@" >&2 </dev/null
+  else
+    quietly cmake --build "$build" --target "$@"
+  fi || die "the build failed"
+}
+
+# exclusively COMMAND...: the scripts of a pipeline start together, and must set up in turn.
+exclusively() {
+  mkdir -p "$build"
+  {
+    if command -v flock >/dev/null; then flock 9; fi
+    "$@"
+  } 9>"$build/.lock"
+}
