@@ -1,0 +1,213 @@
+#include "io/matrix_market_reader.hpp"
+
+#include <fmt/core.h>
+
+#include <initializer_list>
+#include <limits>
+#include <utility>
+
+#include "core/scalar_types.hpp"
+#include "io/text.hpp"
+
+namespace pivotry::io {
+namespace {
+
+constexpr std::string_view kBannerWord = "matrixmarket";
+
+// The line from the word MatrixMarket on, or nothing if it is not a banner. Files written with
+// printf often have one percent sign where the format has two.
+std::string_view banner_in(std::string_view line) {
+  line = trim(line);
+  const std::size_t start = line.find_first_not_of("% \t");
+  if (!line.starts_with('%') || start == std::string_view::npos) return {};
+  line.remove_prefix(start);
+  return to_lower(line.substr(0, kBannerWord.size())) == kBannerWord ? line : std::string_view();
+}
+
+// Moves to the banner, past any titles and comments.
+bool find_banner(TextScanner& scanner) {
+  while (scanner.next_line()) {
+    if (!banner_in(scanner.line()).empty()) return true;
+    constexpr Index kLatestBannerLine = 100;
+    const bool has_reached_numbers = is_digit(trim(scanner.line()).front());
+    if (has_reached_numbers || scanner.line_number() >= kLatestBannerLine) break;
+  }
+  return false;
+}
+
+template <class Meaning>
+Meaning look_up(const TextScanner& scanner, std::string_view word, std::string_view role,
+                std::initializer_list<std::pair<std::string_view, Meaning>> choices) {
+  std::string names;
+  for (const auto& [name, meaning] : choices) {
+    if (to_lower(word) == name) return meaning;
+    names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
+  }
+  scanner.reject(word, fmt::format("is not a known {} ({})", role, names));
+}
+
+}  // namespace
+
+bool has_matrix_market_banner(TextScanner& scanner) {
+  scanner.mark();
+  const bool found = find_banner(scanner);
+  scanner.rewind();
+  return found;
+}
+
+MatrixMarketReader::MatrixMarketReader(TextScanner& scanner) : scanner_(scanner) {
+  read_banner();
+  read_sizes();
+  row_ = first_listed_row(0);
+  // A field takes at least a digit and a separator, and the last needs no separator.
+  const double fewest_bytes = (2.0 * fields_per_entry() * static_cast<double>(header_.entries)) - 1;
+  if (fewest_bytes <= scanner_.most_bytes_left()) return;
+  // The file must then have a short line or too few, and reading on finds out which.
+  for (MatrixMarketEntry<std::complex<double>> discarded; next(discarded);) {
+  }
+  scanner_.fail("the file grew while it was being read");
+}
+
+void MatrixMarketReader::read_banner() {
+  constexpr std::string_view kExample = "'%%MatrixMarket matrix coordinate real general'";
+  if (!find_banner(scanner_)) {
+    scanner_.fail(fmt::format("a Matrix Market file starts with a line such as {}", kExample));
+  }
+  split_fields(banner_in(scanner_.line()), kBlanks, fields_);
+  if (fields_.size() != 5) {
+    scanner_.fail(fmt::format("the banner has {}, but needs 5, as in {}",
+                              count_of(std::ssize(fields_), "word", "words"), kExample));
+  }
+  look_up<bool>(scanner_, fields_[1], "object", {{"matrix", true}});
+  header_.is_coordinate =
+      look_up<bool>(scanner_, fields_[2], "format", {{"coordinate", true}, {"array", false}});
+  header_.value_fields = look_up<int>(scanner_, fields_[3], "field",
+                                      {{"real", 1},
+                                       {"double", 1},
+                                       {"integer", 1},
+                                       {"unsigned-integer", 1},
+                                       {"complex", 2},
+                                       {"pattern", 0}});
+  header_.symmetry = look_up<Symmetry>(scanner_, fields_[4], "symmetry",
+                                       {{"general", Symmetry::general},
+                                        {"symmetric", Symmetry::symmetric},
+                                        {"skew-symmetric", Symmetry::skew_symmetric},
+                                        {"hermitian", Symmetry::hermitian}});
+  if (header_.value_fields != 0) return;
+  if (!header_.is_coordinate) scanner_.fail("a pattern must be in the coordinate format");
+  if (header_.symmetry == Symmetry::skew_symmetric) {
+    scanner_.fail("a pattern has no signs, so it cannot be skew-symmetric");
+  }
+}
+
+void MatrixMarketReader::read_sizes() {
+  if (!next_fields()) scanner_.fail("the file ends before the line that gives the matrix's size");
+  if (fields_.size() != (header_.is_coordinate ? 3U : 2U)) {
+    scanner_.reject(trim(scanner_.line()), header_.is_coordinate
+                                               ? "should give the rows, columns and entries"
+                                               : "should give the rows and columns of the array");
+  }
+  const Index rows = header_.rows = scanner_.whole_number(fields_[0]);
+  const Index columns = header_.columns = scanner_.whole_number(fields_[1]);
+  if (header_.symmetry != Symmetry::general && rows != columns) {
+    scanner_.fail(
+        fmt::format("a matrix with a symmetry must be square, not {} x {}", rows, columns));
+  }
+  if (header_.is_coordinate) {
+    header_.entries = scanner_.whole_number(fields_[2]);
+    return;
+  }
+  if (columns != 0 && rows > std::numeric_limits<Index>::max() / columns) {
+    scanner_.fail(fmt::format("no file can hold an array of {} x {}", rows, columns));
+  }
+  header_.entries = rows * columns;
+  if (header_.symmetry != Symmetry::general) header_.entries -= rows * (rows - 1) / 2;
+  if (header_.symmetry == Symmetry::skew_symmetric) header_.entries -= rows;
+}
+
+template <class T>
+bool MatrixMarketReader::next(MatrixMarketEntry<T>& entry) {
+  if (entries_read_ == header_.entries || !next_fields()) {
+    require_promised_count();
+    return false;
+  }
+  ++entries_read_;
+  // Several array entries on a line would most likely be a row, and be read as a column.
+  if (std::ssize(fields_) != fields_per_entry()) {
+    scanner_.fail(fmt::format("the line has {}, but by the banner each entry is a line of {}",
+                              count_of(std::ssize(fields_), "field", "fields"),
+                              fields_per_entry()));
+  }
+  if (header_.is_coordinate) {
+    entry.row = index(fields_[0], "row", header_.rows);
+    entry.column = index(fields_[1], "column", header_.columns);
+  } else {
+    entry.row = row_;
+    entry.column = column_;
+    if (++row_ == header_.rows) row_ = first_listed_row(++column_);
+  }
+  entry.value = value<T>();
+
+  if (entry.row != entry.column) return true;
+  if (header_.symmetry == Symmetry::skew_symmetric && entry.value != T(0)) {
+    scanner_.fail("the diagonal of a skew-symmetric matrix must be zero");
+  }
+  if (header_.symmetry == Symmetry::hermitian && std::imag(entry.value) != 0) {
+    scanner_.fail("the diagonal of a Hermitian matrix must be real");
+  }
+  return true;
+}
+
+bool MatrixMarketReader::next_fields() {
+  while (scanner_.next_line()) {
+    split_fields(scanner_.line(), kBlanks, fields_);
+    if (!fields_.front().starts_with('%')) return true;
+  }
+  return false;
+}
+
+int MatrixMarketReader::fields_per_entry() const {
+  return (header_.is_coordinate ? 2 : 0) + header_.value_fields;
+}
+
+Index MatrixMarketReader::first_listed_row(Index column) const {
+  if (header_.symmetry == Symmetry::general) return 0;
+  return header_.symmetry == Symmetry::skew_symmetric ? column + 1 : column;
+}
+
+Index MatrixMarketReader::index(std::string_view field, std::string_view axis, Index extent) const {
+  const Index from_one = scanner_.whole_number(field);
+  if (from_one < 1 || from_one > extent) {
+    scanner_.fail(fmt::format("{} {} is outside 1 to {}{}", axis, from_one, extent,
+                              from_one == 0 ? "; Matrix Market counts from 1" : ""));
+  }
+  return from_one - 1;
+}
+
+template <class T>
+T MatrixMarketReader::value() const {
+  if (header_.value_fields == 0) return T(1);
+  const auto real = scanner_.number<RealOf<T>>(fields_[fields_.size() - header_.value_fields]);
+  if (header_.value_fields == 1) return T(real);
+
+  const auto imaginary = scanner_.number<RealOf<T>>(fields_.back());
+  T converted{};
+  const Flaw flaw = convert_number(std::complex(real, imaginary), converted);
+  if (flaw != Flaw::none) scanner_.reject(trim(scanner_.line()), describe<T>(flaw));
+  return converted;
+}
+
+void MatrixMarketReader::require_promised_count() {
+  Index seen = entries_read_;
+  while (next_fields()) ++seen;
+  if (seen == header_.entries) return;
+  scanner_.fail(fmt::format("{}the header promises {}, but the file has {}",
+                            seen < header_.entries ? "truncated: " : "",
+                            count_of(header_.entries, "entry", "entries"), seen));
+}
+
+#define PIVOTRY_INSTANTIATE(T) template bool MatrixMarketReader::next(MatrixMarketEntry<T>&);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+#undef PIVOTRY_INSTANTIATE
+
+}  // namespace pivotry::io

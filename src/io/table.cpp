@@ -1,0 +1,213 @@
+#include "io/table.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <string>
+
+#include "core/host_memory.hpp"
+#include "io/number.hpp"
+#include "io/table_cells.hpp"
+#include "io/table_layout.hpp"
+#include "io/text.hpp"
+
+namespace pivotry::io {
+namespace {
+
+// As 1.234 and -12,500 could be, and 0.125 and 1.5 could not.
+bool could_be_thousands(std::string_view number, char mark) {
+  if (!number.empty() && !is_digit(number.front())) number.remove_prefix(1);
+  const std::size_t at = number.find(mark);
+  return at >= 1 && at <= 3 && number.size() == at + 4 && number.front() != '0' &&
+         std::ranges::count_if(number, is_digit) + 1 == std::ssize(number);
+}
+
+// Holds a table to one decimal mark, since where both occur, one of them marks thousands.
+class DecimalMark {
+ public:
+  DecimalMark(const TextScanner& scanner, char separator)
+      : scanner_(scanner), separator_(separator) {}
+
+  // `number` with a decimal point. It lasts until the next call.
+  std::string_view with_point(std::string_view number) {
+    const bool has_comma = has_decimal_comma(number, separator_);
+    if (number.find('.') != std::string_view::npos) note('.', number);
+    if (!has_comma) return number;
+    note(',', number);
+    respelled_ = number;
+    std::ranges::replace(respelled_, ',', '.');
+    return respelled_;
+  }
+
+  // Semicolons come with decimal commas and other separators with points. The other mark is
+  // believed only if some number shows that it does not mark thousands.
+  void require_certain() const {
+    const char unusual = separator_ == ';' ? '.' : ',';
+    if (mark_ != unusual || is_proven_) return;
+    scanner_.fail_at(first_line_,
+                     fmt::format("{} is ambiguous: nothing in the file shows whether '{}' marks "
+                                 "decimals or thousands; save it without thousands marks and with "
+                                 "'{}' for decimals",
+                                 excerpt(first_number_), mark_, mark_ == '.' ? ',' : '.'));
+  }
+
+ private:
+  void note(char mark, std::string_view number) {
+    if (mark_ == 0) {
+      mark_ = mark;
+      first_number_ = number;
+      first_line_ = scanner_.line_number();
+    }
+    if (mark != mark_) {
+      const std::string other =
+          number == first_number_
+              ? ""
+              : fmt::format(" (line {} has {})", first_line_, excerpt(first_number_));
+      scanner_.reject(number,
+                      fmt::format("mixes points and commas in the file's numbers{}; save it "
+                                  "with one decimal mark and no thousands marks",
+                                  other));
+    }
+    is_proven_ = is_proven_ || !could_be_thousands(number, mark);
+  }
+
+  const TextScanner& scanner_;
+  char separator_;
+  char mark_ = 0;
+  bool is_proven_ = false;
+  std::string first_number_;
+  Index first_line_ = 0;
+  std::string respelled_;
+};
+
+class TableReader {
+ public:
+  TableReader(TextScanner& scanner, const ReadOptions& options)
+      : scanner_(scanner),
+        options_(options),
+        layout_(find_table_layout(scanner)),
+        decimal_mark_(scanner, layout_.separator) {}
+
+  AnyMatrix read() {
+    AnyMatrix result = empty_matrix(options_.dtype.value_or(Dtype::f64));
+    while (next_row()) {
+      if (!options_.dtype && std::holds_alternative<Matrix<double>>(result) && has_complex_cell()) {
+        result = convert(std::move(result), Dtype::c128);
+      }
+      std::visit([this](auto& matrix) { append_row(matrix); }, result);
+    }
+    decimal_mark_.require_certain();
+    return result;
+  }
+
+ private:
+  [[nodiscard]] Index label_cells() const { return layout_.labels == RowLabels::none ? 0 : 1; }
+
+  // Spreadsheets leave lines of bare separators below a table. Inside it they are missing values.
+  bool next_row() {
+    Index empty_row_line = 0;
+    for (std::string_view line; next_table_line(scanner_, line);) {
+      if (scanner_.line_number() < layout_.first_row_line) continue;
+      split_cells(line, layout_.separator, cells_);
+      if (!cells_.empty() && empty_row_line == 0) return true;
+      if (!cells_.empty()) scanner_.fail_at(empty_row_line, "every cell in the row is empty");
+      if (empty_row_line == 0) empty_row_line = scanner_.line_number();
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool has_complex_cell() const {
+    return std::any_of(cells_.begin() + label_cells(), cells_.end(),
+                       [](std::string_view cell) { return is_written_as_complex(unquote(cell)); });
+  }
+
+  void check_label(Index row) const {
+    const std::string_view label = unquote(cells_.front());
+    if (layout_.labels == RowLabels::words &&
+        kind_of(label, layout_.separator) == CellKind::number) {
+      scanner_.reject(label, fmt::format("is a number, but line {} has text in the first column; "
+                                         "either every row has a label or none has",
+                                         layout_.first_row_line));
+    }
+    if (layout_.labels == RowLabels::counted && label != std::to_string(row)) {
+      scanner_.reject(label, fmt::format("should be {} if the first column counts the rows; if it "
+                                         "holds entries, the first of them is empty",
+                                         row));
+    }
+  }
+
+  // The number of rows is not known until the end, so room is checked as it is taken.
+  template <class T>
+  void make_room_for_row(Matrix<T>& matrix) const {
+    const std::size_t needed = matrix.entries.size() + matrix.columns;
+    if (needed <= matrix.entries.capacity()) return;
+    require_room(scanner_.name(), matrix.rows + 1, matrix.columns, sizeof(T), options_);
+    std::size_t most_bytes = core::available_host_memory();
+    if (options_.memory_limit != 0) most_bytes = std::min(most_bytes, options_.memory_limit);
+    matrix.entries.reserve(std::max(needed, std::min(2 * needed, most_bytes / sizeof(T))));
+  }
+
+  template <class T>
+  void append_row(Matrix<T>& matrix) {
+    const Index width = std::ssize(cells_) - label_cells();
+    if (matrix.rows == 0) matrix.columns = width;
+    check_label(matrix.rows);
+    make_room_for_row(matrix);
+    // A bad cell explains more than the wrong width that it may cause, so it is looked for first.
+    for (Index at = label_cells(); at < std::ssize(cells_); ++at) {
+      const T value = parse_cell<T>(at);
+      if (width == matrix.columns) matrix.entries.push_back(value);
+    }
+    if (width != matrix.columns) {
+      scanner_.fail(fmt::format("the row has {}, but the one on line {} has {}",
+                                count_of(width, "entry", "entries"), layout_.first_row_line,
+                                matrix.columns));
+    }
+    ++matrix.rows;
+  }
+
+  template <class T>
+  T parse_cell(Index at) {
+    const std::string_view cell = unquote(cells_[at]);
+    if (cell.empty()) scanner_.fail(fmt::format("the cell in column {} is empty", at + 1));
+    T value{};
+    const Flaw flaw = parse_number(decimal_mark_.with_point(cell), value);
+    if (flaw != Flaw::none) {
+      scanner_.reject(cell, fmt::format("in column {} {}", at + 1, describe<T>(flaw)));
+    }
+    return value;
+  }
+
+  TextScanner& scanner_;
+  const ReadOptions& options_;
+  TableLayout layout_;
+  DecimalMark decimal_mark_;
+  Fields cells_;
+};
+
+template <class T>
+void write_rows(OutputFile& file, MatrixView<const T> matrix, char separator) {
+  if (matrix.columns() == 0) return;
+  std::string line;
+  for (Index row = 0; row < matrix.rows(); ++row) {
+    line.clear();
+    for (Index column = 0; column < matrix.columns(); ++column) {
+      append_number(line, matrix(row, column));
+      line += separator;
+    }
+    line.back() = '\n';
+    file.write(line);
+  }
+}
+
+}  // namespace
+
+AnyMatrix read_table(TextScanner& scanner, const ReadOptions& options) {
+  return TableReader(scanner, options).read();
+}
+
+void write_table(OutputFile& file, const AnyMatrix& matrix, char separator) {
+  std::visit([&](const auto& typed) { write_rows(file, typed.view(), separator); }, matrix);
+}
+
+}  // namespace pivotry::io

@@ -1,0 +1,174 @@
+#include "io/table_layout.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "io/table_cells.hpp"
+#include "io/text.hpp"
+
+namespace pivotry::io {
+namespace {
+
+constexpr std::size_t kSampleLines = 64;
+constexpr std::size_t kSampleBytes = std::size_t{1} << 18;
+// However long they are: a title, a header and two rows.
+constexpr std::size_t kFewestSampleLines = 4;
+
+struct Line {
+  Index number = 0;
+  std::string text;
+};
+
+// A line as one separator splits it.
+struct Row {
+  Row(const Line& line, char separator) : line_number(line.number) {
+    split_cells(line.text, separator, cells);
+    for (const std::string_view cell : cells) kinds.push_back(kind_of(cell, separator));
+  }
+
+  [[nodiscard]] Index width() const { return std::ssize(cells); }
+  [[nodiscard]] Index count(CellKind kind) const { return std::ranges::count(kinds, kind); }
+  [[nodiscard]] bool starts_with(CellKind kind) const { return width() > 0 && kinds[0] == kind; }
+  [[nodiscard]] bool has_word_label() const { return width() > 1 && starts_with(CellKind::word); }
+
+  // Numbers and gaps, after at most a label.
+  [[nodiscard]] bool is_numeric() const {
+    return count(CellKind::number) > 0 && count(CellKind::bad_value) == 0 &&
+           count(CellKind::word) == (starts_with(CellKind::word) ? 1 : 0);
+  }
+
+  Index line_number;
+  Fields cells;
+  std::vector<CellKind> kinds;
+};
+
+std::vector<Line> sample_lines(TextScanner& scanner) {
+  std::vector<Line> sample;
+  std::size_t bytes = 0;
+  scanner.mark();
+  for (std::string_view line; next_table_line(scanner, line);) {
+    sample.push_back({scanner.line_number(), std::string(line)});
+    bytes += line.size();
+    if (sample.size() == kSampleLines) break;
+    if (sample.size() >= kFewestSampleLines && bytes > kSampleBytes) break;
+  }
+  scanner.rewind();
+  return sample;
+}
+
+// Takes Excel's first line "sep=;" out of the sample.
+std::optional<char> take_declared_separator(std::vector<Line>& sample) {
+  if (sample.empty()) return std::nullopt;
+  const std::string_view text = unquote(sample.front().text);
+  if (text.size() != 5 || !text.starts_with("sep=")) return std::nullopt;
+  const char separator = text.back();
+  sample.erase(sample.begin());
+  return separator;
+}
+
+// The one that makes the most rows of numbers, then the one that occurs in the most lines. Ties go
+// to the earlier, so "1,5;2" has a decimal comma and "Row 1<tab>2" a label with a space.
+char choose_separator(const std::vector<Line>& sample) {
+  const bool is_indented_by_tabs =
+      std::ranges::all_of(sample, [](const Line& line) { return line.text.starts_with('\t'); });
+  char best = kBlanks;
+  std::pair<Index, Index> best_score = {0, 0};
+  for (const char separator : {';', '\t', ',', kBlanks}) {
+    if (separator == '\t' && is_indented_by_tabs) continue;
+    std::pair<Index, Index> score = {0, 0};
+    for (const Line& line : sample) {
+      if (separator != kBlanks && line.text.find(separator) == std::string::npos) continue;
+      if (Row(line, separator).is_numeric()) ++score.first;
+      if (separator != kBlanks) ++score.second;
+    }
+    if (score > best_score) {
+      best = separator;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+// Whether `row` is sure not to belong to the matrix of which `model` is a row.
+bool is_title(const Row& row, const Row& model) {
+  const Index values = row.count(CellKind::number) + row.count(CellKind::bad_value);
+  if (values == 0) return true;
+  // Such as "Matrix of order 3".
+  return row.count(CellKind::word) > 0 && !row.starts_with(CellKind::number) &&
+         !model.has_word_label() && row.width() != model.width() && values < model.width();
+}
+
+// What `header` says about the first column of the rows like `model`, if it has an empty corner.
+RowLabels labels_under_empty_corner(const Row& header, const Row& model) {
+  if (!header.starts_with(CellKind::empty) || header.width() != model.width()) {
+    return RowLabels::none;
+  }
+  if (header.count(CellKind::word) > 0 && header.count(CellKind::number) == 0) {
+    return RowLabels::declared;
+  }
+  if (model.has_word_label()) return RowLabels::words;
+  for (Index column = 1; column < header.width(); ++column) {
+    if (unquote(header.cells[column]) != std::to_string(column - 1)) return RowLabels::none;
+  }
+  return RowLabels::counted;
+}
+
+// R's write.table leaves out the corner, and quotes the labels but not the numbers.
+bool has_quoted_label(const Row& header, const Row& first) {
+  return header.width() + 1 == first.width() && first.cells.front().starts_with('"') &&
+         !first.cells.back().starts_with('"');
+}
+
+}  // namespace
+
+TableLayout find_table_layout(TextScanner& scanner) {
+  std::vector<Line> sample = sample_lines(scanner);
+  const std::optional<char> declared = take_declared_separator(sample);
+  TableLayout layout;
+  layout.separator = declared ? *declared : choose_separator(sample);
+
+  std::vector<Row> rows;
+  for (const Line& line : sample) {
+    if (Row row(line, layout.separator); row.width() > 0) rows.push_back(std::move(row));
+  }
+  if (rows.empty()) scanner.fail("holds no matrix: it is empty, or has only comments");
+  const auto last_numeric = std::find_if(rows.rbegin(), rows.rend(), std::mem_fn(&Row::is_numeric));
+  const Row& model = last_numeric != rows.rend() ? *last_numeric : rows.back();
+
+  const Row* header = nullptr;
+  auto first = rows.begin();
+  for (; first != rows.end(); header = &*first++) {
+    const RowLabels labels = layout.labels == RowLabels::none
+                                 ? labels_under_empty_corner(*first, model)
+                                 : RowLabels::none;
+    if (labels == RowLabels::none && !is_title(*first, model)) break;
+    if (labels != RowLabels::none) layout.labels = labels;
+  }
+  if (first == rows.end()) {
+    scanner.fail_at(rows.back().line_number,
+                    fmt::format("found no row of numbers down to this line, which starts with {}",
+                                excerpt(rows.back().cells.front())));
+  }
+  layout.first_row_line = first->line_number;
+
+  // Otherwise a last column with no values would pass for padding.
+  if (header != nullptr && layout.separator != kBlanks && header->width() > model.width()) {
+    scanner.fail_at(header->line_number,
+                    fmt::format("the header has {} cells, but line {} has only {}; if it is a "
+                                "title, start it with #",
+                                header->width(), model.line_number, model.width()));
+  }
+  if (layout.labels == RowLabels::none) {
+    if (first->has_word_label()) layout.labels = RowLabels::words;
+    if (header != nullptr && has_quoted_label(*header, *first)) layout.labels = RowLabels::declared;
+  }
+  return layout;
+}
+
+}  // namespace pivotry::io

@@ -1,0 +1,77 @@
+#include "io/text.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <bit>
+#include <system_error>
+
+namespace pivotry::io {
+namespace {
+
+bool is_safe_to_show(char32_t code) {
+  const auto within = [code](char32_t first, char32_t last) {
+    return code >= first && code <= last;
+  };
+  const bool is_control = code < 0x20 || within(0x7F, 0x9F);
+  const bool steers_layout =
+      within(0x200B, 0x200F) || within(0x2028, 0x202E) || within(0x2066, 0x2069) || code == 0xFEFF;
+  return !is_control && !steers_layout && !within(0xD800, 0xDFFF) && code <= 0x10FFFF;
+}
+
+// The bytes in the character that starts `text`, or 0 if it is not UTF-8 or not safe to show.
+std::size_t printable_length(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) return is_safe_to_show(lead) ? 1 : 0;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+
+  char32_t code = lead & (0x7FU >> length);
+  for (const char c : text.substr(1, length - 1)) {
+    const auto byte = static_cast<unsigned char>(c);
+    if (std::countl_one(byte) != 1) return 0;
+    code = (code << 6) | (byte & 0x3FU);
+  }
+  constexpr std::array<char32_t, 5> kLeastOfLength = {0, 0, 0x80, 0x800, 0x10000};
+  return code >= kLeastOfLength[length] && is_safe_to_show(code) ? length : 0;
+}
+
+}  // namespace
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string printable(std::string_view bytes) {
+  std::string shown;
+  while (!bytes.empty()) {
+    if (const std::size_t length = printable_length(bytes); length > 0) {
+      shown += bytes.substr(0, length);
+      bytes.remove_prefix(length);
+    } else {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(bytes.front()));
+      bytes.remove_prefix(1);
+    }
+  }
+  return shown;
+}
+
+std::string excerpt(std::string_view bytes) {
+  constexpr std::size_t kLongest = 48;
+  return fmt::format("'{}{}'", printable(bytes.substr(0, kLongest)),
+                     bytes.size() > kLongest ? "..." : "");
+}
+
+std::string count_of(std::int64_t count, std::string_view one, std::string_view many) {
+  return fmt::format("{} {}", count, count == 1 ? one : many);
+}
+
+std::string system_message(int error_number) {
+  return std::generic_category().message(error_number);
+}
+
+}  // namespace pivotry::io

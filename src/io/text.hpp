@@ -1,0 +1,40 @@
+// Small operations on text, none of which depends on the locale.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace pivotry::io {
+
+[[nodiscard]] constexpr bool is_blank(char c) {
+  return c == ' ' || c == '\t';
+}
+
+[[nodiscard]] constexpr bool is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+[[nodiscard]] constexpr std::string_view trim(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// Lowers ASCII letters only.
+[[nodiscard]] std::string to_lower(std::string_view text);
+
+/// Makes `bytes` safe for a terminal and for JSON: control characters, direction overrides and
+/// whatever is not UTF-8 become \xNN.
+[[nodiscard]] std::string printable(std::string_view bytes);
+
+/// A piece of a file as a message shows it: printable, in quotes, and cut short if it is long.
+[[nodiscard]] std::string excerpt(std::string_view bytes);
+
+/// Such as "1 entry" or "3 entries".
+[[nodiscard]] std::string count_of(std::int64_t count, std::string_view one, std::string_view many);
+
+/// The system's words for an errno value.
+[[nodiscard]] std::string system_message(int error_number);
+
+}  // namespace pivotry::io

@@ -1,0 +1,137 @@
+#include "io/text_scanner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "io/text.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::io {
+namespace {
+
+constexpr std::size_t kNowhere = std::string_view::npos;
+
+// Where the search for a field's end begins: after its quoted part, in which "" is a quote.
+std::size_t skip_quoted(std::string_view line, std::size_t start) {
+  std::size_t at = start;
+  while (at < line.size() && line[at] == '"') {
+    const std::size_t closing = line.find('"', at + 1);
+    if (closing == kNowhere) return start;
+    at = closing + 1;
+  }
+  return at;
+}
+
+void split_at_blanks(std::string_view line, Fields& fields) {
+  std::size_t at = 0;
+  while (true) {
+    while (at < line.size() && is_blank(line[at])) ++at;
+    if (at == line.size()) return;
+    const std::size_t start = at;
+    at = skip_quoted(line, start);
+    while (at < line.size() && !is_blank(line[at])) ++at;
+    fields.emplace_back(line.data() + start, at - start);
+  }
+}
+
+void split_at_each(std::string_view line, char separator, Fields& fields) {
+  for (std::size_t start = 0; start <= line.size();) {
+    while (start < line.size() && line[start] == ' ') ++start;
+    const std::size_t end = std::min(line.find(separator, skip_quoted(line, start)), line.size());
+    fields.push_back(trim(line.substr(start, end - start)));
+    start = end + 1;
+  }
+}
+
+}  // namespace
+
+void split_fields(std::string_view line, char separator, Fields& fields) {
+  fields.clear();
+  if (separator == kBlanks) {
+    split_at_blanks(line, fields);
+  } else {
+    split_at_each(line, separator, fields);
+  }
+}
+
+std::string_view unquote(std::string_view field) {
+  const bool is_quoted = field.size() >= 2 && field.front() == '"' && field.back() == '"';
+  return is_quoted ? trim(field.substr(1, field.size() - 2)) : field;
+}
+
+bool TextScanner::next_line() {
+  while (true) {
+    const std::size_t end = find_line_end();
+    if (next_ == text_.size()) {
+      line_ = {};
+      return false;
+    }
+    line_ = std::string_view(text_).substr(next_, end - next_);
+    next_ = std::min(end + 1, text_.size());
+    ++line_number_;
+    if (!std::ranges::all_of(line_, is_blank)) return true;
+  }
+}
+
+// Reads on until text_ holds the whole of the next line. Each byte is searched once.
+std::size_t TextScanner::find_line_end() {
+  std::size_t end = std::string_view(text_).find('\n', next_);
+  while (end == kNowhere) {
+    if (!is_marked_) text_.erase(0, std::exchange(next_, 0));
+    const std::size_t searched = text_.size();
+    if (searched > kLongestLine) {
+      fail_at(line_number_ + 1,
+              fmt::format("{} longer than the limit of {} MiB",
+                          next_ == 0 ? "the line is" : "the first lines are", kLongestLine >> 20));
+    }
+    if (!decoder_.append_to(text_)) return searched;
+    end = std::string_view(text_).find('\n', searched);
+  }
+  return end;
+}
+
+void TextScanner::mark() {
+  text_.erase(0, std::exchange(next_, 0));
+  line_ = {};
+  is_marked_ = true;
+  line_number_at_mark_ = line_number_;
+}
+
+void TextScanner::rewind() {
+  next_ = 0;
+  is_marked_ = false;
+  line_number_ = line_number_at_mark_;
+}
+
+double TextScanner::most_bytes_left() const {
+  return static_cast<double>(text_.size() - next_) + stream_.most_bytes_left();
+}
+
+Index TextScanner::whole_number(std::string_view field) const {
+  const char* const end = field.data() + field.size();
+  Index value = 0;
+  const auto [stop, error] = std::from_chars(field.data(), end, value);
+  if (error == std::errc() && stop == end && value >= 0) return value;
+
+  // MATLAB and NumPy save indices as 1.0000000e+00.
+  constexpr double kLargestExact = 0x1p53;
+  double real = 0;
+  if (parse_number(field, real) != Flaw::none || real < 0 || real != std::floor(real)) {
+    reject(field, "is not a whole number of 0 or more");
+  }
+  if (real >= kLargestExact) reject(field, "is too large for a size or an index");
+  return static_cast<Index>(real);
+}
+
+void TextScanner::fail_at(Index line_number, std::string_view cause) const {
+  if (line_number == 0) stream_.fail(cause);
+  throw InputError(fmt::format("{}:{}: {}", name(), line_number, cause));
+}
+
+void TextScanner::reject(std::string_view field, std::string_view cause) const {
+  fail(fmt::format("{} {}", excerpt(field), cause));
+}
+
+}  // namespace pivotry::io
