@@ -5,7 +5,16 @@ add_library(pivotry_library STATIC
   core/cpu_backend.cpp
   core/host_memory.cpp
   core/status.cpp
-  core/system_info.cpp)
+  core/system_info.cpp
+  dense/condition.cpp
+  dense/cpu/steps.cpp
+  dense/determinant.cpp
+  dense/eliminate.cpp
+  dense/equilibrate.cpp
+  dense/factor.cpp
+  dense/inverse_check.cpp
+  dense/invert.cpp
+  dense/solve.cpp)
 add_library(pivotry::pivotry ALIAS pivotry_library)
 set_target_properties(pivotry_library PROPERTIES OUTPUT_NAME pivotry EXPORT_NAME pivotry)
 target_compile_features(pivotry_library PUBLIC cxx_std_20)
@@ -29,7 +38,12 @@ if(PIVOTRY_WITH_CUDA)
     cuda/backend.cpp
     cuda/check.cpp
     cuda/cublas.cpp
-    cuda/devices.cpp)
+    cuda/devices.cpp
+    dense/cuda/cluster_leaf.cu
+    dense/cuda/grid_leaf.cu
+    dense/cuda/rearrange.cu
+    dense/cuda/reduce_rows.cu
+    dense/cuda/steps.cpp)
   target_link_libraries(pivotry_library PRIVATE CUDA::cudart_static)
   # Where cuBLAS is looked for if the loader's own search does not find it.
   set_source_files_properties(cuda/cublas.cpp PROPERTIES

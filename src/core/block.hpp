@@ -1,6 +1,8 @@
 // Index ranges and row-major blocks, as host code and kernels pass them around.
 #pragma once
 
+#include <concepts>
+
 #include "core/host_device.hpp"
 #include "pivotry/view.hpp"
 
@@ -44,7 +46,8 @@ struct Block {
             column_range.size(), stride};
   }
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool empty() const { return rows == 0 || columns == 0; }
-  PIVOTRY_HOST_DEVICE operator Block<const T>() const { return {data, rows, columns, stride}; }
+  template <std::same_as<const T> ReadOnly>
+  PIVOTRY_HOST_DEVICE operator Block<ReadOnly>() const { return {data, rows, columns, stride}; }
 };
 
 }  // namespace pivotry::core

@@ -1,0 +1,158 @@
+// A leaf on one cluster. Blocks write their candidates straight into each other's shared memory, and
+// the kernel goes from strip to strip by itself.
+#include <algorithm>
+#include <bit>
+
+#include "core/scalar_types.hpp"
+#include "cuda/hopper.cuh"
+#include "cuda/launch.cuh"
+#include "dense/cuda/leaf.hpp"
+#include "dense/cuda/leaf_update.cuh"
+#include "dense/cuda/native.cuh"
+#include "dense/cuda/strip.cuh"
+
+namespace pivotry::dense::gpu {
+namespace {
+
+constexpr int kMaxBlocks = 16;
+constexpr int kMaxRowsPerThread = 4;
+
+// A thread has 128 registers for its rows. More than 256 bytes a row would only lengthen each step.
+template <class T, int kRows>
+constexpr int kStripWidth = std::min<int>(32, std::min(256, 512 / kRows) / sizeof(T));
+
+template <class Candidate>
+class ClusterTeam {
+ public:
+  // No block can send for round r + 2 before every block has sent for r + 1, and so is done with r.
+  struct Shared {
+    Candidate inboxes[2][kMaxBlocks];
+    cuda::Doorbell doorbells[2];
+  };
+
+  // A cluster barrier must follow.
+  __device__ explicit ClusterTeam(Shared& shared) : shared_(shared) {
+    if (threadIdx.x < 2) shared.doorbells[threadIdx.x].initialize();
+  }
+
+  __device__ const Candidate& elect(const Candidate& ours, int live_entries) {
+    const int blocks = static_cast<int>(gridDim.x);
+    Candidate* const inbox = shared_.inboxes[round_ % 2];
+    cuda::Doorbell& doorbell = shared_.doorbells[round_ % 2];
+    if (const int lane = cuda::lane_id(); lane < Candidate::kPackets) {
+      const uint4 packet = ours.packet(lane, live_entries);
+#pragma unroll
+      for (int i = 0; i < kMaxBlocks; i += kLeafWarps) {
+        const int block = i + cuda::warp_id();
+        if (block < blocks) doorbell.send(packet, block, inbox[blockIdx.x].packets() + lane);
+      }
+    }
+    if (threadIdx.x == kLeafThreads - 1) doorbell.expect(blocks * sizeof(Candidate));
+    doorbell.wait(round_++ / 2);
+    return best_of(inbox, blocks);
+  }
+
+ private:
+  Shared& shared_;
+  unsigned round_ = 0;
+};
+
+template <class T, int kWidth>
+struct LeafShared {
+  typename ClusterTeam<Candidate<T, kWidth>>::Shared team;
+  StripShared<T, kWidth> strip;
+  union {  // A leaf of one strip needs, and is given, only the tiles.
+    WarpTile<T, kWidth> tiles[kLeafWarps];
+    UpdateShared<T, kWidth> update;
+  };
+
+  static constexpr std::size_t bytes(bool one_strip) {
+    return one_strip ? sizeof(team) + sizeof(strip) + sizeof(tiles) : sizeof(LeafShared);
+  }
+};
+
+template <class T, int kRows>
+__global__ void __launch_bounds__(kLeafThreads, 1) eliminate_leaf_on_cluster(const Leaf<T> leaf) {
+  constexpr int kWidth = kStripWidth<T, kRows>;
+  auto& shared = *cuda::dynamic_shared<LeafShared<T, kWidth>>();
+  WarpTile<T, kWidth>& tile = shared.tiles[cuda::warp_id()];
+  ClusterTeam<Candidate<T, kWidth>> team(shared.team);
+  cuda::cluster_arrive();
+
+  for (Index first = leaf.columns.first; first < leaf.columns.last; first += kWidth) {
+    const Range strip = Range{first, leaf.columns.last}.head(kWidth);
+    StripRows<T, kRows, kWidth> rows(leaf.a, leaf.block_rows(), leaf.top(strip), strip, tile);
+    if (first == leaf.columns.first) cuda::cluster_wait();
+
+    // Rows are about to move between blocks, which must all have loaded and updated theirs by then.
+    // The steps hide this barrier.
+    cuda::cluster_arrive();
+    eliminate_strip(leaf.form, strip, rows, leaf.busy_warps(), team, shared.strip, leaf.pivots);
+    cuda::cluster_wait();
+    if (cuda::warp_id() < leaf.busy_warps()) {
+      rows.store(leaf.form, leaf.a, strip, shared.strip.steps, tile);
+    }
+    if (strip.size() == leaf.columns.size()) return;
+
+    extract_strip_rows(leaf, strip, shared.strip.steps);
+    cuda::cluster_arrive();
+    cuda::cluster_wait();
+    share_pivot_rows(leaf, strip, shared.update);
+    update_other_columns(leaf, strip, shared.update);
+    __syncthreads();
+  }
+}
+
+template <class T, int kRows>
+void launch_leaf(cuda::Backend& backend, const Leaf<T>& leaf, Index blocks) {
+  constexpr int kWidth = kStripWidth<T, kRows>;
+  cuda::launch(backend, "eliminate_leaf_on_cluster", eliminate_leaf_on_cluster<T, kRows>,
+               {blocks, kLeafThreads, LeafShared<T, kWidth>::bytes(leaf.columns.size() <= kWidth),
+                cuda::Grouping::one_cluster},
+               leaf);
+}
+
+}  // namespace
+
+// Every variant takes a whole multiprocessor, so one answers for all.
+template <class T>
+ClusterLeaf<T>::ClusterLeaf(cuda::Backend& backend) : backend_(backend) {
+  const int fit = cuda::max_cluster_blocks(
+      backend, "eliminate_leaf_on_cluster", eliminate_leaf_on_cluster<Native<T>, 2>, kLeafThreads,
+      LeafShared<Native<T>, kStripWidth<Native<T>, 2>>::bytes(true));
+  max_blocks_ = std::min(kMaxBlocks, static_cast<int>(std::bit_floor<unsigned>(fit)));
+}
+
+// Without fast double precision the update is better left to cuBLAS, so a leaf is one strip.
+template <class T>
+Index ClusterLeaf<T>::max_width(Index rows) const {
+  using Largest = LeafShared<Native<T>, kStripWidth<T, 1>>;
+  const cuda::Limits& limits = backend_.limits();
+  if (rows > Index{max_blocks_} * kLeafThreads * kMaxRowsPerThread) return 0;
+  const bool updates = limits.fast_double &&
+                       Largest::bytes(false) <= static_cast<std::size_t>(limits.shared_bytes_per_block);
+  return updates ? kMaxLeafWidth : kStripWidth<T, kMaxRowsPerThread>;
+}
+
+template <class T>
+void ClusterLeaf<T>::eliminate(Form form, Block<T> a, Range leaf, Pivot<T>* pivots, Block<T> scratch,
+                               Index rows_per_block) const {
+  Leaf<Native<T>> work{form, native(a), leaf, native(pivots),
+                    native(scratch), 0};
+  const Index rows = a.rows - work.top(leaf);
+  const auto wanted = static_cast<unsigned>(core::divide_up(rows, rows_per_block));
+  const Index blocks = std::min<Index>(max_blocks_, std::bit_ceil(wanted));
+  work.rows_per_block = core::round_up(core::divide_up(rows, blocks), cuda::kWarpSize);
+  if (work.rows_per_block <= kLeafThreads) {
+    launch_leaf<Native<T>, 1>(backend_, work, blocks);
+  } else if (work.rows_per_block <= 2 * kLeafThreads) {
+    launch_leaf<Native<T>, 2>(backend_, work, blocks);
+  } else {
+    launch_leaf<Native<T>, kMaxRowsPerThread>(backend_, work, blocks);
+  }
+}
+
+#define PIVOTRY_INSTANTIATE(T) template class ClusterLeaf<T>;
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::dense::gpu

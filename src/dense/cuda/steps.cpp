@@ -1,0 +1,90 @@
+// The dense steps on the GPU: cuBLAS for the products, our kernels for the rest.
+#include "dense/steps.hpp"
+
+#include <algorithm>
+
+#include "core/scalar_types.hpp"
+#include "cuda/backend.hpp"
+#include "dense/cuda/leaf.hpp"
+#include "dense/cuda/passes.hpp"
+
+namespace pivotry::dense {
+namespace {
+
+template <class T>
+class CudaSteps final : public Steps<T> {
+ public:
+  CudaSteps(cuda::Backend& backend, const Tuning& tuning)
+      : Steps<T>(backend, tuning), gpu_(backend), cluster_leaf_(backend), grid_leaf_(backend) {}
+
+  [[nodiscard]] Index panel_width(Form /*form*/, Index n) const override {
+    return tuned(&Tuning::panel_width, n <= 3000 ? 128 : n <= 6000 ? 256 : 512);
+  }
+
+  [[nodiscard]] Index leaf_width(Index rows) const override {
+    const Index most = cluster_leaf_.max_width(rows);
+    if (most == 0) return std::min(tuned(&Tuning::leaf_width, 128), grid_leaf_.max_width(rows, grid_share()));
+    return std::min(tuned(&Tuning::leaf_width, 128), most);
+  }
+
+  void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
+                      Block<T> scratch) override {
+    if (cluster_leaf_.max_width(a.rows - (form == Form::lu ? leaf.first : 0)) != 0) {
+      cluster_leaf_.eliminate(form, a, leaf, pivots, scratch, tuned(&Tuning::rows_per_block, 128));
+    } else {
+      grid_leaf_.eliminate(form, a, leaf, pivots, grid_share());
+    }
+  }
+  void extract_pivot_rows(Block<T> columns, Range panel, const Pivot<T>* pivots,
+                          Block<T> pivot_rows) override {
+    gpu::extract_pivot_rows(gpu_, columns, panel, pivots, pivot_rows);
+  }
+  void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) override {
+    gpu_.cublas().multiply_add(sign, a, b, c);
+  }
+  void solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                        Block<T> b) override {
+    gpu_.cublas().solve_triangular(triangle, operation, a, b);
+  }
+
+  void copy(Scaled<T> from, const int* order, Operand<T> to) override {
+    gpu::copy(gpu_, from, order, to);
+  }
+  void transpose(Block<T> square) override { gpu::transpose(gpu_, square); }
+  void reorder_columns(Block<T> a, const int* order, Scaling scaling, Block<T> scratch,
+                       int* overflowed) override {
+    gpu::reorder_columns(gpu_, a, order, scaling, scratch, overflowed);
+  }
+
+  void reduce_rows(Scaled<T> a, BalancingExponent<T> reduction) override {
+    gpu::reduce_rows(gpu_, a, reduction);
+  }
+  void reduce_rows(Scaled<T> a, RowNorm<T> reduction) override {
+    gpu::reduce_rows(gpu_, a, reduction);
+  }
+  void reduce_rows(Scaled<T> a, ProbeProduct<T> reduction) override {
+    gpu::reduce_rows(gpu_, a, reduction);
+  }
+
+ private:
+  using Steps<T>::tuned;
+
+  [[nodiscard]] Index grid_share() const { return tuned(&Tuning::rows_per_block, 1024); }
+
+  cuda::Backend& gpu_;
+  gpu::ClusterLeaf<T> cluster_leaf_;
+  gpu::GridLeaf<T> grid_leaf_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Steps<T>> make_cuda_steps(cuda::Backend& backend, const Tuning& tuning) {
+  return std::make_unique<CudaSteps<T>>(backend, tuning);
+}
+
+#define PIVOTRY_INSTANTIATE(T) \
+  template std::unique_ptr<Steps<T>> make_cuda_steps(cuda::Backend&, const Tuning&);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::dense

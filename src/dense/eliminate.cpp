@@ -1,0 +1,130 @@
+#include "dense/eliminate.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/scalar_types.hpp"
+
+namespace pivotry::dense {
+namespace {
+
+template <class T>
+PivotRecord<T> record(const std::vector<Pivot<T>>& pivots) {
+  PivotRecord<T> result;
+  result.order.resize(pivots.size());
+  std::iota(result.order.begin(), result.order.end(), 0);
+  result.values.reserve(pivots.size());
+  for (int step = 0; const auto& [value, row] : pivots) {
+    std::swap(result.order[step], result.order[row]);
+    result.odd_exchanges ^= row != step++;
+    result.values.push_back(value);
+  }
+  return result;
+}
+
+}  // namespace
+
+template <class T>
+bool PivotRecord<T>::has_negligible() const {
+  return std::ranges::any_of(values, core::is_negligible<T>);
+}
+
+// Entries start below 2. Random matrices grow by about √n, and orthogonal ones by up to n.
+template <class T>
+bool PivotRecord<T>::grew() const {
+  const double usual = 30 * static_cast<double>(values.size());
+  return !std::ranges::all_of(values, [usual](T value) { return core::magnitude(value) <= usual; });
+}
+
+template <class T>
+Elimination<T>::Elimination(Steps<T>& steps, Form form, Block<T> a)
+    : steps_(steps),
+      form_(form),
+      a_(a),
+      pivots_(steps.backend(), a.rows),
+      pivot_rows_(steps.backend(), std::min(a.rows, steps.panel_width(form, a.rows)), a.columns) {}
+
+template <class T>
+double Elimination<T>::scratch_bytes(const Steps<T>& steps, Form form, Index n) {
+  return core::MatrixBuffer<T>::bytes(std::min(n, steps.panel_width(form, n)), n);
+}
+
+// A panel is a chain of short dependent steps that leaves most of the device idle, and an update is
+// one large product. So the next panel's columns are updated first, and that panel is eliminated
+// while the other columns are updated.
+template <class T>
+PivotRecord<T> Elimination<T>::run(const Progress& progress) {
+  const Index n = a_.rows;
+  const Index width = pivot_rows_.block().rows;
+  Range panel = Range{0, n}.head(width);
+  eliminate(panel);
+  while (!panel.empty()) {
+    const Range next = Range{panel.last, n}.head(width);
+    apply(panel, next);
+    steps_.backend().overlap([&] { eliminate(next); },
+                             [&] {
+                               apply(panel, {next.last, n});
+                               apply(panel, {0, panel.first});
+                             });
+    steps_.backend().report(progress, fraction_done(panel.last));
+    panel = next;
+  }
+  return record(pivots_.to_host());
+}
+
+// Eliminates a panel within its own columns, by halves, so that most of its work is products too.
+template <class T>
+void Elimination<T>::eliminate(Range panel) {
+  if (panel.empty()) return;
+  const Index leaf = steps_.leaf_width(a_.rows - (form_ == Form::lu ? panel.first : 0));
+  if (panel.size() <= leaf) {
+    steps_.eliminate_leaf(form_, a_, panel, pivots_.data(), scratch());
+    return;
+  }
+  const Range left = panel.head(core::round_up(panel.size() / 2, leaf));
+  const Range right{left.last, panel.last};
+  eliminate(left);
+  apply(left, right);
+  eliminate(right);
+  apply(right, left);
+}
+
+// Does to the target columns what eliminating `panel` did to its own.
+template <class T>
+void Elimination<T>::apply(Range panel, Range targets) {
+  if (targets.empty()) return;
+  const Range all{0, a_.rows};
+  const Block<T> pivot_rows = scratch()({0, panel.size()}, targets);
+  steps_.extract_pivot_rows(a_(all, targets), panel, pivots_.data(), pivot_rows);
+
+  if (form_ == Form::gauss_jordan) {
+    // The tall panel holds the transformation's columns, and its other columns are the identity's.
+    // Forming it by elimination keeps XA − I small. The textbook's way, which multiplies the pivot
+    // rows by the inverted diagonal block first, does not.
+    steps_.multiply_add(+1, a_(all, panel), pivot_rows, a_(all, targets));
+    return;
+  }
+
+  // To the right, U₁₂ = L₁₁⁻¹·A₁₂ and A₂₂ −= L₂₁·U₁₂. To the left, L only has its rows exchanged.
+  if (targets.first >= panel.last) {
+    const Range below{panel.last, a_.rows};
+    steps_.solve_triangular(core::Triangle::unit_lower, core::Operation::none, a_(panel, panel),
+                            pivot_rows);
+    steps_.multiply_add(-1, a_(below, panel), pivot_rows, a_(below, targets));
+  }
+  steps_.copy({{pivot_rows}}, nullptr, {a_(panel, targets)});
+}
+
+template <class T>
+double Elimination<T>::fraction_done(Index columns) const {
+  const double share = static_cast<double>(columns) / static_cast<double>(a_.columns);
+  return form_ == Form::gauss_jordan ? share : 1 - std::pow(1 - share, 3);
+}
+
+#define PIVOTRY_INSTANTIATE(T)     \
+  template struct PivotRecord<T>; \
+  template class Elimination<T>;
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::dense

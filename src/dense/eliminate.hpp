@@ -1,0 +1,53 @@
+// Blocked elimination with partial pivoting, which both the inverse and LU are made of.
+#pragma once
+
+#include <vector>
+
+#include "core/buffer.hpp"
+#include "core/matrix_buffer.hpp"
+#include "dense/steps.hpp"
+
+namespace pivotry::dense {
+
+/// What the pivots were, on the host.
+template <class T>
+struct PivotRecord {
+  /// Row i of P·A is row order[i] of A.
+  std::vector<int> order;
+  bool odd_exchanges = false;
+  std::vector<T> values;
+
+  [[nodiscard]] bool has_negligible() const;
+  /// Whether a pivot of an equilibrated matrix grew so far that its rounding errors could have made a
+  /// regular matrix look singular.
+  [[nodiscard]] bool grew() const;
+};
+
+/// Overwrites a square block A with (P·A)⁻¹ in Gauss-Jordan form, or with L and U, where P·A = L·U.
+template <class T>
+class Elimination {
+ public:
+  /// Allocates everything that run() needs.
+  Elimination(Steps<T>& steps, Form form, Block<T> a);
+  [[nodiscard]] static double scratch_bytes(const Steps<T>& steps, Form form, Index n);
+
+  PivotRecord<T> run(const Progress& progress);
+
+  /// Rows as long as A's, for the caller to use after run().
+  [[nodiscard]] Block<T> scratch() const { return pivot_rows_.block(); }
+
+ private:
+  void eliminate(Range panel);
+  void apply(Range panel, Range targets);
+  [[nodiscard]] double fraction_done(Index columns) const;
+
+  Steps<T>& steps_;
+  Form form_;
+  Block<T> a_;
+  core::Buffer<Pivot<T>> pivots_;
+  // A panel's pivot rows, under the columns they came from, so that updates of different columns can
+  // run at once.
+  core::MatrixBuffer<T> pivot_rows_;
+};
+
+}  // namespace pivotry::dense

@@ -1,0 +1,89 @@
+#include "dense/inverse_check.hpp"
+
+#include <algorithm>
+
+#include "core/scalar_types.hpp"
+#include "dense/equilibrate.hpp"
+#include "dense/job.hpp"
+#include "dense/norms.hpp"
+#include "dense/staging.hpp"
+
+namespace pivotry {
+namespace dense {
+namespace {
+
+template <class T>
+DenseResult check_inverse(Steps<T>& steps, MatrixView<const T> a_view, MatrixView<const T> x_view,
+                          const DenseOptions& options) {
+  core::Backend& backend = steps.backend();
+  require_square(backend, a_view);
+  require_valid(backend, x_view, "the inverse");
+  const Index n = a_view.rows();
+  if (x_view.rows() != n || x_view.columns() != n) {
+    throw UsageError(
+        fmt::format("the matrix is {}, but the inverse is {}", shape_of(a_view), shape_of(x_view)));
+  }
+  if (n == 0) return {.check = kNothingToCheck};
+  backend.require_memory(
+      fmt::format("checking a {} inverse", shape_of(a_view)),
+      staging_bytes(backend, a_view) + staging_bytes(backend, x_view) + vector_bytes(n));
+
+  const Staged<const T> staged_a(backend, a_view);
+  const Staged<const T> staged_x(backend, x_view);
+  const Equilibration equilibration = equilibrate(steps, staged_a.operand());
+  const Scaled<T> a{staged_a.operand(), equilibration.scaling()};
+  const Scaled<T> x{staged_x.operand(), equilibration.inverse_scaling().undo()};
+
+  const double rcond = reciprocal_condition(matrix_norm(column_norms(steps, a, Norm::one)),
+                                            matrix_norm(column_norms(steps, x, Norm::one)));
+  const ResidualCheck check = InverseCheck<T>(steps, a, options.seed).judge(x, rcond);
+  return {check.passed ? Status::ok : Status::check_failed, rcond, check};
+}
+
+}  // namespace
+
+template <class T>
+InverseCheck<T>::InverseCheck(Steps<T>& steps, Scaled<T> a, std::uint64_t seed)
+    : steps_(steps),
+      probes_(random_probes<T>(a.matrix.rows(), seed)),
+      products_(multiply_probes(steps, a, Probes<T>(steps.backend(), probes_))) {}
+
+// The largest entry is used, since an average would hide one wrong row among thousands.
+template <class T>
+ResidualCheck InverseCheck<T>::judge(Scaled<T> x, double rcond) const {
+  const Index n = x.matrix.rows();
+  const HostProbes<T> returned = multiply_probes(steps_, x, products_).to_host();
+  double residual = 0;
+  for (Index probe = 0; probe < kProbeCount; ++probe) {
+    double error = 0;
+    double size = 0;
+    for (Index i = probe * n; i < (probe + 1) * n; ++i) {
+      error = worse(error, std::abs(returned[i] - probes_[i]));
+      size = std::max(size, core::magnitude(probes_[i]));
+    }
+    residual = worse(residual, error / size);
+  }
+  // For an ill-conditioned matrix the rounding bound alone would accept 2X, −X or 0.
+  const double limit = std::min(0.5, rounding_bound<T>(n, rcond));
+  return {residual < limit, residual, limit};
+}
+
+#define PIVOTRY_INSTANTIATE_CLASS(T) template class InverseCheck<T>;
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE_CLASS)
+
+}  // namespace dense
+
+template <Scalar T>
+DenseResult check_inverse(Context& context, MatrixView<const T> a, MatrixView<const T> x,
+                          const DenseOptions& options) {
+  return dense::run_job<T>(context, {}, [&](dense::Steps<T>& steps) {
+    return dense::check_inverse(steps, a, x, options);
+  });
+}
+
+#define PIVOTRY_INSTANTIATE(T)                                                            \
+  template DenseResult check_inverse(Context&, MatrixView<const T>, MatrixView<const T>, \
+                                     const DenseOptions&);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry

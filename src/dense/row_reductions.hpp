@@ -1,0 +1,103 @@
+// The sums and maxima over a matrix's rows that scaling and checking need, for both back ends.
+//
+// A reduction starts from a value-initialised State. It adds each entry of the row, given with the
+// power of two that scales it, may merge the states of parts of the row, and stores the result.
+#pragma once
+
+#include <cstdint>
+
+#include "core/block.hpp"
+#include "core/scalar.hpp"
+
+namespace pivotry::dense {
+
+/// The exponent that brings a row's largest entry into [1, 2). It is 0 for a row of zeros, and
+/// kNotFiniteExponent for a row with a NaN or an infinity.
+template <class T>
+struct BalancingExponent {
+  int* exponents;
+
+  struct State {
+    int largest = core::kZeroExponent;
+  };
+
+  PIVOTRY_HOST_DEVICE void add(State& state, T entry, int exponent, Index /*row*/,
+                               Index /*column*/) const {
+    merge(state, {core::exponent_of(entry) + exponent});
+  }
+  PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const {
+    state.largest = other.largest > state.largest ? other.largest : state.largest;
+  }
+  PIVOTRY_HOST_DEVICE void store(const State& state, Index row) const {
+    exponents[row] = state.largest < core::kZeroExponent / 2        ? 0
+                     : state.largest > core::kNotFiniteExponent / 2 ? core::kNotFiniteExponent
+                                                                    : -state.largest;
+  }
+};
+
+enum class Norm : std::uint8_t { one, two };
+
+template <class T>
+struct RowNorm {
+  Norm norm;
+  double* norms;
+
+  struct State {
+    double sum = 0;
+  };
+
+  PIVOTRY_HOST_DEVICE void add(State& state, T entry, int exponent, Index /*row*/,
+                               Index /*column*/) const {
+    const auto scaled = core::times_power_of_two(core::convert<core::Wide<T>>(entry), exponent);
+    if (norm == Norm::two) {
+      state.sum += core::squared_modulus(scaled);
+    } else {
+      state.sum +=
+          core::kIsComplex<T> ? std::sqrt(core::squared_modulus(scaled)) : core::magnitude(scaled);
+    }
+  }
+  PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const { state.sum += other.sum; }
+  PIVOTRY_HOST_DEVICE void store(const State& state, Index row) const {
+    norms[row] = norm == Norm::two ? std::sqrt(state.sum) : state.sum;
+  }
+};
+
+/// How many vectors a check multiplies by. An error escapes one vector only if it is nearly
+/// orthogonal to it, so four make that chance the fourth power of a small one.
+inline constexpr int kProbeCount = 4;
+
+/// The part of a square matrix to multiply by. The last two are LU's factors, transposed.
+enum class Part : std::uint8_t { whole, unit_upper, lower };
+
+/// The product with kProbeCount vectors, each a row of `in` and of `out`, in double precision.
+template <class T>
+struct ProbeProduct {
+  using Wide = core::Wide<T>;
+
+  Part part;
+  core::Block<const Wide> in;
+  core::Block<Wide> out;
+
+  struct State {
+    Wide sums[kProbeCount] = {};
+  };
+
+  PIVOTRY_HOST_DEVICE void add(State& state, T entry, int exponent, Index row, Index column) const {
+    Wide scaled = core::times_power_of_two(core::convert<Wide>(entry), exponent);
+    if (part == Part::lower && column > row) scaled = Wide(0);
+    if (part == Part::unit_upper && column <= row) scaled = Wide(column == row ? 1 : 0);
+    for (int probe = 0; probe < kProbeCount; ++probe) {
+      state.sums[probe] = core::multiply_add(scaled, in(probe, column), state.sums[probe]);
+    }
+  }
+  PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const {
+    for (int probe = 0; probe < kProbeCount; ++probe) {
+      state.sums[probe] = core::add(state.sums[probe], other.sums[probe]);
+    }
+  }
+  PIVOTRY_HOST_DEVICE void store(const State& state, Index row) const {
+    for (int probe = 0; probe < kProbeCount; ++probe) out(probe, row) = state.sums[probe];
+  }
+};
+
+}  // namespace pivotry::dense

@@ -1,0 +1,101 @@
+// The door for the caller's views: they are validated once, and brought to the back end's memory.
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "core/buffer.hpp"
+#include "dense/operand.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::dense {
+
+template <class T>
+std::string shape_of(MatrixView<const T> view) {
+  return fmt::format("{} by {}", view.rows(), view.columns());
+}
+
+template <class T>
+Operand<T> operand_of(MatrixView<T> view) {
+  const bool transposed = view.layout() == Layout::column_major;
+  return {{view.data(), transposed ? view.columns() : view.rows(),
+           transposed ? view.rows() : view.columns(), view.stride()},
+          transposed};
+}
+
+/// Throws UsageError unless the back end can use the view. `name` is such as "the matrix".
+template <class T>
+void require_valid(const core::Backend& backend, MatrixView<const T> view, std::string_view name) {
+  const Block<const T> stored = operand_of(view).stored;
+  if (stored.rows < 0 || stored.columns < 0) {
+    throw UsageError(fmt::format("{} has the negative shape {}", name, shape_of(view)));
+  }
+  if (stored.empty()) return;
+  if (stored.stride < stored.columns) {
+    throw UsageError(fmt::format("{} is {}, which its stride of {} is too short for", name,
+                                 shape_of(view), stored.stride));
+  }
+  if (stored.data == nullptr) throw UsageError(fmt::format("{} is a null pointer", name));
+  if (view.memory() == Memory::device) backend.require_device_pointer(stored.data, sizeof(T));
+}
+
+template <class T>
+void require_square(const core::Backend& backend, MatrixView<const T> view) {
+  require_valid(backend, view, "the matrix");
+  if (view.rows() != view.columns()) {
+    throw UsageError(fmt::format("the matrix must be square, but it is {}", shape_of(view)));
+  }
+}
+
+template <class T>
+double matrix_bytes(Index rows, Index columns) {
+  return static_cast<double>(rows) * static_cast<double>(columns) * sizeof(T);
+}
+
+/// What Staged would allocate.
+template <class T>
+double staging_bytes(const core::Backend& backend, MatrixView<const T> view) {
+  return view.memory() == backend.memory() ? 0 : matrix_bytes<T>(view.rows(), view.columns());
+}
+
+/// A view's entries in the back end's memory: the view's own if they are there, or else a copy. T
+/// may be const.
+template <class T>
+class Staged {
+  using Entry = std::remove_const_t<T>;
+
+ public:
+  Staged(core::Backend& backend, MatrixView<T> view)
+      : backend_(backend), callers_(operand_of(view).stored), operand_(operand_of(view)) {
+    if (view.memory() == backend.memory()) return;
+    copy_ = core::Buffer<Entry>(backend, callers_.rows * callers_.columns);
+    const Block<Entry> packed{copy_.data(), callers_.rows, callers_.columns, callers_.columns};
+    transfer(callers_, packed);
+    operand_.stored = packed;
+  }
+
+  [[nodiscard]] Operand<T> operand() const { return operand_; }
+
+  /// Gives the caller what was written to operand().
+  void write_back() const
+    requires(!std::is_const_v<T>)
+  {
+    if (copy_.data() != nullptr) transfer(operand_.stored, callers_);
+  }
+
+ private:
+  void transfer(Block<const Entry> from, Block<Entry> to) const {
+    backend_.copy({to.data, to.stride * sizeof(T), from.data, from.stride * sizeof(T),
+                   from.columns * sizeof(T), static_cast<std::size_t>(from.rows)});
+  }
+
+  core::Backend& backend_;
+  Block<T> callers_;
+  Operand<T> operand_;
+  core::Buffer<Entry> copy_;
+};
+
+}  // namespace pivotry::dense

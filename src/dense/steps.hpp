@@ -1,0 +1,97 @@
+// The coarse steps that the dense algorithms are written in. Each back end supplies them. All
+// pointers are to the back end's memory, and a step may still be running when its call returns.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "core/backend.hpp"
+#include "core/blas_types.hpp"
+#include "dense/operand.hpp"
+#include "dense/row_reductions.hpp"
+
+namespace pivotry::cuda {
+class Backend;
+}
+
+namespace pivotry::dense {
+
+/// LU clears each column below its pivot and keeps the multipliers. Gauss-Jordan clears above the
+/// pivot too, and keeps the column of the transformation that did so.
+enum class Form : std::uint8_t { gauss_jordan, lu };
+
+/// Step k exchanged row k with `row`, and divided by `value`.
+template <class T>
+struct alignas(16) Pivot {
+  T value;
+  int row;
+};
+
+/// Overrides for tests and tuning. A zero leaves the choice to the back end.
+struct Tuning {
+  Index panel_width = 0;
+  Index leaf_width = 0;
+  /// The rows that a GPU block takes of a leaf, while there are blocks to spare.
+  Index rows_per_block = 0;
+};
+
+template <class T>
+class Steps {
+ public:
+  Steps(core::Backend& backend, const Tuning& tuning) : backend_(backend), tuning_(tuning) {}
+  Steps(const Steps&) = delete;
+  Steps& operator=(const Steps&) = delete;
+  virtual ~Steps() = default;
+
+  [[nodiscard]] core::Backend& backend() const { return backend_; }
+
+  /// The columns that are eliminated between two updates of the whole of an n × n matrix.
+  [[nodiscard]] virtual Index panel_width(Form form, Index n) const = 0;
+  /// The most columns that eliminate_leaf takes when `rows` rows take part.
+  [[nodiscard]] virtual Index leaf_width(Index rows) const = 0;
+
+  /// Eliminates the columns `leaf` of `a` with partial pivoting, and touches no other column. A
+  /// negligible pivot eliminates nothing. `scratch` has a's columns and leaf.size() rows or more.
+  virtual void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
+                              Block<T> scratch) = 0;
+  /// Makes the row exchanges of the steps `panel` in `columns`, which has all of the matrix's rows.
+  /// Then moves the pivot rows into `pivot_rows`, and leaves zeros in their place.
+  virtual void extract_pivot_rows(Block<T> columns, Range panel, const Pivot<T>* pivots,
+                                  Block<T> pivot_rows) = 0;
+  /// C += sign · A·B.
+  virtual void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) = 0;
+  /// B ← operation(triangle of A)⁻¹ · B.
+  virtual void solve_triangular(core::Triangle triangle, core::Operation operation,
+                                Block<const T> a, Block<T> b) = 0;
+
+  /// Row i of `to` ← row order[i] of `from`, or row i if `order` is null. Without an order, the two
+  /// may be the same matrix.
+  virtual void copy(Scaled<T> from, const int* order, Operand<T> to) = 0;
+  virtual void transpose(Block<T> square) = 0;
+  /// Column j ← column order[j], and then the scaling. Sets *overflowed to 1 if an entry of the
+  /// result is not finite. `scratch` has a's columns and one row or more.
+  virtual void reorder_columns(Block<T> a, const int* order, Scaling scaling, Block<T> scratch,
+                               int* overflowed) = 0;
+
+  virtual void reduce_rows(Scaled<T> a, BalancingExponent<T> reduction) = 0;
+  virtual void reduce_rows(Scaled<T> a, RowNorm<T> reduction) = 0;
+  virtual void reduce_rows(Scaled<T> a, ProbeProduct<T> reduction) = 0;
+
+ protected:
+  /// The override of a choice, or the back end's `usual` one.
+  [[nodiscard]] Index tuned(Index Tuning::* choice, Index usual) const {
+    return tuning_.*choice != 0 ? tuning_.*choice : usual;
+  }
+
+ private:
+  core::Backend& backend_;
+  Tuning tuning_;
+};
+
+template <class T>
+std::unique_ptr<Steps<T>> make_cpu_steps(core::Backend& backend, const Tuning& tuning);
+
+template <class T>
+std::unique_ptr<Steps<T>> make_cuda_steps(cuda::Backend& backend, const Tuning& tuning);
+
+}  // namespace pivotry::dense
