@@ -1,0 +1,29 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# What every command shares. It is a library so that the tests can reach its parts.
+add_library(pivotry_cli_support STATIC
+  command.cpp
+  json.cpp
+  matrix_files.cpp
+  options.cpp
+  parser.cpp
+  progress_bar.cpp
+  report.cpp
+  run_job.cpp
+  signals.cpp
+  text.cpp)
+target_include_directories(pivotry_cli_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(pivotry_cli_support
+  PUBLIC pivotry::pivotry pivotry_io pivotry_private
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+pivotry_warnings(pivotry_cli_support)
+
+add_executable(pivotry_cli dense_commands.cpp info_command.cpp main.cpp)
+target_link_libraries(pivotry_cli PRIVATE pivotry_cli_support)
+set_target_properties(pivotry_cli PROPERTIES
+  OUTPUT_NAME pivotry
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+  # Once installed it must still load the flavour of BLAS that it was linked with.
+  INSTALL_RPATH_USE_LINK_PATH ON)
+pivotry_warnings(pivotry_cli)

@@ -1,0 +1,10 @@
+# tests/cli runs these.
+
+add_executable(use_library use_library.cpp)
+target_link_libraries(use_library PRIVATE pivotry::pivotry)
+pivotry_warnings(use_library)
+
+if(PIVOTRY_WITH_CUDA)
+  add_executable(gauss_jordan gauss_jordan.cu)
+  pivotry_warnings(gauss_jordan)
+endif()

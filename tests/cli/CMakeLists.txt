@@ -1,0 +1,29 @@
+find_package(nlohmann_json REQUIRED)
+
+pivotry_add_test(cli_tests
+  dense_commands_test.cpp
+  device_choice_test.cpp
+  examples_test.cpp
+  failures_test.cpp
+  info_test.cpp
+  known_answers_test.cpp
+  parsed_json.cpp
+  parts_test.cpp
+  process.cpp
+  workspace.cpp)
+target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohmann_json)
+add_dependencies(cli_tests pivotry_cli use_library)
+if(PIVOTRY_WITH_CUDA)
+  add_dependencies(cli_tests gauss_jordan)
+endif()
+
+# These need the source tree, which cli_tests does not.
+add_test(NAME Examples.Matrix COMMAND pivotry_cli inv ${PROJECT_SOURCE_DIR}/examples/matrix.mtx)
+set_tests_properties(Examples.Matrix PROPERTIES
+  PASS_REGULAR_EXPRESSION "^ +-0.25 +0.5 +0.25\n +0.25 +0.5 +-0.25\n +0.5 +-1 +0.5\n\nstatus +ok")
+
+list(GET BLAS_LIBRARIES 0 blas)
+add_test(NAME Package.InstallsAndLinks COMMAND ${CMAKE_COMMAND}
+  -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/package
+  -DGENERATOR=${CMAKE_GENERATOR} -DCOMPILER=${CMAKE_CXX_COMPILER} -DBLAS=${blas}
+  -P ${CMAKE_CURRENT_SOURCE_DIR}/package/install_and_use.cmake)

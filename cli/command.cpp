@@ -1,0 +1,31 @@
+#include "command.hpp"
+
+#include <utility>
+
+namespace pivotry::cli {
+
+Argument input_argument(std::string name, std::string help, std::string& path) {
+  return {std::move(name), "FILE", std::move(help), [&](const std::string& text) { path = text; }};
+}
+
+Argument flag_argument(std::string name, std::string help, bool& is_set) {
+  return {std::move(name), "", std::move(help), [&](const std::string&) { is_set = true; }};
+}
+
+Argument dtype_argument(std::string help, std::optional<io::Dtype>& dtype) {
+  return {"--dtype", "f32|f64|c64|c128", std::move(help),
+          [&](const std::string& text) { dtype = parse_dtype(text); }};
+}
+
+std::vector<Argument> shared_arguments(Options& options) {
+  return {{"--device", "auto|cpu|cuda[:N]", "Where to run (default auto: a GPU for large jobs)",
+           [&](const std::string& text) { options.device = parse_device(text); }},
+          {"--threads", "N", "CPU threads (default: one for each core)",
+           [&](const std::string& text) { options.threads = parse_threads(text); }},
+          {"--memory-limit", "SIZE", "Refuse a job that needs more, such as 512M or 4GiB",
+           [&](const std::string& text) { options.memory_limit = parse_size(text); }},
+          flag_argument("--json", "Print the outcome as one JSON object", options.json),
+          flag_argument("--quiet", "Print no summary and no progress bar", options.quiet)};
+}
+
+}  // namespace pivotry::cli

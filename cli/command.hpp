@@ -1,0 +1,53 @@
+// What a job supplies to become a subcommand. To add one, write a file like dense_commands.cpp and
+// list its commands in main.cpp.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "options.hpp"
+#include "report.hpp"
+
+namespace pivotry::cli {
+
+/// An operand, an option or a flag.
+struct Argument {
+  std::string name;        ///< "A" is a required operand, and "-o,--output" an option.
+  std::string value_name;  ///< Such as "FILE". An option without one is a flag.
+  std::string help;
+  /// Takes the value, which is empty for a flag. It may throw UsageError.
+  std::function<void(const std::string&)> store;
+};
+
+struct Usage {
+  std::string name;  ///< "inv", or "check inv" for a job's check.
+  std::string summary;
+  std::string example;
+  std::vector<Argument> arguments;  ///< Beside the shared options.
+};
+
+class Command {
+ public:
+  virtual ~Command() = default;
+
+  /// The arguments store into this object.
+  [[nodiscard]] virtual Usage usage() = 0;
+  /// Whatever this throws becomes the report's error.
+  virtual void run(const Options& options, Report& report) const = 0;
+};
+
+using Commands = std::vector<std::unique_ptr<Command>>;
+
+void add_dense_commands(Commands& commands);
+void add_info_command(Commands& commands);
+
+/// An operand that names a file to read.
+[[nodiscard]] Argument input_argument(std::string name, std::string help, std::string& path);
+[[nodiscard]] Argument flag_argument(std::string name, std::string help, bool& is_set);
+[[nodiscard]] Argument dtype_argument(std::string help, std::optional<io::Dtype>& dtype);
+/// The arguments that fill Options.
+[[nodiscard]] std::vector<Argument> shared_arguments(Options& options);
+
+}  // namespace pivotry::cli

@@ -1,0 +1,50 @@
+// The pivotry command: parse, call the library, report. docs/command.md is its manual.
+#include <cstddef>
+#include <span>
+
+#include "command.hpp"
+#include "core/blas_runtime.hpp"
+#include "parser.hpp"
+#include "pivotry/error.hpp"
+#include "report.hpp"
+#include "signals.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+Commands all_commands() {
+  Commands commands;
+  add_dense_commands(commands);
+  add_info_command(commands);
+  return commands;
+}
+
+Report cancelled_report() {
+  Report report;
+  report.fail(ExitCode::unfinished, Cancelled().what());
+  return report;
+}
+
+ExitCode run(std::span<char* const> argv) {
+  Options options;
+  options.json = asks_for_json(argv);
+  Report report;
+  try {
+    handle_signals(render(cancelled_report(), options));
+    const Commands commands = all_commands();
+    const Command* const command = parse(argv, commands, options, report);
+    if (command != nullptr) command->run(options, report);
+  } catch (...) {
+    report.fail_with_current_exception();
+  }
+  defer_interrupts();  // So that there is never a second report.
+  return print(report, options);
+}
+
+}  // namespace
+}  // namespace pivotry::cli
+
+int main(int argc, char** argv) {
+  pivotry::core::restart_if_blas_is_slow(argv);
+  return static_cast<int>(pivotry::cli::run({argv, static_cast<std::size_t>(argc)}));
+}

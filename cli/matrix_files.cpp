@@ -1,0 +1,112 @@
+#include "matrix_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "core/host_memory.hpp"
+#include "io/output_file.hpp"
+#include "pivotry/error.hpp"
+#include "signals.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+std::size_t bytes_as(const InputMatrix& input, io::Dtype dtype) {
+  return static_cast<std::size_t>(input.rows() * input.columns()) * entry_bytes(dtype);
+}
+
+}  // namespace
+
+Index InputMatrix::rows() const {
+  return std::visit([](const auto& m) { return m.rows; }, matrix);
+}
+
+Index InputMatrix::columns() const {
+  return std::visit([](const auto& m) { return m.columns; }, matrix);
+}
+
+std::string InputMatrix::shape() const {
+  return fmt::format("{} by {}", rows(), columns());
+}
+
+bool is_complex(io::Dtype dtype) {
+  return dtype == io::Dtype::c64 || dtype == io::Dtype::c128;
+}
+
+bool is_double(io::Dtype dtype) {
+  return dtype == io::Dtype::f64 || dtype == io::Dtype::c128;
+}
+
+std::size_t entry_bytes(io::Dtype dtype) {
+  return (is_double(dtype) ? sizeof(double) : sizeof(float)) * (is_complex(dtype) ? 2 : 1);
+}
+
+InputMatrix MatrixReader::read(const std::string& path) {
+  if (path == "-" && std::exchange(read_standard_input_, true)) {
+    throw UsageError("only one matrix can come from standard input");
+  }
+  InputMatrix input{path == "-" ? "standard input" : path,
+                    io::read_matrix(path, {.dtype = dtype_, .memory_limit = bytes_left()})};
+  bytes_ += bytes_as(input, input.dtype());
+  return input;
+}
+
+InputMatrix MatrixReader::read_square(const std::string& path) {
+  InputMatrix input = read(path);
+  if (input.rows() != input.columns()) {
+    throw InputError(
+        fmt::format("{}: the matrix is {}, and must be square", input.name, input.shape()));
+  }
+  return input;
+}
+
+void MatrixReader::promote(InputMatrix& first, InputMatrix& second) {
+  const bool wide = is_double(first.dtype()) || is_double(second.dtype());
+  io::Dtype dtype = wide ? io::Dtype::f64 : io::Dtype::f32;
+  if (is_complex(first.dtype()) || is_complex(second.dtype())) {
+    dtype = wide ? io::Dtype::c128 : io::Dtype::c64;
+  }
+  convert(first, dtype);
+  convert(second, dtype);
+}
+
+void MatrixReader::convert(InputMatrix& input, io::Dtype dtype) {
+  if (input.dtype() == dtype) return;
+  const std::size_t old_bytes = bytes_as(input, input.dtype());
+  const std::size_t new_bytes = bytes_as(input, dtype);
+  core::require_memory(fmt::format("converting {} to {}", input.name, to_string(dtype)),
+                       static_cast<double>(new_bytes), bytes_left());
+  input.matrix = io::convert(std::move(input.matrix), dtype);
+  bytes_ = bytes_ - old_bytes + new_bytes;
+}
+
+// Never zero, which to the reader would mean no limit.
+std::size_t MatrixReader::bytes_left() const {
+  if (memory_limit_ == 0) return std::numeric_limits<std::size_t>::max();
+  return memory_limit_ - std::min(bytes_, memory_limit_ - 1);
+}
+
+Argument MatrixOutput::argument(std::string value_name, const std::string& what) {
+  return {"-o,--output", std::move(value_name),
+          fmt::format("Write {}: .mtx, .npy, .csv, .txt, or - for standard output", what),
+          [this](const std::string& text) { path_ = text == "/dev/stdout" ? "-" : text; }};
+}
+
+void MatrixOutput::require_writable(const Options& options) const {
+  if (!path_) return;
+  if (*path_ == "-" && options.json) throw UsageError("-o - and --json both need standard output");
+  io::require_writable_matrix_path(*path_);
+}
+
+void MatrixOutput::write(const io::AnyMatrix& matrix, Report& report) const {
+  if (!path_) return;
+  report.output = path_;
+  // A stream has no temporary file to remove, and may block for as long as its reader likes.
+  if (io::is_written_in_place(*path_)) stop_deferring_interrupts();
+  io::write_matrix(*path_, matrix);
+}
+
+}  // namespace pivotry::cli

@@ -1,0 +1,100 @@
+#include "options.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <string>
+
+#include "pivotry/error.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+// OpenMP ends the process when it cannot start as many threads as it was asked for.
+constexpr int kMostThreads = 1024;
+
+// A row for each io::Dtype, in order: our name, then NumPy's.
+constexpr std::array<std::array<std::string_view, 4>, 4> kDtypeNames = {{
+    {"f32", "float32", "single", "f4"},
+    {"f64", "float64", "double", "f8"},
+    {"c64", "complex64", "csingle", "c8"},
+    {"c128", "complex128", "cdouble", "c16"},
+}};
+
+[[noreturn]] void reject(std::string_view text, std::string_view expected) {
+  throw UsageError(fmt::format("expected {}, not '{}'", expected, text));
+}
+
+// The number that is the whole of `text`.
+template <class Number>
+std::optional<Number> to_number(std::string_view text) {
+  Number number{};
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), number);
+  if (error != std::errc() || stop != text.data() + text.size()) return std::nullopt;
+  return number;
+}
+
+std::optional<double> bytes_in_unit(std::string unit) {
+  for (char& c : unit) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
+  if (unit.empty() || unit == "B") return 1;
+  const std::size_t prefix = std::string_view("KMGT").find(unit.front());
+  if (prefix == std::string_view::npos) return std::nullopt;
+  const std::string ending = unit.substr(1);
+  if (ending.empty() || ending == "IB") return std::pow(1024, prefix + 1);
+  if (ending == "B") return std::pow(1000, prefix + 1);
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Device> parse_device(std::string_view text) {
+  if (text == "auto") return std::nullopt;
+  if (text == "cpu") return Device::cpu();
+  if (text == "cuda") return Device::cuda();
+  constexpr std::string_view kNumbered = "cuda:";
+  if (text.starts_with(kNumbered)) {
+    const auto index = to_number<int>(text.substr(kNumbered.size()));
+    if (index && *index >= 0) return Device::cuda(*index);
+  }
+  reject(text, "auto, cpu, cuda or cuda:N");
+}
+
+int parse_threads(std::string_view text) {
+  const auto threads = to_number<int>(text);
+  if (threads && *threads >= 1 && *threads <= kMostThreads) return *threads;
+  reject(text, fmt::format("a whole number from 1 to {}", kMostThreads));
+}
+
+std::uint64_t parse_seed(std::string_view text) {
+  if (const auto seed = to_number<std::uint64_t>(text)) return *seed;
+  reject(text, "a whole number from 0 to 2^64 - 1");
+}
+
+std::size_t parse_size(std::string_view text) {
+  const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
+  const auto count = to_number<double>(text.substr(0, digits));
+  const auto unit = bytes_in_unit(std::string(text.substr(digits)));
+  const double bytes = count && unit ? *count * *unit : 0;
+  if (bytes < 1 || bytes >= static_cast<double>(std::numeric_limits<std::size_t>::max())) {
+    reject(text, "a size such as 512M or 4GiB");
+  }
+  return static_cast<std::size_t>(bytes);
+}
+
+io::Dtype parse_dtype(std::string_view text) {
+  for (std::size_t dtype = 0; dtype < kDtypeNames.size(); ++dtype) {
+    if (std::ranges::count(kDtypeNames[dtype], text) != 0) return static_cast<io::Dtype>(dtype);
+  }
+  reject(text, "f32, f64, c64 or c128");
+}
+
+std::string_view to_string(io::Dtype dtype) {
+  return kDtypeNames.at(static_cast<std::size_t>(dtype)).front();
+}
+
+}  // namespace pivotry::cli

@@ -1,0 +1,35 @@
+// The options that every command shares, and the parsers of their values.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "io/dense_file.hpp"
+#include "pivotry/context.hpp"
+
+namespace pivotry::cli {
+
+struct Options {
+  std::optional<Device> device;  ///< Empty for `auto`.
+  int threads = 0;               ///< Zero takes OpenMP's default.
+  std::size_t memory_limit = 0;  ///< Zero allows whatever is free.
+  bool json = false;
+  bool quiet = false;
+};
+
+// Each parser throws UsageError, saying what it expected.
+
+/// "cpu", "cuda" or "cuda:N". "auto" gives nothing.
+[[nodiscard]] std::optional<Device> parse_device(std::string_view text);
+[[nodiscard]] int parse_threads(std::string_view text);
+[[nodiscard]] std::uint64_t parse_seed(std::string_view text);
+/// Bytes, from "4096", "512M", "1.5GiB" or "2GB". M and MiB are 2²⁰, and MB is 10⁶.
+[[nodiscard]] std::size_t parse_size(std::string_view text);
+/// "f32", "f64", "c64", "c128", or one of NumPy's names for them.
+[[nodiscard]] io::Dtype parse_dtype(std::string_view text);
+
+[[nodiscard]] std::string_view to_string(io::Dtype dtype);
+
+}  // namespace pivotry::cli

@@ -1,0 +1,20 @@
+// Reads the command line.
+#pragma once
+
+#include <span>
+
+#include "command.hpp"
+#include "options.hpp"
+#include "report.hpp"
+
+namespace pivotry::cli {
+
+/// Whether the command line asks for JSON. It answers even for one that does not parse.
+[[nodiscard]] bool asks_for_json(std::span<char* const> argv);
+
+/// Stores the arguments and returns the command to run, or throws UsageError. For --help and
+/// --version it puts the answer in `report` and returns null.
+[[nodiscard]] const Command* parse(std::span<char* const> argv, const Commands& commands,
+                                   Options& options, Report& report);
+
+}  // namespace pivotry::cli

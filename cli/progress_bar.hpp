@@ -1,0 +1,37 @@
+// A progress bar with the time left, on standard error.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace pivotry::cli {
+
+/// Shows only on a terminal, and only once the run has been long enough to need it. It erases
+/// itself.
+class ProgressBar {
+ public:
+  /// `activity` is such as "inverting". The clock starts here.
+  ProgressBar(std::string_view activity, bool quiet);
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar();
+
+  void update(double fraction);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::string activity_;
+  bool enabled_;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point next_drawing_;
+  std::size_t drawn_width_ = 0;
+};
+
+/// "inverting [#####---------------]  25%  1 min 30 s left", in fewer than `columns` characters.
+[[nodiscard]] std::string progress_line(std::string_view activity, double fraction,
+                                        double elapsed_seconds, std::size_t columns);
+
+}  // namespace pivotry::cli

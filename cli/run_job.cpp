@@ -1,0 +1,74 @@
+#include "run_job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <chrono>
+#include <optional>
+
+#include "pivotry/error.hpp"
+#include "progress_bar.hpp"
+#include "signals.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+// What one CPU thread does in the second or so that a GPU and cuBLAS take to start.
+constexpr double kFlopsPerThreadWhileGpuStarts = 4e10;
+
+Context make_context(Device device, const Options& options, const Workload& workload) {
+  std::size_t limit = options.memory_limit;
+  if (limit != 0 && !device.is_cuda()) {
+    limit -= std::min(workload.input_bytes, limit - 1);  // Not to zero, which means no limit.
+  }
+  return Context(device, {.threads = options.threads, .memory_limit = limit});
+}
+
+void run_on(Context& context, const Options& options, const Workload& workload, Report& report,
+            const Job& job) {
+  using Clock = std::chrono::steady_clock;
+  report.device = context.device();
+  ProgressBar bar(workload.activity, options.quiet);
+  const Clock::time_point start = Clock::now();
+  defer_interrupts();
+  job(context, [&](double fraction) {
+    bar.update(fraction);
+    return !interrupted();
+  });
+  report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  if (interrupted()) throw Cancelled();
+}
+
+// False if the CPU should do the job instead. A GPU that fails in mid-job is an error even under
+// `auto`, since the job's input may be half overwritten.
+bool try_on_gpu(const Options& options, const Workload& workload, Report& report, const Job& job) {
+  if (cuda_device_count() == 0) return false;
+  std::optional<Context> gpu;
+  try {
+    gpu = make_context(Device::cuda(), options, workload);
+    run_on(*gpu, options, workload, report, job);
+    return true;
+  } catch (const DeviceError& error) {
+    if (gpu) throw;
+    report.warn(fmt::format("using the CPU, since the GPU did not start: {}", error.what()));
+  } catch (const MemoryError& error) {
+    report.warn(fmt::format("using the CPU, since the GPU cannot hold the job: {}", error.what()));
+  }
+  return false;
+}
+
+}  // namespace
+
+bool repays_starting_gpu(double flops, int cpu_threads) {
+  return flops > kFlopsPerThreadWhileGpuStarts * cpu_threads;
+}
+
+void run_job(const Options& options, const Workload& workload, Report& report, const Job& job) {
+  Context context = make_context(options.device.value_or(Device::cpu()), options, workload);
+  const bool prefers_gpu =
+      !options.device && repays_starting_gpu(workload.flops, context.threads());
+  if (prefers_gpu && try_on_gpu(options, workload, report, job)) return;
+  run_on(context, options, workload, report, job);
+}
+
+}  // namespace pivotry::cli

@@ -1,0 +1,33 @@
+// Runs a library call as the shared options ask: on the right device, timed, with a progress bar,
+// and stopped by Ctrl-C.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <string_view>
+
+#include "options.hpp"
+#include "pivotry/context.hpp"
+#include "pivotry/status.hpp"
+#include "report.hpp"
+
+namespace pivotry::cli {
+
+struct Workload {
+  std::string_view activity;  ///< For the progress bar, such as "inverting".
+  /// The work, in f64 operations of a matrix product or in as many as take the same time.
+  double flops = 0;
+  /// The host memory that the inputs hold. On the CPU it counts against --memory-limit.
+  std::size_t input_bytes = 0;
+};
+
+using Job = std::function<void(Context&, const Progress&)>;
+
+/// Whether the CPU would take longer over the work than a GPU takes to start.
+[[nodiscard]] bool repays_starting_gpu(double flops, int cpu_threads);
+
+/// Runs `job`, and notes the device and the time in the report. Under `--device auto`, a job that
+/// throws MemoryError on the GPU runs again on the CPU, so it must do that before it writes.
+void run_job(const Options& options, const Workload& workload, Report& report, const Job& job);
+
+}  // namespace pivotry::cli

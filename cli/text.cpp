@@ -1,0 +1,107 @@
+#include "text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numbers>
+
+namespace pivotry::cli {
+namespace {
+
+constexpr Index kMostRows = 20;
+constexpr Index kMostColumns = 10;
+
+// The sign of a zero is an accident of the elimination, and only distracts.
+template <class Real>
+Real without_negative_zero(Real value) {
+  return value == 0 ? 0 : value;
+}
+
+// An entry, cut at the point by which its column is aligned.
+struct Cell {
+  std::string left;
+  std::string right;
+};
+
+Cell to_cell(double value) {
+  const std::string text = fmt::format("{:.6g}", without_negative_zero(value));
+  if (text.find('e') != std::string::npos)
+    return {text, ""};  // Its point says nothing of its size.
+  const std::size_t point = std::min(text.find('.'), text.size());
+  return {text.substr(0, point), text.substr(point)};
+}
+
+Cell to_cell(std::complex<double> value) {
+  return {fmt::format("{:.6g}", without_negative_zero(value.real())),
+          fmt::format("{:+.6g}i", without_negative_zero(value.imag()))};
+}
+
+void append_column(const std::vector<Cell>& column, std::vector<std::string>& lines) {
+  std::size_t left = 0;
+  std::size_t right = 0;
+  for (const Cell& cell : column) {
+    left = std::max(left, cell.left.size());
+    right = std::max(right, cell.right.size());
+  }
+  for (std::size_t row = 0; row < column.size(); ++row) {
+    lines[row] += fmt::format("  {:>{}}{:<{}}", column[row].left, left, column[row].right, right);
+  }
+}
+
+template <class T>
+std::string format_view(MatrixView<const T> matrix) {
+  std::vector<std::string> lines(matrix.rows());
+  std::vector<Cell> cells(matrix.rows());
+  for (Index column = 0; column < matrix.columns(); ++column) {
+    for (Index row = 0; row < matrix.rows(); ++row) cells[row] = to_cell(matrix(row, column));
+    append_column(cells, lines);
+  }
+  std::string text;
+  for (const std::string& line : lines)
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  return text;
+}
+
+}  // namespace
+
+std::string format_rows(const std::vector<Row>& rows) {
+  std::size_t width = 0;
+  for (const Row& row : rows) width = std::max(width, row.label.size());
+  std::string text;
+  for (const Row& row : rows) text += fmt::format("{:<{}}  {}\n", row.label, width, row.text);
+  return text;
+}
+
+bool fits_on_screen(const io::AnyMatrix& matrix) {
+  return std::visit([](const auto& m) { return m.rows <= kMostRows && m.columns <= kMostColumns; },
+                    matrix);
+}
+
+std::string format_matrix(const io::AnyMatrix& matrix) {
+  return std::visit([](const auto& m) { return format_view(m.view()); }, matrix);
+}
+
+std::string format_exactly(float value) {
+  return fmt::format("{}", without_negative_zero(value));
+}
+
+std::string format_exactly(double value) {
+  return fmt::format("{}", without_negative_zero(value));
+}
+
+std::string format_from_log(std::complex<double> phase, double log_abs, int digits) {
+  const double log10 = log_abs / std::numbers::ln10;
+  // The nudge turns a mantissa that would print as 10 into 1.
+  const double exponent = std::floor(log10 - std::log10(1 - 0.5 * std::pow(10, -digits)));
+  const std::complex<double> mantissa = phase * std::pow(10, log10 - exponent);
+  // Both parts are rounded at one decimal place, so a part that is only noise shows as 0.
+  const double scale = std::pow(10, digits - 1);
+  const double real = std::round(mantissa.real() * scale) / scale;
+  const double imaginary = std::round(mantissa.imag() * scale) / scale;
+  if (imaginary == 0) return fmt::format("{}e{:+.0f}", format_exactly(real), exponent);
+  return fmt::format("({})e{:+.0f}", format_exactly(std::complex(real, imaginary)), exponent);
+}
+
+}  // namespace pivotry::cli

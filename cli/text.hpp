@@ -1,0 +1,37 @@
+// Numbers, matrices and summaries, laid out for people. Files and JSON keep every digit.
+#pragma once
+
+#include <complex>
+#include <string>
+#include <vector>
+
+#include "io/dense_file.hpp"
+
+namespace pivotry::cli {
+
+struct Row {
+  std::string label;
+  std::string text;
+};
+
+/// A line for each row, with the texts in one column.
+[[nodiscard]] std::string format_rows(const std::vector<Row>& rows);
+
+[[nodiscard]] bool fits_on_screen(const io::AnyMatrix& matrix);
+
+/// A line for each row, to six digits, in aligned columns.
+[[nodiscard]] std::string format_matrix(const io::AnyMatrix& matrix);
+
+/// The fewest digits that read back as the same bits: "-64", or "-8+6i".
+[[nodiscard]] std::string format_exactly(float value);
+[[nodiscard]] std::string format_exactly(double value);
+template <class Real>
+[[nodiscard]] std::string format_exactly(std::complex<Real> value) {
+  const std::string imaginary = format_exactly(value.imag());
+  return format_exactly(value.real()) + (imaginary.starts_with('-') ? "" : "+") + imaginary + "i";
+}
+
+/// phase · exp(log_abs), however large or small: "4e-450", or "(0.6-0.8i)e+1764".
+[[nodiscard]] std::string format_from_log(std::complex<double> phase, double log_abs, int digits);
+
+}  // namespace pivotry::cli
