@@ -17,6 +17,8 @@ add_library(pivotry_io STATIC
   text.cpp
   text_decoder.cpp
   text_scanner.cpp)
+# Hidden symbols cannot be interposed, so position-independent code may still inline them.
+set_target_properties(pivotry_io PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_definitions(pivotry_io PRIVATE ZLIB_CONST)
 target_link_libraries(pivotry_io PUBLIC pivotry::pivotry pivotry_private PRIVATE ZLIB::ZLIB)
 pivotry_warnings(pivotry_io)

@@ -45,14 +45,17 @@ AnyMatrix convert(AnyMatrix matrix, Dtype dtype) {
   return converted;
 }
 
+std::size_t available_room(const ReadOptions& options) {
+  const std::size_t available = core::available_host_memory();
+  return options.memory_limit == 0 ? available : std::min(available, options.memory_limit);
+}
+
 void require_room(std::string_view name, Index rows, Index columns, std::size_t entry_bytes,
                   const ReadOptions& options) {
-  std::size_t available = core::available_host_memory();
-  if (options.memory_limit != 0) available = std::min(available, options.memory_limit);
   core::require_memory(
       fmt::format("reading a {} x {} matrix from {}", rows, columns, name),
       static_cast<double>(rows) * static_cast<double>(columns) * static_cast<double>(entry_bytes),
-      available);
+      available_room(options));
 }
 
 }  // namespace pivotry::io

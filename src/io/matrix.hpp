@@ -56,7 +56,10 @@ struct ReadOptions {
 /// lose its imaginary part, and MemoryError if there is no room for the copy.
 [[nodiscard]] AnyMatrix convert(AnyMatrix matrix, Dtype dtype);
 
-/// Throws MemoryError unless the matrix in the file `name` fits both `options` and the machine.
+/// The bytes that both `options` and the machine allow.
+[[nodiscard]] std::size_t available_room(const ReadOptions& options);
+
+/// Throws MemoryError if the matrix in the file `name` takes more than that.
 void require_room(std::string_view name, Index rows, Index columns, std::size_t entry_bytes,
                   const ReadOptions& options);
 

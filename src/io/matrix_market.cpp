@@ -10,7 +10,7 @@ namespace {
 
 template <class T>
 T mirror_image(T value, Symmetry symmetry) {
-  if constexpr (kIsComplex<T>) {
+  if constexpr (core::kIsComplex<T>) {
     if (symmetry == Symmetry::hermitian) return std::conj(value);
   }
   return symmetry == Symmetry::skew_symmetric ? -value : value;
@@ -30,7 +30,7 @@ void read_entries(MatrixMarketReader& reader, const TextScanner& scanner, Matrix
     T& sum = matrix(i, j);
     // Adding to zero would turn -0 into +0.
     sum = sum == T(0) ? value : sum + value;
-    if (!is_finite(sum)) {
+    if (!core::is_finite(sum)) {
       scanner.fail(fmt::format("the sum of the entries in row {}, column {} {}", i + 1, j + 1,
                                describe<T>(Flaw::out_of_range)));
     }
@@ -51,7 +51,7 @@ void read_entries(MatrixMarketReader& reader, const TextScanner& scanner, Matrix
 template <class T>
 void write_array(OutputFile& file, const Matrix<T>& matrix) {
   file.write(fmt::format("%%MatrixMarket matrix array {} general\n{} {}\n",
-                         kIsComplex<T> ? "complex" : "real", matrix.rows, matrix.columns));
+                         core::kIsComplex<T> ? "complex" : "real", matrix.rows, matrix.columns));
   if (matrix.entries.empty()) return;
   const MatrixView<const T> view = matrix.view();
   std::string line;
@@ -59,7 +59,7 @@ void write_array(OutputFile& file, const Matrix<T>& matrix) {
     for (Index row = 0; row < matrix.rows; ++row) {
       line.clear();
       append_number(line, std::real(view(row, column)));
-      if constexpr (kIsComplex<T>) {
+      if constexpr (core::kIsComplex<T>) {
         line += ' ';
         append_number(line, view(row, column).imag());
       }

@@ -187,10 +187,10 @@ Index MatrixMarketReader::index(std::string_view field, std::string_view axis, I
 template <class T>
 T MatrixMarketReader::value() const {
   if (header_.value_fields == 0) return T(1);
-  const auto real = scanner_.number<RealOf<T>>(fields_[fields_.size() - header_.value_fields]);
+  const auto real = scanner_.number<core::Real<T>>(fields_[fields_.size() - header_.value_fields]);
   if (header_.value_fields == 1) return T(real);
 
-  const auto imaginary = scanner_.number<RealOf<T>>(fields_.back());
+  const auto imaginary = scanner_.number<core::Real<T>>(fields_.back());
   T converted{};
   const Flaw flaw = convert_number(std::complex(real, imaginary), converted);
   if (flaw != Flaw::none) scanner_.reject(trim(scanner_.line()), describe<T>(flaw));

@@ -50,7 +50,8 @@ Decoded decode_entries(const char* bytes, std::span<T> entries) {
     Stored stored{};
     std::memcpy(&stored, bytes + (at * sizeof(Stored)), sizeof(Stored));
     const auto value = value_of(stored);
-    const Flaw flaw = is_finite(value) ? convert_number(value, entries[at]) : Flaw::not_finite;
+    const Flaw flaw =
+        core::is_finite(value) ? convert_number(value, entries[at]) : Flaw::not_finite;
     if (flaw != Flaw::none) return {at, flaw};
   }
   return {entries.size(), Flaw::none};
@@ -179,7 +180,7 @@ AnyMatrix read_npy(InputStream& stream, const ReadOptions& options) {
 void write_npy(OutputFile& file, const AnyMatrix& matrix) {
   std::visit(
       [&]<class T>(const Matrix<T>& typed) {
-        NpyHeader header{fmt::format("{}{}", kIsComplex<T> ? 'c' : 'f', sizeof(T)),
+        NpyHeader header{fmt::format("{}{}", core::kIsComplex<T> ? 'c' : 'f', sizeof(T)),
                          /*is_byte_swapped=*/false,
                          typed.layout,
                          {typed.rows, typed.columns}};

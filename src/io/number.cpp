@@ -14,13 +14,24 @@ bool is_sign(char c) {
   return c == '+' || c == '-';
 }
 
+// Integers make the shortest lines, and so the slowest files by the byte, unless they skip the
+// general algorithm. The conversion rounds once.
+template <class Real>
+bool parse_integer(std::string_view text, Real& value) {
+  const bool is_negative = text.starts_with('-');
+  const std::int64_t magnitude = value_of_digits(text.substr(is_negative ? 1 : 0));
+  value = static_cast<Real>(magnitude) * static_cast<Real>(is_negative ? -1 : 1);
+  return magnitude >= 0;
+}
+
 // The forms that std::from_chars knows, and a leading plus.
 template <class Real>
 Flaw parse_plain(std::string_view text, Real& value) {
+  if (parse_integer(text, value)) return Flaw::none;
   if (text.size() > 1 && text[0] == '+' && !is_sign(text[1])) text.remove_prefix(1);
-  const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, value);
-  if (error == std::errc::invalid_argument || stop != end) return Flaw::malformed;
+  const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  const bool is_all_read = stop == text.data() + text.size();
+  if (error == std::errc::invalid_argument || !is_all_read) return Flaw::malformed;
   if (error == std::errc::result_out_of_range) return Flaw::out_of_range;
   return std::isfinite(value) ? Flaw::none : Flaw::not_finite;
 }
@@ -80,7 +91,7 @@ std::string_view describe(Flaw flaw) {
   if (flaw == Flaw::not_finite) return "is not finite";
   if (flaw == Flaw::imaginary) return "has an imaginary part, which a real type cannot hold";
   if (flaw != Flaw::out_of_range) return "is not a number";
-  return sizeof(RealOf<T>) == sizeof(float)
+  return sizeof(core::Real<T>) == sizeof(float)
              ? "is outside the range of single precision, 1.4e-45 to 3.4e38 in magnitude"
              : "is outside the range of double precision, 4.9e-324 to 1.8e308 in magnitude";
 }
@@ -94,8 +105,8 @@ bool is_written_as_complex(std::string_view text) {
 
 template <class T>
 Flaw parse_number(std::string_view text, T& value) {
-  RealOf<T> real = 0;
-  RealOf<T> imaginary = 0;
+  core::Real<T> real = 0;
+  core::Real<T> imaginary = 0;
   Flaw flaw = parse_plain(text, real);
   if (flaw == Flaw::malformed) {
     const std::string plain = respell(text);
@@ -109,7 +120,7 @@ Flaw parse_number(std::string_view text, T& value) {
 template <class T>
 void append_number(std::string& text, T value) {
   append_real(text, std::real(value));
-  if constexpr (kIsComplex<T>) {
+  if constexpr (core::kIsComplex<T>) {
     text += std::signbit(value.imag()) && !std::isnan(value.imag()) ? '-' : '+';
     append_real(text, std::abs(value.imag()));
     text += 'j';

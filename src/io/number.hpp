@@ -6,17 +6,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
+
+#include "core/scalar.hpp"
 
 namespace pivotry::io {
-
-template <class T>
-inline constexpr bool kIsComplex = false;
-template <class Real>
-inline constexpr bool kIsComplex<std::complex<Real>> = true;
-
-template <class T>
-using RealOf = decltype(std::real(std::declval<T>()));
 
 /// Why a value cannot be an entry of a matrix.
 enum class Flaw : std::uint8_t { none, malformed, not_finite, out_of_range, imaginary };
@@ -38,27 +31,23 @@ template <class T>
 template <class T>
 void append_number(std::string& text, T value);
 
-template <class T>
-[[nodiscard]] bool is_finite(T value) {
-  return std::isfinite(std::real(value)) && std::isfinite(std::imag(value));
-}
-
 /// Rounds `from` to the type of `to`. NaN and infinity pass as they are.
 template <class From, class To>
 [[nodiscard]] Flaw convert_number(From from, To& to) {
-  if constexpr (kIsComplex<To>) {
-    RealOf<To> real = 0;
-    RealOf<To> imaginary = 0;
+  if constexpr (core::kIsComplex<To>) {
+    core::Real<To> real = 0;
     Flaw flaw = Flaw::none;
-    if constexpr (kIsComplex<From>) {
+    if constexpr (core::kIsComplex<From>) {
+      core::Real<To> imaginary = 0;
       flaw = convert_number(from.real(), real);
       if (flaw == Flaw::none) flaw = convert_number(from.imag(), imaginary);
+      to = {real, imaginary};
     } else {
       flaw = convert_number(from, real);
+      to = real;
     }
-    to = {real, imaginary};
     return flaw;
-  } else if constexpr (kIsComplex<From>) {
+  } else if constexpr (core::kIsComplex<From>) {
     return from.imag() == 0 ? convert_number(from.real(), to) : Flaw::imaginary;
   } else {
     to = static_cast<To>(from);

@@ -155,19 +155,22 @@ OutputFile::OutputFile(const std::string& path) : name_(name_in_messages(path)) 
 
   if (destination.descriptor) {
     // What the program has printed so far comes first.
-    const WriteSignalsHeld held;
-    if (std::fflush(stdout) != 0) fail(errno);
-    file_ = Descriptor(fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0));
+    if (const WriteSignalsHeld held; std::fflush(stdout) != 0) fail(errno);
+    adopt(fcntl(*destination.descriptor, F_DUPFD_CLOEXEC, 0));
   } else if (destination.is_in_place()) {
-    file_ = Descriptor(open(target_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
+    adopt(open(target_.c_str(), O_WRONLY | O_CLOEXEC | O_NOCTTY));
   } else {
     create_temporary(destination.existing ? &*destination.existing : nullptr);
   }
-  if (!file_.is_open()) fail(errno);
 }
 
 OutputFile::~OutputFile() {
   if (!temporary_.empty()) unlink(temporary_.c_str());
+}
+
+void OutputFile::adopt(int descriptor) {
+  if (descriptor < 0) fail(errno);
+  file_ = Descriptor(descriptor);
 }
 
 // Not mkstemp(), whose files ignore the umask and are always private.
@@ -176,8 +179,8 @@ void OutputFile::create_temporary(const struct stat* replaced) {
   const mode_t mode = replaced != nullptr ? S_IRUSR | S_IWUSR : DEFFILEMODE;
   while (!file_.is_open()) {
     temporary_ = folder_of(target_) / fmt::format(".pivotry-{}-{}.tmp", getpid(), serial++);
-    file_ = Descriptor(open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode));
-    if (!file_.is_open() && errno != EEXIST) fail(errno);
+    const int descriptor = open(temporary_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    if (descriptor >= 0 || errno != EEXIST) adopt(descriptor);
   }
   if (replaced == nullptr) return;
   // As far as allowed: only root gives files away, and some file systems have no modes.

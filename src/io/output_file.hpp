@@ -31,6 +31,7 @@ class OutputFile {
  private:
   class Deflater;
 
+  void adopt(int descriptor);
   void create_temporary(const struct stat* replaced);
   void write_pending(bool is_last);
   void write_fully(std::string_view bytes);

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <string>
 
-#include "core/host_memory.hpp"
 #include "io/number.hpp"
 #include "io/table_cells.hpp"
 #include "io/table_layout.hpp"
@@ -121,13 +120,14 @@ class TableReader {
                        [](std::string_view cell) { return is_written_as_complex(unquote(cell)); });
   }
 
-  void check_label(Index row) const {
+  void check_label(Index row) {
     const std::string_view label = unquote(cells_.front());
+    if (row == 0) first_label_ = label;
     if (layout_.labels == RowLabels::words &&
         kind_of(label, layout_.separator) == CellKind::number) {
-      scanner_.reject(label, fmt::format("is a number, but line {} has text in the first column; "
+      scanner_.reject(label, fmt::format("is a number, but line {} starts with {}, which is not; "
                                          "either every row has a label or none has",
-                                         layout_.first_row_line));
+                                         layout_.first_row_line, excerpt(first_label_)));
     }
     if (layout_.labels == RowLabels::counted && label != std::to_string(row)) {
       scanner_.reject(label, fmt::format("should be {} if the first column counts the rows; if it "
@@ -142,9 +142,8 @@ class TableReader {
     const std::size_t needed = matrix.entries.size() + matrix.columns;
     if (needed <= matrix.entries.capacity()) return;
     require_room(scanner_.name(), matrix.rows + 1, matrix.columns, sizeof(T), options_);
-    std::size_t most_bytes = core::available_host_memory();
-    if (options_.memory_limit != 0) most_bytes = std::min(most_bytes, options_.memory_limit);
-    matrix.entries.reserve(std::max(needed, std::min(2 * needed, most_bytes / sizeof(T))));
+    const std::size_t most = available_room(options_) / sizeof(T);
+    matrix.entries.reserve(std::max(needed, std::min(2 * needed, most)));
   }
 
   template <class T>
@@ -183,6 +182,7 @@ class TableReader {
   TableLayout layout_;
   DecimalMark decimal_mark_;
   Fields cells_;
+  std::string first_label_;
 };
 
 template <class T>

@@ -32,15 +32,17 @@ bool has_letter_before_digit(std::string_view text) {
   return false;
 }
 
-// A comment after the numbers needs blanks around its #, which sets it apart from "#N/A".
+// A # starts a comment at the start of a line, or between blanks after a digit. That leaves out
+// "#N/A" and labels such as "Item # 3".
 std::string_view without_comment(std::string_view line) {
   const std::string_view text = trim(line);
   if (text.starts_with('%')) return {};
   if (text.starts_with('#')) return starts_with_spreadsheet_error(text) ? line : std::string_view();
-  const std::size_t hash = line.find(" # ");
-  const bool is_in_quotes =
-      hash != std::string_view::npos && std::ranges::count(line.substr(0, hash), '"') % 2 != 0;
-  return is_in_quotes ? line : line.substr(0, hash);
+  const std::size_t hash = line.find('#');
+  if (hash == std::string_view::npos || !is_blank(line[hash - 1])) return line;
+  const bool is_comment = is_digit(trim(line.substr(0, hash)).back()) &&
+                          (hash + 1 == line.size() || is_blank(line[hash + 1]));
+  return is_comment ? line.substr(0, hash) : line;
 }
 
 }  // namespace

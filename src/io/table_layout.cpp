@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
@@ -138,7 +137,7 @@ TableLayout find_table_layout(TextScanner& scanner) {
     if (Row row(line, layout.separator); row.width() > 0) rows.push_back(std::move(row));
   }
   if (rows.empty()) scanner.fail("holds no matrix: it is empty, or has only comments");
-  const auto last_numeric = std::find_if(rows.rbegin(), rows.rend(), std::mem_fn(&Row::is_numeric));
+  const auto last_numeric = std::ranges::find_if(rows.rbegin(), rows.rend(), &Row::is_numeric);
   const Row& model = last_numeric != rows.rend() ? *last_numeric : rows.back();
 
   const Row* header = nullptr;

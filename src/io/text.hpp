@@ -21,6 +21,17 @@ namespace pivotry::io {
   return text;
 }
 
+/// The value of 1 to 18 digits, or -1 for any other text.
+[[nodiscard]] constexpr std::int64_t value_of_digits(std::string_view text) {
+  if (text.empty() || text.size() > 18) return -1;
+  std::int64_t value = 0;
+  for (const char c : text) {
+    if (!is_digit(c)) return -1;
+    value = value * 10 + (c - '0');
+  }
+  return value;
+}
+
 /// Lowers ASCII letters only.
 [[nodiscard]] std::string to_lower(std::string_view text);
 

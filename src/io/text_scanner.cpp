@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "io/text.hpp"
 #include "pivotry/error.hpp"
@@ -25,12 +24,10 @@ std::size_t skip_quoted(std::string_view line, std::size_t start) {
 }
 
 void split_at_blanks(std::string_view line, Fields& fields) {
-  std::size_t at = 0;
-  while (true) {
-    while (at < line.size() && is_blank(line[at])) ++at;
-    if (at == line.size()) return;
+  for (std::size_t at = 0; at < line.size(); ++at) {
+    if (is_blank(line[at])) continue;
     const std::size_t start = at;
-    at = skip_quoted(line, start);
+    at = line[at] == '"' ? skip_quoted(line, start) : at + 1;
     while (at < line.size() && !is_blank(line[at])) ++at;
     fields.emplace_back(line.data() + start, at - start);
   }
@@ -109,13 +106,8 @@ double TextScanner::most_bytes_left() const {
   return static_cast<double>(text_.size() - next_) + stream_.most_bytes_left();
 }
 
-Index TextScanner::whole_number(std::string_view field) const {
-  const char* const end = field.data() + field.size();
-  Index value = 0;
-  const auto [stop, error] = std::from_chars(field.data(), end, value);
-  if (error == std::errc() && stop == end && value >= 0) return value;
-
-  // MATLAB and NumPy save indices as 1.0000000e+00.
+// MATLAB and NumPy save indices as 1.0000000e+00.
+Index TextScanner::whole_number_from_real(std::string_view field) const {
   constexpr double kLargestExact = 0x1p53;
   double real = 0;
   if (parse_number(field, real) != Flaw::none || real < 0 || real != std::floor(real)) {

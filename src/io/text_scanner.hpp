@@ -8,6 +8,7 @@
 
 #include "io/input_stream.hpp"
 #include "io/number.hpp"
+#include "io/text.hpp"
 #include "io/text_decoder.hpp"
 #include "pivotry/view.hpp"
 
@@ -57,7 +58,10 @@ class TextScanner {
   }
 
   /// `field` as a count or an index. Otherwise throws, naming the cause.
-  [[nodiscard]] Index whole_number(std::string_view field) const;
+  [[nodiscard]] Index whole_number(std::string_view field) const {
+    const Index value = value_of_digits(field);
+    return value >= 0 ? value : whole_number_from_real(field);
+  }
 
   /// Throws InputError "FILE:LINE: cause", or "FILE: cause" for a file with no lines.
   [[noreturn]] void fail(std::string_view cause) const { fail_at(line_number_, cause); }
@@ -69,6 +73,7 @@ class TextScanner {
 
  private:
   std::size_t find_line_end();
+  [[nodiscard]] Index whole_number_from_real(std::string_view field) const;
 
   InputStream& stream_;
   TextDecoder decoder_;

@@ -1,0 +1,138 @@
+// What every format inherits from the stream and the scanner.
+#include <unistd.h>
+
+#include <array>
+
+#include "files.hpp"
+#include "io/descriptor.hpp"
+#include "io/input_stream.hpp"
+#include "io/text.hpp"
+#include "io/text_scanner.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using namespace std::string_literals;
+
+class Input : public FileTest {
+ protected:
+  static io::AnyMatrix read_from_pipe(std::string_view bytes) {
+    std::array<int, 2> ends{};
+    EXPECT_EQ(pipe(ends.data()), 0);
+    const io::Descriptor reading(ends[0]);
+    EXPECT_EQ(write(ends[1], bytes.data(), bytes.size()), std::ssize(bytes));
+    close(ends[1]);
+    const Redirection redirection(STDIN_FILENO, reading.number());
+    return io::read_matrix("-");
+  }
+
+  std::vector<std::string> lines_of(std::string_view bytes) const {
+    io::InputStream stream(save("input", bytes));
+    io::TextScanner scanner(stream);
+    std::vector<std::string> lines;
+    while (scanner.next_line()) {
+      lines.push_back(std::to_string(scanner.line_number()) + ":" + std::string(scanner.line()));
+    }
+    return lines;
+  }
+};
+
+std::string utf16(std::u16string_view text, bool is_big_endian) {
+  std::string bytes;
+  for (const char16_t unit : text) {
+    bytes += static_cast<char>(is_big_endian ? unit >> 8 : unit);
+    bytes += static_cast<char>(is_big_endian ? unit : unit >> 8);
+  }
+  return bytes;
+}
+
+TEST_F(Input, EncodingsAndLineEndsMakeNoDifference) {
+  expect_all_read_as(
+      {{1, 2}, {3, 4}},
+      {"1 2\n3 4", "1 2\r\n3 4\r\n", "1 2\r3 4\r", "\n \t\n1 2 \r\r\n\n3 4\n\n",
+       "\xEF\xBB\xBF"s + "1 2\n3 4\n", "caf\xE9\n1 2\n3 4\n", utf16(u"\uFEFF1 2\r\n3 4", false),
+       utf16(u"\uFEFF1 2\r\n3 4", true), utf16(u"1 2\n3 4", false), utf16(u"1 2\n3 4", true)});
+}
+
+// The text is longer than a piece, and the padding moves the boundary through each of its units.
+TEST_F(Input, DecodesAcrossPieceBoundaries) {
+  constexpr int kLines = 6000;
+  for (std::size_t padding = 0; padding < 6; ++padding) {
+    std::u16string text = u"\uFEFF";
+    text.append(padding, u' ').append(u"\r\n");
+    std::vector<std::string> expected;
+    for (int line = 0; line < kLines; ++line) {
+      text += u"é行😀\r\n";
+      expected.push_back(std::to_string(line + 2) + ":é行😀");
+    }
+    EXPECT_TRUE(lines_of(utf16(text, false)) == expected) << padding;
+  }
+}
+
+TEST_F(Input, HoldsALineLongerThanAPiece) {
+  const std::string line(300'000, 'x');
+  EXPECT_TRUE(lines_of(line + "\ny") == (std::vector<std::string>{"1:" + line, "2:y"}));
+}
+
+TEST_F(Input, RefusesWhatIsNotText) {
+  const std::u16string lone_surrogate = {u'\uFEFF', u'1', 0xD800};
+  expect_refusals({{"1 2\n3 \0004\n"s, "holds zero bytes"},
+                   {"\xFF\xFE\0\0001\0\0\0"s, "not text in UTF-8 or UTF-16"},
+                   {utf16(u"\uFEFF12", false) + "3", "ends in the middle of a character"},
+                   {utf16(lone_surrogate, false), "ends in the middle of a character"},
+                   {utf16(lone_surrogate + u"2", true), "UTF-16 text is damaged"},
+                   {"PK\x03\x04....", ".npz"},
+                   {"\xFD\x37zXZ", "compressed with xz"}});
+}
+
+TEST_F(Input, UndoesGzipWhateverTheName) {
+  expect_all_read_as({{1, 2}, {3, 4}}, {gzip("1 2\n3 4\n"), gzip("1 2\n3") + gzip("") + gzip(" 4"),
+                                        gzip("1 2\n3 4\n") + std::string(512, '\0')});
+}
+
+TEST_F(Input, RefusesGzipCutAtAnyByte) {
+  const std::string whole = gzip("1 2\n3 4\n");
+  for (std::size_t size = 2; size < whole.size(); ++size) {
+    expect_refusals({{whole.substr(0, size), "gzip data is cut short"}});
+  }
+}
+
+TEST_F(Input, RefusesDamagedGzip) {
+  std::string wrong_checksum = gzip("1 2\n3 4\n");
+  wrong_checksum[wrong_checksum.size() - 8] ^= 1;
+  expect_refusals({{wrong_checksum, "gzip data is damaged (incorrect data check)"},
+                   {gzip("1 2\n") + "3 4\n", "gzip data is damaged"}});
+}
+
+TEST_F(Input, ReadsStandardInput) {
+  EXPECT_EQ(rows_of(read_from_pipe("1,2\n")), (Rows{{1, 2}}));
+  EXPECT_EQ(rows_of(read_from_pipe(gzip("%%MatrixMarket matrix array real general\n1 1\n7\n"))),
+            (Rows{{7}}));
+  EXPECT_TRUE(throws<InputError>([] { read_from_pipe("1\n2x\n"); }, "standard input:2: '2x'"));
+}
+
+TEST_F(Input, NamesAFileThatCannotBeRead) {
+  EXPECT_TRUE(throws<InputError>([&] { return io::read_matrix(path("absent.csv")); },
+                                 "absent.csv: cannot open: No such file"));
+  EXPECT_TRUE(throws<InputError>([&] { return io::read_matrix(path("")); }, "Is a directory"));
+}
+
+TEST_F(Input, MessagesCarryNoControlSequences) {
+  expect_refusals({{"1\n2\x1b[2J\n", R"('2\x1b[2J')"}, {"1\n" + std::string(999, '?'), "?...'"}});
+  EXPECT_TRUE(throws<InputError>([&] { return io::read_matrix(path("a\nb")); }, R"(a\x0ab)"));
+  EXPECT_EQ(io::printable("é行😀"), "é行😀");
+  // A C1 control, an overlong escape, a line separator and a cut character.
+  EXPECT_EQ(io::printable("\xC2\x9B \xC0\x9B \xE2\x80\xA8 \xE8\xA1"),
+            R"(\xc2\x9b \xc0\x9b \xe2\x80\xa8 \xe8\xa1)");
+}
+
+TEST(Fields, QuotesProtectSeparators) {
+  io::Fields fields;
+  io::split_fields(R"( a , "b,""c""" ,,"d)", ',', fields);
+  EXPECT_EQ(fields, (io::Fields{"a", R"("b,""c""")", "", R"("d)"}));
+  io::split_fields(" \"a b\"\t c \"d e", io::kBlanks, fields);
+  EXPECT_EQ(fields, (io::Fields{"\"a b\"", "c", "\"d", "e"}));
+}
+
+}  // namespace
+}  // namespace pivotry::test
