@@ -1,0 +1,13 @@
+find_package(benchmark REQUIRED)
+find_package(LAPACK REQUIRED)
+
+add_executable(pivotry_bench main.cpp dense_cpu_bench.cpp)
+target_include_directories(pivotry_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(pivotry_bench PRIVATE
+  pivotry::pivotry pivotry_private benchmark::benchmark LAPACK::LAPACK OpenMP::OpenMP_CXX)
+pivotry_warnings(pivotry_bench)
+
+if(PIVOTRY_WITH_CUDA)
+  target_sources(pivotry_bench PRIVATE dense_gpu_bench.cpp)
+  target_link_libraries(pivotry_bench PRIVATE CUDA::cusolver CUDA::cudart_static)
+endif()

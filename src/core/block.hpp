@@ -47,7 +47,9 @@ struct Block {
   }
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool empty() const { return rows == 0 || columns == 0; }
   template <std::same_as<const T> ReadOnly>
-  PIVOTRY_HOST_DEVICE operator Block<ReadOnly>() const { return {data, rows, columns, stride}; }
+  PIVOTRY_HOST_DEVICE operator Block<ReadOnly>() const {
+    return {data, rows, columns, stride};
+  }
 };
 
 }  // namespace pivotry::core

@@ -17,15 +17,15 @@ namespace pivotry::cuda {
 /// The two halves of a barrier over every thread of the cluster. What any thread wrote before it
 /// arrived, all threads see after they wait.
 __device__ inline void cluster_arrive() {
-  PIVOTRY_HOPPER_ASM("barrier.cluster.arrive.release;" ::: "memory");
+  PIVOTRY_HOPPER_ASM("barrier.cluster.arrive.release;" :: : "memory");
 }
 
 __device__ inline void cluster_wait() {
-  PIVOTRY_HOPPER_ASM("barrier.cluster.wait.acquire;" ::: "memory");
+  PIVOTRY_HOPPER_ASM("barrier.cluster.wait.acquire;" :: : "memory");
 }
 
-/// Counts the bytes that other blocks of the cluster send to this one. A round of messages costs one
-/// trip between multiprocessors, with none of the memory fences of a cluster barrier.
+/// Counts the bytes that other blocks of the cluster send to this one. A round of messages costs
+/// one trip between multiprocessors, with none of the memory fences of a cluster barrier.
 class Doorbell {
  public:
   /// For one thread, and a cluster barrier must follow before anything is sent.
@@ -36,8 +36,7 @@ class Doorbell {
   /// For one thread, once in each round, before or after the bytes start to arrive.
   __device__ void expect([[maybe_unused]] unsigned bytes) {
     PIVOTRY_HOPPER_ASM("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(local(this)),
-                       "r"(bytes)
-                       : "memory");
+                       "r"(bytes) : "memory");
   }
 
   /// Writes `packet` to `block`'s copy of the shared variable `place`, and rings its copy of this.
@@ -46,8 +45,8 @@ class Doorbell {
     PIVOTRY_HOPPER_ASM(
         "st.async.weak.shared::cluster.mbarrier::complete_tx::bytes.v4.b32 [%0], {%1, %2, %3, %4}, "
         "[%5];" ::"r"(remote(place, block)),
-        "r"(packet.x), "r"(packet.y), "r"(packet.z), "r"(packet.w), "r"(remote(this, block))
-        : "memory");
+        "r"(packet.x), "r"(packet.y), "r"(packet.z), "r"(packet.w),
+        "r"(remote(this, block)) : "memory");
   }
 
   /// Waits for all the bytes of a round. Rounds count from 0.
@@ -55,8 +54,8 @@ class Doorbell {
     for (unsigned arrived = 0; arrived == 0;) {
       PIVOTRY_HOPPER_ASM(
           "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; "
-          "selp.u32 %0, 1, 0, p; }"
-          : "=r"(arrived) : "r"(local(this)), "r"(round % 2) : "memory");
+          "selp.u32 %0, 1, 0, p; }" : "=r"(arrived) : "r"(local(this)),
+          "r"(round % 2) : "memory");
     }
   }
 
@@ -76,16 +75,17 @@ class Doorbell {
   [[maybe_unused]] std::uint64_t state_;
 };
 
-/// C (16 × 8) += A (16 × 4) · B (4 × 8), for a whole warp. With g = lane / 4 and t = lane % 4, a lane
-/// holds A(g, t) and A(g + 8, t); B(t, g); and C(g, 2t), C(g, 2t + 1), C(g + 8, 2t), C(g + 8, 2t + 1).
+/// C (16 × 8) += A (16 × 4) · B (4 × 8), for a whole warp. With g = lane / 4 and t = lane % 4, a
+/// lane holds A(g, t) and A(g + 8, t); B(t, g); and C(g, 2t), C(g, 2t + 1), C(g + 8, 2t), C(g + 8,
+/// 2t + 1).
 __device__ inline void tensor_multiply_add([[maybe_unused]] double a_upper,
                                            [[maybe_unused]] double a_lower,
                                            [[maybe_unused]] double b,
                                            [[maybe_unused]] double (&c)[4]) {
   PIVOTRY_HOPPER_ASM(
       "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
-      "{%0, %1, %2, %3};"
-      : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3]) : "d"(a_upper), "d"(a_lower), "d"(b));
+      "{%0, %1, %2, %3};" : "+d"(c[0]),
+      "+d"(c[1]), "+d"(c[2]), "+d"(c[3]) : "d"(a_upper), "d"(a_lower), "d"(b));
 }
 
 }  // namespace pivotry::cuda

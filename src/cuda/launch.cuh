@@ -50,8 +50,8 @@ class Configuration {
       const int most =
           backend.limits().shared_bytes_per_block - static_cast<int>(attributes.sharedSizeBytes);
       if (attributes.maxDynamicSharedSizeBytes < most) {
-        check_launch(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most),
-                     name);
+        check_launch(
+            cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, most), name);
       }
     }
     config_.gridDim = dim3(static_cast<unsigned>(shape.blocks));
@@ -83,9 +83,9 @@ class Configuration {
 
 }  // namespace detail
 
-/// Launches on the back end's current stream, and throws DeviceError with the kernel's `name` if the
-/// launch is refused. A fault while the kernel runs is thrown by the next wait or copy. No blocks is
-/// no work.
+/// Launches on the back end's current stream, and throws DeviceError with the kernel's `name` if
+/// the launch is refused. A fault while the kernel runs is thrown by the next wait or copy. No
+/// blocks is no work.
 template <class... Parameters, class... Arguments>
 void launch(Backend& backend, const char* name, void (*kernel)(Parameters...), const Shape& shape,
             const Arguments&... arguments) {
@@ -95,8 +95,8 @@ void launch(Backend& backend, const char* name, void (*kernel)(Parameters...), c
   detail::check_launch(cudaLaunchKernelEx(configuration.get(), kernel, arguments...), name);
 }
 
-/// The most blocks of this shape that one cluster can hold. It is 0 where clusters cannot be used: on
-/// an older GPU, in code compiled for one, or when a test forces the portable kernels.
+/// The most blocks of this shape that one cluster can hold. It is 0 where clusters cannot be used:
+/// on an older GPU, in code compiled for one, or when a test forces the portable kernels.
 template <class... Parameters>
 int max_cluster_blocks(const Backend& backend, const char* name, void (*kernel)(Parameters...),
                        int threads, std::size_t shared_bytes) {

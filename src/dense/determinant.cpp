@@ -67,7 +67,7 @@ Determinant<T> det(Context& context, MatrixView<const T> a, const DenseOptions& 
   return result;
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                          \
+#define PIVOTRY_INSTANTIATE(T)                                                         \
   template Determinant<T> slogdet(Context&, MatrixView<const T>, const DenseOptions&); \
   template Determinant<T> det(Context&, MatrixView<const T>, const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

@@ -122,7 +122,7 @@ double Elimination<T>::fraction_done(Index columns) const {
   return form_ == Form::gauss_jordan ? share : 1 - std::pow(1 - share, 3);
 }
 
-#define PIVOTRY_INSTANTIATE(T)     \
+#define PIVOTRY_INSTANTIATE(T)    \
   template struct PivotRecord<T>; \
   template class Elimination<T>;
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

@@ -18,8 +18,8 @@ struct PivotRecord {
   std::vector<T> values;
 
   [[nodiscard]] bool has_negligible() const;
-  /// Whether a pivot of an equilibrated matrix grew so far that its rounding errors could have made a
-  /// regular matrix look singular.
+  /// Whether a pivot of an equilibrated matrix grew so far that its rounding errors could have made
+  /// a regular matrix look singular.
   [[nodiscard]] bool grew() const;
 };
 
@@ -45,8 +45,8 @@ class Elimination {
   Form form_;
   Block<T> a_;
   core::Buffer<Pivot<T>> pivots_;
-  // A panel's pivot rows, under the columns they came from, so that updates of different columns can
-  // run at once.
+  // A panel's pivot rows, under the columns they came from, so that updates of different columns
+  // can run at once.
   core::MatrixBuffer<T> pivot_rows_;
 };
 

@@ -21,7 +21,8 @@ void require_finite_rows(core::Backend& backend, Operand<const T> a, const Expon
 
   std::vector<T> entries(a.columns());
   const Index step = a.transposed ? a.stored.stride : 1;
-  backend.copy({entries.data(), sizeof(T), &a(row, 0), step * sizeof(T), sizeof(T), entries.size()});
+  backend.copy(
+      {entries.data(), sizeof(T), &a(row, 0), step * sizeof(T), sizeof(T), entries.size()});
   const auto entry = std::ranges::find_if_not(entries, core::is_finite<T>);
   const Index column = entry - entries.begin();
   throw InputError(fmt::format("{} has {} in row {}, column {} (counting from 1)", name,
@@ -46,7 +47,7 @@ Equilibration equilibrate(Steps<T>& steps, Operand<const T> a) {
   return {std::move(rows), std::move(columns)};
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                 \
+#define PIVOTRY_INSTANTIATE(T)                                                \
   template Exponents balance_columns(Steps<T>&, Scaled<T>, std::string_view); \
   template Equilibration equilibrate(Steps<T>&, Operand<const T>);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

@@ -20,8 +20,8 @@ Exponents balance_rows(Steps<T>& steps, Scaled<T> a) {
   return exponents;
 }
 
-/// The exponents that balance the columns of `a`. Throws InputError, which starts with `name`, if an
-/// entry is not finite.
+/// The exponents that balance the columns of `a`. Throws InputError, which starts with `name`, if
+/// an entry is not finite.
 template <class T>
 Exponents balance_columns(Steps<T>& steps, Scaled<T> a, std::string_view name);
 

@@ -87,7 +87,7 @@ Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOp
   return factors;
 }
 
-#define PIVOTRY_INSTANTIATE_TUNABLE(T)                                 \
+#define PIVOTRY_INSTANTIATE_TUNABLE(T)                                \
   template double factor_bytes(const Steps<T>&, MatrixView<const T>); \
   template Factorization<T> factor(Steps<T>&, MatrixView<const T>, const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE_TUNABLE)
@@ -111,7 +111,7 @@ LuFactors<T> factor(Context& context, MatrixView<const T> a, const DenseOptions&
   });
 }
 
-#define PIVOTRY_INSTANTIATE(T)  \
+#define PIVOTRY_INSTANTIATE(T) \
   template class LuFactors<T>; \
   template LuFactors<T> factor(Context&, MatrixView<const T>, const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

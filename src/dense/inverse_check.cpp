@@ -81,7 +81,7 @@ DenseResult check_inverse(Context& context, MatrixView<const T> a, MatrixView<co
   });
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                            \
+#define PIVOTRY_INSTANTIATE(T)                                                           \
   template DenseResult check_inverse(Context&, MatrixView<const T>, MatrixView<const T>, \
                                      const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

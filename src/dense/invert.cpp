@@ -29,8 +29,8 @@ bool restore(Steps<T>& steps, Block<T> inverse, const std::vector<int>& row_orde
 }
 
 // `singular` is a claim about A, so it needs evidence too. A huge X proves it if X·A − I is within
-// rounding of ‖X‖‖A‖, for X's rows are then nearly null vectors of A. Where X is of no use, as after
-// a zero pivot, the evidence is that the pivots did not grow.
+// rounding of ‖X‖‖A‖, for X's rows are then nearly null vectors of A. Where X is of no use, as
+// after a zero pivot, the evidence is that the pivots did not grow.
 template <class T>
 Status verdict(const DenseResult& result, const PivotRecord<T>& pivots, bool finite, bool checked) {
   if (result.rcond < core::kUnitRoundoff<T>) {

@@ -25,7 +25,9 @@ struct Operand {
   }
   [[nodiscard]] Operand transpose() const { return {stored, !transposed}; }
   template <std::same_as<const T> ReadOnly>
-  operator Operand<ReadOnly>() const { return {stored, transposed}; }
+  operator Operand<ReadOnly>() const {
+    return {stored, transposed};
+  }
 };
 
 /// Multiplies entry (i, j) by 2^(sign · (rows[i] + columns[j])). A null array counts as zeros.

@@ -50,8 +50,8 @@ template <class T>
 void require_right_hand_sides(const core::Backend& backend, Index n, MatrixView<const T> b) {
   require_valid(backend, b, "the right-hand side");
   if (b.rows() != n) {
-    throw UsageError(fmt::format("the matrix has {} rows, but the right-hand side is {}", n,
-                                 shape_of(b)));
+    throw UsageError(
+        fmt::format("the matrix has {} rows, but the right-hand side is {}", n, shape_of(b)));
   }
 }
 
@@ -142,7 +142,7 @@ DenseResult solve(Context& context, MatrixView<const T> a, MatrixView<T> b,
   });
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                                    \
+#define PIVOTRY_INSTANTIATE(T)                                                                   \
   template DenseResult solve(Context&, const LuFactors<T>&, MatrixView<T>, const DenseOptions&); \
   template DenseResult solve(Context&, MatrixView<const T>, MatrixView<T>, const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "core/blas_types.hpp"
 #include "core/buffer.hpp"
 #include "dense/operand.hpp"
 #include "pivotry/error.hpp"
@@ -38,6 +39,7 @@ void require_valid(const core::Backend& backend, MatrixView<const T> view, std::
     throw UsageError(fmt::format("{} is {}, which its stride of {} is too short for", name,
                                  shape_of(view), stored.stride));
   }
+  core::blas_size(stored.stride);
   if (stored.data == nullptr) throw UsageError(fmt::format("{} is a null pointer", name));
   if (view.memory() == Memory::device) backend.require_device_pointer(stored.data, sizeof(T));
 }

@@ -1,0 +1,13 @@
+find_package(LAPACK REQUIRED)
+
+pivotry_add_test(dense_tests
+  blocking_test.cpp
+  calling_test.cpp
+  check_test.cpp
+  invert_test.cpp
+  large_test.cpp
+  lu_test.cpp
+  real_data_test.cpp)
+target_link_libraries(dense_tests PRIVATE pivotry_io LAPACK::LAPACK OpenMP::OpenMP_CXX)
+# These spend their time in BLAS, and compile several times faster so.
+target_compile_options(dense_tests PRIVATE -O1)

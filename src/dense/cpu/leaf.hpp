@@ -18,7 +18,8 @@ void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots, std::ve
   const Block<T> tall = a({top, a.rows}, leaf);
   const Index rows = tall.rows;
   const Index width = tall.columns;
-  const Index stride = core::round_up(rows, 16) | 16;  // Off the powers of two, which share cache sets.
+  const Index stride =
+      core::round_up(rows, 16) | 16;  // Off the powers of two, which share cache sets.
   storage.resize(width * stride);
   const Block<T> columns{storage.data(), width, rows, stride};
   for (Index i = 0; i < rows; ++i) {

@@ -14,8 +14,12 @@ class CpuSteps final : public Steps<T> {
  public:
   using Steps<T>::Steps;
 
-  [[nodiscard]] Index panel_width(Form /*form*/, Index /*n*/) const override { return this->tuned(&Tuning::panel_width, 256); }
-  [[nodiscard]] Index leaf_width(Index /*rows*/) const override { return this->tuned(&Tuning::leaf_width, 16); }
+  [[nodiscard]] Index panel_width(Form /*form*/, Index /*n*/) const override {
+    return this->tuned(&Tuning::panel_width, 256);
+  }
+  [[nodiscard]] Index leaf_width(Index /*rows*/) const override {
+    return this->tuned(&Tuning::leaf_width, 16);
+  }
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
                       Block<T> /*scratch*/) override {
@@ -33,7 +37,9 @@ class CpuSteps final : public Steps<T> {
     core::blas::solve_triangular(triangle, operation, a, b);
   }
 
-  void copy(Scaled<T> from, const int* order, Operand<T> to) override { cpu::copy(from, order, to); }
+  void copy(Scaled<T> from, const int* order, Operand<T> to) override {
+    cpu::copy(from, order, to);
+  }
   void transpose(Block<T> square) override { cpu::transpose(square); }
   void reorder_columns(Block<T> a, const int* order, Scaling scaling, Block<T> scratch,
                        int* overflowed) override {

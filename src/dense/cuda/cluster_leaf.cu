@@ -1,5 +1,5 @@
-// A leaf on one cluster. Blocks write their candidates straight into each other's shared memory, and
-// the kernel goes from strip to strip by itself.
+// A leaf on one cluster. Blocks write their candidates straight into each other's shared memory,
+// and the kernel goes from strip to strip by itself.
 #include <algorithm>
 #include <bit>
 
@@ -30,10 +30,8 @@ class ClusterTeam {
     cuda::Doorbell doorbells[2];
   };
 
-  // A cluster barrier must follow.
-  __device__ explicit ClusterTeam(Shared& shared) : shared_(shared) {
-    if (threadIdx.x < 2) shared.doorbells[threadIdx.x].initialize();
-  }
+  __device__ ClusterTeam(Shared& shared, Index rounds_done)
+      : shared_(shared), round_(static_cast<unsigned>(rounds_done)) {}
 
   __device__ const Candidate& elect(const Candidate& ours, int live_entries) {
     const int blocks = static_cast<int>(gridDim.x);
@@ -54,7 +52,7 @@ class ClusterTeam {
 
  private:
   Shared& shared_;
-  unsigned round_ = 0;
+  unsigned round_;
 };
 
 template <class T, int kWidth>
@@ -71,35 +69,51 @@ struct LeafShared {
   }
 };
 
+// The two phases are not inlined. Each needs every register, and inlined it would lose some to the
+// other's addresses, which the compiler hoists out of the loop over strips.
+template <class T, int kRows, int kWidth>
+__device__ __noinline__ void eliminate_in_registers(const Leaf<T> leaf, const Range strip) {
+  __builtin_assume(__isGlobal(leaf.a.data));
+  auto& shared = *cuda::dynamic_shared<LeafShared<T, kWidth>>();
+  WarpTile<T, kWidth>& tile = shared.tiles[cuda::warp_id()];
+  StripRows<T, kRows, kWidth> rows(leaf.a, leaf.block_rows(), leaf.top(strip), strip, tile);
+  if (strip.first == leaf.columns.first) cuda::cluster_wait();  // For the doorbells.
+
+  // Rows are about to move between blocks, which must all have updated and loaded theirs by then.
+  // The steps hide this barrier.
+  cuda::cluster_arrive();
+  ClusterTeam<Candidate<T, kWidth>> team(shared.team, strip.first - leaf.columns.first);
+  eliminate_strip(leaf.form, strip, rows, leaf.busy_warps(), team, shared.strip, leaf.pivots);
+  cuda::cluster_wait();
+  if (cuda::warp_id() < leaf.busy_warps()) {
+    rows.store(leaf.form, leaf.a, strip, shared.strip.steps, tile);
+  }
+}
+
+template <class T, int kWidth>
+__device__ __noinline__ void apply_to_other_columns(const Leaf<T> leaf, const Range strip) {
+  __builtin_assume(__isGlobal(leaf.a.data));
+  __builtin_assume(__isGlobal(leaf.scratch.data));
+  auto& shared = *cuda::dynamic_shared<LeafShared<T, kWidth>>();
+  extract_strip_rows(leaf, strip, shared.strip.steps);
+  cuda::cluster_arrive();
+  cuda::cluster_wait();
+  share_pivot_rows(leaf, strip, shared.update);
+  update_other_columns(leaf, strip, shared.update);
+  __syncthreads();
+}
+
 template <class T, int kRows>
 __global__ void __launch_bounds__(kLeafThreads, 1) eliminate_leaf_on_cluster(const Leaf<T> leaf) {
   constexpr int kWidth = kStripWidth<T, kRows>;
-  auto& shared = *cuda::dynamic_shared<LeafShared<T, kWidth>>();
-  WarpTile<T, kWidth>& tile = shared.tiles[cuda::warp_id()];
-  ClusterTeam<Candidate<T, kWidth>> team(shared.team);
+  if (threadIdx.x < 2) {
+    cuda::dynamic_shared<LeafShared<T, kWidth>>()->team.doorbells[threadIdx.x].initialize();
+  }
   cuda::cluster_arrive();
-
   for (Index first = leaf.columns.first; first < leaf.columns.last; first += kWidth) {
     const Range strip = Range{first, leaf.columns.last}.head(kWidth);
-    StripRows<T, kRows, kWidth> rows(leaf.a, leaf.block_rows(), leaf.top(strip), strip, tile);
-    if (first == leaf.columns.first) cuda::cluster_wait();
-
-    // Rows are about to move between blocks, which must all have loaded and updated theirs by then.
-    // The steps hide this barrier.
-    cuda::cluster_arrive();
-    eliminate_strip(leaf.form, strip, rows, leaf.busy_warps(), team, shared.strip, leaf.pivots);
-    cuda::cluster_wait();
-    if (cuda::warp_id() < leaf.busy_warps()) {
-      rows.store(leaf.form, leaf.a, strip, shared.strip.steps, tile);
-    }
-    if (strip.size() == leaf.columns.size()) return;
-
-    extract_strip_rows(leaf, strip, shared.strip.steps);
-    cuda::cluster_arrive();
-    cuda::cluster_wait();
-    share_pivot_rows(leaf, strip, shared.update);
-    update_other_columns(leaf, strip, shared.update);
-    __syncthreads();
+    eliminate_in_registers<T, kRows, kWidth>(leaf, strip);
+    if (leaf.columns.size() > kWidth) apply_to_other_columns<T, kWidth>(leaf, strip);
   }
 }
 
@@ -129,16 +143,16 @@ Index ClusterLeaf<T>::max_width(Index rows) const {
   using Largest = LeafShared<Native<T>, kStripWidth<T, 1>>;
   const cuda::Limits& limits = backend_.limits();
   if (rows > Index{max_blocks_} * kLeafThreads * kMaxRowsPerThread) return 0;
-  const bool updates = limits.fast_double &&
-                       Largest::bytes(false) <= static_cast<std::size_t>(limits.shared_bytes_per_block);
+  const bool updates =
+      limits.fast_double &&
+      Largest::bytes(false) <= static_cast<std::size_t>(limits.shared_bytes_per_block);
   return updates ? kMaxLeafWidth : kStripWidth<T, kMaxRowsPerThread>;
 }
 
 template <class T>
-void ClusterLeaf<T>::eliminate(Form form, Block<T> a, Range leaf, Pivot<T>* pivots, Block<T> scratch,
-                               Index rows_per_block) const {
-  Leaf<Native<T>> work{form, native(a), leaf, native(pivots),
-                    native(scratch), 0};
+void ClusterLeaf<T>::eliminate(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
+                               Block<T> scratch, Index rows_per_block) const {
+  Leaf<Native<T>> work{form, native(a), leaf, native(pivots), native(scratch), 0};
   const Index rows = a.rows - work.top(leaf);
   const auto wanted = static_cast<unsigned>(core::divide_up(rows, rows_per_block));
   const Index blocks = std::min<Index>(max_blocks_, std::bit_ceil(wanted));

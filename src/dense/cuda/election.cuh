@@ -1,6 +1,6 @@
-// How the blocks of a leaf agree on a pivot. Each warp nominates its best row, each block picks among
-// its warps, and the blocks then exchange their candidates whole. So one round of messages both finds
-// the pivot and delivers its row.
+// How the blocks of a leaf agree on a pivot. Each warp nominates its best row, each block picks
+// among its warps, and the blocks then exchange their candidates whole. So one round of messages
+// both finds the pivot and delivers its row.
 #pragma once
 
 #include "core/scalar.hpp"
@@ -49,7 +49,8 @@ struct alignas(16) Candidate {
   [[nodiscard]] __device__ uint4 packet(int index, int live_entries) const {
     constexpr int kWordsPerEntry = sizeof(T) / 4;
     const uint4 words = reinterpret_cast<const uint4*>(this)[index];
-    const int live = index < kWidth * kWordsPerEntry / 4 ? live_entries * kWordsPerEntry - 4 * index : 4;
+    const int live =
+        index < kWidth * kWordsPerEntry / 4 ? live_entries * kWordsPerEntry - 4 * index : 4;
     return {live > 0 ? words.x : 0, live > 1 ? words.y : 0, live > 2 ? words.z : 0,
             live > 3 ? words.w : 0};
   }

@@ -23,7 +23,8 @@ constexpr int kStripWidth = 512 / kRows / sizeof(T);
 template <class Candidate>
 class GridTeam {
  public:
-  /// `board` has room for two candidates of each block, as one round is read while the next is posted.
+  /// `board` has room for two candidates of each block, as one round is read while the next is
+  /// posted.
   __device__ GridTeam(Candidate* board, Candidate& winner) : board_(board), winner_(winner) {}
 
   __device__ const Candidate& elect(const Candidate& ours, int live_entries) {

@@ -27,7 +27,8 @@ class ClusterLeaf {
   int max_blocks_;
 };
 
-/// The kernel for any GPU and any size: up to a block on each multiprocessor, and one strip a launch.
+/// The kernel for any GPU and any size: up to a block on each multiprocessor, and one strip a
+/// launch.
 template <class T>
 class GridLeaf {
  public:

@@ -1,6 +1,6 @@
-// Applies an eliminated strip to the other columns of its leaf, without leaving the kernel. A separate
-// product would cost two launches for each strip, and each would queue behind the large update that
-// runs beside the leaf.
+// Applies an eliminated strip to the other columns of its leaf, without leaving the kernel. A
+// separate product would cost two launches for each strip, and each would queue behind the large
+// update that runs beside the leaf.
 #pragma once
 
 #include "core/scalar.hpp"
@@ -36,8 +36,8 @@ struct UpdateShared {
   T lower[kWidth][kWidth];
 };
 
-/// Exchanges the strip's rows in the other columns, and moves the pivot rows to the scratch. For all
-/// threads of the cluster: each warp takes a step.
+/// Exchanges the strip's rows in the other columns, and moves the pivot rows to the scratch. For
+/// all threads of the cluster: each warp takes a step.
 template <class T>
 __device__ void extract_strip_rows(const Leaf<T>& leaf, Range strip, const Step<T>* steps) {
   const OtherColumns others(leaf.columns, strip);
@@ -51,26 +51,30 @@ __device__ void extract_strip_rows(const Leaf<T>& leaf, Range strip, const Step<
   }
 }
 
-/// Brings the pivot rows to shared memory as the product needs them, a column for each thread. For LU
-/// that is −U₁₂ = −L₁₁⁻¹·A₁₂, which every block solves for itself. For a whole block.
+/// Brings the pivot rows to shared memory as the product needs them, a column for each thread. For
+/// LU that is −U₁₂ = −L₁₁⁻¹·A₁₂, which every block solves for itself. For a whole block.
 template <class T, int kWidth>
-__device__ void share_pivot_rows(const Leaf<T>& leaf, Range strip, UpdateShared<T, kWidth>& shared) {
+__device__ void share_pivot_rows(const Leaf<T>& leaf, Range strip,
+                                 UpdateShared<T, kWidth>& shared) {
   static_assert(kMaxLeafWidth <= kLeafThreads);
   const OtherColumns others(leaf.columns, strip);
   const int other = static_cast<int>(threadIdx.x);
   const int width = static_cast<int>(strip.size());
+  const int height = other < others.count ? width : 0;
   T column[kWidth];
+  const T* from = &leaf.scratch(0, others(other));
 #pragma unroll
-  for (int k = 0; k < kWidth; ++k) {
-    column[k] = k < width && other < others.count ? leaf.scratch(k, others(other)) : T(0);
-  }
+  for (int k = 0; k < kWidth; ++k, from += leaf.scratch.stride)
+    column[k] = k < height ? *from : T(0);
 
   if (leaf.form == Form::lu) {
+    const Block<T> diagonal = leaf.a(strip, strip);
 #pragma unroll
-    for (int i = other; i < kWidth * kWidth; i += kLeafThreads) {
-      const int row = i / kWidth;
-      const int k = i % kWidth;
-      shared.lower[row][k] = k < row && row < width ? leaf.a(strip.first + row, strip.first + k) : T(0);
+    for (int i = 0; i < kWidth * kWidth; i += kLeafThreads) {
+      const int row = (i + other) / kWidth;
+      const int k = other % kWidth;
+      const T entry = diagonal(min(row, width - 1), min(k, width - 1));
+      if (row < kWidth) shared.lower[row][k] = row < width ? entry : T(0);
     }
     __syncthreads();
     if (other >= others.before && other < others.count) {
@@ -78,38 +82,39 @@ __device__ void share_pivot_rows(const Leaf<T>& leaf, Range strip, UpdateShared<
       for (int row = 1; row < kWidth; ++row) {
 #pragma unroll
         for (int k = 0; k < row; ++k) {
-          column[row] = core::multiply_add(core::negate(shared.lower[row][k]), column[k], column[row]);
+          column[row] =
+              core::multiply_add(core::negate(shared.lower[row][k]), column[k], column[row]);
         }
       }
     }
+    if (blockIdx.x == gridDim.x - 1) {
+      T* to = &leaf.a(strip.first, others(other));
 #pragma unroll
-    for (int k = 0; k < kWidth; ++k) {
-      if (blockIdx.x == 0 && k < width && other < others.count) {
-        leaf.a(strip.first + k, others(other)) = column[k];
+      for (int k = 0; k < kWidth; ++k, to += leaf.a.stride) {
+        if (k < height) *to = column[k];
       }
-      column[k] = core::negate(column[k]);
     }
   }
 
   if (other < kMaxLeafWidth) {
 #pragma unroll
     for (int k = 0; k < kWidth; ++k) {
-      shared.pivot_rows[k][other] = core::convert<core::Wide<T>>(column[k]);
+      shared.pivot_rows[k][other] =
+          core::convert<core::Wide<T>>(leaf.form == Form::lu ? core::negate(column[k]) : column[k]);
     }
   }
   __syncthreads();
 }
 
 /// A tensor-core accumulator for 8 rows and 16 columns. The product is formed transposed, so that
-/// neighbouring lanes hold neighbouring columns. Single precision is widened, which on these cores is
-/// as fast.
+/// neighbouring lanes hold neighbouring columns. Single precision is widened, which on these cores
+/// is as fast.
 template <class T>
 class Accumulator {
  public:
   using Wide = core::Wide<T>;
   /// With g = lane / 4 and t = lane % 4, entry e is in row 2t + e % 2 and column g + 8·(e / 2).
   static constexpr int kEntries = 4;
-
 
   __device__ void set(int entry, T value) {
     if constexpr (core::kIsComplex<T>) {
@@ -145,13 +150,15 @@ class Accumulator {
   double parts_[core::kIsComplex<T> ? 2 : 1][kEntries];
 };
 
-/// A warp's share of the update: 16 rows and up to kPatchColumns<T> columns, which fill 96 registers.
+/// A warp's share of the update: 16 rows and up to kPatchColumns<T> columns, which fill 96
+/// registers.
 inline constexpr int kPatchRows = 16;
 template <class T>
 inline constexpr int kPatchColumns = core::kIsComplex<T> ? 48 : 96;
 
-/// patch += left · right, where `left` has the patch's rows and `right` is in shared memory. All loads
-/// are issued before the first product, since only eight warps are there to hide their latency.
+/// patch += left · right, where `left` has the patch's rows and `right` is in shared memory. All
+/// loads are issued before the first product, since only eight warps are there to hide their
+/// latency.
 template <class T, int kWidth>
 __device__ void update_patch(T* rows, Index stride, int row_count, Range strip, OtherColumns others,
                              int first_other, const UpdateShared<T, kWidth>& shared) {

@@ -111,7 +111,8 @@ __global__ void __launch_bounds__(kMoveWarps* kWarpSize)
   }
 }
 
-// A block takes a row at a time through shared memory, or through its row of the scratch if given one.
+// A block takes a row at a time through shared memory, or through its row of the scratch if given
+// one.
 template <class T>
 __global__ void __launch_bounds__(1024)
     reorder_within_rows(const Block<T> a, const int* order, const Scaling scaling,
@@ -162,7 +163,8 @@ Index tile_count(Index rows, Index columns) {
 template <class T>
 void copy(cuda::Backend& backend, Scaled<T> from, const int* order, Operand<T> to) {
   cuda::launch(backend, "copy_tiles", copy_tiles<Native<T>>,
-               {tile_count(to.rows(), to.columns()), kTileThreads}, native(from), order, native(to));
+               {tile_count(to.rows(), to.columns()), kTileThreads}, native(from), order,
+               native(to));
 }
 
 template <class T>
@@ -187,19 +189,21 @@ template <class T>
 void reorder_columns(cuda::Backend& backend, Block<T> a, const int* order, Scaling scaling,
                      Block<T> scratch, int* overflowed) {
   const std::size_t row_bytes = a.columns * sizeof(T);
-  const bool shared = row_bytes <= static_cast<std::size_t>(backend.limits().shared_bytes_per_block) &&
-                      !backend.portable_kernels();
+  const bool shared =
+      row_bytes <= static_cast<std::size_t>(backend.limits().shared_bytes_per_block) &&
+      !backend.portable_kernels();
   const Index blocks =
       shared ? a.rows : std::min<Index>(scratch.rows, backend.limits().multiprocessors);
-  const auto threads = static_cast<int>(std::min<Index>(1024, core::round_up(a.columns / 16 + 1, 128)));
+  const auto threads =
+      static_cast<int>(std::min<Index>(1024, core::round_up(a.columns / 16 + 1, 128)));
   cuda::launch(backend, "reorder_within_rows", reorder_within_rows<Native<T>>,
                {blocks, threads, shared ? row_bytes : 0}, native(a), order, scaling,
                native(shared ? Block<T>{} : scratch), overflowed);
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                                    \
-  template void copy(cuda::Backend&, Scaled<T>, const int*, Operand<T>);                         \
-  template void transpose(cuda::Backend&, Block<T>);                                             \
+#define PIVOTRY_INSTANTIATE(T)                                                                  \
+  template void copy(cuda::Backend&, Scaled<T>, const int*, Operand<T>);                        \
+  template void transpose(cuda::Backend&, Block<T>);                                            \
   template void extract_pivot_rows(cuda::Backend&, Block<T>, Range, const Pivot<T>*, Block<T>); \
   template void reorder_columns(cuda::Backend&, Block<T>, const int*, Scaling, Block<T>, int*);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

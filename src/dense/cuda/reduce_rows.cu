@@ -1,5 +1,5 @@
-// Row reductions on the GPU. Each reads the matrix once, in an order fixed by its shape alone, so sums
-// have the same bits on every run.
+// Row reductions on the GPU. Each reads the matrix once, in an order fixed by its shape alone, so
+// sums have the same bits on every run.
 #include "core/scalar_types.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/warp.cuh"
@@ -14,7 +14,8 @@ using cuda::kWarpSize;
 constexpr int kAlongWarps = 4;
 constexpr int kAcrossWarps = 16;
 
-// Adds every `step`-th entry of a row from column `first` on, with a batch of loads in flight at once.
+// Adds every `step`-th entry of a row from column `first` on, with a batch of loads in flight at
+// once.
 template <class T, class Reduction>
 __device__ void add_entries(const Scaled<T>& a, const Reduction& reduction, Index row, int first,
                             int step, typename Reduction::State& state) {
@@ -57,7 +58,7 @@ __global__ void __launch_bounds__(kAlongWarps* kWarpSize)
 
 // Rows lie across memory: a lane for each, and the block's warps share out the columns.
 template <class T, class Reduction>
-__global__ void __launch_bounds__(kAcrossWarps* kWarpSize)
+__global__ void __launch_bounds__(kAcrossWarps* kWarpSize, 2)
     reduce_across(const Scaled<T> a, const Reduction reduction) {
   using State = typename Reduction::State;
   const Index row = Index{blockIdx.x} * kWarpSize + cuda::lane_id();
@@ -83,9 +84,10 @@ void reduce_rows(cuda::Backend& backend, Scaled<T> a, Reduction reduction) {
   const Index rows = a.matrix.rows();
   if (a.matrix.transposed) {
     constexpr int kThreads = kAcrossWarps * kWarpSize;
-    cuda::launch(backend, "reduce_across", reduce_across<Native<T>, OnDevice>,
-                 {core::divide_up(rows, kWarpSize), kThreads, kThreads * sizeof(typename OnDevice::State)},
-                 native(a), native(reduction));
+    cuda::launch(
+        backend, "reduce_across", reduce_across<Native<T>, OnDevice>,
+        {core::divide_up(rows, kWarpSize), kThreads, kThreads * sizeof(typename OnDevice::State)},
+        native(a), native(reduction));
   } else {
     cuda::launch(backend, "reduce_along", reduce_along<Native<T>, OnDevice>,
                  {core::divide_up(rows, kAlongWarps), kAlongWarps * kWarpSize}, native(a),
@@ -93,7 +95,7 @@ void reduce_rows(cuda::Backend& backend, Scaled<T> a, Reduction reduction) {
   }
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                 \
+#define PIVOTRY_INSTANTIATE(T)                                                \
   template void reduce_rows(cuda::Backend&, Scaled<T>, BalancingExponent<T>); \
   template void reduce_rows(cuda::Backend&, Scaled<T>, RowNorm<T>);           \
   template void reduce_rows(cuda::Backend&, Scaled<T>, ProbeProduct<T>);

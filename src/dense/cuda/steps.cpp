@@ -23,7 +23,8 @@ class CudaSteps final : public Steps<T> {
 
   [[nodiscard]] Index leaf_width(Index rows) const override {
     const Index most = cluster_leaf_.max_width(rows);
-    if (most == 0) return std::min(tuned(&Tuning::leaf_width, 128), grid_leaf_.max_width(rows, grid_share()));
+    if (most == 0)
+      return std::min(tuned(&Tuning::leaf_width, 128), grid_leaf_.max_width(rows, grid_share()));
     return std::min(tuned(&Tuning::leaf_width, 128), most);
   }
 

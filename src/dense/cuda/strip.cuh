@@ -1,9 +1,9 @@
 // Elimination of a strip, a few columns that stay in registers from the first pivot to the last.
 //
-// Each thread holds kRows whole rows of the strip. Rows are never exchanged in registers: a row only
-// notes its new position, and is stored there at the end. Registers cannot be indexed at run time, so
-// each step shifts a row one place to the left as it updates it, and the pivot column is always
-// entry 0. The loop then needs no unrolling, and stays in the instruction cache.
+// Each thread holds kRows whole rows of the strip. Rows are never exchanged in registers: a row
+// only notes its new position, and is stored there at the end. Registers cannot be indexed at run
+// time, so each step shifts a row one place to the left as it updates it, and the pivot column is
+// always entry 0. The loop then needs no unrolling, and stays in the instruction cache.
 #pragma once
 
 #include "core/scalar.hpp"
@@ -26,13 +26,40 @@ struct Step {
 template <class T, int kWidth>
 using WarpTile = T[cuda::kWarpSize][kWidth + 1];
 
+/// core::reciprocal_or_zero. For real types it is Newton's iteration with no branch, which the
+/// compiler overlaps with the row's update; a division would add its whole latency to every step.
+template <class T>
+__device__ T pivot_reciprocal(T x) {
+  if constexpr (core::kIsComplex<T>) {
+    return core::reciprocal_or_zero(x);
+  } else {
+    T guess = 0;
+    if constexpr (sizeof(T) == 8) {
+      asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+      const T error = fma(-x, guess, 1.0);
+      guess = fma(guess, fma(error, error, error), guess);
+    } else {
+      asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    }
+    T result = core::is_negligible(x) ? 0 : fma(guess, fma(-x, guess, T(1)), guess);
+    // Or the compiler would put all this off until the one lane that needs it is known.
+    if constexpr (sizeof(T) == 8) {
+      asm volatile("" : "+d"(result));
+    } else {
+      asm volatile("" : "+f"(result));
+    }
+    return result;
+  }
+}
+
 template <class T, int kRows, int kWidth>
 class StripRows {
  public:
   using Candidate = gpu::Candidate<T, kWidth>;
 
   /// Loads `columns` of this block's `rows`, leaving out those above `top`. For a whole warp.
-  __device__ StripRows(Block<T> a, Range rows, Index top, Range columns, WarpTile<T, kWidth>& tile) {
+  __device__ StripRows(Block<T> a, Range rows, Index top, Range columns,
+                       WarpTile<T, kWidth>& tile) {
     const int lane = cuda::lane_id();
     const bool has_column = tile_column() < columns.size();
 #pragma unroll
@@ -73,9 +100,8 @@ class StripRows {
         head = entries_[r][0];
       }
     }
-    const int best_lane = lane_of_largest(key);
-    const T reciprocal = core::reciprocal_or_zero(head);
-    if (cuda::lane_id() != best_lane) return;
+    const T reciprocal = pivot_reciprocal(head);
+    if (cuda::lane_id() != lane_of_largest(key)) return;
     nominee.reciprocal = reciprocal;
     nominee.key = key;
 #pragma unroll
@@ -87,8 +113,8 @@ class StripRows {
     }
   }
 
-  /// Subtracts from each row the multiple of the pivot row that clears `column`. The last entry, which
-  /// the shift frees, takes the finished column.
+  /// Subtracts from each row the multiple of the pivot row that clears `column`. The last entry,
+  /// which the shift frees, takes the finished column.
   __device__ void eliminate(Form form, int column, const Candidate& pivot) {
     T factors[kRows];
     T finished[kRows];
@@ -122,6 +148,8 @@ class StripRows {
   __device__ void store(Form form, Block<T> a, Range columns, const Step<T>* steps,
                         WarpTile<T, kWidth>& tile) const {
     const Index column = columns.last - kWidth + tile_column();  // The last one is now at the end.
+    T* const top = &a(0, column);
+    const int stride = static_cast<int>(a.stride);
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       const bool divide = form == Form::gauss_jordan && positions_[r] >= columns.first &&
@@ -132,11 +160,16 @@ class StripRows {
         tile[cuda::lane_id()][c] = core::multiply(entries_[r][c], scale);
       }
       __syncwarp();
+      int rows[kWidth];
+      T swept[kWidth];
 #pragma unroll
       for (int i = 0; i < kWidth; ++i) {
-        const int row = __shfl_sync(cuda::kAllLanes, positions_[r], tile_row(i));
-        const T entry = tile[tile_row(i)][tile_column()];
-        if (row != kAbsent && column >= columns.first) a(row, column) = entry;
+        rows[i] = __shfl_sync(cuda::kAllLanes, positions_[r], tile_row(i));
+        swept[i] = tile[tile_row(i)][tile_column()];
+      }
+#pragma unroll
+      for (int i = 0; i < kWidth; ++i) {
+        if (rows[i] != kAbsent && column >= columns.first) top[Index{rows[i]} * stride] = swept[i];
       }
       __syncwarp();
     }
@@ -147,9 +180,7 @@ class StripRows {
   static constexpr int kRowsAtOnce = cuda::kWarpSize / kWidth;
 
   // Where a lane's i-th entry lies when the warp sweeps its tile row by row.
-  __device__ static int tile_row(int i) {
-    return i * kRowsAtOnce + cuda::lane_id() / kWidth;
-  }
+  __device__ static int tile_row(int i) { return i * kRowsAtOnce + cuda::lane_id() / kWidth; }
   __device__ static int tile_column() { return cuda::lane_id() % kWidth; }
 
   T entries_[kRows][kWidth];
@@ -164,8 +195,9 @@ struct StripShared {
   Step<T> steps[kWidth];
 };
 
-/// Runs a step for each of `columns`, on all threads of all blocks. Only the first `busy_warps` of this
-/// block have rows. team.elect(candidate, live_entries) returns the best of all blocks' candidates.
+/// Runs a step for each of `columns`, on all threads of all blocks. Only the first `busy_warps` of
+/// this block have rows. team.elect(candidate, live_entries) returns the best of all blocks'
+/// candidates.
 template <class T, int kRows, int kWidth, class Team>
 __device__ void eliminate_strip(Form form, Range columns, StripRows<T, kRows, kWidth>& rows,
                                 int busy_warps, Team& team, StripShared<T, kWidth>& shared,

@@ -1,0 +1,78 @@
+// Times Pivotry and its peer in turns, so that both meet the same clocks and temperature.
+#pragma once
+
+#include <benchmark/benchmark.h>
+
+#include <algorithm>
+#include <chrono>
+#include <functional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "pivotry/dense.hpp"
+
+namespace pivotry::bench {
+
+struct Duel {
+  /// Restores the input before each run, and is not timed.
+  std::function<void()> reset;
+  /// Both return only when their work is done.
+  std::function<void()> ours;
+  std::function<void()> peer;
+};
+
+/// A wrong answer has no speed.
+inline void require_ok(const DenseResult& result) {
+  if (result.status == Status::ok && result.check.passed) return;
+  throw std::runtime_error("the answer's status is " + std::string(to_string(result.status)));
+}
+
+/// Reports the medians, by the host's clock, of the benchmark's iterations after one warm-up.
+inline void fight(benchmark::State& state, const Duel& duel) {
+  const auto milliseconds = [&](const std::function<void()>& side) {
+    duel.reset();
+    const auto start = std::chrono::steady_clock::now();
+    side();
+    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+        .count();
+  };
+  const auto median = [](std::vector<double> times) {
+    std::ranges::sort(times);
+    return times[times.size() / 2];
+  };
+
+  milliseconds(duel.ours);
+  milliseconds(duel.peer);
+  std::vector<double> ours;
+  std::vector<double> peer;
+  while (state.KeepRunning()) {
+    ours.push_back(milliseconds(duel.ours));
+    peer.push_back(milliseconds(duel.peer));
+    state.SetIterationTime(ours.back() / 1000);
+  }
+  state.counters["ours_ms"] = median(ours);
+  state.counters["peer_ms"] = median(peer);
+  state.counters["speedup"] = median(peer) / median(ours);
+}
+
+/// Registers body(state) for `runs` iterations. An exception fails that case alone.
+inline void add_case(const std::string& name, int runs,
+                     std::function<void(benchmark::State&)> body) {
+  benchmark::RegisterBenchmark(name.c_str(),
+                               [body = std::move(body)](benchmark::State& state) {
+                                 try {
+                                   body(state);
+                                 } catch (const std::exception& error) {
+                                   state.SkipWithError(error.what());
+                                 }
+                               })
+      ->Iterations(runs)
+      ->UseManualTime()
+      ->Unit(benchmark::kMillisecond);
+}
+
+void add_dense_cpu_cases();
+void add_dense_gpu_cases();
+
+}  // namespace pivotry::bench

@@ -1,0 +1,27 @@
+// Times Pivotry beside its peers. Takes Google Benchmark's flags, such as --benchmark_filter=gpu.
+#include <benchmark/benchmark.h>
+#include <fmt/core.h>
+
+#include "core/dispatch.hpp"
+#include "core/system_info.hpp"
+#include "duel.hpp"
+
+int main(int argc, char** argv) {
+  pivotry::core::restart_if_blas_is_slow(argv);  // A peer must not lose through a slow BLAS.
+  benchmark::Initialize(&argc, argv);
+  if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
+
+  const pivotry::core::SystemInfo info = pivotry::core::system_info();
+  benchmark::AddCustomContext(
+      "BLAS", fmt::format("{}, {} kernel, {} {} threads", info.blas.name, info.blas.kernel,
+                          info.threads, info.blas.threading));
+  benchmark::AddCustomContext("GPU", info.gpus.empty()
+                                         ? info.why_no_gpu
+                                         : info.gpus[0].name + ", CUDA " + info.cuda_version);
+  if constexpr (pivotry::core::kCudaBuilt) {
+    if (!info.gpus.empty()) pivotry::bench::add_dense_gpu_cases();
+  }
+  pivotry::bench::add_dense_cpu_cases();
+  benchmark::RunSpecifiedBenchmarks();
+  benchmark::Shutdown();
+}

@@ -1,0 +1,99 @@
+// The checks are shown right answers from elsewhere, and wrong ones.
+#include "dense/factorization.hpp"
+#include "dense/fixture.hpp"
+#include "dense/job.hpp"
+
+namespace pivotry::test {
+namespace {
+
+class Checks : public OnTarget {
+ protected:
+  template <class T>
+  static bool passes(const Matrix<T>& a, const Matrix<T>& x) {
+    const DenseResult result = check_inverse(context(), a.view(), x.view());
+    EXPECT_EQ(result.status, result.check.passed ? Status::ok : Status::check_failed);
+    return result.check.passed;
+  }
+
+  // Its condition number, 3e13, makes LAPACK's bound more than 2.
+  static Matrix<double> ill_conditioned() {
+    const Index n = 40;
+    return generate<double>(n, n, Layout::row_major, [](Index i, Index j) {
+      return i + 1 < n ? noise(1, i, j) : noise(1, 0, j) + 4e-12 * noise(2, i, j);
+    });
+  }
+};
+
+TEST_P(Checks, LapacksInversesPassInAnyLayouts) {
+  for_each_scalar([]<class T>() {
+    for (const Layout a_layout : kLayouts) {
+      for (const Layout x_layout : kLayouts) {
+        const Matrix<T> a = regular_matrix<T>(90, a_layout);
+        EXPECT_TRUE(passes(a, copy_as<T>(lapack_inverse(a), x_layout)));
+      }
+    }
+  });
+}
+
+TEST_P(Checks, MultiplesOfAnIllConditionedInverseAreRejected) {
+  const Matrix<double> a = ill_conditioned();
+  const Matrix<double> x = lapack_inverse(a);
+  const DenseResult honest = check_inverse(context(), a.view(), x.view());
+  expect_ok(honest);
+  ASSERT_GT(30 * 40 * kRoundoff<double> / honest.rcond, 2);
+  for (const double factor : {2.0, -1.0, 0.0, 0.4}) {
+    Matrix<double> wrong = x;
+    for (double& entry : wrong.entries) entry *= factor;
+    EXPECT_FALSE(passes(a, wrong)) << factor;
+  }
+}
+
+TEST_P(Checks, OneWrongEntryIsRejected) {
+  const Matrix<double> a = regular_matrix<double>(120);
+  const Matrix<double> x = lapack_inverse(a);
+  for (std::size_t place = 0; place < x.entries.size(); place += 499) {
+    for (const double error : {1e-6, std::nan(""), std::numeric_limits<double>::infinity()}) {
+      Matrix<double> wrong = x;
+      wrong.entries[place] += error;
+      EXPECT_FALSE(passes(a, wrong)) << "entry " << place << " off by " << error;
+    }
+  }
+}
+
+TEST_P(Checks, TheTransposeIsRejected) {
+  const Matrix<double> a = regular_matrix<double>(50);
+  Matrix<double> x = lapack_inverse(a);
+  x.layout = Layout::row_major;
+  EXPECT_FALSE(passes(a, x));
+}
+
+TEST_P(Checks, TheSeedChoosesTheVectors) {
+  const Matrix<double> a = regular_matrix<double>(50);
+  const Matrix<double> x = lapack_inverse(a);
+  const auto residual = [&](std::uint64_t seed) {
+    return check_inverse(context(), a.view(), x.view(), {.seed = seed}).check.residual;
+  };
+  EXPECT_EQ(residual(1), residual(1));
+  EXPECT_NE(residual(1), residual(2));
+}
+
+TEST_P(Checks, ASolveWithDamagedFactorsIsRejected) {
+  for_each_scalar([]<class T>() {
+    const Index n = 100;
+    const Matrix<T> a = regular_matrix<T>(n);
+    const LuFactors<T> damaged = dense::run_job<T>(context(), {}, [&](dense::Steps<T>& steps) {
+      dense::Factorization<T> factors = dense::factor(steps, a.view(), {});
+      const T wrong = 5;
+      steps.backend().copy(
+          {&factors.lu.block()(60, 20), sizeof(T), &wrong, sizeof(T), sizeof(T), 1});
+      return std::move(factors).publish();
+    });
+    Matrix<T> x = random_matrix<T>(n, 3);
+    EXPECT_EQ(solve(context(), damaged, x.view()).status, Status::check_failed);
+  });
+}
+
+PIVOTRY_TEST_ON(Checks, Target::cpu, Target::cuda);
+
+}  // namespace
+}  // namespace pivotry::test

@@ -1,0 +1,152 @@
+// factor, solve, slogdet and det.
+#include "dense/fixture.hpp"
+
+namespace pivotry::test {
+namespace {
+
+class Lu : public OnTarget {};
+
+TEST_P(Lu, SolveIsBackwardStableInEveryTypeAndLayout) {
+  for_each_scalar([]<class T>() {
+    for (const auto& [n, count] :
+         {std::pair{1, 1}, {2, 5}, {33, 1}, {129, 2}, {257, 40}, {60, 300}}) {
+      for (const Layout a_layout : kLayouts) {
+        for (const Layout b_layout : kLayouts) {
+          const Matrix<T> a = regular_matrix<T>(n, a_layout);
+          const Matrix<T> b = random_matrix<T>(n, count, b_layout, 5);
+          Matrix<T> x = b;
+          expect_ok(solve(context(), a.view(), x.view()));
+          EXPECT_LT(solve_residual_ratio(a, x, b), 30) << n << " by " << count;
+        }
+      }
+    }
+  });
+}
+
+// Multiplying by the inverse would leave a residual about a million times larger.
+TEST_P(Lu, SolveIsBackwardStableWhenIllConditioned) {
+  const auto a = generate<double>(10, 10, Layout::row_major, [](Index i, Index j) {
+    return 1 / static_cast<double>(i + j + 1);
+  });
+  const auto b = generate<double>(10, 1, Layout::row_major, [&](Index i, Index) {
+    return std::accumulate(&a.view()(i, 0), &a.view()(i, 0) + 10, 0.0);
+  });
+  Matrix<double> x = b;
+  expect_ok(solve(context(), a.view(), x.view()));
+  EXPECT_LT(solve_residual_ratio(a, x, b), 30);
+}
+
+TEST_P(Lu, FactorsOutliveTheirMatrixAndContext) {
+  const Matrix<double> a = regular_matrix<double>(200);
+  const LuFactors<double> factors = [&] {
+    Context brief = make_context(GetParam());
+    return factor(brief, Matrix<double>(a).view());
+  }();
+  EXPECT_EQ(factors.order(), 200);
+  expect_ok(factors.result());
+  for (const int seed : {1, 2}) {
+    const Matrix<double> b = random_matrix<double>(200, seed, Layout::column_major, seed);
+    Matrix<double> x = b;
+    expect_ok(solve(context(), factors, x.view()));
+    EXPECT_LT(solve_residual_ratio(a, x, b), 30);
+  }
+}
+
+TEST_P(Lu, RightHandSidesOfAnySizeKeepTheirDigits) {
+  const Matrix<double> a = from_rows({{0x1p-500, 0x1p-500}, {1, 3}});
+  Matrix<double> x = from_rows({{0x1p500, 0x1p-1000, 0.0}, {0x1p1000, 0x1p-500, 0.0}});
+  expect_ok(solve(context(), a.view(), x.view()));
+  expect_entries_near(x, from_rows({{0x1p1000, 0x1p-500, 0.0}, {0.0, 0.0, 0.0}}));
+}
+
+TEST_P(Lu, ASolutionThatOverflowsIsReported) {
+  for (const bool check : {true, false}) {
+    Matrix<double> x = from_rows({{1e300}});
+    EXPECT_EQ(solve(context(), from_rows({{1e-300}}).view(), x.view(), {.check = check}).status,
+              Status::out_of_range);
+  }
+}
+
+TEST_P(Lu, NothingToSolve) {
+  const MatrixView<const double> empty(nullptr, 0, 0);
+  expect_ok(solve(context(), empty, MatrixView<double>(nullptr, 0, 3)));
+  expect_ok(solve(context(), regular_matrix<double>(4).view(), MatrixView<double>(nullptr, 4, 0)));
+  const Determinant<double> result = det(context(), empty);
+  expect_ok(result);
+  EXPECT_EQ(result.value, 1);
+}
+
+TEST_P(Lu, TheConditionEstimateIsClose) {
+  for_each_scalar([]<class T>() {
+    for (const Index n : {40, 70, 100}) {
+      const Matrix<T> a = regular_matrix<T>(n);
+      const double ratio = factor(context(), a.view()).result().rcond * lapack_condition(a);
+      EXPECT_GT(ratio, 0.99);
+      EXPECT_LT(ratio, 3);
+    }
+  });
+}
+
+TEST_P(Lu, SingularMatricesAreReported) {
+  const auto repeated_row = generate<double>(
+      150, 150, Layout::row_major, [](Index i, Index j) { return noise(1, i == 140 ? 3 : i, j); });
+  for (const Matrix<double>& a : {repeated_row, from_rows({{1, 2}, {2, 4}}), from_rows({{0}})}) {
+    Matrix<double> x = random_matrix<double>(a.rows, 1);
+    EXPECT_EQ(solve(context(), a.view(), x.view()).status, Status::singular);
+    EXPECT_EQ(det(context(), a.view()).status, Status::singular);
+  }
+  const Determinant<double> zero = slogdet(context(), from_rows({{1, 2}, {2, 4}}).view());
+  EXPECT_TRUE(zero.check.passed);
+  EXPECT_EQ(zero.phase, 0);
+  EXPECT_EQ(zero.value, 0);
+  EXPECT_EQ(zero.log_abs, -std::numeric_limits<double>::infinity());
+}
+
+TEST_P(Lu, DeterminantsAgreeWithLapack) {
+  for_each_scalar([]<class T>() {
+    for (const Index n : {1, 2, 5, 31, 130, 513}) {
+      const Matrix<T> a =
+          regular_matrix<T>(n, n % 2 == 0 ? Layout::row_major : Layout::column_major);
+      const Determinant<T> actual = slogdet(context(), a.view());
+      expect_ok(actual);
+      const std::complex<double> expected = lapack_log_determinant(a);
+      const double tolerance = 1e-10 + 100 * static_cast<double>(n) * kRoundoff<T>;
+      EXPECT_NEAR(actual.log_abs, expected.real(), tolerance);
+      EXPECT_LT(std::abs(std::complex<double>(actual.phase) - std::polar(1.0, expected.imag())),
+                tolerance);
+    }
+  });
+}
+
+TEST_P(Lu, DetSaysWhenItsValueDoesNotFit) {
+  EXPECT_EQ(det(context(), from_rows({{0, 2}, {4, 1}}).view()).value, -8);
+  for (const float entry : {1e30F, 1e-30F}) {
+    const Matrix<float> a = from_rows<float>({{entry, 0}, {0, -entry}});
+    EXPECT_EQ(det(context(), a.view()).status, Status::out_of_range);
+    const Determinant<float> logarithmic = slogdet(context(), a.view());
+    expect_ok(logarithmic);
+    EXPECT_EQ(logarithmic.phase, -1);
+    EXPECT_NEAR(logarithmic.log_abs, 2 * std::log(double{entry}), 1e-12);
+  }
+}
+
+TEST_P(Lu, PivotGrowthFailsASolveButNotADeterminant) {
+  for (const Index n : {70, 1100}) {
+    const Matrix<double> a = growth_matrix(n);
+    Matrix<double> x = random_matrix<double>(n, 1);
+    const DenseResult solved = solve(context(), a.view(), x.view());
+    EXPECT_EQ(solved.status, Status::check_failed);
+    EXPECT_FALSE(solved.check.passed);
+
+    const Determinant<double> result = slogdet(context(), a.view());
+    expect_ok(result);
+    Matrix<double> transposed = a;
+    transposed.layout = Layout::column_major;
+    EXPECT_NEAR(result.log_abs, lapack_log_determinant(transposed).real(), 1e-9);
+  }
+}
+
+PIVOTRY_TEST_ON_EVERY_TARGET(Lu);
+
+}  // namespace
+}  // namespace pivotry::test
