@@ -43,7 +43,8 @@ if(PIVOTRY_WITH_CUDA)
     dense/cuda/grid_leaf.cu
     dense/cuda/rearrange.cu
     dense/cuda/reduce_rows.cu
-    dense/cuda/steps.cpp)
+    dense/cuda/steps.cpp
+    dense/cuda/substitute.cu)
   target_link_libraries(pivotry_library PRIVATE CUDA::cudart_static)
   # Where cuBLAS is looked for if the loader's own search does not find it.
   set_source_files_properties(cuda/cublas.cpp PROPERTIES

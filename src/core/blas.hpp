@@ -29,23 +29,30 @@ void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) {
       scalar(beta), c.data, blas_size(c.stride));
 }
 
-/// B ← operation(triangle of A)⁻¹ · B, by substitution.
+inline auto half_of(Triangle triangle) {
+  return triangle == Triangle::upper ? CblasUpper : CblasLower;
+}
+
+inline auto diagonal_of(Triangle triangle) {
+  return triangle == Triangle::upper ? CblasNonUnit : CblasUnit;
+}
+
+/// B ← (triangle of A)⁻¹ · B, by substitution.
 template <class T>
-void solve_triangular(Triangle triangle, Operation operation, Block<const T> a, Block<T> b) {
+void solve_triangular(Triangle triangle, Block<const T> a, Block<T> b) {
   if (b.empty()) return;
-  const auto half = triangle == Triangle::upper ? CblasUpper : CblasLower;
-  const auto diagonal = triangle == Triangle::upper ? CblasNonUnit : CblasUnit;
-  const auto transpose = operation == Operation::none ? CblasNoTrans : CblasTrans;
-  if (b.columns == 1) {
-    for_type<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
-        CblasRowMajor, half, transpose, diagonal, blas_size(b.rows), a.data, blas_size(a.stride),
-        b.data, blas_size(b.stride));
-    return;
-  }
   const T alpha = 1;
   for_type<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
-      CblasRowMajor, CblasLeft, half, transpose, diagonal, blas_size(b.rows), blas_size(b.columns),
+      CblasRowMajor, CblasLeft, half_of(triangle), CblasNoTrans, diagonal_of(triangle), blas_size(b.rows), blas_size(b.columns),
       scalar(alpha), a.data, blas_size(a.stride), b.data, blas_size(b.stride));
+}
+
+/// x ← operation(triangle of A)⁻¹ · x.
+template <class T>
+void solve_vector(Triangle triangle, Operation operation, Block<const T> a, T* x) {
+  for_type<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
+      CblasRowMajor, half_of(triangle), operation == Operation::none ? CblasNoTrans : CblasTrans,
+      diagonal_of(triangle), blas_size(a.rows), a.data, blas_size(a.stride), x, 1);
 }
 
 /// y += alpha · x, for contiguous vectors.

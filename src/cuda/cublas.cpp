@@ -49,10 +49,6 @@ struct Functions {
   PIVOTRY_IMPORT(cublasDgemm_v2);
   PIVOTRY_IMPORT(cublasCgemm_v2);
   PIVOTRY_IMPORT(cublasZgemm_v2);
-  PIVOTRY_IMPORT(cublasStrsm_v2);
-  PIVOTRY_IMPORT(cublasDtrsm_v2);
-  PIVOTRY_IMPORT(cublasCtrsm_v2);
-  PIVOTRY_IMPORT(cublasZtrsm_v2);
   PIVOTRY_IMPORT(cublasStrsv_v2);
   PIVOTRY_IMPORT(cublasDtrsv_v2);
   PIVOTRY_IMPORT(cublasCtrsv_v2);
@@ -119,35 +115,22 @@ void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T>
         "a matrix product");
 }
 
-// Transposed, the triangles trade places and the solve is from the right.
+// Seen transposed, the triangles trade places, and so do the operations.
 template <class T>
-void Cublas::solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
-                              Block<T> b) {
-  if (b.empty()) return;
+void Cublas::solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a, T* x) {
   const bool upper = triangle == core::Triangle::upper;
-  const bool plain = operation == core::Operation::none;
-  const cublasFillMode_t half = upper ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
-  const cublasDiagType_t diagonal = upper ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT;
-  if (b.columns == 1) {
-    const auto trsv = for_type<T>(api().cublasStrsv_v2, api().cublasDtrsv_v2, api().cublasCtrsv_v2,
-                                  api().cublasZtrsv_v2);
-    check(trsv(handle_, half, plain ? CUBLAS_OP_T : CUBLAS_OP_N, diagonal, blas_size(b.rows),
-               native(a.data), blas_size(a.stride), native(b.data), blas_size(b.stride)),
-          "a triangular solve");
-    return;
-  }
-  const Native<T> alpha = native_real<T>(1);
-  const auto trsm = for_type<T>(api().cublasStrsm_v2, api().cublasDtrsm_v2, api().cublasCtrsm_v2,
-                                api().cublasZtrsm_v2);
-  check(trsm(handle_, CUBLAS_SIDE_RIGHT, half, plain ? CUBLAS_OP_N : CUBLAS_OP_T, diagonal,
-             blas_size(b.columns), blas_size(b.rows), &alpha, native(a.data), blas_size(a.stride),
-             native(b.data), blas_size(b.stride)),
+  const auto trsv = for_type<T>(api().cublasStrsv_v2, api().cublasDtrsv_v2, api().cublasCtrsv_v2,
+                                api().cublasZtrsv_v2);
+  check(trsv(handle_, upper ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
+             operation == core::Operation::none ? CUBLAS_OP_T : CUBLAS_OP_N,
+             upper ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, blas_size(a.rows), native(a.data),
+             blas_size(a.stride), native(x), 1),
         "a triangular solve");
 }
 
 #define PIVOTRY_INSTANTIATE(T)                                                       \
   template void Cublas::multiply_add(int, Block<const T>, Block<const T>, Block<T>); \
-  template void Cublas::solve_triangular(core::Triangle, core::Operation, Block<const T>, Block<T>);
+  template void Cublas::solve_vector(core::Triangle, core::Operation, Block<const T>, T*);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::cuda

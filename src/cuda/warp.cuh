@@ -28,14 +28,26 @@ __device__ inline unsigned warp_max(unsigned value) {
 #endif
 }
 
-/// The value of the lane `distance` above this one, for any plain type.
-template <class T>
-__device__ T shuffle_down(T value, int distance) {
+/// Passes each 32-bit word of a value of any plain type through `exchange`.
+template <class T, class Exchange>
+__device__ T exchange_words(T value, Exchange exchange) {
   unsigned words[sizeof(T) / 4];
   std::memcpy(words, &value, sizeof(T));
-  for (unsigned& word : words) word = __shfl_down_sync(kAllLanes, word, distance);
+  for (unsigned& word : words) word = exchange(word);
   std::memcpy(static_cast<void*>(&value), words, sizeof(T));
   return value;
+}
+
+/// The value that `lane` has.
+template <class T>
+__device__ T shuffle(T value, int lane) {
+  return exchange_words(value, [lane](unsigned word) { return __shfl_sync(kAllLanes, word, lane); });
+}
+
+/// The value that the lane `distance` above this one has.
+template <class T>
+__device__ T shuffle_down(T value, int distance) {
+  return exchange_words(value, [distance](unsigned word) { return __shfl_down_sync(kAllLanes, word, distance); });
 }
 
 /// The kernel's dynamic shared memory, as a T.

@@ -16,10 +16,9 @@ template <class T>
 std::vector<T> solve_vector(Steps<T>& steps, Block<const T> lu, Operation operation,
                             const std::vector<T>& values) {
   const core::Buffer<T> vector(steps.backend(), values);
-  const Block<T> column{vector.data(), lu.rows, 1, 1};
   const bool plain = operation == Operation::none;
-  steps.solve_triangular(plain ? Triangle::unit_lower : Triangle::upper, operation, lu, column);
-  steps.solve_triangular(plain ? Triangle::upper : Triangle::unit_lower, operation, lu, column);
+  steps.solve_vector(plain ? Triangle::unit_lower : Triangle::upper, operation, lu, vector.data());
+  steps.solve_vector(plain ? Triangle::upper : Triangle::unit_lower, operation, lu, vector.data());
   return vector.to_host();
 }
 

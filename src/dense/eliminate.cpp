@@ -61,8 +61,9 @@ PivotRecord<T> Elimination<T>::run(const Progress& progress) {
   eliminate(panel);
   while (!panel.empty()) {
     const Range next = Range{panel.last, n}.head(width);
-    apply(panel, next);
-    steps_.backend().overlap([&] { eliminate(next); },
+    const bool inside = getenv("IN") && getenv("IN")[0] == '1';
+    if (!inside) apply(panel, next);
+    steps_.backend().overlap([&] { if (inside) apply(panel, next); eliminate(next); },
                              [&] {
                                apply(panel, {next.last, n});
                                apply(panel, {0, panel.first});
@@ -109,8 +110,7 @@ void Elimination<T>::apply(Range panel, Range targets) {
   // To the right, U₁₂ = L₁₁⁻¹·A₁₂ and A₂₂ −= L₂₁·U₁₂. To the left, L only has its rows exchanged.
   if (targets.first >= panel.last) {
     const Range below{panel.last, a_.rows};
-    steps_.solve_triangular(core::Triangle::unit_lower, core::Operation::none, a_(panel, panel),
-                            pivot_rows);
+    steps_.solve_triangular(core::Triangle::unit_lower, a_(panel, panel), pivot_rows);
     steps_.multiply_add(-1, a_(below, panel), pivot_rows, a_(below, targets));
   }
   steps_.copy({{pivot_rows}}, nullptr, {a_(panel, targets)});

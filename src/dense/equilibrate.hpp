@@ -35,8 +35,12 @@ struct Equilibration {
   [[nodiscard]] Scaling inverse_scaling() const { return scaling().transpose(); }
 };
 
-/// Balances the rows and then the columns. Throws InputError if an entry is not finite.
+/// Balances the rows and then the columns. It does not wait for the device.
 template <class T>
 Equilibration equilibrate(Steps<T>& steps, Operand<const T> a);
+
+/// Throws InputError if equilibrating `a` met an entry that is not finite.
+template <class T>
+void require_finite(core::Backend& backend, Operand<const T> a, const Equilibration& equilibration);
 
 }  // namespace pivotry::dense

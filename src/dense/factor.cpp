@@ -61,6 +61,7 @@ Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOp
   factors.equilibration = equilibrate(steps, staged.operand());
   const Scaled<T> a{staged.operand(), factors.equilibration.scaling()};
   const HostProbes<T> probes = random_probes<T>(n, options.seed);
+  require_finite(backend, staged.operand(), factors.equilibration);
   factors.probes = Probes<T>(backend, probes);
   factors.weights = multiply_probes(steps, a.transpose(), factors.probes);
   const auto norms = column_norms(steps, a, Norm::one);

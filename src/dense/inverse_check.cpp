@@ -31,12 +31,15 @@ DenseResult check_inverse(Steps<T>& steps, MatrixView<const T> a_view, MatrixVie
   const Staged<const T> staged_a(backend, a_view);
   const Staged<const T> staged_x(backend, x_view);
   const Equilibration equilibration = equilibrate(steps, staged_a.operand());
+  require_finite(backend, staged_a.operand(), equilibration);
   const Scaled<T> a{staged_a.operand(), equilibration.scaling()};
   const Scaled<T> x{staged_x.operand(), equilibration.inverse_scaling().undo()};
 
   const double rcond = reciprocal_condition(matrix_norm(column_norms(steps, a, Norm::one)),
                                             matrix_norm(column_norms(steps, x, Norm::one)));
-  const ResidualCheck check = InverseCheck<T>(steps, a, options.seed).judge(x, rcond);
+  InverseCheck<T> inverse_check(steps, a, options.seed);
+  inverse_check.multiply(x);
+  const ResidualCheck check = inverse_check.judge(rcond);
   return {check.passed ? Status::ok : Status::check_failed, rcond, check};
 }
 
@@ -48,11 +51,16 @@ InverseCheck<T>::InverseCheck(Steps<T>& steps, Scaled<T> a, std::uint64_t seed)
       probes_(random_probes<T>(a.matrix.rows(), seed)),
       products_(multiply_probes(steps, a, Probes<T>(steps.backend(), probes_))) {}
 
+template <class T>
+void InverseCheck<T>::multiply(Scaled<T> x) {
+  products_ = multiply_probes(steps_, x, products_);
+}
+
 // The largest entry is used, since an average would hide one wrong row among thousands.
 template <class T>
-ResidualCheck InverseCheck<T>::judge(Scaled<T> x, double rcond) const {
-  const Index n = x.matrix.rows();
-  const HostProbes<T> returned = multiply_probes(steps_, x, products_).to_host();
+ResidualCheck InverseCheck<T>::judge(double rcond) const {
+  const HostProbes<T> returned = products_.to_host();
+  const Index n = std::ssize(returned) / kProbeCount;
   double residual = 0;
   for (Index probe = 0; probe < kProbeCount; ++probe) {
     double error = 0;

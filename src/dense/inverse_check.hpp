@@ -21,12 +21,14 @@ class InverseCheck {
   InverseCheck(Steps<T>& steps, Scaled<T> a, std::uint64_t seed);
 
   /// Reads what is claimed to be Â⁻¹.
-  [[nodiscard]] ResidualCheck judge(Scaled<T> x, double rcond) const;
+  void multiply(Scaled<T> x);
+  /// The verdict, after multiply().
+  [[nodiscard]] ResidualCheck judge(double rcond) const;
 
  private:
   Steps<T>& steps_;
   HostProbes<T> probes_;
-  Probes<T> products_;
+  Probes<T> products_;  // Â·V, and then X·Â·V.
 };
 
 }  // namespace pivotry::dense

@@ -14,18 +14,14 @@ namespace pivotry {
 namespace dense {
 namespace {
 
-// Turns (P·Â)⁻¹ into A⁻¹ = C·(P·Â)⁻¹·P·R. Returns whether all of that is finite.
+// Turns (P·Â)⁻¹ into A⁻¹ = C·(P·Â)⁻¹·P·R.
 template <class T>
-bool restore(Steps<T>& steps, Block<T> inverse, const std::vector<int>& row_order,
-             const Equilibration& equilibration, Block<T> scratch) {
-  // The overflow flag, cleared, rides at the end of the order.
-  const int n = static_cast<int>(row_order.size());
-  std::vector<int> column_order(n + 1, 0);
-  for (int i = 0; i < n; ++i) column_order[row_order[i]] = i;
+void restore(Steps<T>& steps, Block<T> inverse, const std::vector<int>& row_order,
+             const Equilibration& equilibration, Block<T> scratch, int* overflowed) {
+  std::vector<int> column_order(row_order.size());
+  for (int i = 0; const int row : row_order) column_order[row] = i++;
   const core::Buffer<int> order(steps.backend(), column_order);
-  steps.reorder_columns(inverse, order.data(), equilibration.inverse_scaling(), scratch,
-                        order.data() + n);
-  return order.to_host().back() == 0;
+  steps.reorder_columns(inverse, order.data(), equilibration.inverse_scaling(), scratch, overflowed);
 }
 
 // `singular` is a claim about A, so it needs evidence too. A huge X proves it if X·A − I is within
@@ -60,26 +56,33 @@ DenseResult invert(Steps<T>& steps, MatrixView<T> view, const DenseOptions& opti
   const Operand<T> a = staged.operand();
   const Block<T> work = a.stored;
   Elimination<T> elimination(steps, Form::gauss_jordan, work);
+  const core::Buffer<int> overflowed(backend, std::array{0});
 
   const Equilibration equilibration = equilibrate<T>(steps, a);
   const Scaled<T> equilibrated{a, equilibration.scaling()};
   std::optional<InverseCheck<T>> check;
   if (options.check) check.emplace(steps, equilibrated, options.seed);
   const auto norms = column_norms(steps, equilibrated, Norm::one);
+  require_finite<T>(backend, a, equilibration);
 
   // Inverting the transpose instead would pivot on columns, and keep the other residual small.
-  if (a.transposed) steps.transpose(work);
-  steps.copy({{work}, equilibration.scaling()}, nullptr, {work});
+  if (a.transposed) {
+    steps.transpose(work, equilibration.scaling());
+  } else {
+    steps.copy(equilibrated, nullptr, a);
+  }
   const PivotRecord<T> pivots = elimination.run(options.progress);
   const auto inverse_norms = column_norms(steps, Scaled<T>{{work}}, Norm::one);
-  const bool finite = restore(steps, work, pivots.order, equilibration, elimination.scratch());
-  if (a.transposed) steps.transpose(work);
+  restore(steps, work, pivots.order, equilibration, elimination.scratch(), overflowed.data());
+  if (a.transposed) steps.transpose(work, {});
+  if (check) check->multiply({a, equilibration.inverse_scaling().undo()});
 
   DenseResult result;
   result.rcond = pivots.has_negligible()
                      ? 0
                      : reciprocal_condition(matrix_norm(norms), matrix_norm(inverse_norms));
-  if (check) result.check = check->judge({a, equilibration.inverse_scaling().undo()}, result.rcond);
+  if (check) result.check = check->judge(result.rcond);
+  const bool finite = overflowed.to_host().front() == 0;
   result.status = verdict(result, pivots, finite, options.check);
   staged.write_back();
   return result;

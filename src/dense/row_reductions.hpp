@@ -1,7 +1,7 @@
 // The sums and maxima over a matrix's rows that scaling and checking need, for both back ends.
 //
-// A reduction starts from a value-initialised State. It adds each entry of the row, given with the
-// power of two that scales it, may merge the states of parts of the row, and stores the result.
+// A reduction starts from a value-initialised State. It adds each entry of the row, with the
+// Weights of its column, may merge the states of parts of the row, and stores the result.
 #pragma once
 
 #include <cstdint>
@@ -10,6 +10,21 @@
 #include "core/scalar.hpp"
 
 namespace pivotry::dense {
+
+/// An entry that is yet to be multiplied by 2^exponent.
+template <class T>
+struct Term {
+  T entry;
+  int exponent;
+  Index row;
+  Index column;
+
+  [[nodiscard]] PIVOTRY_HOST_DEVICE core::Wide<T> scaled() const {
+    return core::times_power_of_two(core::convert<core::Wide<T>>(entry), exponent);
+  }
+};
+
+struct NoWeights {};
 
 /// The exponent that brings a row's largest entry into [1, 2). It is 0 for a row of zeros, and
 /// kNotFiniteExponent for a row with a NaN or an infinity.
@@ -20,10 +35,11 @@ struct BalancingExponent {
   struct State {
     int largest = core::kZeroExponent;
   };
+  using Weights = NoWeights;
 
-  PIVOTRY_HOST_DEVICE void add(State& state, T entry, int exponent, Index /*row*/,
-                               Index /*column*/) const {
-    merge(state, {core::exponent_of(entry) + exponent});
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Weights weights(Index /*column*/) const { return {}; }
+  PIVOTRY_HOST_DEVICE void add(State& state, const Term<T>& term, Weights /*none*/) const {
+    merge(state, {core::exponent_of(term.entry) + term.exponent});
   }
   PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const {
     state.largest = other.largest > state.largest ? other.largest : state.largest;
@@ -45,10 +61,11 @@ struct RowNorm {
   struct State {
     double sum = 0;
   };
+  using Weights = NoWeights;
 
-  PIVOTRY_HOST_DEVICE void add(State& state, T entry, int exponent, Index /*row*/,
-                               Index /*column*/) const {
-    const auto scaled = core::times_power_of_two(core::convert<core::Wide<T>>(entry), exponent);
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Weights weights(Index /*column*/) const { return {}; }
+  PIVOTRY_HOST_DEVICE void add(State& state, const Term<T>& term, Weights /*none*/) const {
+    const core::Wide<T> scaled = term.scaled();
     if (norm == Norm::two) {
       state.sum += core::squared_modulus(scaled);
     } else {
@@ -81,13 +98,23 @@ struct ProbeProduct {
   struct State {
     Wide sums[kProbeCount] = {};
   };
+  struct Weights {
+    Wide probes[kProbeCount];
+  };
 
-  PIVOTRY_HOST_DEVICE void add(State& state, T entry, int exponent, Index row, Index column) const {
-    Wide scaled = core::times_power_of_two(core::convert<Wide>(entry), exponent);
-    if (part == Part::lower && column > row) scaled = Wide(0);
-    if (part == Part::unit_upper && column <= row) scaled = Wide(column == row ? 1 : 0);
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Weights weights(Index column) const {
+    Weights weights{};
+    for (int probe = 0; probe < kProbeCount; ++probe) weights.probes[probe] = in(probe, column);
+    return weights;
+  }
+  PIVOTRY_HOST_DEVICE void add(State& state, const Term<T>& term, const Weights& weights) const {
+    Wide scaled = term.scaled();
+    if (part == Part::lower && term.column > term.row) scaled = Wide(0);
+    if (part == Part::unit_upper && term.column <= term.row) {
+      scaled = Wide(term.column == term.row ? 1 : 0);
+    }
     for (int probe = 0; probe < kProbeCount; ++probe) {
-      state.sums[probe] = core::multiply_add(scaled, in(probe, column), state.sums[probe]);
+      state.sums[probe] = core::multiply_add(scaled, weights.probes[probe], state.sums[probe]);
     }
   }
   PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const {

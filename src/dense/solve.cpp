@@ -99,7 +99,11 @@ DenseResult solve(Steps<T>& steps, const Factorization<T>& factors, MatrixView<T
   if (options.check) check.emplace(steps, factors, scaled_b);
   steps.copy(scaled_b, order.data(), {work.block()});
   for (const core::Triangle triangle : {core::Triangle::unit_lower, core::Triangle::upper}) {
-    steps.solve_triangular(triangle, core::Operation::none, factors.lu.block(), work.block());
+    if (b.columns() == 1) {
+      steps.solve_vector(triangle, core::Operation::none, factors.lu.block(), work.block().data);
+    } else {
+      steps.solve_triangular(triangle, factors.lu.block(), work.block());
+    }
   }
   steps.copy({{work.block()}, x_scaling}, nullptr, b);
   if (check) result.check = check->judge({b, x_scaling.undo()});

@@ -31,7 +31,7 @@ struct alignas(16) Pivot {
 struct Tuning {
   Index panel_width = 0;
   Index leaf_width = 0;
-  /// The rows that a GPU block takes of a leaf, while there are blocks to spare.
+  /// The rows that a GPU block or a CPU thread takes of a leaf, while there are more to spare.
   Index rows_per_block = 0;
 };
 
@@ -60,14 +60,17 @@ class Steps {
                                   Block<T> pivot_rows) = 0;
   /// C += sign · A·B.
   virtual void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) = 0;
-  /// B ← operation(triangle of A)⁻¹ · B.
-  virtual void solve_triangular(core::Triangle triangle, core::Operation operation,
-                                Block<const T> a, Block<T> b) = 0;
+  /// B ← (triangle of A)⁻¹ · B, by substitution.
+  virtual void solve_triangular(core::Triangle triangle, Block<const T> a, Block<T> b) = 0;
+  /// x ← operation(triangle of A)⁻¹ · x.
+  virtual void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                            T* x) = 0;
 
   /// Row i of `to` ← row order[i] of `from`, or row i if `order` is null. Without an order, the two
   /// may be the same matrix.
   virtual void copy(Scaled<T> from, const int* order, Operand<T> to) = 0;
-  virtual void transpose(Block<T> square) = 0;
+  /// Entry (i, j) ← entry (j, i), and then the scaling.
+  virtual void transpose(Block<T> square, Scaling scaling) = 0;
   /// Column j ← column order[j], and then the scaling. Sets *overflowed to 1 if an entry of the
   /// result is not finite. `scratch` has a's columns and one row or more.
   virtual void reorder_columns(Block<T> a, const int* order, Scaling scaling, Block<T> scratch,

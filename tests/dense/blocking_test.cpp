@@ -50,6 +50,17 @@ TEST_P(Blocking, ManyBlocksWithFewRowsEach) {
   });
 }
 
+TEST(CpuLeaves, AnyNumberOfThreadsMayShareOne) {
+  for (const int threads : {4, 7}) {
+    Context context(Device::cpu(), {.threads = threads});
+    const Matrix<double> a = regular_matrix<double>(300);
+    Matrix<double> x = a;
+    expect_ok(invert(context, x.view()));
+    EXPECT_LT(left_residual_ratio(a, x), 1);
+    EXPECT_NEAR(slogdet(context, a.view()).log_abs, lapack_log_determinant(a).real(), 1e-9);
+  }
+}
+
 TEST_P(Blocking, SeveralRowsForEachThread) {
   for_each_scalar([]<class T>() {
     expect_stable<T>(270, {.rows_per_block = 512});

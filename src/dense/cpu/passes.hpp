@@ -32,7 +32,7 @@ void reduce_rows(Scaled<T> a, Reduction reduction) {
       for (Index i = rows.first; i < rows.last; ++i) {
         typename Reduction::State state;
         for (Index j = 0; j < stored.columns; ++j) {
-          reduction.add(state, stored(i, j), scaling.exponent(i, j), i, j);
+          reduction.add(state, {stored(i, j), scaling.exponent(i, j), i, j}, reduction.weights(j));
         }
         reduction.store(state, i);
       }
@@ -44,8 +44,9 @@ void reduce_rows(Scaled<T> a, Reduction reduction) {
   for_each_part(stored.columns, kTogether, entries, [=](Range rows) {
     std::array<typename Reduction::State, kTogether> states;
     for (Index j = 0; j < stored.rows; ++j) {
+      const auto weights = reduction.weights(j);
       for (Index i = rows.first; i < rows.last; ++i) {
-        reduction.add(states[i - rows.first], stored(j, i), scaling.exponent(i, j), i, j);
+        reduction.add(states[i - rows.first], {stored(j, i), scaling.exponent(i, j), i, j}, weights);
       }
     }
     for (Index i = rows.first; i < rows.last; ++i) reduction.store(states[i - rows.first], i);
@@ -73,11 +74,13 @@ void copy(Scaled<T> from, const int* order, Operand<T> to) {
 }
 
 template <class T>
-void transpose(Block<T> square) {
+void transpose(Block<T> square, Scaling scaling) {
   for_each_part(square.rows, kTile, square.rows * square.rows, [=](Range rows) {
     for (Index j = 0; j < rows.last; ++j) {
-      for (Index i = std::max(rows.first, j + 1); i < rows.last; ++i) {
-        std::swap(square(i, j), square(j, i));
+      for (Index i = std::max(rows.first, j); i < rows.last; ++i) {
+        const T lower = square(i, j);
+        square(i, j) = core::times_power_of_two(square(j, i), scaling.exponent(i, j));
+        square(j, i) = core::times_power_of_two(lower, scaling.exponent(j, i));
       }
     }
   });

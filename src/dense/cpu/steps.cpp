@@ -17,13 +17,14 @@ class CpuSteps final : public Steps<T> {
   [[nodiscard]] Index panel_width(Form /*form*/, Index /*n*/) const override {
     return this->tuned(&Tuning::panel_width, 256);
   }
-  [[nodiscard]] Index leaf_width(Index /*rows*/) const override {
-    return this->tuned(&Tuning::leaf_width, 16);
+  // A thread's share of a leaf should stay in its own cache.
+  [[nodiscard]] Index leaf_width(Index rows) const override {
+    return this->tuned(&Tuning::leaf_width, rows <= 512 * leaf_threads(rows) ? 32 : 16);
   }
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
                       Block<T> /*scratch*/) override {
-    cpu::eliminate_leaf(form, a, leaf, pivots, leaf_storage_);
+    leaf_.eliminate(form, a, leaf, pivots, leaf_threads(a.rows - (form == Form::lu ? leaf.first : 0)));
   }
   void extract_pivot_rows(Block<T> columns, Range panel, const Pivot<T>* pivots,
                           Block<T> pivot_rows) override {
@@ -32,15 +33,17 @@ class CpuSteps final : public Steps<T> {
   void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) override {
     core::blas::multiply_add(sign, a, b, c);
   }
-  void solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
-                        Block<T> b) override {
-    core::blas::solve_triangular(triangle, operation, a, b);
+  void solve_triangular(core::Triangle triangle, Block<const T> a, Block<T> b) override {
+    core::blas::solve_triangular(triangle, a, b);
+  }
+  void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a, T* x) override {
+    core::blas::solve_vector(triangle, operation, a, x);
   }
 
   void copy(Scaled<T> from, const int* order, Operand<T> to) override {
     cpu::copy(from, order, to);
   }
-  void transpose(Block<T> square) override { cpu::transpose(square); }
+  void transpose(Block<T> square, Scaling scaling) override { cpu::transpose(square, scaling); }
   void reorder_columns(Block<T> a, const int* order, Scaling scaling, Block<T> scratch,
                        int* overflowed) override {
     if (!cpu::reorder_columns(a, order, scaling, scratch)) *overflowed = 1;
@@ -55,7 +58,15 @@ class CpuSteps final : public Steps<T> {
   }
 
  private:
-  std::vector<T> leaf_storage_;
+  // A team waits for all its threads at every column, which is slow on a busy machine. With few
+  // threads the leaves are too small a part of the job to be worth that.
+  [[nodiscard]] int leaf_threads(Index rows) const {
+    const int threads = this->backend().threads();
+    const Index share = this->tuned(&Tuning::rows_per_block, threads < 4 ? rows : 128);
+    return static_cast<int>(std::min<Index>(threads, core::divide_up(rows, share)));
+  }
+
+  cpu::TeamLeaf<T> leaf_;
 };
 
 }  // namespace

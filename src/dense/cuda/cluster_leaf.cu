@@ -24,30 +24,35 @@ constexpr int kStripWidth = std::min<int>(32, std::min(256, 512 / kRows) / sizeo
 template <class Candidate>
 class ClusterTeam {
  public:
-  // No block can send for round r + 2 before every block has sent for r + 1, and so is done with r.
+  // A block reads round r's pivot until after it has sent for r + 1, so others may by then be
+  // sending for r + 2, but no further. Four inboxes cost less arithmetic than three.
   struct Shared {
-    Candidate inboxes[2][kMaxBlocks];
+    Candidate inboxes[4][kMaxBlocks];
     cuda::Doorbell doorbells[2];
   };
 
   __device__ ClusterTeam(Shared& shared, Index rounds_done)
       : shared_(shared), round_(static_cast<unsigned>(rounds_done)) {}
 
-  __device__ const Candidate& elect(const Candidate& ours, int live_entries) {
-    const int blocks = static_cast<int>(gridDim.x);
-    Candidate* const inbox = shared_.inboxes[round_ % 2];
+  __device__ void send(const Candidate& ours) {
     cuda::Doorbell& doorbell = shared_.doorbells[round_ % 2];
     if (const int lane = cuda::lane_id(); lane < Candidate::kPackets) {
-      const uint4 packet = ours.packet(lane, live_entries);
+      const uint4 packet = ours.packets()[lane];
+      uint4* const place = shared_.inboxes[round_ % 4][blockIdx.x].packets() + lane;
 #pragma unroll
       for (int i = 0; i < kMaxBlocks; i += kLeafWarps) {
         const int block = i + cuda::warp_id();
-        if (block < blocks) doorbell.send(packet, block, inbox[blockIdx.x].packets() + lane);
+        if (block < gridDim.x) doorbell.send(packet, block, place);
       }
     }
-    if (threadIdx.x == kLeafThreads - 1) doorbell.expect(blocks * sizeof(Candidate));
-    doorbell.wait(round_++ / 2);
-    return best_of(inbox, blocks);
+    if (threadIdx.x == kLeafThreads - 1) doorbell.expect(gridDim.x * sizeof(Candidate));
+  }
+
+  __device__ const Candidate& receive() {
+    shared_.doorbells[round_ % 2].wait(round_ / 2);
+    const Candidate* const inbox = shared_.inboxes[round_++ % 4];
+    const Key key = cuda::lane_id() < gridDim.x ? inbox[cuda::lane_id()].key : 0;
+    return inbox[lane_of(largest_with_lane(key))];
   }
 
  private:

@@ -28,9 +28,14 @@ __device__ Key key_of(T entry) {
   return max((bits << 1) & ~kTieBits, kTieBits + 1);
 }
 
-/// The first lane with the largest key. For a whole warp, and every lane gets it.
-__device__ inline int lane_of_largest(Key key) {
-  return static_cast<int>(~cuda::warp_max(key | (kTieBits - cuda::lane_id())) & kTieBits);
+/// The largest key, with the first lane that has it in the tie bits. For a whole warp, and every
+/// lane gets it.
+__device__ inline Key largest_with_lane(Key key) {
+  return cuda::warp_max(key | (kTieBits - cuda::lane_id()));
+}
+
+__device__ inline int lane_of(Key largest) {
+  return static_cast<int>(~largest & kTieBits);
 }
 
 template <class T, int kWidth>
@@ -44,22 +49,9 @@ struct alignas(16) Candidate {
   static constexpr int kPackets = (sizeof(T) * (kWidth + 1) + 8 + 15) / 16;
 
   __device__ uint4* packets() { return reinterpret_cast<uint4*>(this); }
-
-  /// One packet, in which the entries from `live_entries` on read as zero.
-  [[nodiscard]] __device__ uint4 packet(int index, int live_entries) const {
-    constexpr int kWordsPerEntry = sizeof(T) / 4;
-    const uint4 words = reinterpret_cast<const uint4*>(this)[index];
-    const int live =
-        index < kWidth * kWordsPerEntry / 4 ? live_entries * kWordsPerEntry - 4 * index : 4;
-    return {live > 0 ? words.x : 0, live > 1 ? words.y : 0, live > 2 ? words.z : 0,
-            live > 3 ? words.w : 0};
+  [[nodiscard]] __device__ const uint4* packets() const {
+    return reinterpret_cast<const uint4*>(this);
   }
 };
-
-/// The best of up to 32 candidates. For a whole warp.
-template <class Candidate>
-__device__ const Candidate& best_of(const Candidate* candidates, int count) {
-  return candidates[lane_of_largest(cuda::lane_id() < count ? candidates[cuda::lane_id()].key : 0)];
-}
 
 }  // namespace pivotry::dense::gpu

@@ -27,12 +27,14 @@ class GridTeam {
   /// posted.
   __device__ GridTeam(Candidate* board, Candidate& winner) : board_(board), winner_(winner) {}
 
-  __device__ const Candidate& elect(const Candidate& ours, int live_entries) {
-    Candidate* const posted = board_ + (round_++ % 2) * gridDim.x;
+  __device__ void send(const Candidate& ours) {
+    if (threadIdx.x >= Candidate::kPackets) return;
+    board_[round_ % 2 * gridDim.x + blockIdx.x].packets()[threadIdx.x] = ours.packets()[threadIdx.x];
+  }
+
+  __device__ const Candidate& receive() {
+    const Candidate* const posted = board_ + round_++ % 2 * gridDim.x;
     const int thread = static_cast<int>(threadIdx.x);
-    if (thread < Candidate::kPackets) {
-      posted[blockIdx.x].packets()[thread] = ours.packet(thread, live_entries);
-    }
     cooperative_groups::this_grid().sync();
 
     if (cuda::warp_id() == 0) {
@@ -44,7 +46,7 @@ class GridTeam {
           best = block;
         }
       }
-      best = __shfl_sync(cuda::kAllLanes, best, lane_of_largest(key));
+      best = __shfl_sync(cuda::kAllLanes, best, lane_of(largest_with_lane(key)));
       if (thread < Candidate::kPackets) winner_.packets()[thread] = posted[best].packets()[thread];
     }
     __syncthreads();

@@ -9,7 +9,7 @@
 
 namespace pivotry::dense::gpu {
 
-inline constexpr int kMaxLeafWidth = 256;
+inline constexpr int kMaxLeafWidth = 128;
 
 /// The fast kernel: one cluster of blocks, on Hopper and later, for up to 16,384 rows.
 template <class T>

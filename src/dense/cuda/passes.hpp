@@ -1,4 +1,4 @@
-// The GPU's O(n²) passes. Each does what the step of the same name in dense/steps.hpp says.
+// The GPU's kernels outside the leaves. Each does what its step in dense/steps.hpp says.
 #pragma once
 
 #include "cuda/backend.hpp"
@@ -13,7 +13,7 @@ template <class T>
 void copy(cuda::Backend& backend, Scaled<T> from, const int* order, Operand<T> to);
 
 template <class T>
-void transpose(cuda::Backend& backend, Block<T> square);
+void transpose(cuda::Backend& backend, Block<T> square, Scaling scaling);
 
 template <class T>
 void extract_pivot_rows(cuda::Backend& backend, Block<T> columns, Range panel,
@@ -22,5 +22,13 @@ void extract_pivot_rows(cuda::Backend& backend, Block<T> columns, Range panel,
 template <class T>
 void reorder_columns(cuda::Backend& backend, Block<T> a, const int* order, Scaling scaling,
                      Block<T> scratch, int* overflowed);
+
+/// As many rows as 48 KiB of shared memory allow.
+template <class T>
+inline constexpr int kMaxSubstitutionRows = sizeof(T) == 16 ? 64 : 128;
+
+/// Steps::solve_triangular, for up to kMaxSubstitutionRows.
+template <class T>
+void substitute(cuda::Backend& backend, core::Triangle triangle, Block<const T> a, Block<T> b);
 
 }  // namespace pivotry::dense::gpu

@@ -79,15 +79,16 @@ __global__ void __launch_bounds__(kTileThreads)
 
 // A block on or above the diagonal swaps its tile with the mirror image.
 template <class T>
-__global__ void __launch_bounds__(kTileThreads) transpose_tiles(const Block<T> square) {
+__global__ void __launch_bounds__(kTileThreads) transpose_tiles(const Block<T> square, const Scaling scaling) {
   __shared__ Tile<T> tiles[2];
   const Corner corner = corner_of_block(square.columns);
   if (corner.row > corner.column) return;
-  read_tile<T>({{square, false}}, nullptr, corner, tiles[0]);
-  read_tile<T>({{square, true}}, nullptr, corner, tiles[1]);
+  const Corner mirror{corner.column, corner.row};
+  read_tile<T>({{square, true}, scaling}, nullptr, corner, tiles[0]);
+  read_tile<T>({{square, true}, scaling}, nullptr, mirror, tiles[1]);
   __syncthreads();
-  write_tile(tiles[0], corner, {square, true});
-  if (corner.row != corner.column) write_tile(tiles[1], corner, {square, false});
+  write_tile(tiles[0], corner, {square});
+  if (corner.row != corner.column) write_tile(tiles[1], mirror, {square});
 }
 
 constexpr int kMoveWarps = 4;
@@ -168,9 +169,9 @@ void copy(cuda::Backend& backend, Scaled<T> from, const int* order, Operand<T> t
 }
 
 template <class T>
-void transpose(cuda::Backend& backend, Block<T> square) {
+void transpose(cuda::Backend& backend, Block<T> square, Scaling scaling) {
   cuda::launch(backend, "transpose_tiles", transpose_tiles<Native<T>>,
-               {tile_count(square.rows, square.columns), kTileThreads}, native(square));
+               {tile_count(square.rows, square.columns), kTileThreads}, native(square), scaling);
 }
 
 template <class T>
@@ -203,7 +204,7 @@ void reorder_columns(cuda::Backend& backend, Block<T> a, const int* order, Scali
 
 #define PIVOTRY_INSTANTIATE(T)                                                                  \
   template void copy(cuda::Backend&, Scaled<T>, const int*, Operand<T>);                        \
-  template void transpose(cuda::Backend&, Block<T>);                                            \
+  template void transpose(cuda::Backend&, Block<T>, Scaling);                                            \
   template void extract_pivot_rows(cuda::Backend&, Block<T>, Range, const Pivot<T>*, Block<T>); \
   template void reorder_columns(cuda::Backend&, Block<T>, const int*, Scaling, Block<T>, int*);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

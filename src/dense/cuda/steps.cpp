@@ -43,15 +43,29 @@ class CudaSteps final : public Steps<T> {
   void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) override {
     gpu_.cublas().multiply_add(sign, a, b, c);
   }
-  void solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
-                        Block<T> b) override {
-    gpu_.cublas().solve_triangular(triangle, operation, a, b);
+  // By halves, so that most of the work is products.
+  void solve_triangular(core::Triangle triangle, Block<const T> a, Block<T> b) override {
+    constexpr Index kSmall = gpu::kMaxSubstitutionRows<T>;
+    if (b.rows <= kSmall) {
+      gpu::substitute(gpu_, triangle, a, b);
+      return;
+    }
+    const Range all{0, b.columns};
+    Range first{0, core::round_up(b.rows / 2, kSmall)};
+    Range second{first.last, b.rows};
+    if (triangle == core::Triangle::upper) std::swap(first, second);
+    solve_triangular(triangle, a(first, first), b(first, all));
+    multiply_add(-1, a(second, first), b(first, all), b(second, all));
+    solve_triangular(triangle, a(second, second), b(second, all));
+  }
+  void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a, T* x) override {
+    gpu_.cublas().solve_vector(triangle, operation, a, x);
   }
 
   void copy(Scaled<T> from, const int* order, Operand<T> to) override {
     gpu::copy(gpu_, from, order, to);
   }
-  void transpose(Block<T> square) override { gpu::transpose(gpu_, square); }
+  void transpose(Block<T> square, Scaling scaling) override { gpu::transpose(gpu_, square, scaling); }
   void reorder_columns(Block<T> a, const int* order, Scaling scaling, Block<T> scratch,
                        int* overflowed) override {
     gpu::reorder_columns(gpu_, a, order, scaling, scratch, overflowed);

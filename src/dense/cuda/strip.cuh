@@ -1,30 +1,15 @@
-// Elimination of a strip, a few columns that stay in registers from the first pivot to the last.
-//
-// Each thread holds kRows whole rows of the strip. Rows are never exchanged in registers: a row
-// only notes its new position, and is stored there at the end. Registers cannot be indexed at run
-// time, so each step shifts a row one place to the left as it updates it, and the pivot column is
-// always entry 0. The loop then needs no unrolling, and stays in the instruction cache.
+// The steps of a strip. They are one serial chain, so what counts is the time from one pivot to the
+// next. Only what the next election needs is on that chain: every row's next entry, and the whole
+// of one row in each block. The other entries are updated while the candidates travel.
 #pragma once
 
 #include "core/scalar.hpp"
 #include "cuda/warp.cuh"
 #include "dense/cuda/election.cuh"
+#include "dense/cuda/strip_rows.cuh"
 #include "dense/steps.hpp"
 
 namespace pivotry::dense::gpu {
-
-/// A step that is done. Every block keeps all of the strip's.
-template <class T>
-struct Step {
-  T value;
-  T reciprocal;
-  int row;
-};
-
-/// One warp's rows on their way between global memory, where lanes run along a row, and registers,
-/// where they run down a column. The extra entry spreads a column over the banks.
-template <class T, int kWidth>
-using WarpTile = T[cuda::kWarpSize][kWidth + 1];
 
 /// core::reciprocal_or_zero. For real types it is Newton's iteration with no branch, which the
 /// compiler overlaps with the row's update; a division would add its whole latency to every step.
@@ -52,170 +37,85 @@ __device__ T pivot_reciprocal(T x) {
   }
 }
 
-template <class T, int kRows, int kWidth>
-class StripRows {
- public:
-  using Candidate = gpu::Candidate<T, kWidth>;
-
-  /// Loads `columns` of this block's `rows`, leaving out those above `top`. For a whole warp.
-  __device__ StripRows(Block<T> a, Range rows, Index top, Range columns,
-                       WarpTile<T, kWidth>& tile) {
-    const int lane = cuda::lane_id();
-    const bool has_column = tile_column() < columns.size();
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const Index first_row = rows.first + r * kLeafThreads + cuda::warp_id() * cuda::kWarpSize;
-      const bool taken = first_row + lane >= top && first_row + lane < rows.last;
-      positions_[r] = taken ? static_cast<int>(first_row + lane) : kAbsent;
-      const unsigned all_taken = __ballot_sync(cuda::kAllLanes, taken);
-      const unsigned wanted = has_column ? all_taken >> tile_row(0) : 0;
-      const T* next = &a(first_row + tile_row(0), columns.first + tile_column());
-#pragma unroll
-      for (int i = 0; i < kWidth; ++i, next += kRowsAtOnce * a.stride) {
-        entries_[r][i] = (wanted >> (i * kRowsAtOnce) & 1) != 0 ? *next : T(0);
-      }
-    }
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-#pragma unroll
-      for (int i = 0; i < kWidth; ++i) tile[tile_row(i)][tile_column()] = entries_[r][i];
-      __syncwarp();
-#pragma unroll
-      for (int c = 0; c < kWidth; ++c) entries_[r][c] = tile[lane][c];
-      __syncwarp();
-    }
-  }
-
-  /// Writes this warp's best pivot for `column` to `nominee`. For a whole warp.
-  __device__ void nominate(int column, Candidate& nominee) const {
-    Key key = 0;
-    int best = 0;
-    T head = entries_[0][0];
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const Key row_key = positions_[r] >= column ? key_of(entries_[r][0]) : 0;
-      if (row_key > key) {
-        key = row_key;
-        best = r;
-        head = entries_[r][0];
-      }
-    }
-    const T reciprocal = pivot_reciprocal(head);
-    if (cuda::lane_id() != lane_of_largest(key)) return;
-    nominee.reciprocal = reciprocal;
-    nominee.key = key;
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      if (r != best) continue;
-      nominee.position = positions_[r];
-#pragma unroll
-      for (int c = 0; c < kWidth; ++c) nominee.entries[c] = entries_[r][c];
-    }
-  }
-
-  /// Subtracts from each row the multiple of the pivot row that clears `column`. The last entry,
-  /// which the shift frees, takes the finished column.
-  __device__ void eliminate(Form form, int column, const Candidate& pivot) {
-    T factors[kRows];
-    T finished[kRows];
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const bool is_pivot = positions_[r] == pivot.position;
-      const bool stays = is_pivot || (form == Form::lu && positions_[r] < column);
-      const T multiplier = core::multiply(entries_[r][0], pivot.reciprocal);
-      factors[r] = stays ? T(0) : core::negate(multiplier);
-      if (form == Form::lu) {
-        finished[r] = stays ? entries_[r][0] : multiplier;
-      } else {
-        finished[r] = is_pivot ? T(1) : factors[r];  // store() divides the pivot row by its pivot.
-      }
-      if (positions_[r] == column) positions_[r] = pivot.position;
-      if (is_pivot) positions_[r] = column;
-    }
-#pragma unroll
-    for (int c = 1; c < kWidth; ++c) {
-      const T entry = pivot.entries[c];
-#pragma unroll
-      for (int r = 0; r < kRows; ++r) {
-        entries_[r][c - 1] = core::multiply_add(factors[r], entry, entries_[r][c]);
-      }
-    }
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) entries_[r][kWidth - 1] = finished[r];
-  }
-
-  /// Stores each row at its new position, after a step for each of `columns`. For a whole warp.
-  __device__ void store(Form form, Block<T> a, Range columns, const Step<T>* steps,
-                        WarpTile<T, kWidth>& tile) const {
-    const Index column = columns.last - kWidth + tile_column();  // The last one is now at the end.
-    T* const top = &a(0, column);
-    const int stride = static_cast<int>(a.stride);
-#pragma unroll
-    for (int r = 0; r < kRows; ++r) {
-      const bool divide = form == Form::gauss_jordan && positions_[r] >= columns.first &&
-                          positions_[r] < columns.last;
-      const T scale = divide ? steps[positions_[r] - columns.first].reciprocal : T(1);
-#pragma unroll
-      for (int c = 0; c < kWidth; ++c) {
-        tile[cuda::lane_id()][c] = core::multiply(entries_[r][c], scale);
-      }
-      __syncwarp();
-      int rows[kWidth];
-      T swept[kWidth];
-#pragma unroll
-      for (int i = 0; i < kWidth; ++i) {
-        rows[i] = __shfl_sync(cuda::kAllLanes, positions_[r], tile_row(i));
-        swept[i] = tile[tile_row(i)][tile_column()];
-      }
-#pragma unroll
-      for (int i = 0; i < kWidth; ++i) {
-        if (rows[i] != kAbsent && column >= columns.first) top[Index{rows[i]} * stride] = swept[i];
-      }
-      __syncwarp();
-    }
-  }
-
- private:
-  static constexpr int kAbsent = -1;
-  static constexpr int kRowsAtOnce = cuda::kWarpSize / kWidth;
-
-  // Where a lane's i-th entry lies when the warp sweeps its tile row by row.
-  __device__ static int tile_row(int i) { return i * kRowsAtOnce + cuda::lane_id() / kWidth; }
-  __device__ static int tile_column() { return cuda::lane_id() % kWidth; }
-
-  T entries_[kRows][kWidth];
-  int positions_[kRows];
-};
-
 /// A block's shared memory for the steps of a strip.
 template <class T, int kWidth>
 struct StripShared {
-  // A warp may nominate for the next step while another still sends this step's candidate.
-  Candidate<T, kWidth> nominees[2][kLeafWarps];
+  Key keys[kLeafWarps];
+  HalfUpdatedRow<T, kWidth> best_row;
+  Candidate<T, kWidth> candidate;
   Step<T> steps[kWidth];
 };
 
+/// Entry c of a row as it stands, before the first step.
+struct Unchanged {
+  template <class T, int kWidth>
+  __device__ T operator()(const HalfUpdatedRow<T, kWidth>& row, int c) const {
+    return row.entries[c];
+  }
+};
+
+/// Entry c of a row once the begun step is finished, if the row may yet be a pivot.
+template <class T, int kWidth>
+struct Finished {
+  const Candidate<T, kWidth>& pivot;
+  /// LU leaves the finished columns alone, which a pivot row does by holding zeros from here on.
+  int live_entries;
+
+  __device__ T operator()(const HalfUpdatedRow<T, kWidth>& row, int c) const {
+    const int from = c == 0 ? 0 : min(c + 1, kWidth - 1);
+    const T factor = row.factor;
+    const T entry = row.entries[from];
+    const T updated = core::multiply_add(factor, pivot.entries[from], entry);
+    return c >= live_entries ? T(0) : c == 0 ? entry : c == kWidth - 1 ? factor : updated;
+  }
+};
+
+/// Sends this block's best pivot for `column` to the team. For a whole block.
+template <class T, int kRows, int kWidth, class Entry, class Team>
+__device__ void propose(int column, const StripRows<T, kRows, kWidth>& rows, Entry entry,
+                        Team& team, StripShared<T, kWidth>& shared) {
+  const Nominee<T> nominee = rows.nominate(column);
+  const Key warps_best = largest_with_lane(nominee.key);
+  if (cuda::lane_id() == 0) shared.keys[cuda::warp_id()] = warps_best & ~kTieBits;
+  __syncthreads();
+
+  const T reciprocal = pivot_reciprocal(nominee.head);
+  const Key key = cuda::lane_id() < kLeafWarps ? shared.keys[cuda::lane_id()] : 0;
+  if (cuda::warp_id() == lane_of(largest_with_lane(key))) {
+    if (cuda::lane_id() == lane_of(warps_best)) {
+      rows.copy_row(nominee.slot, shared.best_row);
+      shared.candidate.reciprocal = reciprocal;
+      shared.candidate.key = nominee.key;
+      shared.candidate.position = nominee.position;
+    }
+    __syncwarp();
+    if (const int c = cuda::lane_id(); c < kWidth) {
+      shared.candidate.entries[c] = entry(shared.best_row, c);
+    }
+  }
+  __syncthreads();
+  team.send(shared.candidate);
+}
+
 /// Runs a step for each of `columns`, on all threads of all blocks. Only the first `busy_warps` of
-/// this block have rows. team.elect(candidate, live_entries) returns the best of all blocks'
-/// candidates.
+/// this block have rows. After each block's team.send(candidate), team.receive() returns the best
+/// of them, which stays valid until the next receive().
 template <class T, int kRows, int kWidth, class Team>
 __device__ void eliminate_strip(Form form, Range columns, StripRows<T, kRows, kWidth>& rows,
                                 int busy_warps, Team& team, StripShared<T, kWidth>& shared,
                                 Pivot<T>* pivots) {
-  const int warp = cuda::warp_id();
   const int first = static_cast<int>(columns.first);
   const int width = static_cast<int>(columns.size());
-  if (warp < busy_warps) rows.nominate(first, shared.nominees[0][warp]);
+  propose(first, rows, Unchanged{}, team, shared);
 #pragma unroll 1
   for (int step = 0; step < width; ++step) {
-    __syncthreads();
-    // LU leaves the finished columns alone, which the pivot row does by holding zeros there.
-    const int live_entries = form == Form::lu ? kWidth - step : kWidth;
-    const auto& pivot = team.elect(best_of(shared.nominees[step % 2], busy_warps), live_entries);
-    if (warp < busy_warps) {
-      rows.eliminate(form, first + step, pivot);
-      rows.nominate(first + step + 1, shared.nominees[(step + 1) % 2][warp]);
+    const Candidate<T, kWidth>& pivot = team.receive();
+    rows.begin_step(form, first + step, pivot);
+    if (step + 1 < width) {
+      const int live_entries = form == Form::lu ? kWidth - (step + 1) : kWidth;
+      propose(first + step + 1, rows, Finished<T, kWidth>{pivot, live_entries}, team, shared);
     }
+    if (cuda::warp_id() < busy_warps) rows.finish_step(pivot);
     if (threadIdx.x == kLeafThreads - 1) {
       shared.steps[step] = {pivot.entries[0], pivot.reciprocal, pivot.position};
     }
@@ -243,10 +143,8 @@ struct Leaf {
   [[nodiscard]] __device__ Range block_rows() const {
     return Range{top(columns) + blockIdx.x * rows_per_block, a.rows}.head(rows_per_block);
   }
-  /// A block past the last row still needs one warp to nominate nobody.
   [[nodiscard]] __device__ int busy_warps() const {
-    const auto rows = static_cast<int>(block_rows().size());
-    return min(max((rows + cuda::kWarpSize - 1) / cuda::kWarpSize, 1), kLeafWarps);
+    return static_cast<int>(core::divide_up(block_rows().size(), cuda::kWarpSize));
   }
 };
 

@@ -1,0 +1,122 @@
+// Substitution with a small triangle, for many right-hand sides. It lies between two leaves of LU,
+// where cuBLAS's three launches for 128 rows take three times as long.
+//
+// An upper triangle is read backwards, which makes it a lower one, and as U = Ũ·D with a unit Ũ, so
+// that no division is on the chain from one unknown to the next.
+#include "core/scalar_types.hpp"
+#include "cuda/launch.cuh"
+#include "cuda/warp.cuh"
+#include "dense/cuda/native.cuh"
+#include "dense/cuda/passes.hpp"
+
+namespace pivotry::dense::gpu {
+namespace {
+
+using cuda::kWarpSize;
+
+constexpr int kWarps = 8;
+constexpr int kColumnsPerWarp = 2;
+
+template <class T>
+class UnitLower {
+ public:
+  static constexpr int kSlots = kMaxSubstitutionRows<T> / kWarpSize;
+
+  __device__ UnitLower(core::Triangle triangle, Block<const T> a)
+      : a_(a), size_(static_cast<int>(a.rows)), upper_(triangle == core::Triangle::upper) {}
+
+  [[nodiscard]] __device__ int size() const { return size_; }
+  /// Where unknown i lies in memory.
+  [[nodiscard]] __device__ int place(int i) const { return upper_ ? size_ - 1 - i : i; }
+  [[nodiscard]] __device__ T below_diagonal(int i, int j) const {
+    return i > j && i < size_ ? a_(place(i), place(j)) : T(0);
+  }
+  [[nodiscard]] __device__ T diagonal(int i) const {
+    return upper_ && i < size_ ? a_(place(i), place(i)) : T(1);
+  }
+
+ private:
+  Block<const T> a_;
+  int size_;
+  bool upper_;
+};
+
+// A warp takes kColumnsPerWarp columns of b, with row 32·slot + lane in each lane's slots. The
+// triangle passes through shared memory 32 columns at a time, the next being loaded meanwhile.
+template <class T>
+__global__ void __launch_bounds__(kWarps* kWarpSize)
+    substitute_columns(const core::Triangle triangle, const Block<const T> a, const Block<T> b) {
+  constexpr int kSlots = UnitLower<T>::kSlots;
+  constexpr int kLines = kWarpSize / kWarps;  // Of each slot, for each warp to load.
+  __shared__ T tile[kSlots * kWarpSize][kWarpSize + 1];
+  const UnitLower<T> lower(triangle, a);
+  const int lane = cuda::lane_id();
+  const Index first_column = (Index{blockIdx.x} * kWarps + cuda::warp_id()) * kColumnsPerWarp;
+  const auto for_each_unknown = [&](auto visit) {
+#pragma unroll
+    for (int slot = 0; slot < kSlots; ++slot) {
+#pragma unroll
+      for (int c = 0; c < kColumnsPerWarp; ++c) {
+        const int row = slot * kWarpSize + lane;
+        if (row < lower.size() && first_column + c < b.columns) {
+          visit(slot, c, b(lower.place(row), first_column + c));
+        }
+      }
+    }
+  };
+  T loaded[kSlots * kLines];
+  const auto load_columns = [&](int slot) {
+#pragma unroll
+    for (int i = slot * kLines; i < kSlots * kLines; ++i) {
+      loaded[i] = lower.below_diagonal(i * kWarps + cuda::warp_id(), slot * kWarpSize + lane);
+    }
+  };
+
+  T x[kSlots][kColumnsPerWarp] = {};
+  T scales[kSlots];
+  load_columns(0);
+  for_each_unknown([&](int slot, int c, T entry) { x[slot][c] = entry; });
+#pragma unroll
+  for (int slot = 0; slot < kSlots; ++slot) scales[slot] = lower.diagonal(slot * kWarpSize + lane);
+#pragma unroll
+  for (T& scale : scales) scale = core::reciprocal_or_zero(scale);
+
+#pragma unroll
+  for (int slot = 0; slot < kSlots; ++slot) {
+    if (slot * kWarpSize >= lower.size()) break;
+    __syncthreads();
+#pragma unroll
+    for (int i = slot * kLines; i < kSlots * kLines; ++i) {
+      tile[i * kWarps + cuda::warp_id()][lane] = core::negate(core::multiply(loaded[i], scales[slot]));
+    }
+    __syncthreads();
+    load_columns(slot + 1);
+#pragma unroll 8
+    for (int j = 0; j < kWarpSize; ++j) {
+#pragma unroll
+      for (int c = 0; c < kColumnsPerWarp; ++c) {
+        const T known = cuda::shuffle(x[slot][c], j);
+#pragma unroll
+        for (int later = slot; later < kSlots; ++later) {
+          x[later][c] = core::multiply_add(tile[later * kWarpSize + lane][j], known, x[later][c]);
+        }
+      }
+    }
+  }
+  for_each_unknown([&](int slot, int c, T& entry) { entry = core::multiply(x[slot][c], scales[slot]); });
+}
+
+}  // namespace
+
+template <class T>
+void substitute(cuda::Backend& backend, core::Triangle triangle, Block<const T> a, Block<T> b) {
+  cuda::launch(backend, "substitute_columns", substitute_columns<Native<T>>,
+               {core::divide_up(b.columns, kWarps * kColumnsPerWarp), kWarps * kWarpSize}, triangle,
+               native(a), native(b));
+}
+
+#define PIVOTRY_INSTANTIATE(T) \
+  template void substitute(cuda::Backend&, core::Triangle, Block<const T>, Block<T>);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::dense::gpu
