@@ -17,8 +17,8 @@ bool starts_with_spreadsheet_error(std::string_view text) {
 }
 
 bool marks_missing_value(std::string_view text) {
-  constexpr std::array<std::string_view, 7> kMarks = {"NA",   "N/A",  "n/a",    "NULL",
-                                                      "null", "None", "missing"};
+  constexpr std::array<std::string_view, 8> kMarks = {"NA",   "<NA>", "N/A",  "n/a",
+                                                      "NULL", "null", "None", "missing"};
   return std::ranges::find(kMarks, text) != kMarks.end() || starts_with_spreadsheet_error(text);
 }
 

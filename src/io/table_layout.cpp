@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <utility>
 #include <vector>
@@ -124,6 +125,33 @@ bool has_quoted_label(const Row& header, const Row& first) {
          !first.cells.back().starts_with('"');
 }
 
+// R and pandas print such a header over labels that count the rows, but it may be a title too.
+void require_no_hidden_labels(const TextScanner& scanner, const Row& header,
+                              std::span<const Row> rows) {
+  if (rows.size() < 2 || header.width() + 1 != rows.front().width()) return;
+  Index expected = rows.front().cells.front() == "0" ? 0 : 1;
+  for (const Row& row : rows) {
+    if (row.cells.front() != std::to_string(expected++)) return;
+  }
+  scanner.fail_at(header.line_number,
+                  "the header is one cell short and the first column counts the rows; if that "
+                  "column holds labels, remove it, and otherwise start this line with #");
+}
+
+// Where the separator only ends lines, as in "1,2;", the comma may be the real one.
+void require_certain_separator(const TextScanner& scanner, std::span<const Row> rows,
+                               char separator) {
+  if (std::ranges::any_of(rows, [](const Row& row) { return row.width() > 1; })) return;
+  for (const Row& row : rows) {
+    const std::string_view cell = row.cells.front();
+    if (!row.is_numeric() || cell.starts_with('"') || !has_decimal_comma(cell, separator)) continue;
+    scanner.fail_at(row.line_number,
+                    fmt::format("{} is ambiguous: if it is two numbers, remove the {} that ends "
+                                "each line, and if it is one, write it with a decimal point",
+                                excerpt(cell), separator == ';' ? "semicolon" : "tab"));
+  }
+}
+
 }  // namespace
 
 TableLayout find_table_layout(TextScanner& scanner) {
@@ -137,6 +165,7 @@ TableLayout find_table_layout(TextScanner& scanner) {
     if (Row row(line, layout.separator); row.width() > 0) rows.push_back(std::move(row));
   }
   if (rows.empty()) scanner.fail("holds no matrix: it is empty, or has only comments");
+  if (!declared) require_certain_separator(scanner, rows, layout.separator);
   const auto last_numeric = std::ranges::find_if(rows.rbegin(), rows.rend(), &Row::is_numeric);
   const Row& model = last_numeric != rows.rend() ? *last_numeric : rows.back();
 
@@ -166,6 +195,9 @@ TableLayout find_table_layout(TextScanner& scanner) {
   if (layout.labels == RowLabels::none) {
     if (first->has_word_label()) layout.labels = RowLabels::words;
     if (header != nullptr && has_quoted_label(*header, *first)) layout.labels = RowLabels::declared;
+  }
+  if (header != nullptr && layout.labels == RowLabels::none) {
+    require_no_hidden_labels(scanner, *header, {first, rows.end()});
   }
   return layout;
 }

@@ -39,6 +39,12 @@ TEST_F(Table, NeverTakesAThousandsMarkForADecimalMark) {
                    {"1,5 2,5\n", "is not a number"}});
 }
 
+TEST_F(Table, NeverTakesASeparatingCommaForADecimalMark) {
+  expect_refusals({{"1,2;\n3,4;\n", ":1: '1,2' is ambiguous"},
+                   {"1,2\t\n3,4\t\n", "remove the tab that ends each line"}});
+  expect_all_read_as({{1.5}, {2}}, {"1.5;\n2;\n", "sep=;\n1,5;\n2;\n", "\"1,5\";\n2;\n"});
+}
+
 TEST_F(Table, SkipsCommentsAndSpreadsheetPadding) {
   expect_all_read_as_sample(
       {"# 9 9\n1.5 -2 # 9\n  % 9\n\n3 4\t#\n", "1.5,-2,\n3,4,\n", ",,\n1.5,-2,,\n3,4,,\n,,\n,,\n"});
@@ -63,12 +69,19 @@ TEST_F(Table, DropsTheNumberedLabelsOfPandasAndR) {
                              "\"V1\" \"V2\"\n\"1\" 1.5 -2\n\"2\" 3 4\n"});
 }
 
+TEST_F(Table, NeverTakesUnquotedRowNumbersForEntries) {
+  expect_refusals({{"V1 V2\n1 1.5 -2\n2 3 4\n", ":1: the header is one cell short"},
+                   {"   b\n0  5\n1  6\n", "the first column counts the rows"}});
+  expect_all_read_as({{1, 5}, {2, 6}}, {"# b\n1 5\n2 6\n", "a b\n1 5\n2 6\n"});
+}
+
 TEST_F(Table, NeverTakesADamagedRowForAHeaderOrAComment) {
   expect_refusals({{"1,x\n3,4\n", ":1: 'x' in column 2 is not a number"},
                    {"1 about 2\n3 4\n", ":1: 'about' in column 2"},
                    {"x,2\n3,4\n", ":2: '3' is a number, but line 1 starts with 'x'"},
                    {"about 1 2\n3 4\n5 6\n", "line 1 starts with 'about'"},
                    {"NA,NA\n3,4\n", ":1: 'NA' in column 1"},
+                   {"<NA>\n3\n", ":1: '<NA>' in column 1"},
                    {"nan,inf\n3,4\n", ":1: 'nan' in column 1 is not finite"},
                    {"$1,$2\n3,4\n", ":1: '$1'"},
                    {"a,N/A,N/A\nb,3,4\n", ":1: 'N/A' in column 2"},
