@@ -75,8 +75,9 @@ void MatrixMarketReader::read_banner() {
   }
   split_fields(banner_in(scanner_.line()), kBlanks, fields_);
   if (fields_.size() != 5) {
-    scanner_.fail(fmt::format("the banner has {}, but needs 5, as in {}",
-                              count_of(std::ssize(fields_), "word", "words"), kExample));
+    scanner_.reject(trim(scanner_.line()),
+                    fmt::format("has {}, but a banner has 5, as in {}",
+                                count_of(std::ssize(fields_), "word", "words"), kExample));
   }
   look_up<bool>(scanner_, fields_[1], "object", {{"matrix", true}});
   header_.is_coordinate =

@@ -16,7 +16,9 @@ bool is_safe_to_show(char32_t code) {
   const bool is_control = code < 0x20 || within(0x7F, 0x9F);
   const bool steers_layout =
       within(0x200B, 0x200F) || within(0x2028, 0x202E) || within(0x2066, 0x2069) || code == 0xFEFF;
-  return !is_control && !steers_layout && !within(0xD800, 0xDFFF) && code <= 0x10FFFF;
+  const bool looks_like_space = code == 0xA0 || within(0x2000, 0x200A) || code == 0x202F;
+  return !is_control && !steers_layout && !looks_like_space && !within(0xD800, 0xDFFF) &&
+         code <= 0x10FFFF;
 }
 
 // The bytes in the character that starts `text`, or 0 if it is not UTF-8 or not safe to show.

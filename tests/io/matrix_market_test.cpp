@@ -78,18 +78,20 @@ TEST_F(MatrixMarket, RefusesWhatContradictsTheSymmetry) {
 }
 
 TEST_F(MatrixMarket, RefusesBadHeaders) {
-  expect_refusals({{mtx("coordinate real", "1 1 0\n"), ":1: the banner has 4 words"},
-                   {mtx("sparse real general", ""), "'sparse' is not a known format"},
-                   {mtx("array quaternion general", ""), "'quaternion' is not a known field"},
-                   {mtx("array real upper", ""), "'upper' is not a known symmetry"},
-                   {mtx("array pattern general", ""), "must be in the coordinate format"},
-                   {mtx("coordinate pattern skew-symmetric", ""), "cannot be skew-symmetric"},
-                   {"%%MatrixMarket vector array real general\n", "not a known object"},
-                   {coordinate("% only this\n"), "ends before the line that gives"},
-                   {coordinate("2 2\n"), ":2: '2 2' should give the rows, columns and entries"},
-                   {coordinate("-2 2 0\n"), "'-2' is not a whole number"},
-                   {coordinate("99999999999999999999 2 0\n"), "is too large"},
-                   {mtx("array real general", "9999999999 9999999999\n"), "no file can hold"}});
+  expect_refusals(
+      {{mtx("coordinate real", "1 1 0\n"), "real' has 4 words, but a banner"},
+       {"%%MatrixMarket\u00A0matrix\n", R"(:1: '%%MatrixMarket\xc2\xa0matrix' has 1 word)"},
+       {mtx("sparse real general", ""), "'sparse' is not a known format"},
+       {mtx("array quaternion general", ""), "'quaternion' is not a known field"},
+       {mtx("array real upper", ""), "'upper' is not a known symmetry"},
+       {mtx("array pattern general", ""), "must be in the coordinate format"},
+       {mtx("coordinate pattern skew-symmetric", ""), "cannot be skew-symmetric"},
+       {"%%MatrixMarket vector array real general\n", "not a known object"},
+       {coordinate("% only this\n"), "ends before the line that gives"},
+       {coordinate("2 2\n"), ":2: '2 2' should give the rows, columns and entries"},
+       {coordinate("-2 2 0\n"), "'-2' is not a whole number"},
+       {coordinate("99999999999999999999 2 0\n"), "is too large"},
+       {mtx("array real general", "9999999999 9999999999\n"), "no file can hold"}});
 }
 
 TEST_F(MatrixMarket, FileThatLostItsBannerIsNotReadAsATable) {
