@@ -6,6 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <map>
 #include <string_view>
+#include <vector>
 
 #include "pivotry/error.hpp"
 
@@ -67,12 +68,19 @@ Choice find_choice(const CLI::App& root) {
   throw UsageError(fmt::format("{} (see '{} --help')", cause, choice.call));
 }
 
-std::string list_subcommands(const CLI::App& app) {
+std::string expected_commands(const CLI::App& app) {
   std::string names;
   for (const CLI::App* child : app.get_subcommands({})) {
     names += (names.empty() ? "" : ", ") + child->get_name();
   }
-  return names;
+  return "expected a command: " + names;
+}
+
+// CLI11's own message lists the words backwards, and takes a misspelt command for an argument.
+std::string describe_surplus(const std::string& word, const CLI::App& app) {
+  if (word.size() > 1 && word.starts_with('-')) return fmt::format("unknown option '{}'", word);
+  if (app.get_subcommands({}).empty()) return fmt::format("unexpected argument '{}'", word);
+  return fmt::format("unknown command '{}'; {}", word, expected_commands(app));
 }
 
 }  // namespace
@@ -124,13 +132,18 @@ const Command* parse(std::span<char* const> argv, const Commands& commands, Opti
     report.answer = "pivotry " PIVOTRY_VERSION "\n";
     report.fields.push_back({"version", PIVOTRY_VERSION});
     return nullptr;
+  } catch (const CLI::ExtrasError& error) {
+    const Choice choice = find_choice(root);
+    std::vector<std::string> surplus = root.remaining(/*recurse=*/true);
+    std::erase(surplus, "--");
+    reject(choice, surplus.empty() ? error.what() : describe_surplus(surplus.front(), *choice.app));
   } catch (const CLI::ParseError& error) {
     reject(find_choice(root), error.what());
   }
 
   const Choice choice = find_choice(root);
   if (command_of.contains(choice.app)) return command_of.at(choice.app);
-  reject(choice, "expected a command: " + list_subcommands(*choice.app));
+  reject(choice, expected_commands(*choice.app));
 }
 
 }  // namespace pivotry::cli

@@ -19,12 +19,13 @@ TEST_F(Failure, BadUsageIsNamedInTextAndInJson) {
   write("a.txt", "1\n");
   const std::vector<std::pair<Words, std::string>> calls = {
       {{}, "expected a command: inv, solve, det, check, info"},
-      {{"invert"}, "invert"},
+      {{"invert", "a.txt"}, "unknown command 'invert'; expected a command: inv, solve"},
+      {{"check", "det", "a.txt"}, "unknown command 'det'; expected a command: inv ("},
       {{"check"}, "expected a command: inv"},
       {{"inv"}, "A is required"},
       {{"solve", "a.txt"}, "B is required"},
-      {{"inv", "a.txt", "b.txt"}, "b.txt"},
-      {{"det", "a.txt", "--force"}, "--force"},
+      {{"inv", "a.txt", "b.txt", "c.txt"}, "unexpected argument 'b.txt'"},
+      {{"det", "a.txt", "--force"}, "unknown option '--force'"},
       {{"inv", "a.txt", "--device", "gpu"}, "--device: expected auto, cpu, cuda or cuda:N"},
       {{"inv", "a.txt", "--threads", "0"}, "--threads"},
       {{"inv", "a.txt", "--memory-limit", "lots"}, "--memory-limit"},
