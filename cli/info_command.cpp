@@ -7,6 +7,7 @@
 #include "command.hpp"
 #include "core/host_memory.hpp"
 #include "core/system_info.hpp"
+#include "io/text.hpp"
 #include "matrix_files.hpp"
 #include "text.hpp"
 
@@ -59,8 +60,8 @@ class Info final : public Command {
         {"BLAS",
          fmt::format("{}, {} kernel, {} threading", blas.name, blas.kernel, blas.threading)},
         {"CUDA", system.cuda_version.empty() ? "not in this build" : system.cuda_version},
-        {"cpu", fmt::format("{} threads, {}, {} available", threads, system.vector_instructions,
-                            format_bytes(system.available_memory))}};
+        {"cpu", fmt::format("{}, {}, {} available", io::count_of(threads, "thread", "threads"),
+                            system.vector_instructions, format_bytes(system.available_memory))}};
     json::List devices = {json::Object{{"device", "cpu"},
                                        {"threads", threads},
                                        {"memory", static_cast<Index>(system.available_memory)},

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/host_memory.hpp"
+#include "io/input_stream.hpp"
 #include "io/output_file.hpp"
 #include "pivotry/error.hpp"
 #include "signals.hpp"
@@ -48,7 +49,7 @@ InputMatrix MatrixReader::read(const std::string& path) {
   if (path == "-" && std::exchange(read_standard_input_, true)) {
     throw UsageError("only one matrix can come from standard input");
   }
-  InputMatrix input{path == "-" ? "standard input" : path,
+  InputMatrix input{io::name_of_input(path),
                     io::read_matrix(path, {.dtype = dtype_, .memory_limit = bytes_left()})};
   bytes_ += bytes_as(input, input.dtype());
   return input;

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <limits>
 #include <string>
 
+#include "io/text.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::cli {
@@ -39,14 +39,14 @@ std::optional<Number> to_number(std::string_view text) {
   return number;
 }
 
-std::optional<double> bytes_in_unit(std::string unit) {
-  for (char& c : unit) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  if (unit.empty() || unit == "B") return 1;
-  const std::size_t prefix = std::string_view("KMGT").find(unit.front());
+std::optional<double> bytes_in_unit(std::string_view text) {
+  const std::string unit = io::to_lower(io::trim(text));
+  if (unit.empty() || unit == "b") return 1;
+  const std::size_t prefix = std::string_view("kmgt").find(unit.front());
   if (prefix == std::string_view::npos) return std::nullopt;
   const std::string ending = unit.substr(1);
-  if (ending.empty() || ending == "IB") return std::pow(1024, prefix + 1);
-  if (ending == "B") return std::pow(1000, prefix + 1);
+  if (ending.empty() || ending == "ib") return std::pow(1024, prefix + 1);
+  if (ending == "b") return std::pow(1000, prefix + 1);
   return std::nullopt;
 }
 
@@ -78,7 +78,7 @@ std::uint64_t parse_seed(std::string_view text) {
 std::size_t parse_size(std::string_view text) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   const auto count = to_number<double>(text.substr(0, digits));
-  const auto unit = bytes_in_unit(std::string(text.substr(digits)));
+  const auto unit = bytes_in_unit(text.substr(digits));
   const double bytes = count && unit ? *count * *unit : 0;
   if (bytes < 1 || bytes >= static_cast<double>(std::numeric_limits<std::size_t>::max())) {
     reject(text, "a size such as 512M or 4GiB");

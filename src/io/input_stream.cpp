@@ -23,6 +23,10 @@ constexpr double kGreatestGzipRatio = 1032;
 
 }  // namespace
 
+std::string name_of_input(const std::string& path) {
+  return path == "-" ? "standard input" : printable(path);
+}
+
 // Decompresses gzip members one after another, as `cat a.gz b.gz` and bgzip leave them.
 class InputStream::Inflater {
  public:
@@ -88,7 +92,7 @@ class InputStream::Inflater {
 };
 
 InputStream::InputStream(const std::string& path)
-    : name_(path == "-" ? "standard input" : printable(path)),
+    : name_(name_of_input(path)),
       file_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                         : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
   if (!file_.is_open()) fail("cannot open: " + system_message(errno));

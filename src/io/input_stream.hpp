@@ -13,6 +13,9 @@
 
 namespace pivotry::io {
 
+/// What messages call the input at `path`.
+[[nodiscard]] std::string name_of_input(const std::string& path);
+
 /// Reads forwards only, so pipes serve as well as files. Every failure is an InputError.
 class InputStream {
  public:

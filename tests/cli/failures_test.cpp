@@ -50,7 +50,7 @@ TEST_F(Failure, JsonAndTheMatrixCannotShareStandardOutput) {
 
 TEST_F(Failure, APathThatIsNotUtf8StillGivesValidJson) {
   write("\xff\"name.txt", "1 2\n");
-  expect_error({"inv", "\xff\"name.txt"}, 2, {"name.txt", "1 by 2"});
+  expect_error({"inv", "\xff\"name.txt"}, 2, {R"(\xff"name.txt)", "1 by 2"});
 }
 
 TEST_F(Failure, ABadOutputPathIsFoundBeforeTheInputIsRead) {

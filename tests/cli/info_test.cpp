@@ -30,6 +30,7 @@ TEST_F(Info, EveryHelpHasAnExampleAndTheSharedOptions) {
 
 TEST_F(Info, DescribesThisMachine) {
   const core::SystemInfo system = core::system_info();
+  EXPECT_THAT(run({"info", "--threads", "1"}).output, testing::HasSubstr(" 1 thread,"));
   const ParsedJson json = run_json({"--threads", "3", "info"});
   EXPECT_EQ(json.text("/vector_instructions"), system.vector_instructions);
   EXPECT_EQ(json.text("/blas/name"), system.blas.name);

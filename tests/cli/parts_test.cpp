@@ -23,6 +23,7 @@ TEST(Options, Sizes) {
   EXPECT_EQ(parse_size("4096"), 4096U);
   EXPECT_EQ(parse_size("512M"), 512U << 20);
   EXPECT_EQ(parse_size("1.5gib"), 3U << 29);
+  EXPECT_EQ(parse_size("2.00 KiB"), 2048U);  // As messages print it.
   EXPECT_EQ(parse_size("2kB"), 2000U);
   EXPECT_EQ(parse_size("1T"), std::size_t{1} << 40);
   expect_rejected(parse_size,
