@@ -195,6 +195,7 @@ class Solve final : public MatrixCommand {
                   [&](Context& context, const auto& matrix, const DenseOptions& dense) {
                     return solve(context, matrix.view(), typed_like(matrix, b).view(), dense);
                   });
+    report.summary.insert(report.summary.begin() + 1, {"B", b.shape()});
     report_status(result, a, fmt::format("the solution for {} and {}", a.name, b.name), report);
     deliver(b.matrix, result.status, report);
   }

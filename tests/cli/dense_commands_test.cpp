@@ -75,6 +75,12 @@ TEST_F(Dense, SaysHowToGetALargeInverse) {
   EXPECT_THAT(outcome.output, HasSubstr("-o FILE"));
 }
 
+TEST_F(Dense, SolveShowsTheShapeThatItReadTheRightHandSideAs) {
+  write("a.txt", kMatrix);
+  write("b.csv", "7,5\n3,5\n5,5\n");  // Perhaps meant as one column, with decimal commas.
+  EXPECT_THAT(run({"solve", "a.txt", "b.csv"}).output, HasSubstr("f64\nB       3 by 2\n"));
+}
+
 TEST_F(Dense, QuietPrintsOnlyAnAnswerThatWentNowhereElse) {
   write("a.txt", kMatrix);
   EXPECT_EQ(run({"det", "a.txt", "--quiet"}).output, "-4\n");
