@@ -3,6 +3,7 @@
 # standard error and never reads standard input, which belong to the program that runs afterwards.
 #
 # PIVOTRY_PRESET chooses a preset of CMakePresets.json; the default is "default".
+# PIVOTRY_INSTALL=0 installs nothing, for those who have the dependencies from elsewhere.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 preset=${PIVOTRY_PRESET:-default}
@@ -35,7 +36,7 @@ quietly() {
 # the names, for the message that follows a failure to configure.
 unchecked_packages=()
 install_packages() {
-  if ! command -v apt-get >/dev/null; then
+  if [[ ${PIVOTRY_INSTALL:-1} == 0 ]] || ! command -v apt-get >/dev/null; then
     unchecked_packages+=("$@")
     return
   fi
@@ -52,7 +53,8 @@ install_packages() {
   # One unreachable source fails the update, yet the packages may well be in the others.
   quietly "${apt[@]}" update || true
   quietly "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" ||
-    die "could not install them; as root, run: apt-get install ${missing[*]}"
+    die "could not install them; as root, run: apt-get install ${missing[*]}" \
+      "(or, if you have them from elsewhere, set PIVOTRY_INSTALL=0)"
 }
 
 install_build_packages() {

@@ -22,6 +22,8 @@ add_test(NAME Examples.Matrix COMMAND pivotry_cli inv ${PROJECT_SOURCE_DIR}/exam
 set_tests_properties(Examples.Matrix PROPERTIES
   PASS_REGULAR_EXPRESSION "^ +-0.25 +0.5 +0.25\n +0.25 +0.5 +-0.25\n +0.5 +-1 +0.5\n\nstatus +ok")
 
+add_test(NAME Scripts.InstallOnlyWhatIsMissing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup_test.sh)
+
 list(GET BLAS_LIBRARIES 0 blas)
 add_test(NAME Package.InstallsAndLinks COMMAND ${CMAKE_COMMAND}
   -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/package
