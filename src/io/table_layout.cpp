@@ -138,6 +138,15 @@ void require_no_hidden_labels(const TextScanner& scanner, const Row& header,
                   "column holds labels, remove it, and otherwise start this line with #");
 }
 
+// What the first column of `rows` holds, where there is no header or it has no empty corner.
+RowLabels labels_without_corner(const TextScanner& scanner, const Row* header,
+                                std::span<const Row> rows) {
+  if (header != nullptr && has_quoted_label(*header, rows.front())) return RowLabels::declared;
+  if (rows.front().has_word_label()) return RowLabels::words;
+  if (header != nullptr) require_no_hidden_labels(scanner, *header, rows);
+  return RowLabels::none;
+}
+
 // Where the separator only ends lines, as in "1,2;", the comma may be the real one.
 void require_certain_separator(const TextScanner& scanner, std::span<const Row> rows,
                                char separator) {
@@ -193,11 +202,7 @@ TableLayout find_table_layout(TextScanner& scanner) {
                                 header->width(), model.line_number, model.width()));
   }
   if (layout.labels == RowLabels::none) {
-    if (first->has_word_label()) layout.labels = RowLabels::words;
-    if (header != nullptr && has_quoted_label(*header, *first)) layout.labels = RowLabels::declared;
-  }
-  if (header != nullptr && layout.labels == RowLabels::none) {
-    require_no_hidden_labels(scanner, *header, {first, rows.end()});
+    layout.labels = labels_without_corner(scanner, header, {first, rows.end()});
   }
   return layout;
 }
