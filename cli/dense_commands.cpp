@@ -98,7 +98,7 @@ void report_status(const DenseResult& result, const InputMatrix& a, const std::s
       break;
     case Status::out_of_range:
       report.fail(ExitCode::unfinished,
-                  fmt::format("{} overflows {}", answer, to_string(a.dtype())));
+                  fmt::format("{} is outside the range of {}", answer, to_string(a.dtype())));
       break;
     case Status::check_failed:
       report.fail(ExitCode::unfinished,

@@ -66,7 +66,8 @@ struct [[nodiscard]] Determinant : DenseResult {
 template <Scalar T>
 DenseResult invert(Context& context, MatrixView<T> a, const DenseOptions& options = {});
 
-/// Applies invert's check to an inverse `x` from anywhere. The status is ok or check_failed.
+/// Applies invert's check to an inverse `x` from anywhere, which may pass from either side of `a`.
+/// The status is ok or check_failed.
 template <Scalar T>
 DenseResult check_inverse(Context& context, MatrixView<const T> a, MatrixView<const T> x,
                           const DenseOptions& options = {});
@@ -100,7 +101,7 @@ template <Scalar T>
 /// context must be on the factors' device. Whatever the status, `b` then holds what was computed.
 ///
 /// The residual estimates the largest backward error ‖b − Ax‖ / (‖A‖‖x‖ + ‖b‖) of any column, on
-/// the scaled system. Its limit is 30·n·u.
+/// the scaled system. Its limit is the smaller of 30·n·u and 1/(4√n).
 template <Scalar T>
 DenseResult solve(Context& context, const LuFactors<T>& factors, MatrixView<T> b,
                   const DenseOptions& options = {});

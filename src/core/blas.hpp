@@ -43,8 +43,9 @@ void solve_triangular(Triangle triangle, Block<const T> a, Block<T> b) {
   if (b.empty()) return;
   const T alpha = 1;
   for_type<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
-      CblasRowMajor, CblasLeft, half_of(triangle), CblasNoTrans, diagonal_of(triangle), blas_size(b.rows), blas_size(b.columns),
-      scalar(alpha), a.data, blas_size(a.stride), b.data, blas_size(b.stride));
+      CblasRowMajor, CblasLeft, half_of(triangle), CblasNoTrans, diagonal_of(triangle),
+      blas_size(b.rows), blas_size(b.columns), scalar(alpha), a.data, blas_size(a.stride), b.data,
+      blas_size(b.stride));
 }
 
 /// x ← operation(triangle of A)⁻¹ · x.

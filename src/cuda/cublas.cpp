@@ -117,7 +117,8 @@ void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T>
 
 // Seen transposed, the triangles trade places, and so do the operations.
 template <class T>
-void Cublas::solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a, T* x) {
+void Cublas::solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                          T* x) {
   const bool upper = triangle == core::Triangle::upper;
   const auto trsv = for_type<T>(api().cublasStrsv_v2, api().cublasDtrsv_v2, api().cublasCtrsv_v2,
                                 api().cublasZtrsv_v2);

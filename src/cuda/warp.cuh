@@ -41,13 +41,15 @@ __device__ T exchange_words(T value, Exchange exchange) {
 /// The value that `lane` has.
 template <class T>
 __device__ T shuffle(T value, int lane) {
-  return exchange_words(value, [lane](unsigned word) { return __shfl_sync(kAllLanes, word, lane); });
+  return exchange_words(value,
+                        [lane](unsigned word) { return __shfl_sync(kAllLanes, word, lane); });
 }
 
 /// The value that the lane `distance` above this one has.
 template <class T>
 __device__ T shuffle_down(T value, int distance) {
-  return exchange_words(value, [distance](unsigned word) { return __shfl_down_sync(kAllLanes, word, distance); });
+  return exchange_words(
+      value, [distance](unsigned word) { return __shfl_down_sync(kAllLanes, word, distance); });
 }
 
 /// The kernel's dynamic shared memory, as a T.

@@ -46,17 +46,39 @@ MatrixView<const T> transposed(MatrixView<const T> a) {
   return {a.data(), a.columns(), a.rows(), other, a.memory(), a.stride()};
 }
 
+// Whether a row was scaled down so far that a normal number could have become zero.
+template <class T>
+bool may_have_lost_entries(const Factorization<T>& factors) {
+  return std::ranges::min(factors.equilibration.rows.to_host()) <
+         -core::FloatFormat<core::Real<T>>::kFractionBits;
+}
+
+template <class T>
+Determinant<T> slogdet(Steps<T>& steps, MatrixView<const T> a, const DenseOptions& options) {
+  std::optional<Factorization<T>> factors = factor(steps, a, options);
+  Determinant<T> result = determinant_of(*factors);
+  const bool doubtful_zero = result.phase == T(0) && may_have_lost_entries(*factors);
+  factors.reset();
+
+  // The rare matrices whose entries blow up under row exchanges seldom do under column exchanges.
+  if (result.status == Status::check_failed) {
+    return determinant_of(factor(steps, transposed(a), options));
+  }
+  // The matrix stays singular to working precision, but its determinant is not claimed to be zero.
+  if (doubtful_zero) {
+    const Determinant<T> plain = determinant_of(factor(steps, a, options, Balance::as_given));
+    if (std::isfinite(plain.log_abs)) return {{result}, plain.phase, plain.log_abs, plain.value};
+  }
+  return result;
+}
+
 }  // namespace
 }  // namespace dense
 
 template <Scalar T>
 Determinant<T> slogdet(Context& context, MatrixView<const T> a, const DenseOptions& options) {
-  return dense::run_job<T>(context, {}, [&](dense::Steps<T>& steps) {
-    const Determinant<T> by_rows = dense::determinant_of(dense::factor(steps, a, options));
-    if (by_rows.status != Status::check_failed) return by_rows;
-    // The rare matrices whose entries blow up under row exchanges seldom do under column exchanges.
-    return dense::determinant_of(dense::factor(steps, dense::transposed(a), options));
-  });
+  return dense::run_job<T>(
+      context, {}, [&](dense::Steps<T>& steps) { return dense::slogdet(steps, a, options); });
 }
 
 template <Scalar T>

@@ -61,9 +61,8 @@ PivotRecord<T> Elimination<T>::run(const Progress& progress) {
   eliminate(panel);
   while (!panel.empty()) {
     const Range next = Range{panel.last, n}.head(width);
-    const bool inside = getenv("IN") && getenv("IN")[0] == '1';
-    if (!inside) apply(panel, next);
-    steps_.backend().overlap([&] { if (inside) apply(panel, next); eliminate(next); },
+    apply(panel, next);
+    steps_.backend().overlap([&] { eliminate(next); },
                              [&] {
                                apply(panel, {next.last, n});
                                apply(panel, {0, panel.first});

@@ -47,13 +47,14 @@ Equilibration equilibrate(Steps<T>& steps, Operand<const T> a) {
 }
 
 template <class T>
-void require_finite(core::Backend& backend, Operand<const T> a, const Equilibration& equilibration) {
+void require_finite(core::Backend& backend, Operand<const T> a,
+                    const Equilibration& equilibration) {
   require_finite_rows(backend, a, equilibration.rows, false, "the matrix");
 }
 
 #define PIVOTRY_INSTANTIATE(T)                                                \
   template Exponents balance_columns(Steps<T>&, Scaled<T>, std::string_view); \
-  template Equilibration equilibrate(Steps<T>&, Operand<const T>); \
+  template Equilibration equilibrate(Steps<T>&, Operand<const T>);            \
   template void require_finite(core::Backend&, Operand<const T>, const Equilibration&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 

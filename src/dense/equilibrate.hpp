@@ -35,6 +35,11 @@ struct Equilibration {
   [[nodiscard]] Scaling inverse_scaling() const { return scaling().transpose(); }
 };
 
+inline Equilibration no_equilibration(core::Backend& backend, Index n) {
+  const std::vector<int> zeros(n);
+  return {{backend, zeros}, {backend, zeros}};
+}
+
 /// Balances the rows and then the columns. It does not wait for the device.
 template <class T>
 Equilibration equilibrate(Steps<T>& steps, Operand<const T> a);

@@ -43,7 +43,8 @@ double factor_bytes(const Steps<T>& steps, MatrixView<const T> a) {
 }
 
 template <class T>
-Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options) {
+Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options,
+                        Balance balance) {
   core::Backend& backend = steps.backend();
   require_square(backend, view);
   const Index n = view.rows();
@@ -58,7 +59,8 @@ Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOp
                          factor_bytes(steps, view));
 
   const Staged<const T> staged(backend, view);
-  factors.equilibration = equilibrate(steps, staged.operand());
+  factors.equilibration = balance == Balance::equilibrated ? equilibrate(steps, staged.operand())
+                                                           : no_equilibration(backend, n);
   const Scaled<T> a{staged.operand(), factors.equilibration.scaling()};
   const HostProbes<T> probes = random_probes<T>(n, options.seed);
   require_finite(backend, staged.operand(), factors.equilibration);
@@ -90,7 +92,7 @@ Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOp
 
 #define PIVOTRY_INSTANTIATE_TUNABLE(T)                                \
   template double factor_bytes(const Steps<T>&, MatrixView<const T>); \
-  template Factorization<T> factor(Steps<T>&, MatrixView<const T>, const DenseOptions&);
+  template Factorization<T> factor(Steps<T>&, MatrixView<const T>, const DenseOptions&, Balance);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE_TUNABLE)
 
 }  // namespace dense

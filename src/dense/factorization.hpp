@@ -50,8 +50,11 @@ ResidualCheck judge_backward_error(double error, Index n) {
 template <class T>
 double factor_bytes(const Steps<T>& steps, MatrixView<const T> a);
 
+enum class Balance : std::uint8_t { equilibrated, as_given };
+
 template <class T>
-Factorization<T> factor(Steps<T>& steps, MatrixView<const T> a, const DenseOptions& options);
+Factorization<T> factor(Steps<T>& steps, MatrixView<const T> a, const DenseOptions& options,
+                        Balance balance = Balance::equilibrated);
 
 /// A lower bound on ‖(L·U)⁻¹‖₁, nearly always within a factor of 3.
 template <class T>

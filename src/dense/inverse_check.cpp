@@ -37,9 +37,17 @@ DenseResult check_inverse(Steps<T>& steps, MatrixView<const T> a_view, MatrixVie
 
   const double rcond = reciprocal_condition(matrix_norm(column_norms(steps, a, Norm::one)),
                                             matrix_norm(column_norms(steps, x, Norm::one)));
-  InverseCheck<T> inverse_check(steps, a, options.seed);
-  inverse_check.multiply(x);
-  const ResidualCheck check = inverse_check.judge(rcond);
+  const auto check_left = [&](Scaled<T> matrix, Scaled<T> inverse) {
+    InverseCheck<T> inverse_check(steps, matrix, options.seed);
+    inverse_check.multiply(inverse);
+    return inverse_check.judge(rcond);
+  };
+  // A stable method keeps X·A − I or A·X − I small, but not both. NumPy's keeps the second.
+  ResidualCheck check = check_left(a, x);
+  if (!check.passed) {
+    const ResidualCheck right = check_left(a.transpose(), x.transpose());
+    if (right.passed) check = right;
+  }
   return {check.passed ? Status::ok : Status::check_failed, rcond, check};
 }
 

@@ -21,7 +21,8 @@ void restore(Steps<T>& steps, Block<T> inverse, const std::vector<int>& row_orde
   std::vector<int> column_order(row_order.size());
   for (int i = 0; const int row : row_order) column_order[row] = i++;
   const core::Buffer<int> order(steps.backend(), column_order);
-  steps.reorder_columns(inverse, order.data(), equilibration.inverse_scaling(), scratch, overflowed);
+  steps.reorder_columns(inverse, order.data(), equilibration.inverse_scaling(), scratch,
+                        overflowed);
 }
 
 // `singular` is a claim about A, so it needs evidence too. A huge X proves it if X·A − I is within

@@ -61,10 +61,30 @@ double solve_bytes(const core::Backend& backend, MatrixView<const T> b) {
          vector_bytes(b.rows() + b.columns());
 }
 
+// B ← U⁻¹·L⁻¹·B.
 template <class T>
-bool all_finite(Steps<T>& steps, Operand<const T> x) {
-  const std::vector<int> exponents = balance_rows(steps, Scaled<T>{x}).to_host();
-  return std::ranges::find(exponents, core::kNotFiniteExponent) == exponents.end();
+void substitute(Steps<T>& steps, Block<const T> lu, Block<T> b) {
+  for (const core::Triangle triangle : {core::Triangle::unit_lower, core::Triangle::upper}) {
+    if (b.stride == 1) {
+      steps.solve_vector(triangle, core::Operation::none, lu, b.data);
+    } else {
+      steps.solve_triangular(triangle, lu, b);
+    }
+  }
+}
+
+// Whether the largest entry of each column of `x` would be a normal number, or zero.
+template <class T>
+bool in_range(Steps<T>& steps, Scaled<T> x) {
+  constexpr int kBias = core::FloatFormat<core::Real<T>>::kBias;
+  return std::ranges::all_of(balance_rows(steps, x.transpose()).to_host(),
+                             [](int exponent) { return exponent >= -kBias && exponent < kBias; });
+}
+
+// sign · (exponent + shift) for each of the exponents.
+Exponents shifted(core::Backend& backend, std::vector<int> exponents, int shift, int sign) {
+  for (int& exponent : exponents) exponent = sign * (exponent + shift);
+  return {backend, exponents};
 }
 
 template <class T>
@@ -87,29 +107,27 @@ DenseResult solve(Steps<T>& steps, const Factorization<T>& factors, MatrixView<T
   const int* const row_exponents = factors.equilibration.rows.data();
   const Exponents balance =
       balance_columns(steps, Scaled<T>{b, {row_exponents}}, "the right-hand side");
-  const Scaled<T> scaled_b{b, {row_exponents, balance.data()}};
-  std::vector<int> exponents = balance.to_host();
-  for (int& exponent : exponents) exponent = -exponent;
-  const Exponents unbalance(backend, exponents);
-  const Scaling x_scaling{factors.equilibration.columns.data(), unbalance.data()};
+  // Substitution takes each column with its largest entry half way up the exponent's range, which
+  // leaves room both for X to be larger and for entries that are far smaller.
+  constexpr int kLift = core::FloatFormat<core::Real<T>>::kBias / 2;
+  const std::vector<int> exponents = balance.to_host();
+  const Exponents lift = shifted(backend, exponents, kLift, +1);
+  const Exponents unlift = shifted(backend, exponents, kLift, -1);
+  const Exponents unbalance = shifted(backend, exponents, 0, -1);
+  const int* const column_exponents = factors.equilibration.columns.data();
   const core::Buffer<int> order(backend, factors.pivots.order);
   const core::MatrixBuffer<T> work(backend, b.rows(), b.columns());
 
   std::optional<SolveCheck<T>> check;
-  if (options.check) check.emplace(steps, factors, scaled_b);
-  steps.copy(scaled_b, order.data(), {work.block()});
-  for (const core::Triangle triangle : {core::Triangle::unit_lower, core::Triangle::upper}) {
-    if (b.columns() == 1) {
-      steps.solve_vector(triangle, core::Operation::none, factors.lu.block(), work.block().data);
-    } else {
-      steps.solve_triangular(triangle, factors.lu.block(), work.block());
-    }
-  }
-  steps.copy({{work.block()}, x_scaling}, nullptr, b);
-  if (check) result.check = check->judge({b, x_scaling.undo()});
+  if (options.check) check.emplace(steps, factors, Scaled<T>{b, {row_exponents, balance.data()}});
+  steps.copy({b, {row_exponents, lift.data()}}, order.data(), {work.block()});
+  substitute<T>(steps, factors.lu.block(), work.block());
+  const Scaled<T> x{{work.block()}, {column_exponents, unlift.data()}};
+  steps.copy(x, nullptr, b);
+  if (check) result.check = check->judge({b, Scaling{column_exponents, unbalance.data()}.undo()});
 
   if (result.status == Status::ok && !result.check.passed) {
-    if (!all_finite<T>(steps, b)) {
+    if (!in_range(steps, x)) {
       result.status = Status::out_of_range;
     } else if (check) {
       result.status = Status::check_failed;

@@ -73,7 +73,8 @@ TEST_P(KnownAnswers, PartialProductOverflows) {
 TEST_P(KnownAnswers, SubnormalPivot) {
   const std::string file = case_path("subnormal_pivot.mtx");
   expect_log(run_json({"det", file}), 1, -713.02530524487, 1e-9);
-  expect_error({"inv", file, "-o", "x.npy"}, 3, {"subnormal_pivot.mtx", "overflows f64"});
+  expect_error({"inv", file, "-o", "x.npy"}, 3,
+               {"subnormal_pivot.mtx", "outside the range of f64"});
 }
 
 TEST_P(KnownAnswers, HugeComplexEntries) {

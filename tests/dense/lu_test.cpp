@@ -59,12 +59,37 @@ TEST_P(Lu, RightHandSidesOfAnySizeKeepTheirDigits) {
   expect_entries_near(x, from_rows({{0x1p1000, 0x1p-500, 0.0}, {0.0, 0.0, 0.0}}));
 }
 
-TEST_P(Lu, ASolutionThatOverflowsIsReported) {
+TEST_P(Lu, SmallComponentsSurviveBesideLargeOnes) {
+  Matrix<float> x = from_rows<float>({{1e25F}, {1e-25F}});
+  expect_ok(solve(context(), from_rows<float>({{1, 0}, {0, 1}}).view(), x.view()));
+  EXPECT_EQ(x.entries, (std::vector{1e25F, 1e-25F}));
+}
+
+TEST_P(Lu, ASolutionOutOfRangeIsReported) {
   for (const bool check : {true, false}) {
-    Matrix<double> x = from_rows({{1e300}});
-    EXPECT_EQ(solve(context(), from_rows({{1e-300}}).view(), x.view(), {.check = check}).status,
-              Status::out_of_range);
+    for (const double size : {1e300, 1e-300}) {
+      Matrix<double> x = from_rows({{size}});
+      EXPECT_EQ(solve(context(), from_rows({{1 / size}}).view(), x.view(), {.check = check}).status,
+                Status::out_of_range);
+    }
   }
+}
+
+TEST_P(Lu, AnEntryLostInScalingDoesNotMakeTheDeterminantZero) {
+  const Matrix<double> a = from_rows({{1e-100, 1e250, 0}, {0, 1e-100, 1e250}, {0, 0, 1e200}});
+  EXPECT_NEAR(det(context(), a.view()).value, 1, 1e-14);
+  EXPECT_EQ(det(context(), from_rows({{1e100, 0}, {1e200, 0}}).view()).phase, 0);
+}
+
+// More right-hand sides than the GPU has warps for, and more rows than one substitution takes.
+TEST_P(Lu, VeryManyRightHandSides) {
+  for_each_scalar([]<class T>() {
+    const Matrix<T> a = regular_matrix<T>(150);
+    const Matrix<T> b = random_matrix<T>(150, 1301);
+    Matrix<T> x = b;
+    expect_ok(solve(context(), a.view(), x.view()));
+    EXPECT_LT(solve_residual_ratio(a, x, b), 30);
+  });
 }
 
 TEST_P(Lu, NothingToSolve) {

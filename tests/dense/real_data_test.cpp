@@ -97,6 +97,15 @@ TEST_P(RealData, TheMatrixThatExposesUnstableBlockUpdates) {
   expect_stated_answers("fidap007.mtx.gz");
 }
 
+TEST_P(RealData, AnInverseThatIsGoodOnTheRightPassesTheCheck) {
+  const Matrix<double> a = read("fidap007.mtx.gz");
+  auto x = generate<double>(a.rows, a.rows, Layout::row_major,
+                            [](Index i, Index j) { return i == j ? 1 : 0; });
+  expect_ok(solve(context(), a.view(), x.view()));
+  ASSERT_GT(left_residual_ratio(a, x), 30);
+  expect_ok(check_inverse(context(), a.view(), x.view()));
+}
+
 TEST_P(RealData, LargerMatrices) {
   expect_stated_answers("bcsstk13.mtx.gz");
   expect_stated_answers("rdb3200l.mtx.gz");

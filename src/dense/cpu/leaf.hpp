@@ -95,7 +95,8 @@ class TeamLeaf {
     {
       const int thread = omp_get_thread_num();
       const Index size = core::divide_up(rows.size(), omp_get_num_threads());
-      const Range own = Range{std::min(rows.first + thread * size, rows.last), rows.last}.head(size);
+      const Range own =
+          Range{std::min(rows.first + thread * size, rows.last), rows.last}.head(size);
       const LeafShare<T> share(a({0, a.rows}, leaf), own,
                                &storage_[thread * leaf.size() * LeafShare<T>::stride_for(size)]);
       for (Index k = leaf.first; k < leaf.last; ++k) {

@@ -46,7 +46,8 @@ void reduce_rows(Scaled<T> a, Reduction reduction) {
     for (Index j = 0; j < stored.rows; ++j) {
       const auto weights = reduction.weights(j);
       for (Index i = rows.first; i < rows.last; ++i) {
-        reduction.add(states[i - rows.first], {stored(j, i), scaling.exponent(i, j), i, j}, weights);
+        reduction.add(states[i - rows.first], {stored(j, i), scaling.exponent(i, j), i, j},
+                      weights);
       }
     }
     for (Index i = rows.first; i < rows.last; ++i) reduction.store(states[i - rows.first], i);

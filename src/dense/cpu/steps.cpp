@@ -24,7 +24,8 @@ class CpuSteps final : public Steps<T> {
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
                       Block<T> /*scratch*/) override {
-    leaf_.eliminate(form, a, leaf, pivots, leaf_threads(a.rows - (form == Form::lu ? leaf.first : 0)));
+    leaf_.eliminate(form, a, leaf, pivots,
+                    leaf_threads(a.rows - (form == Form::lu ? leaf.first : 0)));
   }
   void extract_pivot_rows(Block<T> columns, Range panel, const Pivot<T>* pivots,
                           Block<T> pivot_rows) override {
@@ -36,7 +37,8 @@ class CpuSteps final : public Steps<T> {
   void solve_triangular(core::Triangle triangle, Block<const T> a, Block<T> b) override {
     core::blas::solve_triangular(triangle, a, b);
   }
-  void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a, T* x) override {
+  void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                    T* x) override {
     core::blas::solve_vector(triangle, operation, a, x);
   }
 

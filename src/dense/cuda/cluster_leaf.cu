@@ -142,16 +142,20 @@ ClusterLeaf<T>::ClusterLeaf(cuda::Backend& backend) : backend_(backend) {
   max_blocks_ = std::min(kMaxBlocks, static_cast<int>(std::bit_floor<unsigned>(fit)));
 }
 
-// Without fast double precision the update is better left to cuBLAS, so a leaf is one strip.
+// Each strip reads and writes the whole leaf, so past four strips cuBLAS, which has every
+// multiprocessor, is the better. Without fast double precision it is so at once.
 template <class T>
 Index ClusterLeaf<T>::max_width(Index rows) const {
   using Largest = LeafShared<Native<T>, kStripWidth<T, 1>>;
   const cuda::Limits& limits = backend_.limits();
-  if (rows > Index{max_blocks_} * kLeafThreads * kMaxRowsPerThread) return 0;
-  const bool updates =
-      limits.fast_double &&
-      Largest::bytes(false) <= static_cast<std::size_t>(limits.shared_bytes_per_block);
-  return updates ? kMaxLeafWidth : kStripWidth<T, kMaxRowsPerThread>;
+  const Index threads = Index{max_blocks_} * kLeafThreads;
+  if (rows > threads * kMaxRowsPerThread) return 0;
+  if (!limits.fast_double ||
+      Largest::bytes(false) > static_cast<std::size_t>(limits.shared_bytes_per_block)) {
+    return kStripWidth<T, kMaxRowsPerThread>;
+  }
+  if (rows <= threads) return kMaxLeafWidth;
+  return 4 * (rows <= 2 * threads ? kStripWidth<T, 2> : kStripWidth<T, kMaxRowsPerThread>);
 }
 
 template <class T>

@@ -1,6 +1,5 @@
-// How the blocks of a leaf agree on a pivot. Each warp nominates its best row, each block picks
-// among its warps, and the blocks then exchange their candidates whole. So one round of messages
-// both finds the pivot and delivers its row.
+// How the blocks of a leaf agree on a pivot. Each picks its best row, and they exchange these
+// candidates whole. So one round of messages both finds the pivot and delivers its row.
 #pragma once
 
 #include "core/scalar.hpp"

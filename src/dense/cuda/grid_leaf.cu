@@ -29,7 +29,8 @@ class GridTeam {
 
   __device__ void send(const Candidate& ours) {
     if (threadIdx.x >= Candidate::kPackets) return;
-    board_[round_ % 2 * gridDim.x + blockIdx.x].packets()[threadIdx.x] = ours.packets()[threadIdx.x];
+    board_[round_ % 2 * gridDim.x + blockIdx.x].packets()[threadIdx.x] =
+        ours.packets()[threadIdx.x];
   }
 
   __device__ const Candidate& receive() {

@@ -79,7 +79,8 @@ __global__ void __launch_bounds__(kTileThreads)
 
 // A block on or above the diagonal swaps its tile with the mirror image.
 template <class T>
-__global__ void __launch_bounds__(kTileThreads) transpose_tiles(const Block<T> square, const Scaling scaling) {
+__global__ void __launch_bounds__(kTileThreads)
+    transpose_tiles(const Block<T> square, const Scaling scaling) {
   __shared__ Tile<T> tiles[2];
   const Corner corner = corner_of_block(square.columns);
   if (corner.row > corner.column) return;
@@ -204,7 +205,7 @@ void reorder_columns(cuda::Backend& backend, Block<T> a, const int* order, Scali
 
 #define PIVOTRY_INSTANTIATE(T)                                                                  \
   template void copy(cuda::Backend&, Scaled<T>, const int*, Operand<T>);                        \
-  template void transpose(cuda::Backend&, Block<T>, Scaling);                                            \
+  template void transpose(cuda::Backend&, Block<T>, Scaling);                                   \
   template void extract_pivot_rows(cuda::Backend&, Block<T>, Range, const Pivot<T>*, Block<T>); \
   template void reorder_columns(cuda::Backend&, Block<T>, const int*, Scaling, Block<T>, int*);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

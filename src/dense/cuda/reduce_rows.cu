@@ -25,9 +25,7 @@ struct ThreadGrid {
   /// The lanes that work on one row are this far apart.
   static constexpr int kLaneDistance = kTransposed ? kDown : 1;
 
-  __device__ static int down() {
-    return kTransposed ? cuda::lane_id() % kDown : cuda::warp_id();
-  }
+  __device__ static int down() { return kTransposed ? cuda::lane_id() % kDown : cuda::warp_id(); }
   __device__ static int across() {
     return kTransposed ? static_cast<int>(threadIdx.x) / kDown : cuda::lane_id();
   }
@@ -65,14 +63,17 @@ __global__ void __launch_bounds__(kThreads)
     reduce_few_rows(Scaled<T> a, const Reduction reduction) {
   using Grid = ThreadGrid<T, kTransposed>;
   using State = typename Reduction::State;
-  constexpr int kBatch = sizeof(T) == 16 ? 2 : sizeof(typename Reduction::Weights) > 1 ? 4 : 32 / sizeof(T);
+  constexpr int kBatch = sizeof(T) == 16                           ? 2
+                         : sizeof(typename Reduction::Weights) > 1 ? 4
+                                                                   : 32 / sizeof(T);
   a.matrix.transposed = kTransposed;  // Now known to the compiler.
   const int top = static_cast<int>(blockIdx.x) * Grid::kRows;
   const int last_row = static_cast<int>(a.matrix.rows()) - 1;
   const Index columns = a.matrix.columns();
 
   int rows[kRowsPerThread];  // Past the edge, the last row is read again.
-  for (int r = 0; r < kRowsPerThread; ++r) rows[r] = min(top + r * Grid::kDown + Grid::down(), last_row);
+  for (int r = 0; r < kRowsPerThread; ++r)
+    rows[r] = min(top + r * Grid::kDown + Grid::down(), last_row);
   State states[kRowsPerThread];
   Index column = Grid::across();
   for (; column + (kBatch - 1) * Grid::kAcross < columns; column += kBatch * Grid::kAcross) {

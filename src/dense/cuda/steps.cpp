@@ -17,15 +17,19 @@ class CudaSteps final : public Steps<T> {
   CudaSteps(cuda::Backend& backend, const Tuning& tuning)
       : Steps<T>(backend, tuning), gpu_(backend), cluster_leaf_(backend), grid_leaf_(backend) {}
 
-  [[nodiscard]] Index panel_width(Form /*form*/, Index n) const override {
-    return tuned(&Tuning::panel_width, n <= 3000 ? 128 : n <= 6000 ? 256 : 512);
+  // A wide panel makes the update's product efficient, but has products of its own between its
+  // leaves, which pay only once the update outlasts the leaves. The steps were measured on Hopper.
+  [[nodiscard]] Index panel_width(Form form, Index n) const override {
+    const double update =
+        static_cast<double>(n) * kRelativeUpdateCost * (form == Form::lu ? 0.6 : 1);
+    const Index usual = update < 4500 ? 128 : update < 10'000 ? 256 : update < 16'000 ? 512 : 1024;
+    return tuned(&Tuning::panel_width, usual);
   }
 
   [[nodiscard]] Index leaf_width(Index rows) const override {
-    const Index most = cluster_leaf_.max_width(rows);
-    if (most == 0)
-      return std::min(tuned(&Tuning::leaf_width, 128), grid_leaf_.max_width(rows, grid_share()));
-    return std::min(tuned(&Tuning::leaf_width, 128), most);
+    const Index on_cluster = cluster_leaf_.max_width(rows);
+    const Index most = on_cluster != 0 ? on_cluster : grid_leaf_.max_width(rows, grid_share());
+    return std::min(tuned(&Tuning::leaf_width, most), most);
   }
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
@@ -58,14 +62,17 @@ class CudaSteps final : public Steps<T> {
     multiply_add(-1, a(second, first), b(first, all), b(second, all));
     solve_triangular(triangle, a(second, second), b(second, all));
   }
-  void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a, T* x) override {
+  void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                    T* x) override {
     gpu_.cublas().solve_vector(triangle, operation, a, x);
   }
 
   void copy(Scaled<T> from, const int* order, Operand<T> to) override {
     gpu::copy(gpu_, from, order, to);
   }
-  void transpose(Block<T> square, Scaling scaling) override { gpu::transpose(gpu_, square, scaling); }
+  void transpose(Block<T> square, Scaling scaling) override {
+    gpu::transpose(gpu_, square, scaling);
+  }
   void reorder_columns(Block<T> a, const int* order, Scaling scaling, Block<T> scratch,
                        int* overflowed) override {
     gpu::reorder_columns(gpu_, a, order, scaling, scratch, overflowed);
@@ -83,6 +90,9 @@ class CudaSteps final : public Steps<T> {
 
  private:
   using Steps<T>::tuned;
+
+  // An update's time over a leaf's, relative to double's. Float's products have no tensor cores.
+  static constexpr double kRelativeUpdateCost = core::kIsComplex<T> ? 2 : sizeof(T) == 4 ? 1.4 : 1;
 
   [[nodiscard]] Index grid_share() const { return tuned(&Tuning::rows_per_block, 1024); }
 

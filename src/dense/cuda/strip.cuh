@@ -11,8 +11,8 @@
 
 namespace pivotry::dense::gpu {
 
-/// core::reciprocal_or_zero. For real types it is Newton's iteration with no branch, which the
-/// compiler overlaps with the row's update; a division would add its whole latency to every step.
+/// core::reciprocal_or_zero. For real types it is Newton's iteration with no branch, which overlaps
+/// the stores around it; a division would add its whole latency to every step.
 template <class T>
 __device__ T pivot_reciprocal(T x) {
   if constexpr (core::kIsComplex<T>) {
@@ -26,14 +26,7 @@ __device__ T pivot_reciprocal(T x) {
     } else {
       asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
     }
-    T result = core::is_negligible(x) ? 0 : fma(guess, fma(-x, guess, T(1)), guess);
-    // Or the compiler would put all this off until the one lane that needs it is known.
-    if constexpr (sizeof(T) == 8) {
-      asm volatile("" : "+d"(result));
-    } else {
-      asm volatile("" : "+f"(result));
-    }
-    return result;
+    return core::is_negligible(x) ? 0 : fma(guess, fma(-x, guess, T(1)), guess);
   }
 }
 
@@ -79,12 +72,11 @@ __device__ void propose(int column, const StripRows<T, kRows, kWidth>& rows, Ent
   if (cuda::lane_id() == 0) shared.keys[cuda::warp_id()] = warps_best & ~kTieBits;
   __syncthreads();
 
-  const T reciprocal = pivot_reciprocal(nominee.head);
   const Key key = cuda::lane_id() < kLeafWarps ? shared.keys[cuda::lane_id()] : 0;
   if (cuda::warp_id() == lane_of(largest_with_lane(key))) {
     if (cuda::lane_id() == lane_of(warps_best)) {
       rows.copy_row(nominee.slot, shared.best_row);
-      shared.candidate.reciprocal = reciprocal;
+      shared.candidate.reciprocal = pivot_reciprocal(nominee.head);
       shared.candidate.key = nominee.key;
       shared.candidate.position = nominee.position;
     }

@@ -15,7 +15,6 @@ namespace {
 using cuda::kWarpSize;
 
 constexpr int kWarps = 8;
-constexpr int kColumnsPerWarp = 2;
 
 template <class T>
 class UnitLower {
@@ -43,7 +42,7 @@ class UnitLower {
 
 // A warp takes kColumnsPerWarp columns of b, with row 32·slot + lane in each lane's slots. The
 // triangle passes through shared memory 32 columns at a time, the next being loaded meanwhile.
-template <class T>
+template <class T, int kColumnsPerWarp>
 __global__ void __launch_bounds__(kWarps* kWarpSize)
     substitute_columns(const core::Triangle triangle, const Block<const T> a, const Block<T> b) {
   constexpr int kSlots = UnitLower<T>::kSlots;
@@ -87,7 +86,8 @@ __global__ void __launch_bounds__(kWarps* kWarpSize)
     __syncthreads();
 #pragma unroll
     for (int i = slot * kLines; i < kSlots * kLines; ++i) {
-      tile[i * kWarps + cuda::warp_id()][lane] = core::negate(core::multiply(loaded[i], scales[slot]));
+      tile[i * kWarps + cuda::warp_id()][lane] =
+          core::negate(core::multiply(loaded[i], scales[slot]));
     }
     __syncthreads();
     load_columns(slot + 1);
@@ -103,16 +103,29 @@ __global__ void __launch_bounds__(kWarps* kWarpSize)
       }
     }
   }
-  for_each_unknown([&](int slot, int c, T& entry) { entry = core::multiply(x[slot][c], scales[slot]); });
+  for_each_unknown(
+      [&](int slot, int c, T& entry) { entry = core::multiply(x[slot][c], scales[slot]); });
+}
+
+template <int kColumnsPerWarp, class T>
+void launch_substitution(cuda::Backend& backend, core::Triangle triangle, Block<const T> a,
+                         Block<T> b) {
+  cuda::launch(backend, "substitute_columns", substitute_columns<T, kColumnsPerWarp>,
+               {core::divide_up(b.columns, Index{kWarps} * kColumnsPerWarp), kWarps * kWarpSize},
+               triangle, a, b);
 }
 
 }  // namespace
 
+// One column for each warp is the quickest while there are multiprocessors to spare. Beyond that,
+// several share each read of the triangle.
 template <class T>
 void substitute(cuda::Backend& backend, core::Triangle triangle, Block<const T> a, Block<T> b) {
-  cuda::launch(backend, "substitute_columns", substitute_columns<Native<T>>,
-               {core::divide_up(b.columns, kWarps * kColumnsPerWarp), kWarps * kWarpSize}, triangle,
-               native(a), native(b));
+  if (b.columns <= Index{kWarps} * backend.limits().multiprocessors) {
+    launch_substitution<1>(backend, triangle, native(a), native(b));
+  } else {
+    launch_substitution<4>(backend, triangle, native(a), native(b));
+  }
 }
 
 #define PIVOTRY_INSTANTIATE(T) \
