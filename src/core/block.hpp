@@ -47,6 +47,7 @@ struct Block {
   }
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool empty() const { return rows == 0 || columns == 0; }
   template <std::same_as<const T> ReadOnly>
+  // NOLINTNEXTLINE(google-explicit-constructor): as T* to const T*.
   PIVOTRY_HOST_DEVICE operator Block<ReadOnly>() const {
     return {data, rows, columns, stride};
   }

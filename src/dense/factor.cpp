@@ -1,9 +1,9 @@
 // LU of a copy: equilibrate, eliminate, check the factors, estimate the condition number.
 #include "core/scalar_types.hpp"
+#include "core/staging.hpp"
 #include "dense/factorization.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
-#include "dense/staging.hpp"
 
 namespace pivotry {
 namespace dense {
@@ -38,7 +38,7 @@ ResidualCheck check_factors(Steps<T>& steps, const Factorization<T>& factors,
 template <class T>
 double factor_bytes(const Steps<T>& steps, MatrixView<const T> a) {
   const Index n = a.rows();
-  return staging_bytes(steps.backend(), a) + core::MatrixBuffer<T>::bytes(n, n) +
+  return core::staging_bytes(steps.backend(), a) + core::MatrixBuffer<T>::bytes(n, n) +
          Elimination<T>::scratch_bytes(steps, Form::lu, n) + vector_bytes(n);
 }
 
@@ -46,7 +46,7 @@ template <class T>
 Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options,
                         Balance balance) {
   core::Backend& backend = steps.backend();
-  require_square(backend, view);
+  core::require_square(backend, view);
   const Index n = view.rows();
   Factorization<T> factors;
   factors.device = backend.device();
@@ -55,10 +55,10 @@ Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOp
     if (options.check) result.check = kNothingToCheck;
     return factors;
   }
-  backend.require_memory(fmt::format("factoring a {} matrix", shape_of(view)),
+  backend.require_memory(fmt::format("factoring a {} matrix", core::shape_of(view)),
                          factor_bytes(steps, view));
 
-  const Staged<const T> staged(backend, view);
+  const core::Staged<const T> staged(backend, view);
   factors.equilibration = balance == Balance::equilibrated ? equilibrate(steps, staged.operand())
                                                            : no_equilibration(backend, n);
   const Scaled<T> a{staged.operand(), factors.equilibration.scaling()};

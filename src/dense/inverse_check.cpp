@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "core/scalar_types.hpp"
+#include "core/staging.hpp"
 #include "dense/equilibrate.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
-#include "dense/staging.hpp"
 
 namespace pivotry {
 namespace dense {
@@ -16,20 +16,20 @@ template <class T>
 DenseResult check_inverse(Steps<T>& steps, MatrixView<const T> a_view, MatrixView<const T> x_view,
                           const DenseOptions& options) {
   core::Backend& backend = steps.backend();
-  require_square(backend, a_view);
-  require_valid(backend, x_view, "the inverse");
+  core::require_square(backend, a_view);
+  core::require_valid(backend, x_view, "the inverse");
   const Index n = a_view.rows();
   if (x_view.rows() != n || x_view.columns() != n) {
-    throw UsageError(
-        fmt::format("the matrix is {}, but the inverse is {}", shape_of(a_view), shape_of(x_view)));
+    throw UsageError(fmt::format("the matrix is {}, but the inverse is {}", core::shape_of(a_view),
+                                 core::shape_of(x_view)));
   }
   if (n == 0) return {.check = kNothingToCheck};
-  backend.require_memory(
-      fmt::format("checking a {} inverse", shape_of(a_view)),
-      staging_bytes(backend, a_view) + staging_bytes(backend, x_view) + vector_bytes(n));
+  backend.require_memory(fmt::format("checking a {} inverse", core::shape_of(a_view)),
+                         core::staging_bytes(backend, a_view) +
+                             core::staging_bytes(backend, x_view) + vector_bytes(n));
 
-  const Staged<const T> staged_a(backend, a_view);
-  const Staged<const T> staged_x(backend, x_view);
+  const core::Staged<const T> staged_a(backend, a_view);
+  const core::Staged<const T> staged_x(backend, x_view);
   const Equilibration equilibration = equilibrate(steps, staged_a.operand());
   require_finite(backend, staged_a.operand(), equilibration);
   const Scaled<T> a{staged_a.operand(), equilibration.scaling()};

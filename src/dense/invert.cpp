@@ -3,12 +3,12 @@
 #include <optional>
 
 #include "core/scalar_types.hpp"
+#include "core/staging.hpp"
 #include "dense/eliminate.hpp"
 #include "dense/equilibrate.hpp"
 #include "dense/inverse_check.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
-#include "dense/staging.hpp"
 
 namespace pivotry {
 namespace dense {
@@ -46,14 +46,14 @@ Status verdict(const DenseResult& result, const PivotRecord<T>& pivots, bool fin
 template <class T>
 DenseResult invert(Steps<T>& steps, MatrixView<T> view, const DenseOptions& options) {
   core::Backend& backend = steps.backend();
-  require_square(backend, view);
+  core::require_square(backend, view);
   const Index n = view.rows();
   if (n == 0) return {.check = options.check ? kNothingToCheck : ResidualCheck{}};
-  backend.require_memory(fmt::format("inverting a {} matrix", shape_of(view)),
-                         staging_bytes(backend, view) + vector_bytes(n) +
+  backend.require_memory(fmt::format("inverting a {} matrix", core::shape_of(view)),
+                         core::staging_bytes(backend, view) + vector_bytes(n) +
                              Elimination<T>::scratch_bytes(steps, Form::gauss_jordan, n));
 
-  const Staged<T> staged(backend, view);
+  const core::Staged<T> staged(backend, view);
   const Operand<T> a = staged.operand();
   const Block<T> work = a.stored;
   Elimination<T> elimination(steps, Form::gauss_jordan, work);

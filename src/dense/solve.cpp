@@ -2,10 +2,10 @@
 #include <optional>
 
 #include "core/scalar_types.hpp"
+#include "core/staging.hpp"
 #include "dense/factorization.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
-#include "dense/staging.hpp"
 
 namespace pivotry {
 namespace dense {
@@ -48,16 +48,16 @@ class SolveCheck {
 
 template <class T>
 void require_right_hand_sides(const core::Backend& backend, Index n, MatrixView<const T> b) {
-  require_valid(backend, b, "the right-hand side");
+  core::require_valid(backend, b, "the right-hand side");
   if (b.rows() != n) {
     throw UsageError(
-        fmt::format("the matrix has {} rows, but the right-hand side is {}", n, shape_of(b)));
+        fmt::format("the matrix has {} rows, but the right-hand side is {}", n, core::shape_of(b)));
   }
 }
 
 template <class T>
 double solve_bytes(const core::Backend& backend, MatrixView<const T> b) {
-  return staging_bytes(backend, b) + core::MatrixBuffer<T>::bytes(b.rows(), b.columns()) +
+  return core::staging_bytes(backend, b) + core::MatrixBuffer<T>::bytes(b.rows(), b.columns()) +
          vector_bytes(b.rows() + b.columns());
 }
 
@@ -99,10 +99,10 @@ DenseResult solve(Steps<T>& steps, const Factorization<T>& factors, MatrixView<T
   DenseResult result = factors.result;
   result.check = options.check ? kNothingToCheck : ResidualCheck{};
   if (view.rows() == 0 || view.columns() == 0) return result;
-  backend.require_memory(fmt::format("solving for a {} right-hand side", shape_of(view)),
+  backend.require_memory(fmt::format("solving for a {} right-hand side", core::shape_of(view)),
                          solve_bytes(backend, view));
 
-  const Staged<T> staged(backend, view);
+  const core::Staged<T> staged(backend, view);
   const Operand<T> b = staged.operand();
   const int* const row_exponents = factors.equilibration.rows.data();
   const Exponents balance =
@@ -156,9 +156,9 @@ DenseResult solve(Context& context, MatrixView<const T> a, MatrixView<T> b,
   return dense::run_job<T>(context, {}, [&](dense::Steps<T>& steps) {
     // Whatever is wrong with the call is found before the long work.
     const core::Backend& backend = steps.backend();
-    dense::require_square(backend, a);
+    core::require_square(backend, a);
     dense::require_right_hand_sides(backend, a.rows(), b);
-    backend.require_memory(fmt::format("solving a {} system", dense::shape_of(a)),
+    backend.require_memory(fmt::format("solving a {} system", core::shape_of(a)),
                            dense::factor_bytes(steps, a) + dense::solve_bytes(backend, b));
     return dense::solve(steps, dense::factor(steps, a, options), b, options);
   });

@@ -7,8 +7,8 @@
 
 #include "core/backend.hpp"
 #include "core/blas_types.hpp"
-#include "dense/operand.hpp"
 #include "dense/row_reductions.hpp"
+#include "dense/scaled.hpp"
 
 namespace pivotry::cuda {
 class Backend;

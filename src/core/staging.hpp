@@ -9,10 +9,10 @@
 
 #include "core/blas_types.hpp"
 #include "core/buffer.hpp"
-#include "dense/operand.hpp"
+#include "core/operand.hpp"
 #include "pivotry/error.hpp"
 
-namespace pivotry::dense {
+namespace pivotry::core {
 
 template <class T>
 std::string shape_of(MatrixView<const T> view) {
@@ -29,7 +29,7 @@ Operand<T> operand_of(MatrixView<T> view) {
 
 /// Throws UsageError unless the back end can use the view. `name` is such as "the matrix".
 template <class T>
-void require_valid(const core::Backend& backend, MatrixView<const T> view, std::string_view name) {
+void require_valid(const Backend& backend, MatrixView<const T> view, std::string_view name) {
   const Block<const T> stored = operand_of(view).stored;
   if (stored.rows < 0 || stored.columns < 0) {
     throw UsageError(fmt::format("{} has the negative shape {}", name, shape_of(view)));
@@ -39,13 +39,13 @@ void require_valid(const core::Backend& backend, MatrixView<const T> view, std::
     throw UsageError(fmt::format("{} is {}, which its stride of {} is too short for", name,
                                  shape_of(view), stored.stride));
   }
-  core::blas_size(stored.stride);
+  blas_size(stored.stride);
   if (stored.data == nullptr) throw UsageError(fmt::format("{} is a null pointer", name));
   if (view.memory() == Memory::device) backend.require_device_pointer(stored.data, sizeof(T));
 }
 
 template <class T>
-void require_square(const core::Backend& backend, MatrixView<const T> view) {
+void require_square(const Backend& backend, MatrixView<const T> view) {
   require_valid(backend, view, "the matrix");
   if (view.rows() != view.columns()) {
     throw UsageError(fmt::format("the matrix must be square, but it is {}", shape_of(view)));
@@ -59,7 +59,7 @@ double matrix_bytes(Index rows, Index columns) {
 
 /// What Staged would allocate.
 template <class T>
-double staging_bytes(const core::Backend& backend, MatrixView<const T> view) {
+double staging_bytes(const Backend& backend, MatrixView<const T> view) {
   return view.memory() == backend.memory() ? 0 : matrix_bytes<T>(view.rows(), view.columns());
 }
 
@@ -70,10 +70,10 @@ class Staged {
   using Entry = std::remove_const_t<T>;
 
  public:
-  Staged(core::Backend& backend, MatrixView<T> view)
+  Staged(Backend& backend, MatrixView<T> view)
       : backend_(backend), callers_(operand_of(view).stored), operand_(operand_of(view)) {
     if (view.memory() == backend.memory()) return;
-    copy_ = core::Buffer<Entry>(backend, callers_.rows * callers_.columns);
+    copy_ = Buffer<Entry>(backend, callers_.rows * callers_.columns);
     const Block<Entry> packed{copy_.data(), callers_.rows, callers_.columns, callers_.columns};
     transfer(callers_, packed);
     operand_.stored = packed;
@@ -94,10 +94,10 @@ class Staged {
                    from.columns * sizeof(T), static_cast<std::size_t>(from.rows)});
   }
 
-  core::Backend& backend_;
+  Backend& backend_;
   Block<T> callers_;
   Operand<T> operand_;
-  core::Buffer<Entry> copy_;
+  Buffer<Entry> copy_;
 };
 
-}  // namespace pivotry::dense
+}  // namespace pivotry::core
