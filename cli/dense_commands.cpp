@@ -92,6 +92,7 @@ void report_status(const DenseResult& result, const InputMatrix& a, const std::s
                    Report& report) {
   switch (result.status) {
     case Status::ok:
+    case Status::negative_cycle:  // No dense job finds one.
       break;
     case Status::singular:
       report.no_answer("singular", describe_singular(a, result));

@@ -24,6 +24,8 @@ target_link_libraries(pivotry_library PRIVATE
   BLAS::BLAS OpenMP::OpenMP_CXX fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
 pivotry_warnings(pivotry_library)
 
+include(paths/sources.cmake)
+
 # The private headers, for the library and for the command, the tests and the benchmarks.
 add_library(pivotry_private INTERFACE)
 target_include_directories(pivotry_private INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -18,5 +18,6 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(dense)
+add_subdirectory(paths)
 add_subdirectory(io)
 add_subdirectory(cli)

@@ -4,5 +4,6 @@
 #include "pivotry/context.hpp"
 #include "pivotry/dense.hpp"
 #include "pivotry/error.hpp"
+#include "pivotry/paths.hpp"
 #include "pivotry/status.hpp"
 #include "pivotry/view.hpp"

@@ -10,6 +10,8 @@ std::string_view to_string(Status status) {
       return "singular";
     case Status::out_of_range:
       return "out_of_range";
+    case Status::negative_cycle:
+      return "negative_cycle";
     case Status::check_failed:
       return "check_failed";
   }

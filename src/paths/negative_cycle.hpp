@@ -1,0 +1,17 @@
+// The search for a negative cycle, on the host.
+#pragma once
+
+#include <vector>
+
+#include "core/operand.hpp"
+#include "pivotry/paths.hpp"
+
+namespace pivotry::paths {
+
+/// A cycle whose weights' exact sum is negative, ending with its first vertex again, or nothing.
+/// The weights are in host memory. For floating point, a cycle that is negative by no more than
+/// double's rounding may be missed.
+template <class T>
+std::vector<Vertex> find_negative_cycle(core::Operand<const T> weights, const Progress& progress);
+
+}  // namespace pivotry::paths
