@@ -45,8 +45,10 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// throws.
   virtual void run(const Work& job) = 0;
   /// Runs two independent pieces of work, side by side where the device can, with `urgent` first
-  /// in line for it. Later work waits for both.
-  virtual void overlap(const Work& urgent, const Work& background) = 0;
+  /// in line for it. `then`, if given, continues `urgent`, and may wait for the device without
+  /// holding up `background`. Later work waits for all three.
+  virtual void overlap(const Work& urgent, const Work& background, const Work& then) = 0;
+  void overlap(const Work& urgent, const Work& background) { overlap(urgent, background, {}); }
   /// Waits for all work given so far.
   virtual void wait() = 0;
   /// Tells a progress callback, if there is one, once the work given so far is really done.

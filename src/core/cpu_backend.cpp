@@ -20,9 +20,11 @@ class CpuBackend final : public Backend {
     job();
   }
 
-  void overlap(const Work& urgent, const Work& background) override {
+  using Backend::overlap;
+  void overlap(const Work& urgent, const Work& background, const Work& then) override {
     urgent();
     background();
+    if (then) then();
   }
 
   void wait() override {}

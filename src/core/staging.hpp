@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -63,6 +64,9 @@ double staging_bytes(const Backend& backend, MatrixView<const T> view) {
   return view.memory() == backend.memory() ? 0 : matrix_bytes<T>(view.rows(), view.columns());
 }
 
+/// Whether a job reads a view's entries, or only writes them.
+enum class Contents : std::uint8_t { needed, discarded };
+
 /// A view's entries in the back end's memory: the view's own if they are there, or else a copy. T
 /// may be const.
 template <class T>
@@ -70,12 +74,12 @@ class Staged {
   using Entry = std::remove_const_t<T>;
 
  public:
-  Staged(Backend& backend, MatrixView<T> view)
+  Staged(Backend& backend, MatrixView<T> view, Contents contents = Contents::needed)
       : backend_(backend), callers_(operand_of(view).stored), operand_(operand_of(view)) {
     if (view.memory() == backend.memory()) return;
     copy_ = Buffer<Entry>(backend, callers_.rows * callers_.columns);
     const Block<Entry> packed{copy_.data(), callers_.rows, callers_.columns, callers_.columns};
-    transfer(callers_, packed);
+    if (contents == Contents::needed) transfer(callers_, packed);
     operand_.stored = packed;
   }
 

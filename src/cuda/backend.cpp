@@ -112,13 +112,14 @@ void Backend::run(const Work& job) {
   wait();
 }
 
-void Backend::overlap(const Work& urgent, const Work& background) {
+void Backend::overlap(const Work& urgent, const Work& background, const Work& then) {
   order(main_.stream.get(), background_.stream.get());
   urgent();
   lane_ = &background_;
   try {
     background();
     lane_ = &main_;
+    if (then) then();
     order(background_.stream.get(), main_.stream.get());
   } catch (...) {
     // Unwinding frees buffers in the main stream's order, so nothing else may still use them.

@@ -27,7 +27,8 @@ class Backend final : public core::Backend {
   ~Backend() override;
 
   void run(const Work& job) override;
-  void overlap(const Work& urgent, const Work& background) override;
+  using core::Backend::overlap;
+  void overlap(const Work& urgent, const Work& background, const Work& then) override;
   void wait() override;
   void copy(const core::Transfer& transfer) override;
   void require_device_pointer(const void* data, std::size_t alignment) const override;

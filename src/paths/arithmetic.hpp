@@ -10,11 +10,12 @@
 
 namespace pivotry::paths {
 
+/// All but `careful` need every sum of paths to lie strictly between kTooLow and kTooFar.
 enum class Arithmetic : std::uint8_t {
   code16,    ///< Unsigned 16-bit Codes.
   code32,    ///< Unsigned 32-bit Codes.
-  positive,  ///< Floating point's own sums of entries without a sign bit, which order as integers.
-  plain,     ///< T's own sums, for floating point that cannot overflow.
+  positive,  ///< T's own sums, of entries without a sign bit. They order as unsigned integers do.
+  plain,     ///< Floating point's own sums, of any sign.
   careful,   ///< join().
 };
 

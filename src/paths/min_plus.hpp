@@ -23,6 +23,12 @@ inline constexpr T kTooFar = std::numeric_limits<T>::max() - (std::is_integral_v
 template <class T>
 inline constexpr T kTooLow = std::numeric_limits<T>::lowest();
 
+/// Whether sums up to this magnitude, with room for rounding, stay between kTooLow and kTooFar.
+template <class T>
+bool safely_in_range(double magnitude) {
+  return magnitude < 0.999 * static_cast<double>(kTooFar<T>);
+}
+
 /// T in 64 bits, in which checks add.
 template <class T>
 using Wide = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;

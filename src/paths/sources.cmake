@@ -1,0 +1,4 @@
+target_sources(pivotry_library PRIVATE
+  paths/arithmetic.cpp
+  paths/floyd_warshall.cpp
+  paths/rounds.cpp)

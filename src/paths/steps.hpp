@@ -35,6 +35,7 @@ struct Tables {
 template <class T>
 struct Snapshots {
   Range pivots;
+  int slot = 0;                ///< 0 and 1 in turn, since two rounds can be under way.
   Block<T> columns;            ///< d[·][k]
   Block<T> rows;               ///< d[k][·]
   Block<Vertex> predecessors;  ///< predecessor[k][·], if those are recorded.
@@ -71,8 +72,8 @@ class Steps {
   [[nodiscard]] virtual double scratch_bytes(Index n, Index round_width) const = 0;
   virtual void reserve(Index n, Index round_width) = 0;
 
-  /// extents[i] ← the Extent of row i.
-  virtual void survey(Block<const T> block, Extent<T>* extents) = 0;
+  /// The Extent of each row, on the host. The block has at most max(n, 2·round_width) rows.
+  virtual std::vector<Extent<T>> survey(Block<const T> block) = 0;
 
   /// Bellman-Ford, which the check relies on, so it shares no loop with the other steps. It lowers
   /// `distances`, which are on the host, by join() in Wide<T> until no edge can be relaxed, and
@@ -84,18 +85,20 @@ class Steps {
   /// recorded vertex to kNoVertex.
   virtual void start(const Tables<T>& tables) = 0;
 
-  /// Fills the snapshots, with join(), from tables that every earlier round has updated in these
+  /// Fills the snapshots from tables that every earlier round has updated in these
   /// pivots' rows and columns. It reads nothing else of the tables, and does not write them. With
   /// m < k in the round, rows[k][j] = min(d[k][j], columns[m][k] + rows[m][j]), the first such m
-  /// giving predecessors[k][j] = predecessors[m][j]; columns[k][i] likewise.
-  virtual void take_snapshots(const Tables<T>& tables, const Snapshots<T>& snapshots) = 0;
+  /// giving predecessors[k][j] = predecessors[m][j]; columns[k][i] likewise. `arithmetic` is
+  /// careful, or positive if no entry has a sign bit and no sum can reach kTooFar.
+  virtual void take_snapshots(const Tables<T>& tables, const Snapshots<T>& snapshots,
+                              Arithmetic arithmetic) = 0;
 
   /// Readies the snapshots for the two calls of update() that follow, as by encoding them.
   virtual void pack(const Snapshots<T>& snapshots, const Plan<T>& plan) = 0;
 
   /// Where the least columns[k][i] + rows[k][j] is below d[i][j], stores it, and records for the
   /// first k that reaches it either k or predecessors[k][j]. `next` are the next round's pivots, if
-  /// any. The two parts may run at once, and take_snapshots() of the next round beside the rest.
+  /// any. The two parts may run at once, and the next round be readied beside the rest.
   virtual void update(const Tables<T>& tables, const Snapshots<T>& snapshots, const Plan<T>& plan,
                       Range next, Part part) = 0;
 };

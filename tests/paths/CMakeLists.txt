@@ -1,0 +1,3 @@
+pivotry_add_test(paths_tests
+  plain_loop_test.cpp)
+target_compile_options(paths_tests PRIVATE -O1)
