@@ -6,6 +6,7 @@ pivotry_add_test(dense_tests
   check_test.cpp
   invert_test.cpp
   large_test.cpp
+  leaf_test.cpp
   lu_test.cpp
   real_data_test.cpp)
 target_link_libraries(dense_tests PRIVATE pivotry_io LAPACK::LAPACK OpenMP::OpenMP_CXX)

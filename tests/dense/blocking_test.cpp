@@ -63,9 +63,8 @@ TEST(CpuLeaves, AnyNumberOfThreadsMayShareOne) {
 
 TEST_P(Blocking, SeveralRowsForEachThread) {
   for_each_scalar([]<class T>() {
-    expect_stable<T>(270, {.rows_per_block = 512});
-    expect_stable<T>(530, {.panel_width = 256, .rows_per_block = 300});
-    expect_stable<T>(790, {.rows_per_block = 1024});
+    expect_stable<T>(530, {.panel_width = 256, .rows_per_block = 512});
+    expect_stable<T>(1030, {.rows_per_block = 1024});
   });
 }
 

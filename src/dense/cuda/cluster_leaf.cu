@@ -14,6 +14,7 @@
 namespace pivotry::dense::gpu {
 namespace {
 
+constexpr int kMinBlocks = 2;  // Messages are undefined in a cluster of one.
 constexpr int kMaxBlocks = 16;
 constexpr int kMaxRowsPerThread = 4;
 
@@ -139,7 +140,8 @@ ClusterLeaf<T>::ClusterLeaf(cuda::Backend& backend) : backend_(backend) {
   const int fit = cuda::max_cluster_blocks(
       backend, "eliminate_leaf_on_cluster", eliminate_leaf_on_cluster<Native<T>, 2>, kLeafThreads,
       LeafShared<Native<T>, kStripWidth<Native<T>, 2>>::bytes(true));
-  max_blocks_ = std::min(kMaxBlocks, static_cast<int>(std::bit_floor<unsigned>(fit)));
+  max_blocks_ =
+      fit < kMinBlocks ? 0 : std::min(kMaxBlocks, static_cast<int>(std::bit_floor<unsigned>(fit)));
 }
 
 // Each strip reads and writes the whole leaf, so past four strips cuBLAS, which has every
@@ -164,7 +166,7 @@ void ClusterLeaf<T>::eliminate(Form form, Block<T> a, Range leaf, Pivot<T>* pivo
   Leaf<Native<T>> work{form, native(a), leaf, native(pivots), native(scratch), 0};
   const Index rows = a.rows - work.top(leaf);
   const auto wanted = static_cast<unsigned>(core::divide_up(rows, rows_per_block));
-  const Index blocks = std::min<Index>(max_blocks_, std::bit_ceil(wanted));
+  const Index blocks = std::clamp<Index>(std::bit_ceil(wanted), kMinBlocks, max_blocks_);
   work.rows_per_block = core::round_up(core::divide_up(rows, blocks), cuda::kWarpSize);
   if (work.rows_per_block <= kLeafThreads) {
     launch_leaf<Native<T>, 1>(backend_, work, blocks);
