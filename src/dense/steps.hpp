@@ -31,7 +31,8 @@ struct alignas(16) Pivot {
 struct Tuning {
   Index panel_width = 0;
   Index leaf_width = 0;
-  /// The rows that a GPU block or a CPU thread takes of a leaf, while there are more to spare.
+  /// The rows that a GPU block takes of a leaf while there are more blocks, and the most that a
+  /// CPU thread takes alone.
   Index rows_per_block = 0;
 };
 

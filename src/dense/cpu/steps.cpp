@@ -61,11 +61,11 @@ class CpuSteps final : public Steps<T> {
 
  private:
   // A team waits for all its threads at every column, which is slow on a busy machine. With few
-  // threads the leaves are too small a part of the job to be worth that.
+  // threads the leaves are too small a part of the job to be worth that. It is all or one, since
+  // GNU OpenMP ends the threads that a smaller team leaves out, and must then start them again.
   [[nodiscard]] int leaf_threads(Index rows) const {
     const int threads = this->backend().threads();
-    const Index share = this->tuned(&Tuning::rows_per_block, threads < 4 ? rows : 128);
-    return static_cast<int>(std::min<Index>(threads, core::divide_up(rows, share)));
+    return rows > this->tuned(&Tuning::rows_per_block, threads < 4 ? rows : 256) ? threads : 1;
   }
 
   cpu::TeamLeaf<T> leaf_;
