@@ -13,6 +13,7 @@ template <class R>
 class alignas(2 * sizeof(R)) Complex {
  public:
   Complex() = default;
+  // NOLINTNEXTLINE(google-explicit-constructor): as std::complex.
   __host__ __device__ constexpr Complex(R real, R imag = 0) : real_(real), imag_(imag) {}
 
   [[nodiscard]] __host__ __device__ constexpr R real() const { return real_; }

@@ -34,11 +34,10 @@ void* find_function(void* library, const char* name) {
 }
 
 // A member with the name and the type of a cuBLAS function, which points to it.
-// NOLINTBEGIN(bugprone-macro-parentheses)
 #define PIVOTRY_IMPORT(name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find_function(library, #name))
-// NOLINTEND(bugprone-macro-parentheses)
 
+// NOLINTBEGIN(readability-identifier-naming)
 struct Functions {
   void* library = open_library();  // Stays open for the life of the process.
   PIVOTRY_IMPORT(cublasCreate_v2);
@@ -54,6 +53,7 @@ struct Functions {
   PIVOTRY_IMPORT(cublasCtrsv_v2);
   PIVOTRY_IMPORT(cublasZtrsv_v2);
 };
+// NOLINTEND(readability-identifier-naming)
 
 const Functions& api() {
   static const Functions functions;

@@ -11,7 +11,8 @@
 #define PIVOTRY_HOPPER_ASM(...) __trap()
 #endif
 
-// NOLINTBEGIN(misc-const-correctness, readability-non-const-parameter): the assembly writes them.
+// The linter sees only the trap, so not what the assembly reads and writes.
+// NOLINTBEGIN(misc-const-correctness, readability-*, bugprone-infinite-loop)
 namespace pivotry::cuda {
 
 /// The two halves of a barrier over every thread of the cluster. What any thread wrote before it
@@ -89,4 +90,4 @@ __device__ inline void tensor_multiply_add([[maybe_unused]] double a_upper,
 }
 
 }  // namespace pivotry::cuda
-// NOLINTEND(misc-const-correctness, readability-non-const-parameter)
+// NOLINTEND(misc-const-correctness, readability-*, bugprone-infinite-loop)

@@ -53,7 +53,7 @@ double factor_bytes(const Steps<T>& steps, MatrixView<const T> a);
 enum class Balance : std::uint8_t { equilibrated, as_given };
 
 template <class T>
-Factorization<T> factor(Steps<T>& steps, MatrixView<const T> a, const DenseOptions& options,
+Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options,
                         Balance balance = Balance::equilibrated);
 
 /// A lower bound on ‖(L·U)⁻¹‖₁, nearly always within a factor of 3.

@@ -16,7 +16,7 @@ class Large : public OnTarget {
 
   // M·v for the matrix with the given entries.
   template <class Entry>
-  static std::vector<double> product(Entry entry, const std::vector<double>& v) {
+  static std::vector<double> product(const Entry& entry, const std::vector<double>& v) {
     const Index n = std::ssize(v);
     std::vector<double> result(n);
 #pragma omp parallel for

@@ -36,7 +36,7 @@ T random_entry(std::uint64_t seed, Index row, Index column) {
 }
 
 template <class T, class Entry>
-Matrix<T> generate(Index rows, Index columns, Layout layout, Entry entry) {
+Matrix<T> generate(Index rows, Index columns, Layout layout, const Entry& entry) {
   Matrix<T> matrix{rows, columns, layout, false, std::vector<T>(rows * columns)};
   const bool by_rows = layout == Layout::row_major;
   const Index length = by_rows ? columns : rows;

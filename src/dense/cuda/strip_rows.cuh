@@ -57,7 +57,7 @@ class StripRows {
       const Index first_row = rows.first + r * kLeafThreads + cuda::warp_id() * cuda::kWarpSize;
       const bool taken = first_row + lane >= top && first_row + lane < rows.last;
       positions_[r] = taken ? static_cast<int>(first_row + lane) : kAbsent;
-      const unsigned all_taken = __ballot_sync(cuda::kAllLanes, taken);
+      const unsigned all_taken = __ballot_sync(cuda::kAllLanes, static_cast<int>(taken));
       const unsigned wanted = has_column ? all_taken >> tile_row(0) : 0;
       const T* next = &a(first_row + tile_row(0), columns.first + tile_column());
 #pragma unroll
