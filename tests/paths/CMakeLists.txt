@@ -1,3 +1,7 @@
 pivotry_add_test(paths_tests
   plain_loop_test.cpp)
 target_compile_options(paths_tests PRIVATE -O1)
+
+pivotry_add_test(search_tests
+  negative_cycle_test.cpp)
+target_compile_options(search_tests PRIVATE -O1)
