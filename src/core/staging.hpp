@@ -28,9 +28,9 @@ Operand<T> operand_of(MatrixView<T> view) {
           transposed};
 }
 
-/// Throws UsageError unless the back end can use the view. `name` is such as "the matrix".
+/// Throws UsageError unless the view describes a matrix. `name` is such as "the matrix".
 template <class T>
-void require_valid(const Backend& backend, MatrixView<const T> view, std::string_view name) {
+void require_valid_shape(MatrixView<const T> view, std::string_view name) {
   const Block<const T> stored = operand_of(view).stored;
   if (stored.rows < 0 || stored.columns < 0) {
     throw UsageError(fmt::format("{} has the negative shape {}", name, shape_of(view)));
@@ -42,7 +42,15 @@ void require_valid(const Backend& backend, MatrixView<const T> view, std::string
   }
   blas_size(stored.stride);
   if (stored.data == nullptr) throw UsageError(fmt::format("{} is a null pointer", name));
-  if (view.memory() == Memory::device) backend.require_device_pointer(stored.data, sizeof(T));
+}
+
+/// Throws UsageError unless the back end can use the view.
+template <class T>
+void require_valid(const Backend& backend, MatrixView<const T> view, std::string_view name) {
+  require_valid_shape(view, name);
+  if (view.memory() == Memory::device && !operand_of(view).stored.empty()) {
+    backend.require_device_pointer(view.data(), sizeof(T));
+  }
 }
 
 template <class T>
