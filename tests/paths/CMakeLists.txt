@@ -3,5 +3,8 @@ pivotry_add_test(paths_tests
 target_compile_options(paths_tests PRIVATE -O1)
 
 pivotry_add_test(search_tests
-  negative_cycle_test.cpp)
+  check_paths_test.cpp
+  dijkstra_test.cpp
+  negative_cycle_test.cpp
+  route_test.cpp)
 target_compile_options(search_tests PRIVATE -O1)

@@ -9,6 +9,7 @@
 
 #include "core/staging.hpp"
 #include "paths/fixture.hpp"
+#include "pivotry/error.hpp"
 
 namespace pivotry::test {
 namespace {

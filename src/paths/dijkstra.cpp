@@ -1,0 +1,176 @@
+// A search from every source, from door to verdict: refuse bad edges, find potentials or a negative
+// cycle, search some rows, derive the others, compare a sample.
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "paths/bellman_ford.hpp"
+#include "paths/derived_rows.hpp"
+#include "paths/host_job.hpp"
+#include "paths/potentials.hpp"
+#include "paths/samples.hpp"
+#include "paths/search.hpp"
+
+namespace pivotry {
+namespace paths {
+namespace {
+
+// Rough shares of the time, for progress.
+constexpr double kDoneWhenSearched = 0.9;
+constexpr double kDoneWhenDerived = 0.99;
+
+// The caller's matrices. Whatever their layouts they are filled as if row-major, so that a search
+// works in its own row, and a column-major one is transposed at the end.
+template <class T>
+struct Output {
+  core::Operand<T> distances;
+  core::Operand<Vertex> predecessors = {};  // Empty if they are not wanted.
+
+  [[nodiscard]] Row<T> row(Vertex source) const {
+    const auto line = [&]<class Entry>(core::Block<Entry> block) {
+      return std::span<Entry>(block.data + source * block.stride, block.columns);
+    };
+    return {line(distances.stored), line(predecessors.stored)};
+  }
+};
+
+template <class T>
+void restore_layout(int threads, core::Operand<T> matrix) {
+  if (!matrix.transposed) return;
+  constexpr Index kTile = 32;
+  const Index n = matrix.rows();
+  for_each_row(threads, core::divide_up(n, kTile), {}, [&](int /*thread*/, Index band) {
+    const core::Range rows = core::Range{band * kTile, n}.head(kTile);
+    for (Index j = rows.first; j < n; ++j) {
+      for (Index i = rows.first; i < std::min(rows.last, j); ++i) {
+        std::swap(matrix.stored(i, j), matrix.stored(j, i));
+      }
+    }
+    return true;
+  });
+}
+
+template <class T>
+bool in_range(Row<T> row) {
+  return std::ranges::count(row.distances, kTooFar<T>) == 0;
+}
+
+// Returns false, and stops early, if some distance is too far.
+template <class T, class Search>
+bool fill_rows(int threads, const SparseGraph<T>& graph, const Search& search,
+               const Output<T>& output, const Progress& progress) {
+  struct alignas(64) Worker {  // No two share a cache line.
+    Search search;
+    std::vector<Vertex> unwanted_predecessors;
+  };
+  std::vector<Worker> workers(threads, {search, std::vector<Vertex>(graph.order())});
+  const Sources sources = divide_sources(graph);
+
+  const auto search_one = [&](int thread, Index k) {
+    Row<T> row = output.row(sources.searched[k]);
+    if (row.predecessors.empty()) row.predecessors = workers[thread].unwanted_predecessors;
+    workers[thread].search.run(sources.searched[k], row);
+    return in_range(row);
+  };
+  const auto derive_one = [&](int /*thread*/, Index k) {
+    derive_row(graph, sources.derived[k], [&](Vertex source) { return output.row(source); });
+    return in_range(output.row(sources.derived[k]));
+  };
+  return for_each_row(threads, std::ssize(sources.searched),
+                      part_of(progress, 0, kDoneWhenSearched), search_one) &&
+         for_each_row(threads, std::ssize(sources.derived),
+                      part_of(progress, kDoneWhenSearched, kDoneWhenDerived), derive_one);
+}
+
+template <class T>
+PathCheck check_samples(std::span<const Edge<T>> edges, MatrixView<const T> distances, double depth,
+                        const PathOptions& options) {
+  const auto n = static_cast<Vertex>(distances.rows());
+  const std::vector<Vertex> sources = sample_sources(n, options.seed);
+  for (const Vertex source : sources) {
+    const std::vector<Wide<T>> expected =
+        bellman_ford(edges, n, source, part_of(options.progress, kDoneWhenDerived, 1));
+    for (Vertex to = 0; to < n; ++to) {
+      if (!agrees(distances(source, to), expected[to], n, depth)) {
+        return {false, std::ssize(sources), source, to};
+      }
+    }
+  }
+  return {true, std::ssize(sources)};
+}
+
+template <class T>
+double scratch_bytes(Index n, Index edges, int threads) {
+  // The lists of sources and the check's lengths together take no more than the potentials did.
+  constexpr double kShared = 2 * kPotentialBytes;
+  constexpr double kPerWorker = VertexHeap<LongSum<T>>::kBytesPerVertex + sizeof(Vertex) + 1;
+  return SparseGraph<T>::bytes(n, edges) +
+         static_cast<double>(n) * (kShared + (threads + 2) * kPerWorker);
+}
+
+template <class T>
+PathResult solve(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
+                 std::optional<MatrixView<Vertex>> predecessors, const PathOptions& options) {
+  const core::Backend& backend = core::Backend::of(context);
+  const Vertex n = require_graph<T>(edges, distances, predecessors);
+  if (n == 0) return {.check = {.passed = options.check}};
+  const int threads = std::min(backend.threads(), n);
+  require_host_memory(backend, fmt::format("searching from each of {} vertices", n),
+                      scratch_bytes<T>(n, std::ssize(edges), threads));
+
+  const SparseGraph<T> graph(n, edges);
+  Output<T> output{core::operand_of(distances)};
+  if (predecessors) output.predecessors = core::operand_of(*predecessors);
+  const auto fill_by = [&](const auto& search) {
+    return fill_rows(threads, graph, search, output, options.progress);
+  };
+
+  LongSum<T> least_distance = 0;
+  if (std::ranges::any_of(graph.arcs(), [](const Arc<T>& arc) { return arc.weight < 0; })) {
+    Potentials<T> potentials = find_potentials<T>(graph, options.progress);
+    if (!potentials.cycle.empty()) return {Status::negative_cycle, std::move(potentials.cycle)};
+    least_distance = std::ranges::min(potentials.values);
+    if (least_distance < kTooLow<T> || !fill_by(ReweightedSearch<T>(graph, potentials.values))) {
+      return {Status::out_of_range};
+    }
+  } else if (!fill_by(PlainSearch<T>(graph))) {
+    return {Status::out_of_range};
+  }
+  restore_layout(threads, output.distances);
+  restore_layout(threads, output.predecessors);
+
+  PathResult result;
+  if (options.check) {
+    result.check =
+        check_samples<T>(edges, distances, -static_cast<double>(least_distance), options);
+    if (!result.check.passed) result.status = Status::check_failed;
+  }
+  if (options.progress && !options.progress(1)) throw Cancelled();
+  return result;
+}
+
+}  // namespace
+}  // namespace paths
+
+template <Weight T>
+PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
+                    const PathOptions& options) {
+  return paths::solve(context, edges, distances, std::nullopt, options);
+}
+
+template <Weight T>
+PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
+                    Predecessors predecessors, const PathOptions& options) {
+  return paths::solve(context, edges, distances, predecessors.matrix, options);
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
+#define PIVOTRY_INSTANTIATE(T)                                                                  \
+  template PathResult dijkstra(Context&, std::span<const Edge<T>>, MatrixView<T>,               \
+                               const PathOptions&);                                             \
+  template PathResult dijkstra(Context&, std::span<const Edge<T>>, MatrixView<T>, Predecessors, \
+                               const PathOptions&);
+// NOLINTEND(bugprone-macro-parentheses)
+PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry
