@@ -7,3 +7,12 @@ target_sources(pivotry_library PRIVATE
   paths/negative_cycle.cpp
   paths/rounds.cpp
   paths/route.cpp)
+
+if(PIVOTRY_WITH_CUDA)
+  target_sources(pivotry_library PRIVATE
+    paths/cuda/passes.cu
+    paths/cuda/product.cu
+    paths/cuda/settle.cu
+    paths/cuda/snapshots.cu
+    paths/cuda/steps.cpp)
+endif()

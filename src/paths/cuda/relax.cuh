@@ -1,0 +1,40 @@
+// One relaxation, in the fewest instructions that each type and arithmetic allow. The DPX
+// intrinsics are one instruction on Hopper, and CUDA's headers emulate them on older GPUs.
+#pragma once
+
+#include <type_traits>
+
+#include "paths/arithmetic.hpp"
+
+namespace pivotry::paths::gpu {
+
+/// Calls body.template operator()<kArithmetic>() for an arithmetic that adds in T itself.
+template <class T, class Body>
+void with_own_arithmetic(Arithmetic arithmetic, Body body) {
+  if (arithmetic == Arithmetic::careful) {
+    body.template operator()<Arithmetic::careful>();
+  } else {
+    // Floating point needs no care for signs.
+    body.template operator()<std::is_integral_v<T> ? Arithmetic::positive : Arithmetic::plain>();
+  }
+}
+
+/// best ← a + b if that is less. Returns whether it was.
+template <Arithmetic kArithmetic, class T>
+__device__ bool relax(T& best, T a, T b) {
+  if constexpr (kArithmetic == Arithmetic::positive && std::is_integral_v<T>) {
+    // Unsigned, a sum with kNoPath neither wraps nor wins.
+    using Unsigned = std::make_unsigned_t<T>;
+    const Unsigned sum = static_cast<Unsigned>(a) + static_cast<Unsigned>(b);
+    const bool less = sum < static_cast<Unsigned>(best);
+    best = static_cast<T>(min(sum, static_cast<Unsigned>(best)));
+    return less;
+  } else {
+    const T sum = kArithmetic == Arithmetic::careful ? join(a, b) : a + b;
+    const bool less = sum < best;
+    best = less ? sum : best;
+    return less;
+  }
+}
+
+}  // namespace pivotry::paths::gpu
