@@ -8,19 +8,12 @@
 #include <array>
 #include <atomic>
 
+#include "core/parallel.hpp"
 #include "dense/steps.hpp"
 
 namespace pivotry::dense::cpu {
 
-/// Calls body(part) for consecutive parts of [0, count), on all threads if there are enough
-/// `entries` to repay waking them.
-template <class Body>
-void for_each_part(Index count, Index part_size, Index entries, Body body) {
-  constexpr Index kWorthThreads = Index{1} << 15;
-#pragma omp parallel for schedule(dynamic) if (entries >= kWorthThreads)
-  for (Index first = 0; first < count; first += part_size)
-    body(Range{first, count}.head(part_size));
-}
+using core::for_each_part;
 
 template <class T, class Reduction>
 void reduce_rows(Scaled<T> a, Reduction reduction) {
