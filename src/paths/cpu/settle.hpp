@@ -1,0 +1,14 @@
+// The check's Bellman-Ford on the CPU.
+#pragma once
+
+#include <vector>
+
+#include "paths/steps.hpp"
+
+namespace pivotry::paths::cpu {
+
+/// As Steps::settle.
+template <class T>
+bool settle(Operand<const T> weights, std::vector<Wide<T>>& distances, Index sweeps);
+
+}  // namespace pivotry::paths::cpu
