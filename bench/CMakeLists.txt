@@ -8,6 +8,6 @@ target_link_libraries(pivotry_bench PRIVATE
 pivotry_warnings(pivotry_bench)
 
 if(PIVOTRY_WITH_CUDA)
-  target_sources(pivotry_bench PRIVATE dense_gpu_bench.cpp)
+  target_sources(pivotry_bench PRIVATE dense_gpu_bench.cpp paths_gpu_bench.cpp paths_gpu_peers.cu)
   target_link_libraries(pivotry_bench PRIVATE CUDA::cusolver CUDA::cudart_static)
 endif()

@@ -4,48 +4,15 @@
 #include <cusolverDn.h>
 #include <fmt/core.h>
 
-#include <memory>
-
 #include "core/blas_types.hpp"
-#include "cuda/check.hpp"
 #include "dense/matrices.hpp"
+#include "device_array.hpp"
 #include "duel.hpp"
 
 namespace pivotry::bench {
 namespace {
 
 using test::Matrix;
-
-void wait() {
-  cuda::check(cudaDeviceSynchronize(), "the benchmark");
-}
-
-template <class T>
-class DeviceArray {
- public:
-  explicit DeviceArray(std::size_t size) : bytes_(size * sizeof(T)) {
-    void* data = nullptr;
-    cuda::check(cudaMalloc(&data, bytes_), "allocating");
-    data_.reset(static_cast<T*>(data));
-  }
-  explicit DeviceArray(const Matrix<T>& matrix) : DeviceArray(matrix.entries.size()) {
-    assign(matrix.entries.data());
-  }
-
-  void assign(const T* values) const {
-    cuda::check(cudaMemcpy(data(), values, bytes_, cudaMemcpyDefault), "copying");
-    wait();
-  }
-  [[nodiscard]] T* data() const { return data_.get(); }
-  [[nodiscard]] MatrixView<T> view(Index rows, Index columns,
-                                   Layout layout = Layout::column_major) const {
-    return {data(), rows, columns, layout, Memory::device};
-  }
-
- private:
-  std::size_t bytes_;
-  std::unique_ptr<T, decltype(&cudaFree)> data_{nullptr, cudaFree};
-};
 
 template <class T>
 class Cusolver {
@@ -95,8 +62,8 @@ class Cusolver {
 template <class T>
 struct System {
   System(const Matrix<T>& matrix, const Matrix<T>& sides)
-      : original_a(matrix),
-        original_b(sides),
+      : original_a(matrix.entries),
+        original_b(sides.entries),
         a(matrix.entries.size()),
         b(sides.entries.size()),
         peer(static_cast<int>(matrix.rows), a.data()),
@@ -153,17 +120,11 @@ void add_solve(int n, int count, int runs) {
 // By the driver's count, so it takes in cuBLAS's workspaces and loaded code. The pool keeps its
 // scratch after the call, so the figure then is the peak.
 void measure_memory(benchmark::State& state, int n) {
-  const auto used = [] {
-    std::size_t free = 0;
-    std::size_t total = 0;
-    cuda::check(cudaMemGetInfo(&free, &total), "reading the free memory");
-    return static_cast<double>(total - free);
-  };
-  const double before = used();
-  const DeviceArray<double> a(test::regular_matrix<double>(n, Layout::column_major));
+  const double before = used_device_memory();
+  const DeviceArray<double> a(test::regular_matrix<double>(n, Layout::column_major).entries);
   Context context(Device::cuda());
   while (state.KeepRunning()) require_ok(invert(context, a.view(n, n)));
-  state.counters["times_the_matrix"] = (used() - before) / (8.0 * n * n);
+  state.counters["times_the_matrix"] = (used_device_memory() - before) / (8.0 * n * n);
 }
 
 }  // namespace

@@ -10,20 +10,22 @@
 #include <string>
 #include <vector>
 
-#include "pivotry/dense.hpp"
+#include "pivotry/pivotry.hpp"
 
 namespace pivotry::bench {
 
 struct Duel {
   /// Restores the input before each run, and is not timed.
   std::function<void()> reset;
-  /// Both return only when their work is done.
+  /// Both return only when their work is done. Without a peer, ours is timed alone.
   std::function<void()> ours;
-  std::function<void()> peer;
+  std::function<void()> peer = {};
+  /// A peer that takes seconds needs no warm-up and no median.
+  bool peer_once = false;
 };
 
 /// A wrong answer has no speed.
-inline void require_ok(const DenseResult& result) {
+void require_ok(const auto& result) {
   if (result.status == Status::ok && result.check.passed) return;
   throw std::runtime_error("the answer's status is " + std::string(to_string(result.status)));
 }
@@ -43,15 +45,19 @@ inline void fight(benchmark::State& state, const Duel& duel) {
   };
 
   milliseconds(duel.ours);
-  milliseconds(duel.peer);
   std::vector<double> ours;
   std::vector<double> peer;
+  if (duel.peer) {
+    const double first = milliseconds(duel.peer);
+    if (duel.peer_once) peer.push_back(first);
+  }
   while (state.KeepRunning()) {
     ours.push_back(milliseconds(duel.ours));
-    peer.push_back(milliseconds(duel.peer));
+    if (duel.peer && !duel.peer_once) peer.push_back(milliseconds(duel.peer));
     state.SetIterationTime(ours.back() / 1000);
   }
   state.counters["ours_ms"] = median(ours);
+  if (!duel.peer) return;
   state.counters["peer_ms"] = median(peer);
   state.counters["speedup"] = median(peer) / median(ours);
 }
@@ -74,5 +80,6 @@ inline void add_case(const std::string& name, int runs,
 
 void add_dense_cpu_cases();
 void add_dense_gpu_cases();
+void add_paths_gpu_cases();
 
 }  // namespace pivotry::bench

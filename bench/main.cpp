@@ -19,7 +19,10 @@ int main(int argc, char** argv) {
                                          ? info.why_no_gpu
                                          : info.gpus[0].name + ", CUDA " + info.cuda_version);
   if constexpr (pivotry::core::kCudaBuilt) {
-    if (!info.gpus.empty()) pivotry::bench::add_dense_gpu_cases();
+    if (!info.gpus.empty()) {
+      pivotry::bench::add_dense_gpu_cases();
+      pivotry::bench::add_paths_gpu_cases();
+    }
   }
   pivotry::bench::add_dense_cpu_cases();
   benchmark::RunSpecifiedBenchmarks();

@@ -132,6 +132,9 @@ void require_shapes(const core::Backend& backend, MatrixView<T> distances,
     throw UsageError(fmt::format("{} is {}, but the distances are {}", name,
                                  core::shape_of(vertices), core::shape_of(distances)));
   }
+  if (distances.rows() > 0 && static_cast<void*>(vertices.data()) == distances.data()) {
+    throw UsageError(fmt::format("{} and the distances are the same memory", name));
+  }
 }
 
 template <class T>

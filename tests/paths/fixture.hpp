@@ -4,6 +4,7 @@
 #include <cstring>
 #include <ostream>
 
+#include "core/buffer.hpp"
 #include "paths/job.hpp"
 #include "paths/oracle.hpp"
 #include "support/environment.hpp"
@@ -32,6 +33,29 @@ struct LaidOut {
 
   std::vector<T> entries;
   MatrixView<T> view;
+};
+
+/// Entries in the memory that a context computes in.
+template <class T>
+class Resident {
+ public:
+  Resident(Context& context, const std::vector<T>& entries) : backend_(core::Backend::of(context)) {
+    backend_.run([&] { buffer_ = {backend_, entries}; });
+  }
+
+  [[nodiscard]] T* data() const { return buffer_.data(); }
+  [[nodiscard]] MatrixView<T> view(Index n, Index stride = 0) const {
+    return {data(), n, n, Layout::row_major, backend_.memory(), stride};
+  }
+  [[nodiscard]] std::vector<T> to_host() const {
+    std::vector<T> entries;
+    backend_.run([&] { entries = buffer_.to_host(); });
+    return entries;
+  }
+
+ private:
+  core::Backend& backend_;
+  core::Buffer<T> buffer_;
 };
 
 template <class T>

@@ -110,7 +110,7 @@ TEST_P(PlainLoop, ComponentsThatLeaveWholeTilesEmpty) {
   });
 }
 
-PIVOTRY_TEST_ON_EVERY_TARGET(PlainLoop);
+PIVOTRY_TEST_ON(PlainLoop, Target::cpu, Target::cuda);
 
 }  // namespace
 }  // namespace pivotry::test

@@ -154,7 +154,8 @@ void with_algebra(const Plan<T>& plan, Body body) {
     if constexpr (std::is_same_v<T, float>) {
       if (plan.arithmetic == Arithmetic::positive) return body(PositiveFloats{});
     }
-    with_own_arithmetic<T>(plan.arithmetic, [&]<Arithmetic kArithmetic>() { body(Own<T, kArithmetic, kRecords>{}); });
+    with_own_arithmetic<T>(
+        plan.arithmetic, [&]<Arithmetic kArithmetic>() { body(Own<T, kArithmetic, kRecords>{}); });
   }
 }
 

@@ -2,7 +2,7 @@
 // the frontier, the vertices whose distances the sweep before it lowered.
 #include <cooperative_groups.h>
 
-#include <array>
+#include <vector>
 
 #include "core/buffer.hpp"
 #include "cuda/launch.cuh"
@@ -122,13 +122,13 @@ bool settle(cuda::Backend& backend, Operand<const T> weights, std::vector<Wide<T
   const core::Buffer<W> current(backend, distances);
   const core::Buffer<long long> offers(backend, weights.rows());
   const core::Buffer<Member<W>> frontier(backend, weights.rows());
-  const core::Buffer<int> sizes(backend, std::array{0, 0});
+  const core::Buffer<int> sizes(backend, std::vector<int>(2));
   cuda::launch(backend, "sweep_until_settled", sweep_until_settled<T, W>,
                {backend.limits().multiprocessors, kThreads, 0, cuda::Grouping::cooperative},
                weights, Search<W>{current.data(), offers.data(), frontier.data(), sizes.data()},
                sweeps);
   distances = current.to_host();
-  return sizes.to_host() == std::vector{0, 0};
+  return sizes.to_host() == std::vector<int>(2);
 }
 
 #define PIVOTRY_INSTANTIATE(T) \

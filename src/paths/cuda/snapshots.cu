@@ -1,4 +1,4 @@
-// A round's snapshots, a band of 32 pivots at a time. In min-plus terms, a band is the LU
+// A round's snapshots, a band of pivots at a time. In min-plus terms, a band is the LU
 // factorisation of its diagonal block and then a triangular solve for each vertex. Columns are the
 // rows of the transpose, so one kernel takes both.
 #include "cuda/launch.cuh"
@@ -8,7 +8,6 @@
 namespace pivotry::paths::gpu {
 namespace {
 
-constexpr int kBand = 32;
 constexpr int kThreads = 256;
 
 // One side's view. own(k, v) = min(source(k, v), other(m, k) + own(m, v)) over the pivots m < k.
@@ -23,6 +22,8 @@ struct Side {
 // The steps from each pivot m of the round to the band's pivots a, as they stand at m.
 template <class T>
 struct Factors {
+  static constexpr int kBand = 128 / sizeof(T);  // A thread keeps as many lengths in registers.
+
   alignas(16) T earlier[kMaxRoundWidth - kBand][kBand];
   // Of the band's own pivots, where a > m. Only entries that are never stored meet the padding.
   T within[kBand][2 * kBand];
@@ -32,6 +33,7 @@ struct Factors {
 // whole block.
 template <Arithmetic kArithmetic, class T>
 __device__ void find_factors(const Side<T>& side, Range band, int done, Factors<T>& factors) {
+  constexpr int kBand = Factors<T>::kBand;
   constexpr int kStep = kThreads / kBand;
   constexpr int kOwned = kBand / kStep;
   const int a = static_cast<int>(threadIdx.x) % kBand;
@@ -78,6 +80,7 @@ __device__ void find_factors(const Side<T>& side, Range band, int done, Factors<
 template <Arithmetic kArithmetic, bool kPredecessors, class T>
 __global__ void __launch_bounds__(kThreads, 2)
     snapshot_band(const Tables<T> tables, const Snapshots<T> snapshots, const int done) {
+  constexpr int kBand = Factors<T>::kBand;
   __shared__ Factors<T> factors;
   const Operand<T> transpose{tables.distances.stored, !tables.distances.transposed};
   const Side<T> side =
@@ -136,7 +139,7 @@ void take_snapshots(cuda::Backend& backend, const Tables<T>& tables, const Snaps
                             ? snapshot_band<kArithmetic, true, T>
                             : snapshot_band<kArithmetic, false, T>;
     const Index blocks = 2 * core::divide_up(tables.distances.rows(), kThreads);
-    for (int done = 0; done < snapshots.pivots.size(); done += kBand) {
+    for (int done = 0; done < snapshots.pivots.size(); done += Factors<T>::kBand) {
       cuda::launch(backend, "snapshot_band", kernel, {blocks, kThreads}, tables, snapshots, done);
     }
   });
