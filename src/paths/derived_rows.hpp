@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
-#include <numeric>
 #include <vector>
 
 #include "paths/search.hpp"
@@ -41,27 +40,14 @@ struct Sources {
   std::vector<Vertex> derived;
 };
 
-/// Derives a greedy independent set, the vertices with the fewest arcs first.
+/// Where sums can round, only a source with no arcs is derived.
 template <class T>
 Sources divide_sources(const SparseGraph<T>& graph) {
-  enum class Role : std::uint8_t { open, searched, derived };
   const Vertex n = graph.order();
-  std::vector<Role> roles(n, sums_are_exact(graph) ? Role::open : Role::searched);
-  std::vector<Vertex> by_degree(n);
-  std::iota(by_degree.begin(), by_degree.end(), 0);
-  std::ranges::stable_sort(by_degree, {}, [&](Vertex vertex) { return graph.arcs(vertex).size(); });
-  const auto leads_to_derived = [&](const Arc<T>& arc) { return roles[arc.to] == Role::derived; };
-  for (const Vertex source : by_degree) {
-    if (roles[source] != Role::open || std::ranges::any_of(graph.arcs(source), leads_to_derived)) {
-      continue;
-    }
-    roles[source] = Role::derived;
-    for (const Arc<T>& arc : graph.arcs(source)) roles[arc.to] = Role::searched;
-  }
-
+  const std::vector<std::uint8_t> derived = independent_set(graph, sums_are_exact(graph) ? n : 0);
   Sources sources;
   for (Vertex source = 0; source < n; ++source) {
-    (roles[source] == Role::derived ? sources.derived : sources.searched).push_back(source);
+    (derived[source] != 0 ? sources.derived : sources.searched).push_back(source);
   }
   return sources;
 }

@@ -103,7 +103,9 @@ template <class T>
 double scratch_bytes(Index n, Index edges, int threads) {
   // The lists of sources and the check's lengths together take no more than the potentials did.
   constexpr double kShared = 2 * kPotentialBytes;
-  constexpr double kPerWorker = VertexHeap<LongSum<T>>::kBytesPerVertex + sizeof(Vertex) + 1;
+  // The larger heap, a list of arcs, a flag and a predecessor. Two more workers exist as models.
+  constexpr double kPerWorker =
+      VertexHeap<LongSum<T>>::kBytesPerVertex + sizeof(Arc<T>) + 1 + sizeof(Vertex);
   return SparseGraph<T>::bytes(n, edges) +
          static_cast<double>(n) * (kShared + (threads + 2) * kPerWorker);
 }

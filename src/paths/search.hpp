@@ -27,7 +27,9 @@ struct Row {
   }
 };
 
-/// For graphs with no negative weight.
+/// For graphs with no negative weight. The heap takes most of the time, so an independent set of
+/// vertices with few arcs bypasses it: each relaxes its arcs whenever it is lowered. That is the
+/// same search with two arcs taken as one, and it forms the same sums.
 template <class T>
 class PlainSearch {
   // Lengths without a sign order as their bits do, and two integers' bits add without wrapping.
@@ -35,26 +37,58 @@ class PlainSearch {
 
  public:
   explicit PlainSearch(const SparseGraph<T>& graph)
-      : graph_(graph), heap_(graph.order(), std::bit_cast<Bits>(kNoPath<T>)) {}
+      : graph_(graph),
+        heap_(graph.order(), std::bit_cast<Bits>(kNoPath<T>)),
+        bypassing_(independent_set(graph, kMostArcsToBypass)),
+        shorter_(graph.order()) {}
 
   void run(Vertex source, Row<T> row) {
+    const auto lower = [&](Vertex from, Vertex to, Bits length) {
+      if (length >= std::bit_cast<Bits>(row.distances[to])) return false;
+      row.distances[to] = std::bit_cast<T>(length);
+      row.predecessors[to] = from;
+      return true;
+    };
     row.start(source);
-    heap_.offer(source, 0, true);
+    heap_.offer(source, 0);
     while (!heap_.empty()) {
       const Vertex from = heap_.pop();
-      const T start = row.distances[from];
-      for (const auto [to, weight] : graph_.arcs(from)) {
-        const Bits length = extend(start, weight);
-        const auto known = std::bit_cast<Bits>(row.distances[to]);
-        if (length >= known) continue;
-        heap_.offer(to, length, known == std::bit_cast<Bits>(kNoPath<T>));
-        row.distances[to] = std::bit_cast<T>(length);
-        row.predecessors[to] = from;
+      for (const auto [to, length] : shorter_ways(from, row)) {
+        if (!lower(from, to, length)) continue;  // A bypassing vertex has just done better.
+        if (bypassing_[to] == 0) {
+          heap_.offer(to, length);
+          continue;
+        }
+        for (const auto [next, weight] : graph_.arcs(to)) {
+          const Bits onward = extend(std::bit_cast<T>(length), weight);
+          if (lower(to, next, onward)) heap_.offer(next, onward);
+        }
       }
     }
   }
 
  private:
+  // On road and airline networks, limits from 3 to 8 are about equally fast.
+  static constexpr Index kMostArcsToBypass = 6;
+
+  struct Way {
+    Vertex to;
+    Bits length;
+  };
+
+  // The vertices that an arc out of `from` brings nearer. No branch could predict which they are,
+  // so every way is written, and only a shorter one is kept.
+  std::span<const Way> shorter_ways(Vertex from, Row<T> row) {
+    const T start = row.distances[from];
+    Way* end = shorter_.data();
+    for (const auto [to, weight] : graph_.arcs(from)) {
+      const Bits length = extend(start, weight);
+      *end = {to, length};
+      end += length < std::bit_cast<Bits>(row.distances[to]) ? 1 : 0;
+    }
+    return {shorter_.data(), end};
+  }
+
   // The bits of join(start, weight).
   static Bits extend(T start, T weight) {
     constexpr auto kMost = std::bit_cast<Bits>(kTooFar<T>);
@@ -67,6 +101,8 @@ class PlainSearch {
 
   const SparseGraph<T>& graph_;
   VertexHeap<Bits> heap_;
+  std::vector<std::uint8_t> bypassing_;
+  std::vector<Way> shorter_;
 };
 
 /// Johnson's reweighting, for graphs with negative weights. With potentials h, none below kTooLow,
@@ -84,7 +120,7 @@ class ReweightedSearch {
   void run(Vertex source, Row<T> row) {
     row.start(source);
     std::ranges::fill(settled_, 0);
-    heap_.offer(source, 0, true);
+    heap_.offer(source, 0);
     while (!heap_.empty()) {
       const Vertex from = heap_.pop();
       settled_[from] = 1;
@@ -92,7 +128,7 @@ class ReweightedSearch {
         const T length = join(row.distances[from], weight);
         // Only rounding can lower a settled vertex, and it could bend the tree into a loop.
         if (length >= row.distances[to] || settled_[to] != 0) continue;
-        heap_.offer(to, length - potentials_[to], row.distances[to] == kNoPath<T>);
+        heap_.offer(to, length - potentials_[to]);
         row.distances[to] = length;
         row.predecessors[to] = from;
       }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -73,5 +74,27 @@ class SparseGraph {
   std::vector<Index> starts_;
   std::vector<Arc<T>> arcs_;
 };
+
+/// Marks with 1 a set of vertices that no arc joins, each with at most `most_arcs` arcs out of it.
+/// The choice is greedy, and those with the fewest arcs come first.
+template <class T>
+std::vector<std::uint8_t> independent_set(const SparseGraph<T>& graph, Index most_arcs) {
+  const auto degree = [&](Vertex vertex) { return std::ssize(graph.arcs(vertex)); };
+  std::vector<Vertex> by_degree(graph.order());
+  std::iota(by_degree.begin(), by_degree.end(), 0);
+  std::ranges::stable_sort(by_degree, {}, degree);
+
+  std::vector<std::uint8_t> chosen(graph.order(), 0);
+  std::vector<std::uint8_t> follows_chosen(graph.order(), 0);
+  const auto leads_to_chosen = [&](const Arc<T>& arc) { return chosen[arc.to] != 0; };
+  for (const Vertex vertex : by_degree) {
+    if (degree(vertex) > most_arcs) break;
+    if (follows_chosen[vertex] != 0) continue;
+    if (std::ranges::any_of(graph.arcs(vertex), leads_to_chosen)) continue;
+    chosen[vertex] = 1;
+    for (const Arc<T>& arc : graph.arcs(vertex)) follows_chosen[arc.to] = 1;
+  }
+  return chosen;
+}
 
 }  // namespace pivotry::paths

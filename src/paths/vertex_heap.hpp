@@ -16,14 +16,15 @@ class VertexHeap {
  public:
   /// Keys must stay below `ceiling`.
   VertexHeap(Vertex n, Key ceiling)
-      : ceiling_(ceiling), keys_(n + kArity, ceiling), vertices_(n), places_(n) {}
+      : ceiling_(ceiling), keys_(n + kArity, ceiling), vertices_(n), places_(n, kAbsent) {}
 
   static constexpr double kBytesPerVertex = sizeof(Key) + 2 * sizeof(Vertex);
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
-  /// Adds the vertex if it is `fresh`, and otherwise lowers its key.
-  void offer(Vertex vertex, Key key, bool fresh) {
+  /// Adds the vertex, or lowers its key.
+  void offer(Vertex vertex, Key key) {
+    const bool fresh = places_[vertex] == kAbsent;
     const Index place = fresh ? size_ : places_[vertex];
     size_ += fresh ? 1 : 0;
     rise(place, vertex, key);
@@ -32,6 +33,7 @@ class VertexHeap {
   /// Removes a vertex of the least key.
   Vertex pop() {
     const Vertex least = vertices_[0];
+    places_[least] = kAbsent;
     const Index last = --size_;
     const Key last_key = keys_[last];
     keys_[last] = ceiling_;
@@ -49,6 +51,7 @@ class VertexHeap {
 
  private:
   static constexpr Index kArity = 4;
+  static constexpr Vertex kAbsent = -1;
 
   [[nodiscard]] Index least_of_four(Index first) const {
     const Key* const key = &keys_[first];

@@ -101,6 +101,15 @@ TEST_P(Dijkstra, FractionsAreSummedAlongTheTree) {
       random_graph<float>(60, {.greatest = 1e7, .density = 0.05, .whole = true}));
 }
 
+TEST_P(Dijkstra, AbsorbedWeightsLeaveTrees) {
+  for (int seed = 0; seed < 100; ++seed) {
+    Square<float> weights =
+        random_graph<float>(20, {.least = 0, .greatest = 4, .density = 0.2}, seed);
+    for (float& weight : weights.entries) weight *= weight > 3 ? 1e7F : 1;
+    expect_within_rounding(weights);
+  }
+}
+
 // In float, 1 + 2^24 − 2^24 is 0, so the trip round the zero cycle seems to shorten the path.
 TEST_P(Dijkstra, RoundingDoesNotBendATreeIntoALoop) {
   const Searched<float> found(context(), 3, {{0, 1, 1}, {1, 2, 0x1p24F}, {2, 1, -0x1p24F}});
