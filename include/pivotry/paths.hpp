@@ -101,7 +101,8 @@ PathResult floyd_warshall(Context& context, MatrixView<T> distances, Via via,
 /// Fills `distances`, whose order is the number of vertices, by a search from every source. It is
 /// the faster for sparse graphs. It runs on the context's CPU threads, and takes host memory only.
 /// Parallel edges and negative weights are allowed. Ties may break differently from
-/// floyd_warshall's.
+/// floyd_warshall's. A distance is the sum in T of the weights along its path, in order, and has
+/// the same bits for any number of threads. With negative_cycle nothing was written.
 template <Weight T>
 PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
                     const PathOptions& options = {});
@@ -112,6 +113,11 @@ PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView
 /// Proves every row of distances from anywhere: the diagonal is zero, no edge can be relaxed, every
 /// distance is attained, and the predecessors, if given, form trees of shortest paths. It runs on
 /// the context's CPU threads, and takes host memory only. The status is ok or check_failed.
+///
+/// Integers must be exact. In floating point a distance d may differ from the length of a shortest
+/// path, and from that of its predecessors' path, by 2·n·ε·(|d| + 2·depth), where ε is T's epsilon
+/// and no distance is below −depth. The check stops at the first wrong row, and names a wrong pair
+/// in it, the same for any number of threads.
 template <Weight T>
 PathResult check_paths(Context& context, std::span<const Edge<T>> edges,
                        MatrixView<const T> distances,
