@@ -73,6 +73,32 @@ class PreorderTree {
   std::vector<Node> nodes_;
 };
 
+/// First in, first out, with no vertex in it twice. It starts with all of them.
+class VertexQueue {
+ public:
+  explicit VertexQueue(Vertex n) : present_(n, 0) {
+    for (Vertex vertex = 0; vertex < n; ++vertex) push(vertex);
+  }
+
+  [[nodiscard]] bool empty() const { return vertices_.empty(); }
+
+  void push(Vertex vertex) {
+    if (present_[vertex] == 0) vertices_.push_back(vertex);
+    present_[vertex] = 1;
+  }
+
+  Vertex pop() {
+    const Vertex vertex = vertices_.front();
+    vertices_.pop_front();
+    present_[vertex] = 0;
+    return vertex;
+  }
+
+ private:
+  std::deque<Vertex> vertices_;
+  std::vector<std::uint8_t> present_;
+};
+
 template <class T>
 struct Potentials {
   /// For each vertex, the least distance to it from any vertex, itself included.
@@ -94,9 +120,7 @@ Potentials<T> find_potentials(const Graph& graph, const Progress& progress) {
   std::vector<LongSum<T>> values(n, 0);
   std::vector<Vertex> cycle;
   PreorderTree tree(n);
-  std::deque<Vertex> queue;
-  std::vector<std::uint8_t> queued(n, 1);
-  for (Vertex vertex = 0; vertex < n; ++vertex) queue.push_back(vertex);
+  VertexQueue queue(n);
 
   const auto relax = [&](Vertex from, Vertex to, T weight) {
     if (from == to) {
@@ -113,13 +137,11 @@ Potentials<T> find_potentials(const Graph& graph, const Progress& progress) {
     }
     tree.attach(to, from);
     values[to] = value;
-    if (queued[to] == 0) queue.push_back(to);
-    queued[to] = 1;
+    queue.push(to);
   };
 
-  for (Index scans = 0; !queue.empty(); queue.pop_front()) {
-    const Vertex from = queue.front();
-    queued[from] = 0;
+  for (Index scans = 0; !queue.empty();) {
+    const Vertex from = queue.pop();
     if (!tree.contains(from)) continue;
     if (scans++ % kScansPerReport == 0 && progress && !progress(0)) throw Cancelled();
     graph.for_each_arc(from, [&, start = values[from]](Vertex to, T weight) {

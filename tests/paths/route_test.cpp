@@ -28,7 +28,7 @@ TEST(Route, RunsFromEndToEndInEitherLayout) {
 
 TEST(Route, RefusesAChainThatDoesNotLeadBack) {
   const auto to_vertex_one = [](const std::vector<Vertex>& row) {
-    return [row] { return route(with_first_row(row).view(), 0, 1); };
+    return [&row] { return route(with_first_row(row).view(), 0, 1); };
   };
   expect_error<InputError>("round a loop", to_vertex_one({kNoVertex, 2, 1}));
   expect_error<InputError>("round a loop", to_vertex_one({kNoVertex, 1}));
