@@ -29,18 +29,17 @@ Rounds<T>::Rounds(core::Backend& backend, Steps<T>& steps, const Tables<T>& tabl
       width_(width),
       narrow_(narrow),
       signed_entries_(weights.signed_entries),
-      longest_(std::max(0.0, static_cast<double>(weights.greatest))) {
-  const Index n = tables.distances.rows();
-  for (const int slot : {0, 1}) {
-    lines_[slot] = {backend, 2 * width, n};
-    predecessors_[slot] = {backend, predecessor_lines(width, tables.record), n};
+      longest_(std::max(0.0, static_cast<double>(weights.greatest))),
+      lines_(backend, 2 * width, tables.distances.rows()) {
+  for (auto& buffer : predecessors_) {
+    buffer = {backend, predecessor_lines(width, tables.record), tables.distances.rows()};
   }
 }
 
 template <class T>
 double Rounds<T>::bytes(Index n, Index width, Record record) {
-  return 2 * (core::MatrixBuffer<T>::bytes(2 * width, n) +
-              core::MatrixBuffer<Vertex>::bytes(predecessor_lines(width, record), n));
+  return core::MatrixBuffer<T>::bytes(2 * width, n) +
+         2 * core::MatrixBuffer<Vertex>::bytes(predecessor_lines(width, record), n);
 }
 
 template <class T>
@@ -67,7 +66,7 @@ template <class T>
 auto Rounds<T>::prepare(Range pivots, int slot) -> std::optional<Round> {
   const Index count = pivots.size();
   const Range vertices{0, tables_.distances.rows()};
-  const Block<T> lines = lines_[slot].block()({0, 2 * count}, vertices);
+  const Block<T> lines = lines_.block()({0, 2 * count}, vertices);
   const Snapshots<T> snapshots{
       pivots, slot, lines({0, count}, vertices), lines({count, 2 * count}, vertices),
       predecessors_[slot].block()({0, predecessor_lines(count, tables_.record)}, vertices)};

@@ -40,8 +40,8 @@ class Rounds {
   Index width_;
   bool narrow_;
   bool signed_entries_;
-  double longest_;  // No distance so far, other than kNoPath, is greater.
-  std::array<core::MatrixBuffer<T>, 2> lines_;  // A round's columns, and then its rows.
+  double longest_;               // No distance so far, other than kNoPath, is greater.
+  core::MatrixBuffer<T> lines_;  // A round's columns, and then its rows.
   std::array<core::MatrixBuffer<Vertex>, 2> predecessors_;
 };
 

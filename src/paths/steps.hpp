@@ -98,7 +98,8 @@ class Steps {
 
   /// Where the least columns[k][i] + rows[k][j] is below d[i][j], stores it, and records for the
   /// first k that reaches it either k or predecessors[k][j]. `next` are the next round's pivots, if
-  /// any. The two parts may run at once, and the next round be readied beside the rest.
+  /// any. The two parts may run at once, and the next round be readied beside the rest, which
+  /// overwrites `columns` and `rows`. So a back end that overlaps them reads its packed copies.
   virtual void update(const Tables<T>& tables, const Snapshots<T>& snapshots, const Plan<T>& plan,
                       Range next, Part part) = 0;
 };

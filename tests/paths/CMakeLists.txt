@@ -1,6 +1,7 @@
 pivotry_add_test(paths_tests
   cpu_test.cpp
   calling_test.cpp
+  large_test.cpp
   verdict_test.cpp
   plain_loop_test.cpp)
 target_link_libraries(paths_tests PRIVATE hwy::hwy)

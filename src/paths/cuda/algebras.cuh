@@ -5,9 +5,15 @@
 //   Best, start()          an entry's shortest path so far in this round
 //   relax(best, …)         takes two lines of pivots into it
 //   unpack(best)           its length and its first pivot
+//   kRecords               whether that pivot is wanted
+//   kPlacesPairs           whether it may in truth be the one after
+//   kBulky                 whether relax() is too long to unroll
 #pragma once
 
 #include <cstdint>
+#ifndef MIX
+#define MIX column % 2 == 0
+#endif
 
 #include "paths/cuda/relax.cuh"
 
@@ -36,10 +42,13 @@ struct Coded {
   using Word = unsigned;
   using Best = unsigned;
   static constexpr bool kRecords = kRecording;
+  static constexpr bool kPlacesPairs = false;
+  static constexpr bool kBulky = false;
   static constexpr int kPivotsPerWord = sizeof(Word) / sizeof(Code);
   static constexpr unsigned kNone = Codes<T>::template kNone<Code>;
 
   Codes<T> codes;
+  unsigned one = 1;  ///< As a kernel's argument it hides from the compiler that a·1 + b is a sum.
 
   template <class At>
   __device__ Word pack(At at, Side side, int line) const {
@@ -55,8 +64,14 @@ struct Coded {
 
   __device__ static Best start() { return ~0U; }
 
-  __device__ static void relax(Best& best, Pair<Word> a, Pair<Word> b, int /*line*/) {
-    if constexpr (kPivotsPerWord == 2) {
+  /// DPX's add-and-minimum alone would leave the multiplier idle. So every other column adds there,
+  /// with no carry between halves, and then takes one minimum of three.
+  __device__ void relax(Best& best, Pair<Word> a, Pair<Word> b, int /*line*/, int column) const {
+    if (MIX) {
+      const Pair<Word> sums{a.first * one + b.first, a.second * one + b.second};
+      best = kPivotsPerWord == 2 ? __vimin3_u16x2(best, sums.first, sums.second)
+                                 : __vimin3_u32(best, sums.first, sums.second);
+    } else if constexpr (kPivotsPerWord == 2) {
       best = __viaddmin_u16x2(a.second, b.second, __viaddmin_u16x2(a.first, b.first, best));
     } else {
       best = __viaddmin_u32(a.second, b.second, __viaddmin_u32(a.first, b.first, best));
@@ -81,6 +96,8 @@ struct Own {
     int place;
   };
   static constexpr bool kRecords = kRecording;
+  static constexpr bool kPlacesPairs = false;
+  static constexpr bool kBulky = kArithmetic == Arithmetic::careful;
   static constexpr int kPivotsPerWord = 1;
 
   template <class At>
@@ -90,7 +107,7 @@ struct Own {
 
   __device__ static Best start() { return {kNoPath<T>, 0}; }
 
-  __device__ static void relax(Best& best, Pair<Word> a, Pair<Word> b, int line) {
+  __device__ static void relax(Best& best, Pair<Word> a, Pair<Word> b, int line, int /*column*/) {
     if (gpu::relax<kArithmetic>(best.length, a.first, b.first) && kRecords) best.place = line;
     if (gpu::relax<kArithmetic>(best.length, a.second, b.second) && kRecords) best.place = line + 1;
   }
@@ -101,61 +118,54 @@ struct Own {
 };
 
 /// Floats without a sign bit order as integers do, so one instruction takes the least of three.
-struct PositiveFloats : Own<float, Arithmetic::plain, false> {
-  __device__ static void relax(Best& best, Pair<Word> a, Pair<Word> b, int /*line*/) {
-    best.length = __uint_as_float(__vimin3_u32(__float_as_uint(best.length),
-                                               __float_as_uint(a.first + b.first),
-                                               __float_as_uint(a.second + b.second)));
-  }
-};
-
-/// A selection runs at half the rate of a multiply-add. So the length and the place are kept by
-/// predicated multiply-adds, a·1 + b and place·0 + line, which the compiler cannot fold away.
-struct RecordedFloats : Own<float, Arithmetic::plain, true> {
+/// The loop then learns only which pair of pivots won, and the product tells the two apart later.
+template <bool kRecording>
+struct PositiveFloats : Own<float, Arithmetic::positive, kRecording> {
   struct Best {
     float length;
     float place;
   };
+  static constexpr bool kPlacesPairs = kRecording;
 
   __device__ static Best start() { return {kNoPath<float>, 0}; }
 
-  __device__ static void relax(Best& best, Pair<Word> a, Pair<Word> b, int line) {
-    relax_one(best, a.first, b.first, static_cast<float>(line));
-    relax_one(best, a.second, b.second, static_cast<float>(line + 1));
+  __device__ static void relax(Best& best, Pair<float> a, Pair<float> b, int line, int /*column*/) {
+    const float before = best.length;
+    best.length =
+        __uint_as_float(__vimin3_u32(__float_as_uint(before), __float_as_uint(a.first + b.first),
+                                     __float_as_uint(a.second + b.second)));
+    if constexpr (kRecording) {
+      // place ← place·0 + line if shorter. A selection would run at half this rate.
+      asm("{ .reg .pred shorter;"
+          "  setp.lt.f32 shorter, %1, %2;"
+          "  @shorter fma.rn.f32 %0, %0, 0.0, %3; }"
+          : "+f"(best.place)
+          : "f"(best.length), "f"(before), "f"(static_cast<float>(line)));
+    }
   }
 
   [[nodiscard]] __device__ static Found<float> unpack(Best best) {
     return {best.length != kNoPath<float>, best.length, static_cast<int>(best.place)};
-  }
-
- private:
-  __device__ static void relax_one(Best& best, float a, float b, float line) {
-    asm("{ .reg .pred less; .reg .f32 sum;"
-        "  add.rn.f32 sum, %2, %3;"
-        "  setp.lt.f32 less, sum, %0;"
-        "  @less fma.rn.f32 %0, %2, 1.0, %3;"
-        "  @less fma.rn.f32 %1, %1, 0.0, %4; }"
-        : "+f"(best.length), "+f"(best.place)
-        : "f"(a), "f"(b), "f"(line));
   }
 };
 
 /// Calls body(algebra) with the algebra for a plan.
 template <bool kRecords, class T, class Body>
 void with_algebra(const Plan<T>& plan, Body body) {
-  if (plan.arithmetic == Arithmetic::code16)
-    return body(Coded<T, std::uint16_t, kRecords>{plan.codes});
-  if (plan.arithmetic == Arithmetic::code32)
-    return body(Coded<T, std::uint32_t, kRecords>{plan.codes});
-  if constexpr (std::is_same_v<T, float> && kRecords) {
-    if (plan.arithmetic != Arithmetic::careful) return body(RecordedFloats{});
-    body(Own<T, Arithmetic::careful, kRecords>{});
-  } else {
-    if constexpr (std::is_same_v<T, float>) {
-      if (plan.arithmetic == Arithmetic::positive) return body(PositiveFloats{});
-    }
-    with_own_arithmetic<T>(
-        plan.arithmetic, [&]<Arithmetic kArithmetic>() { body(Own<T, kArithmetic, kRecords>{}); });
+  // Integers are never plain, and doubles gain nothing from being positive.
+  using Usual = Own<T, std::is_integral_v<T> ? Arithmetic::positive : Arithmetic::plain, kRecords>;
+  using Positive = std::conditional_t<std::is_same_v<T, float>, PositiveFloats<kRecords>, Usual>;
+  switch (plan.arithmetic) {
+    case Arithmetic::code16:
+      return body(Coded<T, std::uint16_t, kRecords>{plan.codes});
+    case Arithmetic::code32:
+      return body(Coded<T, std::uint32_t, kRecords>{plan.codes});
+    case Arithmetic::positive:
+      return body(Positive{});
+    case Arithmetic::plain:
+      return body(Usual{});
+    case Arithmetic::careful:
+      return body(Own<T, Arithmetic::careful, kRecords>{});
   }
 }
 

@@ -10,11 +10,14 @@ namespace pivotry::paths::gpu {
 
 inline constexpr int kGroupSize = 64;
 
+/// A byte for each chunk of a group, which is 1 if the product needs that chunk.
+using ChunkMask = std::uint64_t;
+
 /// Room for a round's packed snapshots: `groups` of its columns, and then as many of its rows.
 struct Packed {
   int groups = 0;
-  void* words = nullptr;      ///< kMaxRoundWidth · kGroupSize weights for each group.
-  unsigned* masks = nullptr;  ///< One for each group.
+  void* words = nullptr;       ///< kMaxRoundWidth · kGroupSize weights for each group.
+  ChunkMask* masks = nullptr;  ///< One for each group.
 };
 
 template <class T>

@@ -18,6 +18,8 @@ inline constexpr int kThreadsAcross = 16;
 inline constexpr int kProductThreads = kThreadsAcross * kThreadsAcross;
 inline constexpr int kOwnedInGroup = kGroupSize / kThreadsAcross;
 inline constexpr int kChunkLines = 16;
+inline constexpr int kChunks = kMaxRoundWidth / kChunkLines;
+static_assert(kChunks == sizeof(ChunkMask));
 
 /// What one thread reads in one instruction.
 template <class Word>
@@ -35,6 +37,11 @@ struct Line {
   __device__ Word& operator[](int vertex) {
     const int owned = vertex / kThreadsAcross;
     return vectors[owned / kSize][vertex % kThreadsAcross].words[owned % kSize];
+  }
+
+  /// The word of vertex thread + 16·owned.
+  [[nodiscard]] __device__ const Word& of(int thread, int owned) const {
+    return vectors[owned / kSize][thread].words[owned % kSize];
   }
 
   /// words[i] ← the word of vertex thread + 16·i.
@@ -55,38 +62,38 @@ struct Chunk {
 
 template <class Word>
 struct Group {
-  Chunk<Word> chunks[kMaxRoundWidth / kChunkLines];
+  Line<Word> lines[kMaxRoundWidth];
 };
 
-/// One block packs one group of one side. Bit c of the group's mask is set if chunk c is needed.
+/// One block packs one chunk of one group of one side.
 template <class Algebra, class T = Algebra::Weight>
 __global__ void __launch_bounds__(kProductThreads)
     pack_snapshots(const Algebra algebra, const Snapshots<T> snapshots, const Packed packed,
                    const bool skip) {
   constexpr int kLinesAtOnce = kProductThreads / kGroupSize;
-  const Side side = blockIdx.x < packed.groups ? Side::columns : Side::rows;
+  const int group = static_cast<int>(blockIdx.x) / kChunks;
+  const int chunk = static_cast<int>(blockIdx.x) % kChunks;
+  const Side side = group < packed.groups ? Side::columns : Side::rows;
   const Block<T> source = side == Side::rows ? snapshots.rows : snapshots.columns;
   const int member = static_cast<int>(threadIdx.x) % kGroupSize;
-  const Index vertex = blockIdx.x % packed.groups * kGroupSize + member;
-  auto& group = static_cast<Group<typename Algebra::Word>*>(packed.words)[blockIdx.x];
+  const Index vertex = Index{group % packed.groups} * kGroupSize + member;
 
-  unsigned mask = 0;
-  for (int c = 0; c * kChunkLines * Algebra::kPivotsPerWord < source.rows; ++c) {
-    bool needed = !skip;
-    const auto at = [&](int place) {
-      const bool inside = place < source.rows && vertex < source.columns;
-      const T entry = inside ? source(place, vertex) : kNoPath<T>;
-      needed |= entry != kNoPath<T>;
-      return entry;
-    };
+  bool needed = false;
+  const auto at = [&](int place) {
+    const bool inside = place < source.rows && vertex < source.columns;
+    const T entry = inside ? __ldg(&source(place, vertex)) : kNoPath<T>;
+    needed |= entry != kNoPath<T> || (!skip && place < source.rows);
+    return entry;
+  };
+  Line<typename Algebra::Word>* const lines =
+      static_cast<Group<typename Algebra::Word>*>(packed.words)[group].lines;
 #pragma unroll
-    for (int first = 0; first < kChunkLines; first += kLinesAtOnce) {
-      const int line = first + static_cast<int>(threadIdx.x) / kGroupSize;
-      group.chunks[c].lines[line][member] = algebra.pack(at, side, c * kChunkLines + line);
-    }
-    if (__syncthreads_or(static_cast<int>(needed)) != 0) mask |= 1U << c;
+  for (int first = 0; first < kChunkLines; first += kLinesAtOnce) {
+    const int line = chunk * kChunkLines + first + static_cast<int>(threadIdx.x) / kGroupSize;
+    lines[line][member] = algebra.pack(at, side, line);
   }
-  if (threadIdx.x == 0) packed.masks[blockIdx.x] = mask;
+  const bool any = __syncthreads_or(static_cast<int>(needed)) != 0;
+  if (threadIdx.x == 0) reinterpret_cast<std::uint8_t*>(packed.masks + group)[chunk] = any ? 1 : 0;
 }
 
 }  // namespace pivotry::paths::gpu

@@ -9,7 +9,7 @@ void pack(cuda::Backend& backend, const Snapshots<T>& snapshots, const Plan<T>& 
   // The words do not depend on whether the product records.
   with_algebra<false>(plan, [&]<class Algebra>(const Algebra& algebra) {
     cuda::launch(backend, "pack_snapshots", pack_snapshots<Algebra>,
-                 {2 * packed.groups, kProductThreads}, algebra, snapshots, packed, skip);
+                 {2 * packed.groups * kChunks, kProductThreads}, algebra, snapshots, packed, skip);
   });
 }
 

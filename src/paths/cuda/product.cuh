@@ -11,10 +11,6 @@
 
 namespace pivotry::paths::gpu {
 
-#ifndef UNROLL
-#define UNROLL 2
-#endif
-
 /// A tile in groups. Two blocks share a multiprocessor, so that one computes while the other waits
 /// for the matrix. That leaves a thread 64 registers for its entries.
 template <class Algebra>
@@ -51,20 +47,18 @@ class TileProduct : TileShape<Algebra> {
     for_each_entry([&](int r, int c) { best_[r][c] = Algebra::start(); });
   }
 
-  /// A bit for each chunk that can shorten a path of this tile.
-  [[nodiscard]] __device__ unsigned needed_chunks() const {
-    const unsigned* const down = packed_.masks + first_down_;
-    const unsigned* const across = packed_.masks + first_across_;
+  /// The chunks that can shorten a path of this tile.
+  [[nodiscard]] __device__ ChunkMask needed_chunks() const {
+    const ChunkMask* const down = packed_.masks + first_down_;
+    const ChunkMask* const across = packed_.masks + first_across_;
     return (down[0] | down[kGroupsDown - 1]) & (across[0] | across[kGroupsAcross - 1]);
   }
 
   /// Starts to copy a chunk. For a whole block.
   __device__ void fetch(int chunk, Stage& stage) const {
-    const auto* const groups = static_cast<const Group<Word>*>(packed_.words);
 #pragma unroll
     for (int g = 0; g < kGroups; ++g) {
-      const int group = g < kGroupsDown ? first_down_ + g : first_across_ + g - kGroupsDown;
-      const auto* const from = reinterpret_cast<const uint4*>(&groups[group].chunks[chunk]);
+      const auto* const from = reinterpret_cast<const uint4*>(&group(g).lines[chunk * kChunkLines]);
       auto* const to = reinterpret_cast<uint4*>(&stage[g]);
 #pragma unroll
       for (unsigned i = 0; i < sizeof(Chunk<Word>) / sizeof(uint4); i += kProductThreads) {
@@ -89,8 +83,8 @@ class TileProduct : TileShape<Algebra> {
     }
   }
 
-  __device__ void relax(int chunk, const Stage& stage) {
-    constexpr int kUnroll = UNROLL;
+  __device__ void relax(const Algebra& algebra, int chunk, const Stage& stage) {
+    constexpr int kUnroll = Algebra::kBulky ? 1 : kChunkLines / 2;
 #pragma unroll kUnroll
     for (int line = 0; line < kChunkLines; line += 2) {
       Word down[2][kRows];
@@ -108,8 +102,8 @@ class TileProduct : TileShape<Algebra> {
         }
       }
       for_each_entry([&](int r, int c) {
-        Algebra::relax(best_[r][c], {down[0][r], down[1][r]}, {across[0][c], across[1][c]},
-                       chunk * kChunkLines + line);
+        algebra.relax(best_[r][c], {down[0][r], down[1][r]}, {across[0][c], across[1][c]},
+                      chunk * kChunkLines + line, c);
       });
     }
   }
@@ -136,11 +130,33 @@ class TileProduct : TileShape<Algebra> {
         shorter[c] = found[c].length < old[c];
         if (shorter[c]) distances[c * kThreadsAcross] = found[c].length;
       }
+      if constexpr (Algebra::kPlacesPairs) tell_pairs_apart(r, found, shorter);
       if constexpr (Algebra::kRecords) record(tables, snapshots, row, first_column, found, shorter);
     }
   }
 
  private:
+  // Moves a place to the second of its pair if the first does not give the length.
+  __device__ void tell_pairs_apart(int r, Found<T> (&found)[kColumns],
+                                   const bool (&shorter)[kColumns]) const {
+#pragma unroll
+    for (int c = 0; c < kColumns; ++c) {
+      const int line = shorter[c] ? found[c].place : 0;
+      const Word down =
+          __ldg(&group(r / kOwnedInGroup).lines[line].of(thread_row(), r % kOwnedInGroup));
+      const Word across = __ldg(&group(kGroupsDown + c / kOwnedInGroup)
+                                     .lines[line]
+                                     .of(thread_column(), c % kOwnedInGroup));
+      if (down + across != found[c].length) ++found[c].place;
+    }
+  }
+
+  // The tile's groups, those of its rows first.
+  [[nodiscard]] __device__ const Group<Word>& group(int g) const {
+    const auto* const groups = static_cast<const Group<Word>*>(packed_.words);
+    return groups[g < kGroupsDown ? first_down_ + g : first_across_ + g - kGroupsDown];
+  }
+
   __device__ static void record(const Tables<T>& tables, const Snapshots<T>& snapshots, int row,
                                 int first_column, const Found<T> (&found)[kColumns],
                                 const bool (&shorter)[kColumns]) {
@@ -197,9 +213,9 @@ __global__ void __launch_bounds__(kProductThreads, 2)
   __shared__ typename TileProduct<Algebra>::Stage stages[2];
   TileProduct<Algebra> product(packed, tiles[static_cast<int>(blockIdx.x)],
                                tables.distances.transposed);
-  unsigned chunks = product.needed_chunks();
+  ChunkMask chunks = product.needed_chunks();
   if (chunks == 0) return;
-  const auto lowest = [](unsigned bits) { return __ffs(static_cast<int>(bits)) - 1; };
+  const auto lowest = [](ChunkMask mask) { return __ffsll(static_cast<long long>(mask)) / 8; };
 
   product.fetch(lowest(chunks), stages[0]);
   product.prefetch(tables.distances.stored);
@@ -209,7 +225,7 @@ __global__ void __launch_bounds__(kProductThreads, 2)
     __pipeline_wait_prior(0);
     __syncthreads();  // This stage has arrived, and all threads are done with the other.
     if (chunks != 0) product.fetch(lowest(chunks), stages[1 - stage]);
-    product.relax(chunk, stages[stage]);
+    product.relax(algebra, chunk, stages[stage]);
   }
   product.store(algebra, tables, snapshots);
 }

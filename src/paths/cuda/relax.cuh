@@ -8,17 +8,6 @@
 
 namespace pivotry::paths::gpu {
 
-/// Calls body.template operator()<kArithmetic>() for an arithmetic that adds in T itself.
-template <class T, class Body>
-void with_own_arithmetic(Arithmetic arithmetic, Body body) {
-  if (arithmetic == Arithmetic::careful) {
-    body.template operator()<Arithmetic::careful>();
-  } else {
-    // Floating point needs no care for signs.
-    body.template operator()<std::is_integral_v<T> ? Arithmetic::positive : Arithmetic::plain>();
-  }
-}
-
 /// best ← a + b if that is less. Returns whether it was.
 template <Arithmetic kArithmetic, class T>
 __device__ bool relax(T& best, T a, T b) {
@@ -32,7 +21,11 @@ __device__ bool relax(T& best, T a, T b) {
   } else {
     const T sum = kArithmetic == Arithmetic::careful ? join(a, b) : a + b;
     const bool less = sum < best;
-    best = less ? sum : best;
+    if constexpr (kArithmetic == Arithmetic::positive && std::is_same_v<T, float>) {
+      best = fminf(sum, best);
+    } else {
+      best = less ? sum : best;
+    }
     return less;
   }
 }

@@ -1,5 +1,6 @@
-// Bellman-Ford on a dense matrix, in one cooperative launch. Each sweep relaxes the edges out of
-// the frontier, the vertices whose distances the sweep before it lowered.
+// Bellman-Ford on a dense matrix, in one cooperative launch. A vertex is pending while it has had
+// an offer below its distance. Each sweep accepts some of those offers, and makes new ones along
+// the edges out of that frontier.
 #include <cooperative_groups.h>
 
 #include <vector>
@@ -14,6 +15,13 @@ namespace {
 
 constexpr int kThreads = 1024;
 
+// At first a sweep accepts only the least offer in each warp. That is near to Dijkstra's order, so
+// most rows of a complete graph are read once instead of ten times. Afterwards it accepts them all,
+// which bounds the sweeps. It does not pay in a small matrix, nor in a transposed one, where a thin
+// frontier costs as much as a full one.
+constexpr int kChoosySweeps = 64;
+constexpr Index kChoosyOrder = 2048;
+
 template <class W>
 struct alignas(16) Member {
   W distance;
@@ -27,6 +35,14 @@ struct Search {
   Member<W>* frontier;
   int* sizes;  // Of the frontiers of even and of odd sweeps. One is zero.
 };
+
+__device__ int grid_thread() {
+  return static_cast<int>(blockIdx.x * kThreads + threadIdx.x);
+}
+
+__device__ int grid_threads() {
+  return static_cast<int>(gridDim.x * kThreads);
+}
 
 // An integer that orders as the distance does. The map is its own inverse.
 __device__ long long flip_negative(long long bits) {
@@ -49,39 +65,76 @@ __device__ W distance_of(long long key) {
     return __longlong_as_double(flip_negative(key));
 }
 
+// Every lane gets the least key. For a whole warp.
+__device__ long long warp_least(long long key) {
+  for (int distance = cuda::kWarpSize / 2; distance > 0; distance /= 2) {
+    key = min(key, __shfl_xor_sync(cuda::kAllLanes, key, distance));
+  }
+  return key;
+}
+
+// Fills the frontier. For a whole grid.
+template <class W>
+__device__ void accept_offers(const Search<W>& search, Index n, bool choosy, int& size) {
+  const long long none = key_of(kNoPath<W>);
+  for (Index vertex = grid_thread(); vertex < core::round_up(n, cuda::kWarpSize);
+       vertex += grid_threads()) {
+    const bool pending = vertex < n && search.offers[vertex] < key_of(search.distances[vertex]);
+    const long long key = pending ? search.offers[vertex] : none;
+    const long long limit = choosy ? warp_least(key) : none;
+    if (pending && key <= limit) {
+      search.distances[vertex] = distance_of<W>(key);
+      search.frontier[atomicAdd(&size, 1)] = {distance_of<W>(key), static_cast<Vertex>(vertex)};
+    }
+  }
+}
+
 // The least offer to `vertex` from every `step`-th member of the frontier.
 template <class T, class W>
 __device__ W best_offer(Operand<const T> weights, const Member<W>* frontier, int first, int size,
                         int step, Index vertex) {
+  constexpr int kInFlight = 8;
   W best = kNoPath<W>;
-#pragma unroll 8
-  for (int i = first; i < size; i += step) {
-    const Member<W> member = frontier[i];
-    const T weight = __ldg(&weights(member.vertex, vertex));
-    // Fewer than 2³¹ narrow weights cannot overflow W.
-    const W offer =
-        sizeof(T) < sizeof(W) ? member.distance + weight : join<W>(member.distance, weight);
-    if (weight != kNoPath<T> && offer < best) best = offer;
+  for (; first < size; first += kInFlight * step) {
+    W from[kInFlight];
+    T weight[kInFlight];
+#pragma unroll
+    for (int i = 0; i < kInFlight; ++i) {
+      const Member<W> member = frontier[min(first + i * step, size - 1)];
+      from[i] = member.distance;
+      weight[i] = __ldg(&weights(member.vertex, vertex));
+    }
+#pragma unroll
+    for (int i = 0; i < kInFlight; ++i) {
+      // Fewer than 2³¹ narrow weights cannot overflow W.
+      const W offer = sizeof(T) < sizeof(W) ? from[i] + weight[i] : join<W>(from[i], weight[i]);
+      if (weight[i] != kNoPath<T> && offer < best) best = offer;
+    }
   }
   return best;
 }
 
 // Neighbouring lanes read neighbouring weights: those to neighbouring vertices, or in a transposed
-// matrix those from neighbouring members.
+// matrix those from neighbouring members. For a whole grid.
 template <class T, class W>
-__device__ void make_offers(Operand<const T> weights, const Search<W>& search, int size,
-                            Index thread, Index threads) {
-  const Index n = weights.rows();
-  const Index padded = core::round_up(n, cuda::kWarpSize);
-  const int shares =
-      weights.transposed ? cuda::kWarpSize : static_cast<int>(max(threads / padded, Index{1}));
-  for (Index task = thread; task < shares * padded; task += threads) {
-    const Index vertex = weights.transposed ? task / cuda::kWarpSize : task % padded;
-    const auto share =
-        static_cast<int>(weights.transposed ? task % cuda::kWarpSize : task / padded);
+__device__ void make_offers(Operand<const T> weights, const Search<W>& search, int size) {
+  const auto n = static_cast<int>(weights.rows());
+  if (weights.transposed) {
+    for (int vertex = grid_thread() / cuda::kWarpSize; vertex < n;
+         vertex += grid_threads() / cuda::kWarpSize) {
+      const long long key = warp_least(key_of(
+          best_offer(weights, search.frontier, cuda::lane_id(), size, cuda::kWarpSize, vertex)));
+      if (cuda::lane_id() == 0) atomicMin(&search.offers[vertex], key);
+    }
+    return;
+  }
+  const auto padded = static_cast<int>(core::round_up(n, cuda::kWarpSize));
+  const int shares = min(size, max(grid_threads() / padded, 1));
+  for (int task = grid_thread(); task < shares * padded; task += grid_threads()) {
+    const int vertex = task % padded;
     if (vertex >= n) continue;
-    const W offer = best_offer(weights, search.frontier, share, size, shares, vertex);
-    if (offer < search.distances[vertex]) atomicMin(&search.offers[vertex], key_of(offer));
+    atomicMin(&search.offers[vertex],
+              key_of(best_offer(weights, search.frontier, task / padded, size, shares, vertex)));
   }
 }
 
@@ -89,26 +142,19 @@ template <class T, class W>
 __global__ void __launch_bounds__(kThreads, 1)
     sweep_until_settled(const Operand<const T> weights, const Search<W> search,
                         const Index sweeps) {
-  const cooperative_groups::grid_group grid = cooperative_groups::this_grid();
-  const auto thread = static_cast<Index>(grid.thread_rank());
-  const auto threads = static_cast<Index>(grid.num_threads());
-  for (Index sweep = 0;; ++sweep) {
-    int& size = search.sizes[sweep % 2];
-    for (Index vertex = thread; vertex < weights.rows(); vertex += threads) {
-      // The first frontier is every vertex that has a distance.
-      const W old = sweep == 0 ? kNoPath<W> : search.distances[vertex];
-      if (sweep == 0) search.offers[vertex] = key_of(search.distances[vertex]);
-      const W offer = distance_of<W>(search.offers[vertex]);
-      if (offer < old) {
-        search.distances[vertex] = offer;
-        search.frontier[atomicAdd(&size, 1)] = {offer, static_cast<Vertex>(vertex)};
-      }
-    }
-    grid.sync();
-    if (thread == 0) search.sizes[1 - sweep % 2] = 0;
+  const Index n = weights.rows();
+  for (Index vertex = grid_thread(); vertex < n; vertex += grid_threads()) {
+    search.offers[vertex] = key_of(search.distances[vertex]);
+    search.distances[vertex] = kNoPath<W>;
+  }
+  for (Index sweep = weights.transposed || n < kChoosyOrder ? 0 : -kChoosySweeps;; ++sweep) {
+    int& size = search.sizes[sweep & 1];
+    accept_offers(search, n, sweep < 0, size);
+    cooperative_groups::this_grid().sync();
+    if (grid_thread() == 0) search.sizes[~sweep & 1] = 0;
     if (size == 0 || sweep == sweeps) return;
-    make_offers(weights, search, size, thread, threads);
-    grid.sync();
+    make_offers(weights, search, size);
+    cooperative_groups::this_grid().sync();
   }
 }
 

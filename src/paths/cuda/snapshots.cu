@@ -25,6 +25,7 @@ struct Factors {
   static constexpr int kBand = 128 / sizeof(T);  // A thread keeps as many lengths in registers.
 
   alignas(16) T earlier[kMaxRoundWidth - kBand][kBand];
+  T earlier_own[kMaxRoundWidth - kBand][kBand];  // The same steps the other way.
   // Of the band's own pivots, where a > m. Only entries that are never stored meet the padding.
   T within[kBand][2 * kBand];
 };
@@ -39,9 +40,14 @@ __device__ void find_factors(const Side<T>& side, Range band, int done, Factors<
   const int a = static_cast<int>(threadIdx.x) % kBand;
   const int first_b = static_cast<int>(threadIdx.x) / kBand;
   const auto entry = [&](auto table, Index line, int member) {
-    return member < band.size() ? table(line, band.first + member) : kNoPath<T>;
+    const T nearest = table(line, min(band.first + member, band.last - 1));
+    return member < band.size() ? nearest : kNoPath<T>;
   };
-  for (int m = first_b; m < done; m += kStep) factors.earlier[m][a] = entry(side.other, m, a);
+#pragma unroll 4
+  for (int m = first_b; m < done; m += kStep) {
+    factors.earlier[m][a] = entry(side.other, m, a);
+    factors.earlier_own[m][a] = entry(side.own, m, a);
+  }
   T block[kOwned];  // Of the diagonal block's entries (a, b).
 #pragma unroll
   for (int i = 0; i < kOwned; ++i) {
@@ -54,7 +60,8 @@ __device__ void find_factors(const Side<T>& side, Range band, int done, Factors<
   for (int m = 0; m < done; ++m) {
 #pragma unroll
     for (int i = 0; i < kOwned; ++i) {
-      relax<kArithmetic>(block[i], factors.earlier[m][a], entry(side.own, m, first_b + i * kStep));
+      relax<kArithmetic>(block[i], factors.earlier[m][a],
+                         factors.earlier_own[m][first_b + i * kStep]);
     }
   }
 #pragma unroll
@@ -101,15 +108,23 @@ __global__ void __launch_bounds__(kThreads, 2)
     predecessors[a] = side.has_predecessors ? tables.vertices(pivot, vertex) : kNoVertex;
   }
 
-#pragma unroll 2
-  for (int m = 0; m < done; ++m) {
-    const T length = side.own(m, vertex);
-    const Vertex predecessor =
-        side.has_predecessors ? snapshots.predecessors(m, vertex) : kNoVertex;
+  constexpr int kInFlight = kArithmetic == Arithmetic::careful ? 1 : kPredecessors ? 4 : 8;
+#pragma unroll 1
+  for (int m = 0; m < done; m += kInFlight) {
+    T length[kInFlight];
+    Vertex predecessor[kInFlight];
 #pragma unroll
-    for (int a = 0; a < kBand; ++a) {
-      if (relax<kArithmetic>(lengths[a], factors.earlier[m][a], length))
-        predecessors[a] = predecessor;
+    for (int i = 0; i < kInFlight; ++i) {
+      length[i] = side.own(m + i, vertex);
+      predecessor[i] = side.has_predecessors ? snapshots.predecessors(m + i, vertex) : kNoVertex;
+    }
+#pragma unroll
+    for (int i = 0; i < kInFlight; ++i) {
+#pragma unroll
+      for (int a = 0; a < kBand; ++a) {
+        if (relax<kArithmetic>(lengths[a], factors.earlier[m + i][a], length[i]))
+          predecessors[a] = predecessor[i];
+      }
     }
   }
 
@@ -129,20 +144,24 @@ __global__ void __launch_bounds__(kThreads, 2)
   }
 }
 
+template <Arithmetic kArithmetic, class T>
+auto kernel_for(Record record) {
+  return record == Record::predecessors ? snapshot_band<kArithmetic, true, T>
+                                        : snapshot_band<kArithmetic, false, T>;
+}
+
 }  // namespace
 
 template <class T>
 void take_snapshots(cuda::Backend& backend, const Tables<T>& tables, const Snapshots<T>& snapshots,
                     Arithmetic arithmetic) {
-  with_own_arithmetic<T>(arithmetic, [&]<Arithmetic kArithmetic>() {
-    const auto kernel = tables.record == Record::predecessors
-                            ? snapshot_band<kArithmetic, true, T>
-                            : snapshot_band<kArithmetic, false, T>;
-    const Index blocks = 2 * core::divide_up(tables.distances.rows(), kThreads);
-    for (int done = 0; done < snapshots.pivots.size(); done += Factors<T>::kBand) {
-      cuda::launch(backend, "snapshot_band", kernel, {blocks, kThreads}, tables, snapshots, done);
-    }
-  });
+  const auto kernel = arithmetic == Arithmetic::positive
+                          ? kernel_for<Arithmetic::positive, T>(tables.record)
+                          : kernel_for<Arithmetic::careful, T>(tables.record);
+  const Index blocks = 2 * core::divide_up(tables.distances.rows(), kThreads);
+  for (int done = 0; done < snapshots.pivots.size(); done += Factors<T>::kBand) {
+    cuda::launch(backend, "snapshot_band", kernel, {blocks, kThreads}, tables, snapshots, done);
+  }
 }
 
 #define PIVOTRY_INSTANTIATE(T) \

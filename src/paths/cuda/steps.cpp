@@ -18,7 +18,7 @@ class CudaSteps final : public Steps<T> {
   [[nodiscard]] Index round_width(Index /*n*/) const override { return kMaxRoundWidth; }
 
   [[nodiscard]] double scratch_bytes(Index n, Index round_width) const override {
-    const Index slot = 2 * groups_for(n) * (kWeightsInGroup * sizeof(T) + sizeof(unsigned));
+    const Index slot = 2 * groups_for(n) * (kWeightsInGroup * sizeof(T) + sizeof(gpu::ChunkMask));
     return static_cast<double>(2 * slot + surveyed_rows(n, round_width) * sizeof(Extent<T>) +
                                (n + 1) * gpu::kSettleBytesPerVertex);
   }
@@ -62,7 +62,7 @@ class CudaSteps final : public Steps<T> {
 
   struct Slot {
     core::Buffer<T> words;
-    core::Buffer<unsigned> masks;
+    core::Buffer<gpu::ChunkMask> masks;
   };
 
   // A tile is up to two groups wide.
