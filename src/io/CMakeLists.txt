@@ -2,21 +2,40 @@ find_package(ZLIB REQUIRED)
 
 # File formats, for the command, the tests and the benchmarks. The library itself reads no files.
 add_library(pivotry_io STATIC
+  decimal.cpp
+  decimal_mark.cpp
   dense_file.cpp
+  dimacs.cpp
+  edge_columns.cpp
+  edge_list.cpp
+  edge_list_layout.cpp
+  file_format.cpp
+  graph.cpp
+  graph_file.cpp
+  graph_matrix.cpp
   input_stream.cpp
   matrix.cpp
   matrix_market.cpp
   matrix_market_reader.cpp
   npy.cpp
+  npy_entries.cpp
   npy_header.cpp
   number.cpp
   output_file.cpp
+  pair_file.cpp
+  pair_table.cpp
+  round_to_units.cpp
   table.cpp
   table_cells.cpp
   table_layout.cpp
+  table_sample.cpp
   text.cpp
   text_decoder.cpp
-  text_scanner.cpp)
+  text_scanner.cpp
+  tsplib.cpp
+  vertex_names.cpp
+  weight_list.cpp
+  weights.cpp)
 # Hidden symbols cannot be interposed, so position-independent code may still inline them.
 set_target_properties(pivotry_io PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_definitions(pivotry_io PRIVATE ZLIB_CONST)

@@ -126,8 +126,7 @@ void MatrixMarketReader::read_sizes() {
   if (header_.symmetry == Symmetry::skew_symmetric) header_.entries -= rows;
 }
 
-template <class T>
-bool MatrixMarketReader::next(MatrixMarketEntry<T>& entry) {
+bool MatrixMarketReader::next_as_text(MatrixMarketEntry<std::string_view>& entry) {
   if (entries_read_ == header_.entries || !next_fields()) {
     require_promised_count();
     return false;
@@ -147,7 +146,15 @@ bool MatrixMarketReader::next(MatrixMarketEntry<T>& entry) {
     entry.column = column_;
     if (++row_ == header_.rows) row_ = first_listed_row(++column_);
   }
-  entry.value = value<T>();
+  entry.value = header_.value_fields == 0 ? "1" : fields_.back();
+  return true;
+}
+
+template <class T>
+bool MatrixMarketReader::next(MatrixMarketEntry<T>& entry) {
+  MatrixMarketEntry<std::string_view> listed;
+  if (!next_as_text(listed)) return false;
+  entry = {listed.row, listed.column, value<T>()};
 
   if (entry.row != entry.column) return true;
   if (header_.symmetry == Symmetry::skew_symmetric && entry.value != T(0)) {
@@ -201,10 +208,7 @@ T MatrixMarketReader::value() const {
 void MatrixMarketReader::require_promised_count() {
   Index seen = entries_read_;
   while (next_fields()) ++seen;
-  if (seen == header_.entries) return;
-  scanner_.fail(fmt::format("{}the header promises {}, but the file has {}",
-                            seen < header_.entries ? "truncated: " : "",
-                            count_of(header_.entries, "entry", "entries"), seen));
+  scanner_.require_count(seen, header_.entries, "entry", "entries");
 }
 
 #define PIVOTRY_INSTANTIATE(T) template bool MatrixMarketReader::next(MatrixMarketEntry<T>&);

@@ -43,6 +43,8 @@ class MatrixMarketReader {
   /// Reads the next listed entry. False after the last, once the file is known to end there.
   template <class T>
   bool next(MatrixMarketEntry<T>& entry);
+  /// The same, with the value's last field as written, until the next call. A pattern's is "1".
+  bool next_as_text(MatrixMarketEntry<std::string_view>& entry);
 
  private:
   void read_banner();

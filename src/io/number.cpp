@@ -38,7 +38,6 @@ Flaw parse_plain(std::string_view text, Real& value) {
 
 // Rewrites Fortran's exponent letter and the minus sign of typeset text.
 std::string respell(std::string_view text) {
-  constexpr std::string_view kTypographicMinus = "\xE2\x88\x92";
   std::string plain;
   while (!text.empty()) {
     const bool is_minus = text.starts_with(kTypographicMinus);

@@ -11,6 +11,8 @@
 
 namespace pivotry::io {
 
+inline constexpr std::string_view kTypographicMinus = "\xE2\x88\x92";
+
 /// Why a value cannot be an entry of a matrix.
 enum class Flaw : std::uint8_t { none, malformed, not_finite, out_of_range, imaginary };
 

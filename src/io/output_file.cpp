@@ -199,11 +199,16 @@ void OutputFile::write(std::string_view bytes) {
   }
 }
 
-void OutputFile::commit() {
+void OutputFile::finish() {
+  if (!file_.is_open()) return;
   write_pending(/*is_last=*/true);
   // Without the sync, a crash could leave the new name on a file whose data never arrived.
   if (!temporary_.empty() && fsync(file_.number()) != 0) fail(errno);
   if (!file_.close()) fail(errno);
+}
+
+void OutputFile::commit() {
+  finish();
   if (!temporary_.empty() && std::rename(temporary_.c_str(), target_.c_str()) != 0) fail(errno);
   temporary_.clear();
 }

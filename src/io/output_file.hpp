@@ -25,7 +25,11 @@ class OutputFile {
 
   void write(std::string_view bytes);
 
-  /// Syncs the bytes to the disk, then gives them the target's name.
+  /// Ends the file and syncs it to the disk. Files that belong together are all finished before
+  /// any is committed, so that a full disk leaves none of them.
+  void finish();
+
+  /// Finishes the file, then gives it the target's name.
   void commit();
 
  private:

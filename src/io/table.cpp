@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string>
 
+#include "io/decimal_mark.hpp"
 #include "io/number.hpp"
 #include "io/table_cells.hpp"
 #include "io/table_layout.hpp"
@@ -12,72 +13,6 @@
 
 namespace pivotry::io {
 namespace {
-
-// As 1.234 and -12,500 could be, and 0.125 and 1.5 could not.
-bool could_be_thousands(std::string_view number, char mark) {
-  if (!number.empty() && !is_digit(number.front())) number.remove_prefix(1);
-  const std::size_t at = number.find(mark);
-  return at >= 1 && at <= 3 && number.size() == at + 4 && number.front() != '0' &&
-         std::ranges::count_if(number, is_digit) + 1 == std::ssize(number);
-}
-
-// Holds a table to one decimal mark, since where both occur, one of them marks thousands.
-class DecimalMark {
- public:
-  DecimalMark(const TextScanner& scanner, char separator)
-      : scanner_(scanner), separator_(separator) {}
-
-  // `number` with a decimal point. It lasts until the next call.
-  std::string_view with_point(std::string_view number) {
-    const bool has_comma = has_decimal_comma(number, separator_);
-    if (number.find('.') != std::string_view::npos) note('.', number);
-    if (!has_comma) return number;
-    note(',', number);
-    respelled_ = number;
-    std::ranges::replace(respelled_, ',', '.');
-    return respelled_;
-  }
-
-  // Semicolons come with decimal commas and other separators with points. The other mark is
-  // believed only if some number shows that it does not mark thousands.
-  void require_certain() const {
-    const char unusual = separator_ == ';' ? '.' : ',';
-    if (mark_ != unusual || is_proven_) return;
-    scanner_.fail_at(first_line_,
-                     fmt::format("{} is ambiguous: nothing in the file shows whether '{}' marks "
-                                 "decimals or thousands; save it without thousands marks and with "
-                                 "'{}' for decimals",
-                                 excerpt(first_number_), mark_, mark_ == '.' ? ',' : '.'));
-  }
-
- private:
-  void note(char mark, std::string_view number) {
-    if (mark_ == 0) {
-      mark_ = mark;
-      first_number_ = number;
-      first_line_ = scanner_.line_number();
-    }
-    if (mark != mark_) {
-      const std::string other =
-          number == first_number_
-              ? ""
-              : fmt::format(" (line {} has {})", first_line_, excerpt(first_number_));
-      scanner_.reject(number,
-                      fmt::format("mixes points and commas in the file's numbers{}; save it "
-                                  "with one decimal mark and no thousands marks",
-                                  other));
-    }
-    is_proven_ = is_proven_ || !could_be_thousands(number, mark);
-  }
-
-  const TextScanner& scanner_;
-  char separator_;
-  char mark_ = 0;
-  bool is_proven_ = false;
-  std::string first_number_;
-  Index first_line_ = 0;
-  std::string respelled_;
-};
 
 class TableReader {
  public:

@@ -33,14 +33,15 @@ bool has_letter_before_digit(std::string_view text) {
 }
 
 // A # starts a comment at the start of a line, or between blanks after a digit. That leaves out
-// "#N/A" and labels such as "Item # 3".
+// "#N/A", labels such as "Item # 3", and whatever is in quotes.
 std::string_view without_comment(std::string_view line) {
   const std::string_view text = trim(line);
   if (text.starts_with('%')) return {};
   if (text.starts_with('#')) return starts_with_spreadsheet_error(text) ? line : std::string_view();
   const std::size_t hash = line.find('#');
   if (hash == std::string_view::npos || !is_blank(line[hash - 1])) return line;
-  const bool is_comment = is_digit(trim(line.substr(0, hash)).back()) &&
+  const std::string_view before = trim(line.substr(0, hash));
+  const bool is_comment = is_digit(before.back()) && std::ranges::count(before, '"') % 2 == 0 &&
                           (hash + 1 == line.size() || is_blank(line[hash + 1]));
   return is_comment ? line.substr(0, hash) : line;
 }
@@ -58,6 +59,16 @@ bool next_table_line(TextScanner& scanner, std::string_view& line) {
 void split_cells(std::string_view line, char separator, Fields& cells) {
   split_fields(line, separator, cells);
   while (!cells.empty() && unquote(cells.back()).empty()) cells.pop_back();
+}
+
+std::string text_of_cell(const TextScanner& scanner, std::string_view cell) {
+  std::string text(unquote(cell));
+  if (!cell.starts_with('"')) return text;
+  if (text.size() == cell.size()) scanner.reject(cell, "opens a quote that does not end the cell");
+  for (std::size_t at = 0; (at = text.find("\"\"", at)) != std::string::npos; ++at) {
+    text.erase(at, 1);
+  }
+  return text;
 }
 
 bool has_decimal_comma(std::string_view number, char separator) {

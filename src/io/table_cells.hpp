@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "io/text_scanner.hpp"
@@ -23,6 +24,9 @@ bool next_table_line(TextScanner& scanner, std::string_view& line);
 
 /// Splits `line`, and drops the empty cells with which spreadsheets pad its end.
 void split_cells(std::string_view line, char separator, Fields& cells);
+
+/// The text of a cell, without its quotes and with "" as one quote. Throws if they do not close.
+[[nodiscard]] std::string text_of_cell(const TextScanner& scanner, std::string_view cell);
 
 /// Whether `number` has a comma where a decimal mark could stand. Between blanks none can.
 [[nodiscard]] bool has_decimal_comma(std::string_view number, char separator);

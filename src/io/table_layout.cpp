@@ -10,81 +10,25 @@
 #include <vector>
 
 #include "io/table_cells.hpp"
+#include "io/table_sample.hpp"
 #include "io/text.hpp"
 
 namespace pivotry::io {
 namespace {
 
-constexpr std::size_t kSampleLines = 64;
-constexpr std::size_t kSampleBytes = std::size_t{1} << 18;
-// However long they are: a title, a header and two rows.
-constexpr std::size_t kFewestSampleLines = 4;
-
-struct Line {
-  Index number = 0;
-  std::string text;
-};
-
-// A line as one separator splits it.
-struct Row {
-  Row(const Line& line, char separator) : line_number(line.number) {
-    split_cells(line.text, separator, cells);
-    for (const std::string_view cell : cells) kinds.push_back(kind_of(cell, separator));
-  }
-
-  [[nodiscard]] Index width() const { return std::ssize(cells); }
-  [[nodiscard]] Index count(CellKind kind) const { return std::ranges::count(kinds, kind); }
-  [[nodiscard]] bool starts_with(CellKind kind) const { return width() > 0 && kinds[0] == kind; }
-  [[nodiscard]] bool has_word_label() const { return width() > 1 && starts_with(CellKind::word); }
-
-  // Numbers and gaps, after at most a label.
-  [[nodiscard]] bool is_numeric() const {
-    return count(CellKind::number) > 0 && count(CellKind::bad_value) == 0 &&
-           count(CellKind::word) == (starts_with(CellKind::word) ? 1 : 0);
-  }
-
-  Index line_number;
-  Fields cells;
-  std::vector<CellKind> kinds;
-};
-
-std::vector<Line> sample_lines(TextScanner& scanner) {
-  std::vector<Line> sample;
-  std::size_t bytes = 0;
-  scanner.mark();
-  for (std::string_view line; next_table_line(scanner, line);) {
-    sample.push_back({scanner.line_number(), std::string(line)});
-    bytes += line.size();
-    if (sample.size() == kSampleLines) break;
-    if (sample.size() >= kFewestSampleLines && bytes > kSampleBytes) break;
-  }
-  scanner.rewind();
-  return sample;
-}
-
-// Takes Excel's first line "sep=;" out of the sample.
-std::optional<char> take_declared_separator(std::vector<Line>& sample) {
-  if (sample.empty()) return std::nullopt;
-  const std::string_view text = unquote(sample.front().text);
-  if (text.size() != 5 || !text.starts_with("sep=")) return std::nullopt;
-  const char separator = text.back();
-  sample.erase(sample.begin());
-  return separator;
-}
-
 // The one that makes the most rows of numbers, then the one that occurs in the most lines. Ties go
 // to the earlier, so "1,5;2" has a decimal comma and "Row 1<tab>2" a label with a space.
-char choose_separator(const std::vector<Line>& sample) {
-  const bool is_indented_by_tabs =
-      std::ranges::all_of(sample, [](const Line& line) { return line.text.starts_with('\t'); });
+char choose_separator(const std::vector<SampleLine>& sample) {
+  const bool is_indented_by_tabs = std::ranges::all_of(
+      sample, [](const SampleLine& line) { return line.text.starts_with('\t'); });
   char best = kBlanks;
   std::pair<Index, Index> best_score = {0, 0};
   for (const char separator : {';', '\t', ',', kBlanks}) {
     if (separator == '\t' && is_indented_by_tabs) continue;
     std::pair<Index, Index> score = {0, 0};
-    for (const Line& line : sample) {
+    for (const SampleLine& line : sample) {
       if (separator != kBlanks && line.text.find(separator) == std::string::npos) continue;
-      if (Row(line, separator).is_numeric()) ++score.first;
+      if (SampleRow(line, separator).is_numeric()) ++score.first;
       if (separator != kBlanks) ++score.second;
     }
     if (score > best_score) {
@@ -96,7 +40,7 @@ char choose_separator(const std::vector<Line>& sample) {
 }
 
 // Whether `row` is sure not to belong to the matrix of which `model` is a row.
-bool is_title(const Row& row, const Row& model) {
+bool is_title(const SampleRow& row, const SampleRow& model) {
   const Index values = row.count(CellKind::number) + row.count(CellKind::bad_value);
   if (values == 0) return true;
   // Such as "Matrix of order 3".
@@ -105,7 +49,7 @@ bool is_title(const Row& row, const Row& model) {
 }
 
 // What `header` says about the first column of the rows like `model`, if it has an empty corner.
-RowLabels labels_under_empty_corner(const Row& header, const Row& model) {
+RowLabels labels_under_empty_corner(const SampleRow& header, const SampleRow& model) {
   if (!header.starts_with(CellKind::empty) || header.width() != model.width()) {
     return RowLabels::none;
   }
@@ -120,17 +64,17 @@ RowLabels labels_under_empty_corner(const Row& header, const Row& model) {
 }
 
 // R's write.table leaves out the corner, and quotes the labels but not the numbers.
-bool has_quoted_label(const Row& header, const Row& first) {
+bool has_quoted_label(const SampleRow& header, const SampleRow& first) {
   return header.width() + 1 == first.width() && first.cells.front().starts_with('"') &&
          !first.cells.back().starts_with('"');
 }
 
 // R and pandas print such a header over labels that count the rows, but it may be a title too.
-void require_no_hidden_labels(const TextScanner& scanner, const Row& header,
-                              std::span<const Row> rows) {
+void require_no_hidden_labels(const TextScanner& scanner, const SampleRow& header,
+                              std::span<const SampleRow> rows) {
   if (rows.size() < 2 || header.width() + 1 != rows.front().width()) return;
   Index expected = rows.front().cells.front() == "0" ? 0 : 1;
-  for (const Row& row : rows) {
+  for (const SampleRow& row : rows) {
     if (row.cells.front() != std::to_string(expected++)) return;
   }
   scanner.fail_at(header.line_number,
@@ -139,8 +83,8 @@ void require_no_hidden_labels(const TextScanner& scanner, const Row& header,
 }
 
 // What the first column of `rows` holds, where there is no header or it has no empty corner.
-RowLabels labels_without_corner(const TextScanner& scanner, const Row* header,
-                                std::span<const Row> rows) {
+RowLabels labels_without_corner(const TextScanner& scanner, const SampleRow* header,
+                                std::span<const SampleRow> rows) {
   if (header != nullptr && has_quoted_label(*header, rows.front())) return RowLabels::declared;
   if (rows.front().has_word_label()) return RowLabels::words;
   if (header != nullptr) require_no_hidden_labels(scanner, *header, rows);
@@ -148,10 +92,10 @@ RowLabels labels_without_corner(const TextScanner& scanner, const Row* header,
 }
 
 // Where the separator only ends lines, as in "1,2;", the comma may be the real one.
-void require_certain_separator(const TextScanner& scanner, std::span<const Row> rows,
+void require_certain_separator(const TextScanner& scanner, std::span<const SampleRow> rows,
                                char separator) {
-  if (std::ranges::any_of(rows, [](const Row& row) { return row.width() > 1; })) return;
-  for (const Row& row : rows) {
+  if (std::ranges::any_of(rows, [](const SampleRow& row) { return row.width() > 1; })) return;
+  for (const SampleRow& row : rows) {
     const std::string_view cell = row.cells.front();
     if (!row.is_numeric() || cell.starts_with('"') || !has_decimal_comma(cell, separator)) continue;
     scanner.fail_at(row.line_number,
@@ -164,21 +108,19 @@ void require_certain_separator(const TextScanner& scanner, std::span<const Row> 
 }  // namespace
 
 TableLayout find_table_layout(TextScanner& scanner) {
-  std::vector<Line> sample = sample_lines(scanner);
+  std::vector<SampleLine> sample = sample_lines(scanner);
   const std::optional<char> declared = take_declared_separator(sample);
   TableLayout layout;
   layout.separator = declared ? *declared : choose_separator(sample);
 
-  std::vector<Row> rows;
-  for (const Line& line : sample) {
-    if (Row row(line, layout.separator); row.width() > 0) rows.push_back(std::move(row));
-  }
+  const std::vector<SampleRow> rows = split_sample(sample, layout.separator);
   if (rows.empty()) scanner.fail("holds no matrix: it is empty, or has only comments");
   if (!declared) require_certain_separator(scanner, rows, layout.separator);
-  const auto last_numeric = std::ranges::find_if(rows.rbegin(), rows.rend(), &Row::is_numeric);
-  const Row& model = last_numeric != rows.rend() ? *last_numeric : rows.back();
+  const auto last_numeric =
+      std::ranges::find_if(rows.rbegin(), rows.rend(), &SampleRow::is_numeric);
+  const SampleRow& model = last_numeric != rows.rend() ? *last_numeric : rows.back();
 
-  const Row* header = nullptr;
+  const SampleRow* header = nullptr;
   auto first = rows.begin();
   for (; first != rows.end(); header = &*first++) {
     const RowLabels labels = layout.labels == RowLabels::none

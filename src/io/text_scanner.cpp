@@ -117,6 +117,13 @@ Index TextScanner::whole_number_from_real(std::string_view field) const {
   return static_cast<Index>(real);
 }
 
+void TextScanner::require_count(Index seen, Index promised, std::string_view one,
+                                std::string_view many) const {
+  if (seen == promised) return;
+  fail(fmt::format("{}the header promises {}, but the file has {}",
+                   seen < promised ? "truncated: " : "", count_of(promised, one, many), seen));
+}
+
 void TextScanner::fail_at(Index line_number, std::string_view cause) const {
   if (line_number == 0) stream_.fail(cause);
   throw InputError(fmt::format("{}:{}: {}", name(), line_number, cause));

@@ -63,6 +63,10 @@ class TextScanner {
     return value >= 0 ? value : whole_number_from_real(field);
   }
 
+  /// Throws unless the file has as many of something as its header promises. `one` and `many` name
+  /// it.
+  void require_count(Index seen, Index promised, std::string_view one, std::string_view many) const;
+
   /// Throws InputError "FILE:LINE: cause", or "FILE: cause" for a file with no lines.
   [[noreturn]] void fail(std::string_view cause) const { fail_at(line_number_, cause); }
   [[noreturn]] void fail_at(Index line_number, std::string_view cause) const;

@@ -2,13 +2,18 @@ find_package(ZLIB REQUIRED)
 
 pivotry_add_test(io_tests
   dense_file_test.cpp
+  edge_list_test.cpp
   files.cpp
+  graph_formats_test.cpp
+  graphs.cpp
   input_test.cpp
   matrix_market_test.cpp
   npy_test.cpp
   number_test.cpp
   output_file_test.cpp
+  pair_file_test.cpp
   real_files_test.cpp
-  table_test.cpp)
+  table_test.cpp
+  weights_test.cpp)
 target_compile_definitions(io_tests PRIVATE ZLIB_CONST)
 target_link_libraries(io_tests PRIVATE pivotry_io ZLIB::ZLIB)

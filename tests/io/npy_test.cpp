@@ -1,37 +1,13 @@
-// The files here are built byte by byte from the format's description, not by our writer.
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "files.hpp"
+#include "npy_bytes.hpp"
 
 namespace pivotry::test {
 namespace {
 
 using namespace std::complex_literals;
 using Npy = FileTest;
-
-// Each word as `width` bytes, least significant first unless `order` is '>'.
-std::string words(int width, std::initializer_list<std::uint64_t> values, char order = '<') {
-  std::string bytes;
-  for (const std::uint64_t value : values) {
-    for (int at = 0; at < width; ++at) bytes += static_cast<char>(value >> (8 * at));
-    if (order == '>') std::reverse(bytes.end() - width, bytes.end());
-  }
-  return bytes;
-}
-
-std::string with_header(const std::string& dictionary, const std::string& data, char version = 1) {
-  return std::string("\x93NUMPY") + version + '\0' +
-         words(version == 1 ? 2 : 4, {dictionary.size()}) + dictionary + data;
-}
-
-std::string npy(const std::string& type, const std::string& shape, const std::string& data,
-                const std::string& is_fortran = "False") {
-  return with_header(
-      "{'descr': '" + type + "', 'fortran_order': " + is_fortran + ", 'shape': " + shape + ", }\n",
-      data);
-}
 
 constexpr std::uint64_t kOne = 0x3FF0000000000000;
 constexpr std::uint64_t kMinusTwo = 0xC000000000000000;

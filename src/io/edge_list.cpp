@@ -1,0 +1,134 @@
+#include "io/edge_list.hpp"
+
+#include <fmt/core.h>
+
+#include "io/decimal_mark.hpp"
+#include "io/edge_columns.hpp"
+#include "io/edge_list_layout.hpp"
+#include "io/table_cells.hpp"
+#include "io/text.hpp"
+#include "io/vertex_names.hpp"
+
+namespace pivotry::io {
+namespace {
+
+class EdgeListReader {
+ public:
+  EdgeListReader(TextScanner& scanner, const EdgeListLayout& layout, const EdgeColumns& columns,
+                 const WeightOptions& options)
+      : scanner_(scanner),
+        layout_(layout),
+        columns_(columns),
+        names_(scanner),
+        weights_(scanner.name(), options),
+        decimal_mark_(scanner, layout.separator) {}
+
+  Graph read() {
+    Graph graph;
+    while (next_edge()) {
+      graph.arcs.push_back({names_.vertex_in(cell(columns_.from, "first vertex")),
+                            names_.vertex_in(cell(columns_.to, "second vertex"))});
+      weights_.append(scanner_, weight());
+    }
+    decimal_mark_.require_certain();
+    require_certain_header();
+    graph.labels = names_.finish(graph.arcs);
+    graph.weights = weights_.take();
+    graph.warnings = columns_.warnings;
+    if (may_start_with_header(graph)) {
+      graph.warnings.push_back(
+          fmt::format("{}:{}: read this line as an edge, though its vertices are in no other; if "
+                      "it is a header, start it with #",
+                      scanner_.name(), layout_.first_edge_line));
+    }
+    return graph;
+  }
+
+ private:
+  bool next_edge() {
+    for (std::string_view line; next_table_line(scanner_, line);) {
+      if (scanner_.line_number() < layout_.first_edge_line) continue;
+      split_cells(line, layout_.separator, cells_);
+      if (cells_.empty()) continue;
+      require_width();
+      return true;
+    }
+    return false;
+  }
+
+  // Under a header the last cells may be empty. Between blanks, a missing cell could be any.
+  void require_width() const {
+    const bool has_header = !layout_.header.empty();
+    const Index width = std::ssize(cells_);
+    if (width == layout_.width()) return;
+    if (width < layout_.width() && has_header && layout_.separator != kBlanks) return;
+    scanner_.fail(
+        fmt::format("the line has {}, but {} {} has {}", count_of(width, "field", "fields"),
+                    has_header ? "the header on line" : "line",
+                    has_header ? layout_.header_line : layout_.first_edge_line, layout_.width()));
+  }
+
+  [[nodiscard]] std::string_view cell(Index column, std::string_view role) const {
+    if (column >= std::ssize(cells_) || unquote(cells_[column]).empty()) {
+      scanner_.fail(fmt::format("the {} in column {} is missing", role, column + 1));
+    }
+    return cells_[column];
+  }
+
+  std::string_view weight() {
+    if (!columns_.weight) return "1";
+    return decimal_mark_.with_point(unquote(cell(*columns_.weight, "weight")));
+  }
+
+  // A first line of words, one of which is a vertex, may be an edge that was passed over.
+  void require_certain_header() const {
+    if (layout_.header.empty() || layout_.is_header_a_comment || columns_.is_weight_named) return;
+    for (const Index end : {columns_.from, columns_.to}) {
+      const std::string& name = layout_.header[end];
+      if (names_.uses(name) == 0) continue;
+      scanner_.fail_at(
+          layout_.header_line,
+          fmt::format("the line looks like a header, but {} is also a vertex; start "
+                      "a header with #, and give an edge {}",
+                      excerpt(name),
+                      columns_.weight ? "a number as its weight" : "a header above it"));
+    }
+  }
+
+  // Nothing tells a header of unknown names from an edge between words, but that it stands apart.
+  [[nodiscard]] bool may_start_with_header(const Graph& graph) const {
+    if (!layout_.header.empty() || columns_.weight || graph.arcs.size() == 1) return false;
+    const auto is_lone_word = [&](Vertex vertex) {
+      const std::string& label = graph.labels[vertex];
+      return names_.uses(label) == 1 && kind_of(label, kBlanks) == CellKind::word;
+    };
+    return is_lone_word(graph.arcs.front().from) && is_lone_word(graph.arcs.front().to);
+  }
+
+  TextScanner& scanner_;
+  const EdgeListLayout& layout_;
+  const EdgeColumns& columns_;
+  VertexNames names_;
+  WeightList weights_;
+  DecimalMark decimal_mark_;
+  Fields cells_;
+};
+
+}  // namespace
+
+Graph read_edge_list(TextScanner& scanner, const std::optional<std::string>& weight_column,
+                     const WeightOptions& options) {
+  const EdgeListLayout layout = find_edge_list_layout(scanner);
+  if (layout.may_be_matrix && !weight_column) {
+    scanner.fail_at(layout.first_edge_line,
+                    "this looks like a square matrix, but text is read as a list of edges; save a "
+                    "matrix as .npy or .mtx, or give edges --weight-column or the header "
+                    "'source target weight'");
+  }
+  const EdgeColumns columns = choose_edge_columns(scanner, layout, weight_column);
+  Graph graph = EdgeListReader(scanner, layout, columns, options).read();
+  require_room_for_distances(scanner.name(), graph.vertices(), options);
+  return graph;
+}
+
+}  // namespace pivotry::io

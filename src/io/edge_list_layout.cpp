@@ -1,0 +1,196 @@
+#include "io/edge_list_layout.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <utility>
+
+#include "io/decimal.hpp"
+#include "io/edge_columns.hpp"
+#include "io/table_sample.hpp"
+#include "io/text.hpp"
+
+namespace pivotry::io {
+namespace {
+
+using Rows = std::span<const SampleRow>;
+
+bool has_two_ends(const SampleRow& row) {
+  return row.width() >= 2 && row.kinds[0] != CellKind::empty && row.kinds[1] != CellKind::empty;
+}
+
+bool has_value(const SampleRow& row) {
+  return row.count(CellKind::number) + row.count(CellKind::bad_value) > 0;
+}
+
+Index count_like(const SampleRow& model, Rows rows) {
+  return std::ranges::count_if(rows, [&](const SampleRow& row) {
+    return has_two_ends(model) && has_two_ends(row) && row.width() == model.width();
+  });
+}
+
+// The last row of the commonest width, which is the least likely to be a title or a header.
+const SampleRow& typical_row(Rows rows) {
+  return *std::ranges::max_element(rows.rbegin(), rows.rend(), {},
+                                   [&](const SampleRow& row) { return count_like(row, rows); });
+}
+
+// Two ends that hide no other separator, and a weight.
+bool is_weighted_edge(const SampleRow& row) {
+  return row.width() == 3 && row.kinds[2] != CellKind::word &&
+         std::ranges::none_of(std::span(row.cells).first(2), [](std::string_view cell) {
+           return !cell.starts_with('"') && cell.find_first_of(",;") != std::string_view::npos;
+         });
+}
+
+// The one that gives the most rows of one width, then one that gives a weighted edge. Ties go
+// to the earlier, so "New York,Rome" has a label with a space.
+char choose_separator(const std::vector<SampleLine>& sample) {
+  char best = kBlanks;
+  std::pair<Index, bool> best_score = {0, false};
+  for (const char separator : {';', '\t', ',', kBlanks}) {
+    const std::vector<SampleRow> rows = split_sample(sample, separator);
+    if (rows.empty()) continue;
+    const SampleRow& model = typical_row(rows);
+    const std::pair score = {count_like(model, rows), is_weighted_edge(model)};
+    if (score > best_score) {
+      best = separator;
+      best_score = score;
+    }
+  }
+  return best;
+}
+
+// "Ann Lee<tab>7" may be two vertices, or two and a weight.
+void require_certain_blanks(const TextScanner& scanner, const std::vector<SampleLine>& sample,
+                            const SampleRow& model) {
+  const auto is_pair = [](const SampleRow& row) { return row.width() == 2 && has_two_ends(row); };
+  if (model.width() != 3 || model.count(CellKind::word) == 0) return;
+  if (!std::ranges::all_of(split_sample(sample, '\t'), is_pair)) return;
+  scanner.fail_at(model.line_number,
+                  "the line has two cells if tabs separate them, and three if spaces do too; use "
+                  "one separator, or quote the labels");
+}
+
+std::vector<std::string> names_in(const SampleRow& row) {
+  std::vector<std::string> names;
+  for (const std::string_view cell : row.cells) names.emplace_back(unquote(cell));
+  return names;
+}
+
+struct Preamble {
+  const SampleRow* header = nullptr;
+  std::size_t rows = 0;
+};
+
+// A header names the two ends, or has only words where the edges have numbers. A title is told from
+// a damaged edge by a header below it, by being one cell, or by a word where the ids are numbers.
+Preamble find_preamble(Rows rows) {
+  const SampleRow& model = typical_row(rows);
+  Preamble preamble;
+  for (std::size_t at = 0; at < rows.size() && !rows[at].starts_with(CellKind::number); ++at) {
+    const SampleRow& row = rows[at];
+    if (row.count(CellKind::number) == 0 && names_both_ends(names_in(row))) return {&row, at + 1};
+    if (row.width() == model.width()) {
+      if (row.starts_with(CellKind::empty)) return {&row, at + 1};
+      if (has_value(row) || !has_value(model)) break;
+      preamble = {&row, at + 1};
+    } else if (preamble.header != nullptr) {
+      break;
+    } else if (preamble.rows == at && (row.width() == 1 || model.starts_with(CellKind::number))) {
+      preamble.rows = at + 1;
+    }
+  }
+  return preamble;
+}
+
+// SNAP and NumPy write the header as the last comment above the edges.
+void find_commented_header(TextScanner& scanner, Index width, EdgeListLayout& layout) {
+  SampleLine last;
+  scanner.mark();
+  while (scanner.next_line() && scanner.line_number() < layout.first_edge_line) {
+    last = {scanner.line_number(), std::string(scanner.line())};
+  }
+  scanner.rewind();
+  last.text.erase(0, last.text.find_first_not_of("#% \t"));
+  std::vector<std::string> names = names_in(SampleRow(last, layout.separator));
+  if (std::ssize(names) != width || !names_both_ends(names)) return;
+  layout.header = std::move(names);
+  layout.header_line = last.number;
+  layout.is_header_a_comment = true;
+}
+
+// Only two or three rows of as many numbers can pass for either. A matrix gives itself away by a
+// diagonal of zeros, or by what is no id where the ends would be.
+bool may_be_matrix(Rows rows, bool is_whole_file) {
+  const Index width = rows.front().width();
+  const auto is_all_numbers = [&](const SampleRow& row) {
+    return row.width() == width && row.count(CellKind::number) == width;
+  };
+  if (!std::ranges::all_of(rows, is_all_numbers)) return false;
+  if (is_whole_file ? std::ssize(rows) != width : std::ssize(rows) > width) return false;
+  if (width > 3) return true;
+
+  bool has_zero_diagonal = true;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    for (const std::size_t end : {0, 1}) {
+      const std::optional<Decimal> id = parse_decimal(unquote(rows[at].cells[end]));
+      if (!id || id->places != 0) return true;
+    }
+    const std::optional<Decimal> diagonal = parse_decimal(unquote(rows[at].cells[at]));
+    has_zero_diagonal = has_zero_diagonal && diagonal && diagonal->units == 0;
+  }
+  return has_zero_diagonal;
+}
+
+bool has_lines_after(TextScanner& scanner, Index line_number) {
+  bool found = false;
+  scanner.mark();
+  for (std::string_view line; !found && next_table_line(scanner, line);) {
+    found = scanner.line_number() > line_number;
+  }
+  scanner.rewind();
+  return found;
+}
+
+}  // namespace
+
+EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
+  std::vector<SampleLine> sample = sample_lines(scanner);
+  const std::optional<char> declared = take_declared_separator(sample);
+  EdgeListLayout layout;
+  layout.separator = declared ? *declared : choose_separator(sample);
+  const std::vector<SampleRow> rows = split_sample(sample, layout.separator);
+  if (rows.empty()) scanner.fail("holds no graph: it is empty, or has only comments");
+  if (!has_two_ends(typical_row(rows))) {
+    scanner.fail_at(sample.back().number,
+                    "found no edge down to this line; an edge is two vertices and perhaps a "
+                    "weight, separated by commas, semicolons, tabs or spaces");
+  }
+  if (layout.separator == kBlanks) require_certain_blanks(scanner, sample, typical_row(rows));
+
+  const Preamble preamble = find_preamble(rows);
+  const Rows edges = Rows(rows).subspan(preamble.rows);
+  if (edges.empty()) scanner.fail_at(rows.back().line_number, "no edge follows the header");
+  layout.first_edge_line = edges.front().line_number;
+  if (preamble.header != nullptr) {
+    layout.header = names_in(*preamble.header);
+    layout.header_line = preamble.header->line_number;
+  } else {
+    find_commented_header(scanner, edges.front().width(), layout);
+  }
+
+  layout.has_values.resize(layout.header.empty() ? edges.front().width() : layout.header.size());
+  for (const SampleRow& row : edges) {
+    for (Index column = 0; column < std::min(row.width(), layout.width()); ++column) {
+      if (row.kinds[column] != CellKind::word) layout.has_values[column] = true;
+    }
+  }
+  const bool has_empty_corner = !layout.header.empty() && layout.header.front().empty();
+  layout.may_be_matrix =
+      !names_both_ends(layout.header) &&
+      (has_empty_corner || may_be_matrix(edges, !has_lines_after(scanner, sample.back().number)));
+  return layout;
+}
+
+}  // namespace pivotry::io

@@ -1,0 +1,31 @@
+// Works out from an edge list's first lines how it is separated and where its edges start.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "io/text_scanner.hpp"
+
+namespace pivotry::io {
+
+struct EdgeListLayout {
+  /// ';', '\t', ',' or kBlanks.
+  char separator = kBlanks;
+  /// The names of the columns, if there is a header, and its line. It may be a comment.
+  std::vector<std::string> header;
+  Index header_line = 0;
+  bool is_header_a_comment = false;
+  /// The lines above this one are titles and headers.
+  Index first_edge_line = 0;
+  /// For each column, whether the first edges have anything but words in it.
+  std::vector<bool> has_values;
+  /// The file could just as well be a square matrix of weights.
+  bool may_be_matrix = false;
+
+  [[nodiscard]] Index width() const { return std::ssize(has_values); }
+};
+
+/// Consumes nothing. A line that might be a damaged edge is never passed over as a title.
+[[nodiscard]] EdgeListLayout find_edge_list_layout(TextScanner& scanner);
+
+}  // namespace pivotry::io

@@ -1,0 +1,40 @@
+// Numbers the vertices of an edge list by their labels.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "io/graph.hpp"
+#include "io/text_scanner.hpp"
+
+namespace pivotry::io {
+
+class VertexNames {
+ public:
+  explicit VertexNames(const TextScanner& scanner) : scanner_(scanner) {}
+
+  /// The vertex that a cell of the current line names. A new label takes the next number.
+  Vertex vertex_in(std::string_view cell);
+
+  /// How many cells have held `label`.
+  [[nodiscard]] Index uses(const std::string& label) const;
+
+  /// Gives the labels in the vertices' final order, and renumbers `arcs` to match. That order is by
+  /// value if every label is a whole number, and otherwise by first appearance.
+  [[nodiscard]] std::vector<std::string> finish(std::vector<Arc>& arcs) const;
+
+ private:
+  struct Name {
+    std::string label;
+    Index first_line;
+    Index uses = 0;
+  };
+
+  const TextScanner& scanner_;
+  std::vector<Name> names_;
+  std::unordered_map<std::string, Vertex> vertex_of_;
+};
+
+}  // namespace pivotry::io
