@@ -19,7 +19,15 @@ target_link_libraries(pivotry_cli_support
   PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
 pivotry_warnings(pivotry_cli_support)
 
-add_executable(pivotry_cli dense_commands.cpp info_command.cpp main.cpp)
+add_executable(pivotry_cli
+  check_paths_command.cpp
+  dense_commands.cpp
+  graph_input.cpp
+  info_command.cpp
+  main.cpp
+  paths_command.cpp
+  paths_job.cpp
+  paths_report.cpp)
 target_link_libraries(pivotry_cli PRIVATE pivotry_cli_support)
 set_target_properties(pivotry_cli PROPERTIES
   OUTPUT_NAME pivotry

@@ -17,6 +17,15 @@ Argument dtype_argument(std::string help, std::optional<io::Dtype>& dtype) {
           [&](const std::string& text) { dtype = parse_dtype(text); }};
 }
 
+Argument seed_argument(const std::string& what, std::uint64_t& seed) {
+  return {"--seed", "N", "Seeds " + what + " (default 0)",
+          [&](const std::string& text) { seed = parse_seed(text); }};
+}
+
+Argument no_check_argument(bool& skips_check) {
+  return flag_argument("--no-check", "Do not check the answer", skips_check);
+}
+
 std::vector<Argument> shared_arguments(Options& options) {
   return {{"--device", "auto|cpu|cuda[:N]", "Where to run (default auto: a GPU for large jobs)",
            [&](const std::string& text) { options.device = parse_device(text); }},

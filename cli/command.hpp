@@ -14,11 +14,12 @@ namespace pivotry::cli {
 
 /// An operand, an option or a flag.
 struct Argument {
-  std::string name;        ///< "A" is a required operand, and "-o,--output" an option.
+  std::string name;        ///< "A" is an operand, and "-o,--output" an option.
   std::string value_name;  ///< Such as "FILE". An option without one is a flag.
   std::string help;
   /// Takes the value, which is empty for a flag. It may throw UsageError.
   std::function<void(const std::string&)> store;
+  bool is_optional = false;  ///< For an operand. Options always are.
 };
 
 struct Usage {
@@ -41,12 +42,18 @@ class Command {
 using Commands = std::vector<std::unique_ptr<Command>>;
 
 void add_dense_commands(Commands& commands);
+void add_paths_command(Commands& commands);
+void add_check_inverse_command(Commands& commands);
+void add_check_paths_command(Commands& commands);
 void add_info_command(Commands& commands);
 
 /// An operand that names a file to read.
 [[nodiscard]] Argument input_argument(std::string name, std::string help, std::string& path);
 [[nodiscard]] Argument flag_argument(std::string name, std::string help, bool& is_set);
 [[nodiscard]] Argument dtype_argument(std::string help, std::optional<io::Dtype>& dtype);
+/// `what` is what the seed chooses.
+[[nodiscard]] Argument seed_argument(const std::string& what, std::uint64_t& seed);
+[[nodiscard]] Argument no_check_argument(bool& skips_check);
 /// The arguments that fill Options.
 [[nodiscard]] std::vector<Argument> shared_arguments(Options& options);
 

@@ -43,14 +43,8 @@ class DenseCommand : public Command {
     return dtype_argument("The number type (default: that of a .npy, or f64 or c128)", dtype_);
   }
 
-  Argument seed_argument() {
-    return {"--seed", "N", "Seeds the vectors of the check (default 0)",
-            [this](const std::string& text) { seed_ = parse_seed(text); }};
-  }
-
-  Argument no_check_argument() {
-    return flag_argument("--no-check", "Do not check the answer", skip_check_);
-  }
+  Argument seed_argument() { return cli::seed_argument("the vectors of the check", seed_); }
+  Argument no_check_argument() { return cli::no_check_argument(skip_check_); }
 
   MatrixReader make_reader(const Options& options) const { return {options, dtype_}; }
   const std::string& a_path() const { return a_path_; }
@@ -340,6 +334,9 @@ void add_dense_commands(Commands& commands) {
   commands.push_back(std::make_unique<Invert>());
   commands.push_back(std::make_unique<Solve>());
   commands.push_back(std::make_unique<Det>());
+}
+
+void add_check_inverse_command(Commands& commands) {
   commands.push_back(std::make_unique<CheckInverse>());
 }
 

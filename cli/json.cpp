@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "io/text.hpp"
+
 namespace pivotry::cli::json {
 namespace {
 
@@ -27,8 +29,12 @@ struct Convert {
 
 std::string to_text(const Object& object) {
   constexpr int kOneLine = -1;
-  return Convert{}(object).dump(kOneLine, ' ', /*ensure_ascii=*/false,
-                                Json::error_handler_t::replace);
+  const Json json = Convert{}(object);
+  std::string text =
+      json.dump(kOneLine, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
+  if (io::printable(text) == text) return text;
+  // JSON lets some control characters stand as they are, and a terminal might obey them.
+  return json.dump(kOneLine, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
 }
 
 }  // namespace pivotry::cli::json

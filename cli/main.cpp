@@ -15,6 +15,9 @@ namespace {
 Commands all_commands() {
   Commands commands;
   add_dense_commands(commands);
+  add_paths_command(commands);
+  add_check_inverse_command(commands);
+  add_check_paths_command(commands);
   add_info_command(commands);
   return commands;
 }

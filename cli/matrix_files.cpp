@@ -90,8 +90,8 @@ std::size_t MatrixReader::bytes_left() const {
   return memory_limit_ - std::min(bytes_, memory_limit_ - 1);
 }
 
-Argument MatrixOutput::argument(std::string value_name, const std::string& what) {
-  return {"-o,--output", std::move(value_name),
+Argument MatrixOutput::argument(std::string value_name, const std::string& what, std::string name) {
+  return {std::move(name), std::move(value_name),
           fmt::format("Write {}: .mtx, .npy, .csv, .txt, or - for standard output", what),
           [this](const std::string& text) { path_ = text == "/dev/stdout" ? "-" : text; }};
 }

@@ -51,10 +51,12 @@ class MatrixReader {
   bool read_standard_input_ = false;
 };
 
-/// The -o option.
+/// An option that names a file to write, such as -o.
 class MatrixOutput {
  public:
-  [[nodiscard]] Argument argument(std::string value_name, const std::string& what);
+  [[nodiscard]] Argument argument(std::string value_name, const std::string& what,
+                                  std::string name = "-o,--output");
+  [[nodiscard]] const std::optional<std::string>& path() const { return path_; }
   [[nodiscard]] bool wanted() const { return path_.has_value(); }
   /// Throws UsageError if write() would fail. Call it before the long work.
   void require_writable(const Options& options) const;

@@ -18,16 +18,33 @@ namespace {
 // OpenMP ends the process when it cannot start as many threads as it was asked for.
 constexpr int kMostThreads = 1024;
 
-// A row for each io::Dtype, in order: our name, then NumPy's.
-constexpr std::array<std::array<std::string_view, 4>, 4> kDtypeNames = {{
+// A row for each type, in the enumeration's order: our name, then NumPy's.
+using TypeNames = std::array<std::array<std::string_view, 4>, 4>;
+
+constexpr TypeNames kDtypeNames = {{
     {"f32", "float32", "single", "f4"},
     {"f64", "float64", "double", "f8"},
     {"c64", "complex64", "csingle", "c8"},
     {"c128", "complex128", "cdouble", "c16"},
 }};
 
+constexpr TypeNames kWeightTypeNames = {{
+    {"i32", "int32", "intc", "i4"},
+    {"i64", "int64", "longlong", "i8"},
+    kDtypeNames[0],
+    kDtypeNames[1],
+}};
+
 [[noreturn]] void reject(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("expected {}, not '{}'", expected, text));
+}
+
+template <class Type>
+Type parse_type(std::string_view text, const TypeNames& names) {
+  for (std::size_t type = 0; type < names.size(); ++type) {
+    if (std::ranges::count(names[type], text) != 0) return static_cast<Type>(type);
+  }
+  reject(text, fmt::format("{}, {}, {} or {}", names[0][0], names[1][0], names[2][0], names[3][0]));
 }
 
 // The number that is the whole of `text`.
@@ -87,10 +104,19 @@ std::size_t parse_size(std::string_view text) {
 }
 
 io::Dtype parse_dtype(std::string_view text) {
-  for (std::size_t dtype = 0; dtype < kDtypeNames.size(); ++dtype) {
-    if (std::ranges::count(kDtypeNames[dtype], text) != 0) return static_cast<io::Dtype>(dtype);
+  return parse_type<io::Dtype>(text, kDtypeNames);
+}
+
+io::WeightType parse_weight_type(std::string_view text) {
+  return parse_type<io::WeightType>(text, kWeightTypeNames);
+}
+
+std::optional<paths::Method> parse_method(std::string_view text) {
+  if (text == "auto") return std::nullopt;
+  for (const paths::Method method : {paths::Method::floyd, paths::Method::dijkstra}) {
+    if (text == to_string(method)) return method;
   }
-  reject(text, "f32, f64, c64 or c128");
+  reject(text, "auto, floyd or dijkstra");
 }
 
 std::string_view to_string(io::Dtype dtype) {

@@ -7,6 +7,8 @@
 #include <string_view>
 
 #include "io/dense_file.hpp"
+#include "io/weights.hpp"
+#include "paths/method.hpp"
 #include "pivotry/context.hpp"
 
 namespace pivotry::cli {
@@ -29,6 +31,10 @@ struct Options {
 [[nodiscard]] std::size_t parse_size(std::string_view text);
 /// "f32", "f64", "c64", "c128", or one of NumPy's names for them.
 [[nodiscard]] io::Dtype parse_dtype(std::string_view text);
+/// "i32", "i64", "f32", "f64", or one of NumPy's names for them.
+[[nodiscard]] io::WeightType parse_weight_type(std::string_view text);
+/// "floyd" or "dijkstra". "auto" gives nothing.
+[[nodiscard]] std::optional<paths::Method> parse_method(std::string_view text);
 
 [[nodiscard]] std::string_view to_string(io::Dtype dtype);
 

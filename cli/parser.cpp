@@ -32,7 +32,7 @@ void add_argument(CLI::App& app, const Argument& argument) {
   }
   app.add_option_function<std::string>(argument.name, store, argument.help)
       ->option_text(argument.value_name)
-      ->required(!argument.name.starts_with('-'));
+      ->required(!argument.name.starts_with('-') && !argument.is_optional);
 }
 
 // The shared options are taken at every level, so they may stand before or after the command.

@@ -6,6 +6,7 @@
 #include <chrono>
 #include <optional>
 
+#include "core/host_memory.hpp"
 #include "pivotry/error.hpp"
 #include "progress_bar.hpp"
 #include "signals.hpp"
@@ -35,7 +36,7 @@ void run_on(Context& context, const Options& options, const Workload& workload, 
     bar.update(fraction);
     return !interrupted();
   });
-  report.seconds = std::chrono::duration<double>(Clock::now() - start).count();
+  report.seconds += std::chrono::duration<double>(Clock::now() - start).count();
   if (interrupted()) throw Cancelled();
 }
 
@@ -65,10 +66,28 @@ bool repays_starting_gpu(double flops, int cpu_threads) {
 
 void run_job(const Options& options, const Workload& workload, Report& report, const Job& job) {
   Context context = make_context(options.device.value_or(Device::cpu()), options, workload);
-  const bool prefers_gpu =
-      !options.device && repays_starting_gpu(workload.flops, context.threads());
-  if (prefers_gpu && try_on_gpu(options, workload, report, job)) return;
+  const bool repays_gpu = workload.repays_gpu
+                              ? workload.repays_gpu(context.threads())
+                              : repays_starting_gpu(workload.flops, context.threads());
+  if (!options.device && repays_gpu && try_on_gpu(options, workload, report, job)) return;
   run_on(context, options, workload, report, job);
+}
+
+Options on_cpu(Options options, std::string_view what, Report& report) {
+  if (options.device && options.device->is_cuda()) {
+    const Context must_start(*options.device);
+    report.warn(fmt::format("{} runs on the CPU, and not on {}", what, to_string(*options.device)));
+  }
+  options.device = Device::cpu();
+  return options;
+}
+
+void require_host_room(const Options& options, std::string_view what, std::size_t held,
+                       double more) {
+  if (options.memory_limit != 0) {
+    core::require_memory(what, static_cast<double>(held) + more, options.memory_limit);
+  }
+  core::require_memory(what, more, core::available_host_memory());
 }
 
 }  // namespace pivotry::cli

@@ -19,6 +19,9 @@ struct Workload {
   double flops = 0;
   /// The host memory that the inputs hold. On the CPU it counts against --memory-limit.
   std::size_t input_bytes = 0;
+  /// For a job with a cost model of its own, in place of `flops`: whether it should take a GPU
+  /// rather than this many CPU threads.
+  std::function<bool(int cpu_threads)> repays_gpu = {};
 };
 
 using Job = std::function<void(Context&, const Progress&)>;
@@ -26,8 +29,17 @@ using Job = std::function<void(Context&, const Progress&)>;
 /// Whether the CPU would take longer over the work than a GPU takes to start.
 [[nodiscard]] bool repays_starting_gpu(double flops, int cpu_threads);
 
-/// Runs `job`, and notes the device and the time in the report. Under `--device auto`, a job that
+/// Runs `job`, notes the device in the report and adds the time. Under `--device auto`, a job that
 /// throws MemoryError on the GPU runs again on the CPU, so it must do that before it writes.
 void run_job(const Options& options, const Workload& workload, Report& report, const Job& job);
+
+/// The options for a job that has no GPU form. A GPU that they name must still exist, and the
+/// report warns that `what` does not use it.
+[[nodiscard]] Options on_cpu(Options options, std::string_view what, Report& report);
+
+/// Throws MemoryError unless `more` bytes are free on the host, and fit in --memory-limit beside
+/// those that the command already holds.
+void require_host_room(const Options& options, std::string_view what, std::size_t held,
+                       double more);
 
 }  // namespace pivotry::cli

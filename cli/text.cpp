@@ -19,6 +19,12 @@ Real without_negative_zero(Real value) {
   return value == 0 ? 0 : value;
 }
 
+// fmt pads by the columns that characters take, and none takes more columns than bytes.
+std::size_t width_on_screen(const std::string& text) {
+  const std::size_t padding = fmt::formatted_size("{:{}}", text, text.size()) - text.size();
+  return text.size() - padding;
+}
+
 // An entry, cut at the point by which its column is aligned.
 struct Cell {
   std::string left;
@@ -74,9 +80,30 @@ std::string format_rows(const std::vector<Row>& rows) {
   return text;
 }
 
+bool fits_on_screen(Index rows, Index columns) {
+  return rows <= kMostRows && columns <= kMostColumns;
+}
+
 bool fits_on_screen(const io::AnyMatrix& matrix) {
-  return std::visit([](const auto& m) { return m.rows <= kMostRows && m.columns <= kMostColumns; },
-                    matrix);
+  return std::visit([](const auto& m) { return fits_on_screen(m.rows, m.columns); }, matrix);
+}
+
+std::string format_table(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t at = 0; at < row.size(); ++at) {
+      widths[at] = std::max(widths[at], width_on_screen(row[at]));
+    }
+  }
+  std::string text;
+  for (const auto& row : rows) {
+    text += fmt::format("{:<{}}", row.front(), widths.front());
+    for (std::size_t at = 1; at < row.size(); ++at)
+      text += fmt::format("  {:>{}}", row[at], widths[at]);
+    text += '\n';
+  }
+  return text;
 }
 
 std::string format_matrix(const io::AnyMatrix& matrix) {

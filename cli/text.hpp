@@ -17,7 +17,11 @@ struct Row {
 /// A line for each row, with the texts in one column.
 [[nodiscard]] std::string format_rows(const std::vector<Row>& rows);
 
+[[nodiscard]] bool fits_on_screen(Index rows, Index columns);
 [[nodiscard]] bool fits_on_screen(const io::AnyMatrix& matrix);
+
+/// A line for each row of cells: the first column to the left, and the others to the right.
+[[nodiscard]] std::string format_table(const std::vector<std::vector<std::string>>& rows);
 
 /// A line for each row, to six digits, in aligned columns.
 [[nodiscard]] std::string format_matrix(const io::AnyMatrix& matrix);

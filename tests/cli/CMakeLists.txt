@@ -1,14 +1,18 @@
 find_package(nlohmann_json REQUIRED)
 
 pivotry_add_test(cli_tests
+  check_paths_test.cpp
   dense_commands_test.cpp
   device_choice_test.cpp
   examples_test.cpp
   failures_test.cpp
   info_test.cpp
   known_answers_test.cpp
+  known_graphs_test.cpp
   parsed_json.cpp
   parts_test.cpp
+  paths_failures_test.cpp
+  paths_test.cpp
   process.cpp
   workspace.cpp)
 target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohmann_json)
@@ -21,6 +25,10 @@ endif()
 add_test(NAME Examples.Matrix COMMAND pivotry_cli inv ${PROJECT_SOURCE_DIR}/examples/matrix.mtx)
 set_tests_properties(Examples.Matrix PROPERTIES
   PASS_REGULAR_EXPRESSION "^ +-0.25 +0.5 +0.25\n +0.25 +0.5 +-0.25\n +0.5 +-1 +0.5\n\nstatus +ok")
+add_test(NAME Examples.Graph
+  COMMAND pivotry_cli paths ${PROJECT_SOURCE_DIR}/examples/ferries.csv --from Alder --to Elm)
+set_tests_properties(Examples.Graph PROPERTIES
+  PASS_REGULAR_EXPRESSION "^Alder -> Birch -> Cedar -> Elm\ndistance 3.4\n\nstatus +ok")
 
 add_test(NAME Scripts.InstallOnlyWhatIsMissing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup_test.sh)
 

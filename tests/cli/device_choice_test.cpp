@@ -9,7 +9,7 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr cli::Workload kLargeJob{"working", 1e18};
+const cli::Workload kLargeJob{"working", 1e18};
 
 using DeviceChoice = CommandTest;
 

@@ -18,7 +18,7 @@ PIVOTRY_TEST_ON(FailureOn, Target::cpu, Target::cuda);
 TEST_F(Failure, BadUsageIsNamedInTextAndInJson) {
   write("a.txt", "1\n");
   const std::vector<std::pair<Words, std::string>> calls = {
-      {{}, "expected a command: inv, solve, det, check, info"},
+      {{}, "expected a command: inv, solve, det, paths, check, info"},
       {{"invert", "a.txt"}, "unknown command 'invert'; expected a command: inv, solve"},
       {{"check", "det", "a.txt"}, "unknown command 'det'; expected a command: inv ("},
       {{"check"}, "expected a command: inv"},

@@ -15,7 +15,15 @@ TEST_F(Info, Version) {
 }
 
 TEST_F(Info, EveryHelpHasAnExampleAndTheSharedOptions) {
-  for (Words call : {Words{}, {"inv"}, {"solve"}, {"det"}, {"check"}, {"check", "inv"}, {"info"}}) {
+  for (Words call : {Words{},
+                     {"inv"},
+                     {"solve"},
+                     {"det"},
+                     {"check"},
+                     {"check", "inv"},
+                     {"paths"},
+                     {"check", "paths"},
+                     {"info"}}) {
     std::string name = "pivotry";
     for (const std::string& word : call) name += " " + word;
     call.emplace_back("--help");

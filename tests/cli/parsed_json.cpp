@@ -40,4 +40,11 @@ std::string ParsedJson::text(const std::string& pointer) const {
   return get<std::string>(pointer);
 }
 
+std::vector<std::string> ParsedJson::texts(const std::string& pointer) const {
+  std::vector<std::string> list;
+  const auto next = [&] { return pointer + "/" + std::to_string(list.size()); };
+  while (has(next())) list.push_back(text(next()));
+  return list;
+}
+
 }  // namespace pivotry::test

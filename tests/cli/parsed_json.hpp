@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 #include <variant>
+#include <vector>
 
 namespace pivotry::test {
 
@@ -20,6 +21,8 @@ class ParsedJson {
   [[nodiscard]] bool flag(const std::string& pointer) const;
   [[nodiscard]] double number(const std::string& pointer) const;
   [[nodiscard]] std::string text(const std::string& pointer) const;
+  /// A list of strings.
+  [[nodiscard]] std::vector<std::string> texts(const std::string& pointer) const;
 
  private:
   using Scalar = std::variant<std::nullptr_t, bool, double, std::string>;

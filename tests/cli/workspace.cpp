@@ -68,6 +68,15 @@ Outcome Workspace::run(const Words& arguments) const {
   return Process(launch(arguments)).wait();
 }
 
+Outcome Workspace::run_piped(const std::string& input, const Words& arguments) const {
+  Channel pipe = make_pipe();
+  EXPECT_EQ(::write(pipe.writer.number(), input.data(), input.size()), std::ssize(input));
+  pipe.writer.close();
+  Launch piped = launch(arguments);
+  piped.input = pipe.reader.number();
+  return Process(piped).wait();
+}
+
 ParsedJson Workspace::run_json(Words arguments, int exit_code, const std::string& status) const {
   SCOPED_TRACE(testing::PrintToString(arguments));
   arguments.emplace_back("--json");

@@ -3,6 +3,7 @@
 
 #include <gmock/gmock.h>
 
+#include <cmath>
 #include <complex>
 #include <filesystem>
 #include <string>
@@ -11,6 +12,7 @@
 #include "cli/parsed_json.hpp"
 #include "cli/process.hpp"
 #include "io/dense_file.hpp"
+#include "io/npy_header.hpp"
 #include "support/environment.hpp"
 
 namespace pivotry::test {
@@ -31,12 +33,23 @@ class Workspace {
   [[nodiscard]] Words files() const;
   void write(const std::string& name, const std::string& text) const;
   void write(const std::string& name, const Rows& rows, io::Dtype dtype) const;
+  /// A square .npy array of 4- or 8-byte numbers, with the entries in the file's order.
+  template <class T>
+  void write_array(const std::string& name, const std::vector<T>& entries,
+                   Layout layout = Layout::row_major) const {
+    const Index n = std::lround(std::sqrt(entries.size()));
+    const std::string type = (std::is_integral_v<T> ? "i" : "f") + std::to_string(sizeof(T));
+    write(name, io::format_npy_header({type, /*is_byte_swapped=*/false, layout, {n, n}})
+                    .append(reinterpret_cast<const char*>(entries.data()), n * n * sizeof(T)));
+  }
   /// A few bytes a row that stand for a job of any size.
   void write_identity(const std::string& name, Index n) const;
   [[nodiscard]] std::string read(const std::string& name) const;
 
   [[nodiscard]] Launch launch(Words arguments) const;
   [[nodiscard]] Outcome run(const Words& arguments) const;
+  /// With `input`, which must fit in a pipe, on standard input.
+  [[nodiscard]] Outcome run_piped(const std::string& input, const Words& arguments) const;
   /// Adds --json, and expects the exit code, the status and the keys that every outcome has.
   [[nodiscard]] ParsedJson run_json(Words arguments, int exit_code = 0,
                                     const std::string& status = "ok") const;

@@ -1,0 +1,162 @@
+// pivotry check paths.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "command.hpp"
+#include "graph_input.hpp"
+#include "io/input_stream.hpp"
+#include "io/pair_file.hpp"
+#include "io/round_to_units.hpp"
+#include "io/text.hpp"
+#include "paths_report.hpp"
+#include "pivotry/error.hpp"
+#include "run_job.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+using io::WeightType;
+
+// The graph and the supposed answer, which together must stay within --memory-limit.
+struct Claim {
+  io::Graph graph;
+  io::Graph distances = {};
+  io::Graph predecessors = {};  // No vertices if none were given.
+
+  [[nodiscard]] std::size_t bytes() const {
+    return graph.bytes() + distances.bytes() + predecessors.bytes();
+  }
+
+  // The limit is never zero, which to a reader would mean none.
+  [[nodiscard]] io::WeightOptions room_left(const Options& options,
+                                            std::optional<WeightType> type = {}) const {
+    const std::size_t limit = options.memory_limit;
+    return {type, limit == 0 ? 0 : limit - std::min(bytes(), limit - 1)};
+  }
+};
+
+// Makes `pairs` a whole matrix of T, as it mostly is already.
+template <Weight T>
+MatrixView<T> as_matrix(io::Graph& pairs, const Claim& claim, const Options& options) {
+  if (!pairs.layout || !std::holds_alternative<std::vector<T>>(pairs.weights.values)) {
+    const auto n = static_cast<double>(pairs.vertices());
+    require_host_room(options, "converting the answer", claim.bytes(), n * n * sizeof(T));
+    const int places = std::is_integral_v<T> ? pairs.weights.places : 0;
+    pairs = {pairs.labels, {io::matrix_of<T>(pairs), places}, pairs.matrix_layout()};
+  }
+  return io::matrix_in_place<T>(pairs);
+}
+
+// The type to prove in. Where the distances stand for exact decimals, they become those.
+WeightType settle_type(Claim& claim, const std::string& name, const Options& options) {
+  const io::Weights& weights = claim.graph.weights;
+  io::Weights& distances = claim.distances.weights;
+  if (io::is_integer(weights.type())) {
+    if (!io::is_integer(distances.type()) || distances.places != weights.places) {
+      auto units = io::round_to_units(distances, weights.places, claim.graph.vertices(),
+                                      {name, claim.room_left(options)});
+      if (units) distances = std::move(*units);
+    }
+    if (io::is_integer(distances.type()) && distances.places == weights.places) {
+      return std::max(weights.type(), distances.type());
+    }
+  }
+  const bool is_single = weights.type() == WeightType::f32 || distances.type() == WeightType::f32;
+  return is_single ? WeightType::f32 : WeightType::f64;
+}
+
+template <Weight T>
+PathCheck prove(Claim& claim, const Options& options, Report& report) {
+  const MatrixView<const T> distances = as_matrix<T>(claim.distances, claim, options);
+  std::optional<MatrixView<const Vertex>> predecessors;
+  if (claim.predecessors.vertices() > 0) {
+    predecessors = as_matrix<Vertex>(claim.predecessors, claim, options);
+  }
+  const std::size_t edge_bytes = io::count_edges(claim.graph) * sizeof(Edge<T>);
+  require_host_room(options, "listing the edges", claim.bytes(), static_cast<double>(edge_bytes));
+  const std::vector<Edge<T>> edges = io::edges_of<T>(claim.graph);
+
+  PathCheck check;
+  run_job(options, {"checking", 0, claim.bytes() + edge_bytes}, report,
+          [&](Context& context, const Progress& progress) {
+            check = check_paths<T>(context, edges, distances, predecessors, progress).check;
+          });
+  return check;
+}
+
+class CheckPaths final : public Command {
+ public:
+  Usage usage() override {
+    std::vector<Argument> arguments = input_.arguments();
+    arguments.push_back(input_argument("DIST", "The supposed distances", distances_path_));
+    arguments.push_back({.name = "PREDECESSORS",
+                         .value_name = "FILE",
+                         .help = "The supposed predecessors, counted from 0; none is -1 or -9999",
+                         .store = [this](const std::string& text) { predecessors_path_ = text; },
+                         .is_optional = true});
+    return {.name = "check paths",
+            .summary = "Prove every row of a graph's distances, and of its predecessors",
+            .example = "pivotry check paths roads.csv distances.npy predecessors.npy",
+            .arguments = std::move(arguments)};
+  }
+
+  void run(const Options& shared, Report& report) const override {
+    const Options options = on_cpu(shared, "check paths", report);
+    Claim claim = read(options, report);
+    const std::string name = io::name_of_input(distances_path_);
+    const WeightType type = settle_type(claim, name, options);
+    const PathCheck check =
+        std::visit([&]<class T>(const std::vector<T>&) { return prove<T>(claim, options, report); },
+                   io::empty_weights(type).values);
+
+    const Index n = claim.graph.vertices();
+    const std::string type_name(to_string(type));
+    const std::string manner =
+        io::is_integer(type) ? "exactly" : "within the rounding of " + type_name;
+    report.check = {{"passed", check.passed}, {"sources", check.sources}, {"sampled", false}};
+    report.fields = {{"dtype", type_name}, {"vertices", n}};
+    report.summary = {
+        {"graph", fmt::format("{}, {}", io::count_of(n, "vertex", "vertices"), type_name)},
+        {"check", check.passed ? fmt::format("passed (every source, {})", manner) : "failed"}};
+    if (check.passed) return;
+    report.fail(
+        ExitCode::unfinished,
+        fmt::format("{}{}, as the shortest paths of {}, failed the check: the first wrong "
+                    "pair is {}",
+                    name,
+                    predecessors_path_ ? " with " + io::name_of_input(*predecessors_path_) : "",
+                    input_.name(), describe_wrong_pair(check, claim.graph.labels)));
+  }
+
+ private:
+  Claim read(const Options& options, Report& report) const {
+    const std::vector paths = {input_.path(), distances_path_, predecessors_path_.value_or("")};
+    if (std::ranges::count(paths, "-") > 1) {
+      throw UsageError("only one file can come from standard input");
+    }
+    Claim claim{input_.read(options, report)};
+    std::optional<WeightType> type = input_.forced_type();
+    if (type && io::is_integer(*type)) type.reset();
+    claim.distances =
+        io::read_pairs(distances_path_, claim.graph.labels, claim.room_left(options, type));
+    if (predecessors_path_) {
+      claim.predecessors = io::read_predecessors(*predecessors_path_, claim.graph.labels,
+                                                 claim.room_left(options).memory_limit);
+    }
+    return claim;
+  }
+
+  GraphInput input_;
+  std::string distances_path_;
+  std::optional<std::string> predecessors_path_;
+};
+
+}  // namespace
+
+void add_check_paths_command(Commands& commands) {
+  commands.push_back(std::make_unique<CheckPaths>());
+}
+
+}  // namespace pivotry::cli
