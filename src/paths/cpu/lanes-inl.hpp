@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include <bit>
 #include <cstdint>
 #include <type_traits>
 
@@ -75,6 +76,18 @@ struct Add {
   static HWY_INLINE Vector<Lane> sum(Vector<Lane> a, Vector<Lane> b) { return hn::Add(a, b); }
 };
 
+/// Sums of floating-point numbers without a sign bit, in lanes that compare as integers. More units
+/// can do that, which on Zen 4 makes a product of distances 1.4 times as fast.
+template <class T>
+struct AddAsBits {
+  using Lane = hwy::MakeSigned<T>;
+  static constexpr Lane kNone = std::bit_cast<Lane>(kNoPath<T>);
+
+  static HWY_INLINE Vector<Lane> sum(Vector<Lane> a, Vector<Lane> b) {
+    return hn::BitCast(Tag<Lane>(), hn::Add(hn::BitCast(Tag<T>(), a), hn::BitCast(Tag<T>(), b)));
+  }
+};
+
 /// join(), lane by lane.
 template <class T>
 struct Join {
@@ -109,17 +122,20 @@ struct Uncoded {
   using Lane = typename Sum::Lane;
   static constexpr bool kSumsHoldPlaces = false;
 
-  static Lane of_column(T value, int /*place*/) { return static_cast<Lane>(value); }
-  static Lane of_row(T value) { return static_cast<Lane>(value); }
+  static Lane of_column(T value, int /*place*/) { return std::bit_cast<Lane>(value); }
+  static Lane of_row(T value) { return std::bit_cast<Lane>(value); }
   static HWY_INLINE Vector<T> lengths(const Lane* sums) {
     return hn::BitCast(Tag<T>(), hn::Load(Tag<Lane>(), sums));
   }
 };
 
-/// For `positive` and `plain`.
 template <class T>
-using Unchecked =
-    Uncoded<T, Add<std::conditional_t<std::is_integral_v<T>, hwy::MakeUnsigned<T>, T>>>;
+using Plain = Uncoded<T, Add<std::conditional_t<std::is_integral_v<T>, hwy::MakeUnsigned<T>, T>>>;
+/// Only AVX-512 has a minimum of 64-bit integers.
+template <class T>
+using Positive =
+    std::conditional_t<std::is_floating_point_v<T> && (sizeof(T) == 4 || HWY_TARGET <= HWY_AVX3),
+                       Uncoded<T, AddAsBits<T>>, Plain<T>>;
 template <class T>
 using Careful = Uncoded<T, Join<T>>;
 

@@ -82,7 +82,7 @@ void substitute_with(const Substitution<T>& substitution, Range vertices) {
 template <class T>
 void factor(Block<T> corner, Arithmetic arithmetic) {
   arithmetic == Arithmetic::careful ? factor_with<Careful<T>>(corner)
-                                    : factor_with<Unchecked<T>>(corner);
+                                    : factor_with<Positive<T>>(corner);
 }
 
 template <class T>
@@ -92,8 +92,8 @@ void substitute(const Substitution<T>& substitution, Arithmetic arithmetic, Rang
     tracked ? substitute_with<Careful<T>, true>(substitution, vertices)
             : substitute_with<Careful<T>, false>(substitution, vertices);
   } else {
-    tracked ? substitute_with<Unchecked<T>, true>(substitution, vertices)
-            : substitute_with<Unchecked<T>, false>(substitution, vertices);
+    tracked ? substitute_with<Positive<T>, true>(substitution, vertices)
+            : substitute_with<Positive<T>, false>(substitution, vertices);
   }
 }
 

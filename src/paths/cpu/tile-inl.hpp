@@ -6,7 +6,9 @@
 #define PIVOTRY_PATHS_CPU_TILE
 #endif
 
+#include <array>
 #include <bit>
+#include <numeric>
 
 #include "paths/cpu/lanes-inl.hpp"
 #include "paths/cpu/pivot_set.hpp"
@@ -27,6 +29,14 @@ Factor<Lane> as_factor(Lane lane) {
     return lane;
   }
 }
+
+/// 0, 1, 2, … to broadcast from. From a general register g++ would broadcast once for every use.
+template <class Place>
+inline constexpr auto kPlaces = [] {
+  std::array<Place, kMaxRoundWidth> places{};
+  std::iota(places.begin(), places.end(), Place{0});
+  return places;
+}();
 
 /// The least sums of a tile. With `Tracked`, also the place of the first pivot to reach each.
 template <class Sum, int Rows, int Vectors, bool Tracked>
@@ -58,7 +68,7 @@ struct Tile {
     for (Index word = 0; word < PivotSet::kWords; ++word) {
       for (std::uint64_t bits = pivots.words[word]; bits != 0; bits &= bits - 1) {
         const Index k = word * PivotSet::kWordBits + std::countr_zero(bits);
-        const Vector<Place> place = hn::Set(place_tag, static_cast<Place>(k));
+        const Vector<Place> place = hn::Set(place_tag, kPlaces<Place>[k]);
         HWY_UNROLL(32)
         for (int at = 0; at < Rows * Vectors; ++at) {
           const auto factor = hn::Set(Tag<Factor<Lane>>(), factors[k * factor_step + at / Vectors]);

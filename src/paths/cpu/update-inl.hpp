@@ -36,19 +36,11 @@ class PanelProduct {
 
   // A panel that runs down stays in the first cache, while those across stream from the second.
   void update(Range rows, Range columns) const {
-    RegisterTile tile;
     for (Index i = rows.first; i < rows.last; i += kRows) {
-      const PivotSet live = update_.down.live[i / kRows];
-      if (live.empty()) continue;
       for (Index j = columns.first; j < columns.last; j += kColumns) {
-        const PivotSet pivots = live & update_.across.live[j / kColumns];
+        const PivotSet pivots = update_.down.live[i / kRows] & update_.across.live[j / kColumns];
         if (pivots.empty()) continue;
-        const Range tile_rows = Range{i, rows.last}.head(kRows);
-        const Range tile_columns = Range{j, columns.last}.head(kColumns);
-        prefetch(update_.tables.distances.stored(tile_rows, tile_columns));
-        tile.multiply(panel<Factor<Lane>>(update_.down, i), kRows, panel<Lane>(update_.across, j),
-                      pivots);
-        store(tile, tile_rows, tile_columns);
+        update_tile(Range{i, rows.last}.head(kRows), Range{j, columns.last}.head(kColumns), pivots);
       }
     }
   }
@@ -96,10 +88,12 @@ class PanelProduct {
     }
   }
 
-  static HWY_INLINE void prefetch(Block<T> block) {
-    constexpr Index kCacheLine = 64 / sizeof(T);
+  template <class Entry>
+  static HWY_INLINE void prefetch(Block<Entry> block) {
+    constexpr Index kCacheLine = 64 / sizeof(Entry);
     for (Index i = 0; i < block.rows; ++i) {
       for (Index j = 0; j < block.columns; j += kCacheLine) hwy::Prefetch(&block(i, j));
+      hwy::Prefetch(&block(i, block.columns - 1));  // A row need not start on a cache line.
     }
   }
 
@@ -116,7 +110,7 @@ class PanelProduct {
             .column_step = transposed ? 0 : 1};
   }
 
-  void store(const RegisterTile& tile, Range rows, Range columns) const {
+  HWY_INLINE void update_tile(Range rows, Range columns, const PivotSet& pivots) const {
     const Tables<T>& tables = update_.tables;
     const Marks marks = marks_from(rows.first, columns.first);
     const Block<T> distances = tables.distances.stored(rows, columns);
@@ -126,6 +120,12 @@ class PanelProduct {
           part_of(tables.distances.transposed ? tables.vertices.transpose() : tables.vertices, rows,
                   columns);
     }
+    prefetch(distances);
+    prefetch(vertices.stored);
+    RegisterTile tile;
+    tile.multiply(panel<Factor<Lane>>(update_.down, rows.first), kRows,
+                  panel<Lane>(update_.across, columns.first), pivots);
+
     if (rows.size() == kRows && columns.size() == kColumns && !vertices.transposed) {
       merge(encoding_, tile, distances, vertices.stored, marks);
       return;
@@ -157,9 +157,11 @@ void with_product(const Update<T>& update, Body body) {
     case Arithmetic::code32:
       return body(PanelProduct<T, Coded<T, std::uint32_t>, false>(update, {update.plan.codes}));
     case Arithmetic::positive:
+      return tracked ? body(PanelProduct<T, Positive<T>, true>(update, {}))
+                     : body(PanelProduct<T, Positive<T>, false>(update, {}));
     case Arithmetic::plain:
-      return tracked ? body(PanelProduct<T, Unchecked<T>, true>(update, {}))
-                     : body(PanelProduct<T, Unchecked<T>, false>(update, {}));
+      return tracked ? body(PanelProduct<T, Plain<T>, true>(update, {}))
+                     : body(PanelProduct<T, Plain<T>, false>(update, {}));
     case Arithmetic::careful:
       return tracked ? body(PanelProduct<T, Careful<T>, true>(update, {}))
                      : body(PanelProduct<T, Careful<T>, false>(update, {}));
