@@ -5,6 +5,7 @@
 #include "core/dispatch.hpp"
 #include "core/system_info.hpp"
 #include "duel.hpp"
+#include "paths_cpu_bench.hpp"
 
 int main(int argc, char** argv) {
   pivotry::core::restart_if_blas_is_slow(argv);  // A peer must not lose through a slow BLAS.
@@ -22,6 +23,7 @@ int main(int argc, char** argv) {
     if (!info.gpus.empty()) pivotry::bench::add_dense_gpu_cases();
   }
   pivotry::bench::add_dense_cpu_cases();
+  pivotry::bench::add_paths_cpu_cases();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
 }

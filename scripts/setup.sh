@@ -70,6 +70,15 @@ install_benchmark_packages() {
   install_packages libbenchmark-dev liblapacke-dev
 }
 
+# Leaves in PIVOTRY_PYTHON an interpreter with SciPy. Debian's package serves only Debian's Python,
+# which need not be the first on the path.
+install_scipy() {
+  export PIVOTRY_PYTHON=${PIVOTRY_PYTHON:-python3}
+  "$PIVOTRY_PYTHON" -c 'import scipy' 2>/dev/null </dev/null && return
+  install_packages python3-scipy
+  if /usr/bin/python3 -c 'import scipy' 2>/dev/null </dev/null; then PIVOTRY_PYTHON=/usr/bin/python3; fi
+}
+
 # cached NAME: prints a CMake setting of the build folder.
 cached() {
   sed -n "s/^$1:[A-Z]*=//p" "$build/CMakeCache.txt"

@@ -20,33 +20,42 @@ HWY_BEFORE_NAMESPACE();
 namespace pivotry::paths::cpu::HWY_NAMESPACE {
 namespace {
 
+// The edges from one vertex, at `distance`, to `count` consecutive vertices.
 template <class T>
-Wide<T> extend(Wide<T> distance, T weight) {
-  const Wide<T> length = join<Wide<T>>(distance, weight);
-  return weight == kNoPath<T> ? kNoPath<Wide<T>> : length;
+void relax_row(Wide<T> distance, const T* weights, Index count, Wide<T>* after) {
+#pragma omp simd
+  for (Index v = 0; v < count; ++v) {
+    const Wide<T> length = join<Wide<T>>(distance, weights[v]);
+    const Wide<T> offer = weights[v] == kNoPath<T> ? kNoPath<Wide<T>> : length;
+    const Wide<T> known = after[v];
+    after[v] = offer < known ? offer : known;
+  }
 }
 
-// Lowers after[v], for each of the targets v, to before[u] + weights(u, v) for each of the sources
-// u.
+// Lowers after[v] to before[u] + weights(u, v), for the sources u and the targets v.
 template <class T>
 void relax(Operand<const T> weights, std::span<const Vertex> sources, const Wide<T>* before,
            Range targets, Wide<T>* after) {
-  const Block<const T> stored = weights.stored;
-  if (weights.transposed) {
-    for (Index v = targets.first; v < targets.last; ++v) {
-      Wide<T> least = after[v];
-      for (const Vertex u : sources) least = std::min(least, extend(before[u], stored(v, u)));
-      after[v] = least;
+  if (!weights.transposed) {
+    for (const Vertex u : sources) {
+      relax_row(before[u], &weights(u, targets.first), targets.size(), after + targets.first);
     }
     return;
   }
-  for (const Vertex u : sources) {
-    const Wide<T> distance = before[u];
-#pragma omp simd
-    for (Index v = targets.first; v < targets.last; ++v) {
-      const Wide<T> length = extend(distance, stored(u, v));
-      const Wide<T> known = after[v];
-      after[v] = length < known ? length : known;
+  // The rows run across memory. Copying them a tile at a time lets the cache misses overlap.
+  constexpr Index kEdge = 32;
+  T tile[kEdge][kEdge];
+  for (Index first = targets.first; first < targets.last; first += kEdge) {
+    const Index count = std::min(kEdge, targets.last - first);
+    for (Index at = 0; at < std::ssize(sources); at += kEdge) {
+      const auto some = sources.subspan(at, std::min(kEdge, std::ssize(sources) - at));
+      for (Index v = 0; v < count; ++v) {
+        for (Index s = 0; s < std::ssize(some); ++s)
+          tile[s][v] = weights.stored(first + v, some[s]);
+      }
+      for (Index s = 0; s < std::ssize(some); ++s) {
+        relax_row(before[some[s]], tile[s], count, after + first);
+      }
     }
   }
 }
