@@ -5,5 +5,8 @@ target_link_libraries(paths_tests PRIVATE hwy::hwy)
 target_compile_options(paths_tests PRIVATE -O1)
 
 pivotry_add_test(search_tests
-  negative_cycle_test.cpp)
+  check_paths_test.cpp
+  dijkstra_test.cpp
+  negative_cycle_test.cpp
+  route_test.cpp)
 target_compile_options(search_tests PRIVATE -O1)
