@@ -85,14 +85,19 @@ TEST_P(InstructionSet, SumsBeyondTheRangeDoNotWrap) {
   });
 }
 
+template <class T>
+std::vector<T> oddities() {
+  if constexpr (std::is_integral_v<T>) {
+    return {-4, 9, kNoPath<T>};
+  } else {
+    return {-4, 9, kNoPath<T>, 2.5F, -0.0F, 1e30F, NAN, -kNoPath<T>};
+  }
+}
+
 TEST_P(InstructionSet, ASurveySeesAnEntryInAnyLane) {
   for_each_weight([&]<class T>() {
-    std::vector<T> oddities = {-4, 9, kNoPath<T>};
-    if constexpr (std::is_floating_point_v<T>) {
-      oddities.insert(oddities.end(), {T{2.5}, -T{0}, T{NAN}, -kNoPath<T>, T{1e30F}});
-    }
     for (const T background : {T{3}, kNoPath<T>}) {
-      for (const T oddity : oddities) {
+      for (const T oddity : oddities<T>()) {
         Square<T> entries(37, background);
         for (Index i = 0; i < entries.n; ++i) entries(i, i) = oddity;
         paths::Extent<T> expected;

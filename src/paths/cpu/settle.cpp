@@ -25,7 +25,7 @@ template <class T>
 void relax_row(Wide<T> distance, const T* weights, Index count, Wide<T>* after) {
 #pragma omp simd
   for (Index v = 0; v < count; ++v) {
-    const Wide<T> length = join<Wide<T>>(distance, weights[v]);
+    const auto length = join<Wide<T>>(distance, weights[v]);
     const Wide<T> offer = weights[v] == kNoPath<T> ? kNoPath<Wide<T>> : length;
     const Wide<T> known = after[v];
     after[v] = offer < known ? offer : known;

@@ -17,8 +17,10 @@ using cpu::kGrain;
 
 // A thread updates kGrain rows of this many columns at a time. Their panels take at most 512 KB.
 constexpr Index kColumnsPerPart = 8 * kGrain;
-// About so many terms of a product cost what one entry of a scalar pass does.
-constexpr Index kTermsPerEntry = 32;
+// What for_each_part counts as one entry, in terms of a product and in entries of a vectorised
+// pass. With these a graph of fewer than 256 vertices, a millisecond's work, wakes no thread.
+constexpr Index kTermsPerEntry = 128;
+constexpr Index kLanesPerEntry = 2;
 
 template <class T>
 class PanelBuffer {
@@ -67,7 +69,7 @@ class CpuSteps final : public Steps<T> {
 
   std::vector<Extent<T>> survey(Block<const T> block) override {
     std::vector<Extent<T>> extents(block.rows);
-    for_each_part(block.rows, 8, block.rows * block.columns / 4, [&](Range rows) {
+    for_each_part(block.rows, 8, block.rows * block.columns / kLanesPerEntry, [&](Range rows) {
       for (Index i = rows.first; i < rows.last; ++i) {
         extents[i] = kernels_.survey({&block(i, 0), static_cast<std::size_t>(block.columns)});
       }
@@ -83,7 +85,7 @@ class CpuSteps final : public Steps<T> {
     const Index n = tables.distances.rows();
     for (Index i = 0; i < n; ++i) tables.distances(i, i) = 0;
     if (tables.record == Record::nothing) return;
-    for_each_part(n, 16, n * n, [&](Range lines) {
+    for_each_part(n, 16, n * n / kLanesPerEntry, [&](Range lines) {
       for (Index line = lines.first; line < lines.last; ++line) start_vertices(tables, line);
     });
   }

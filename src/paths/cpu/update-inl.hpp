@@ -67,7 +67,7 @@ class PanelProduct {
     const Block<T> lines = Which == Side::rows ? update_.snapshots.rows : update_.snapshots.columns;
     for (Index first = vertices.first; first < vertices.last; first += Width) {
       const Index size = std::min(Width, vertices.last - first);
-      Entry* packed = panel<Entry>(panels, first);
+      auto* packed = panel<Entry>(panels, first);
       PivotSet live;
       T padded[Width];
       std::fill_n(padded, Width, kNoPath<T>);
