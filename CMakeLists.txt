@@ -22,7 +22,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Warnings.cmake)
 
 add_subdirectory(src)
-if(PIVOTRY_BUILD_COMMAND OR PIVOTRY_BUILD_TESTS)
+if(PIVOTRY_BUILD_COMMAND OR PIVOTRY_BUILD_TESTS OR PIVOTRY_BUILD_BENCHMARKS)
   add_subdirectory(src/io)
   add_subdirectory(cli)
 endif()

@@ -5,7 +5,7 @@ add_executable(pivotry_bench main.cpp dense_cpu_bench.cpp paths_cpu_bench.cpp sc
 target_compile_definitions(pivotry_bench PRIVATE PIVOTRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(pivotry_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(pivotry_bench PRIVATE
-  pivotry::pivotry pivotry_private benchmark::benchmark LAPACK::LAPACK OpenMP::OpenMP_CXX)
+  pivotry::pivotry pivotry_io pivotry_private benchmark::benchmark LAPACK::LAPACK OpenMP::OpenMP_CXX)
 pivotry_warnings(pivotry_bench)
 
 if(PIVOTRY_WITH_CUDA)

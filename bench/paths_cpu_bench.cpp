@@ -4,11 +4,16 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <cstdlib>
+#include <filesystem>
 #include <map>
 #include <utility>
+#include <variant>
 
 #include "duel.hpp"
+#include "io/graph_file.hpp"
 #include "paths/job.hpp"
+#include "paths/method.hpp"
 #include "paths/oracle.hpp"
 #include "scipy_peer.hpp"
 
@@ -21,18 +26,25 @@ using test::Square;
 constexpr Index kOrder = 2000;
 constexpr int kRuns = 5;
 
+const char* name_of(Record record) {
+  if (record == Record::nothing) return "distances";
+  return record == Record::via ? "via" : "predecessors";
+}
+
 // A wrong answer has no speed.
 void require_ok(const PathResult& result) {
   if (result.status == Status::ok && result.check.passed) return;
   throw std::runtime_error("the answer's status is " + std::string(to_string(result.status)));
 }
 
+// Integers count units of 10^−places.
 template <class T>
-void require_agreement(const Square<T>& distances, const SciPyRun& peer) {
+void require_agreement(const Square<T>& distances, const SciPyRun& peer, int places = 0) {
   double sum = 0;
   for (const T distance : distances.entries) {
     if (distance != kNoPath<T>) sum += static_cast<double>(distance);
   }
+  sum /= std::pow(10.0, places);
   if (std::abs(sum - peer.distance_sum) <= 1e-6 * peer.distance_sum) return;
   throw std::runtime_error(
       fmt::format("the distances add up to {}, but SciPy's to {}", sum, peer.distance_sum));
@@ -110,14 +122,62 @@ void time_complete_graph(benchmark::State& state, bool whole, Record record, boo
 
 template <class T>
 void add_complete_graph_cases(const char* weights, bool whole, bool shortcuts) {
-  for (const auto& [record, recorded] :
-       {std::pair(Record::nothing, "distances"), std::pair(Record::predecessors, "predecessors"),
-        std::pair(Record::via, "via")}) {
-    add_case(fmt::format("cpu/floyd/{}/{}/{}{}", weights, recorded, kOrder,
+  for (const Record record : {Record::nothing, Record::predecessors, Record::via}) {
+    add_case(fmt::format("cpu/floyd/{}/{}/{}{}", weights, name_of(record), kOrder,
                          shortcuts ? "/narrow_and_skip" : ""),
-             kRuns, [whole, record = record, shortcuts](auto& state) {
-               time_complete_graph<T>(state, whole, record, shortcuts);
-             });
+             kRuns, [=](auto& state) { time_complete_graph<T>(state, whole, record, shortcuts); });
+  }
+}
+
+io::Graph read_real_graph(const std::string& name) {
+  const char* const folder = std::getenv("PIVOTRY_TEST_DATA");
+  const std::filesystem::path path =
+      std::filesystem::path(folder != nullptr ? folder : PIVOTRY_SOURCE_DIR "/../shared/data") /
+      "graphs" / name;
+  if (!std::filesystem::exists(path)) {
+    throw std::runtime_error("skipped: " + path.string() + " is missing; set PIVOTRY_TEST_DATA");
+  }
+  return io::read_graph(path.string());
+}
+
+// As the command solves it: in the type that the file's weights take, by the method that `auto`
+// picks. Neither side's time includes reading the file.
+template <class T>
+void time_real_graph(benchmark::State& state, const io::Graph& graph, Record record) {
+  const Index n = graph.vertices();
+  const SciPyRun peer =
+      run_scipy("dijkstra", n, io::edges_of<double>(graph), record == Record::predecessors);
+  Context context(Device::cpu(), {.threads = 1});
+  const std::vector<Edge<T>> edges = io::edges_of<T>(graph);
+  const paths::Method method = paths::estimate({n, std::ssize(edges), sizeof(T)}, 1).on_cpu;
+  state.SetLabel(fmt::format("{} in {}", to_string(method), to_string(graph.weights.type())));
+
+  // SciPy allocates its results while it is timed, so we do too.
+  Square<T> distances;
+  race(
+      state, peer, [&] { distances = {}; },
+      [&] {
+        Square<Vertex> vertices(record == Record::nothing ? 0 : n, kNoVertex);
+        if (method == paths::Method::floyd) {
+          distances.n = n;
+          distances.entries = io::matrix_of<T>(graph);
+          const MatrixView<T> view(distances.entries.data(), n, n, graph.matrix_layout());
+          return paths::floyd_warshall(context, view, {record, vertices.view()}, {}, {});
+        }
+        distances = Square<T>(n, 0);
+        if (record == Record::nothing) return dijkstra<T>(context, edges, distances.view());
+        return dijkstra<T>(context, edges, distances.view(), Predecessors{vertices.view()});
+      });
+  require_agreement(distances, peer, graph.weights.places);
+}
+
+void add_real_graph_cases(const char* name, const char* file) {
+  for (const Record record : {Record::nothing, Record::predecessors}) {
+    add_case(fmt::format("cpu/auto/{}/{}", name, name_of(record)), kRuns, [=](auto& state) {
+      const io::Graph graph = read_real_graph(file);
+      std::visit([&]<class T>(const std::vector<T>&) { time_real_graph<T>(state, graph, record); },
+                 graph.weights.values);
+    });
   }
 }
 
@@ -131,6 +191,8 @@ void add_paths_cpu_cases() {
     add_complete_graph_cases<std::int64_t>("i64", true, shortcuts);
   }
   add_complete_graph_cases<double>("whole_f64", true, true);
+  add_real_graph_cases("rome99", "rome99.gr");
+  add_real_graph_cases("openflights", "openflights-km.csv.gz");
 }
 
 }  // namespace pivotry::bench

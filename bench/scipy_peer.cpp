@@ -15,6 +15,7 @@
 namespace pivotry::bench {
 namespace {
 
+constexpr const char* kScript = PIVOTRY_SOURCE_DIR "/bench/scipy_peer.py";
 constexpr int kExitNoSciPy = 77;
 
 struct CloseFile {
@@ -63,8 +64,8 @@ SciPyRun run_scipy(const std::string& method, Index vertices, std::span<const Ed
 
   const char* const chosen = std::getenv("PIVOTRY_PYTHON");
   const std::string python = chosen != nullptr ? chosen : "python3";
-  const int code = run({python, PIVOTRY_SOURCE_DIR "/bench/scipy_peer.py", method,
-                        std::to_string(vertices), predecessors ? "predecessors" : "nothing"},
+  const int code = run({python, kScript, method, std::to_string(vertices),
+                        predecessors ? "predecessors" : "nothing"},
                        input, output);
   if (code == kExitNoSciPy) throw std::runtime_error("skipped: " + python + " has no SciPy");
 
