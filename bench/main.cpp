@@ -5,7 +5,6 @@
 #include "core/dispatch.hpp"
 #include "core/system_info.hpp"
 #include "duel.hpp"
-#include "paths_cpu_bench.hpp"
 
 int main(int argc, char** argv) {
   pivotry::core::restart_if_blas_is_slow(argv);  // A peer must not lose through a slow BLAS.

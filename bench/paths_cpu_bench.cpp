@@ -1,6 +1,4 @@
 // Shortest paths on one CPU thread, with the check on, against SciPy on the same graph.
-#include "paths_cpu_bench.hpp"
-
 #include <fmt/core.h>
 
 #include <cmath>
@@ -26,17 +24,6 @@ using test::Square;
 constexpr Index kOrder = 2000;
 constexpr int kRuns = 5;
 
-const char* name_of(Record record) {
-  if (record == Record::nothing) return "distances";
-  return record == Record::via ? "via" : "predecessors";
-}
-
-// A wrong answer has no speed.
-void require_ok(const PathResult& result) {
-  if (result.status == Status::ok && result.check.passed) return;
-  throw std::runtime_error("the answer's status is " + std::string(to_string(result.status)));
-}
-
 // Integers count units of 10^−places.
 template <class T>
 void require_agreement(const Square<T>& distances, const SciPyRun& peer, int places = 0) {
@@ -50,26 +37,12 @@ void require_agreement(const Square<T>& distances, const SciPyRun& peer, int pla
       fmt::format("the distances add up to {}, but SciPy's to {}", sum, peer.distance_sum));
 }
 
-// Reports the median of the iterations after one warm-up, beside SciPy's single run.
+// SciPy has timed itself, once.
 void race(benchmark::State& state, const SciPyRun& peer, const std::function<void()>& reset,
           const std::function<PathResult()>& ours) {
-  const auto milliseconds = [&] {
-    reset();
-    const auto start = std::chrono::steady_clock::now();
-    require_ok(ours());
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
-  };
-  milliseconds();
-  std::vector<double> times;
-  while (state.KeepRunning()) {
-    times.push_back(milliseconds());
-    state.SetIterationTime(times.back() / 1000);
-  }
-  std::ranges::sort(times);
-  state.counters["ours_ms"] = times[times.size() / 2];
+  fight(state, {.reset = reset, .ours = [&] { require_ok(ours()); }});
   state.counters["peer_ms"] = peer.milliseconds;
-  state.counters["speedup"] = peer.milliseconds / times[times.size() / 2];
+  state.counters["speedup"] = peer.milliseconds / state.counters["ours_ms"];
 }
 
 // Weights from 1 to 10,000. Every type holds them exactly, so that types can share SciPy's run.
@@ -123,7 +96,7 @@ void time_complete_graph(benchmark::State& state, bool whole, Record record, boo
 template <class T>
 void add_complete_graph_cases(const char* weights, bool whole, bool shortcuts) {
   for (const Record record : {Record::nothing, Record::predecessors, Record::via}) {
-    add_case(fmt::format("cpu/floyd/{}/{}/{}{}", weights, name_of(record), kOrder,
+    add_case(fmt::format("cpu/floyd/{}/{}/{}{}", weights, to_string(record), kOrder,
                          shortcuts ? "/narrow_and_skip" : ""),
              kRuns, [=](auto& state) { time_complete_graph<T>(state, whole, record, shortcuts); });
   }
@@ -173,7 +146,7 @@ void time_real_graph(benchmark::State& state, const io::Graph& graph, Record rec
 
 void add_real_graph_cases(const char* name, const char* file) {
   for (const Record record : {Record::nothing, Record::predecessors}) {
-    add_case(fmt::format("cpu/auto/{}/{}", name, name_of(record)), kRuns, [=](auto& state) {
+    add_case(fmt::format("cpu/auto/{}/{}", name, to_string(record)), kRuns, [=](auto& state) {
       const io::Graph graph = read_real_graph(file);
       std::visit([&]<class T>(const std::vector<T>&) { time_real_graph<T>(state, graph, record); },
                  graph.weights.values);

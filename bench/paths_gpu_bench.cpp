@@ -104,8 +104,7 @@ void measure_memory(benchmark::State& state, const Case& job) {
 }
 
 std::string name_of(const Case& job) {
-  const char* const records[] = {"distances", "predecessors", "via"};
-  return fmt::format("{}/{}{}{}{}", job.n, records[static_cast<int>(job.record)],
+  return fmt::format("{}/{}{}{}{}", job.n, to_string(job.record),
                      job.components > 1 ? fmt::format("/{}_components", job.components) : "",
                      job.tuning.narrow ? "/narrow" : "", job.tuning.skip ? "/skip" : "");
 }

@@ -54,7 +54,8 @@ struct Via {
 };
 
 struct PathOptions {
-  /// Solve a few sources by another method, and compare.
+  /// Solve a few sources by another method, and compare. In a column-major matrix floyd_warshall
+  /// takes the sources of the reversed graph.
   bool check = true;
   /// Chooses those sources.
   std::uint64_t seed = 0;

@@ -28,19 +28,13 @@ std::vector<T> fetch(core::Backend& backend, const T* first, Index count, Index 
   return entries;
 }
 
-template <class T>
-std::vector<T> fetch_row(core::Backend& backend, Operand<T> matrix, Index row) {
-  return fetch(backend, &matrix(row, 0), matrix.columns(),
-               matrix.transposed ? matrix.stored.stride : 1);
-}
-
 // The extent of the whole matrix. Throws InputError, naming the entry, for a NaN or −∞.
 template <class T>
 Extent<T> survey(core::Backend& backend, Steps<T>& steps, Operand<T> matrix) {
   Extent<T> whole;
   for (Index line = 0; const Extent<T>& extent : steps.survey(matrix.stored)) {
     if (extent.invalid) {
-      const std::vector<T> entries = fetch_row(backend, Operand<T>{matrix.stored}, line);
+      const std::vector<T> entries = fetch(backend, &matrix.stored(line, 0), matrix.rows(), 1);
       const auto bad = std::ranges::find_if(entries, [](T x) { return !(x >= kTooLow<T>); });
       const Index place = bad - entries.begin();
       throw InputError(fmt::format("the weight from vertex {} to vertex {}, counted from 0, is {}",
@@ -58,10 +52,10 @@ Extent<T> survey(core::Backend& backend, Steps<T>& steps, Operand<T> matrix) {
 template <class T>
 std::vector<Vertex> negative_cycle(core::Backend& backend, Steps<T>& steps, MatrixView<T> view,
                                    Operand<T> weights, const Progress& progress) {
-  // Potentials that no edge can lower prove that there is none.
+  // Potentials that no edge can lower prove that there is none, in the transpose as well.
   const Index n = view.rows();
   std::vector<Wide<T>> potentials(n, 0);
-  if (steps.settle(weights, potentials, kPotentialSweeps) &&
+  if (steps.settle(weights.stored, potentials, kPotentialSweeps) &&
       std::ranges::min(potentials) > kTooLow<Wide<T>>) {
     return {};
   }
@@ -76,6 +70,7 @@ std::vector<Vertex> negative_cycle(core::Backend& backend, Steps<T>& steps, Matr
   return find_negative_cycle<T>({{copy.data(), n, n, n}, weights.transposed}, progress);
 }
 
+// A line of the distances as they are stored. A column is a source's row in the reversed graph.
 template <class T>
 struct Sample {
   Vertex source;
@@ -83,8 +78,8 @@ struct Sample {
 };
 
 template <class T>
-std::vector<Sample<T>> solve_samples(Steps<T>& steps, Operand<T> weights, std::uint64_t seed) {
-  const Index n = weights.rows();
+std::vector<Sample<T>> solve_samples(Steps<T>& steps, Block<T> weights, std::uint64_t seed) {
+  const Index n = weights.rows;
   std::vector<Sample<T>> samples;
   for (const Vertex source : sample_sources(n, seed)) {
     std::vector<Wide<T>> distances(n, kNoPath<Wide<T>>);
@@ -101,10 +96,11 @@ PathCheck compare(core::Backend& backend, const std::vector<Sample<T>>& samples,
                   Operand<T> distances, double depth) {
   const Index n = distances.rows();
   for (const auto& [source, expected] : samples) {
-    const std::vector<T> actual = fetch_row(backend, distances, source);
+    const std::vector<T> actual = fetch(backend, &distances.stored(source, 0), n, 1);
     for (Vertex to = 0; to < n; ++to) {
-      if (!agrees(actual[to], expected[to], n, depth))
-        return {false, std::ssize(samples), source, to};
+      if (agrees(actual[to], expected[to], n, depth)) continue;
+      return distances.transposed ? PathCheck{false, std::ssize(samples), to, source}
+                                  : PathCheck{false, std::ssize(samples), source, to};
     }
   }
   return {true, std::ssize(samples)};
@@ -161,7 +157,7 @@ PathResult solve(core::Backend& backend, Steps<T>& steps, MatrixView<T> view,
     if (!cycle.empty()) return {Status::negative_cycle, std::move(cycle)};
   }
   std::vector<Sample<T>> samples;
-  if (options.check) samples = solve_samples(steps, tables.distances, options.seed);
+  if (options.check) samples = solve_samples(steps, tables.distances.stored, options.seed);
 
   steps.start(tables);
   if (!rounds.run(options.progress)) return {Status::out_of_range};

@@ -22,6 +22,10 @@ using core::Range;
 
 enum class Record : std::uint8_t { nothing, predecessors, via };
 
+constexpr const char* to_string(Record record) {
+  return record == Record::nothing ? "distances" : record == Record::via ? "via" : "predecessors";
+}
+
 /// The n × n matrices that are worked in place. Their layouts may differ.
 template <class T>
 struct Tables {
@@ -79,7 +83,7 @@ class Steps {
   /// `distances`, which are on the host, by join() in Wide<T> until no edge can be relaxed, and
   /// returns true. It gives up and returns false after about `sweeps` sweeps over the vertices that
   /// changed. kNoPath<T> among the weights, and kNoPath<Wide<T>> among the distances, is no path.
-  virtual bool settle(Operand<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) = 0;
+  virtual bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) = 0;
 
   /// Zeroes the diagonal. Sets predecessor (i, j) to i where i ≠ j have an edge, and every other
   /// recorded vertex to kNoVertex.

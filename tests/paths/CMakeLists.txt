@@ -1,10 +1,10 @@
 pivotry_add_test(paths_tests
-  cpu_test.cpp
   calling_test.cpp
+  cpu_test.cpp
   large_test.cpp
-  verdict_test.cpp
-  plain_loop_test.cpp)
-target_link_libraries(paths_tests PRIVATE hwy::hwy)
+  plain_loop_test.cpp
+  verdict_test.cpp)
+target_link_libraries(paths_tests PRIVATE hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_options(paths_tests PRIVATE -O1)
 
 pivotry_add_test(search_tests

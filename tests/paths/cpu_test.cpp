@@ -14,12 +14,6 @@ namespace {
 constexpr Layout kRows = Layout::row_major;
 constexpr Layout kColumns = Layout::column_major;
 
-template <class T>
-core::Operand<const T> operand_of(const LaidOut<T>& matrix) {
-  const Index n = matrix.view.rows();
-  return {{matrix.entries.data(), n, n, n}, matrix.view.layout() == kColumns};
-}
-
 class InstructionSet : public testing::TestWithParam<std::int64_t> {
  protected:
   void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
@@ -128,17 +122,15 @@ TEST_P(InstructionSet, SettlingSurvivesTheWorstOrderAndGivesUpOnACycle) {
       for (Index j = 0; j < weights.n; ++j) weights(i, j) = static_cast<T>((i - j) * (i - j));
       expected.push_back(static_cast<Wide>(i));
     }
-    for (const Layout layout : {kRows, kColumns}) {
-      const LaidOut<T> matrix(weights, layout);
-      std::vector<Wide> distances(weights.n, kNoPath<Wide>);
-      distances[0] = 0;
-      EXPECT_TRUE(make_steps<T>()->settle(operand_of(matrix), distances, weights.n));
-      EXPECT_EQ(distances, expected);
+    const core::Block<const T> block{weights.entries.data(), weights.n, weights.n, weights.n};
+    std::vector<Wide> distances(weights.n, kNoPath<Wide>);
+    distances[0] = 0;
+    EXPECT_TRUE(make_steps<T>()->settle(block, distances, weights.n));
+    EXPECT_EQ(distances, expected);
 
-      matrix.view(7, 3) = -5;
-      std::ranges::fill(distances, 0);
-      EXPECT_FALSE(make_steps<T>()->settle(operand_of(matrix), distances, 8));
-    }
+    weights(7, 3) = -5;
+    std::ranges::fill(distances, 0);
+    EXPECT_FALSE(make_steps<T>()->settle(block, distances, 8));
   });
 }
 

@@ -34,29 +34,10 @@ void relax_row(Wide<T> distance, const T* weights, Index count, Wide<T>* after) 
 
 // Lowers after[v] to before[u] + weights(u, v), for the sources u and the targets v.
 template <class T>
-void relax(Operand<const T> weights, std::span<const Vertex> sources, const Wide<T>* before,
+void relax(Block<const T> weights, std::span<const Vertex> sources, const Wide<T>* before,
            Range targets, Wide<T>* after) {
-  if (!weights.transposed) {
-    for (const Vertex u : sources) {
-      relax_row(before[u], &weights(u, targets.first), targets.size(), after + targets.first);
-    }
-    return;
-  }
-  // The rows run across memory. Copying them a tile at a time lets the cache misses overlap.
-  constexpr Index kEdge = 32;
-  T tile[kEdge][kEdge];
-  for (Index first = targets.first; first < targets.last; first += kEdge) {
-    const Index count = std::min(kEdge, targets.last - first);
-    for (Index at = 0; at < std::ssize(sources); at += kEdge) {
-      const auto some = sources.subspan(at, std::min(kEdge, std::ssize(sources) - at));
-      for (Index v = 0; v < count; ++v) {
-        for (Index s = 0; s < std::ssize(some); ++s)
-          tile[s][v] = weights.stored(first + v, some[s]);
-      }
-      for (Index s = 0; s < std::ssize(some); ++s) {
-        relax_row(before[some[s]], tile[s], count, after + first);
-      }
-    }
+  for (const Vertex u : sources) {
+    relax_row(before[u], &weights(u, targets.first), targets.size(), after + targets.first);
   }
 }
 
@@ -103,9 +84,9 @@ std::vector<Vertex> nearest(const std::vector<char>& in_frontier,
 // But with negative edges it has no good bound. So the batch doubles whenever 2n rows have been
 // read, until each step is a whole sweep, and only those are counted.
 template <class T>
-bool settle(Operand<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) {
+bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) {
   const auto relax = std::get<Relax<T>>(HWY_DYNAMIC_DISPATCH(all_relaxations)());
-  const Index n = weights.rows();
+  const Index n = weights.rows;
   std::vector<char> in_frontier(n);
   for (Index v = 0; v < n; ++v) in_frontier[v] = distances[v] != kNoPath<Wide<T>>;
 
@@ -132,7 +113,7 @@ bool settle(Operand<const T> weights, std::vector<Wide<T>>& distances, Index swe
   }
 }
 
-#define PIVOTRY_INSTANTIATE(T) template bool settle(Operand<const T>, std::vector<Wide<T>>&, Index);
+#define PIVOTRY_INSTANTIATE(T) template bool settle(Block<const T>, std::vector<Wide<T>>&, Index);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::paths::cpu

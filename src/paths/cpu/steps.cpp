@@ -77,7 +77,7 @@ class CpuSteps final : public Steps<T> {
     return extents;
   }
 
-  bool settle(Operand<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) override {
+  bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) override {
     return cpu::settle(weights, distances, sweeps);
   }
 

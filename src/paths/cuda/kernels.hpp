@@ -42,7 +42,7 @@ void update(cuda::Backend& backend, const Tables<T>& tables, const Snapshots<T>&
 inline constexpr int kSettleBytesPerVertex = 32;
 
 template <class T>
-bool settle(cuda::Backend& backend, Operand<const T> weights, std::vector<Wide<T>>& distances,
+bool settle(cuda::Backend& backend, Block<const T> weights, std::vector<Wide<T>>& distances,
             Index sweeps);
 
 }  // namespace pivotry::paths::gpu

@@ -17,8 +17,7 @@ constexpr int kThreads = 1024;
 
 // At first a sweep accepts only the least offer in each warp. That is near to Dijkstra's order, so
 // most rows of a complete graph are read once instead of ten times. Afterwards it accepts them all,
-// which bounds the sweeps. It does not pay in a small matrix, nor in a transposed one, where a thin
-// frontier costs as much as a full one.
+// which bounds the sweeps. It does not pay in a small matrix.
 constexpr int kChoosySweeps = 64;
 constexpr Index kChoosyOrder = 2048;
 
@@ -91,7 +90,7 @@ __device__ void accept_offers(const Search<W>& search, Index n, bool choosy, int
 
 // The least offer to `vertex` from every `step`-th member of the frontier.
 template <class T, class W>
-__device__ W best_offer(Operand<const T> weights, const Member<W>* frontier, int first, int size,
+__device__ W best_offer(Block<const T> weights, const Member<W>* frontier, int first, int size,
                         int step, Index vertex) {
   constexpr int kInFlight = 8;
   W best = kNoPath<W>;
@@ -114,20 +113,10 @@ __device__ W best_offer(Operand<const T> weights, const Member<W>* frontier, int
   return best;
 }
 
-// Neighbouring lanes read neighbouring weights: those to neighbouring vertices, or in a transposed
-// matrix those from neighbouring members. For a whole grid.
+// The frontier is dealt out in as many shares as keep the grid busy. For a whole grid.
 template <class T, class W>
-__device__ void make_offers(Operand<const T> weights, const Search<W>& search, int size) {
-  const auto n = static_cast<int>(weights.rows());
-  if (weights.transposed) {
-    for (int vertex = grid_thread() / cuda::kWarpSize; vertex < n;
-         vertex += grid_threads() / cuda::kWarpSize) {
-      const long long key = warp_least(key_of(
-          best_offer(weights, search.frontier, cuda::lane_id(), size, cuda::kWarpSize, vertex)));
-      if (cuda::lane_id() == 0) atomicMin(&search.offers[vertex], key);
-    }
-    return;
-  }
+__device__ void make_offers(Block<const T> weights, const Search<W>& search, int size) {
+  const auto n = static_cast<int>(weights.rows);
   const auto padded = static_cast<int>(core::round_up(n, cuda::kWarpSize));
   const int shares = min(size, max(grid_threads() / padded, 1));
   for (int task = grid_thread(); task < shares * padded; task += grid_threads()) {
@@ -140,14 +129,13 @@ __device__ void make_offers(Operand<const T> weights, const Search<W>& search, i
 
 template <class T, class W>
 __global__ void __launch_bounds__(kThreads, 1)
-    sweep_until_settled(const Operand<const T> weights, const Search<W> search,
-                        const Index sweeps) {
-  const Index n = weights.rows();
+    sweep_until_settled(const Block<const T> weights, const Search<W> search, const Index sweeps) {
+  const Index n = weights.rows;
   for (Index vertex = grid_thread(); vertex < n; vertex += grid_threads()) {
     search.offers[vertex] = key_of(search.distances[vertex]);
     search.distances[vertex] = kNoPath<W>;
   }
-  for (Index sweep = weights.transposed || n < kChoosyOrder ? 0 : -kChoosySweeps;; ++sweep) {
+  for (Index sweep = n < kChoosyOrder ? 0 : -kChoosySweeps;; ++sweep) {
     int& size = search.sizes[sweep & 1];
     accept_offers(search, n, sweep < 0, size);
     cooperative_groups::this_grid().sync();
@@ -161,13 +149,13 @@ __global__ void __launch_bounds__(kThreads, 1)
 }  // namespace
 
 template <class T>
-bool settle(cuda::Backend& backend, Operand<const T> weights, std::vector<Wide<T>>& distances,
+bool settle(cuda::Backend& backend, Block<const T> weights, std::vector<Wide<T>>& distances,
             Index sweeps) {
   using W = Wide<T>;
   static_assert(sizeof(W) + sizeof(long long) + sizeof(Member<W>) == kSettleBytesPerVertex);
   const core::Buffer<W> current(backend, distances);
-  const core::Buffer<long long> offers(backend, weights.rows());
-  const core::Buffer<Member<W>> frontier(backend, weights.rows());
+  const core::Buffer<long long> offers(backend, weights.rows);
+  const core::Buffer<Member<W>> frontier(backend, weights.rows);
   const core::Buffer<int> sizes(backend, std::vector<int>(2));
   cuda::launch(backend, "sweep_until_settled", sweep_until_settled<T, W>,
                {backend.limits().multiprocessors, kThreads, 0, cuda::Grouping::cooperative},
@@ -178,7 +166,7 @@ bool settle(cuda::Backend& backend, Operand<const T> weights, std::vector<Wide<T
 }
 
 #define PIVOTRY_INSTANTIATE(T) \
-  template bool settle(cuda::Backend&, Operand<const T>, std::vector<Wide<T>>&, Index);
+  template bool settle(cuda::Backend&, Block<const T>, std::vector<Wide<T>>&, Index);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::paths::gpu

@@ -37,7 +37,7 @@ class CudaSteps final : public Steps<T> {
     return extents;
   }
 
-  bool settle(Operand<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) override {
+  bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) override {
     return gpu::settle(gpu_, weights, distances, sweeps);
   }
 
