@@ -8,6 +8,7 @@
 #include "command.hpp"
 #include "io/text.hpp"
 #include "matrix_files.hpp"
+#include "paths/predecessor_loops.hpp"
 #include "paths_job.hpp"
 #include "paths_report.hpp"
 #include "pivotry/error.hpp"
@@ -27,6 +28,14 @@ std::string describe_check(const PathCheck& check, Index vertices) {
   if (check.sources == 0) return check.from == kNoVertex ? "not made" : "failed";
   return fmt::format("{} ({} {} of {} sources)", check.passed ? "passed" : "failed",
                      check.sources < vertices ? "sampled" : "compared", check.sources, vertices);
+}
+
+std::string describe_loop(const PathsAnswer& answer, const Labels& labels, Ends ends) {
+  return fmt::format(
+      "rounding in {} sent the predecessors from {} to {} round a loop; those of --method dijkstra "
+      "never loop",
+      to_string(answer.distances.type()), io::excerpt(labels[ends.from]),
+      io::excerpt(labels[ends.to]));
 }
 
 bool name_one_file(const std::string& first, const std::string& second) {
@@ -84,6 +93,8 @@ class Paths final : public Command {
     } else if (!distances_.wanted()) {
       report.summary.push_back({"answer", "too large to print; -o FILE writes it"});
     }
+    warn_if_looping(answer, labels, report);
+    warn_if_rounded(answer.distances, report);
     write(answer, labels, report);
   }
 
@@ -142,11 +153,17 @@ class Paths final : public Command {
     try {
       return route(predecessors.view<Vertex>(), ends.from, ends.to);
     } catch (const InputError&) {
-      throw Error(fmt::format(
-          "rounding in {} sent the predecessors from {} to {} round a loop; --method dijkstra "
-          "finds the route",
-          to_string(answer.distances.type()), io::excerpt(labels[ends.from]),
-          io::excerpt(labels[ends.to])));
+      throw Error(describe_loop(answer, labels, ends));
+    }
+  }
+
+  void warn_if_looping(const PathsAnswer& answer, const Labels& labels, Report& report) const {
+    const bool may_loop =
+        answer.method == paths::Method::floyd && !io::is_integer(answer.distances.type());
+    if (!may_loop || !predecessors_.wanted()) return;
+    const io::PairMatrix predecessors{answer.predecessors, answer.layout, labels};
+    if (const auto pair = paths::find_predecessor_loop(predecessors.view<Vertex>())) {
+      report.warn(describe_loop(answer, labels, {pair->first, pair->second}));
     }
   }
 
@@ -162,7 +179,6 @@ class Paths final : public Command {
   }
 
   void write(const PathsAnswer& answer, const Labels& labels, Report& report) const {
-    warn_if_rounded(answer.distances, report);
     const std::array outputs = {std::pair(&distances_, &answer.distances),
                                 std::pair(&predecessors_, &answer.predecessors),
                                 std::pair(&via_, &answer.via)};

@@ -25,7 +25,8 @@ constexpr auto kWeightNames = std::to_array<std::string_view>(
 // "From Node ID" and "from_id" are both "from".
 std::string stem_of(std::string_view name) {
   std::string stem = to_lower(name);
-  std::erase_if(stem, [](char c) { return is_blank(c) || c == '_' || c == '-' || c == '.'; });
+  std::erase_if(stem,
+                [](char c) { return std::string_view(" _-.#").find(c) != std::string_view::npos; });
   for (const std::string_view ending : {"id", "name", "node", "vertex"}) {
     if (stem.ends_with(ending)) stem.resize(stem.size() - ending.size());
   }

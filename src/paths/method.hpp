@@ -38,9 +38,10 @@ inline Estimate estimate(const GraphSize& graph, int cpu_threads,
   const double cpu_rate = is_wide ? 1.25e10 : 2.5e10;
   const double gpu_rate = is_wide ? 4e12 : 1.2e13;
   constexpr double kGpuStartSeconds = 1;
-  // In one search: for each level of the heap that a vertex passes, and for each edge.
-  constexpr double kHeapLevelSeconds = 3e-9;
-  constexpr double kEdgeSeconds = 1e-9;
+  // In one search: for each level of the heap that a vertex passes, and for each edge. These fit
+  // random, road and airline graphs of 1,000 to 5,000 vertices to within a factor of three.
+  constexpr double kHeapLevelSeconds = 3.5e-9;
+  constexpr double kEdgeSeconds = 3e-9;
 
   const auto n = static_cast<double>(graph.vertices);
   const auto edges = static_cast<double>(graph.edges);

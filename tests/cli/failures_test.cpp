@@ -20,7 +20,7 @@ TEST_F(Failure, BadUsageIsNamedInTextAndInJson) {
   const std::vector<std::pair<Words, std::string>> calls = {
       {{}, "expected a command: inv, solve, det, paths, check, info"},
       {{"invert", "a.txt"}, "unknown command 'invert'; expected a command: inv, solve"},
-      {{"check", "det", "a.txt"}, "unknown command 'det'; expected a command: inv ("},
+      {{"check", "det", "a.txt"}, "unknown command 'det'; expected a command: inv, paths ("},
       {{"check"}, "expected a command: inv"},
       {{"inv"}, "A is required"},
       {{"solve", "a.txt"}, "B is required"},

@@ -109,13 +109,30 @@ TEST_P(Paths, AddsInAForcedType) {
   EXPECT_THAT(read("d.npy"), HasSubstr("'<f4'"));
 }
 
+TEST_P(Paths, NeverPassesOffPredecessorsThatLoop) {
+  // In f32, 0.3 + 1 - 1 < 0.3.
+  write("g.txt", "s a 0.3\na b 1\nb a -1\n");
+  const auto in_f32 = [](Words call) {
+    call.insert(call.begin(), {"paths", "g.txt", "--dtype", "f32", "--predecessors", "p.npy"});
+    return call;
+  };
+  expect_error(in_f32({"--method", "floyd", "--from", "s", "--to", "b"}), 3,
+               {"from 's' to 'b' round a loop"});
+  EXPECT_THAT(run_json(in_f32({"--method", "floyd"})).texts("/warnings"),
+              testing::ElementsAre(HasSubstr("from 's' to 'a' round a loop")));
+  EXPECT_EQ(run_json(in_f32({"--method", "dijkstra", "--from", "s", "--to", "b"})).texts("/path"),
+            (Words{"s", "a", "b"}));
+  write("g.txt", std::string(kChain));
+  EXPECT_EQ(run_json(in_f32({"--method", "floyd"})).texts("/warnings"), Words{});
+}
+
 using PathsOnCpu = CommandTest;
 
 TEST_F(PathsOnCpu, WorksADenseArrayInItsOwnMemory) {
-  constexpr Index kOrder = 1024;  // 4 MiB.
+  constexpr Index kOrder = 2048;  // 16 MiB, so the limit has no room for a copy.
   write_array("g.npy", std::vector<float>(kOrder * kOrder, 0.5F));
   const ParsedJson json =
-      run_json({"paths", "g.npy", "--device", "cpu", "--threads", "1", "--memory-limit", "7M"});
+      run_json({"paths", "g.npy", "--device", "cpu", "--threads", "1", "--memory-limit", "31M"});
   EXPECT_EQ(json.text("/dtype"), "f32");
   EXPECT_EQ(json.text("/method"), "floyd");
   EXPECT_EQ(json.number("/distance_sum"), kOrder * (kOrder - 1) / 2);

@@ -38,7 +38,7 @@ class Workspace {
   void write_array(const std::string& name, const std::vector<T>& entries,
                    Layout layout = Layout::row_major) const {
     const Index n = std::lround(std::sqrt(entries.size()));
-    const std::string type = (std::is_integral_v<T> ? "i" : "f") + std::to_string(sizeof(T));
+    const std::string type = {std::is_integral_v<T> ? 'i' : 'f', sizeof(T) == 4 ? '4' : '8'};
     write(name, io::format_npy_header({type, /*is_byte_swapped=*/false, layout, {n, n}})
                     .append(reinterpret_cast<const char*>(entries.data()), n * n * sizeof(T)));
   }
