@@ -11,12 +11,16 @@ namespace pivotry::io {
 namespace {
 
 template <class Stored>
+bool is_edge(Stored stored) {
+  if constexpr (std::is_same_v<Stored, Boolean>) return value_of(stored) != 0;
+  if constexpr (Weight<Stored>) return stored != kNoPath<Stored>;
+  return true;
+}
+
+template <class Stored>
 WeightList::Refusal append_entry(WeightList& weights, Stored stored) {
-  const auto value = value_of(stored);
-  bool is_edge = true;
-  if constexpr (std::is_same_v<Stored, Boolean>) is_edge = value != 0;
-  if constexpr (Weight<Stored>) is_edge = stored != kNoPath<Stored>;
-  if (!is_edge) {
+  [[maybe_unused]] const auto value = value_of(stored);
+  if (!is_edge(stored)) {
     weights.append_no_edge();
     return {};
   }
