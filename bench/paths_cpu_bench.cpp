@@ -138,8 +138,8 @@ void time_real_graph(benchmark::State& state, const io::Graph& graph, Record rec
           return paths::floyd_warshall(context, view, {record, vertices.view()}, {}, {});
         }
         distances = Square<T>(n, 0);
-        if (record == Record::nothing) return dijkstra<T>(context, edges, distances.view());
-        return dijkstra<T>(context, edges, distances.view(), Predecessors{vertices.view()});
+        if (record == Record::nothing) return dijkstra(context, edges, distances.view());
+        return dijkstra(context, edges, distances.view(), Predecessors{vertices.view()});
       });
   require_agreement(distances, peer, graph.weights.places);
 }

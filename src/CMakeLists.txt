@@ -14,7 +14,18 @@ add_library(pivotry_library STATIC
   dense/factor.cpp
   dense/inverse_check.cpp
   dense/invert.cpp
-  dense/solve.cpp)
+  dense/solve.cpp
+  paths/arithmetic.cpp
+  paths/check_paths.cpp
+  paths/cpu/kernels.cpp
+  paths/cpu/settle.cpp
+  paths/cpu/steps.cpp
+  paths/dijkstra.cpp
+  paths/floyd_warshall.cpp
+  paths/host_job.cpp
+  paths/negative_cycle.cpp
+  paths/rounds.cpp
+  paths/route.cpp)
 add_library(pivotry::pivotry ALIAS pivotry_library)
 set_target_properties(pivotry_library PROPERTIES OUTPUT_NAME pivotry EXPORT_NAME pivotry)
 target_compile_features(pivotry_library PUBLIC cxx_std_20)
@@ -23,8 +34,9 @@ target_include_directories(pivotry_library PUBLIC
 target_link_libraries(pivotry_library PRIVATE
   BLAS::BLAS OpenMP::OpenMP_CXX fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
 pivotry_warnings(pivotry_library)
-
-include(paths/sources.cmake)
+# Lets g++ vectorise loops that choose between floating-point values. It changes no result.
+set_source_files_properties(paths/cpu/kernels.cpp paths/cpu/settle.cpp paths/cpu/steps.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
 # The private headers, for the library and for the command, the tests and the benchmarks.
 add_library(pivotry_private INTERFACE)
@@ -46,7 +58,12 @@ if(PIVOTRY_WITH_CUDA)
     dense/cuda/rearrange.cu
     dense/cuda/reduce_rows.cu
     dense/cuda/steps.cpp
-    dense/cuda/substitute.cu)
+    dense/cuda/substitute.cu
+    paths/cuda/passes.cu
+    paths/cuda/product.cu
+    paths/cuda/settle.cu
+    paths/cuda/snapshots.cu
+    paths/cuda/steps.cpp)
   target_link_libraries(pivotry_library PRIVATE CUDA::cudart_static)
   # Where cuBLAS is looked for if the loader's own search does not find it.
   set_source_files_properties(cuda/cublas.cpp PROPERTIES

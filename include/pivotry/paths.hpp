@@ -13,6 +13,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <type_traits>
 #include <vector>
 
 #include "pivotry/context.hpp"
@@ -41,6 +42,10 @@ struct Edge {
   Vertex to;
   T weight;
 };
+
+/// Any contiguous list of edges, such as a vector. A call takes T from its matrix.
+template <Weight T>
+using Edges = std::span<const Edge<std::type_identity_t<T>>>;
 
 /// Entry (i, j) is the vertex before j on the path from i. It is kNoVertex if i = j or there is no
 /// path.
@@ -88,7 +93,8 @@ struct [[nodiscard]] PathResult {
 ///       d[i][j] = d[i][k] + d[k][j];  predecessor[i][j] = predecessor[k][j];  via[i][j] = k;
 ///     }
 ///
-/// With negative_cycle nothing was written. With out_of_range the weights are lost.
+/// With negative_cycle nothing was written. With out_of_range the weights are lost. In floating
+/// point, as in that loop, rounding can send predecessors round a cycle of weight near zero.
 template <Weight T>
 PathResult floyd_warshall(Context& context, MatrixView<T> distances,
                           const PathOptions& options = {});
@@ -105,10 +111,10 @@ PathResult floyd_warshall(Context& context, MatrixView<T> distances, Via via,
 /// floyd_warshall's. A distance is the sum in T of the weights along its path, in order, and has
 /// the same bits for any number of threads. With negative_cycle nothing was written.
 template <Weight T>
-PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
+PathResult dijkstra(Context& context, Edges<T> edges, MatrixView<T> distances,
                     const PathOptions& options = {});
 template <Weight T>
-PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
+PathResult dijkstra(Context& context, Edges<T> edges, MatrixView<T> distances,
                     Predecessors predecessors, const PathOptions& options = {});
 
 /// Proves every row of distances from anywhere: the diagonal is zero, no edge can be relaxed, every
@@ -120,8 +126,7 @@ PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView
 /// and no distance is below −depth. The check stops at the first wrong row, and names a wrong pair
 /// in it, the same for any number of threads.
 template <Weight T>
-PathResult check_paths(Context& context, std::span<const Edge<T>> edges,
-                       MatrixView<const T> distances,
+PathResult check_paths(Context& context, Edges<T> edges, MatrixView<const T> distances,
                        std::optional<MatrixView<const Vertex>> predecessors = {},
                        const Progress& progress = {});
 

@@ -91,12 +91,10 @@ MatrixView<T> matrix_in_place(Graph& graph) {
   return matrix;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define PIVOTRY_INSTANTIATE(T)                             \
   template std::vector<Edge<T>> edges_of<T>(const Graph&); \
   template std::vector<T> matrix_of<T>(const Graph&);      \
   template MatrixView<T> matrix_in_place<T>(Graph&);
-// NOLINTEND(bugprone-macro-parentheses)
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 #undef PIVOTRY_INSTANTIATE
 

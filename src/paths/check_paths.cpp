@@ -106,8 +106,7 @@ PathCheck prove(const core::Backend& backend, std::span<const Edge<T>> edges, co
 }  // namespace paths
 
 template <Weight T>
-PathResult check_paths(Context& context, std::span<const Edge<T>> edges,
-                       MatrixView<const T> distances,
+PathResult check_paths(Context& context, Edges<T> edges, MatrixView<const T> distances,
                        std::optional<MatrixView<const Vertex>> predecessors,
                        const Progress& progress) {
   const PathCheck check =
@@ -115,11 +114,9 @@ PathResult check_paths(Context& context, std::span<const Edge<T>> edges,
   return {check.passed ? Status::ok : Status::check_failed, {}, check};
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define PIVOTRY_INSTANTIATE(T)                                                             \
-  template PathResult check_paths(Context&, std::span<const Edge<T>>, MatrixView<const T>, \
+#define PIVOTRY_INSTANTIATE(T)                                             \
+  template PathResult check_paths(Context&, Edges<T>, MatrixView<const T>, \
                                   std::optional<MatrixView<const Vertex>>, const Progress&);
-// NOLINTEND(bugprone-macro-parentheses)
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry

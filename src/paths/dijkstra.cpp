@@ -155,24 +155,20 @@ PathResult solve(Context& context, std::span<const Edge<T>> edges, MatrixView<T>
 }  // namespace paths
 
 template <Weight T>
-PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
+PathResult dijkstra(Context& context, Edges<T> edges, MatrixView<T> distances,
                     const PathOptions& options) {
   return paths::solve(context, edges, distances, std::nullopt, options);
 }
 
 template <Weight T>
-PathResult dijkstra(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
+PathResult dijkstra(Context& context, Edges<T> edges, MatrixView<T> distances,
                     Predecessors predecessors, const PathOptions& options) {
   return paths::solve(context, edges, distances, predecessors.matrix, options);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define PIVOTRY_INSTANTIATE(T)                                                                  \
-  template PathResult dijkstra(Context&, std::span<const Edge<T>>, MatrixView<T>,               \
-                               const PathOptions&);                                             \
-  template PathResult dijkstra(Context&, std::span<const Edge<T>>, MatrixView<T>, Predecessors, \
-                               const PathOptions&);
-// NOLINTEND(bugprone-macro-parentheses)
+#define PIVOTRY_INSTANTIATE(T)                                                         \
+  template PathResult dijkstra(Context&, Edges<T>, MatrixView<T>, const PathOptions&); \
+  template PathResult dijkstra(Context&, Edges<T>, MatrixView<T>, Predecessors, const PathOptions&);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry

@@ -11,9 +11,6 @@
 #pragma once
 
 #include <cstdint>
-#ifndef MIX
-#define MIX column % 2 == 0
-#endif
 
 #include "paths/cuda/relax.cuh"
 
@@ -67,7 +64,7 @@ struct Coded {
   /// DPX's add-and-minimum alone would leave the multiplier idle. So every other column adds there,
   /// with no carry between halves, and then takes one minimum of three.
   __device__ void relax(Best& best, Pair<Word> a, Pair<Word> b, int /*line*/, int column) const {
-    if (MIX) {
+    if (column % 2 == 0) {
       const Pair<Word> sums{a.first * one + b.first, a.second * one + b.second};
       best = kPivotsPerWord == 2 ? __vimin3_u16x2(best, sums.first, sums.second)
                                  : __vimin3_u32(best, sums.first, sums.second);
