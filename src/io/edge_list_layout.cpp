@@ -104,20 +104,25 @@ Preamble find_preamble(Rows rows) {
   return preamble;
 }
 
-// SNAP and NumPy write the header as the last comment above the edges.
+// SNAP and NumPy write the header as the last comment above the edges. A rule may follow it, and
+// NumPy leaves its separator to the user.
 void find_commented_header(TextScanner& scanner, Index width, EdgeListLayout& layout) {
   SampleLine last;
   scanner.mark();
   while (scanner.next_line() && scanner.line_number() < layout.first_edge_line) {
+    if (scanner.line().find_first_not_of("#%-=* \t") == std::string_view::npos) continue;
     last = {scanner.line_number(), std::string(scanner.line())};
   }
   scanner.rewind();
   last.text.erase(0, last.text.find_first_not_of("#% \t"));
-  std::vector<std::string> names = names_in(SampleRow(last, layout.separator));
-  if (std::ssize(names) != width || !names_both_ends(names)) return;
-  layout.header = std::move(names);
-  layout.header_line = last.number;
-  layout.is_header_a_comment = true;
+  for (const char separator : {layout.separator, ',', kBlanks}) {
+    std::vector<std::string> names = names_in(SampleRow(last, separator));
+    if (std::ssize(names) != width || !names_both_ends(names)) continue;
+    layout.header = std::move(names);
+    layout.header_line = last.number;
+    layout.is_header_a_comment = true;
+    return;
+  }
 }
 
 // Only two or three rows of as many numbers can pass for either. A matrix gives itself away by a

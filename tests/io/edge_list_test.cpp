@@ -64,6 +64,15 @@ TEST_F(EdgeList, SaysWhatItAssumed) {
   expect_warning("person,friend\nAnn,Bo\n", "person>friend:1 Ann>Bo:1", "if it is a header");
 }
 
+TEST_F(EdgeList, FollowsAHeaderInAComment) {
+  expect_edges(kSample, {"# target source weight\nb,a,1.5\nc,b,2\n",
+                         "# target source weight\nb\ta\t1.5\nc\tb\t2\n",
+                         "# target, source, weight\nb a 1.5\nc b 2\n",
+                         "# target source weight\n# -----\n#\nb a 1.5\nc b 2\n"});
+  // SNAP's header, after a spreadsheet has moved its columns.
+  expect_edges("1>2:1 2>3:1", {"# Nodes: 3\nToNodeId\t# FromNodeId\n2\t1\n3\t2\n"});
+}
+
 TEST_F(EdgeList, NeverTakesAMatrixForEdges) {
   constexpr std::string_view kMessage = "looks like a square matrix";
   expect_refused({{"0,1,4\n1,0,2\n4,2,0\n", kMessage},
