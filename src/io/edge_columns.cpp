@@ -6,6 +6,7 @@
 #include <array>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "io/text.hpp"
 
@@ -41,6 +42,24 @@ Columns columns_named(const Header& header, std::span<const std::string_view> na
   return columns;
 }
 
+// The column u, if v follows it. Alone, those two are as likely an edge as a header.
+std::optional<Index> column_of_u_and_v(const Header& header) {
+  const auto u = std::ranges::adjacent_find(header, [](const auto& name, const auto& next) {
+    return stem_of(name) == "u" && stem_of(next) == "v";
+  });
+  if (header.size() == 2 || u == header.end()) return std::nullopt;
+  return u - header.begin();
+}
+
+// As "From City" and "dest_airport" do.
+bool starts_with_one_of(std::string_view name, std::span<const std::string_view> words) {
+  const auto is_lower = [](char c) { return c >= 'a' && c <= 'z'; };
+  return std::ranges::any_of(words, [&](std::string_view word) {
+    return name.size() > word.size() && to_lower(name).starts_with(word) &&
+           !is_lower(name[word.size()]);
+  });
+}
+
 class ColumnChooser {
  public:
   ColumnChooser(const TextScanner& scanner, const EdgeListLayout& layout)
@@ -73,8 +92,12 @@ class ColumnChooser {
   }
 
   void find_ends(bool is_weight_settled) {
-    const Columns from = columns_named(header_, kFromNames);
-    const Columns to = columns_named(header_, kToNames);
+    Columns from = columns_named(header_, kFromNames);
+    Columns to = columns_named(header_, kToNames);
+    if (const std::optional<Index> u = column_of_u_and_v(header_)) {
+      from.insert(from.begin(), *u);
+      to.insert(to.begin(), *u + 1);
+    }
     const bool are_named = !from.empty() && !to.empty();
     const Columns weights = columns_named(header_, kWeightNames);
     // pandas writes its index first, under no name.
@@ -88,6 +111,10 @@ class ColumnChooser {
     }
     chosen_.from = are_named ? from.front() : others[0];
     chosen_.to = are_named ? to.front() : others[1];
+    if (!header_.empty() && starts_with_one_of(header_[chosen_.from], kToNames) &&
+        starts_with_one_of(header_[chosen_.to], kFromNames)) {
+      std::swap(chosen_.from, chosen_.to);
+    }
     const bool is_in_doubt = are_named
                                  ? from.size() + to.size() > 2
                                  : !header_.empty() && layout_.width() > 3 && others.size() > 2;
@@ -168,6 +195,7 @@ class ColumnChooser {
 }  // namespace
 
 bool names_both_ends(const Header& header) {
+  if (column_of_u_and_v(header)) return true;
   return !columns_named(header, kFromNames).empty() && !columns_named(header, kToNames).empty();
 }
 

@@ -191,10 +191,13 @@ EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
       if (row.kinds[column] != CellKind::word) layout.has_values[column] = true;
     }
   }
-  const bool has_empty_corner = !layout.header.empty() && layout.header.front().empty();
+  // An empty corner is over a matrix's labels, or over the index that pandas gives a longer list.
+  const bool has_row_labels =
+      !layout.header.empty() && layout.header.front().empty() &&
+      (std::ssize(edges) < layout.width() || !edges.front().starts_with(CellKind::number));
   layout.may_be_matrix =
       !names_both_ends(layout.header) &&
-      (has_empty_corner || may_be_matrix(edges, !has_lines_after(scanner, sample.back().number)));
+      (has_row_labels || may_be_matrix(edges, !has_lines_after(scanner, sample.back().number)));
   return layout;
 }
 

@@ -73,6 +73,22 @@ TEST_F(EdgeList, FollowsAHeaderInAComment) {
   expect_edges("1>2:1 2>3:1", {"# Nodes: 3\nToNodeId\t# FromNodeId\n2\t1\n3\t2\n"});
 }
 
+TEST_F(EdgeList, FindsEndsByLessUsualNames) {
+  expect_edges(kSample, {"To City,From City,km\nb,a,1.5\nc,b,2\n",
+                         "dest_airport,originAirport,km\nb,a,1.5\nc,b,2\n",
+                         "town,sourcebook,km\na,b,1.5\nb,c,2\n", "id,u,v,w\n1,a,b,1.5\n2,b,c,2\n",
+                         "# weight,u,v\n1.5,a,b\n2,b,c\n"});
+  expect_edges("u>v:1 u>x:1", {"u v\nu x\n"});
+  expect_warning("u,v,start,end,weight\na,b,1,2,3\n", "a>b:3", ":1: took 'u', 'v' as the ends");
+}
+
+TEST_F(EdgeList, PassesOverTheIndexOfPandas) {
+  expect_edges("a>b:1 b>c:2 c>d:3 d>e:4 e>a:5",
+               {",x,y,cost\n0,a,b,1\n1,b,c,2\n2,c,d,3\n3,d,e,4\n4,e,a,5\n"});
+  expect_refused({{",0,1,2\n0,0,1,4\n1,1,0,2\n2,4,2,0\n", "looks like a square matrix"},
+                  {",a,b\nx,1,2\ny,3,4\nz,5,6\n", "looks like a square matrix"}});
+}
+
 TEST_F(EdgeList, NeverTakesAMatrixForEdges) {
   constexpr std::string_view kMessage = "looks like a square matrix";
   expect_refused({{"0,1,4\n1,0,2\n4,2,0\n", kMessage},
