@@ -6,6 +6,7 @@ add_library(pivotry_io STATIC
   decimal_mark.cpp
   dense_file.cpp
   dimacs.cpp
+  edge_attributes.cpp
   edge_columns.cpp
   edge_list.cpp
   edge_list_layout.cpp

@@ -66,6 +66,10 @@ class ColumnChooser {
       : scanner_(scanner), layout_(layout), header_(layout.header) {}
 
   EdgeColumns choose(const std::optional<std::string>& weight_column) {
+    if (layout_.has_attributes) {
+      if (weight_column != "none") chosen_.weight_key = weight_column.value_or("weight");
+      return chosen_;
+    }
     if (weight_column) take_weight(*weight_column);
     find_ends(/*is_weight_settled=*/weight_column.has_value());
     if (!weight_column) find_weight();

@@ -15,6 +15,8 @@ struct EdgeColumns {
   Index from = 0;
   Index to = 1;
   std::optional<Index> weight = {};
+  /// The weight's key, where the lines end in dictionaries.
+  std::optional<std::string> weight_key = {};
   /// The header gives the weight a usual or a requested name, so it is surely a header.
   bool is_weight_named = false;
   /// What had to be assumed.

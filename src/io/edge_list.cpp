@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "io/decimal_mark.hpp"
+#include "io/edge_attributes.hpp"
 #include "io/edge_columns.hpp"
 #include "io/edge_list_layout.hpp"
 #include "io/table_cells.hpp"
@@ -48,12 +49,22 @@ class EdgeListReader {
   bool next_edge() {
     for (std::string_view line; next_table_line(scanner_, line);) {
       if (scanner_.line_number() < layout_.first_edge_line) continue;
+      if (layout_.has_attributes) take_attributes(line);
       split_cells(line, layout_.separator, cells_);
       if (cells_.empty()) continue;
       require_width();
       return true;
     }
     return false;
+  }
+
+  void take_attributes(std::string_view& line) {
+    const std::optional<std::string_view> attributes = cut_attributes(line);
+    if (!attributes) scanner_.reject(trim(line), "does not end in a dictionary, as the others do");
+    attributes_ = *attributes;
+    split_cells(line, layout_.separator, cells_);
+    if (cells_.size() == 2) return;
+    scanner_.reject(trim(line), "should be two vertices; quote a label that holds a separator");
   }
 
   // Under a header the last cells may be empty. Between blanks, a missing cell could be any.
@@ -76,8 +87,19 @@ class EdgeListReader {
   }
 
   std::string_view weight() {
+    if (columns_.weight_key) return attribute(*columns_.weight_key);
     if (!columns_.weight) return "1";
     return decimal_mark_.with_point(unquote(cell(*columns_.weight, "weight")));
+  }
+
+  // To NetworkX, an edge without attributes weighs 1.
+  [[nodiscard]] std::string_view attribute(const std::string& key) const {
+    if (attributes_.empty() && key == "weight") return "1";
+    if (const auto value = find_attribute(attributes_, key)) return *value;
+    scanner_.fail(
+        fmt::format("the edge has no {}; name another key with --weight-column, or give "
+                    "--weight-column none for weights of 1",
+                    excerpt(key)));
   }
 
   // A first line of words, one of which is a vertex, may be an edge that was passed over.
@@ -97,7 +119,8 @@ class EdgeListReader {
 
   // Nothing tells a header of unknown names from an edge between words, but that it stands apart.
   [[nodiscard]] bool may_start_with_header(const Graph& graph) const {
-    if (!layout_.header.empty() || columns_.weight || graph.arcs.size() == 1) return false;
+    if (!layout_.header.empty() || layout_.has_attributes) return false;
+    if (columns_.weight || graph.arcs.size() == 1) return false;
     const auto is_lone_word = [&](Vertex vertex) {
       const std::string& label = graph.labels[vertex];
       return names_.uses(label) == 1 && kind_of(label, kBlanks) == CellKind::word;
@@ -112,6 +135,7 @@ class EdgeListReader {
   WeightList weights_;
   DecimalMark decimal_mark_;
   Fields cells_;
+  std::string_view attributes_;
 };
 
 }  // namespace

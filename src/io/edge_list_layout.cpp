@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/decimal.hpp"
+#include "io/edge_attributes.hpp"
 #include "io/edge_columns.hpp"
 #include "io/table_sample.hpp"
 #include "io/text.hpp"
@@ -148,6 +149,18 @@ bool may_be_matrix(Rows rows, bool is_whole_file) {
   return has_zero_diagonal;
 }
 
+// Cuts the dictionaries off if every line has one.
+bool take_attributes(std::vector<SampleLine>& sample) {
+  std::vector<SampleLine> ends;
+  for (const SampleLine& line : sample) {
+    std::string_view text = line.text;
+    if (!cut_attributes(text)) return false;
+    ends.push_back({line.number, std::string(text)});
+  }
+  sample = std::move(ends);
+  return true;
+}
+
 bool has_lines_after(TextScanner& scanner, Index line_number) {
   bool found = false;
   scanner.mark();
@@ -164,6 +177,7 @@ EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
   std::vector<SampleLine> sample = sample_lines(scanner);
   const std::optional<char> declared = take_declared_separator(sample);
   EdgeListLayout layout;
+  layout.has_attributes = take_attributes(sample);
   layout.separator = declared ? *declared : choose_separator(sample);
   const std::vector<SampleRow> rows = split_sample(sample, layout.separator);
   if (rows.empty()) scanner.fail("holds no graph: it is empty, or has only comments");
@@ -171,6 +185,11 @@ EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
     scanner.fail_at(sample.back().number,
                     "found no edge down to this line; an edge is two vertices and perhaps a "
                     "weight, separated by commas, semicolons, tabs or spaces");
+  }
+  if (layout.has_attributes) {
+    layout.first_edge_line = rows.front().line_number;
+    layout.has_values.resize(2);
+    return layout;
   }
   if (layout.separator == kBlanks) require_certain_blanks(scanner, sample, typical_row(rows));
 

@@ -19,6 +19,8 @@ struct EdgeListLayout {
   Index first_edge_line = 0;
   /// For each column, whether the first edges have anything but words in it.
   std::vector<bool> has_values;
+  /// Each line is two vertices and then a dictionary, which is no column.
+  bool has_attributes = false;
   /// The file could just as well be a square matrix of weights.
   bool may_be_matrix = false;
 

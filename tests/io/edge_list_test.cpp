@@ -89,6 +89,22 @@ TEST_F(EdgeList, PassesOverTheIndexOfPandas) {
                   {",a,b\nx,1,2\ny,3,4\nz,5,6\n", "looks like a square matrix"}});
 }
 
+TEST_F(EdgeList, ReadsTheDictionariesOfNetworkX) {
+  expect_edges(kSample,
+               {"a b {'weight': 1.5}\nb c {'weight': 2}\n",
+                "a,b,{'weight': np.float64(1.5), 'lanes': 3}\nb,c,{'weight': np.int64(2)}\n",
+                "a\tb\t{'old': {'x': 1, 'weight': 9}, 'weight': 1.5}\n"
+                "b\tc\t{'note': \"it's, 'weight': 9\", 'weight': 2}\n"});
+  expect_edges("0>1:1 1>0:1", {"0 1 {}\n1 0 {}\n"});
+  const std::string lengths = "a b {'length': 1.5}\nb c {'length': 2}\n";
+  expect_edges(kSample, {lengths}, {.weight_column = "length"});
+  expect_edges("a>b:1 b>c:1", {lengths}, {.weight_column = "none"});
+  expect_refused({{lengths, ":1: the edge has no 'weight'; name another key with --weight-column"},
+                  {"a b {'weight': None}\n", ":1: 'None' is not a number"},
+                  {"New York Rome {}\n", ":1: 'New York Rome' should be two vertices"}});
+  expect_refused({{"a b {}\n", ":1: the edge has no 'length'"}}, {.weight_column = "length"});
+}
+
 TEST_F(EdgeList, NeverTakesAMatrixForEdges) {
   constexpr std::string_view kMessage = "looks like a square matrix";
   expect_refused({{"0,1,4\n1,0,2\n4,2,0\n", kMessage},
