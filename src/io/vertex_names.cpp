@@ -10,10 +10,25 @@
 #include "io/text.hpp"
 
 namespace pivotry::io {
+namespace {
+
+// As in "1 -> 2", "(1, 2)", "1: 2" and "1 2;", where a cell holds part of the line's syntax.
+bool has_stray_punctuation(std::string_view cell) {
+  if (cell == "->" || cell == "--" || cell == "=>") return true;
+  const bool opens = cell.find_first_of("([{") == 0;
+  const bool closes = cell.find_last_of(")]}:;") == cell.size() - 1;
+  return opens != closes && value_of_digits(cell.substr(opens ? 1 : 0, cell.size() - 1)) >= 0;
+}
+
+}  // namespace
 
 Vertex VertexNames::vertex_in(std::string_view cell) {
   const auto [entry, is_new] =
       vertex_of_.try_emplace(text_of_cell(scanner_, cell), static_cast<Vertex>(names_.size()));
+  if (is_new && has_stray_punctuation(cell)) {
+    scanner_.reject(
+        cell, "has punctuation that is no part of an edge list; remove it, or quote the label");
+  }
   if (is_new) names_.push_back({entry->first, scanner_.line_number()});
   ++names_[entry->second].uses;
   return entry->second;

@@ -105,6 +105,15 @@ TEST_F(EdgeList, ReadsTheDictionariesOfNetworkX) {
   expect_refused({{"a b {}\n", ":1: the edge has no 'length'"}}, {.weight_column = "length"});
 }
 
+TEST_F(EdgeList, NeverTakesPunctuationForPartOfAnId) {
+  expect_refused({{"1 -> 2\n2 -> 3\n", ":1: '->' has punctuation"},
+                  {"(0, 1)\n(1, 2)\n", ":1: '(0' has punctuation"},
+                  {"1: 2\n2: 3\n", ":1: '1:' has punctuation"},
+                  {"1 2;\n2 3;\n", ":1: '2;' has punctuation"}});
+  EXPECT_EQ(read_graph("(1) 10.0.0.1 5\n\"2:\" 3:4 6\n").labels,
+            (Labels{"(1)", "10.0.0.1", "2:", "3:4"}));
+}
+
 TEST_F(EdgeList, NeverTakesAMatrixForEdges) {
   constexpr std::string_view kMessage = "looks like a square matrix";
   expect_refused({{"0,1,4\n1,0,2\n4,2,0\n", kMessage},
