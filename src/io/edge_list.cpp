@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <span>
+
 #include "io/decimal_mark.hpp"
 #include "io/edge_attributes.hpp"
 #include "io/edge_columns.hpp"
@@ -30,6 +33,7 @@ class EdgeListReader {
       graph.arcs.push_back({names_.vertex_in(cell(columns_.from, "first vertex")),
                             names_.vertex_in(cell(columns_.to, "second vertex"))});
       weights_.append(scanner_, weight());
+      if (graph.arcs.size() == 1) first_line_end_ = value_of_digits(cells_.back());
     }
     decimal_mark_.require_certain();
     require_certain_header();
@@ -40,6 +44,12 @@ class EdgeListReader {
       graph.warnings.push_back(
           fmt::format("{}:{}: read this line as an edge, though its vertices are in no other; if "
                       "it is a header, start it with #",
+                      scanner_.name(), layout_.first_edge_line));
+    }
+    if (may_start_with_counts(graph)) {
+      graph.warnings.push_back(
+          fmt::format("{}:{}: read this line as an edge, though it may count the vertices and the "
+                      "edges; if so, start it with #",
                       scanner_.name(), layout_.first_edge_line));
     }
     return graph;
@@ -128,6 +138,17 @@ class EdgeListReader {
     return is_lone_word(graph.arcs.front().from) && is_lone_word(graph.arcs.front().to);
   }
 
+  // "n m", or Matrix Market's "n n m" without its banner, above m edges among ids up to n.
+  [[nodiscard]] bool may_start_with_counts(const Graph& graph) const {
+    const std::span<const Arc> others = std::span(graph.arcs).subspan(1);
+    if (!layout_.header.empty() || layout_.has_attributes) return false;
+    if (others.size() < 2 || first_line_end_ != std::ssize(others)) return false;
+    const Arc first = graph.arcs.front();
+    if (layout_.width() > 2 && first.from != first.to) return false;
+    return std::ranges::all_of(others,
+                               [&](Arc arc) { return std::max(arc.from, arc.to) <= first.from; });
+  }
+
   TextScanner& scanner_;
   const EdgeListLayout& layout_;
   const EdgeColumns& columns_;
@@ -136,22 +157,28 @@ class EdgeListReader {
   DecimalMark decimal_mark_;
   Fields cells_;
   std::string_view attributes_;
+  Index first_line_end_ = -1;  // Its last cell, if that is a count.
 };
 
 }  // namespace
 
-Graph read_edge_list(TextScanner& scanner, const std::optional<std::string>& weight_column,
-                     const WeightOptions& options) {
+Graph read_edge_list(TextScanner& scanner, const GraphOptions& options) {
   const EdgeListLayout layout = find_edge_list_layout(scanner);
-  if (layout.may_be_matrix && !weight_column) {
+  if (layout.may_be_matrix && !options.weight_column) {
     scanner.fail_at(layout.first_edge_line,
                     "this looks like a square matrix, but text is read as a list of edges; save a "
                     "matrix as .npy or .mtx, or give edges --weight-column or the header "
                     "'source target weight'");
   }
-  const EdgeColumns columns = choose_edge_columns(scanner, layout, weight_column);
-  Graph graph = EdgeListReader(scanner, layout, columns, options).read();
-  require_room_for_distances(scanner.name(), graph.vertices(), options);
+  const EdgeColumns columns = choose_edge_columns(scanner, layout, options.weight_column);
+  Graph graph = EdgeListReader(scanner, layout, columns, options.weights).read();
+  require_room_for_distances(scanner.name(), graph.vertices(), options.weights);
+  if (layout.undirected_line != 0 && !options.is_undirected) {
+    graph.warnings.push_back(
+        fmt::format("{}:{}: the file calls the graph undirected, but without --undirected each "
+                    "edge runs one way",
+                    scanner.name(), layout.undirected_line));
+  }
   return graph;
 }
 

@@ -161,6 +161,20 @@ bool take_attributes(std::vector<SampleLine>& sample) {
   return true;
 }
 
+// SNAP and KONECT say so in a comment, and Gephi in a column.
+Index find_undirected_line(TextScanner& scanner, Index first_edge_line) {
+  Index found = 0;
+  scanner.mark();
+  while (found == 0 && scanner.next_line() && scanner.line_number() <= first_edge_line) {
+    const std::string line = to_lower(scanner.line());
+    if (line.starts_with("% sym ") || line.find("undirected") != std::string::npos) {
+      found = scanner.line_number();
+    }
+  }
+  scanner.rewind();
+  return found;
+}
+
 bool has_lines_after(TextScanner& scanner, Index line_number) {
   bool found = false;
   scanner.mark();
@@ -197,6 +211,7 @@ EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
   const Rows edges = Rows(rows).subspan(preamble.rows);
   if (edges.empty()) scanner.fail_at(rows.back().line_number, "no edge follows the header");
   layout.first_edge_line = edges.front().line_number;
+  layout.undirected_line = find_undirected_line(scanner, layout.first_edge_line);
   if (preamble.header != nullptr) {
     layout.header = names_in(*preamble.header);
     layout.header_line = preamble.header->line_number;

@@ -21,6 +21,8 @@ struct EdgeListLayout {
   std::vector<bool> has_values;
   /// Each line is two vertices and then a dictionary, which is no column.
   bool has_attributes = false;
+  /// A comment or a first edge that calls the graph undirected, or 0.
+  Index undirected_line = 0;
   /// The file could just as well be a square matrix of weights.
   bool may_be_matrix = false;
 

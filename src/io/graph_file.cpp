@@ -43,7 +43,7 @@ Graph read_any_format(InputStream& stream, const std::string& extension,
   refuse_foreign_format(stream);
   TextScanner scanner(stream);
   const TextReader read = find_reader(scanner, extension);
-  if (read == nullptr) return read_edge_list(scanner, options.weight_column, options.weights);
+  if (read == nullptr) return read_edge_list(scanner, options);
   refuse_weight_column();
   return read(scanner, options.weights);
 }

@@ -114,6 +114,22 @@ TEST_F(EdgeList, NeverTakesPunctuationForPartOfAnId) {
             (Labels{"(1)", "10.0.0.1", "2:", "3:4"}));
 }
 
+TEST_F(EdgeList, WarnsOfAnUndirectedGraphReadOneWay) {
+  constexpr std::string_view kMessage = "the file calls the graph undirected";
+  expect_warning("Source,Target,Type,Weight\na,b,Undirected,2\n", "a>b:2", kMessage);
+  expect_warning("# Undirected graph: g.txt\n1\t2\n", "1>2:1", kMessage);
+  expect_warning("% sym unweighted\n1 2\n", "1>2:1", kMessage);
+  expect_edges("1>2:1", {"% asym unweighted\n1 2\n"});
+  expect_edges("1>2:1 2>1:1", {"% sym unweighted\n1 2\n"}, {.is_undirected = true});
+}
+
+TEST_F(EdgeList, WarnsOfCountsReadAsAnEdge) {
+  constexpr std::string_view kMessage = ":1: read this line as an edge, though it may count";
+  expect_warning("3 2\n1 2\n1 3\n", "1>2:1 1>3:1 3>2:1", kMessage);
+  expect_warning("4 4 2\n1 2 5\n1 3 6\n", "1>2:5 1>3:6 4>4:2", kMessage);
+  expect_edges("1>2:1 2>3:1 3>1:1", {"1 2\n2 3\n3 1\n"});
+}
+
 TEST_F(EdgeList, NeverTakesAMatrixForEdges) {
   constexpr std::string_view kMessage = "looks like a square matrix";
   expect_refused({{"0,1,4\n1,0,2\n4,2,0\n", kMessage},
