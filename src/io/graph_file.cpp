@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 
 #include "io/dimacs.hpp"
 #include "io/edge_list.hpp"
@@ -57,6 +58,16 @@ bool is_mostly_zeros_without_gaps(const Graph& graph) {
   return 2 * (zeros - n) >= n * (n - 1) && zeros > n && count_edges(graph) == n * n;
 }
 
+// As C programs mark a missing edge, with FLT_MAX or DBL_MAX.
+bool holds_largest_float(const Graph& graph) {
+  return std::visit(
+      []<class T>(const std::vector<T>& values) {
+        return std::is_floating_point_v<T> &&
+               std::ranges::count(values, std::numeric_limits<T>::max()) > 0;
+      },
+      graph.weights.values);
+}
+
 }  // namespace
 
 Graph read_graph(const std::string& path, const GraphOptions& options) {
@@ -66,6 +77,11 @@ Graph read_graph(const std::string& path, const GraphOptions& options) {
   if (is_mostly_zeros_without_gaps(graph)) {
     graph.warnings.push_back(fmt::format(
         "{}: most weights are 0, which is an edge; a missing edge is inf", stream.name()));
+  }
+  if (holds_largest_float(graph)) {
+    graph.warnings.push_back(
+        fmt::format("{}: some weights are the largest {}, which is an edge; a missing edge is inf",
+                    stream.name(), to_string(graph.weights.type())));
   }
   graph.is_undirected = graph.is_undirected || options.is_undirected;
   return graph;

@@ -136,6 +136,13 @@ TEST_F(GraphFormats, NumPyThatIsNoGraph) {
                  "most weights are 0, which is an edge");
 }
 
+TEST_F(GraphFormats, WarnsThatTheLargestFloatIsAnEdge) {
+  const io::Graph graph = read_graph(
+      npy("<f4", "(2, 2)", bytes_of<float>({0, 5, std::numeric_limits<float>::max(), 0})));
+  ASSERT_EQ(graph.warnings.size(), 1U);
+  EXPECT_TRUE(contains(graph.warnings.front(), "the largest f32, which is an edge"));
+}
+
 TEST_F(GraphFormats, AWholeMatrixIsLentWithoutACopy) {
   io::Graph graph = read_graph(npy("<f4", "(2, 2)", bytes_of<float>({0, 5, 2, 0}), "True"),
                                {.is_undirected = true});
