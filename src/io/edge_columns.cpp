@@ -99,8 +99,8 @@ class ColumnChooser {
     Columns from = columns_named(header_, kFromNames);
     Columns to = columns_named(header_, kToNames);
     if (const std::optional<Index> u = column_of_u_and_v(header_)) {
-      from.insert(from.begin(), *u);
-      to.insert(to.begin(), *u + 1);
+      from.insert(std::ranges::lower_bound(from, *u), *u);
+      to.insert(std::ranges::lower_bound(to, *u), *u + 1);
     }
     const bool are_named = !from.empty() && !to.empty();
     const Columns weights = columns_named(header_, kWeightNames);

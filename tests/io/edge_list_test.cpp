@@ -80,6 +80,7 @@ TEST_F(EdgeList, FindsEndsByLessUsualNames) {
                          "# weight,u,v\n1.5,a,b\n2,b,c\n"});
   expect_edges("u>v:1 u>x:1", {"u v\nu x\n"});
   expect_warning("u,v,start,end,weight\na,b,1,2,3\n", "a>b:3", ":1: took 'u', 'v' as the ends");
+  expect_warning("from,to,u,v,weight\na,b,1,2,3\n", "a>b:3", ":1: took 'from', 'to' as the ends");
 }
 
 TEST_F(EdgeList, PassesOverTheIndexOfPandas) {
