@@ -40,22 +40,33 @@ class EdgeListReader {
     graph.labels = names_.finish(graph.arcs);
     graph.weights = weights_.take();
     graph.warnings = columns_.warnings;
-    if (may_start_with_header(graph)) {
-      graph.warnings.push_back(
-          fmt::format("{}:{}: read this line as an edge, though its vertices are in no other; if "
-                      "it is a header, start it with #",
-                      scanner_.name(), layout_.first_edge_line));
-    }
-    if (may_start_with_counts(graph)) {
-      graph.warnings.push_back(
-          fmt::format("{}:{}: read this line as an edge, though it may count the vertices and the "
-                      "edges; if so, start it with #",
-                      scanner_.name(), layout_.first_edge_line));
-    }
+    warn_of_first_lines(graph);
     return graph;
   }
 
  private:
+  void warn_of_first_lines(Graph& graph) const {
+    const auto warn = [&](Index line, std::string_view text) {
+      graph.warnings.push_back(fmt::format("{}:{}: {}", scanner_.name(), line, text));
+    };
+    if (may_start_with_header(graph)) {
+      warn(layout_.first_edge_line,
+           "read this line as an edge, though its vertices are in no other; if it is a header, "
+           "start it with #");
+    }
+    if (may_start_with_counts(graph)) {
+      warn(layout_.first_edge_line,
+           "read this line as an edge, though it may count the vertices and the edges; if so, "
+           "start it with #");
+    }
+    const auto is_vertex = [&](const std::string& cell) { return names_.uses(cell) > 0; };
+    if (std::ranges::any_of(layout_.title, is_vertex)) {
+      warn(layout_.title_line,
+           "passed over this line as a title, though it names a vertex; if it is no damaged edge, "
+           "start it with #");
+    }
+  }
+
   bool next_edge() {
     for (std::string_view line; next_table_line(scanner_, line);) {
       if (scanner_.line_number() < layout_.first_edge_line) continue;

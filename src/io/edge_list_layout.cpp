@@ -216,6 +216,10 @@ EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
     layout.header = names_in(*preamble.header);
     layout.header_line = preamble.header->line_number;
   } else {
+    if (preamble.rows > 0) {
+      layout.title = names_in(rows[preamble.rows - 1]);
+      layout.title_line = rows[preamble.rows - 1].line_number;
+    }
     find_commented_header(scanner, edges.front().width(), layout);
   }
 

@@ -15,6 +15,9 @@ struct EdgeListLayout {
   std::vector<std::string> header;
   Index header_line = 0;
   bool is_header_a_comment = false;
+  /// The cells of a title that stands right above the edges, and its line.
+  std::vector<std::string> title;
+  Index title_line = 0;
   /// The lines above this one are titles and headers.
   Index first_edge_line = 0;
   /// For each column, whether the first edges have anything but words in it.
@@ -29,7 +32,7 @@ struct EdgeListLayout {
   [[nodiscard]] Index width() const { return std::ssize(has_values); }
 };
 
-/// Consumes nothing. A line that might be a damaged edge is never passed over as a title.
+/// Consumes nothing.
 [[nodiscard]] EdgeListLayout find_edge_list_layout(TextScanner& scanner);
 
 }  // namespace pivotry::io

@@ -62,6 +62,7 @@ TEST_F(EdgeList, SaysWhatItAssumed) {
   expect_warning("from,to,year\na,b,1999\n", "a>b:1999", ":1: took 'year' as the weight");
   expect_warning("x,y,z,weight\na,b,c,2\n", "a>b:2", ":1: took 'x', 'y' as the ends");
   expect_warning("person,friend\nAnn,Bo\n", "person>friend:1 Ann>Bo:1", "if it is a header");
+  expect_warning("hub 2\n2 3 5\n3 4 5\n", "2>3:5 3>4:5", ":1: passed over this line as a title");
 }
 
 TEST_F(EdgeList, FollowsAHeaderInAComment) {
