@@ -89,7 +89,7 @@ auto Rounds<T>::prepare(Range pivots, int slot) -> std::optional<Round> {
 
   const Index places = tables_.record == Record::nothing ? 1 : count;
   const Round round{snapshots, choose_plan(columns, rows, places, narrow_)};
-  steps_.pack(round.snapshots, round.plan);
+  steps_.pack(tables_, round.snapshots, round.plan);
   return round;
 }
 

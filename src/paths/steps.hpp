@@ -98,7 +98,8 @@ class Steps {
                               Arithmetic arithmetic) = 0;
 
   /// Readies the snapshots for the two calls of update() that follow, as by encoding them.
-  virtual void pack(const Snapshots<T>& snapshots, const Plan<T>& plan) = 0;
+  virtual void pack(const Tables<T>& tables, const Snapshots<T>& snapshots,
+                    const Plan<T>& plan) = 0;
 
   /// Where the least columns[k][i] + rows[k][j] is below d[i][j], stores it, and records for the
   /// first k that reaches it either k or predecessors[k][j]. `next` are the next round's pivots, if

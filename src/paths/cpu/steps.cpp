@@ -112,8 +112,9 @@ class CpuSteps final : public Steps<T> {
     });
   }
 
-  // The panels' shapes depend on the tables, so update() packs them.
-  void pack(const Snapshots<T>& /*snapshots*/, const Plan<T>& /*plan*/) override {}
+  // Nothing overwrites the snapshots before update(), which packs them itself.
+  void pack(const Tables<T>& /*tables*/, const Snapshots<T>& /*snapshots*/,
+            const Plan<T>& /*plan*/) override {}
 
   // Nothing runs beside the rest on the CPU, so the cross is the whole matrix.
   void update(const Tables<T>& tables, const Snapshots<T>& snapshots, const Plan<T>& plan,

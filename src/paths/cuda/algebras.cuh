@@ -30,6 +30,8 @@ template <class Word>
 struct Pair {
   Word first;
   Word second;
+
+  [[nodiscard]] __device__ Pair backwards() const { return {second, first}; }
 };
 
 /// Codes in 32 bits, or in 16 with the even pivots in the low halves and the odd in the high.

@@ -13,7 +13,8 @@ inline constexpr int kGroupSize = 64;
 /// A byte for each chunk of a group, which is 1 if the product needs that chunk.
 using ChunkMask = std::uint64_t;
 
-/// Room for a round's packed snapshots: `groups` of its columns, and then as many of its rows.
+/// Room for a round's packed snapshots: `groups` of those that run down the matrix as it is
+/// stored, and then as many of those that run across it.
 struct Packed {
   int groups = 0;
   void* words = nullptr;       ///< kMaxRoundWidth · kGroupSize weights for each group.
@@ -31,8 +32,8 @@ void take_snapshots(cuda::Backend& backend, const Tables<T>& tables, const Snaps
                     Arithmetic arithmetic);
 
 template <class T>
-void pack(cuda::Backend& backend, const Snapshots<T>& snapshots, const Plan<T>& plan,
-          const Packed& packed, bool skip);
+void pack(cuda::Backend& backend, const Tables<T>& tables, const Snapshots<T>& snapshots,
+          const Plan<T>& plan, const Packed& packed, bool skip);
 
 template <class T>
 void update(cuda::Backend& backend, const Tables<T>& tables, const Snapshots<T>& snapshots,

@@ -21,59 +21,54 @@ inline constexpr int kChunkLines = 16;
 inline constexpr int kChunks = kMaxRoundWidth / kChunkLines;
 static_assert(kChunks == sizeof(ChunkMask));
 
-/// What one thread reads in one instruction.
+/// Two lines of a group, arranged so that a thread reads its words 16 bytes at a time.
+///
+/// The side that runs across the matrix keeps each pair backwards. The two words of every sum then
+/// land in registers of different parity, which are different banks of the register file.
 template <class Word>
-struct alignas(16) Vector {
-  static constexpr int kSize = 16 / sizeof(Word);
-  Word words[kSize];
-};
+struct LinePair {
+  static constexpr int kInVector = 16 / sizeof(Pair<Word>);
+  struct alignas(16) Vector {
+    Pair<Word> pairs[kInVector];
+  };
+  Vector vectors[kOwnedInGroup / kInVector][kThreadsAcross];
 
-/// A line of a group, arranged so that a thread's words are in whole vectors.
-template <class Word>
-struct Line {
-  static constexpr int kSize = Vector<Word>::kSize;
-  Vector<Word> vectors[kOwnedInGroup / kSize][kThreadsAcross];
-
-  __device__ Word& operator[](int vertex) {
-    const int owned = vertex / kThreadsAcross;
-    return vectors[owned / kSize][vertex % kThreadsAcross].words[owned % kSize];
+  /// The pair of vertex thread + 16·owned.
+  __device__ Pair<Word>& of(int thread, int owned) {
+    return vectors[owned / kInVector][thread].pairs[owned % kInVector];
   }
 
-  /// The word of vertex thread + 16·owned.
-  [[nodiscard]] __device__ const Word& of(int thread, int owned) const {
-    return vectors[owned / kSize][thread].words[owned % kSize];
-  }
-
-  /// words[i] ← the word of vertex thread + 16·i.
-  __device__ void read(int thread, Word* words) const {
+  /// pairs[owned] ← of(thread, owned).
+  __device__ void read(int thread, Pair<Word>* pairs) const {
 #pragma unroll
-    for (int v = 0; v < kOwnedInGroup / kSize; ++v) {
-      const Vector<Word> vector = vectors[v][thread];
+    for (int v = 0; v < kOwnedInGroup / kInVector; ++v) {
+      const Vector vector = vectors[v][thread];
 #pragma unroll
-      for (int w = 0; w < kSize; ++w) words[v * kSize + w] = vector.words[w];
+      for (int i = 0; i < kInVector; ++i) pairs[v * kInVector + i] = vector.pairs[i];
     }
   }
 };
 
 template <class Word>
 struct Chunk {
-  Line<Word> lines[kChunkLines];
+  LinePair<Word> pairs[kChunkLines / 2];
 };
 
 template <class Word>
 struct Group {
-  Line<Word> lines[kMaxRoundWidth];
+  LinePair<Word> pairs[kMaxRoundWidth / 2];
 };
 
 /// One block packs one chunk of one group of one side.
 template <class Algebra, class T = Algebra::Weight>
 __global__ void __launch_bounds__(kProductThreads)
     pack_snapshots(const Algebra algebra, const Snapshots<T> snapshots, const Packed packed,
-                   const bool skip) {
-  constexpr int kLinesAtOnce = kProductThreads / kGroupSize;
+                   const bool transposed, const bool skip) {
+  constexpr int kLinesAtOnce = 2 * kProductThreads / kGroupSize;
   const int group = static_cast<int>(blockIdx.x) / kChunks;
   const int chunk = static_cast<int>(blockIdx.x) % kChunks;
-  const Side side = group < packed.groups ? Side::columns : Side::rows;
+  const bool across = group >= packed.groups;
+  const Side side = across == transposed ? Side::columns : Side::rows;
   const Block<T> source = side == Side::rows ? snapshots.rows : snapshots.columns;
   const int member = static_cast<int>(threadIdx.x) % kGroupSize;
   const Index vertex = Index{group % packed.groups} * kGroupSize + member;
@@ -85,12 +80,13 @@ __global__ void __launch_bounds__(kProductThreads)
     needed |= entry != kNoPath<T> || (!skip && place < source.rows);
     return entry;
   };
-  Line<typename Algebra::Word>* const lines =
-      static_cast<Group<typename Algebra::Word>*>(packed.words)[group].lines;
+  using Word = Algebra::Word;
 #pragma unroll
   for (int first = 0; first < kChunkLines; first += kLinesAtOnce) {
-    const int line = chunk * kChunkLines + first + static_cast<int>(threadIdx.x) / kGroupSize;
-    lines[line][member] = algebra.pack(at, side, line);
+    const int line = chunk * kChunkLines + first + 2 * (static_cast<int>(threadIdx.x) / kGroupSize);
+    const Pair<Word> pair{algebra.pack(at, side, line), algebra.pack(at, side, line + 1)};
+    LinePair<Word>& lines = static_cast<Group<Word>*>(packed.words)[group].pairs[line / 2];
+    lines.of(member % kThreadsAcross, member / kThreadsAcross) = across ? pair.backwards() : pair;
   }
   const bool any = __syncthreads_or(static_cast<int>(needed)) != 0;
   if (threadIdx.x == 0) reinterpret_cast<std::uint8_t*>(packed.masks + group)[chunk] = any ? 1 : 0;

@@ -4,12 +4,13 @@
 namespace pivotry::paths::gpu {
 
 template <class T>
-void pack(cuda::Backend& backend, const Snapshots<T>& snapshots, const Plan<T>& plan,
-          const Packed& packed, bool skip) {
+void pack(cuda::Backend& backend, const Tables<T>& tables, const Snapshots<T>& snapshots,
+          const Plan<T>& plan, const Packed& packed, bool skip) {
   // The words do not depend on whether the product records.
   with_algebra<false>(plan, [&]<class Algebra>(const Algebra& algebra) {
     cuda::launch(backend, "pack_snapshots", pack_snapshots<Algebra>,
-                 {2 * packed.groups * kChunks, kProductThreads}, algebra, snapshots, packed, skip);
+                 {2 * packed.groups * kChunks, kProductThreads}, algebra, snapshots, packed,
+                 tables.distances.transposed, skip);
   });
 }
 
@@ -26,9 +27,10 @@ void update(cuda::Backend& backend, const Tables<T>& tables, const Snapshots<T>&
   }
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                                  \
-  template void pack(cuda::Backend&, const Snapshots<T>&, const Plan<T>&, const Packed&, bool); \
-  template void update(cuda::Backend&, const Tables<T>&, const Snapshots<T>&, const Plan<T>&,   \
+#define PIVOTRY_INSTANTIATE(T)                                                                \
+  template void pack(cuda::Backend&, const Tables<T>&, const Snapshots<T>&, const Plan<T>&,   \
+                     const Packed&, bool);                                                    \
+  template void update(cuda::Backend&, const Tables<T>&, const Snapshots<T>&, const Plan<T>&, \
                        const Packed&, Range, Part);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 

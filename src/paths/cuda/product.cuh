@@ -39,11 +39,11 @@ class TileProduct : TileShape<Algebra> {
   /// A chunk of each of the tile's groups, those of its rows first.
   using Stage = Chunk<Word>[kGroups];
 
-  __device__ TileProduct(const Packed& packed, Tile tile, bool transposed)
+  __device__ TileProduct(const Packed& packed, Tile tile)
       : packed_(packed),
         tile_(tile),
-        first_down_((transposed ? packed.groups : 0) + tile.row * kGroupsDown),
-        first_across_((transposed ? 0 : packed.groups) + tile.column * kGroupsAcross) {
+        first_down_(tile.row * kGroupsDown),
+        first_across_(packed.groups + tile.column * kGroupsAcross) {
     for_each_entry([&](int r, int c) { best_[r][c] = Algebra::start(); });
   }
 
@@ -58,7 +58,8 @@ class TileProduct : TileShape<Algebra> {
   __device__ void fetch(int chunk, Stage& stage) const {
 #pragma unroll
     for (int g = 0; g < kGroups; ++g) {
-      const auto* const from = reinterpret_cast<const uint4*>(&group(g).lines[chunk * kChunkLines]);
+      const auto* const from =
+          reinterpret_cast<const uint4*>(&group(g).pairs[chunk * kChunkLines / 2]);
       auto* const to = reinterpret_cast<uint4*>(&stage[g]);
 #pragma unroll
       for (unsigned i = 0; i < sizeof(Chunk<Word>) / sizeof(uint4); i += kProductThreads) {
@@ -87,23 +88,18 @@ class TileProduct : TileShape<Algebra> {
     constexpr int kUnroll = Algebra::kBulky ? 1 : kChunkLines / 2;
 #pragma unroll kUnroll
     for (int line = 0; line < kChunkLines; line += 2) {
-      Word down[2][kRows];
-      Word across[2][kColumns];
+      Pair<Word> down[kRows];
+      Pair<Word> across[kColumns];
 #pragma unroll
-      for (int next = 0; next < 2; ++next) {
+      for (int g = 0; g < kGroupsDown; ++g) {
+        stage[g].pairs[line / 2].read(thread_row(), &down[g * kOwnedInGroup]);
+      }
 #pragma unroll
-        for (int g = 0; g < kGroupsDown; ++g) {
-          stage[g].lines[line + next].read(thread_row(), &down[next][g * kOwnedInGroup]);
-        }
-#pragma unroll
-        for (int g = 0; g < kGroupsAcross; ++g) {
-          stage[kGroupsDown + g].lines[line + next].read(thread_column(),
-                                                         &across[next][g * kOwnedInGroup]);
-        }
+      for (int g = 0; g < kGroupsAcross; ++g) {
+        stage[kGroupsDown + g].pairs[line / 2].read(thread_column(), &across[g * kOwnedInGroup]);
       }
       for_each_entry([&](int r, int c) {
-        algebra.relax(best_[r][c], {down[0][r], down[1][r]}, {across[0][c], across[1][c]},
-                      chunk * kChunkLines + line, c);
+        algebra.relax(best_[r][c], down[r], across[c].backwards(), chunk * kChunkLines + line, c);
       });
     }
   }
@@ -141,19 +137,17 @@ class TileProduct : TileShape<Algebra> {
                                    const bool (&shorter)[kColumns]) const {
 #pragma unroll
     for (int c = 0; c < kColumns; ++c) {
-      const int line = shorter[c] ? found[c].place : 0;
-      const Word down =
-          __ldg(&group(r / kOwnedInGroup).lines[line].of(thread_row(), r % kOwnedInGroup));
-      const Word across = __ldg(&group(kGroupsDown + c / kOwnedInGroup)
-                                     .lines[line]
-                                     .of(thread_column(), c % kOwnedInGroup));
-      if (down + across != found[c].length) ++found[c].place;
+      const int pair = shorter[c] ? found[c].place / 2 : 0;
+      auto& down = group(r / kOwnedInGroup).pairs[pair].of(thread_row(), r % kOwnedInGroup);
+      auto& across =
+          group(kGroupsDown + c / kOwnedInGroup).pairs[pair].of(thread_column(), c % kOwnedInGroup);
+      if (__ldg(&down.first) + __ldg(&across.second) != found[c].length) ++found[c].place;
     }
   }
 
   // The tile's groups, those of its rows first.
-  [[nodiscard]] __device__ const Group<Word>& group(int g) const {
-    const auto* const groups = static_cast<const Group<Word>*>(packed_.words);
+  [[nodiscard]] __device__ Group<Word>& group(int g) const {
+    auto* const groups = static_cast<Group<Word>*>(packed_.words);
     return groups[g < kGroupsDown ? first_down_ + g : first_across_ + g - kGroupsDown];
   }
 
@@ -211,8 +205,7 @@ __global__ void __launch_bounds__(kProductThreads, 2)
     multiply_min_plus(const Algebra algebra, const Tables<T> tables, const Snapshots<T> snapshots,
                       const Packed packed, const TileSet tiles) {
   __shared__ typename TileProduct<Algebra>::Stage stages[2];
-  TileProduct<Algebra> product(packed, tiles[static_cast<int>(blockIdx.x)],
-                               tables.distances.transposed);
+  TileProduct<Algebra> product(packed, tiles[static_cast<int>(blockIdx.x)]);
   ChunkMask chunks = product.needed_chunks();
   if (chunks == 0) return;
   const auto lowest = [](ChunkMask mask) { return __ffsll(static_cast<long long>(mask)) / 8; };

@@ -48,8 +48,8 @@ class CudaSteps final : public Steps<T> {
     gpu::take_snapshots(gpu_, tables, snapshots, arithmetic);
   }
 
-  void pack(const Snapshots<T>& snapshots, const Plan<T>& plan) override {
-    gpu::pack(gpu_, snapshots, plan, packed(snapshots), skip_);
+  void pack(const Tables<T>& tables, const Snapshots<T>& snapshots, const Plan<T>& plan) override {
+    gpu::pack(gpu_, tables, snapshots, plan, packed(snapshots), skip_);
   }
 
   void update(const Tables<T>& tables, const Snapshots<T>& snapshots, const Plan<T>& plan,
