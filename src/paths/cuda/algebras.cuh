@@ -43,7 +43,7 @@ struct Coded {
   static constexpr bool kRecords = kRecording;
   static constexpr bool kPlacesPairs = false;
   static constexpr bool kBulky = false;
-  static constexpr int kPivotsPerWord = sizeof(Word) / sizeof(Code);
+  static constexpr int kPivotsPerWord = sizeof(Code) == 2 ? 2 : 1;
   static constexpr unsigned kNone = Codes<T>::template kNone<Code>;
 
   Codes<T> codes;

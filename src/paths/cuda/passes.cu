@@ -21,7 +21,7 @@ __device__ Extent<T> merge_lanes(Extent<T> extent, int lanes) {
 template <class T>
 __global__ void __launch_bounds__(kThreads)
     survey_rows(const Block<const T> block, Extent<T>* extents) {
-  __shared__ alignas(Extent<T>) std::byte storage[kWarps * sizeof(Extent<T>)];
+  alignas(Extent<T>) __shared__ std::byte storage[kWarps * sizeof(Extent<T>)];
   auto* const of_warps = reinterpret_cast<Extent<T>*>(storage);
   Extent<T> extent;
 #pragma unroll 8
