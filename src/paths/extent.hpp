@@ -19,8 +19,6 @@ struct Extent {
   /// Some entry is NaN or −∞.
   bool invalid = false;
 
-  [[nodiscard]] PIVOTRY_HOST_DEVICE bool empty() const { return least > greatest; }
-
   PIVOTRY_HOST_DEVICE void add(T entry) {
     least = entry < least ? entry : least;
     greatest = entry > greatest && entry != kNoPath<T> ? entry : greatest;

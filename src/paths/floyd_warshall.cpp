@@ -1,11 +1,11 @@
 // Floyd-Warshall from door to verdict: refuse bad weights, look for a negative cycle, solve the
 // sampled sources, run the rounds, compare.
 #include <algorithm>
-#include <string>
+#include <string_view>
 
 #include "core/dispatch.hpp"
-#include "core/host_memory.hpp"
 #include "core/staging.hpp"
+#include "paths/host_job.hpp"
 #include "paths/job.hpp"
 #include "paths/negative_cycle.hpp"
 #include "paths/rounds.hpp"
@@ -34,13 +34,11 @@ Extent<T> survey(core::Backend& backend, Steps<T>& steps, Operand<T> matrix) {
   Extent<T> whole;
   for (Index line = 0; const Extent<T>& extent : steps.survey(matrix.stored)) {
     if (extent.invalid) {
-      const std::vector<T> entries = fetch(backend, &matrix.stored(line, 0), matrix.rows(), 1);
-      const auto bad = std::ranges::find_if(entries, [](T x) { return !(x >= kTooLow<T>); });
-      const Index place = bad - entries.begin();
-      throw InputError(fmt::format("the weight from vertex {} to vertex {}, counted from 0, is {}",
-                                   matrix.transposed ? place : line,
-                                   matrix.transposed ? line : place,
-                                   *bad < 0 ? "minus infinity" : "NaN"));
+      for (Index place = 0;
+           const T weight : fetch(backend, &matrix.stored(line, 0), matrix.rows(), 1)) {
+        require_weight(matrix.transposed ? place : line, matrix.transposed ? line : place, weight);
+        ++place;
+      }
     }
     whole.merge(extent);
     ++line;
@@ -62,8 +60,7 @@ std::vector<Vertex> negative_cycle(core::Backend& backend, Steps<T>& steps, Matr
   if (view.memory() == Memory::host)
     return find_negative_cycle<T>(core::operand_of(view), progress);
 
-  core::require_memory("searching for a negative cycle on the host", core::matrix_bytes<T>(n, n),
-                       core::available_host_memory());
+  require_host_memory(backend, "searching for a negative cycle", core::matrix_bytes<T>(n, n));
   std::vector<T> copy(n * n);
   backend.copy({copy.data(), n * sizeof(T), weights.stored.data, weights.stored.stride * sizeof(T),
                 n * sizeof(T), static_cast<std::size_t>(n)});
@@ -120,14 +117,11 @@ void require_shapes(const core::Backend& backend, MatrixView<T> distances,
                     const Recording& recording) {
   core::require_square(backend, distances);
   if (recording.record == Record::nothing) return;
-  const char* const name =
-      recording.record == Record::via ? "the via matrix" : "the matrix of predecessors";
+  const std::string_view name =
+      recording.record == Record::via ? "the via matrix" : kPredecessorsName;
   const MatrixView<Vertex> vertices = recording.vertices;
   core::require_valid(backend, vertices, name);
-  if (vertices.rows() != distances.rows() || vertices.columns() != distances.rows()) {
-    throw UsageError(fmt::format("{} is {}, but the distances are {}", name,
-                                 core::shape_of(vertices), core::shape_of(distances)));
-  }
+  require_same_shape(vertices, name, distances);
   if (distances.rows() > 0 && static_cast<void*>(vertices.data()) == distances.data()) {
     throw UsageError(fmt::format("{} and the distances are the same memory", name));
   }

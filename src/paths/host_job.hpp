@@ -1,5 +1,5 @@
-// What the calls that work on the host share, whatever the context's device: their door, and their
-// loop over rows.
+// What the calls share on the host, whatever the context's device: their door, and their loop over
+// rows.
 #pragma once
 
 #include <fmt/core.h>
@@ -15,6 +15,23 @@
 namespace pivotry::paths {
 
 inline constexpr std::string_view kPredecessorsName = "the matrix of predecessors";
+
+/// Throws InputError for a weight that is NaN or −∞.
+template <class T>
+void require_weight(Index from, Index to, T weight) {
+  if (weight >= kTooLow<T>) return;
+  throw InputError(fmt::format("the weight from vertex {} to vertex {}, counted from 0, is {}",
+                               from, to, weight < 0 ? "minus infinity" : "NaN"));
+}
+
+/// Throws UsageError unless `vertices`, which messages call `name`, have the distances' shape.
+template <class T>
+void require_same_shape(MatrixView<const Vertex> vertices, std::string_view name,
+                        MatrixView<const T> distances) {
+  if (vertices.rows() == distances.rows() && vertices.columns() == distances.columns()) return;
+  throw UsageError(fmt::format("{} is {}, but the distances are {}", name, core::shape_of(vertices),
+                               core::shape_of(distances)));
+}
 
 /// Throws UsageError unless the view is a square matrix in host memory. Returns its order.
 template <class T>
@@ -35,9 +52,9 @@ template <class T>
 Vertex require_graph(std::span<const Edge<T>> edges, MatrixView<const T> distances,
                      const std::optional<MatrixView<const Vertex>>& predecessors) {
   const Vertex n = require_square_on_host(distances, "the matrix of distances");
-  if (predecessors && require_square_on_host(*predecessors, kPredecessorsName) != n) {
-    throw UsageError(fmt::format("{} is {}, but the distances are {}", kPredecessorsName,
-                                 core::shape_of(*predecessors), core::shape_of(distances)));
+  if (predecessors) {
+    require_square_on_host(*predecessors, kPredecessorsName);
+    require_same_shape(*predecessors, kPredecessorsName, distances);
   }
   for (Index place = 0; const auto& [from, to, weight] : edges) {
     if (from < 0 || from >= n || to < 0 || to >= n) {
@@ -46,10 +63,7 @@ Vertex require_graph(std::span<const Edge<T>> edges, MatrixView<const T> distanc
                       "vertices",
                       place, from, to, n));
     }
-    if (!(weight >= kTooLow<T>)) {
-      throw InputError(fmt::format("the weight from vertex {} to vertex {}, counted from 0, is {}",
-                                   from, to, weight < 0 ? "minus infinity" : "NaN"));
-    }
+    require_weight(from, to, weight);
     ++place;
   }
   return n;
