@@ -29,11 +29,9 @@ struct Claim {
     return graph.bytes() + distances.bytes() + predecessors.bytes();
   }
 
-  // The limit is never zero, which to a reader would mean none.
   [[nodiscard]] io::WeightOptions room_left(const Options& options,
                                             std::optional<WeightType> type = {}) const {
-    const std::size_t limit = options.memory_limit;
-    return {type, limit == 0 ? 0 : limit - std::min(bytes(), limit - 1)};
+    return {type, memory_left(options.memory_limit, bytes())};
   }
 };
 

@@ -87,7 +87,7 @@ void MatrixReader::convert(InputMatrix& input, io::Dtype dtype) {
 // Never zero, which to the reader would mean no limit.
 std::size_t MatrixReader::bytes_left() const {
   if (memory_limit_ == 0) return std::numeric_limits<std::size_t>::max();
-  return memory_limit_ - std::min(bytes_, memory_limit_ - 1);
+  return memory_left(memory_limit_, bytes_);
 }
 
 Argument MatrixOutput::argument(std::string value_name, const std::string& what, std::string name) {

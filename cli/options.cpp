@@ -69,6 +69,10 @@ std::optional<double> bytes_in_unit(std::string_view text) {
 
 }  // namespace
 
+std::size_t memory_left(std::size_t limit, std::size_t held) {
+  return limit == 0 ? 0 : limit - std::min(held, limit - 1);
+}
+
 std::optional<Device> parse_device(std::string_view text) {
   if (text == "auto") return std::nullopt;
   if (text == "cpu") return Device::cpu();

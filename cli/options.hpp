@@ -21,6 +21,10 @@ struct Options {
   bool quiet = false;
 };
 
+/// What is left of a memory limit beside `held` bytes. Zero is no limit, so it stays zero, and no
+/// other limit becomes zero.
+[[nodiscard]] std::size_t memory_left(std::size_t limit, std::size_t held);
+
 // Each parser throws UsageError, saying what it expected.
 
 /// "cpu", "cuda" or "cuda:N". "auto" gives nothing.

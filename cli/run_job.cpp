@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <chrono>
 #include <optional>
 
@@ -18,10 +17,8 @@ namespace {
 constexpr double kFlopsPerThreadWhileGpuStarts = 4e10;
 
 Context make_context(Device device, const Options& options, const Workload& workload) {
-  std::size_t limit = options.memory_limit;
-  if (limit != 0 && !device.is_cuda()) {
-    limit -= std::min(workload.input_bytes, limit - 1);  // Not to zero, which means no limit.
-  }
+  const std::size_t limit =
+      memory_left(options.memory_limit, device.is_cuda() ? 0 : workload.input_bytes);
   return Context(device, {.threads = options.threads, .memory_limit = limit});
 }
 
