@@ -86,7 +86,9 @@ void report_status(const DenseResult& result, const InputMatrix& a, const std::s
                    Report& report) {
   switch (result.status) {
     case Status::ok:
-    case Status::negative_cycle:  // No dense job finds one.
+    case Status::negative_cycle:  // No dense job gives these three.
+    case Status::not_finite:
+    case Status::not_positive_definite:
       break;
     case Status::singular:
       report.no_answer("singular", describe_singular(a, result));

@@ -1,6 +1,7 @@
 // The whole public interface.
 #pragma once
 
+#include "pivotry/batched.hpp"
 #include "pivotry/context.hpp"
 #include "pivotry/dense.hpp"
 #include "pivotry/error.hpp"

@@ -9,11 +9,13 @@ namespace pivotry {
 
 /// Later releases add values, so give a switch over them a default.
 enum class Status : std::uint8_t {
-  ok,              ///< The answer stands, and passed its check unless that was turned off.
-  singular,        ///< The matrix is singular to working precision.
-  out_of_range,    ///< The answer exists, but the number type cannot hold it.
-  check_failed,    ///< An answer was computed and its check rejected it. Do not use it.
-  negative_cycle,  ///< The graph has one, so it has no shortest paths.
+  ok,                     ///< The answer stands, and passed its check unless that was turned off.
+  singular,               ///< The matrix is singular to working precision.
+  out_of_range,           ///< The answer exists, but the number type cannot hold it.
+  check_failed,           ///< An answer was computed and its check rejected it. Do not use it.
+  negative_cycle,         ///< The graph has one, so it has no shortest paths.
+  not_finite,             ///< A matrix of a batch holds a NaN or an infinity.
+  not_positive_definite,  ///< A matrix of a batch has no Cholesky factor.
 };
 
 /// The enumerator's name, such as "singular".

@@ -14,6 +14,10 @@ std::string_view to_string(Status status) {
       return "negative_cycle";
     case Status::check_failed:
       return "check_failed";
+    case Status::not_finite:
+      return "not_finite";
+    case Status::not_positive_definite:
+      return "not_positive_definite";
   }
   return "unknown";
 }
