@@ -1,10 +1,12 @@
 add_library(pivotry_library STATIC
+  batched/batched.cpp
+  batched/cpu/steps.cpp
+  batched/run.cpp
   core/backend.cpp
   core/blas_runtime.cpp
   core/context.cpp
   core/cpu_backend.cpp
   core/host_memory.cpp
-  core/status.cpp
   core/system_info.cpp
   dense/condition.cpp
   dense/cpu/steps.cpp

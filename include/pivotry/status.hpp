@@ -14,12 +14,30 @@ enum class Status : std::uint8_t {
   out_of_range,           ///< The answer exists, but the number type cannot hold it.
   check_failed,           ///< An answer was computed and its check rejected it. Do not use it.
   negative_cycle,         ///< The graph has one, so it has no shortest paths.
-  not_finite,             ///< A matrix of a batch holds a NaN or an infinity.
-  not_positive_definite,  ///< A matrix of a batch has no Cholesky factor.
+  not_finite,             ///< A small matrix holds a NaN or an infinity.
+  not_positive_definite,  ///< The matrix has no Cholesky factor.
 };
 
 /// The enumerator's name, such as "singular".
-[[nodiscard]] std::string_view to_string(Status status);
+[[nodiscard]] constexpr std::string_view to_string(Status status) {
+  switch (status) {
+    case Status::ok:
+      return "ok";
+    case Status::singular:
+      return "singular";
+    case Status::out_of_range:
+      return "out_of_range";
+    case Status::negative_cycle:
+      return "negative_cycle";
+    case Status::check_failed:
+      return "check_failed";
+    case Status::not_finite:
+      return "not_finite";
+    case Status::not_positive_definite:
+      return "not_positive_definite";
+  }
+  return "unknown";
+}
 
 /// Called from the calling thread with the fraction of the work done, from 0 to 1. Returning false
 /// ends the job with the exception Cancelled.

@@ -9,7 +9,7 @@
 
 namespace pivotry::batched {
 
-/// One matrix of either layout. A batch can be of any size, but a matrix has under 2³¹ entries.
+/// One matrix of either layout. A batch can be of any size, but a matrix has at most 2³⁰ entries.
 template <class T>
 struct Item {
   T* data;

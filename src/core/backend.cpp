@@ -34,14 +34,13 @@ void Backend::report(const Progress& progress, double fraction) {
 }
 
 void Backend::require_memory(std::string_view what, double bytes) const {
-  const std::size_t allowed = memory_limit_ - std::min(memory_limit_, allocated_bytes());
   core::require_memory(fmt::format("{} on {}", what, to_string(device_)), bytes,
-                       std::min(allowed, free_bytes(bytes)));
+                       std::min(allowed_bytes(), free_bytes(bytes)));
 }
 
 void* Backend::allocate(std::size_t bytes) {
   if (bytes == 0) return nullptr;
-  void* const data = bytes <= memory_limit_ - allocated_bytes() ? try_allocate(bytes) : nullptr;
+  void* const data = bytes <= allowed_bytes() ? try_allocate(bytes) : nullptr;
   if (data == nullptr) {
     throw MemoryError(fmt::format("not enough memory: could not allocate {} on {}, with {} in use",
                                   format_bytes(static_cast<double>(bytes)), to_string(device_),

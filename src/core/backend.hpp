@@ -1,6 +1,7 @@
 // What a job needs from a device, whatever the job: memory, copies and ordering.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <functional>
@@ -24,7 +25,7 @@ struct Transfer {
 };
 
 /// The state behind a Context. Work given to it runs in order, and may run after the call that gave
-/// it has returned. Everything but release() must be called inside run().
+/// it has returned. Everything but release() must be called inside run() or enqueue().
 class Backend : public std::enable_shared_from_this<Backend> {
  public:
   using Work = std::function<void()>;
@@ -44,6 +45,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// Runs a job with this device and thread count current. The device is idle when it returns or
   /// throws.
   virtual void run(const Work& job) = 0;
+  /// As run(), but the job's work goes straight to the caller's stream, and nothing waits for it.
+  /// So the job must not call wait(), copy() or overlap(), nor use cuBLAS.
+  virtual void enqueue(const Work& job) { run(job); }
   /// Runs two independent pieces of work, side by side where the device can, with `urgent` first
   /// in line for it. `then`, if given, continues `urgent`, and may wait for the device without
   /// holding up `background`. Later work waits for all three.
@@ -65,6 +69,10 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// The memory is reused only after the work given so far.
   void release(void* data, std::size_t bytes) noexcept;
   [[nodiscard]] std::size_t allocated_bytes() const { return allocated_bytes_; }
+  /// What the context's memory limit still allows.
+  [[nodiscard]] std::size_t allowed_bytes() const {
+    return memory_limit_ - std::min(memory_limit_, allocated_bytes());
+  }
   [[nodiscard]] std::size_t peak_bytes() const { return peak_bytes_; }
 
   /// Makes jobs take the kernels that older GPUs take, so that tests can reach them.

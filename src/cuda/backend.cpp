@@ -34,6 +34,10 @@ class DeviceScope {
   cudaError_t error_;
 };
 
+// The back end whose enqueue() this thread is in. It is kept by thread, since another may free a
+// buffer meanwhile, and must not do so in the caller's stream.
+thread_local const Backend* enqueuing = nullptr;
+
 Limits read_limits(int index) {
   const auto attribute = [index](cudaDeviceAttr name) {
     int value = 0;
@@ -112,6 +116,23 @@ void Backend::run(const Work& job) {
   wait();
 }
 
+void Backend::enqueue(const Work& job) {
+  const DeviceScope scope(device().index());
+  scope.require_success();
+  enqueuing = this;
+  try {
+    job();
+  } catch (...) {
+    enqueuing = nullptr;
+    throw;
+  }
+  enqueuing = nullptr;
+}
+
+cudaStream_t Backend::stream() const {
+  return enqueuing == this ? callers_stream_ : lane_->stream.get();
+}
+
 void Backend::overlap(const Work& urgent, const Work& background, const Work& then) {
   order(main_.stream.get(), background_.stream.get());
   urgent();
@@ -188,7 +209,7 @@ void* Backend::try_allocate(std::size_t bytes) {
 
 void Backend::deallocate(void* data) noexcept {
   const DeviceScope scope(device().index());
-  discard(cudaFreeAsync(data, main_.stream.get()));
+  discard(cudaFreeAsync(data, enqueuing == this ? callers_stream_ : main_.stream.get()));
 }
 
 void Backend::order(cudaStream_t earlier, cudaStream_t later) {

@@ -27,6 +27,7 @@ class Backend final : public core::Backend {
   ~Backend() override;
 
   void run(const Work& job) override;
+  void enqueue(const Work& job) override;
   using core::Backend::overlap;
   void overlap(const Work& urgent, const Work& background, const Work& then) override;
   void wait() override;
@@ -35,7 +36,7 @@ class Backend final : public core::Backend {
 
   [[nodiscard]] const Limits& limits() const { return limits_; }
   /// The stream that work goes to now, and cuBLAS on that stream.
-  [[nodiscard]] cudaStream_t stream() const { return lane_->stream.get(); }
+  [[nodiscard]] cudaStream_t stream() const;
   [[nodiscard]] Cublas& cublas();
 
  private:

@@ -1,0 +1,204 @@
+// Determinants, factors, solutions and inverses of matrices of order 1 to 8, inside one thread. It
+// needs C++17 and nothing to link, and serves host and device code. docs/tiny.md has the error
+// bounds, and a table for choosing a method.
+//
+// A matrix is any of these, with entries of float, double, cuFloatComplex, cuDoubleComplex,
+// cuda::std::complex, thrust::complex or std::complex. Results have the entries' type.
+//
+//   T a[5][5];      determinant(a)
+//   T a[25];        determinant(a)        row by row
+//   const T* a;     determinant<5>(a)     likewise
+//   a(row, column)  determinant<5>(a)     an accessor, called once for each entry
+//
+// The namespace `detail` and the headers in tiny/ are private.
+#pragma once
+
+#include <type_traits>
+
+#include "pivotry/status.hpp"
+#include "pivotry/tiny/cholesky.hpp"
+#include "pivotry/tiny/elimination.hpp"
+#include "pivotry/tiny/expansion.hpp"
+#include "pivotry/tiny/matrix.hpp"
+
+namespace pivotry::tiny {
+
+/// LU with partial pivoting: the default, and accurate for any matrix.
+struct Pivoted {};
+/// LU without pivoting: the fastest, for diagonally dominant and positive definite matrices only. A
+/// zero pivot that pivoting would have avoided gives NaN.
+struct Unpivoted {};
+/// Expansion by minors, for determinants: exact on small integers, poor on ill-conditioned input.
+struct Expansion {};
+
+/// det A = phase · exp(log_abs). An exactly zero pivot gives 0 and -infinity.
+template <class T>
+struct LogDeterminant {
+  T phase;
+  detail::Real<T> log_abs;
+};
+
+namespace detail {
+
+template <class Method>
+struct Elimination {
+  static constexpr bool kPivoting = std::is_same_v<Method, Pivoted>;
+  static_assert(kPivoting || std::is_same_v<Method, Unpivoted>,
+                "the method must be Pivoted{} or Unpivoted{}, or for a determinant Expansion{}");
+};
+
+template <class T>
+PIVOTRY_TINY_INLINE LogDeterminant<T> logarithm(const Product<Number<T>>& product) {
+  return {same_bits<T>(product.phase()), product.log_abs()};
+}
+
+// Calls the private constructors of the factors.
+struct Factory {
+  template <class Factors, class... Parts>
+  PIVOTRY_TINY_INLINE static Factors make(const Parts&... parts) {
+    return Factors(parts...);
+  }
+};
+
+}  // namespace detail
+
+/// The determinant. An exactly zero pivot gives 0, and a NaN or an infinity in A gives NaN (from an
+/// expansion, NaN or an infinity). Partial products of the pivots do not overflow or underflow.
+template <int N = 0, class A, class Method = Pivoted>
+[[nodiscard]] PIVOTRY_TINY_INLINE detail::Entry<A> determinant(A&& a, Method /*method*/ = {}) {
+  constexpr int kN = detail::kOrder<N, A>;
+  if constexpr (std::is_same_v<Method, Expansion>) {
+    return detail::same_bits<detail::Entry<A>>(expanded_determinant(detail::load<kN, kN>(a)));
+  } else {
+    constexpr bool kPivoting = detail::Elimination<Method>::kPivoting;
+    return detail::same_bits<detail::Entry<A>>(
+        detail::eliminated_determinant<kPivoting, false>(detail::load<kN, kN>(a)).value());
+  }
+}
+
+/// The determinant in a form that neither overflows nor underflows.
+template <int N = 0, class A, class Method = Pivoted>
+[[nodiscard]] PIVOTRY_TINY_INLINE LogDeterminant<detail::Entry<A>> slogdet(A&& a,
+                                                                           Method /*method*/ = {}) {
+  constexpr int kN = detail::kOrder<N, A>;
+  constexpr bool kPivoting = detail::Elimination<Method>::kPivoting;
+  return detail::logarithm<detail::Entry<A>>(
+      detail::eliminated_determinant<kPivoting, true>(detail::load<kN, kN>(a)));
+}
+
+/// The factors P·A = L·U, as lu() returns them. Indices that are known only at run time move the
+/// factors from registers to memory.
+template <class T, int N>
+class Lu {
+ public:
+  /// ok, singular at an exactly zero pivot, or not_finite.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return factors_.determinant.status(); }
+
+  [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
+    return detail::same_bits<T>(row > column ? factors_.lu.at[row][column]
+                                             : detail::from_real<V>(row == column ? 1 : 0));
+  }
+  [[nodiscard]] PIVOTRY_TINY_INLINE T upper(int row, int column) const {
+    return detail::same_bits<T>(row <= column ? factors_.lu.at[row][column] : V{});
+  }
+  /// The row of A that is this row of P·A.
+  [[nodiscard]] PIVOTRY_TINY_INLINE int original_row(int row) const {
+    return factors_.exchanges.original_row(row);
+  }
+
+  [[nodiscard]] PIVOTRY_TINY_INLINE T determinant() const {
+    return detail::same_bits<T>(factors_.determinant.value());
+  }
+  [[nodiscard]] PIVOTRY_TINY_INLINE LogDeterminant<T> slogdet() const {
+    return detail::logarithm<T>(factors_.determinant);
+  }
+
+  /// As tiny::solve.
+  template <class B>
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
+    auto x = detail::load<N, detail::kSides<B>>(b);
+    const Status status = substitute(factors_, x);
+    store(x, b);
+    return status;
+  }
+
+ private:
+  using V = detail::Number<T>;
+  friend detail::Factory;
+  PIVOTRY_TINY_INLINE explicit Lu(const detail::LuFactors<V, N>& factors) : factors_(factors) {}
+
+  detail::LuFactors<V, N> factors_;
+};
+
+template <int N = 0, class A, class Method = Pivoted>
+[[nodiscard]] PIVOTRY_TINY_INLINE auto lu(A&& a, Method /*method*/ = {}) {
+  constexpr int kN = detail::kOrder<N, A>;
+  return detail::Factory::make<Lu<detail::Entry<A>, kN>>(
+      detail::factor_lu<detail::Elimination<Method>::kPivoting>(detail::load<kN, kN>(a)));
+}
+
+/// The factor L of A = L·Lᴴ, as cholesky() returns it. Unless the status is ok, everything that it
+/// gives is NaN.
+template <class T, int N>
+class Cholesky {
+ public:
+  /// ok, not_positive_definite or not_finite.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return status_; }
+
+  [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
+    return detail::same_bits<T>(l_.at[row][column]);
+  }
+
+  [[nodiscard]] PIVOTRY_TINY_INLINE T determinant() const {
+    return detail::same_bits<T>(cholesky_determinant(l_).value());
+  }
+  [[nodiscard]] PIVOTRY_TINY_INLINE LogDeterminant<T> slogdet() const {
+    return detail::logarithm<T>(cholesky_determinant(l_));
+  }
+
+  /// As tiny::solve.
+  template <class B>
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
+    auto x = detail::load<N, detail::kSides<B>>(b);
+    const Status status = substitute_cholesky(l_, status_, x);
+    store(x, b);
+    return status;
+  }
+
+ private:
+  using Square = detail::Matrix<detail::Number<T>, N>;
+  friend detail::Factory;
+  PIVOTRY_TINY_INLINE explicit Cholesky(const Square& a) : l_(a), status_(factor_cholesky(l_)) {}
+
+  Square l_;
+  Status status_;
+};
+
+/// Factors a Hermitian positive definite matrix. It reads only the lower triangle, and ignores the
+/// imaginary part of the diagonal.
+template <int N = 0, class A>
+[[nodiscard]] PIVOTRY_TINY_INLINE auto cholesky(A&& a) {
+  constexpr int kN = detail::kOrder<N, A>;
+  return detail::Factory::make<Cholesky<detail::Entry<A>, kN>>(detail::load<kN, kN, true>(a));
+}
+
+/// Replaces `b` by the solution of A·x = b. `b` is a vector, T[N] or T*, or T[N][K] for K
+/// right-hand sides. The status is ok, singular at an exactly zero pivot, not_finite, or
+/// out_of_range if x overflows. Unless it is ok, x is all NaN.
+template <int N = 0, class A, class B, class Method = Pivoted>
+[[nodiscard]] PIVOTRY_TINY_INLINE Status solve(A&& a, B&& b, Method method = {}) {
+  return lu<N>(a, method).solve(b);
+}
+
+/// Writes A⁻¹ to `x`, which may be `a`. The status is as for solve, and unless it is ok, the
+/// inverse is all NaN.
+template <int N = 0, class A, class X>
+[[nodiscard]] PIVOTRY_TINY_INLINE Status inverse(A&& a, X&& x) {
+  constexpr int kN = detail::kOrder<N, A>;
+  auto matrix = detail::load<kN, kN>(a);
+  const Status status = invert(matrix);
+  store(matrix, x);
+  return status;
+}
+
+}  // namespace pivotry::tiny

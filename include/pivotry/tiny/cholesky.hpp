@@ -1,0 +1,77 @@
+// Cholesky's factorization A = L·Lᴴ of a matrix in registers.
+#pragma once
+
+#include <cmath>
+
+#include "pivotry/status.hpp"
+#include "pivotry/tiny/matrix.hpp"
+#include "pivotry/tiny/scaling.hpp"
+
+namespace pivotry::tiny::detail {
+
+/// Replaces the lower triangle of A, which has zeros above it, by L. A square root lies in the
+/// middle of the range, so its reciprocal needs no scaling.
+template <class V, int N>
+PIVOTRY_TINY_INLINE Status factor_cholesky(Matrix<V, N>& a) {
+  PIVOTRY_TINY_UNROLL
+  for (int k = 0; k < N; ++k) a.at[k][k] = from_real<V>(real_part(a.at[k][k]));
+  const bool finite = is_finite(a);
+
+  bool positive = true;
+  PIVOTRY_TINY_UNROLL
+  for (int k = 0; k < N; ++k) {
+    positive = positive && real_part(a.at[k][k]) > 0;
+    const Real<V> root = std::sqrt(real_part(a.at[k][k]));
+    const Real<V> reciprocal = plain_reciprocal(root);
+    a.at[k][k] = from_real<V>(root);
+    PIVOTRY_TINY_UNROLL
+    for (int i = k + 1; i < N; ++i) {
+      a.at[i][k] = a.at[i][k] * reciprocal;
+      PIVOTRY_TINY_UNROLL
+      for (int j = k + 1; j <= i; ++j) {
+        a.at[i][j] = minus_product(a.at[i][j], a.at[i][k], conjugate(a.at[j][k]));
+      }
+    }
+  }
+  return seal(a, !finite    ? Status::not_finite
+                 : positive ? Status::ok
+                            : Status::not_positive_definite);
+}
+
+/// det A, which is the square of the product of L's diagonal.
+template <class V, int N>
+PIVOTRY_TINY_INLINE Product<V> cholesky_determinant(const Matrix<V, N>& l) {
+  using RealProduct = Product<Real<V>>;
+  RealProduct product = RealProduct::of(real_part(l.at[0][0]));
+  PIVOTRY_TINY_UNROLL
+  for (int k = 1; k < N; ++k) product = product.times(RealProduct::of(real_part(l.at[k][k])));
+  product = product.times(product);
+  return {from_real<V>(product.mantissa), product.exponent};
+}
+
+/// B ← L⁻ᴴ·L⁻¹·B. `status` is that of the factorization.
+template <class V, int N, int kColumns>
+PIVOTRY_TINY_INLINE Status substitute_cholesky(const Matrix<V, N>& l, Status status,
+                                               Matrix<V, N, kColumns>& b) {
+  if (!is_finite(b)) status = Status::not_finite;
+  PIVOTRY_TINY_UNROLL
+  for (int j = 0; j < kColumns; ++j) {
+    PIVOTRY_TINY_UNROLL
+    for (int i = 0; i < N; ++i) {
+      PIVOTRY_TINY_UNROLL
+      for (int k = 0; k < i; ++k) b.at[i][j] = minus_product(b.at[i][j], l.at[i][k], b.at[k][j]);
+      b.at[i][j] = b.at[i][j] * plain_reciprocal(real_part(l.at[i][i]));
+    }
+    PIVOTRY_TINY_UNROLL
+    for (int i = N - 1; i >= 0; --i) {
+      PIVOTRY_TINY_UNROLL
+      for (int k = N - 1; k > i; --k) {
+        b.at[i][j] = minus_product(b.at[i][j], conjugate(l.at[k][i]), b.at[k][j]);
+      }
+      b.at[i][j] = b.at[i][j] * plain_reciprocal(real_part(l.at[i][i]));
+    }
+  }
+  return seal(b, status);
+}
+
+}  // namespace pivotry::tiny::detail

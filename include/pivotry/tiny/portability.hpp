@@ -1,0 +1,25 @@
+// What lets one source serve nvcc and plain C++17 compilers.
+#pragma once
+
+// An array stays in registers only if every index is a constant, so everything is inlined and every
+// loop unrolled.
+#if defined(__CUDACC__)
+#define PIVOTRY_TINY_INLINE __host__ __device__ __forceinline__
+#elif defined(__GNUC__)
+#define PIVOTRY_TINY_INLINE __attribute__((always_inline)) inline
+#else
+#define PIVOTRY_TINY_INLINE inline
+#endif
+
+#if defined(__CUDA_ARCH__)
+#define PIVOTRY_TINY_UNROLL _Pragma("unroll")
+#else
+#define PIVOTRY_TINY_UNROLL
+#endif
+
+// Precedes a template that calls the user's code, which may be for the host or the device alone.
+#if defined(__NVCC__)
+#define PIVOTRY_TINY_CALLS_USER_CODE _Pragma("nv_exec_check_disable")
+#else
+#define PIVOTRY_TINY_CALLS_USER_CODE
+#endif

@@ -1,0 +1,225 @@
+// Division by a pivot and products of pivots, which never overflow or underflow on the way. Both
+// split a number into a power of two and a mantissa, by integer work on its leading 32 bits and
+// with no branch.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+
+#include "pivotry/status.hpp"
+#include "pivotry/tiny/number.hpp"
+
+namespace pivotry::tiny::detail {
+
+template <class R>
+struct Format {
+  static constexpr int kExponentBits = sizeof(R) == 4 ? 8 : 11;
+  static constexpr int kBias = (1 << (kExponentBits - 1)) - 1;
+  /// The keys of the smallest normal number and of infinity. The latter also masks the exponent.
+  static constexpr std::uint32_t kNormalKey = std::uint32_t{1} << (32 - kExponentBits);
+  static constexpr std::uint32_t kInfiniteKey = ~(kNormalKey - 1);
+};
+
+/// The leading bits of |x|, or of the larger part of a complex x. Keys order numbers by size, with
+/// infinity and NaN on top, so the search for a pivot cannot pass over them.
+template <class V>
+PIVOTRY_TINY_INLINE std::uint32_t size_key(V x) {
+  if constexpr (std::is_same_v<V, float>) {
+    return same_bits<std::uint32_t>(x) << 1;
+  } else if constexpr (std::is_same_v<V, double>) {
+#if defined(__CUDA_ARCH__)
+    return static_cast<std::uint32_t>(__double2hiint(x)) << 1;
+#else
+    return static_cast<std::uint32_t>(same_bits<std::uint64_t>(x) >> 32) << 1;
+#endif
+  } else {
+    const std::uint32_t re = size_key(x.re);
+    const std::uint32_t im = size_key(x.im);
+    return re > im ? re : im;
+  }
+}
+
+/// The larger of `key` and the key of x.
+template <class V>
+PIVOTRY_TINY_INLINE std::uint32_t larger_key(std::uint32_t key, V x) {
+  const std::uint32_t other = size_key(x);
+  return other > key ? other : key;
+}
+
+/// The positive number that has this key.
+template <class R>
+PIVOTRY_TINY_INLINE R from_key(std::uint32_t key) {
+  if constexpr (sizeof(R) == 4) {
+    return same_bits<R>(key >> 1);
+  } else {
+    return same_bits<R>(std::uint64_t{key >> 1} << 32);
+  }
+}
+
+template <class V>
+PIVOTRY_TINY_INLINE bool is_finite_key(std::uint32_t key) {
+  return key < Format<Real<V>>::kInfiniteKey;
+}
+
+template <class V>
+PIVOTRY_TINY_INLINE V not_a_number() {
+  const auto nan = from_key<Real<V>>(~std::uint32_t{0});
+  if constexpr (kIsReal<V>) {
+    return nan;
+  } else {
+    return {nan, nan};
+  }
+}
+
+/// 2^exponent, which must be a normal number.
+template <class R>
+PIVOTRY_TINY_INLINE R power_of_two(int exponent) {
+  return from_key<R>(static_cast<std::uint32_t>(exponent + Format<R>::kBias) *
+                     Format<R>::kNormalKey);
+}
+
+/// The factor 2^−exponent that takes numbers with this key into [2, 4). It leaves subnormal numbers
+/// smaller than that, but normal, and turns infinity into NaN.
+template <class R>
+struct Scale {
+  PIVOTRY_TINY_INLINE explicit Scale(std::uint32_t key) {
+    using F = Format<R>;
+    const std::uint32_t normal = key > F::kNormalKey ? key : F::kNormalKey;
+    factor = from_key<R>(~normal & F::kInfiniteKey);
+    exponent = static_cast<int>(normal / F::kNormalKey) - F::kBias - 1;
+  }
+
+  R factor;
+  int exponent;
+};
+
+/// 1/x to an ulp, for x and 1/x normal. On the device it skips the branches of a full division.
+template <class R>
+PIVOTRY_TINY_INLINE R plain_reciprocal(R x) {
+#if defined(__CUDA_ARCH__)
+  R guess;
+  if constexpr (sizeof(R) == 4) {
+    asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+    return fmaf(guess, fmaf(-x, guess, 1), guess);
+  } else {
+    // With e = 1 − x·guess, 1/x = guess·(1 + e + e² + …), and e³ is under the roundoff.
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const double error = fma(-x, guess, 1.0);
+    return fma(guess, fma(error, error, error), guess);
+  }
+#else
+  return 1 / x;
+#endif
+}
+
+/// 1/x for a scaled x. It is finite even at 0, so that a zero column eliminates nothing and the
+/// determinant comes out as 0. The term that makes it so is lost in rounding for any other x.
+template <class V>
+PIVOTRY_TINY_INLINE V scaled_reciprocal(V x) {
+  using R = Real<V>;
+  const R floor = power_of_two<R>(sizeof(R) == 4 ? -100 : -200);
+  if constexpr (kIsReal<V>) {
+    return plain_reciprocal(x + floor);
+  } else {
+    return conjugate(x) * plain_reciprocal(x.re * x.re + floor + x.im * x.im);
+  }
+}
+
+/// A number to divide by: mantissa · 2^scale.exponent.
+template <class V>
+struct Pivot {
+  PIVOTRY_TINY_INLINE explicit Pivot(V x)
+      : scale(size_key(x)), mantissa(x * scale.factor), reciprocal(scaled_reciprocal(mantissa)) {}
+
+  /// y/x. It is right even where 1/x would overflow.
+  [[nodiscard]] PIVOTRY_TINY_INLINE V divide(V y) const { return y * scale.factor * reciprocal; }
+
+  /// 1/x, which is not finite for an x that is zero or far below the normal range.
+  [[nodiscard]] PIVOTRY_TINY_INLINE V inverse() const {
+    if constexpr (kIsReal<V>) {
+      return plain_reciprocal(mantissa) * scale.factor;
+    } else {
+      const auto square = mantissa.re * mantissa.re + mantissa.im * mantissa.im;
+      return conjugate(mantissa) * (plain_reciprocal(square) * scale.factor);
+    }
+  }
+
+  Scale<Real<V>> scale;
+  V mantissa;
+  V reciprocal;
+};
+
+/// A product of pivots, as mantissa · 2^exponent.
+template <class V>
+struct Product {
+  using R = Real<V>;
+
+  /// The number x · 2^exponent.
+  [[nodiscard]] PIVOTRY_TINY_INLINE static Product of(V x, int exponent = 0) {
+    const Scale<R> scale(size_key(x));
+    return {x * scale.factor, exponent + scale.exponent};
+  }
+
+  /// The mantissa drifts from [2, 4), but for eight factors it stays in range if the product does.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Product times(Product other) const {
+    return {mantissa * other.mantissa, exponent + other.exponent};
+  }
+
+  [[nodiscard]] PIVOTRY_TINY_INLINE Product normalized() const { return of(mantissa, exponent); }
+
+  /// What the pivots say of their matrix. A NaN or an infinity always ends up in some pivot.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const {
+    if (!is_finite_key<V>(size_key(mantissa))) return Status::not_finite;
+    return is_zero(mantissa) ? Status::singular : Status::ok;
+  }
+
+  /// Rounded to V. The power of two is applied in halves, each of which V can hold.
+  [[nodiscard]] PIVOTRY_TINY_INLINE V value() const {
+    constexpr int kLimit = 2 * (Format<R>::kBias - 1);
+    const int total = exponent > kLimit ? kLimit : exponent < -kLimit ? -kLimit : exponent;
+    const int half = total >> 1;
+    return mantissa * power_of_two<R>(half) * power_of_two<R>(total - half);
+  }
+
+  /// The value over its modulus, or 0.
+  [[nodiscard]] PIVOTRY_TINY_INLINE V phase() const {
+    const V x = normalized().mantissa;
+    if (is_zero(x)) return {};
+    if constexpr (kIsReal<V>) {
+      return x > 0 ? 1 : x < 0 ? -1 : x;
+    } else {
+      const R size = modulus(x);
+      return {x.re / size, x.im / size};
+    }
+  }
+
+  /// The natural logarithm of the modulus, with the sum formed in Sum.
+  template <class Sum = R>
+  [[nodiscard]] PIVOTRY_TINY_INLINE Sum log_abs() const {
+    // Centred on 1, the mantissa's logarithm cannot cancel against the exponent's.
+    const Product scaled = normalized();
+    const R size = modulus(scaled.mantissa);
+    const int shift = size < static_cast<R>(2.83) ? 1 : 2;
+    return static_cast<Sum>(std::log(size * power_of_two<R>(-shift))) +
+           static_cast<Sum>(scaled.exponent + shift) * static_cast<Sum>(0.69314718055994530942);
+  }
+
+  V mantissa;
+  int exponent;
+
+ private:
+  PIVOTRY_TINY_INLINE static R modulus(V x) {
+    if constexpr (kIsReal<V>) {
+      return std::abs(x);
+    } else {
+      return std::sqrt(x.re * x.re + x.im * x.im);
+    }
+  }
+};
+
+template <class V>
+PIVOTRY_TINY_INLINE Product<V> as_product(const Pivot<V>& pivot) {
+  return {pivot.mantissa, pivot.scale.exponent};
+}
+
+}  // namespace pivotry::tiny::detail

@@ -1,0 +1,165 @@
+// A batch is worked through in slices, so that its scratch memory does not grow with it.
+#include "batched/run.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+
+#include "batched/steps.hpp"
+#include "core/buffer.hpp"
+#include "core/scalar_types.hpp"
+
+namespace pivotry::batched {
+namespace {
+
+// Cuts arrays from one allocation. With none, it only adds up their sizes.
+class Cutter {
+ public:
+  Cutter(std::byte* memory, Index count) : memory_(memory), count_(count) {}
+
+  // `each` elements for each matrix. The next array starts aligned for 16-byte loads.
+  template <class U>
+  U* cut(Index each = 1) {
+    U* const array = memory_ == nullptr ? nullptr : reinterpret_cast<U*>(memory_ + bytes_);
+    bytes_ += (count_ * each * sizeof(U) + kAlignment - 1) / kAlignment * kAlignment;
+    return array;
+  }
+
+  template <class U>
+  Stack<U> cut_stack(int rows, int columns) {
+    return {cut<U>(Index{rows} * columns), rows, columns};
+  }
+
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+
+ private:
+  static constexpr std::size_t kAlignment = 16;
+
+  std::byte* memory_;
+  Index count_;
+  std::size_t bytes_ = 0;
+};
+
+// What a slice needs beside the caller's arrays.
+template <class T>
+struct Scratch {
+  std::optional<Task<T>> copy;  // Of the caller's arrays, if they are in another memory.
+  std::optional<Twin<T>> twin;
+
+  Scratch(Cutter& cutter, const Task<T>& task, bool staged, bool check) {
+    if (staged) {
+      const auto mirror = [&]<class U>(U*& array, Index each = 1) {
+        if (array != nullptr) array = cutter.cut<U>(each);
+      };
+      copy = task;
+      mirror(copy->a.data, task.a.size());
+      mirror(copy->x.data, task.x.size());
+      mirror(copy->values);
+      mirror(copy->log_abs);
+      mirror(copy->status);
+      mirror(copy->rcond);
+      mirror(copy->residual);
+    }
+    if (check) {
+      const int n = task.order();
+      const int sides = task.operation == Operation::solve ? task.x.columns : 0;
+      twin = {.a = cutter.cut_stack<T>(n, n),
+              .inverse = cutter.cut_stack<T>(n, n),
+              .sides = cutter.cut_stack<T>(n, sides),
+              .scales = cutter.cut_stack<int>(1, 2 * n + sides),
+              .determinant_exponents = cutter.cut<int>(),
+              .inverse_status = cutter.cut<Status>()};
+    }
+  }
+};
+
+// Every checked call inverts the twin, which gives the condition number exactly.
+template <class T>
+void eliminate_and_check(Steps<T>& steps, const Task<T>& task, const Twin<T>& twin) {
+  steps.equilibrate(task, twin);
+  steps.eliminate({.operation = Operation::inverse,
+                   .count = task.count,
+                   .a = twin.a.read_only(),
+                   .x = twin.inverse,
+                   .status = twin.inverse_status});
+  if (task.operation != Operation::inverse) {
+    Task<T> scaled = task;
+    scaled.a = twin.a.read_only();
+    scaled.x = twin.sides;
+    scaled.exponents = twin.determinant_exponents;
+    steps.eliminate(scaled);
+  }
+  steps.judge(task, twin);
+}
+
+template <class U>
+void copy_array(core::Backend& backend, const U* from, const U* to, Index size) {
+  if (from == nullptr) return;
+  const std::size_t bytes = size * sizeof(U);
+  backend.copy({const_cast<U*>(to), bytes, from, bytes, bytes, 1});
+}
+
+template <class T>
+void copy_inputs(core::Backend& backend, const Task<T>& from, const Task<T>& to) {
+  copy_array(backend, from.a.data, to.a.data, from.count * from.a.size());
+  if (from.operation != Operation::solve) return;
+  copy_array(backend, from.x.data, to.x.data, from.count * from.x.size());
+}
+
+template <class T>
+void copy_outputs(core::Backend& backend, const Task<T>& from, const Task<T>& to) {
+  copy_array(backend, from.x.data, to.x.data, from.count * from.x.size());
+  copy_array(backend, from.values, to.values, from.count);
+  copy_array(backend, from.log_abs, to.log_abs, from.count);
+  copy_array(backend, from.status, to.status, from.count);
+  copy_array(backend, from.rcond, to.rcond, from.count);
+  copy_array(backend, from.residual, to.residual, from.count);
+}
+
+}  // namespace
+
+template <class T>
+void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check) {
+  const auto steps = make_steps<T>(backend);
+  const bool staged = memory != backend.memory();
+  const auto scratch_bytes = [&](Index count) {
+    Cutter cutter(nullptr, count);
+    [[maybe_unused]] const Scratch<T> sizes(cutter, task, staged, check);
+    return cutter.bytes();
+  };
+
+  // Without scratch a slice is limited only by the memory allowed. With it, a slice still has a
+  // matrix for each thread.
+  const std::size_t bytes_each = scratch_bytes(1) + steps->workspace_bytes(task.order());
+  Index slice = task.count;
+  if (scratch_bytes(1) != 0) {
+    slice = std::min(slice, std::max<Index>(steps->slice_bytes() / bytes_each, backend.threads()));
+  }
+  if (bytes_each != 0) {
+    backend.require_memory(fmt::format("a batch of order {}", task.order()),
+                           static_cast<double>(bytes_each));
+    slice = static_cast<Index>(std::min<std::size_t>(slice, backend.allowed_bytes() / bytes_each));
+  }
+
+  const core::Buffer<std::byte> buffer(backend, static_cast<Index>(scratch_bytes(slice)));
+  Cutter cutter(buffer.data(), slice);
+  const Scratch<T> scratch(cutter, task, staged, check);
+  for (Index first = 0; first < task.count; first += slice) {
+    const Task<T> callers = task.slice(first, std::min(slice, task.count - first));
+    const Task<T> part = scratch.copy ? scratch.copy->slice(0, callers.count) : callers;
+    if (staged) copy_inputs(backend, callers, part);
+    if (scratch.twin) {
+      eliminate_and_check(*steps, part, *scratch.twin);
+    } else {
+      steps->eliminate(part);
+    }
+    if (staged) copy_outputs(backend, part, callers);
+  }
+}
+
+#define PIVOTRY_INSTANTIATE(T) template void run(core::Backend&, const Task<T>&, Memory, bool);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::batched
