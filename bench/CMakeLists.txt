@@ -9,6 +9,8 @@ target_link_libraries(pivotry_bench PRIVATE
 pivotry_warnings(pivotry_bench)
 
 if(PIVOTRY_WITH_CUDA)
-  target_sources(pivotry_bench PRIVATE dense_gpu_bench.cpp paths_gpu_bench.cpp paths_gpu_peers.cu)
-  target_link_libraries(pivotry_bench PRIVATE CUDA::cusolver CUDA::cudart_static)
+  target_sources(pivotry_bench PRIVATE
+    batched_gpu_bench.cpp dense_gpu_bench.cpp paths_gpu_bench.cpp paths_gpu_peers.cu
+    tiny_gpu_bench.cu)
+  target_link_libraries(pivotry_bench PRIVATE CUDA::cublas CUDA::cusolver CUDA::cudart_static)
 endif()

@@ -39,6 +39,11 @@ class DeviceArray {
     cuda::check(cudaMemcpy(data(), values, bytes_, cudaMemcpyDefault), "copying");
     wait();
   }
+  [[nodiscard]] std::vector<T> to_host() const {
+    std::vector<T> values(bytes_ / sizeof(T));
+    cuda::check(cudaMemcpy(values.data(), data(), bytes_, cudaMemcpyDefault), "copying");
+    return values;
+  }
   [[nodiscard]] T* data() const { return data_.get(); }
   [[nodiscard]] MatrixView<T> view(Index rows, Index columns,
                                    Layout layout = Layout::column_major) const {

@@ -30,30 +30,33 @@ void require_ok(const auto& result) {
   throw std::runtime_error("the answer's status is " + std::string(to_string(result.status)));
 }
 
+inline double milliseconds(const std::function<void()>& work) {
+  const auto start = std::chrono::steady_clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+}
+
 /// Reports the medians, by the host's clock, of the benchmark's iterations after one warm-up.
 inline void fight(benchmark::State& state, const Duel& duel) {
-  const auto milliseconds = [&](const std::function<void()>& side) {
+  const auto time = [&](const std::function<void()>& side) {
     duel.reset();
-    const auto start = std::chrono::steady_clock::now();
-    side();
-    return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
-        .count();
+    return milliseconds(side);
   };
   const auto median = [](std::vector<double> times) {
     std::ranges::sort(times);
     return times[times.size() / 2];
   };
 
-  milliseconds(duel.ours);
+  time(duel.ours);
   std::vector<double> ours;
   std::vector<double> peer;
   if (duel.peer) {
-    const double first = milliseconds(duel.peer);
+    const double first = time(duel.peer);
     if (duel.peer_once) peer.push_back(first);
   }
   while (state.KeepRunning()) {
-    ours.push_back(milliseconds(duel.ours));
-    if (duel.peer && !duel.peer_once) peer.push_back(milliseconds(duel.peer));
+    ours.push_back(time(duel.ours));
+    if (duel.peer && !duel.peer_once) peer.push_back(time(duel.peer));
     state.SetIterationTime(ours.back() / 1000);
   }
   state.counters["ours_ms"] = median(ours);
@@ -82,5 +85,7 @@ void add_dense_cpu_cases();
 void add_dense_gpu_cases();
 void add_paths_cpu_cases();
 void add_paths_gpu_cases();
+void add_tiny_gpu_cases();
+void add_batched_gpu_cases();
 
 }  // namespace pivotry::bench

@@ -22,6 +22,8 @@ int main(int argc, char** argv) {
     if (!info.gpus.empty()) {
       pivotry::bench::add_dense_gpu_cases();
       pivotry::bench::add_paths_gpu_cases();
+      pivotry::bench::add_tiny_gpu_cases();
+      pivotry::bench::add_batched_gpu_cases();
     }
   }
   pivotry::bench::add_dense_cpu_cases();

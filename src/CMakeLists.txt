@@ -51,6 +51,11 @@ target_link_libraries(pivotry_library PRIVATE $<BUILD_INTERFACE:pivotry_private>
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_library PRIVATE
+    batched/cuda/by_blocks.cu
+    batched/cuda/by_lanes.cu
+    batched/cuda/by_threads.cu
+    batched/cuda/check.cu
+    batched/cuda/steps.cpp
     cuda/backend.cpp
     cuda/check.cpp
     cuda/cublas.cpp

@@ -13,7 +13,7 @@ namespace pivotry::batched {
 
 /// The workspace, in entries: the matrix with rows of odd length, which spreads a column over the
 /// banks of shared memory, and three vectors.
-constexpr Index workspace_entries(int order) {
+PIVOTRY_HOST_DEVICE constexpr Index workspace_entries(int order) {
   return Index{order} * ((order | 1) + 3);
 }
 

@@ -9,12 +9,15 @@
 
 namespace pivotry::tiny::detail {
 
-/// Replaces the lower triangle of A, which has zeros above it, by L. A square root lies in the
+/// Replaces A, of which only the lower triangle counts, by L. A square root lies in the
 /// middle of the range, so its reciprocal needs no scaling.
 template <class V, int N>
 PIVOTRY_TINY_INLINE Status factor_cholesky(Matrix<V, N>& a) {
   PIVOTRY_TINY_UNROLL
-  for (int k = 0; k < N; ++k) a.at[k][k] = from_real<V>(real_part(a.at[k][k]));
+  for (int e = 0; e < N * N; ++e) {
+    V& entry = a.at[e / N][e % N];
+    if (e % N >= e / N) entry = from_real<V>(e % N == e / N ? real_part(entry) : 0);
+  }
   const bool finite = is_finite(a);
 
   bool positive = true;

@@ -85,6 +85,11 @@ PIVOTRY_TINY_INLINE Complex<R> operator-(Complex<R> x) {
 }
 
 template <class R>
+PIVOTRY_TINY_INLINE Complex<R> operator+(Complex<R> x, Complex<R> y) {
+  return {x.re + y.re, x.im + y.im};
+}
+
+template <class R>
 PIVOTRY_TINY_INLINE Complex<R> operator*(Complex<R> x, R y) {
   return {x.re * y, x.im * y};
 }

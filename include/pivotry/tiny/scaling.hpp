@@ -173,12 +173,13 @@ struct Product {
     return is_zero(mantissa) ? Status::singular : Status::ok;
   }
 
-  /// Rounded to V. The power of two is applied in halves, each of which V can hold.
+  /// Rounded to V. The power of two is applied in halves, each of which V can hold. Adding 0
+  /// turns −0 into 0.
   [[nodiscard]] PIVOTRY_TINY_INLINE V value() const {
     constexpr int kLimit = 2 * (Format<R>::kBias - 1);
     const int total = exponent > kLimit ? kLimit : exponent < -kLimit ? -kLimit : exponent;
     const int half = total >> 1;
-    return mantissa * power_of_two<R>(half) * power_of_two<R>(total - half);
+    return mantissa * power_of_two<R>(half) * power_of_two<R>(total - half) + V{};
   }
 
   /// The value over its modulus, or 0.

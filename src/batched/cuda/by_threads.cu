@@ -1,0 +1,89 @@
+// A thread for each matrix, running pivotry/tiny's routines. These kernels are bound by memory.
+#include <utility>
+
+#include "batched/cuda/kernels.hpp"
+#include "batched/cuda/warp_tile.cuh"
+#include "core/block.hpp"
+#include "cuda/launch.cuh"
+#include "pivotry/tiny/cholesky.hpp"
+#include "pivotry/tiny/elimination.hpp"
+
+namespace pivotry::batched::gpu {
+namespace {
+
+using arithmetic::Matrix;
+
+constexpr int kMostThreads = 256;
+
+// A column at a time, straight from global memory, since their number is not known here.
+template <class V, int N>
+__device__ __forceinline__ Status solve(const Matrix<V, N>& a, Item<V> b, int sides) {
+  const auto factors = arithmetic::factor_lu<true>(a);
+  Status status = factors.determinant.status();
+#pragma unroll 1
+  for (int j = 0; j < sides; ++j) {
+    Matrix<V, N, 1> x;
+#pragma unroll
+    for (int i = 0; i < N; ++i) x.at[i][0] = b(i, j);
+    const Status column = arithmetic::substitute(factors, x);
+    if (column != Status::ok && status != Status::not_finite) status = column;
+#pragma unroll
+    for (int i = 0; i < N; ++i) b(i, j) = x.at[i][0];
+  }
+  if (status != Status::ok) {
+#pragma unroll 1
+    for (int e = 0; e < N * sides; ++e) b.data[e] = arithmetic::not_a_number<V>();
+  }
+  return status;
+}
+
+template <class V, int N, Operation kOperation>
+__global__ void __launch_bounds__(kMostThreads) eliminate_in_threads(Task<V> task) {
+  const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  const Index first = item - cuda::lane_id();
+  if (first >= task.count) return;
+  const WarpTile<V, N> tile(first, task.count);
+  Matrix<V, N> a = tile.load(task.a);
+
+  if constexpr (kOperation == Operation::determinant) {
+    if (item >= task.count) return;
+    deliver_determinant(task, item, arithmetic::eliminated_determinant<true, true>(a));
+  } else if constexpr (kOperation == Operation::solve) {
+    if (item >= task.count) return;
+    task.status[item] = solve(a, task.x[item], task.x.columns);
+  } else {
+    const Status status =
+        kOperation == Operation::inverse ? arithmetic::invert(a) : arithmetic::factor_cholesky(a);
+    if (item < task.count) task.status[item] = status;
+    tile.store(a, task.x);
+  }
+}
+
+template <class V, int N>
+void launch_order(cuda::Backend& backend, const Task<V>& task) {
+  if constexpr (N > 1) {
+    if (task.order() < N) return launch_order<V, N - 1>(backend, task);
+  }
+  constexpr int kTileBytes = WarpTile<V, N>::kBytes;
+  int threads = kTileBytes < 4096 ? kMostThreads : kTileBytes < 8192 ? 128 : 64;
+  if (const char* t = getenv("TT")) threads = atoi(t);
+  const auto kernel = for_operation(task.operation, [](auto known) {
+    return eliminate_in_threads<V, N, decltype(known)::value>;
+  });
+  cuda::launch(backend, "eliminate_in_threads", kernel,
+               {core::divide_up(task.count, threads), threads,
+                static_cast<std::size_t>(threads / cuda::kWarpSize * kTileBytes)},
+               task);
+}
+
+}  // namespace
+
+template <class V>
+void eliminate_by_threads(cuda::Backend& backend, const Task<V>& task) {
+  launch_order<V, kThreadOrder<V>>(backend, task);
+}
+
+#define PIVOTRY_INSTANTIATE(V) template void eliminate_by_threads(cuda::Backend&, const Task<V>&);
+PIVOTRY_FOR_EACH_NUMBER(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::batched::gpu

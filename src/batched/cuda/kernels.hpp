@@ -1,0 +1,57 @@
+// The launchers of the batched kernels. Each takes V, the kernels' form of a scalar type.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <type_traits>
+
+#include "batched/check.hpp"
+#include "batched/determinant.hpp"
+#include "batched/task.hpp"
+#include "cuda/backend.hpp"
+
+namespace pivotry::batched::gpu {
+
+#define PIVOTRY_FOR_EACH_NUMBER(macro) \
+  macro(float) macro(double) macro(arithmetic::Complex<float>) macro(arithmetic::Complex<double>)
+
+/// The largest order that one thread's registers hold, with room to work.
+template <class V>
+inline constexpr int kThreadOrder = sizeof(V) == 16 ? 6 : 8;
+/// The largest order with a lane for each row.
+inline constexpr int kWarpOrder = 32;
+
+template <Operation kOperation>
+using Known = std::integral_constant<Operation, kOperation>;
+
+/// Returns choose(Known<operation>()), such as the kernel that was compiled for it.
+template <class Choose>
+auto for_operation(Operation operation, Choose choose) {
+  return operation == Operation::determinant ? choose(Known<Operation::determinant>())
+         : operation == Operation::inverse   ? choose(Known<Operation::inverse>())
+         : operation == Operation::solve     ? choose(Known<Operation::solve>())
+                                             : choose(Known<Operation::cholesky>());
+}
+
+/// For orders from 1 to kThreadOrder.
+template <class V>
+void eliminate_by_threads(cuda::Backend& backend, const Task<V>& task);
+
+/// For orders above kThreadOrder, up to kWarpOrder.
+template <class V>
+void eliminate_by_lanes(cuda::Backend& backend, const Task<V>& task);
+
+/// For any order.
+template <class V>
+void eliminate_by_blocks(cuda::Backend& backend, const Task<V>& task);
+/// The device memory that eliminate_by_blocks takes for a matrix: none if shared memory holds it.
+template <class V>
+std::size_t block_workspace_bytes(const cuda::Backend& backend, int order);
+
+enum class Pass : std::uint8_t { equilibrate, judge };
+
+/// One of Checker's two functions, for every matrix. T is the host's type.
+template <class T>
+void check(cuda::Backend& backend, Pass pass, const Task<T>& task, const Twin<T>& twin);
+
+}  // namespace pivotry::batched::gpu

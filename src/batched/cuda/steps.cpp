@@ -1,0 +1,60 @@
+// The passes over a batch on a GPU. The order alone chooses the kernel.
+#include "batched/steps.hpp"
+
+#include <bit>
+
+#include "batched/cuda/kernels.hpp"
+#include "core/scalar_types.hpp"
+
+namespace pivotry::batched {
+namespace {
+
+template <class T>
+class CudaSteps final : public Steps<T> {
+  using V = arithmetic::Number<T>;
+
+ public:
+  explicit CudaSteps(cuda::Backend& backend) : backend_(backend) {}
+
+  // Large enough that launches and their tails cost little.
+  [[nodiscard]] std::size_t slice_bytes() const override { return std::size_t{256} << 20; }
+
+  [[nodiscard]] std::size_t workspace_bytes(int order) const override {
+    return gpu::block_workspace_bytes<V>(backend_, order);
+  }
+
+  void eliminate(const Task<T>& task) override {
+    const auto native = std::bit_cast<Task<V>>(task);
+    const int order = task.order();
+    if (order == 0 || order > gpu::kWarpOrder) {
+      gpu::eliminate_by_blocks(backend_, native);
+    } else if (order > gpu::kThreadOrder<V>) {
+      gpu::eliminate_by_lanes(backend_, native);
+    } else {
+      gpu::eliminate_by_threads(backend_, native);
+    }
+  }
+
+  void equilibrate(const Task<T>& task, const Twin<T>& twin) override {
+    gpu::check(backend_, gpu::Pass::equilibrate, task, twin);
+  }
+
+  void judge(const Task<T>& task, const Twin<T>& twin) override {
+    gpu::check(backend_, gpu::Pass::judge, task, twin);
+  }
+
+ private:
+  cuda::Backend& backend_;
+};
+
+}  // namespace
+
+template <class T>
+std::unique_ptr<Steps<T>> make_cuda_steps(cuda::Backend& backend) {
+  return std::make_unique<CudaSteps<T>>(backend);
+}
+
+#define PIVOTRY_INSTANTIATE(T) template std::unique_ptr<Steps<T>> make_cuda_steps(cuda::Backend&);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::batched

@@ -1,0 +1,89 @@
+// A warp's 32 matrices lie back to back in global memory, and each belongs to one lane. They pass
+// through shared memory, so that the warp's loads and stores are coalesced.
+#pragma once
+
+#include <cuda_pipeline_primitives.h>
+
+#include <cstdint>
+
+#include "batched/cuda/packets.cuh"
+#include "batched/task.hpp"
+#include "cuda/warp.cuh"
+#include "pivotry/tiny/matrix.hpp"
+
+namespace pivotry::batched::gpu {
+
+/// Every lane of the warp must call load() and store().
+template <class V, int N>
+class WarpTile {
+  using Matrix = tiny::detail::Matrix<V, N>;
+  static constexpr int kEntries = N * N;
+  static constexpr int kPitch = conflict_free_pitch<V>(kEntries);
+
+ public:
+  static constexpr int kBytes = cuda::kWarpSize * kPitch * sizeof(V);
+
+  /// For the matrices from `first` on, of a batch of `count`.
+  __device__ WarpTile(Index first, Index count)
+      : tile_(cuda::dynamic_shared<V>() + cuda::warp_id() * cuda::kWarpSize * kPitch),
+        first_(first),
+        matrices_(static_cast<int>(count - first < cuda::kWarpSize ? count - first : cuda::kWarpSize)) {}
+
+  /// This lane's matrix. Past the end of the batch it is rubbish.
+  [[nodiscard]] __device__ __forceinline__ Matrix load(const Stack<const V>& stack) const {
+    for_each_piece(stack[first_].data, [](auto* shared, const auto* global) {
+      __pipeline_memcpy_async(shared, global, sizeof *shared);
+    });
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+    __syncwarp();
+    Matrix a;
+    read_run<kEntries>(own(), &a.at[0][0]);
+    if (stack.column_major) transpose(a);
+    return a;
+  }
+
+  __device__ __forceinline__ void store(Matrix a, const Stack<V>& stack) const {
+    if (stack.column_major) transpose(a);
+    write_run<kEntries>(&a.at[0][0], own());
+    __syncwarp();
+    for_each_piece(stack[first_].data, [](const auto* shared, auto* global) { *global = *shared; });
+  }
+
+ private:
+  [[nodiscard]] __device__ V* own() const { return tile_ + cuda::lane_id() * kPitch; }
+
+  // Calls copy(shared, global) for this lane's share of the packets, or of the entries if the run
+  // is short or not aligned.
+  template <class Entry, class Copy>
+  __device__ __forceinline__ void for_each_piece(Entry* global, Copy copy) const {
+    using GlobalPacket = std::conditional_t<std::is_const_v<Entry>, const Packet, Packet>;
+    const auto place = [&](unsigned e) { return tile_ + e + e / kEntries * (kPitch - kEntries); };
+    if (matrices_ == cuda::kWarpSize && reinterpret_cast<std::uintptr_t>(global) % sizeof(Packet) == 0) {
+      constexpr int kStride = cuda::kWarpSize * kPerPacket<V>;
+#pragma unroll
+      for (int start = 0; start < cuda::kWarpSize * kEntries; start += kStride) {
+        const int e = start + cuda::lane_id() * kPerPacket<V>;
+        if (start + kStride > cuda::kWarpSize * kEntries && e >= cuda::kWarpSize * kEntries) break;
+        copy(reinterpret_cast<Packet*>(place(e)), reinterpret_cast<GlobalPacket*>(global + e));
+      }
+    } else {
+#pragma unroll 1
+      for (int e = cuda::lane_id(); e < matrices_ * kEntries; e += cuda::kWarpSize) {
+        copy(place(e), global + e);
+      }
+    }
+  }
+
+  __device__ __forceinline__ static void transpose(Matrix& a) {
+    const Matrix stored = a;
+#pragma unroll
+    for (int e = 0; e < kEntries; ++e) a.at[e / N][e % N] = stored.at[e % N][e / N];
+  }
+
+  V* tile_;
+  Index first_;
+  int matrices_;
+};
+
+}  // namespace pivotry::batched::gpu
