@@ -18,6 +18,7 @@ endfunction()
 
 add_subdirectory(core)
 add_subdirectory(dense)
+add_subdirectory(batched)
 add_subdirectory(paths)
 add_subdirectory(io)
 add_subdirectory(cli)
