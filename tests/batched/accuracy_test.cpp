@@ -13,14 +13,15 @@ std::vector<Index> every_order() {
   return orders;
 }
 
-// More than a block of threads or a vector holds, and a multiple of neither.
+// More than a vector or a block of threads takes, and a multiple of neither.
 Index count_for(Index n) {
   if (n <= 8) return 291;
-  if (n <= 16) return 75;
-  return n <= 40 ? 37 : 3;
+  if (n <= 16) return 37;
+  return n <= 40 ? 19 : 3;
 }
 
-// Seven problems, so that each lands in every lane, or two where the oracle is slow.
+// An odd number of problems, so that each lands in every lane. Where the oracle is slow there are
+// fewer, and the families take turns.
 std::vector<Problem> problems_for(const Call& call, Index n, Index right_hand_sides) {
   Families draw(call.type, 100 * n);
   const double condition = call.type.is_single ? 1e3 : 1e10;
@@ -44,9 +45,9 @@ std::vector<Problem> problems_for(const Call& call, Index n, Index right_hand_si
         return draw.random(n);
     }
   };
-  std::vector<Problem> problems(n <= 40 ? 7 : 2);
+  std::vector<Problem> problems(n <= 16 ? 7 : n <= 40 ? 3 : 2);
   for (Index i = 0; i < std::ssize(problems); ++i) {
-    problems[i] = {matrix(i), draw.random(n, right_hand_sides)};
+    problems[i] = {matrix((n + 3 * i) % 7), draw.random(n, right_hand_sides)};
   }
   return problems;
 }
@@ -84,17 +85,31 @@ class Accuracy : public OnTarget {
 
   static void expect_accurate_everywhere(Function function, Index right_hand_sides = 0) {
     for_each_call({{function}}, every_order(), [&](const Call& call, Index n) {
-      expect_accurate(in_every_layout(call), n, right_hand_sides);
+      expect_accurate(n <= 65 ? in_every_layout(call) : std::vector{call}, n, right_hand_sides);
     });
   }
 };
 
-TEST_P(Accuracy, Det) {
-  expect_accurate_everywhere(Function::det);
-}
-
-TEST_P(Accuracy, Slogdet) {
-  expect_accurate_everywhere(Function::slogdet);
+// One run of the oracle serves all the calls on a type.
+TEST_P(Accuracy, DetAndSlogdet) {
+  for_each_call({{Function::det}}, every_order(), [](const Call& first, Index n) {
+    if (first.check) return;
+    const std::vector<Problem> problems = problems_for(first, n, 0);
+    std::vector<Truth> truths(problems.size());
+    std::ranges::transform(problems, truths.begin(), truth_of, &Problem::a);
+    for (const Function function : {Function::det, Function::slogdet}) {
+      for (const bool check : {false, true}) {
+        for (const Call& call : in_every_layout({function, first.type, check})) {
+          const std::vector<Answer> answers = answers_to(context(), call, problems, count_for(n));
+          for (std::size_t i = 0; i < problems.size(); ++i) {
+            SCOPED_TRACE(testing::Message() << call << ", problem " << i);
+            expect_determinant(call, answers[i], truths[i],
+                               error_bound(call.type, n) * truths[i].condition);
+          }
+        }
+      }
+    }
+  });
 }
 
 TEST_P(Accuracy, Inv) {

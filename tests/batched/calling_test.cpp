@@ -79,43 +79,49 @@ class Misuse : public OnTarget {
 };
 
 TEST_P(Misuse, BadShapes) {
-  expect_inv_refused("", {a.data(), 4, 2, 3}, {x.data(), 4, 2, 3});
-  expect_inv_refused("", {a.data(), -1, 3, 3}, {x.data(), -1, 3, 3});
-  expect_inv_refused("", {a.data(), 4, -3, -3}, {x.data(), 4, -3, -3});
-  expect_inv_refused("", a, {x.data(), 3, 3, 3});
-  expect_inv_refused("", a, {x.data(), 4, 3, 2});
-  expect_refused("", [&] { batched::solve(context(), a, {x.data(), 4, 2, 3}, {status}); });
-  expect_refused("", [&] { batched::solve(context(), a, {x.data(), 4, 3, -1}, {status}); });
+  expect_inv_refused("square, but are 4 of 2 by 3", {a.data(), 4, 2, 3}, {x.data(), 4, 2, 3});
+  expect_inv_refused("negative", {a.data(), -1, 3, 3}, {x.data(), -1, 3, 3});
+  expect_inv_refused("negative", {a.data(), 4, -3, -3}, {x.data(), 4, -3, -3});
+  expect_inv_refused("are 3 of 3 by 3", a, {x.data(), 3, 3, 3});
+  expect_inv_refused("are 4 of 3 by 2", a, {x.data(), 4, 3, 2});
+  expect_refused("are 4 of 2 by 3",
+                 [&] { batched::solve(context(), a, {x.data(), 4, 2, 3}, {status}); });
+  expect_refused("negative", [&] { batched::solve(context(), a, {x.data(), 4, 3, -1}, {status}); });
 }
 
 TEST_P(Misuse, SpansOfTheWrongLength) {
-  expect_refused("", [&] { batched::det(context(), a, values.first(3), {status}); });
-  expect_refused("", [&] { batched::det(context(), a, values, {}); });
-  expect_refused("", [&] { batched::slogdet(context(), a, values, {}, {status}); });
-  expect_refused("", [&] { batched::inv(context(), a, x, {status, figures.first(3)}); });
-  expect_refused("", [&] { batched::inv(context(), a, x, {status, {}, figures.first(1)}); });
+  expect_refused("values has 3 elements",
+                 [&] { batched::det(context(), a, values.first(3), {status}); });
+  expect_refused("status has 0 elements", [&] { batched::det(context(), a, values, {}); });
+  expect_refused("log_abs has 0 elements",
+                 [&] { batched::slogdet(context(), a, values, {}, {status}); });
+  expect_refused("rcond has 3 elements",
+                 [&] { batched::inv(context(), a, x, {status, figures.first(3)}); });
+  expect_refused("residual has 1 element",
+                 [&] { batched::inv(context(), a, x, {status, {}, figures.first(1)}); });
 }
 
 TEST_P(Misuse, FiguresWithoutTheCheck) {
-  expect_refused("", [&] { batched::inv(context(), a, x, {status, figures}, {.check = false}); });
+  expect_refused("only by a call that checks",
+                 [&] { batched::inv(context(), a, x, {status, figures}, {.check = false}); });
 }
 
 TEST_P(Misuse, BadPointers) {
   const auto on_device = [](BatchView<double> view) {
     return BatchView(view.data(), 4, 3, 3, Layout::row_major, Memory::device);
   };
-  expect_inv_refused("", {nullptr, 4, 3, 3}, x);
-  expect_inv_refused("", a, {nullptr, 4, 3, 3});
-  expect_inv_refused("", a, on_device(x));
-  expect_inv_refused("", on_device(a), on_device(x));
+  expect_inv_refused("null pointer for the matrices", {nullptr, 4, 3, 3}, x);
+  expect_inv_refused("null pointer", a, {nullptr, 4, 3, 3});
+  expect_inv_refused("same memory", a, on_device(x));
+  expect_inv_refused("device memory", on_device(a), on_device(x));
 }
 
 TEST_P(Misuse, OutputsThatOverlap) {
-  expect_inv_refused("", a, {a.data() + 9, 4, 3, 3});
-  expect_refused("", [&] { batched::solve(context(), a, a, {status}); });
-  expect_refused("", [&] { batched::det(context(), a, {a.data() + 35, 4}, {status}); });
-  expect_refused("", [&] { batched::slogdet(context(), a, values, values, {status}); });
-  expect_refused("", [&] { batched::inv(context(), a, x, {status, figures, figures}); });
+  expect_inv_refused("overlap", a, {a.data() + 9, 4, 3, 3});
+  expect_refused("overlap", [&] { batched::solve(context(), a, a, {status}); });
+  expect_refused("overlap", [&] { batched::det(context(), a, {a.data() + 35, 4}, {status}); });
+  expect_refused("overlap", [&] { batched::slogdet(context(), a, values, values, {status}); });
+  expect_refused("overlap", [&] { batched::inv(context(), a, x, {status, figures, figures}); });
 }
 
 PIVOTRY_TEST_ON(Calling, Target::cpu, Target::cuda);

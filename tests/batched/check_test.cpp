@@ -37,7 +37,7 @@ TEST_P(Checks, RcondAndResidualAreReported) {
 }
 
 TEST_P(Checks, RoundingNoiseIsSingular) {
-  for_each_checked_call(std::span(kKernelOrders).subspan(1), [](const Call& call, Index n) {
+  for_each_checked_call(kOrdersAboveOne, [](const Call& call, Index n) {
     const Answer answer = answer_to(call, Families(call.type).singular(n, (n + 1) / 2));
     if (call.is_determinant()) {
       expect_status(answer, Status::singular);

@@ -18,6 +18,7 @@ inline constexpr std::array kFunctions = {Function::det, Function::slogdet, Func
 /// An order for each kernel.
 inline constexpr std::array<Index, 15> kKernelOrders = {1,  2,  3,  4,  5,  6,  7, 8,
                                                         11, 16, 17, 25, 32, 33, 40};
+inline constexpr auto kOrdersAboveOne = std::span(kKernelOrders).subspan(1);
 
 /// Calls body(call, n) for each function, type and order, with the check off and on. The layouts
 /// take turns. It stops at the first failure, since the rest would bury it.
