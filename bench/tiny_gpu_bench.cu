@@ -1,6 +1,5 @@
 // Complex determinants inside a thread, against the expansion that users write by hand.
 #include <cmath>
-#include <random>
 
 #include "device_array.hpp"
 #include "duel.hpp"
@@ -52,9 +51,15 @@ __device__ __forceinline__ Plain nested_expansion(const Square<N>& a) {
 
 struct ByHand {};
 
+// Fifty different numbers in (-1, 1), each short enough to be part of an instruction. So making an
+// entry costs its two additions and nothing else, on both sides.
+__device__ constexpr double scattered(int index) {
+  return ((index + 3) * (index + 3) * (index + 3) * 97 % 1019 - 509.5) / 512;
+}
+
 // Every entry changes in every iteration, and differs from thread to thread.
 template <int N, class Method>
-__global__ void __launch_bounds__(kThreadsPerBlock) sum_determinants(Square<N> base, Plain* sums) {
+__global__ void __launch_bounds__(kThreadsPerBlock) sum_determinants(Plain* sums) {
   const unsigned thread = blockIdx.x * blockDim.x + threadIdx.x;
   Plain shift{thread * (1.0 / kThreads), threadIdx.x * (1.0 / kThreadsPerBlock)};
   Plain sum{};
@@ -62,7 +67,7 @@ __global__ void __launch_bounds__(kThreadsPerBlock) sum_determinants(Square<N> b
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     Square<N> a;
 #pragma unroll
-    for (int e = 0; e < N * N; ++e) a.at[e / N][e % N] = base.at[e / N][e % N] + shift;
+    for (int e = 0; e < N * N; ++e) a.at[e / N][e % N] = Plain{scattered(2 * e), scattered(2 * e + 1)} + shift;
     if constexpr (std::is_same_v<Method, ByHand>) {
       sum = sum + nested_expansion(a);
     } else {
@@ -74,8 +79,8 @@ __global__ void __launch_bounds__(kThreadsPerBlock) sum_determinants(Square<N> b
 }
 
 template <int N, class Method>
-void sum_on_device(const Square<N>& base, const DeviceArray<Plain>& sums) {
-  sum_determinants<N, Method><<<kThreads / kThreadsPerBlock, kThreadsPerBlock>>>(base, sums.data());
+void sum_on_device(const DeviceArray<Plain>& sums) {
+  sum_determinants<N, Method><<<kThreads / kThreadsPerBlock, kThreadsPerBlock>>>(sums.data());
   cuda::check(cudaGetLastError(), "launching the determinants");
   wait();
 }
@@ -89,17 +94,11 @@ void require_agreement(const std::vector<Plain>& ours, const std::vector<Plain>&
 
 template <int N, class Method>
 void fight_by_hand(benchmark::State& state) {
-  std::mt19937 random(1);
-  std::uniform_real_distribution<double> uniform(-1, 1);
-  Square<N> base{};
-  for (auto& row : base.at) {
-    for (Plain& entry : row) entry = {uniform(random), uniform(random)};
-  }
   const DeviceArray<Plain> ours(kThreads);
   const DeviceArray<Plain> peers(kThreads);
   fight(state, {.reset = [] {},
-                .ours = [&] { sum_on_device<N, Method>(base, ours); },
-                .peer = [&] { sum_on_device<N, ByHand>(base, peers); }});
+                .ours = [&] { sum_on_device<N, Method>(ours); },
+                .peer = [&] { sum_on_device<N, ByHand>(peers); }});
   require_agreement(ours.to_host(), peers.to_host());
   constexpr double kMillions = 1e-6 * kThreads * kIterations;
   state.counters["ours_G_per_s"] = kMillions / state.counters["ours_ms"];

@@ -17,6 +17,7 @@
 
 #include "pivotry/status.hpp"
 #include "pivotry/tiny/cholesky.hpp"
+#include "pivotry/tiny/determinant.hpp"
 #include "pivotry/tiny/elimination.hpp"
 #include "pivotry/tiny/expansion.hpp"
 #include "pivotry/tiny/matrix.hpp"

@@ -13,15 +13,28 @@
 namespace pivotry::batched {
 
 /// The equilibrated twin of a task: Â = R·A·C and B̂ = R·B·S, for diagonal R, C and S of powers of
-/// two. Then det A = det Â / (det R · det C), A⁻¹ = C·Â⁻¹·R and X = C·X̂·S⁻¹.
+/// two. Then det A = det Â / (det R · det C), A⁻¹ = C·Â⁻¹·R and X = C·X̂·S⁻¹. Â has the layout of the
+/// task's A, and Â⁻¹ that of its X.
 template <class T>
 struct Twin {
   Stack<T> a;
   Stack<T> inverse;
-  Stack<T> sides;     ///< B̂, which X̂ replaces.
-  Stack<int> scales;  ///< A row for each matrix: the exponents of R, of C and of S.
+  Stack<T> sides;  ///< B̂, which X̂ replaces.
+  Stack<int> scales;  ///< A row for each matrix: the exponents of R, then of C.
+  Stack<int> side_scales;  ///< Those of S.
   int* determinant_exponents;
   Status* inverse_status;
+};
+
+/// Where a matrix and its twin are, which on the GPU may be in shared memory. `scaled` may be `a`,
+/// and `x` may be `inverse`.
+template <class T>
+struct Places {
+  Item<const T> a;
+  Item<T> x;
+  Item<T> scaled;
+  Item<T> inverse;
+  int* scales;
 };
 
 template <class T, class Team>
@@ -31,22 +44,26 @@ class Checker {
   static constexpr double kUnitRoundoff = core::kUnitRoundoff<T>;
 
  public:
-  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin,
-                              Index item)
+  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin, Index item,
+                              const Places<T>& places)
       : team_(team),
         task_(task),
         twin_(twin),
         item_(item),
         n_(task.order()),
-        a_(twin.a[item]),
-        row_scales_(twin.scales[item].data),
+        at_(places),
+        row_scales_(places.scales),
         column_scales_(row_scales_ + n_),
-        side_scales_(column_scales_ + n_) {}
+        side_scales_(twin.side_scales[item].data) {}
+
+  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin, Index item)
+      : Checker(team, task, twin, item,
+                {task.a[item], task.x[item], twin.a[item], twin.inverse[item], twin.scales[item].data}) {}
 
   /// Scales rows and then columns to a largest entry in [1, 2). The right-hand sides go half way up
   /// the exponent's range, which leaves room for a larger X and for far smaller entries.
   PIVOTRY_HOST_DEVICE void equilibrate() const {
-    const Item<const T> a = task_.a[item_];
+    const Item<const T> a = at_.a;
     team_.for_each(n_, [&](int i) {
       row_scales_[i] = balance([&](int j) { return core::exponent_of(a(i, j)); });
     });
@@ -55,7 +72,7 @@ class Checker {
           balance([&](int i) { return core::exponent_of(a(i, j)) + row_scales_[i]; });
     });
     team_.for_each(n_, n_, [&](int i, int j) {
-      a_(i, j) = core::times_power_of_two(a(i, j), row_scales_[i] + column_scales_[j]);
+      at_.scaled(i, j) = core::times_power_of_two(a(i, j), row_scales_[i] + column_scales_[j]);
     });
     if (task_.operation == Operation::determinant) {
       team_.for_each(1, [&](int) {
@@ -80,9 +97,9 @@ class Checker {
     const Operation operation = task_.operation;
     const Status inverted = twin_.inverse_status[item_];
     const Status eliminated = operation == Operation::inverse ? inverted : task_.status[item_];
-    const double norm = one_norm(a_);
+    const double norm = one_norm(at_.scaled);
     const double rcond =
-        inverted == Status::ok ? 1 / at_least_one(norm * one_norm(twin_.inverse[item_])) : 0;
+        inverted == Status::ok ? 1 / at_least_one(norm * one_norm(at_.inverse)) : 0;
     const bool solving = operation == Operation::solve;
     const double residual = solving ? backward_error(norm) : inverse_residual();
     // The limits of LAPACK's tests.
@@ -101,8 +118,16 @@ class Checker {
     } else if (residual >= 0.5) {
       status = Status::singular;  // Rounding explains the residual, but leaves no digit proved.
     }
-    if (operation != Operation::determinant) status = restore_units(status);
 
+    if (operation != Operation::determinant) {
+      if (status == Status::ok && !(solving ? restore_solution() : restore_inverse())) {
+        status = Status::out_of_range;
+      }
+      if (status != Status::ok) {
+        const T nan = core::multiply(T(NAN), T(NAN));
+        team_.for_each(n_, task_.x.columns, [&](int i, int j) { at_.x(i, j) = nan; });
+      }
+    }
     team_.for_each(1, [&](int) {
       task_.status[item_] = status;
       if (task_.rcond != nullptr) task_.rcond[item_] = finite ? rcond : NAN;
@@ -159,7 +184,14 @@ class Checker {
   // A norm needs few digits. This overflows only for the inverse of a singular twin.
   PIVOTRY_HOST_DEVICE static R modulus(T x) {
     if constexpr (core::kIsComplex<T>) {
-      return std::sqrt(static_cast<float>(core::squared_modulus(x)));
+      const auto square = static_cast<float>(core::squared_modulus(x));
+#if defined(__CUDA_ARCH__)
+      float root = 0;
+      asm("sqrt.approx.f32 %0, %1;" : "=f"(root) : "f"(square));
+      return root;
+#else
+      return std::sqrt(square);
+#endif
     } else {
       return std::abs(x);
     }
@@ -175,16 +207,29 @@ class Checker {
 
   // ‖Â⁻¹·Â − I‖₁. Below 1 it proves that A is regular, and bounds the inverse's relative error.
   [[nodiscard]] PIVOTRY_HOST_DEVICE double inverse_residual() const {
-    const Item<T> x = twin_.inverse[item_];
     return worst(n_, [&](int j) {
       R sum = 0;
-      for (int i = 0; i < n_; ++i) {
-        T entry(i == j ? -1 : 0);
-        for (int k = 0; k < n_; ++k) entry = core::multiply_add(x(i, k), a_(k, j), entry);
-        sum += modulus(entry);
-      }
+      int i = 0;
+      for (; i + 4 <= n_; i += 4) sum += residual_run<4>(i, j);
+      for (; i < n_; ++i) sum += residual_run<1>(i, j);
       return sum;
     });
+  }
+
+  // The sum of kRows moduli of that matrix, from (i, j) down. They share the loads of Â.
+  template <int kRows>
+  [[nodiscard]] PIVOTRY_HOST_DEVICE R residual_run(int i, int j) const {
+    T entries[kRows];
+    for (int r = 0; r < kRows; ++r) entries[r] = T(i + r == j ? -1 : 0);
+    for (int k = 0; k < n_; ++k) {
+      const T factor = at_.scaled(k, j);
+      for (int r = 0; r < kRows; ++r) {
+        entries[r] = core::multiply_add(at_.inverse(i + r, k), factor, entries[r]);
+      }
+    }
+    R sum = 0;
+    for (const T entry : entries) sum += modulus(entry);
+    return sum;
   }
 
   // The largest ‖Â·x̂ − b̂‖∞ / (‖Â‖₁·‖x̂‖∞ + ‖b̂‖∞) of any column.
@@ -194,7 +239,7 @@ class Checker {
     for (int j = 0; j < task_.x.columns; ++j) {
       const double error = worst(n_, [&](int i) {
         T entry = core::negate(scaled_side(i, j));
-        for (int k = 0; k < n_; ++k) entry = core::multiply_add(a_(i, k), x(k, j), entry);
+        for (int k = 0; k < n_; ++k) entry = core::multiply_add(at_.scaled(i, k), x(k, j), entry);
         return core::magnitude(entry);
       });
       const double size = norm * worst(n_, [&](int i) { return core::magnitude(x(i, j)); }) +
@@ -204,27 +249,31 @@ class Checker {
     return largest;
   }
 
-  // Writes the inverse or the solution, or NaN. It is out of range if it overflows, or if a
-  // column of a solution has lost digits to underflow.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE Status restore_units(Status status) const {
-    const bool solving = task_.operation == Operation::solve;
-    const Item<T> twins = solving ? twin_.sides[item_] : twin_.inverse[item_];
-    const auto exponent = [&](int i, int j) {
-      return column_scales_[i] + (solving ? -side_scales_[j] : row_scales_[j]);
-    };
-    const bool out_of_range = team_.largest(task_.x.columns, [&](int j) {
-      const int largest =
-          largest_exponent([&](int i) { return core::exponent_of(twins(i, j)) + exponent(i, j); });
-      return largest > kBias || (solving && largest <= -kBias && largest > core::kZeroExponent / 2);
-    }) != 0;
-    if (status == Status::ok && out_of_range) status = Status::out_of_range;
+  // Writes C·Â⁻¹·R, and returns whether it is finite.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool restore_inverse() const {
+    return team_.largest(n_, [&](int j) {
+      bool overflowed = false;
+      for (int i = 0; i < n_; ++i) {
+        const T x = core::times_power_of_two(at_.inverse(i, j), column_scales_[i] + row_scales_[j]);
+        overflowed = overflowed || !core::is_finite(x);
+        at_.x(i, j) = x;
+      }
+      return overflowed;
+    }) == 0;
+  }
 
-    const Item<T> x = task_.x[item_];
-    const T nan = core::multiply(T(NAN), T(NAN));
+  // Writes C·X̂·S⁻¹, and returns whether each column is zero or has a normal largest entry.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool restore_solution() const {
+    const Item<T> twins = twin_.sides[item_];
     team_.for_each(n_, task_.x.columns, [&](int i, int j) {
-      x(i, j) = status == Status::ok ? core::times_power_of_two(twins(i, j), exponent(i, j)) : nan;
+      at_.x(i, j) = core::times_power_of_two(twins(i, j), column_scales_[i] - side_scales_[j]);
     });
-    return status;
+    return team_.largest(task_.x.columns, [&](int j) {
+      const int largest =
+          largest_exponent([&](int i) { return core::exponent_of(twins(i, j)) + column_scales_[i]; }) -
+          side_scales_[j];
+      return largest > kBias || (largest <= -kBias && largest > core::kZeroExponent / 2);
+    }) == 0;
   }
 
   Team team_;
@@ -232,7 +281,7 @@ class Checker {
   const Twin<T>& twin_;
   Index item_;
   int n_;
-  Item<T> a_;
+  Places<T> at_;
   int* row_scales_;
   int* column_scales_;
   int* side_scales_;

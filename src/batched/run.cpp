@@ -9,6 +9,7 @@
 
 #include "batched/steps.hpp"
 #include "core/buffer.hpp"
+#include "core/host_memory.hpp"
 #include "core/scalar_types.hpp"
 
 namespace pivotry::batched {
@@ -28,8 +29,8 @@ class Cutter {
   }
 
   template <class U>
-  Stack<U> cut_stack(int rows, int columns) {
-    return {cut<U>(Index{rows} * columns), rows, columns};
+  Stack<U> cut_stack(int rows, int columns, bool column_major = false) {
+    return {cut<U>(Index{rows} * columns), rows, columns, column_major};
   }
 
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
@@ -65,10 +66,11 @@ struct Scratch {
     if (check) {
       const int n = task.order();
       const int sides = task.operation == Operation::solve ? task.x.columns : 0;
-      twin = {.a = cutter.cut_stack<T>(n, n),
-              .inverse = cutter.cut_stack<T>(n, n),
+      twin = {.a = cutter.cut_stack<T>(n, n, task.a.column_major),
+              .inverse = cutter.cut_stack<T>(n, n, task.x.column_major),
               .sides = cutter.cut_stack<T>(n, sides),
-              .scales = cutter.cut_stack<int>(1, 2 * n + sides),
+              .scales = cutter.cut_stack<int>(1, 2 * n),
+.side_scales = cutter.cut_stack<int>(1, sides),
               .determinant_exponents = cutter.cut<int>(),
               .inverse_status = cutter.cut<Status>()};
     }
@@ -138,8 +140,9 @@ void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check)
     slice = std::min(slice, std::max<Index>(steps->slice_bytes() / bytes_each, backend.threads()));
   }
   if (bytes_each != 0) {
-    backend.require_memory(fmt::format("a batch of order {}", task.order()),
-                           static_cast<double>(bytes_each));
+    // The free memory is not asked for, which a stream that is being captured would not allow.
+    core::require_memory(fmt::format("a batch of order {} on {}", task.order(), to_string(backend.device())),
+                           static_cast<double>(bytes_each), backend.allowed_bytes());
     slice = static_cast<Index>(std::min<std::size_t>(slice, backend.allowed_bytes() / bytes_each));
   }
 

@@ -28,13 +28,19 @@ struct Stack {
   int rows = 0;
   int columns = 0;
   bool column_major = false;
+  /// Unused entries after each stored row or column. Only copies in shared memory have any.
+  int padding = 0;
 
-  /// The entries of one matrix.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE int size() const { return rows * columns; }
-  PIVOTRY_HOST_DEVICE Item<T> operator[](Index item) const {
-    return {data + item * size(), column_major ? 1 : columns, column_major ? rows : 1};
+  /// The entries from one matrix to the next.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE int size() const {
+    return rows * columns + (column_major ? columns : rows) * padding;
   }
-  [[nodiscard]] Stack<const T> read_only() const { return {data, rows, columns, column_major}; }
+  PIVOTRY_HOST_DEVICE Item<T> operator[](Index item) const {
+    return {data + item * size(), column_major ? 1 : columns + padding, column_major ? rows + padding : 1};
+  }
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Stack<const T> read_only() const {
+    return {data, rows, columns, column_major, padding};
+  }
 };
 
 enum class Operation : std::uint8_t { determinant, inverse, solve, cholesky };

@@ -46,7 +46,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// throws.
   virtual void run(const Work& job) = 0;
   /// As run(), but the job's work goes straight to the caller's stream, and nothing waits for it.
-  /// So the job must not call wait(), copy() or overlap(), nor use cuBLAS.
+  /// So the job must not call wait(), copy(), overlap() or require_memory(), nor use cuBLAS.
   virtual void enqueue(const Work& job) { run(job); }
   /// Runs two independent pieces of work, side by side where the device can, with `urgent` first
   /// in line for it. `then`, if given, continues `urgent`, and may wait for the device without

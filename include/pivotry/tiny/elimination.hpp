@@ -1,4 +1,4 @@
-// Gaussian and Gauss-Jordan elimination of a matrix in registers.
+// LU factors, substitution and the Gauss-Jordan inverse of a matrix in registers.
 #pragma once
 
 #include "pivotry/status.hpp"
@@ -7,58 +7,6 @@
 #include "pivotry/tiny/scaling.hpp"
 
 namespace pivotry::tiny::detail {
-
-/// One step of LU: column k below the diagonal becomes the multipliers, and the block after it the
-/// Schur complement. Returns the pivot. With no pivoting, a zero pivot does not show that the
-/// matrix is singular, so it must make NaN.
-template <bool kPivoting, class V, int N>
-PIVOTRY_TINY_INLINE Product<V> eliminate_below(Matrix<V, N>& a, int k) {
-  const Pivot<V> pivot(a.at[k][k]);
-  PIVOTRY_TINY_UNROLL
-  for (int i = k + 1; i < N; ++i) {
-    const V multiplier = kPivoting ? pivot.divide(a.at[i][k]) : a.at[i][k] * pivot.inverse();
-    a.at[i][k] = multiplier;
-    PIVOTRY_TINY_UNROLL
-    for (int j = k + 1; j < N; ++j) a.at[i][j] = minus_product(a.at[i][j], multiplier, a.at[k][j]);
-  }
-  return as_product(pivot);
-}
-
-/// ad − bc for the last 2 × 2 block, with its columns scaled. This is as stable as a pivoted step,
-/// and needs no exchange and no division.
-template <class V, int N>
-PIVOTRY_TINY_INLINE Product<V> last_block_determinant(const Matrix<V, N>& m) {
-  const V a = m.at[N - 2][N - 2];
-  const V b = m.at[N - 2][N - 1];
-  const V c = m.at[N - 1][N - 2];
-  const V d = m.at[N - 1][N - 1];
-  const Scale<Real<V>> left(larger_key(size_key(a), c));
-  const Scale<Real<V>> right(larger_key(size_key(b), d));
-  return Product<V>::of(
-      minus_product((a * left.factor) * (d * right.factor), c * left.factor, b * right.factor),
-      left.exponent + right.exponent);
-}
-
-/// With kAnyRange the product is normalized at each step, as a logarithm of any size needs.
-template <bool kPivoting, bool kAnyRange, class V, int N>
-PIVOTRY_TINY_INLINE Product<V> eliminated_determinant(Matrix<V, N> a) {
-  if constexpr (N == 1) {
-    return Product<V>::of(a.at[0][0]);
-  } else {
-    Exchanges<N> exchanges;
-    Product<V> product{};
-    PIVOTRY_TINY_UNROLL
-    for (int k = 0; k < N - 1; ++k) {
-      const bool last = k == N - 2;
-      if (kPivoting && !last) exchanges.choose_pivot(a, k, k);
-      const Product<V> factor = last ? last_block_determinant(a) : eliminate_below<kPivoting>(a, k);
-      product = k == 0 ? factor : product.times(factor);
-      if (kAnyRange) product = product.normalized();
-    }
-    if (exchanges.odd()) product.mantissa = -product.mantissa;
-    return product;
-  }
-}
 
 /// P·A = L·U, with L's unit diagonal left out.
 template <class V, int N>
@@ -71,11 +19,19 @@ struct LuFactors {
 template <bool kPivoting, class V, int N>
 PIVOTRY_TINY_INLINE LuFactors<V, N> factor_lu(const Matrix<V, N>& a) {
   LuFactors<V, N> factors{a, {}, {from_real<V>(1), 0}};
+  auto& lu = factors.lu.at;
   PIVOTRY_TINY_UNROLL
   for (int k = 0; k < N; ++k) {
     if (kPivoting) factors.exchanges.choose_pivot(factors.lu, k, 0);
-    const Product<V> pivot = eliminate_below<kPivoting>(factors.lu, k);
-    factors.determinant = factors.determinant.times(pivot).normalized();
+    // With no pivoting, a zero pivot does not show that the matrix is singular, so it makes NaN.
+    const Pivot<V, kPivoting> pivot(lu[k][k]);
+    factors.determinant = factors.determinant.times(as_product(pivot)).normalized();
+    PIVOTRY_TINY_UNROLL
+    for (int i = k + 1; i < N; ++i) {
+      lu[i][k] = pivot.divide(lu[i][k]);
+      PIVOTRY_TINY_UNROLL
+      for (int j = k + 1; j < N; ++j) lu[i][j] = minus_product(lu[i][j], lu[i][k], lu[k][j]);
+    }
   }
   if (factors.exchanges.odd()) factors.determinant.mantissa = -factors.determinant.mantissa;
   return factors;

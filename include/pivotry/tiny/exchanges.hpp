@@ -25,9 +25,10 @@ PIVOTRY_TINY_INLINE void exchange_if(bool condition, V& x, V& y) {
 template <int N>
 class Exchanges {
  public:
-  /// Brings the largest entry of column k, from row k down, to row k. Columns before `first` stay.
+  /// Brings the largest entry of column k, from row k down, to row k, and returns its key.
+  /// Columns before `first` stay.
   template <class V>
-  PIVOTRY_TINY_INLINE void choose_pivot(Matrix<V, N>& a, int k, int first) {
+  PIVOTRY_TINY_INLINE std::uint32_t choose_pivot(Matrix<V, N>& a, int k, int first) {
     std::uint32_t best = size_key(a.at[k][k]);
     PIVOTRY_TINY_UNROLL
     for (int i = k + 1; i < N; ++i) {
@@ -39,6 +40,7 @@ class Exchanges {
       bits_ |= exchange ? bit(k, i) : 0;
       odd_ = odd_ != exchange;
     }
+    return best;
   }
 
   /// Whether the permutation P has the determinant −1.

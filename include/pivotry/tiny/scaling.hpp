@@ -71,6 +71,17 @@ PIVOTRY_TINY_INLINE V not_a_number() {
   }
 }
 
+/// One integer instruction for each part, where a selection takes three.
+template <class V>
+PIVOTRY_TINY_INLINE V negate_if(bool condition, V x) {
+  if constexpr (kIsReal<V>) {
+    using Bits = std::conditional_t<sizeof(V) == 4, std::uint32_t, std::uint64_t>;
+    return same_bits<V>(same_bits<Bits>(x) ^ Bits{condition} << (8 * sizeof(V) - 1));
+  } else {
+    return {negate_if(condition, x.re), negate_if(condition, x.im)};
+  }
+}
+
 /// 2^exponent, which must be a normal number.
 template <class R>
 PIVOTRY_TINY_INLINE R power_of_two(int exponent) {
@@ -112,37 +123,38 @@ PIVOTRY_TINY_INLINE R plain_reciprocal(R x) {
 #endif
 }
 
-/// 1/x for a scaled x. It is finite even at 0, so that a zero column eliminates nothing and the
-/// determinant comes out as 0. The term that makes it so is lost in rounding for any other x.
-template <class V>
-PIVOTRY_TINY_INLINE V scaled_reciprocal(V x) {
+/// 1/x, for an x whose square is far from underflow and overflow. With kFiniteAtZero a zero column
+/// eliminates nothing, and the determinant comes out as 0. The term that makes it so is lost in
+/// rounding for any other x.
+template <bool kFiniteAtZero, class V>
+PIVOTRY_TINY_INLINE V moderate_reciprocal(V x) {
   using R = Real<V>;
-  const R floor = power_of_two<R>(sizeof(R) == 4 ? -100 : -200);
+  const auto guard = [](R y) { return kFiniteAtZero ? y + power_of_two<R>(6 - Format<R>::kBias) : y; };
   if constexpr (kIsReal<V>) {
-    return plain_reciprocal(x + floor);
+    return plain_reciprocal(guard(x));
   } else {
-    return conjugate(x) * plain_reciprocal(x.re * x.re + floor + x.im * x.im);
+    return conjugate(x) * plain_reciprocal(guard(x.re * x.re) + x.im * x.im);
   }
 }
 
+/// Whether N numbers with such keys can be multiplied with no scaling.
+template <class V, int N>
+PIVOTRY_TINY_INLINE bool is_moderate(std::uint32_t key) {
+  using F = Format<Real<V>>;
+  constexpr std::uint32_t kReach = (F::kBias - 1) / N - 1;
+  return key - (F::kBias - kReach) * F::kNormalKey < 2 * kReach * F::kNormalKey;
+}
+
 /// A number to divide by: mantissa · 2^scale.exponent.
-template <class V>
+template <class V, bool kFiniteAtZero = true>
 struct Pivot {
   PIVOTRY_TINY_INLINE explicit Pivot(V x)
-      : scale(size_key(x)), mantissa(x * scale.factor), reciprocal(scaled_reciprocal(mantissa)) {}
+      : scale(size_key(x)),
+        mantissa(x * scale.factor),
+        reciprocal(moderate_reciprocal<kFiniteAtZero>(mantissa)) {}
 
   /// y/x. It is right even where 1/x would overflow.
   [[nodiscard]] PIVOTRY_TINY_INLINE V divide(V y) const { return y * scale.factor * reciprocal; }
-
-  /// 1/x, which is not finite for an x that is zero or far below the normal range.
-  [[nodiscard]] PIVOTRY_TINY_INLINE V inverse() const {
-    if constexpr (kIsReal<V>) {
-      return plain_reciprocal(mantissa) * scale.factor;
-    } else {
-      const auto square = mantissa.re * mantissa.re + mantissa.im * mantissa.im;
-      return conjugate(mantissa) * (plain_reciprocal(square) * scale.factor);
-    }
-  }
 
   Scale<Real<V>> scale;
   V mantissa;
@@ -173,9 +185,10 @@ struct Product {
     return is_zero(mantissa) ? Status::singular : Status::ok;
   }
 
-  /// Rounded to V. The power of two is applied in halves, each of which V can hold. Adding 0
-  /// turns −0 into 0.
+  /// Rounded to V. The power of two is applied in halves, each of which V can hold. Adding 0 turns
+  /// −0 into 0.
   [[nodiscard]] PIVOTRY_TINY_INLINE V value() const {
+    if (!PIVOTRY_TINY_RARELY(exponent != 0)) return mantissa;
     constexpr int kLimit = 2 * (Format<R>::kBias - 1);
     const int total = exponent > kLimit ? kLimit : exponent < -kLimit ? -kLimit : exponent;
     const int half = total >> 1;
@@ -218,8 +231,8 @@ struct Product {
   }
 };
 
-template <class V>
-PIVOTRY_TINY_INLINE Product<V> as_product(const Pivot<V>& pivot) {
+template <class V, bool kFiniteAtZero>
+PIVOTRY_TINY_INLINE Product<V> as_product(const Pivot<V, kFiniteAtZero>& pivot) {
   return {pivot.mantissa, pivot.scale.exponent};
 }
 

@@ -6,6 +6,7 @@
 #include "core/block.hpp"
 #include "cuda/launch.cuh"
 #include "pivotry/tiny/cholesky.hpp"
+#include "pivotry/tiny/determinant.hpp"
 #include "pivotry/tiny/elimination.hpp"
 
 namespace pivotry::batched::gpu {

@@ -1,4 +1,7 @@
-// The passes of a checked call: a lane for each column, or past a warp's width a block.
+// The passes of a checked call: a few lanes for each matrix, on copies in shared memory, or past a
+// warp's width a block.
+#include <cuda_pipeline_primitives.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -11,28 +14,140 @@
 namespace pivotry::batched::gpu {
 namespace {
 
-constexpr int kThreads = 128;
+// A warp's share of a stack, copied to shared memory with lines of odd length. So lanes that read
+// along a column, or in neighbouring matrices, meet different banks.
+template <class U>
+class SharedCopy {
+ public:
+  __host__ __device__ static int size(int rows, int columns) { return rows * (columns | 1); }
 
-template <class T, class Team>
-__device__ void run_pass(Pass pass, const Checker<T, Team>& checker) {
-  if (pass == Pass::equilibrate) {
+  // The stack must be square or row-major.
+  __device__ SharedCopy(U* shared, const Stack<U>& stack, Index first, int matrices)
+      : copy_{shared, stack.rows, stack.columns, stack.column_major, 1 - stack.columns % 2},
+        start_(first * stack.size()),
+        entries_(matrices * stack.size()),
+        line_reciprocal_((1U << kShift) / max(stack.columns, 1) + 1) {}
+
+  __device__ Item<U> operator[](int matrix) const { return copy_[matrix]; }
+
+  // wait_for_loads() completes it.
+  __device__ void load(const U* global) const {
+    for_each_entry([&](U* shared, Index e) { __pipeline_memcpy_async(shared, global + e, sizeof(U)); });
+  }
+
+  __device__ void store(U* global) const {
+    for_each_entry([&](const U* shared, Index e) { global[e] = *shared; });
+  }
+
+ private:
+  // A product and a shift divide exactly, for the few thousand entries that a warp has.
+  static constexpr int kShift = 19;
+
+  template <class Body>
+  __device__ void for_each_entry(Body body) const {
+#pragma unroll 4
+    for (int e = cuda::lane_id(); e < entries_; e += cuda::kWarpSize) {
+      body(copy_.data + e + (e * line_reciprocal_ >> kShift) * copy_.padding, start_ + e);
+    }
+  }
+
+  Stack<U> copy_;
+  Index start_;
+  int entries_;
+  unsigned line_reciprocal_;
+};
+
+__device__ void wait_for_loads() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
+  __syncwarp();
+}
+
+// How a warp's shared memory is divided: Â, Â⁻¹ if it judges, and the scales.
+template <class T, Pass kPass>
+struct WarpMemory {
+  __host__ __device__ WarpMemory(int order, int matrices)
+      : tile(matrices * SharedCopy<T>::size(order, order)),
+        scales(tile * (kPass == Pass::judge ? 2 : 1)),
+        entries(scales + static_cast<int>(core::divide_up(
+                             matrices * SharedCopy<int>::size(1, 2 * order) * sizeof(int), sizeof(T)))) {}
+
+  int tile;
+  int scales;
+  int entries;
+};
+
+constexpr int kThreads = 64;
+
+template <class T, Pass kPass>
+__global__ void __launch_bounds__(kThreads)
+    check_in_lanes(const Task<T> task, const Twin<T> twin, int lanes) {
+  const int capacity = cuda::kWarpSize / lanes;
+  const Index first = (Index{blockIdx.x} * (kThreads / cuda::kWarpSize) + cuda::warp_id()) * capacity;
+  if (first >= task.count) return;
+  const int matrices = static_cast<int>(task.count - first < capacity ? task.count - first : capacity);
+  const WarpMemory<T, kPass> memory(task.order(), capacity);
+  T* const shared = cuda::dynamic_shared<T>() + cuda::warp_id() * memory.entries;
+  const SharedCopy<T> a(shared, twin.a, first, matrices);
+  const SharedCopy<T> inverse(shared + memory.tile, twin.inverse, first, matrices);
+  const SharedCopy<int> scales(reinterpret_cast<int*>(shared + memory.scales), twin.scales, first, matrices);
+
+  const int own = cuda::lane_id() / lanes;
+  const Index item = first + own;
+  const bool inverting = task.operation == Operation::inverse;
+  const Checker checker(LaneTeam(lanes), task, twin, item,
+                        {.a = {a[own].data, a[own].row_step, a[own].column_step},
+                         .x = inverting ? inverse[own] : task.x[item],
+                         .scaled = a[own],
+                         .inverse = inverse[own],
+                         .scales = scales[own].data});
+  if constexpr (kPass == Pass::equilibrate) {
+    a.load(task.a.data);
+    wait_for_loads();
+    if (own < matrices) checker.equilibrate();
+    __syncwarp();
+    a.store(twin.a.data);
+    scales.store(twin.scales.data);
+  } else {
+    a.load(twin.a.data);
+    inverse.load(twin.inverse.data);
+    scales.load(twin.scales.data);
+    wait_for_loads();
+    if (own < matrices) checker.judge();
+    __syncwarp();
+    if (inverting) inverse.store(task.x.data);
+  }
+}
+
+template <class T, Pass kPass>
+__global__ void __launch_bounds__(kLargestBlockTeam)
+    check_in_blocks(const Task<T> task, const Twin<T> twin) {
+  const Checker checker(BlockTeam(), task, twin, blockIdx.x);
+  if constexpr (kPass == Pass::equilibrate) {
     checker.equilibrate();
   } else {
     checker.judge();
   }
 }
 
-template <class T>
-__global__ void __launch_bounds__(kThreads)
-    check_in_lanes(Pass pass, const Task<T> task, const Twin<T> twin, int lanes) {
-  const Index item = Index{blockIdx.x} * (kThreads / lanes) + threadIdx.x / lanes;
-  if (item < task.count) run_pass(pass, Checker(LaneTeam(lanes), task, twin, item));
-}
-
-template <class T>
-__global__ void __launch_bounds__(kLargestBlockTeam)
-    check_in_blocks(Pass pass, const Task<T> task, const Twin<T> twin) {
-  run_pass(pass, Checker(BlockTeam(), task, twin, blockIdx.x));
+template <class T, Pass kPass>
+void launch_pass(cuda::Backend& backend, const Task<T>& task, const Twin<T>& twin) {
+  const int n = task.order();
+  if (n > kWarpOrder) {
+    cuda::launch(backend, "check_in_blocks", check_in_blocks<T, kPass>,
+                 {task.count, block_team_size(n)}, task, twin);
+    return;
+  }
+  // Few lanes for a matrix waste the fewest instructions, but need the most shared memory.
+  int per_lane = 128;
+  if (const char* t = getenv("CL")) per_lane = atoi(t);
+  const int lanes = static_cast<int>(
+      std::bit_ceil(std::clamp<unsigned>(n * n * sizeof(T) / per_lane, 1, std::max(n, 1))));
+  const WarpMemory<T, kPass> memory(n, cuda::kWarpSize / lanes);
+  cuda::launch(backend, "check_in_lanes", check_in_lanes<T, kPass>,
+               {core::divide_up(task.count, kThreads / lanes), kThreads,
+                kThreads / cuda::kWarpSize * memory.entries * sizeof(T)},
+               task, twin, lanes);
 }
 
 }  // namespace
@@ -40,18 +155,9 @@ __global__ void __launch_bounds__(kLargestBlockTeam)
 template <class T>
 void check(cuda::Backend& backend, Pass pass, const Task<T>& task, const Twin<T>& twin) {
   using Native = cuda::Native<T>;
-  const auto native_task = std::bit_cast<Task<Native>>(task);
-  const auto native_twin = std::bit_cast<Twin<Native>>(twin);
-  if (task.order() <= kWarpOrder) {
-    int lanes = static_cast<int>(std::bit_ceil(static_cast<unsigned>(task.order())));
-    if (const char* t = getenv("CL")) lanes = atoi(t);
-    cuda::launch(backend, "check_in_lanes", check_in_lanes<Native>,
-                 {core::divide_up(task.count, kThreads / lanes), kThreads}, pass, native_task,
-                 native_twin, lanes);
-  } else {
-    cuda::launch(backend, "check_in_blocks", check_in_blocks<Native>,
-                 {task.count, block_team_size(task.order())}, pass, native_task, native_twin);
-  }
+  const auto launch = pass == Pass::equilibrate ? launch_pass<Native, Pass::equilibrate>
+                                                : launch_pass<Native, Pass::judge>;
+  launch(backend, std::bit_cast<Task<Native>>(task), std::bit_cast<Twin<Native>>(twin));
 }
 
 #define PIVOTRY_INSTANTIATE(T) \
