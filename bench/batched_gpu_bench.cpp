@@ -1,5 +1,5 @@
-// Batches on the GPU: the smallest against the speed of a copy, the rest against cuBLAS. Data starts
-// and ends on the device.
+// Batches on the GPU: the smallest against the speed of a copy, the rest against cuBLAS. Data
+// starts and ends on the device.
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 #include <fmt/core.h>
@@ -215,7 +215,8 @@ void fight_copy(benchmark::State& state, Job job, int n) {
   fight(state, {.reset = [] { wait(); },
                 .ours =
                     [&] {
-                      for (Index i = 0; i < calls; ++i) batch.start(context, i * kCount, kCount, false);
+                      for (Index i = 0; i < calls; ++i)
+                        batch.start(context, i * kCount, kCount, false);
                       wait();
                     },
                 .peer =
@@ -225,7 +226,8 @@ void fight_copy(benchmark::State& state, Job job, int n) {
                     }});
   batch.verify();
   state.counters["call_ms"] = state.counters["ours_ms"] / static_cast<double>(calls);
-  state.counters["TB_per_s"] = static_cast<double>(batch.bytes_moved()) / state.counters["ours_ms"] / 1e9;
+  state.counters["TB_per_s"] =
+      static_cast<double>(batch.bytes_moved()) / state.counters["ours_ms"] / 1e9;
 }
 
 template <class T>

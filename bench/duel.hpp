@@ -33,7 +33,8 @@ void require_ok(const auto& result) {
 inline double milliseconds(const std::function<void()>& work) {
   const auto start = std::chrono::steady_clock::now();
   work();
-  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count();
+  return std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start)
+      .count();
 }
 
 /// Reports the medians, by the host's clock, of the benchmark's iterations after one warm-up.

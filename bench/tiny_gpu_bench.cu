@@ -67,13 +67,14 @@ __global__ void __launch_bounds__(kThreadsPerBlock) sum_determinants(Plain* sums
   for (int iteration = 0; iteration < kIterations; ++iteration) {
     Square<N> a;
 #pragma unroll
-    for (int e = 0; e < N * N; ++e) a.at[e / N][e % N] = Plain{scattered(2 * e), scattered(2 * e + 1)} + shift;
+    for (int e = 0; e < N * N; ++e)
+      a.at[e / N][e % N] = Plain{scattered(2 * e), scattered(2 * e + 1)} + shift;
     if constexpr (std::is_same_v<Method, ByHand>) {
       sum = sum + nested_expansion(a);
     } else {
       sum = sum + tiny::determinant(a.at, Method{});
     }
-    shift = shift + Plain{0.003, -0.002};
+    shift = shift + Plain{3.0 / 1024, -1.0 / 512};
   }
   sums[thread] = sum;
 }

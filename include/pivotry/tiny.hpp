@@ -65,9 +65,9 @@ struct Factory {
 
 /// The determinant. An exactly zero pivot gives 0, and a NaN or an infinity in A gives NaN (from an
 /// expansion, NaN or an infinity). Partial products of the pivots do not overflow or underflow.
-template <int N = 0, class A, class Method = Pivoted>
+template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE detail::Entry<A> determinant(A&& a, Method /*method*/ = {}) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   if constexpr (std::is_same_v<Method, Expansion>) {
     return detail::same_bits<detail::Entry<A>>(expanded_determinant(detail::load<kN, kN>(a)));
   } else {
@@ -78,10 +78,10 @@ template <int N = 0, class A, class Method = Pivoted>
 }
 
 /// The determinant in a form that neither overflows nor underflows.
-template <int N = 0, class A, class Method = Pivoted>
+template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE LogDeterminant<detail::Entry<A>> slogdet(A&& a,
                                                                            Method /*method*/ = {}) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   constexpr bool kPivoting = detail::Elimination<Method>::kPivoting;
   return detail::logarithm<detail::Entry<A>>(
       detail::eliminated_determinant<kPivoting, true>(detail::load<kN, kN>(a)));
@@ -89,7 +89,7 @@ template <int N = 0, class A, class Method = Pivoted>
 
 /// The factors P·A = L·U, as lu() returns them. Indices that are known only at run time move the
 /// factors from registers to memory.
-template <class T, int N>
+template <class T, int kN>
 class Lu {
  public:
   /// ok, singular at an exactly zero pivot, or not_finite.
@@ -117,7 +117,7 @@ class Lu {
   /// As tiny::solve.
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
-    auto x = detail::load<N, detail::kSides<B>>(b);
+    auto x = detail::load<kN, detail::kSides<B>>(b);
     const Status status = substitute(factors_, x);
     store(x, b);
     return status;
@@ -126,21 +126,21 @@ class Lu {
  private:
   using V = detail::Number<T>;
   friend detail::Factory;
-  PIVOTRY_TINY_INLINE explicit Lu(const detail::LuFactors<V, N>& factors) : factors_(factors) {}
+  PIVOTRY_TINY_INLINE explicit Lu(const detail::LuFactors<V, kN>& factors) : factors_(factors) {}
 
-  detail::LuFactors<V, N> factors_;
+  detail::LuFactors<V, kN> factors_;
 };
 
-template <int N = 0, class A, class Method = Pivoted>
+template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE auto lu(A&& a, Method /*method*/ = {}) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   return detail::Factory::make<Lu<detail::Entry<A>, kN>>(
       detail::factor_lu<detail::Elimination<Method>::kPivoting>(detail::load<kN, kN>(a)));
 }
 
 /// The factor L of A = L·Lᴴ, as cholesky() returns it. Unless the status is ok, everything that it
 /// gives is NaN.
-template <class T, int N>
+template <class T, int kN>
 class Cholesky {
  public:
   /// ok, not_positive_definite or not_finite.
@@ -160,14 +160,14 @@ class Cholesky {
   /// As tiny::solve.
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
-    auto x = detail::load<N, detail::kSides<B>>(b);
+    auto x = detail::load<kN, detail::kSides<B>>(b);
     const Status status = substitute_cholesky(l_, status_, x);
     store(x, b);
     return status;
   }
 
  private:
-  using Square = detail::Matrix<detail::Number<T>, N>;
+  using Square = detail::Matrix<detail::Number<T>, kN>;
   friend detail::Factory;
   PIVOTRY_TINY_INLINE explicit Cholesky(const Square& a) : l_(a), status_(factor_cholesky(l_)) {}
 
@@ -177,25 +177,25 @@ class Cholesky {
 
 /// Factors a Hermitian positive definite matrix. It reads only the lower triangle, and ignores the
 /// imaginary part of the diagonal.
-template <int N = 0, class A>
+template <int kGiven = 0, class A>
 [[nodiscard]] PIVOTRY_TINY_INLINE auto cholesky(A&& a) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   return detail::Factory::make<Cholesky<detail::Entry<A>, kN>>(detail::load<kN, kN, true>(a));
 }
 
 /// Replaces `b` by the solution of A·x = b. `b` is a vector, T[N] or T*, or T[N][K] for K
 /// right-hand sides. The status is ok, singular at an exactly zero pivot, not_finite, or
 /// out_of_range if x overflows. Unless it is ok, x is all NaN.
-template <int N = 0, class A, class B, class Method = Pivoted>
+template <int kGiven = 0, class A, class B, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(A&& a, B&& b, Method method = {}) {
-  return lu<N>(a, method).solve(b);
+  return lu<kGiven>(a, method).solve(b);
 }
 
 /// Writes A⁻¹ to `x`, which may be `a`. The status is as for solve, and unless it is ok, the
 /// inverse is all NaN.
-template <int N = 0, class A, class X>
+template <int kGiven = 0, class A, class X>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status inverse(A&& a, X&& x) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   auto matrix = detail::load<kN, kN>(a);
   const Status status = invert(matrix);
   store(matrix, x);

@@ -13,14 +13,14 @@
 namespace pivotry::batched {
 
 /// The equilibrated twin of a task: Â = R·A·C and B̂ = R·B·S, for diagonal R, C and S of powers of
-/// two. Then det A = det Â / (det R · det C), A⁻¹ = C·Â⁻¹·R and X = C·X̂·S⁻¹. Â has the layout of the
-/// task's A, and Â⁻¹ that of its X.
+/// two. Then det A = det Â / (det R · det C), A⁻¹ = C·Â⁻¹·R and X = C·X̂·S⁻¹. Â has the layout of
+/// the task's A, and Â⁻¹ that of its X.
 template <class T>
 struct Twin {
   Stack<T> a;
   Stack<T> inverse;
-  Stack<T> sides;  ///< B̂, which X̂ replaces.
-  Stack<int> scales;  ///< A row for each matrix: the exponents of R, then of C.
+  Stack<T> sides;          ///< B̂, which X̂ replaces.
+  Stack<int> scales;       ///< A row for each matrix: the exponents of R, then of C.
   Stack<int> side_scales;  ///< Those of S.
   int* determinant_exponents;
   Status* inverse_status;
@@ -44,8 +44,8 @@ class Checker {
   static constexpr double kUnitRoundoff = core::kUnitRoundoff<T>;
 
  public:
-  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin, Index item,
-                              const Places<T>& places)
+  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin,
+                              Index item, const Places<T>& places)
       : team_(team),
         task_(task),
         twin_(twin),
@@ -56,9 +56,11 @@ class Checker {
         column_scales_(row_scales_ + n_),
         side_scales_(twin.side_scales[item].data) {}
 
-  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin, Index item)
+  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin,
+                              Index item)
       : Checker(team, task, twin, item,
-                {task.a[item], task.x[item], twin.a[item], twin.inverse[item], twin.scales[item].data}) {}
+                {task.a[item], task.x[item], twin.a[item], twin.inverse[item],
+                 twin.scales[item].data}) {}
 
   /// Scales rows and then columns to a largest entry in [1, 2). The right-hand sides go half way up
   /// the exponent's range, which leaves room for a larger X and for far smaller entries.
@@ -269,9 +271,10 @@ class Checker {
       at_.x(i, j) = core::times_power_of_two(twins(i, j), column_scales_[i] - side_scales_[j]);
     });
     return team_.largest(task_.x.columns, [&](int j) {
-      const int largest =
-          largest_exponent([&](int i) { return core::exponent_of(twins(i, j)) + column_scales_[i]; }) -
-          side_scales_[j];
+      const int largest = largest_exponent([&](int i) {
+                            return core::exponent_of(twins(i, j)) + column_scales_[i];
+                          }) -
+                          side_scales_[j];
       return largest > kBias || (largest <= -kBias && largest > core::kZeroExponent / 2);
     }) == 0;
   }

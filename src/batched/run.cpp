@@ -70,7 +70,7 @@ struct Scratch {
               .inverse = cutter.cut_stack<T>(n, n, task.x.column_major),
               .sides = cutter.cut_stack<T>(n, sides),
               .scales = cutter.cut_stack<int>(1, 2 * n),
-.side_scales = cutter.cut_stack<int>(1, sides),
+              .side_scales = cutter.cut_stack<int>(1, sides),
               .determinant_exponents = cutter.cut<int>(),
               .inverse_status = cutter.cut<Status>()};
     }
@@ -141,8 +141,9 @@ void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check)
   }
   if (bytes_each != 0) {
     // The free memory is not asked for, which a stream that is being captured would not allow.
-    core::require_memory(fmt::format("a batch of order {} on {}", task.order(), to_string(backend.device())),
-                           static_cast<double>(bytes_each), backend.allowed_bytes());
+    core::require_memory(
+        fmt::format("a batch of order {} on {}", task.order(), to_string(backend.device())),
+        static_cast<double>(bytes_each), backend.allowed_bytes());
     slice = static_cast<Index>(std::min<std::size_t>(slice, backend.allowed_bytes() / bytes_each));
   }
 

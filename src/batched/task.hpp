@@ -36,7 +36,8 @@ struct Stack {
     return rows * columns + (column_major ? columns : rows) * padding;
   }
   PIVOTRY_HOST_DEVICE Item<T> operator[](Index item) const {
-    return {data + item * size(), column_major ? 1 : columns + padding, column_major ? rows + padding : 1};
+    return {data + item * size(), column_major ? 1 : columns + padding,
+            column_major ? rows + padding : 1};
   }
   [[nodiscard]] PIVOTRY_HOST_DEVICE Stack<const T> read_only() const {
     return {data, rows, columns, column_major, padding};

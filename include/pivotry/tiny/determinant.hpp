@@ -1,5 +1,5 @@
 // The determinant by Gaussian elimination in registers. It keeps no factors, and it scales a column
-// only if its pivot is so large or small that the plain arithmetic might leave the range.
+// only if its pivot is so large or small that plain arithmetic might leave the range.
 #pragma once
 
 #include <cstdint>
@@ -10,66 +10,80 @@
 
 namespace pivotry::tiny::detail {
 
-/// Scales column `column`, from row `first` down, and returns the exponent that it lost.
-template <class V, int N>
-PIVOTRY_TINY_INLINE int scale_column(Matrix<V, N>& a, int first, int column, std::uint32_t key) {
+/// A pivot is moderate within a factor 2^kReach of 1: a product of N such numbers is in range.
+template <class V, int kN>
+inline constexpr int kReach = (Format<Real<V>>::kBias - 1) / kN - 1;
+
+/// Scales a column, from row `first` down, to suit `key`. Returns the exponent that it lost.
+template <class V, int kN>
+PIVOTRY_TINY_INLINE int scale_column(Matrix<V, kN>& a, int first, int column, std::uint32_t key) {
   const Scale<Real<V>> scale(key);
   PIVOTRY_TINY_UNROLL
-  for (int i = first; i < N; ++i) a.at[i][column] = a.at[i][column] * scale.factor;
+  for (int i = first; i < kN; ++i) a.at[i][column] = a.at[i][column] * scale.factor;
   return scale.exponent;
 }
 
 /// Takes the block after row and column k to its Schur complement, and returns the pivot. With no
 /// pivoting, a zero pivot does not show that the matrix is singular, so it makes NaN.
-template <bool kPivoting, class V, int N>
-PIVOTRY_TINY_INLINE V eliminate_column(Matrix<V, N>& a, int k) {
-  const V reciprocal = moderate_reciprocal<kPivoting>(a.at[k][k]);
-  PIVOTRY_TINY_UNROLL
-  for (int i = k + 1; i < N; ++i) {
-    const V multiplier = a.at[i][k] * reciprocal;
-    PIVOTRY_TINY_UNROLL
-    for (int j = k + 1; j < N; ++j) a.at[i][j] = minus_product(a.at[i][j], multiplier, a.at[k][j]);
+template <bool kPivoting, class V, int kN>
+PIVOTRY_TINY_INLINE Product<V> eliminate_column(Matrix<V, kN>& a, int k) {
+  constexpr int kDivisorReach = kReach<V, kN> * (kIsReal<V> ? 1 : 2);
+  const V& pivot = a.at[k][k];
+  int exponent = 0;
+  Real<V> size = divisor<kPivoting>(pivot);
+  if (PIVOTRY_TINY_RARELY(!is_near_one<kDivisorReach>(size))) {
+    exponent = scale_column(a, k, k, size_key(pivot));
+    size = divisor<kPivoting>(pivot);
   }
-  return a.at[k][k];
+
+  const V inverse = reciprocal(pivot, size);
+  PIVOTRY_TINY_UNROLL
+  for (int i = k + 1; i < kN; ++i) {
+    const V multiplier = a.at[i][k] * inverse;
+    PIVOTRY_TINY_UNROLL
+    for (int j = k + 1; j < kN; ++j) a.at[i][j] = minus_product(a.at[i][j], multiplier, a.at[k][j]);
+  }
+  return {pivot, exponent};
 }
 
-/// ad − bc is as stable as a pivoted step, and needs no exchange and no division.
-template <class V, int N>
-PIVOTRY_TINY_INLINE V last_block_determinant(const Matrix<V, N>& a) {
-  constexpr int k = N - 2;
-  return minus_product(a.at[k][k] * a.at[k + 1][k + 1], a.at[k + 1][k], a.at[k][k + 1]);
+/// The last 2 × 2 block's ad − bc is as stable as a pivoted step, and needs no exchange and no
+/// division. A moderate result shows that neither product overflowed or lost anything by underflow.
+template <class V, int kN>
+PIVOTRY_TINY_INLINE Product<V> last_block_determinant(Matrix<V, kN>& a) {
+  constexpr int kFirst = kN - 2;
+  constexpr int kLast = kN - 1;
+  const auto cross = [&m = a.at] {
+    return minus_product(m[kFirst][kFirst] * m[kLast][kLast], m[kLast][kFirst], m[kFirst][kLast]);
+  };
+  const V plain = cross();
+  if (!PIVOTRY_TINY_RARELY((!is_near_one<kReach<V, kN>>(plain)))) return {plain, 0};
+
+  int exponent = 0;
+  PIVOTRY_TINY_UNROLL
+  for (int j = kFirst; j < kN; ++j) {
+    exponent += scale_column(a, kFirst, j, larger_key(size_key(a.at[kFirst][j]), a.at[kLast][j]));
+  }
+  return Product<V>::of(cross(), exponent);
 }
 
 /// With kLogarithmic the mantissa stays in range even if the determinant is far outside it.
-template <bool kPivoting, bool kLogarithmic, class V, int N>
-PIVOTRY_TINY_INLINE Product<V> eliminated_determinant(Matrix<V, N> a) {
-  if constexpr (N == 1) {
-    const V x = a.at[0][0];
-    return {is_finite_key<V>(size_key(x)) ? x : not_a_number<V>(), 0};
+template <bool kPivoting, bool kLogarithmic, class V, int kN>
+PIVOTRY_TINY_INLINE Product<V> eliminated_determinant(Matrix<V, kN> a) {
+  if constexpr (kN == 1) {
+    return {is_finite(a) ? a.at[0][0] : not_a_number<V>(), 0};
   } else {
-    Exchanges<N> exchanges;
+    Exchanges<kN> exchanges;
     Product<V> product{};
     PIVOTRY_TINY_UNROLL
-    for (int k = 0; k < N - 2; ++k) {
-      const std::uint32_t key = kPivoting ? exchanges.choose_pivot(a, k, k) : size_key(a.at[k][k]);
-      if (PIVOTRY_TINY_RARELY((!is_moderate<V, N>(key)))) product.exponent += scale_column(a, k, k, key);
-      const V pivot = eliminate_column<kPivoting>(a, k);
-      product.mantissa = k == 0 ? pivot : product.mantissa * pivot;
-      if (kLogarithmic) product = product.normalized();
+    for (int k = 0; k < kN - 1; ++k) {
+      const bool last = k == kN - 2;
+      if (kPivoting && !last) exchanges.choose_pivot(a, k, k);
+      const Product<V> factor =
+          last ? last_block_determinant(a) : eliminate_column<kPivoting>(a, k);
+      product = k == 0 ? factor : product.times(factor);
+      if (kLogarithmic && !last) product = product.normalized();
     }
-
-    V last = last_block_determinant(a);
-    if (PIVOTRY_TINY_RARELY((!is_moderate<V, N>(size_key(last))))) {
-      PIVOTRY_TINY_UNROLL
-      for (int j = N - 2; j < N; ++j) {
-        product.exponent += scale_column(a, N - 2, j, larger_key(size_key(a.at[N - 2][j]), a.at[N - 1][j]));
-      }
-      const Product<V> scaled = Product<V>::of(last_block_determinant(a), product.exponent);
-      last = scaled.mantissa;
-      product.exponent = scaled.exponent;
-    }
-    product.mantissa = negate_if(exchanges.odd(), N == 2 ? last : product.mantissa * last);
-    return product;
+    return {negate_if(exchanges.odd(), product.mantissa), product.exponent};
   }
 }
 

@@ -22,25 +22,23 @@ PIVOTRY_TINY_INLINE void exchange_if(bool condition, V& x, V& y) {
 }
 
 /// Which of the pairs of rows (k, i), for k < i < N, were exchanged. Their order is that of (k, i).
-template <int N>
+template <int kN>
 class Exchanges {
  public:
-  /// Brings the largest entry of column k, from row k down, to row k, and returns its key.
-  /// Columns before `first` stay.
+  /// Brings the largest entry of column k, from row k down, to row k. Columns before `first` stay.
   template <class V>
-  PIVOTRY_TINY_INLINE std::uint32_t choose_pivot(Matrix<V, N>& a, int k, int first) {
+  PIVOTRY_TINY_INLINE void choose_pivot(Matrix<V, kN>& a, int k, int first) {
     std::uint32_t best = size_key(a.at[k][k]);
     PIVOTRY_TINY_UNROLL
-    for (int i = k + 1; i < N; ++i) {
+    for (int i = k + 1; i < kN; ++i) {
       const std::uint32_t before = best;
       best = larger_key(best, a.at[i][k]);
       const bool exchange = best != before;
       PIVOTRY_TINY_UNROLL
-      for (int j = first; j < N; ++j) exchange_if(exchange, a.at[k][j], a.at[i][j]);
+      for (int j = first; j < kN; ++j) exchange_if(exchange, a.at[k][j], a.at[i][j]);
       bits_ |= exchange ? bit(k, i) : 0;
       odd_ = odd_ != exchange;
     }
-    return best;
   }
 
   /// Whether the permutation P has the determinant −1.
@@ -48,8 +46,8 @@ class Exchanges {
 
   /// The row of A that P brings to `row`.
   [[nodiscard]] PIVOTRY_TINY_INLINE int original_row(int row) const {
-    for (int k = N - 1; k >= 0; --k) {
-      for (int i = N - 1; i > k; --i) {
+    for (int k = kN - 1; k >= 0; --k) {
+      for (int i = kN - 1; i > k; --i) {
         if (made(k, i) && (row == k || row == i)) row = k + i - row;
       }
     }
@@ -58,11 +56,11 @@ class Exchanges {
 
   /// B ← P·B.
   template <class V, int kColumns>
-  PIVOTRY_TINY_INLINE void apply_to_rows(Matrix<V, N, kColumns>& b) const {
+  PIVOTRY_TINY_INLINE void apply_to_rows(Matrix<V, kN, kColumns>& b) const {
     PIVOTRY_TINY_UNROLL
-    for (int k = 0; k < N; ++k) {
+    for (int k = 0; k < kN; ++k) {
       PIVOTRY_TINY_UNROLL
-      for (int i = k + 1; i < N; ++i) {
+      for (int i = k + 1; i < kN; ++i) {
         PIVOTRY_TINY_UNROLL
         for (int j = 0; j < kColumns; ++j) exchange_if(made(k, i), b.at[k][j], b.at[i][j]);
       }
@@ -71,19 +69,19 @@ class Exchanges {
 
   /// X ← X·P.
   template <class V>
-  PIVOTRY_TINY_INLINE void apply_to_columns(Matrix<V, N>& x) const {
+  PIVOTRY_TINY_INLINE void apply_to_columns(Matrix<V, kN>& x) const {
     PIVOTRY_TINY_UNROLL
-    for (int k = N - 1; k >= 0; --k) {
+    for (int k = kN - 1; k >= 0; --k) {
       PIVOTRY_TINY_UNROLL
-      for (int j = N - 1; j > k; --j) {
+      for (int j = kN - 1; j > k; --j) {
         PIVOTRY_TINY_UNROLL
-        for (int i = 0; i < N; ++i) exchange_if(made(k, j), x.at[i][k], x.at[i][j]);
+        for (int i = 0; i < kN; ++i) exchange_if(made(k, j), x.at[i][k], x.at[i][j]);
       }
     }
   }
 
  private:
-  static_assert(N * (N - 1) / 2 <= 32);
+  static_assert(kN * (kN - 1) / 2 <= 32);
 
   PIVOTRY_TINY_INLINE static std::uint32_t bit(int k, int i) {
     return std::uint32_t{1} << (i * (i - 1) / 2 + k);

@@ -15,13 +15,13 @@ template <>
 inline constexpr int kSetSize<0> = 0;
 
 /// Expands the minor of kSet along its last row, if that is kRow.
-template <int kRow, unsigned kSet, class V, int N>
-PIVOTRY_TINY_INLINE void expand_minor(const Matrix<V, N>& a, V* minors) {
+template <int kRow, unsigned kSet, class V, int kN>
+PIVOTRY_TINY_INLINE void expand_minor(const Matrix<V, kN>& a, V* minors) {
   if constexpr (kSetSize<kSet> == kRow + 1) {
     V sum{};
     int terms = 0;
     PIVOTRY_TINY_UNROLL
-    for (int j = N - 1; j >= 0; --j) {
+    for (int j = kN - 1; j >= 0; --j) {
       if ((kSet >> j) % 2 == 0) continue;
       const V factor = a.at[kRow][j];
       const V minor = minors[kSet ^ (1U << j)];
@@ -34,16 +34,16 @@ PIVOTRY_TINY_INLINE void expand_minor(const Matrix<V, N>& a, V* minors) {
   }
 }
 
-template <int kRow, class V, int N, unsigned... kSets>
-PIVOTRY_TINY_INLINE void expand_rows(const Matrix<V, N>& a, V* minors,
+template <int kRow, class V, int kN, unsigned... kSets>
+PIVOTRY_TINY_INLINE void expand_rows(const Matrix<V, kN>& a, V* minors,
                                      std::integer_sequence<unsigned, kSets...> sets) {
   (expand_minor<kRow, kSets>(a, minors), ...);
-  if constexpr (kRow + 1 < N) expand_rows<kRow + 1>(a, minors, sets);
+  if constexpr (kRow + 1 < kN) expand_rows<kRow + 1>(a, minors, sets);
 }
 
-template <class V, int N>
-PIVOTRY_TINY_INLINE V expanded_determinant(const Matrix<V, N>& a) {
-  constexpr unsigned kSets = 1U << N;
+template <class V, int kN>
+PIVOTRY_TINY_INLINE V expanded_determinant(const Matrix<V, kN>& a) {
+  constexpr unsigned kSets = 1U << kN;
   V minors[kSets];
   minors[0] = from_real<V>(1);
   expand_rows<0>(a, minors, std::make_integer_sequence<unsigned, kSets>());

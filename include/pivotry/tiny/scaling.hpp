@@ -1,6 +1,5 @@
 // Division by a pivot and products of pivots, which never overflow or underflow on the way. Both
-// split a number into a power of two and a mantissa, by integer work on its leading 32 bits and
-// with no branch.
+// split a number into a power of two and a mantissa, by integer work on its leading 32 bits.
 #pragma once
 
 #include <cmath>
@@ -123,26 +122,34 @@ PIVOTRY_TINY_INLINE R plain_reciprocal(R x) {
 #endif
 }
 
-/// 1/x, for an x whose square is far from underflow and overflow. With kFiniteAtZero a zero column
-/// eliminates nothing, and the determinant comes out as 0. The term that makes it so is lost in
-/// rounding for any other x.
+/// The real number that 1/x takes a division by: x itself, or |x|² for a complex x. With
+/// kFiniteAtZero it is never 0, so a zero column eliminates nothing and the determinant comes out
+/// as 0. The term that makes it so is lost in rounding for any scaled or moderate x.
 template <bool kFiniteAtZero, class V>
-PIVOTRY_TINY_INLINE V moderate_reciprocal(V x) {
-  using R = Real<V>;
-  const auto guard = [](R y) { return kFiniteAtZero ? y + power_of_two<R>(6 - Format<R>::kBias) : y; };
+PIVOTRY_TINY_INLINE Real<V> divisor(V x) {
+  const auto floor = power_of_two<Real<V>>(6 - Format<Real<V>>::kBias);
   if constexpr (kIsReal<V>) {
-    return plain_reciprocal(guard(x));
+    return kFiniteAtZero ? x + floor : x;
   } else {
-    return conjugate(x) * plain_reciprocal(guard(x.re * x.re) + x.im * x.im);
+    return (kFiniteAtZero ? x.re * x.re + floor : x.re * x.re) + x.im * x.im;
   }
 }
 
-/// Whether N numbers with such keys can be multiplied with no scaling.
-template <class V, int N>
-PIVOTRY_TINY_INLINE bool is_moderate(std::uint32_t key) {
+/// 1/x, given its divisor.
+template <class V>
+PIVOTRY_TINY_INLINE V reciprocal([[maybe_unused]] V x, Real<V> divisor) {
+  if constexpr (kIsReal<V>) {
+    return plain_reciprocal(divisor);
+  } else {
+    return conjugate(x) * plain_reciprocal(divisor);
+  }
+}
+
+/// Whether x lies within a factor 2^kReach of 1.
+template <int kReach, class V>
+PIVOTRY_TINY_INLINE bool is_near_one(V x) {
   using F = Format<Real<V>>;
-  constexpr std::uint32_t kReach = (F::kBias - 1) / N - 1;
-  return key - (F::kBias - kReach) * F::kNormalKey < 2 * kReach * F::kNormalKey;
+  return size_key(x) - (F::kBias - kReach) * F::kNormalKey < 2U * kReach * F::kNormalKey;
 }
 
 /// A number to divide by: mantissa · 2^scale.exponent.
@@ -151,14 +158,14 @@ struct Pivot {
   PIVOTRY_TINY_INLINE explicit Pivot(V x)
       : scale(size_key(x)),
         mantissa(x * scale.factor),
-        reciprocal(moderate_reciprocal<kFiniteAtZero>(mantissa)) {}
+        inverse(reciprocal(mantissa, divisor<kFiniteAtZero>(mantissa))) {}
 
   /// y/x. It is right even where 1/x would overflow.
-  [[nodiscard]] PIVOTRY_TINY_INLINE V divide(V y) const { return y * scale.factor * reciprocal; }
+  [[nodiscard]] PIVOTRY_TINY_INLINE V divide(V y) const { return y * scale.factor * inverse; }
 
   Scale<Real<V>> scale;
   V mantissa;
-  V reciprocal;
+  V inverse;  ///< Of the mantissa.
 };
 
 /// A product of pivots, as mantissa · 2^exponent.

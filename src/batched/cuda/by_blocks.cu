@@ -44,7 +44,7 @@ void eliminate_by_blocks(cuda::Backend& backend, const Task<V>& task) {
                task, workspaces.data());
 }
 
-#define PIVOTRY_INSTANTIATE(V)                                                 \
+#define PIVOTRY_INSTANTIATE(V)                                              \
   template std::size_t block_workspace_bytes<V>(const cuda::Backend&, int); \
   template void eliminate_by_blocks(cuda::Backend&, const Task<V>&);
 PIVOTRY_FOR_EACH_NUMBER(PIVOTRY_INSTANTIATE)

@@ -12,16 +12,17 @@ constexpr int kThreads = 64;
 
 // What one group of lanes does. A group past the end of the batch keeps step with its warp by
 // repeating the last matrix, and writes nothing.
-template <class V, int kWidth>
+template <class V, int kWidth, Operation kOperation>
 class Group {
-  using Rows = LaneRows<V, kWidth>;
+  using Rows =
+      LaneRows<V, kWidth, kOperation == Operation::solve || kOperation == Operation::cholesky>;
   using Pivot = arithmetic::Pivot<V>;
 
  public:
+  static constexpr int kLanes = Rows::kLanes;
   /// A solve keeps L in a second tile.
-  __host__ __device__ static constexpr int shared_entries(Operation operation) {
-    return Rows::kTileEntries + (operation == Operation::solve ? kWidth * Rows::kLanes : 0);
-  }
+  static constexpr int kSharedEntries =
+      Rows::kTileEntries + (kOperation == Operation::solve ? kWidth * kLanes : 0);
 
   __device__ __forceinline__ Group(const Task<V>& task, Index item, V* shared)
       : task_(task),
@@ -72,7 +73,7 @@ class Group {
     rows_.for_each_shrinking_step([&]<int kLive>(int k) {
       const int winner = rows_.template elect<kLive>(k);
       if (lane_ == k) origin = winner;
-      lower[k * Rows::kLanes + lane_] = lu_step<kLive>(k);
+      lower[k * kLanes + lane_] = lu_step<kLive>(k);
     });
     __syncwarp();
     const Status status = rows_.determinant().status();
@@ -87,7 +88,7 @@ class Group {
       largest_side = arithmetic::larger_key(largest_side, x);
       for (int k = 0; k < n_ - 1; ++k) {
         const V known = Rows::from_lane(x, k);
-        if (lane_ > k) x = arithmetic::minus_product(x, lower[k * Rows::kLanes + origin], known);
+        if (lane_ > k) x = arithmetic::minus_product(x, lower[k * kLanes + origin], known);
       }
       for (int k = n_ - 1; k > 0; --k) {
         const V known = Rows::from_lane(diagonal.divide(x), k);
@@ -178,12 +179,11 @@ class Group {
 
 template <class V, int kWidth, Operation kOperation>
 __global__ void __launch_bounds__(kThreads) eliminate_in_lanes(const Task<V> task) {
-  constexpr int kLanes = LaneRows<V, kWidth>::kLanes;
+  using Lanes = Group<V, kWidth, kOperation>;
   const Index thread = Index{blockIdx.x} * kThreads + threadIdx.x;
-  if ((thread - cuda::lane_id()) / kLanes >= task.count) return;
-  Group<V, kWidth> group(task, thread / kLanes,
-                         cuda::dynamic_shared<V>() +
-                             threadIdx.x / kLanes * Group<V, kWidth>::shared_entries(kOperation));
+  if ((thread - cuda::lane_id()) / Lanes::kLanes >= task.count) return;
+  Lanes group(task, thread / Lanes::kLanes,
+              cuda::dynamic_shared<V>() + threadIdx.x / Lanes::kLanes * Lanes::kSharedEntries);
   if constexpr (kOperation == Operation::determinant) group.determinant();
   if constexpr (kOperation == Operation::inverse) group.invert();
   if constexpr (kOperation == Operation::solve) group.solve();
@@ -196,14 +196,15 @@ void launch_narrowest(cuda::Backend& backend, const Task<V>& task) {
     if (task.order() > kWidth) return launch_narrowest<V, kWider...>(backend, task);
   }
   if constexpr (kWidth > kThreadOrder<V>) {
-    constexpr int kGroups = kThreads / LaneRows<V, kWidth>::kLanes;
-    const auto kernel = for_operation(task.operation, [](auto known) {
-      return eliminate_in_lanes<V, kWidth, decltype(known)::value>;
+    for_operation(task.operation, [&](auto known) {
+      using Lanes = Group<V, kWidth, decltype(known)::value>;
+      constexpr int kGroups = kThreads / Lanes::kLanes;
+      cuda::launch(backend, "eliminate_in_lanes",
+                   eliminate_in_lanes<V, kWidth, decltype(known)::value>,
+                   {core::divide_up(task.count, kGroups), kThreads,
+                    kGroups * Lanes::kSharedEntries * sizeof(V)},
+                   task);
     });
-    cuda::launch(backend, "eliminate_in_lanes", kernel,
-                 {core::divide_up(task.count, kGroups), kThreads,
-                  kGroups * Group<V, kWidth>::shared_entries(task.operation) * sizeof(V)},
-                 task);
   }
 }
 

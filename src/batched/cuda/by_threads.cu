@@ -66,8 +66,7 @@ void launch_order(cuda::Backend& backend, const Task<V>& task) {
     if (task.order() < N) return launch_order<V, N - 1>(backend, task);
   }
   constexpr int kTileBytes = WarpTile<V, N>::kBytes;
-  int threads = kTileBytes < 4096 ? kMostThreads : kTileBytes < 8192 ? 128 : 64;
-  if (const char* t = getenv("TT")) threads = atoi(t);
+  const int threads = kTileBytes < 4096 ? kMostThreads : kTileBytes < 8192 ? 128 : 64;
   const auto kernel = for_operation(task.operation, [](auto known) {
     return eliminate_in_threads<V, N, decltype(known)::value>;
   });

@@ -32,7 +32,8 @@ class SharedCopy {
 
   // wait_for_loads() completes it.
   __device__ void load(const U* global) const {
-    for_each_entry([&](U* shared, Index e) { __pipeline_memcpy_async(shared, global + e, sizeof(U)); });
+    for_each_entry(
+        [&](U* shared, Index e) { __pipeline_memcpy_async(shared, global + e, sizeof(U)); });
   }
 
   __device__ void store(U* global) const {
@@ -69,8 +70,9 @@ struct WarpMemory {
   __host__ __device__ WarpMemory(int order, int matrices)
       : tile(matrices * SharedCopy<T>::size(order, order)),
         scales(tile * (kPass == Pass::judge ? 2 : 1)),
-        entries(scales + static_cast<int>(core::divide_up(
-                             matrices * SharedCopy<int>::size(1, 2 * order) * sizeof(int), sizeof(T)))) {}
+        entries(scales +
+                static_cast<int>(core::divide_up(
+                    matrices * SharedCopy<int>::size(1, 2 * order) * sizeof(int), sizeof(T)))) {}
 
   int tile;
   int scales;
@@ -83,14 +85,17 @@ template <class T, Pass kPass>
 __global__ void __launch_bounds__(kThreads)
     check_in_lanes(const Task<T> task, const Twin<T> twin, int lanes) {
   const int capacity = cuda::kWarpSize / lanes;
-  const Index first = (Index{blockIdx.x} * (kThreads / cuda::kWarpSize) + cuda::warp_id()) * capacity;
+  const Index first =
+      (Index{blockIdx.x} * (kThreads / cuda::kWarpSize) + cuda::warp_id()) * capacity;
   if (first >= task.count) return;
-  const int matrices = static_cast<int>(task.count - first < capacity ? task.count - first : capacity);
+  const int matrices =
+      static_cast<int>(task.count - first < capacity ? task.count - first : capacity);
   const WarpMemory<T, kPass> memory(task.order(), capacity);
   T* const shared = cuda::dynamic_shared<T>() + cuda::warp_id() * memory.entries;
   const SharedCopy<T> a(shared, twin.a, first, matrices);
   const SharedCopy<T> inverse(shared + memory.tile, twin.inverse, first, matrices);
-  const SharedCopy<int> scales(reinterpret_cast<int*>(shared + memory.scales), twin.scales, first, matrices);
+  const SharedCopy<int> scales(reinterpret_cast<int*>(shared + memory.scales), twin.scales, first,
+                               matrices);
 
   const int own = cuda::lane_id() / lanes;
   const Index item = first + own;
@@ -139,10 +144,9 @@ void launch_pass(cuda::Backend& backend, const Task<T>& task, const Twin<T>& twi
     return;
   }
   // Few lanes for a matrix waste the fewest instructions, but need the most shared memory.
-  int per_lane = 128;
-  if (const char* t = getenv("CL")) per_lane = atoi(t);
+  constexpr int kEntriesPerLane = sizeof(T) == 4 ? 16 : 8;
   const int lanes = static_cast<int>(
-      std::bit_ceil(std::clamp<unsigned>(n * n * sizeof(T) / per_lane, 1, std::max(n, 1))));
+      std::bit_ceil(std::clamp<unsigned>(n * n / kEntriesPerLane, 1, std::max(n, 1))));
   const WarpMemory<T, kPass> memory(n, cuda::kWarpSize / lanes);
   cuda::launch(backend, "check_in_lanes", check_in_lanes<T, kPass>,
                {core::divide_up(task.count, kThreads / lanes), kThreads,

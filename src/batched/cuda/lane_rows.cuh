@@ -1,9 +1,9 @@
 // A matrix in the registers of a group of lanes, a row in each.
 //
-// Rows never move: a lane that wins step k is row k from then on. Each step shifts the row one place
-// to the left as it updates it, so the pivot column is always the first register and the loop over
-// the steps needs no unrolling. The winner's row reaches the others through line k of a tile in
-// shared memory, which thus ends up holding U, each row starting at its diagonal.
+// Rows never move: a lane that wins step k is row k from then on. Each step shifts the row one
+// place to the left as it updates it, so the pivot column is always the first register and the loop
+// over the steps needs no unrolling. The winner's row reaches the others through line k of a tile
+// in shared memory, which thus ends up holding U, each row starting at its diagonal.
 #pragma once
 
 #include <cuda_pipeline_primitives.h>
@@ -17,7 +17,7 @@ namespace pivotry::batched::gpu {
 
 /// For orders up to kWidth. The whole warp calls every function together. Lanes past the order and
 /// registers past the last column hold rubbish, which never reaches the rest.
-template <class V, int kWidth>
+template <class V, int kWidth, bool kKeepsU>
 class LaneRows {
  public:
   using Pivot = arithmetic::Pivot<V>;
@@ -28,6 +28,10 @@ class LaneRows {
   /// The tiles of a warp's groups start in different banks.
   static constexpr int kTileEntries = conflict_free_pitch<V>(kWidth * kPitch);
 
+  /// Four groups' stores to their lines cost more than shuffles do. Then a line gets just its
+  /// pivot.
+  static constexpr bool kShuffles = kLanes == 8 && !kKeepsU;
+
   /// Loads the stack's matrix `item`.
   __device__ __forceinline__ LaneRows(V* tile, const Stack<const V>& stack, Index item)
       : tile_(tile), n_(stack.rows) {
@@ -36,7 +40,8 @@ class LaneRows {
     const int step = stack.column_major ? 1 : kPitch;
     if (has_row()) {
 #pragma unroll 8
-      for (int i = 0; i < n_; ++i) __pipeline_memcpy_async(place + i * step, stored + i * n_, sizeof(V));
+      for (int i = 0; i < n_; ++i)
+        __pipeline_memcpy_async(place + i * step, stored + i * n_, sizeof(V));
     }
     __pipeline_commit();
     __pipeline_wait_prior(0);
@@ -75,8 +80,8 @@ class LaneRows {
     if constexpr (kNext > 0) for_each_shrinking_step<kNext>(step, k);
   }
 
-  /// Elects the waiting lane with the largest entry in column k, puts its row in line k, and returns
-  /// its number.
+  /// Elects the waiting lane with the largest entry in column k, puts its row in line k, and
+  /// returns its number.
   template <int kLive>
   __device__ __forceinline__ int elect(int k) {
     const unsigned rank = kLastLane - lane();
@@ -94,10 +99,11 @@ class LaneRows {
     inversions_ += (key & kLastLane) > (best & kLastLane) ? 1 : 0;
     if (key == best) {
       step_ = k;
-      write_run<kLive>(row_, line(k));
+      write_run<kShuffles ? 1 : kLive>(row_, line(k));
     }
     __syncwarp();
-    return static_cast<int>(~best & kLastLane);
+    winner_ = static_cast<int>(~best & kLastLane);
+    return winner_;
   }
 
   /// Subtracts multiplier(first entry of line k) times line k from the row, shifts it left, and
@@ -105,7 +111,9 @@ class LaneRows {
   template <int kLive, bool kConjugate = false, class Multiplier>
   __device__ __forceinline__ V eliminate(int k, Multiplier multiplier_for) {
     V other[kLive];
-    read_run<kLive>(line(k), other);
+    read_run<kShuffles ? 1 : kLive>(line(k), other);
+#pragma unroll
+    for (int j = 1; kShuffles && j < kLive; ++j) other[j] = from_lane(row_[j], winner_);
     const V multiplier = multiplier_for(other[0]);
 #pragma unroll
     for (int j = 1; j < kLive; ++j) {
@@ -136,6 +144,7 @@ class LaneRows {
   V* tile_;
   int n_;
   int step_;
+  int winner_ = 0;
   int inversions_ = 0;
 };
 

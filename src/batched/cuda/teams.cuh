@@ -44,7 +44,9 @@ struct SharedLoops {
   }
 
  private:
-  [[nodiscard]] __device__ const Members& members() const { return static_cast<const Members&>(*this); }
+  [[nodiscard]] __device__ const Members& members() const {
+    return static_cast<const Members&>(*this);
+  }
 };
 
 /// `lanes` neighbouring lanes of a warp.

@@ -18,16 +18,16 @@ template <class V, int N>
 class WarpTile {
   using Matrix = tiny::detail::Matrix<V, N>;
   static constexpr int kEntries = N * N;
-  static constexpr int kPitch = conflict_free_pitch<V>(kEntries);
 
  public:
-  static constexpr int kBytes = cuda::kWarpSize * kPitch * sizeof(V);
+  static constexpr int kBytes = cuda::kWarpSize * kEntries * sizeof(V);
 
   /// For the matrices from `first` on, of a batch of `count`.
   __device__ WarpTile(Index first, Index count)
-      : tile_(cuda::dynamic_shared<V>() + cuda::warp_id() * cuda::kWarpSize * kPitch),
+      : tile_(cuda::dynamic_shared<V>() + cuda::warp_id() * cuda::kWarpSize * kEntries),
         first_(first),
-        matrices_(static_cast<int>(count - first < cuda::kWarpSize ? count - first : cuda::kWarpSize)) {}
+        matrices_(
+            static_cast<int>(count - first < cuda::kWarpSize ? count - first : cuda::kWarpSize)) {}
 
   /// This lane's matrix. Past the end of the batch it is rubbish.
   [[nodiscard]] __device__ __forceinline__ Matrix load(const Stack<const V>& stack) const {
@@ -38,28 +38,38 @@ class WarpTile {
     __pipeline_wait_prior(0);
     __syncwarp();
     Matrix a;
-    read_run<kEntries>(own(), &a.at[0][0]);
+    read_run<kEntries>(own(), &a.at[0][0], swizzle(cuda::lane_id()));
     if (stack.column_major) transpose(a);
     return a;
   }
 
   __device__ __forceinline__ void store(Matrix a, const Stack<V>& stack) const {
     if (stack.column_major) transpose(a);
-    write_run<kEntries>(&a.at[0][0], own());
+    write_run<kEntries>(&a.at[0][0], own(), swizzle(cuda::lane_id()));
     __syncwarp();
     for_each_piece(stack[first_].data, [](const auto* shared, auto* global) { *global = *shared; });
   }
 
  private:
-  [[nodiscard]] __device__ V* own() const { return tile_ + cuda::lane_id() * kPitch; }
+  // Matrices of an even number of packets would start in the same banks, of which eight packets
+  // fill a row. So each permutes its packets in runs. Padding would do too, but slows
+  // the asynchronous copies.
+  __device__ static int swizzle(unsigned matrix) {
+    constexpr int kPackets = kEntries % kPerPacket<V> == 0 ? kEntries / kPerPacket<V> : 1;
+    constexpr int kRun = kPackets % 8 == 0 ? 8 : kPackets & -kPackets;
+    return static_cast<int>(matrix * kRun / 8 % kRun * kPerPacket<V>);
+  }
+
+  [[nodiscard]] __device__ V* own() const { return tile_ + cuda::lane_id() * kEntries; }
 
   // Calls copy(shared, global) for this lane's share of the packets, or of the entries if the run
   // is short or not aligned.
   template <class Entry, class Copy>
   __device__ __forceinline__ void for_each_piece(Entry* global, Copy copy) const {
     using GlobalPacket = std::conditional_t<std::is_const_v<Entry>, const Packet, Packet>;
-    const auto place = [&](unsigned e) { return tile_ + e + e / kEntries * (kPitch - kEntries); };
-    if (matrices_ == cuda::kWarpSize && reinterpret_cast<std::uintptr_t>(global) % sizeof(Packet) == 0) {
+    const auto place = [&](unsigned e) { return tile_ + (e ^ swizzle(e / kEntries)); };
+    if (matrices_ == cuda::kWarpSize &&
+        reinterpret_cast<std::uintptr_t>(global) % sizeof(Packet) == 0) {
       constexpr int kStride = cuda::kWarpSize * kPerPacket<V>;
 #pragma unroll
       for (int start = 0; start < cuda::kWarpSize * kEntries; start += kStride) {
