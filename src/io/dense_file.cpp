@@ -1,5 +1,7 @@
 #include "io/dense_file.hpp"
 
+#include <fmt/core.h>
+
 #include "io/file_format.hpp"
 #include "io/input_stream.hpp"
 #include "io/matrix_market.hpp"
@@ -8,7 +10,9 @@
 #include "io/npy_header.hpp"
 #include "io/output_file.hpp"
 #include "io/table.hpp"
+#include "io/text.hpp"
 #include "io/text_scanner.hpp"
+#include "pivotry/error.hpp"
 
 namespace pivotry::io {
 
@@ -16,6 +20,7 @@ AnyMatrix read_matrix(const std::string& path, const ReadOptions& options) {
   InputStream stream(path);
   if (stream.peek(kNpyMagic.size()) == kNpyMagic) return read_npy(stream, options);
   refuse_foreign_format(stream);
+  if (options.batches == Batches::required) stream.fail("is not a .npy file, as a batch must be");
 
   // By content alone, a coordinate file that has lost its banner is a table of three columns.
   TextScanner scanner(stream);
@@ -30,7 +35,17 @@ void require_writable_matrix_path(const std::string& path) {
   require_writable(path);
 }
 
+void require_batch_format(const std::string& path) {
+  if (extension_of(path) == ".npy") return;
+  throw UsageError(
+      fmt::format("cannot write a batch to {}: name a file that ends in .npy or .npy.gz",
+                  path == "-" ? "standard output" : printable(path)));
+}
+
 void write_matrix(const std::string& path, const AnyMatrix& matrix) {
+  if (std::visit([](const auto& m) { return m.batch_count.has_value(); }, matrix)) {
+    require_batch_format(path);
+  }
   const OutputFormat format = output_format(path);
   OutputFile file(path);
   if (format == OutputFormat::matrix_market) {

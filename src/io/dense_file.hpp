@@ -15,6 +15,9 @@ namespace pivotry::io {
 /// so that a command can say so before its long work.
 void require_writable_matrix_path(const std::string& path);
 
+/// Throws UsageError unless `path` names a format that can hold a batch.
+void require_batch_format(const std::string& path);
+
 /// Writes in the format that the extension names, with every bit kept. The file appears whole or
 /// not at all. "-" is standard output, as whitespace-separated text. Throws OutputError.
 void write_matrix(const std::string& path, const AnyMatrix& matrix);

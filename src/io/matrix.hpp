@@ -1,4 +1,5 @@
-// A dense matrix as files hold it: of any of the four types, and owning its entries.
+// A dense matrix, or a batch of them, as files hold it: of any of the four types, and owning its
+// entries.
 #pragma once
 
 #include <complex>
@@ -10,22 +11,35 @@
 #include <variant>
 #include <vector>
 
+#include "pivotry/batched.hpp"
 #include "pivotry/view.hpp"
 
 namespace pivotry::io {
 
-/// A matrix that owns its entries, packed in its layout.
+/// A matrix that owns its entries, packed in its layout, or a batch of such matrices back to back.
 template <class T>
 struct Matrix {
   Index rows = 0;
   Index columns = 0;
   Layout layout = Layout::row_major;
-  /// The file held a 1-D array, read as one column. A .npy output is then 1-D too.
+  /// The file's array had no axis for the one column. A .npy output then has none either.
   bool is_vector = false;
   std::vector<T> entries;
+  /// Only for a batch, whose matrices are always row-major.
+  std::optional<Index> batch_count = {};
 
   [[nodiscard]] MatrixView<T> view() { return {entries.data(), rows, columns, layout}; }
   [[nodiscard]] MatrixView<const T> view() const { return {entries.data(), rows, columns, layout}; }
+
+  /// `count` matrices of a batch, from `first` on.
+  [[nodiscard]] BatchView<T> items(Index first, Index count) {
+    return {entries.data() + first * rows * columns, count, rows, columns};
+  }
+  [[nodiscard]] BatchView<const T> items(Index first, Index count) const {
+    return {entries.data() + first * rows * columns, count, rows, columns};
+  }
+  [[nodiscard]] MatrixView<T> item(Index index) { return items(index, 1)[0]; }
+  [[nodiscard]] MatrixView<const T> item(Index index) const { return items(index, 1)[0]; }
 
   /// The row and the column of entries[offset], counted from 0.
   [[nodiscard]] std::pair<Index, Index> position_of(std::size_t offset) const {
@@ -41,12 +55,21 @@ enum class Dtype : std::uint8_t { f32, f64, c64, c128 };
 using AnyMatrix = std::variant<Matrix<float>, Matrix<double>, Matrix<std::complex<float>>,
                                Matrix<std::complex<double>>>;
 
+/// Whether a file may hold a batch. Only a .npy can, and its entries need not be finite, since each
+/// matrix gets a status of its own.
+enum class Batches : std::uint8_t {
+  refused,
+  allowed,   ///< A 3-D array is a batch.
+  required,  ///< So is a 2-D array, with a vector in each row, and nothing else is read.
+};
+
 struct ReadOptions {
   /// The type to read into. By default a floating-point .npy keeps its own, and anything else
   /// becomes f64 or c128.
   std::optional<Dtype> dtype;
   /// The most bytes that the matrix may take. Zero allows whatever is free.
   std::size_t memory_limit = 0;
+  Batches batches = Batches::refused;
 };
 
 /// A 0 x 0 matrix, for a reader to visit and fill.

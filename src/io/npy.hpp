@@ -1,4 +1,4 @@
-// Dense matrices from and to NumPy's .npy files.
+// Dense matrices, and batches of them, from and to NumPy's .npy files.
 #pragma once
 
 #include "io/input_stream.hpp"
@@ -7,8 +7,11 @@
 
 namespace pivotry::io {
 
-/// Keeps the file's layout. A 1-D array becomes a column.
+/// Keeps the file's layout, except for a batch. A 1-D array becomes a column.
 [[nodiscard]] AnyMatrix read_npy(InputStream& stream, const ReadOptions& options);
+
+/// The shape of the array that holds `matrix`.
+[[nodiscard]] std::vector<Index> npy_shape(const AnyMatrix& matrix);
 
 /// Keeps the matrix's type and layout.
 void write_npy(OutputFile& file, const AnyMatrix& matrix);

@@ -1,6 +1,6 @@
 #include "io/npy_entries.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 
@@ -16,15 +16,15 @@ NpyEntries::NpyEntries(InputStream& stream, const NpyHeader& header)
 }
 
 void NpyEntries::reject(std::size_t offset, std::string_view cause) const {
-  const auto at = static_cast<Index>(offset);
-  const Index rows = header_.shape.front();
-  const Index columns = header_.shape.back();
-  std::string index = std::to_string(at);
-  if (header_.shape.size() == 2) {
-    index = header_.layout == Layout::row_major ? fmt::format("{}, {}", at / columns, at % columns)
-                                                : fmt::format("{}, {}", at % rows, at / rows);
+  const std::vector<Index>& shape = header_.shape;
+  std::vector<Index> index(shape.size());
+  auto rest = static_cast<Index>(offset);
+  for (std::size_t step = 0; step < shape.size(); ++step) {
+    const std::size_t axis = header_.layout == Layout::row_major ? shape.size() - 1 - step : step;
+    index[axis] = rest % shape[axis];
+    rest /= shape[axis];
   }
-  stream_.fail(fmt::format("the entry at index [{}] {}", index, cause));
+  stream_.fail(fmt::format("the entry at index [{}] {}", fmt::join(index, ", "), cause));
 }
 
 NpyEntries::AnyStored NpyEntries::stored_type() const {

@@ -42,11 +42,14 @@ inline float value_of(Half stored) {
   return (bits & 0x8000) != 0 ? -magnitude : magnitude;
 }
 
-/// For an array of one or two dimensions whose header has just been read.
+/// For an array whose header has just been read.
 class NpyEntries {
  public:
   /// Refuses an unknown type, and a shape that the file is too short for.
   NpyEntries(InputStream& stream, const NpyHeader& header);
+
+  /// In floating point, so that no shape can make it wrap.
+  [[nodiscard]] double count() const;
 
   /// Calls take(std::span<const Stored>) until every entry is taken, and then refuses any more
   /// data.
@@ -77,8 +80,6 @@ class NpyEntries {
 
   [[nodiscard]] AnyStored stored_type() const;
   [[nodiscard]] std::size_t entry_bytes() const;
-  /// In floating point, so that no shape can make them wrap.
-  [[nodiscard]] double count() const;
   [[nodiscard]] double promised_bytes() const;
   void read(std::span<char> bytes);
   void require_end();

@@ -8,6 +8,7 @@ pivotry_add_test(io_tests
   graphs.cpp
   input_test.cpp
   matrix_market_test.cpp
+  npy_batch_test.cpp
   npy_test.cpp
   number_test.cpp
   output_file_test.cpp
