@@ -1,40 +1,89 @@
 #include "json.hpp"
 
+#include <array>
+#include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "io/number.hpp"
 #include "io/text.hpp"
 
 namespace pivotry::cli::json {
 namespace {
 
-using Json = nlohmann::ordered_json;
+std::string dump(const nlohmann::json& scalar, bool as_ascii = false) {
+  constexpr int kOneLine = -1;
+  return scalar.dump(kOneLine, ' ', as_ascii, nlohmann::json::error_handler_t::replace);
+}
 
-struct Convert {
-  Json operator()(const auto& scalar) const { return scalar; }
+// Appends straight to the text, since a tree of the JSON library's would take many times the room
+// of a long list.
+class Writer {
+ public:
+  explicit Writer(std::string& text) : text_(text) {}
 
-  Json operator()(const List& list) const {
-    Json json = Json::array();
-    for (const Value& value : list) json.push_back(std::visit(*this, value));
-    return json;
+  void operator()(std::nullptr_t) { text_ += "null"; }
+  void operator()(bool flag) { text_ += flag ? "true" : "false"; }
+  void operator()(std::int64_t number) { text_ += std::to_string(number); }
+  void operator()(double number) { text_ += dump(number); }
+
+  void operator()(const std::string& string) {
+    const std::string quoted = dump(string);
+    // JSON lets some control characters stand as they are, and a terminal might obey them.
+    text_ += io::printable(quoted) == quoted ? quoted : dump(string, /*as_ascii=*/true);
   }
 
-  Json operator()(const Object& object) const {
-    Json json = Json::object();
-    for (const auto& [key, value] : object) json[key] = std::visit(*this, value);
-    return json;
+  void operator()(const List& list) {
+    join('[', list, ']', [&](const Value& value) { std::visit(*this, value); });
   }
+
+  void operator()(const Object& object) {
+    join('{', object, '}', [&](const Field& field) {
+      (*this)(field.key);
+      text_ += ':';
+      std::visit(*this, field.value);
+    });
+  }
+
+  template <class T>
+  void operator()(const Numbers<T>& list) {
+    join('[', *list, ']', [&](T number) { element(number); });
+  }
+
+ private:
+  template <class Range, class Write>
+  void join(char opening, const Range& range, char closing, const Write& write) {
+    text_ += opening;
+    for (bool is_first = true; const auto& part : range) {
+      if (!std::exchange(is_first, false)) text_ += ',';
+      write(part);
+    }
+    text_ += closing;
+  }
+
+  void element(std::int64_t number) { (*this)(number); }
+
+  // Several times faster than dump(), which sets up a serializer for each call.
+  void element(double number) {
+    if (std::isfinite(number)) {
+      io::append_number(text_, number);
+    } else {
+      (*this)(nullptr);
+    }
+  }
+
+  void element(std::complex<double> number) {
+    join('[', std::array{number.real(), number.imag()}, ']', [&](double part) { element(part); });
+  }
+
+  std::string& text_;
 };
 
 }  // namespace
 
 std::string to_text(const Object& object) {
-  constexpr int kOneLine = -1;
-  const Json json = Convert{}(object);
-  std::string text =
-      json.dump(kOneLine, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace);
-  if (io::printable(text) == text) return text;
-  // JSON lets some control characters stand as they are, and a terminal might obey them.
-  return json.dump(kOneLine, ' ', /*ensure_ascii=*/true, Json::error_handler_t::replace);
+  std::string text;
+  Writer{text}(object);
+  return text;
 }
 
 }  // namespace pivotry::cli::json

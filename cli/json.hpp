@@ -1,9 +1,12 @@
 // JSON values, so that a command can report them without compiling the JSON library.
 #pragma once
 
+#include <complex>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -14,7 +17,17 @@ struct Field;
 using List = std::vector<Value>;
 using Object = std::vector<Field>;
 
-struct Value : std::variant<std::nullptr_t, bool, std::int64_t, double, std::string, List, Object> {
+/// A list that may run to millions, which copies of a report share. A complex number is [re, im].
+template <class T>
+using Numbers = std::shared_ptr<const std::vector<T>>;
+
+template <class T>
+[[nodiscard]] Numbers<T> numbers(std::vector<T> values) {
+  return std::make_shared<const std::vector<T>>(std::move(values));
+}
+
+struct Value : std::variant<std::nullptr_t, bool, std::int64_t, double, std::string, List, Object,
+                            Numbers<std::int64_t>, Numbers<double>, Numbers<std::complex<double>>> {
   using variant::variant;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "json.hpp"
 #include "options.hpp"
 #include "pivotry/error.hpp"
 #include "progress_bar.hpp"
@@ -75,6 +76,18 @@ TEST(Text, PowersOfTen) {
   EXPECT_EQ(format_from_log(0.6 - 0.8i, 5000 * kLn10, 10), "(0.6-0.8i)e+5000");
   EXPECT_EQ(format_from_log(1, std::log(9.999996) + 400 * kLn10, 6), "1e+401");
   EXPECT_EQ(format_from_log(1, std::log(9.999994) + 400 * kLn10, 6), "9.99999e+400");
+}
+
+TEST(Json, LongListsAreWrittenLikeAnyOther) {
+  const json::Object object = {
+      {"whole", json::numbers<std::int64_t>({0, 65536})},
+      {"real", json::numbers<double>({0.1, -1e300, std::log(0.0)})},
+      {"complex", json::numbers<std::complex<double>>({0.6 - 0.8i, {std::nan(""), 1}})},
+      {"none", json::numbers<double>({})},
+      {"mixed", json::List{1.0, "\"", nullptr, json::Object{{"flag", true}}}}};
+  EXPECT_EQ(json::to_text(object),
+            R"({"whole":[0,65536],"real":[0.1,-1e+300,null],"complex":[[0.6,-0.8],[null,1]],)"
+            R"("none":[],"mixed":[1.0,"\"",null,{"flag":true}]})");
 }
 
 TEST(ProgressLine, ExtrapolatesTheTimeLeft) {
