@@ -20,11 +20,18 @@ target_link_libraries(pivotry_cli_support
 pivotry_warnings(pivotry_cli_support)
 
 add_executable(pivotry_cli
+  batch_determinants.cpp
+  batch_job.cpp
+  batch_report.cpp
+  check_inverse_command.cpp
   check_paths_command.cpp
-  dense_commands.cpp
+  dense_command.cpp
+  dense_work.cpp
+  det_command.cpp
   graph_input.cpp
   info_command.cpp
   main.cpp
+  matrix_commands.cpp
   paths_command.cpp
   paths_job.cpp
   paths_report.cpp)

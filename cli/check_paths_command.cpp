@@ -77,7 +77,7 @@ PathCheck prove(Claim& claim, const Options& options, Report& report) {
   const std::vector<Edge<T>> edges = io::edges_of<T>(claim.graph);
 
   PathCheck check;
-  run_job(options, {"checking", 0, claim.bytes() + edge_bytes}, report,
+  run_job(options, {"checking", claim.bytes() + edge_bytes}, report,
           [&](Context& context, const Progress& progress) {
             check = check_paths<T>(context, edges, distances, predecessors, progress).check;
           });

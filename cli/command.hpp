@@ -1,4 +1,4 @@
-// What a job supplies to become a subcommand. To add one, write a file like dense_commands.cpp and
+// What a job supplies to become a subcommand. To add one, write a file like det_command.cpp and
 // list its commands in main.cpp.
 #pragma once
 
@@ -41,7 +41,8 @@ class Command {
 
 using Commands = std::vector<std::unique_ptr<Command>>;
 
-void add_dense_commands(Commands& commands);
+void add_matrix_commands(Commands& commands);
+void add_det_command(Commands& commands);
 void add_paths_command(Commands& commands);
 void add_check_inverse_command(Commands& commands);
 void add_check_paths_command(Commands& commands);

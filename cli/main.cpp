@@ -14,7 +14,8 @@ namespace {
 
 Commands all_commands() {
   Commands commands;
-  add_dense_commands(commands);
+  add_matrix_commands(commands);
+  add_det_command(commands);
   add_paths_command(commands);
   add_check_inverse_command(commands);
   add_check_paths_command(commands);

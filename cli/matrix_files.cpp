@@ -8,6 +8,8 @@
 
 #include "core/host_memory.hpp"
 #include "io/input_stream.hpp"
+#include "io/npy.hpp"
+#include "io/npy_header.hpp"
 #include "io/output_file.hpp"
 #include "pivotry/error.hpp"
 #include "signals.hpp"
@@ -16,7 +18,8 @@ namespace pivotry::cli {
 namespace {
 
 std::size_t bytes_as(const InputMatrix& input, io::Dtype dtype) {
-  return static_cast<std::size_t>(input.rows() * input.columns()) * entry_bytes(dtype);
+  return std::visit([](const auto& m) { return m.entries.size(); }, input.matrix) *
+         entry_bytes(dtype);
 }
 
 }  // namespace
@@ -29,7 +32,16 @@ Index InputMatrix::columns() const {
   return std::visit([](const auto& m) { return m.columns; }, matrix);
 }
 
+bool InputMatrix::is_batch() const {
+  return std::visit([](const auto& m) { return m.batch_count.has_value(); }, matrix);
+}
+
+Index InputMatrix::count() const {
+  return std::visit([](const auto& m) { return m.batch_count.value_or(1); }, matrix);
+}
+
 std::string InputMatrix::shape() const {
+  if (is_batch()) return io::format_shape(io::npy_shape(matrix));
   return fmt::format("{} by {}", rows(), columns());
 }
 
@@ -45,23 +57,22 @@ std::size_t entry_bytes(io::Dtype dtype) {
   return (is_double(dtype) ? sizeof(double) : sizeof(float)) * (is_complex(dtype) ? 2 : 1);
 }
 
-InputMatrix MatrixReader::read(const std::string& path) {
+InputMatrix MatrixReader::read(const std::string& path, io::Batches batches) {
   if (path == "-" && std::exchange(read_standard_input_, true)) {
     throw UsageError("only one matrix can come from standard input");
   }
   InputMatrix input{io::name_of_input(path),
-                    io::read_matrix(path, {.dtype = dtype_, .memory_limit = bytes_left()})};
+                    io::read_matrix(path, {dtype_, bytes_left(), batches})};
   bytes_ += bytes_as(input, input.dtype());
   return input;
 }
 
-InputMatrix MatrixReader::read_square(const std::string& path) {
-  InputMatrix input = read(path);
-  if (input.rows() != input.columns()) {
-    throw InputError(
-        fmt::format("{}: the matrix is {}, and must be square", input.name, input.shape()));
-  }
-  return input;
+InputMatrix MatrixReader::read_square(const std::string& path, io::Batches batches) {
+  InputMatrix input = read(path, batches);
+  if (input.rows() == input.columns()) return input;
+  throw InputError(fmt::format("{}: {} is {} by {}, and must be square", input.name,
+                               input.is_batch() ? "each matrix of the batch" : "the matrix",
+                               input.rows(), input.columns()));
 }
 
 void MatrixReader::promote(InputMatrix& first, InputMatrix& second) {
@@ -102,12 +113,20 @@ void MatrixOutput::require_writable(const Options& options) const {
   io::require_writable_matrix_path(*path_);
 }
 
+void MatrixOutput::require_batch_format() const {
+  if (path_) io::require_batch_format(*path_);
+}
+
 void MatrixOutput::write(const io::AnyMatrix& matrix, Report& report) const {
   if (!path_) return;
   report.output = path_;
   // A stream has no temporary file to remove, and may block for as long as its reader likes.
   if (io::is_written_in_place(*path_)) stop_deferring_interrupts();
   io::write_matrix(*path_, matrix);
+}
+
+void MatrixOutput::note_unprinted(Report& report) const {
+  if (!path_) report.summary.push_back({"answer", "too large to print; -o FILE writes it"});
 }
 
 }  // namespace pivotry::cli

@@ -18,10 +18,19 @@ struct InputMatrix {
 
   [[nodiscard]] Index rows() const;
   [[nodiscard]] Index columns() const;
-  /// "2 by 3".
+  [[nodiscard]] bool is_batch() const;
+  /// How many matrices it holds.
+  [[nodiscard]] Index count() const;
+  /// "2 by 3", or for a batch as NumPy has it: "(10, 2, 3)".
   [[nodiscard]] std::string shape() const;
   [[nodiscard]] io::Dtype dtype() const { return static_cast<io::Dtype>(matrix.index()); }
 };
+
+/// The matrix of `input`, which has the same type as `like`.
+template <class T>
+io::Matrix<T>& typed_like(const io::Matrix<T>& /*like*/, InputMatrix& input) {
+  return std::get<io::Matrix<T>>(input.matrix);
+}
 
 [[nodiscard]] bool is_complex(io::Dtype dtype);
 [[nodiscard]] bool is_double(io::Dtype dtype);
@@ -33,8 +42,10 @@ class MatrixReader {
   MatrixReader(const Options& options, std::optional<io::Dtype> dtype)
       : memory_limit_(options.memory_limit), dtype_(dtype) {}
 
-  [[nodiscard]] InputMatrix read(const std::string& path);
-  [[nodiscard]] InputMatrix read_square(const std::string& path);
+  [[nodiscard]] InputMatrix read(const std::string& path,
+                                 io::Batches batches = io::Batches::refused);
+  [[nodiscard]] InputMatrix read_square(const std::string& path,
+                                        io::Batches batches = io::Batches::refused);
   /// Gives both the smallest type that holds the entries of either.
   void promote(InputMatrix& first, InputMatrix& second);
 
@@ -60,8 +71,12 @@ class MatrixOutput {
   [[nodiscard]] bool wanted() const { return path_.has_value(); }
   /// Throws UsageError if write() would fail. Call it before the long work.
   void require_writable(const Options& options) const;
+  /// Likewise, once the answer is known to be a batch.
+  void require_batch_format() const;
   /// Does nothing without -o.
   void write(const io::AnyMatrix& matrix, Report& report) const;
+  /// For an answer that is too large to print. Without -o, the report says how to get it.
+  void note_unprinted(Report& report) const;
 
  private:
   std::optional<std::string> path_;

@@ -39,7 +39,7 @@ std::string as_text(const Report& report, bool quiet) {
     rows.push_back(
         {"device", fmt::format("{}, {:.3f} s", to_string(*report.device), report.seconds)});
   }
-  if (report.output && report.exit_code != ExitCode::unfinished)
+  if (report.output && (report.exit_code != ExitCode::unfinished || report.output_is_partial))
     rows.push_back({"output", *report.output});
   return report.answer + (report.answer.empty() ? "" : "\n") + format_rows(rows);
 }

@@ -38,6 +38,8 @@ struct Report {
   std::string answer;  ///< Whole lines. Empty if it is too large to print.
   std::vector<Row> summary;
   std::optional<std::string> output;  ///< The path that the answer was written to.
+  /// The output was written although the job failed, as for a batch in which some items did.
+  bool output_is_partial = false;
 
   /// Prints at once, since long work may follow.
   void warn(std::string warning);

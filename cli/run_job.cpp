@@ -13,8 +13,9 @@
 namespace pivotry::cli {
 namespace {
 
-// What one CPU thread does in the second or so that a GPU and cuBLAS take to start.
-constexpr double kFlopsPerThreadWhileGpuStarts = 4e10;
+constexpr double kFlopsPerThreadSecond = 4e10;
+constexpr double kSecondsToStartGpu = 1;        // With cuBLAS.
+constexpr double kBytesCopiedPerSecond = 1e10;  // Roughly, since the host's memory is not pinned.
 
 Context make_context(Device device, const Options& options, const Workload& workload) {
   const std::size_t limit =
@@ -57,15 +58,16 @@ bool try_on_gpu(const Options& options, const Workload& workload, Report& report
 
 }  // namespace
 
-bool repays_starting_gpu(double flops, int cpu_threads) {
-  return flops > kFlopsPerThreadWhileGpuStarts * cpu_threads;
+RepaysGpu repays_gpu_by_cost(double flops, double copied_bytes) {
+  return [=](int cpu_threads) {
+    return flops / (kFlopsPerThreadSecond * cpu_threads) >
+           kSecondsToStartGpu + copied_bytes / kBytesCopiedPerSecond;
+  };
 }
 
 void run_job(const Options& options, const Workload& workload, Report& report, const Job& job) {
   Context context = make_context(options.device.value_or(Device::cpu()), options, workload);
-  const bool repays_gpu = workload.repays_gpu
-                              ? workload.repays_gpu(context.threads())
-                              : repays_starting_gpu(workload.flops, context.threads());
+  const bool repays_gpu = workload.repays_gpu && workload.repays_gpu(context.threads());
   if (!options.device && repays_gpu && try_on_gpu(options, workload, report, job)) return;
   run_on(context, options, workload, report, job);
 }

@@ -13,21 +13,22 @@
 
 namespace pivotry::cli {
 
+/// Whether a job should take a GPU rather than this many CPU threads.
+using RepaysGpu = std::function<bool(int cpu_threads)>;
+
+/// Yes if the CPU would take longer over `flops` than a GPU takes to start and to copy the bytes.
+/// The work counts in f64 operations of a matrix product, or in as many as take the same time.
+[[nodiscard]] RepaysGpu repays_gpu_by_cost(double flops, double copied_bytes = 0);
+
 struct Workload {
   std::string_view activity;  ///< For the progress bar, such as "inverting".
-  /// The work, in f64 operations of a matrix product or in as many as take the same time.
-  double flops = 0;
   /// The host memory that the inputs hold. On the CPU it counts against --memory-limit.
   std::size_t input_bytes = 0;
-  /// For a job with a cost model of its own, in place of `flops`: whether it should take a GPU
-  /// rather than this many CPU threads.
-  std::function<bool(int cpu_threads)> repays_gpu = {};
+  /// Without it, `--device auto` is the CPU.
+  RepaysGpu repays_gpu = {};
 };
 
 using Job = std::function<void(Context&, const Progress&)>;
-
-/// Whether the CPU would take longer over the work than a GPU takes to start.
-[[nodiscard]] bool repays_starting_gpu(double flops, int cpu_threads);
 
 /// Runs `job`, notes the device in the report and adds the time. Under `--device auto`, a job that
 /// throws MemoryError on the GPU runs again on the CPU, so it must do that before it writes.

@@ -7,6 +7,8 @@
 #include <cstddef>
 #include <numbers>
 
+#include "core/scalar_types.hpp"
+
 namespace pivotry::cli {
 namespace {
 
@@ -56,20 +58,6 @@ void append_column(const std::vector<Cell>& column, std::vector<std::string>& li
   }
 }
 
-template <class T>
-std::string format_view(MatrixView<const T> matrix) {
-  std::vector<std::string> lines(matrix.rows());
-  std::vector<Cell> cells(matrix.rows());
-  for (Index column = 0; column < matrix.columns(); ++column) {
-    for (Index row = 0; row < matrix.rows(); ++row) cells[row] = to_cell(matrix(row, column));
-    append_column(cells, lines);
-  }
-  std::string text;
-  for (const std::string& line : lines)
-    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
-  return text;
-}
-
 }  // namespace
 
 std::string format_rows(const std::vector<Row>& rows) {
@@ -106,8 +94,25 @@ std::string format_table(const std::vector<std::vector<std::string>>& rows) {
   return text;
 }
 
+template <class T>
+std::string format_matrix(MatrixView<const T> matrix) {
+  std::vector<std::string> lines(matrix.rows());
+  std::vector<Cell> cells(matrix.rows());
+  for (Index column = 0; column < matrix.columns(); ++column) {
+    for (Index row = 0; row < matrix.rows(); ++row) cells[row] = to_cell(matrix(row, column));
+    append_column(cells, lines);
+  }
+  std::string text;
+  for (const std::string& line : lines)
+    text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  return text;
+}
+
+#define PIVOTRY_INSTANTIATE(T) template std::string format_matrix(MatrixView<const T>);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
 std::string format_matrix(const io::AnyMatrix& matrix) {
-  return std::visit([](const auto& m) { return format_view(m.view()); }, matrix);
+  return std::visit([](const auto& m) { return format_matrix(m.view()); }, matrix);
 }
 
 std::string format_exactly(float value) {

@@ -1,7 +1,9 @@
 // Numbers, matrices and summaries, laid out for people. Files and JSON keep every digit.
 #pragma once
 
+#include <algorithm>
 #include <complex>
+#include <limits>
 #include <string>
 #include <vector>
 
@@ -25,6 +27,8 @@ struct Row {
 
 /// A line for each row, to six digits, in aligned columns.
 [[nodiscard]] std::string format_matrix(const io::AnyMatrix& matrix);
+template <class T>
+[[nodiscard]] std::string format_matrix(MatrixView<const T> matrix);
 
 /// The fewest digits that read back as the same bits: "-64", or "-8+6i".
 [[nodiscard]] std::string format_exactly(float value);
@@ -37,5 +41,13 @@ template <class Real>
 
 /// phase · exp(log_abs), however large or small: "4e-450", or "(0.6-0.8i)e+1764".
 [[nodiscard]] std::string format_from_log(std::complex<double> phase, double log_abs, int digits);
+
+/// To the digits that a determinant of the phase's type has.
+template <class T>
+[[nodiscard]] std::string format_from_log(T phase, double log_abs) {
+  // A logarithm in the thousands spends four of a double's digits on the power of ten.
+  const int digits = std::min(std::numeric_limits<decltype(std::abs(phase))>::digits10, 10);
+  return format_from_log(phase, log_abs, digits);
+}
 
 }  // namespace pivotry::cli

@@ -9,14 +9,19 @@ namespace {
 
 using testing::HasSubstr;
 
-const cli::Workload kLargeJob{"working", 1e18};
+const cli::Workload kLargeJob{.activity = "working", .repays_gpu = cli::repays_gpu_by_cost(1e18)};
 
 using DeviceChoice = CommandTest;
 
 TEST_F(DeviceChoice, MoreThreadsKeepLargerJobsOnTheCpu) {
-  EXPECT_FALSE(cli::repays_starting_gpu(1e8, 1));
-  EXPECT_TRUE(cli::repays_starting_gpu(1e12, 1));
-  EXPECT_FALSE(cli::repays_starting_gpu(1e12, 1024));
+  EXPECT_FALSE(cli::repays_gpu_by_cost(1e8)(1));
+  EXPECT_TRUE(cli::repays_gpu_by_cost(1e12)(1));
+  EXPECT_FALSE(cli::repays_gpu_by_cost(1e12)(1024));
+}
+
+TEST_F(DeviceChoice, ALongCopyKeepsAJobOnTheCpu) {
+  EXPECT_TRUE(cli::repays_gpu_by_cost(1e11, 1e9)(1));
+  EXPECT_FALSE(cli::repays_gpu_by_cost(1e11, 1e11)(1));
 }
 
 TEST_F(DeviceChoice, ASmallJobNeverLooksForTheDriver) {
