@@ -1,6 +1,9 @@
 find_package(nlohmann_json REQUIRED)
 
 pivotry_add_test(cli_tests
+  batch_failures_test.cpp
+  batch_test.cpp
+  batches.cpp
   check_paths_test.cpp
   dense_commands_test.cpp
   device_choice_test.cpp
@@ -8,6 +11,7 @@ pivotry_add_test(cli_tests
   failures_test.cpp
   info_test.cpp
   known_answers_test.cpp
+  known_batches_test.cpp
   known_graphs_test.cpp
   parsed_json.cpp
   parts_test.cpp
@@ -16,6 +20,8 @@ pivotry_add_test(cli_tests
   process.cpp
   workspace.cpp)
 target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohmann_json)
+# The test of `info` asks its own process about the BLAS, which no call of the tests keeps linked.
+target_link_options(cli_tests PRIVATE LINKER:--no-as-needed)
 add_dependencies(cli_tests pivotry_cli use_library)
 if(PIVOTRY_WITH_CUDA)
   add_dependencies(cli_tests gauss_jordan)

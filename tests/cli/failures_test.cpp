@@ -150,16 +150,7 @@ TEST_F(Failure, AnInterruptEndsAWaitForInput) {
 TEST_F(Failure, AnInterruptCancelsAJobAndErasesItsProgressBar) {
   write_identity("a.mtx",
                  8000);  // 10¹² operations: one thread is far from done when the bar shows.
-  Channel terminal = make_terminal();
-  Launch slow = launch({"inv", "a.mtx", "-o", "x.npy", "--device", "cpu", "--threads", "1"});
-  slow.errors = terminal.writer.number();
-  Process process(slow);
-  terminal.writer.close();
-  ASSERT_THAT(read_until(terminal.reader, " left"), HasSubstr("\rinverting ["));
-  process.send(SIGINT);
-  EXPECT_THAT(read_until(terminal.reader), HasSubstr("   \rpivotry: error: cancelled"));
-  EXPECT_EQ(process.wait().exit_code, 3);
-  EXPECT_EQ(files(), Words{"a.mtx"});
+  expect_cancellable_inverse({"inv", "a.mtx", "-o", "x.npy"});
 }
 
 class GpuFailure : public CommandTest {

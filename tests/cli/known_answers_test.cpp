@@ -10,14 +10,6 @@ namespace {
 using namespace std::complex_literals;
 using testing::HasSubstr;
 
-std::string matrix_path(const std::string& name) {
-  return std::filesystem::absolute(data_path("matrices/" + name));
-}
-
-std::string case_path(const std::string& name) {
-  return matrix_path("cases/" + name);
-}
-
 template <class Fixture>
 class WithData : public Fixture {
  protected:
@@ -158,10 +150,8 @@ TEST_F(KnownFiles, MatrixMarketOddities) {
 }
 
 TEST_F(KnownFiles, BadFilesAreRefusedByName) {
-  const std::vector<Words> refusals = {{"nan_entry.mtx", "finite"},
-                                       {"truncated.mtx", "4 entries"},
-                                       {"not_square.mtx", "2 by 3"},
-                                       {"batch_one_singular.npy", "3-D"}};
+  const std::vector<Words> refusals = {
+      {"nan_entry.mtx", "finite"}, {"truncated.mtx", "4 entries"}, {"not_square.mtx", "2 by 3"}};
   for (const Words& causes : refusals) {
     expect_error({"inv", case_path(causes.front()), "-o", "x.npy"}, 2, causes);
     expect_error({"det", case_path(causes.front()), "-o", "x.npy"}, 2, causes);

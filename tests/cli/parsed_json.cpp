@@ -24,6 +24,14 @@ const T& ParsedJson::get(const std::string& pointer) const {
   return *value;
 }
 
+template <class T>
+std::vector<T> ParsedJson::get_list(const std::string& pointer) const {
+  std::vector<T> list;
+  const auto next = [&] { return pointer + "/" + std::to_string(list.size()); };
+  while (has(next())) list.push_back(get<T>(next()));
+  return list;
+}
+
 bool ParsedJson::is_null(const std::string& pointer) const {
   return has(pointer) && std::holds_alternative<std::nullptr_t>(values_.at(pointer));
 }
@@ -41,10 +49,11 @@ std::string ParsedJson::text(const std::string& pointer) const {
 }
 
 std::vector<std::string> ParsedJson::texts(const std::string& pointer) const {
-  std::vector<std::string> list;
-  const auto next = [&] { return pointer + "/" + std::to_string(list.size()); };
-  while (has(next())) list.push_back(text(next()));
-  return list;
+  return get_list<std::string>(pointer);
+}
+
+std::vector<double> ParsedJson::numbers(const std::string& pointer) const {
+  return get_list<double>(pointer);
 }
 
 }  // namespace pivotry::test

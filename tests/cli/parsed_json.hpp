@@ -21,14 +21,18 @@ class ParsedJson {
   [[nodiscard]] bool flag(const std::string& pointer) const;
   [[nodiscard]] double number(const std::string& pointer) const;
   [[nodiscard]] std::string text(const std::string& pointer) const;
-  /// A list of strings.
+  /// Lists.
   [[nodiscard]] std::vector<std::string> texts(const std::string& pointer) const;
+  [[nodiscard]] std::vector<double> numbers(const std::string& pointer) const;
 
  private:
   using Scalar = std::variant<std::nullptr_t, bool, double, std::string>;
 
   template <class T>
   const T& get(const std::string& pointer) const;
+
+  template <class T>
+  std::vector<T> get_list(const std::string& pointer) const;
 
   std::string source_;
   std::map<std::string, Scalar> values_;

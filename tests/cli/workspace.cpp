@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -14,6 +15,14 @@ namespace pivotry::test {
 
 namespace fs = std::filesystem;
 using Complex = std::complex<double>;
+
+std::string matrix_path(const std::string& name) {
+  return std::filesystem::absolute(data_path("matrices/" + name));
+}
+
+std::string case_path(const std::string& name) {
+  return matrix_path("cases/" + name);
+}
 
 Workspace::Workspace(Words shared_arguments) : shared_arguments_(std::move(shared_arguments)) {
   std::string name = fs::temp_directory_path() / "pivotry-test-XXXXXX";
@@ -94,6 +103,21 @@ void Workspace::expect_error(const Words& arguments, int exit_code, const Words&
   const std::string message = run_json(arguments, exit_code, "error").text("/message");
   for (const std::string& cause : causes) EXPECT_THAT(message, testing::HasSubstr(cause));
   EXPECT_EQ(files(), before) << message;
+}
+
+void Workspace::expect_cancellable_inverse(Words arguments) const {
+  const Words before = files();
+  arguments.insert(arguments.end(), {"--device", "cpu", "--threads", "1"});
+  Channel terminal = make_terminal();
+  Launch slow = launch(std::move(arguments));
+  slow.errors = terminal.writer.number();
+  Process process(slow);
+  terminal.writer.close();
+  ASSERT_THAT(read_until(terminal.reader, " left"), testing::HasSubstr("\rinverting ["));
+  process.send(SIGINT);
+  EXPECT_THAT(read_until(terminal.reader), testing::HasSubstr("   \rpivotry: error: cancelled"));
+  EXPECT_EQ(process.wait().exit_code, 3);
+  EXPECT_EQ(files(), before);
 }
 
 void Workspace::expect_matrix(const std::string& name, const Rows& expected,

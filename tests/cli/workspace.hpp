@@ -20,6 +20,10 @@ namespace pivotry::test {
 using Words = std::vector<std::string>;
 using Rows = std::vector<std::vector<std::complex<double>>>;
 
+/// Absolute paths of the shared test matrices, and of the small cases among them.
+[[nodiscard]] std::string matrix_path(const std::string& name);
+[[nodiscard]] std::string case_path(const std::string& name);
+
 class Workspace {
  public:
   /// Every run gets `shared_arguments` after its own.
@@ -55,6 +59,9 @@ class Workspace {
                                     const std::string& status = "ok") const;
   /// Expects an error whose message holds every one of `causes`, and no file to be added.
   void expect_error(const Words& arguments, int exit_code, const Words& causes) const;
+  /// Runs a long inverse on one thread, and interrupts it once its progress bar shows. Expects the
+  /// bar to be erased, and no file to be added.
+  void expect_cancellable_inverse(Words arguments) const;
   /// Expects each entry to be within `tolerance` of the expected one, relative to that entry, or
   /// absolute where it is zero.
   void expect_matrix(const std::string& name, const Rows& expected, double tolerance = 1e-14) const;
