@@ -4,7 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pivotry)
 
 install(DIRECTORY include/pivotry TYPE INCLUDE)
-install(TARGETS pivotry_library EXPORT pivotryTargets)
+install(TARGETS pivotry_library pivotry_tiny EXPORT pivotryTargets)
 install(EXPORT pivotryTargets NAMESPACE pivotry:: DESTINATION ${package_folder})
 if(TARGET pivotry_cli)
   install(TARGETS pivotry_cli)

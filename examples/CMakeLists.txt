@@ -7,4 +7,8 @@ pivotry_warnings(use_library)
 if(PIVOTRY_WITH_CUDA)
   add_executable(gauss_jordan gauss_jordan.cu)
   pivotry_warnings(gauss_jordan)
+
+  add_executable(average_determinant average_determinant.cu)
+  target_link_libraries(average_determinant PRIVATE pivotry::tiny)
+  pivotry_warnings(average_determinant)
 endif()

@@ -40,6 +40,14 @@ pivotry_warnings(pivotry_library)
 set_source_files_properties(paths/cpu/kernels.cpp paths/cpu/settle.cpp paths/cpu/steps.cpp
   PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 
+# pivotry/tiny.hpp alone, which has nothing to link.
+add_library(pivotry_tiny INTERFACE)
+add_library(pivotry::tiny ALIAS pivotry_tiny)
+set_target_properties(pivotry_tiny PROPERTIES EXPORT_NAME tiny)
+target_compile_features(pivotry_tiny INTERFACE cxx_std_17)
+target_include_directories(pivotry_tiny INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
 # The private headers, for the library and for the command, the tests and the benchmarks.
 add_library(pivotry_private INTERFACE)
 target_include_directories(pivotry_private INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

@@ -1,4 +1,4 @@
-// The whole public interface.
+// The whole library. The header-only pivotry/tiny.hpp stands apart.
 #pragma once
 
 #include "pivotry/batched.hpp"

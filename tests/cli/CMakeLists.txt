@@ -24,7 +24,7 @@ target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohm
 target_link_options(cli_tests PRIVATE LINKER:--no-as-needed)
 add_dependencies(cli_tests pivotry_cli use_library)
 if(PIVOTRY_WITH_CUDA)
-  add_dependencies(cli_tests gauss_jordan)
+  add_dependencies(cli_tests average_determinant gauss_jordan)
 endif()
 
 # These need the source tree, which cli_tests does not.

@@ -20,6 +20,16 @@ TEST(Examples, UseLibrary) {
   EXPECT_THAT(outcome.output, testing::EndsWith("-0.25 0.5 0.25\n0.25 0.5 -0.25\n0.5 -1 0.5\n"));
 }
 
+class CudaExamples : public testing::Test {
+  void SetUp() override { require_gpu(); }
+};
+
+TEST_F(CudaExamples, AverageDeterminantPassesItsOwnCheck) {
+  const Outcome outcome = run("average_determinant");
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.errors;
+  EXPECT_THAT(outcome.output, HasSubstr("passed"));
+}
+
 class GaussJordanExample : public testing::TestWithParam<int> {
   void SetUp() override { require_gpu(); }
 };

@@ -1,0 +1,230 @@
+// Each method meets the bound that docs/tiny.md gives it, on the domain given there.
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "tiny/fixture.hpp"
+
+namespace pivotry::test {
+namespace {
+
+class TinyAccuracy : public InThread {};
+PIVOTRY_TEST_ON(TinyAccuracy, Target::cpu, Target::cuda);
+
+using Matrices = std::vector<ExactMatrix>;
+
+double high_condition(const Setting& s) {
+  return s.type.is_single ? 1e4 : 1e12;
+}
+
+// Far enough that squares and partial products leave the range.
+int wide_spread(const Setting& s) {
+  return s.type.is_single ? 90 : 800;
+}
+
+// `condition` is that of the matrix before any scaling that the method is blind to.
+void expect_determinant(const Setting& s, const Solved& solved, double condition) {
+  const Truth truth = truth_of(solved.a);
+  const double tolerance = s.bound() * condition;
+  EXPECT_LE(std::abs(solved.phase - truth.phase), tolerance);
+  EXPECT_LE(std::abs(solved.log_abs - truth.log_abs),
+            tolerance + 4 * s.type.roundoff * std::abs(truth.log_abs));
+  const long double size = std::abs(truth.determinant());
+  if (size > 2.0L * s.type.greatest) {
+    EXPECT_TRUE(std::isinf(std::abs(solved.determinant)));
+  } else if (size < s.type.greatest / 2) {
+    const long double underflow = 4.0L * s.type.least_normal * s.type.roundoff;
+    EXPECT_LE(std::abs(solved.determinant - truth.determinant()), tolerance * size + underflow);
+  }
+}
+
+// Runs `routine` on scale(A) for each A.
+void expect_determinants(
+    Setting& s, Routine routine, const Matrices& matrices,
+    const std::function<ExactMatrix(const ExactMatrix&)>& scale = std::identity()) {
+  Matrices given;
+  for (const ExactMatrix& a : matrices) given.push_back(scale(a));
+  const std::vector<Solved> answers = s.run(routine, given);
+  for (std::size_t i = 0; i < answers.size(); ++i) {
+    expect_determinant(s, answers[i], truth_of(matrices[i]).condition);
+  }
+}
+
+std::vector<Matrices> general_families(Setting& s) {
+  return {draws([&] { return s.families.random(s.n); }),
+          draws([&] { return s.families.shuffled_dominant(s.n); }),
+          draws([&] { return s.families.ill_conditioned(s.n, high_condition(s)); })};
+}
+
+std::vector<Matrices> definite_families(Setting& s) {
+  return {draws([&] { return s.families.positive_definite(s.n); }),
+          draws([&] { return s.families.positive_definite(s.n, high_condition(s)); })};
+}
+
+std::vector<Matrices> pivot_free_families(Setting& s) {
+  std::vector<Matrices> families = definite_families(s);
+  families.push_back(draws([&] { return s.families.diagonally_dominant(s.n); }));
+  return families;
+}
+
+TEST_P(TinyAccuracy, PivotedDeterminantsWhateverTheColumnsScales) {
+  for_each_setting([](Setting& s) {
+    for (const Matrices& matrices : general_families(s)) {
+      for (const Routine routine : {Routine::pivoted, Routine::lu}) {
+        expect_determinants(s, routine, matrices);
+        expect_determinants(s, routine, matrices, [&](const ExactMatrix& a) {
+          return s.families.badly_scaled(a, 0, wide_spread(s));
+        });
+      }
+    }
+  });
+}
+
+TEST_P(TinyAccuracy, UnpivotedDeterminantsWhateverTheScales) {
+  for_each_setting([](Setting& s) {
+    for (const Matrices& matrices : pivot_free_families(s)) {
+      for (const Routine routine : {Routine::unpivoted, Routine::unpivoted_lu}) {
+        expect_determinants(s, routine, matrices);
+        expect_determinants(s, routine, matrices, [&](const ExactMatrix& a) {
+          return s.families.badly_scaled(a, wide_spread(s) / 3, wide_spread(s) / 2);
+        });
+      }
+    }
+  });
+}
+
+// The permanent of |A|: what the expansion would give if no term cancelled another.
+long double permanent(const ExactMatrix& a) {
+  std::vector<long double> of_columns(1U << a.rows);
+  of_columns[0] = 1;
+  for (unsigned set = 1; set < of_columns.size(); ++set) {
+    for (Index j = 0; j < a.rows; ++j) {
+      if ((set >> j) % 2 == 0) continue;
+      of_columns[set] +=
+          std::abs(a.view()(std::popcount(set) - 1, j)) * of_columns[set ^ (1U << j)];
+    }
+  }
+  return of_columns.back();
+}
+
+TEST_P(TinyAccuracy, ExpansionErrsByAShareOfThePermanent) {
+  for_each_setting([](Setting& s) {
+    std::vector<Matrices> families = general_families(s);
+    families.push_back(
+        draws([&] { return s.families.badly_scaled(s.families.random(s.n), 5, 5); }));
+    for (const Matrices& matrices : families) {
+      for (const Solved& solved : s.run(Routine::expansion, matrices)) {
+        EXPECT_LE(std::abs(solved.determinant - truth_of(solved.a).determinant()),
+                  3 * s.n * s.n * s.type.roundoff * permanent(solved.a));
+      }
+    }
+  });
+}
+
+TEST_P(TinyAccuracy, ExpansionIsExactOnSmallIntegers) {
+  for_each_setting([](Setting& s) {
+    const int largest = s.type.is_single ? 1 : 9;
+    for (const Solved& solved : s.run(Routine::expansion, draws([&] {
+                                        return s.families.small_integers(s.n, s.n, largest);
+                                      }))) {
+      const Exact truth = truth_of(solved.a).determinant();
+      EXPECT_EQ(solved.determinant, Exact(std::round(truth.real()), std::round(truth.imag())));
+    }
+  });
+}
+
+TEST_P(TinyAccuracy, ASingularMatrixHasADeterminantOfRoundingSize) {
+  const auto body = [](Setting& s) {
+    const Matrices matrices = draws([&] { return s.families.singular(s.n, s.n - 1); });
+    for (const Routine routine : {Routine::pivoted, Routine::lu}) {
+      for (const Solved& solved : s.run(routine, matrices)) {
+        long double size = 1;  // The product of the columns' 1-norms.
+        for (Index j = 0; j < s.n; ++j) {
+          long double norm = 0;
+          for (Index i = 0; i < s.n; ++i) norm += std::abs(solved.a.view()(i, j));
+          size *= norm;
+        }
+        EXPECT_LE(std::abs(solved.determinant), s.bound() * size);
+      }
+    }
+  };
+  for_each_setting(body, 2);
+}
+
+void expect_lu(const Setting& s, const Solved& solved) {
+  ASSERT_EQ(solved.status, Status::ok);
+  ASSERT_EQ(solved.solve_status, Status::ok);
+  std::vector<int> rows = solved.original_rows;
+  std::ranges::sort(rows);
+  for (int i = 0; i < s.n; ++i) {
+    ASSERT_EQ(rows[i], i);
+    EXPECT_EQ(solved.lower.view()(i, i), Exact(1));
+    for (int j = 0; j < i; ++j)
+      EXPECT_TRUE(solved.upper.view()(i, j) == 0.0L && solved.lower.view()(j, i) == 0.0L);
+  }
+  const ExactMatrix permuted = generate<Exact>(s.n, s.n, Layout::row_major, [&](Index i, Index j) {
+    return solved.a.view()(solved.original_rows[i], j);
+  });
+  EXPECT_LE(relative_error(product(solved.lower, solved.upper), permuted), s.bound());
+  EXPECT_LE(backward_error(solved.a, solved.x, solved.b), s.bound());
+}
+
+std::vector<Matrices> general_and_scaled_families(Setting& s) {
+  std::vector<Matrices> families = general_families(s);
+  const int spread = wide_spread(s) / 3;
+  families.push_back(
+      draws([&] { return s.families.badly_scaled(s.families.random(s.n), spread, spread); }));
+  return families;
+}
+
+TEST_P(TinyAccuracy, LuFactorsMultiplyBackAndSolve) {
+  for_each_setting([](Setting& s) {
+    for (const Matrices& matrices : general_and_scaled_families(s)) {
+      for (const Solved& solved : s.run(Routine::lu, matrices)) {
+        expect_lu(s, solved);
+        for (const Exact multiplier : solved.lower.entries) EXPECT_LE(std::abs(multiplier), 1.415);
+      }
+    }
+    for (const Matrices& matrices : pivot_free_families(s)) {
+      for (const Solved& solved : s.run(Routine::unpivoted_lu, matrices)) {
+        expect_lu(s, solved);
+        EXPECT_TRUE(std::ranges::is_sorted(solved.original_rows));
+      }
+    }
+  });
+}
+
+TEST_P(TinyAccuracy, InversesHaveASmallLeftResidual) {
+  for_each_setting([](Setting& s) {
+    for (const Matrices& matrices : general_and_scaled_families(s)) {
+      for (const Solved& solved : s.run(Routine::inverse, matrices)) {
+        EXPECT_EQ(solved.status, Status::ok);
+        EXPECT_LE(inverse_error(solved.a, solved.inverse()), s.bound());
+      }
+    }
+  });
+}
+
+TEST_P(TinyAccuracy, CholeskyWhateverTheScales) {
+  for_each_setting([](Setting& s) {
+    const auto grade = [&](const ExactMatrix& a) {
+      const auto exponent = [&](Index i) {
+        return static_cast<int>(i % 3 - 1) * wide_spread(s) / 2;
+      };
+      return scaled(a, [&](Index i, Index j) { return exponent(i) + exponent(j); });
+    };
+    for (const Matrices& matrices : definite_families(s)) {
+      expect_determinants(s, Routine::cholesky, matrices);
+      expect_determinants(s, Routine::cholesky, matrices, grade);
+      for (const Solved& solved : s.run(Routine::cholesky, matrices)) {
+        EXPECT_EQ(solved.status, Status::ok);
+        EXPECT_EQ(solved.solve_status, Status::ok);
+        EXPECT_LE(cholesky_error(solved.a, solved.lower), s.bound());
+        EXPECT_LE(backward_error(solved.a, solved.x, solved.b), s.bound());
+      }
+    }
+  });
+}
+
+}  // namespace
+}  // namespace pivotry::test
