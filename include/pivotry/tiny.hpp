@@ -21,6 +21,7 @@
 #include "pivotry/tiny/elimination.hpp"
 #include "pivotry/tiny/expansion.hpp"
 #include "pivotry/tiny/matrix.hpp"
+#include "pivotry/tiny/singularity.hpp"
 
 namespace pivotry::tiny {
 
@@ -63,8 +64,9 @@ struct Factory {
 
 }  // namespace detail
 
-/// The determinant. An exactly zero pivot gives 0, and a NaN or an infinity in A gives NaN (from an
-/// expansion, NaN or an infinity). Partial products of the pivots do not overflow or underflow.
+/// The determinant. A singular matrix gives 0 or rounding noise, and a NaN or an infinity in A
+/// gives NaN (from an expansion, NaN or an infinity). Partial products of the pivots do not
+/// overflow or underflow.
 template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE detail::Entry<A> determinant(A&& a, Method /*method*/ = {}) {
   constexpr int kN = detail::kOrder<kGiven, A>;
@@ -92,8 +94,13 @@ template <int kGiven = 0, class A, class Method = Pivoted>
 template <class T, int kN>
 class Lu {
  public:
-  /// ok, singular at an exactly zero pivot, or not_finite.
-  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return factors_.determinant.status(); }
+  /// ok; singular, if a pivot is zero or only rounding noise; or not_finite, if A holds a NaN or an
+  /// infinity, or its elimination made one.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const {
+    const Status exact = factors_.determinant.status();
+    return exact == Status::ok && detail::has_noise_pivot<false>(factors_.lu) ? Status::singular
+                                                                              : exact;
+  }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
     return detail::same_bits<T>(row > column ? factors_.lu.at[row][column]
@@ -118,9 +125,9 @@ class Lu {
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
     auto x = detail::load<kN, detail::kSides<B>>(b);
-    const Status status = substitute(factors_, x);
+    const Status solved = substitute(factors_, status(), x);
     store(x, b);
-    return status;
+    return solved;
   }
 
  private:
@@ -138,13 +145,16 @@ template <int kGiven = 0, class A, class Method = Pivoted>
       detail::factor_lu<detail::Elimination<Method>::kPivoting>(detail::load<kN, kN>(a)));
 }
 
-/// The factor L of A = L·Lᴴ, as cholesky() returns it. Unless the status is ok, everything that it
-/// gives is NaN.
+/// The factor L of A = L·Lᴴ, as cholesky() returns it. If A has none, everything that it gives is
+/// NaN.
 template <class T, int kN>
 class Cholesky {
  public:
-  /// ok, not_positive_definite or not_finite.
-  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return status_; }
+  /// ok; not_positive_definite; not_finite; or singular, if L exists but a pivot is only rounding
+  /// noise.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const {
+    return status_ == Status::ok && detail::has_noise_pivot<true>(l_) ? Status::singular : status_;
+  }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
     return detail::same_bits<T>(l_.at[row][column]);
@@ -161,9 +171,9 @@ class Cholesky {
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
     auto x = detail::load<kN, detail::kSides<B>>(b);
-    const Status status = substitute_cholesky(l_, status_, x);
+    const Status solved = substitute_cholesky(l_, status(), x);
     store(x, b);
-    return status;
+    return solved;
   }
 
  private:
@@ -184,20 +194,23 @@ template <int kGiven = 0, class A>
 }
 
 /// Replaces `b` by the solution of A·x = b. `b` is a vector, T[N] or T*, or T[N][K] for K
-/// right-hand sides. The status is ok, singular at an exactly zero pivot, not_finite, or
-/// out_of_range if x overflows. Unless it is ok, x is all NaN.
+/// right-hand sides. The status is that of lu(a), or not_finite if b is, or out_of_range if x
+/// overflows. Unless it is ok, x is all NaN.
 template <int kGiven = 0, class A, class B, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(A&& a, B&& b, Method method = {}) {
   return lu<kGiven>(a, method).solve(b);
 }
 
-/// Writes A⁻¹ to `x`, which may be `a`. The status is as for solve, and unless it is ok, the
-/// inverse is all NaN.
+/// Writes A⁻¹ to `x`, which may be `a`. The status is ok; singular, if rounding errors in A's
+/// entries could make it so; not_finite; or out_of_range. Unless it is ok, the inverse is all NaN.
 template <int kGiven = 0, class A, class X>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status inverse(A&& a, X&& x) {
   constexpr int kN = detail::kOrder<kGiven, A>;
   auto matrix = detail::load<kN, kN>(a);
-  const Status status = invert(matrix);
+  const auto sizes = size_keys(matrix);
+  Status status = invert(matrix);
+  if (status == Status::ok && is_noise_inverse(sizes, matrix))
+    status = seal(matrix, Status::singular);
   store(matrix, x);
   return status;
 }

@@ -57,6 +57,25 @@ TEST_P(TinyStatuses, AZeroRowOrColumnGivesZeroOrAFlag) {
   });
 }
 
+// The tests of noise are not proofs, so a few matrices may escape them.
+TEST_P(TinyStatuses, ASingularMatrixWithNoZeroPivotIsNearlyAlwaysFlagged) {
+  const auto body = [](Setting& s) {
+    Matrices singular(400);
+    std::ranges::generate(singular, [&] { return s.families.singular(s.n, s.n - 1); });
+    Matrices semidefinite;
+    for (const ExactMatrix& a : singular) semidefinite.push_back(product(a, adjoint(a)));
+    const auto escaped = [&](Routine routine, const Matrices& matrices) {
+      return std::ranges::count_if(s.run(routine, matrices), [&](const Solved& solved) {
+        return (routine == Routine::inverse ? solved.status : solved.solve_status) == Status::ok;
+      });
+    };
+    EXPECT_EQ(escaped(Routine::inverse, singular), 0);
+    EXPECT_LE(escaped(Routine::lu, singular), 12);
+    EXPECT_LE(escaped(Routine::cholesky, semidefinite), 60);
+  };
+  for_each_setting(body, 2);
+}
+
 TEST_P(TinyStatuses, WithoutPivotingAZeroPivotIsNotTakenForSingularity) {
   const auto body = [](Setting& s) {
     const ExactMatrix reversal = generate<Exact>(

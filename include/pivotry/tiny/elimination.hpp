@@ -37,10 +37,11 @@ PIVOTRY_TINY_INLINE LuFactors<V, kN> factor_lu(const Matrix<V, kN>& a) {
   return factors;
 }
 
-/// B ← U⁻¹·L⁻¹·P·B.
+/// B ← U⁻¹·L⁻¹·P·B. `status` is that of the factorization.
 template <class V, int kN, int kColumns>
-PIVOTRY_TINY_INLINE Status substitute(const LuFactors<V, kN>& factors, Matrix<V, kN, kColumns>& b) {
-  const Status status = is_finite(b) ? factors.determinant.status() : Status::not_finite;
+PIVOTRY_TINY_INLINE Status substitute(const LuFactors<V, kN>& factors, Status status,
+                                      Matrix<V, kN, kColumns>& b) {
+  if (!is_finite(b)) status = Status::not_finite;
   const auto& lu = factors.lu.at;
   factors.exchanges.apply_to_rows(b);
   PIVOTRY_TINY_UNROLL

@@ -26,8 +26,7 @@ __device__ __forceinline__ Status solve(const Matrix<V, N>& a, Item<V> b, int si
     Matrix<V, N, 1> x;
 #pragma unroll
     for (int i = 0; i < N; ++i) x.at[i][0] = b(i, j);
-    const Status column = arithmetic::substitute(factors, x);
-    if (column != Status::ok && status != Status::not_finite) status = column;
+    status = arithmetic::substitute(factors, status, x);
 #pragma unroll
     for (int i = 0; i < N; ++i) b(i, j) = x.at[i][0];
   }

@@ -1,0 +1,65 @@
+// Rounding seldom leaves an exactly zero pivot in a singular matrix. These tests see that what it
+// left is noise. They cost O(N²), and no scaling of rows or columns changes their verdict.
+#pragma once
+
+#include <cstdint>
+
+#include "pivotry/tiny/matrix.hpp"
+#include "pivotry/tiny/scaling.hpp"
+
+namespace pivotry::tiny::detail {
+
+/// 8·N·u, for the unit roundoff u.
+template <class V, int kN>
+PIVOTRY_TINY_INLINE Real<V> noise_level() {
+  return kN * power_of_two<Real<V>>(sizeof(Real<V>) == 4 ? -21 : -50);
+}
+
+/// |x| to within a factor √2, with no overflow.
+template <class V>
+PIVOTRY_TINY_INLINE Real<V> rough_size(V x) {
+  return from_key<Real<V>>(size_key(x));
+}
+
+/// Whether some pivot is no more than the rounding error of the terms that were subtracted to
+/// make it. With kCholesky the factors are L alone, and otherwise L and U.
+template <bool kCholesky, class V, int kN>
+PIVOTRY_TINY_INLINE bool has_noise_pivot(const Matrix<V, kN>& factors) {
+  bool found = false;
+  PIVOTRY_TINY_UNROLL
+  for (int k = 1; k < kN; ++k) {
+    Real<V> terms = 0;
+    PIVOTRY_TINY_UNROLL
+    for (int i = 0; i < k; ++i) {
+      terms += rough_size(factors.at[k][i]) *
+               rough_size(kCholesky ? factors.at[k][i] : factors.at[i][k]);
+    }
+    const Real<V> diagonal = rough_size(factors.at[k][k]);
+    found = found || (kCholesky ? diagonal * diagonal : diagonal) < noise_level<V, kN>() * terms;
+  }
+  return found;
+}
+
+/// The keys of A's entries, which take the fewest registers while A is inverted.
+template <class V, int kN>
+PIVOTRY_TINY_INLINE Matrix<std::uint32_t, kN> size_keys(const Matrix<V, kN>& a) {
+  Matrix<std::uint32_t, kN> keys;
+  PIVOTRY_TINY_UNROLL
+  for (int e = 0; e < kN * kN; ++e) keys.at[e / kN][e % kN] = size_key(a.at[e / kN][e % kN]);
+  return keys;
+}
+
+/// Whether rounding errors in A's entries could make it singular. To first order, a relative change
+/// of δ in each changes det A by up to δ·Σ|aᵢⱼ|·|xⱼᵢ| of itself, where X = A⁻¹.
+template <class V, int kN>
+PIVOTRY_TINY_INLINE bool is_noise_inverse(const Matrix<std::uint32_t, kN>& a_keys,
+                                          const Matrix<V, kN>& x) {
+  Real<V> sensitivity = 0;
+  PIVOTRY_TINY_UNROLL
+  for (int e = 0; e < kN * kN; ++e) {
+    sensitivity += from_key<Real<V>>(a_keys.at[e / kN][e % kN]) * rough_size(x.at[e % kN][e / kN]);
+  }
+  return sensitivity * noise_level<V, kN>() > 1;
+}
+
+}  // namespace pivotry::tiny::detail
