@@ -1,5 +1,6 @@
 add_library(pivotry_library STATIC
   batched/batched.cpp
+  batched/cpu/kernels.cpp
   batched/cpu/steps.cpp
   batched/run.cpp
   core/backend.cpp
@@ -39,6 +40,8 @@ pivotry_warnings(pivotry_library)
 # Lets g++ vectorise loops that choose between floating-point values. It changes no result.
 set_source_files_properties(paths/cpu/kernels.cpp paths/cpu/settle.cpp paths/cpu/steps.cpp
   PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
+# Its loops are unrolled by hand, so -O3 only makes it larger.
+set_source_files_properties(batched/cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
 # The private headers, for the library and for the command, the tests and the benchmarks.
 add_library(pivotry_private INTERFACE)

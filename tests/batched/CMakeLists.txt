@@ -10,9 +10,10 @@ pivotry_add_test(batched_tests
   batch.cpp
   calling_test.cpp
   check_test.cpp
+  cpu_test.cpp
   fixture.cpp
   status_test.cpp)
-target_link_libraries(batched_tests PRIVATE pivotry_small_matrices)
+target_link_libraries(batched_tests PRIVATE pivotry_small_matrices hwy::hwy)
 target_compile_options(batched_tests PRIVATE -O1)
 if(PIVOTRY_WITH_CUDA)
   target_sources(batched_tests PRIVATE device_test.cpp)

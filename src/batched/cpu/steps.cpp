@@ -2,14 +2,21 @@
 #include "batched/steps.hpp"
 
 #include <algorithm>
+#include <cstddef>
+#include <vector>
 
 #include "batched/any_order.hpp"
+#include "batched/cpu/kernels.hpp"
 #include "core/buffer.hpp"
 #include "core/parallel.hpp"
 #include "core/scalar_types.hpp"
 
 namespace pivotry::batched {
 namespace {
+
+struct alignas(64) CacheLine {
+  std::byte bytes[64];
+};
 
 template <class T>
 class CpuSteps final : public Steps<T> {
@@ -27,15 +34,21 @@ class CpuSteps final : public Steps<T> {
     return workspace_entries(order) * sizeof(V);
   }
 
+  // The vector kernel goes first, and the plain code takes whatever it leaves.
   void eliminate(const Task<T>& task) override {
     const Index workers = std::min<Index>(task.count, backend_.threads());
     const Index entries = workspace_entries(task.order());
     const core::Buffer<V> workspace(backend_, workers * entries);
-    const Index share = core::divide_up(task.count, workers);
-    core::for_each_part(task.count, share, task.count * task.a.size(), [&](core::Range part) {
-      const Eliminator<T, Solo> eliminator({}, task.order(),
-                                           workspace.data() + part.first / share * entries);
-      for (Index item = part.first; item < part.last; ++item) eliminator.run(task, item);
+    const Index lines = core::divide_up(kernel_.workspace_bytes(task), sizeof(CacheLine));
+    if (std::ssize(groups_) < workers * lines) groups_.resize(workers * lines);
+
+    for_each_share(task, [&](core::Range share, Index worker) {
+      const Task<T> part = task.slice(share.first, share.size());
+      if (lines > 0) kernel_.run(part, groups_[worker * lines].bytes);
+      const Eliminator<T, Solo> plain({}, task.order(), workspace.data() + worker * entries);
+      for (Index item = 0; item < part.count; ++item) {
+        if (lines == 0 || part.status[item] == cpu::kUnfinished) plain.run(part, item);
+      }
     });
   }
 
@@ -48,17 +61,28 @@ class CpuSteps final : public Steps<T> {
   }
 
  private:
+  // Calls body(items, worker) with an equal share for each thread.
+  template <class Body>
+  void for_each_share(const Task<T>& task, Body body) const {
+    const Index size = core::divide_up(task.count, backend_.threads());
+    core::for_each_part(task.count, size, task.count * task.a.size(),
+                        [&](core::Range share) { body(share, share.first / size); });
+  }
+
   template <class Body>
   void for_each_checker(const Task<T>& task, const Twin<T>& twin, Body body) const {
-    const Index share = core::divide_up(task.count, backend_.threads());
-    core::for_each_part(task.count, share, task.count * task.a.size(), [&](core::Range part) {
-      for (Index item = part.first; item < part.last; ++item) {
+    for_each_share(task, [&](core::Range share, Index /*worker*/) {
+      for (Index item = share.first; item < share.last; ++item) {
         body(Checker<T, Solo>({}, task, twin, item));
       }
     });
   }
 
   core::Backend& backend_;
+  cpu::Kernel<T> kernel_ = cpu::best_kernel<T>();
+  // The kernel's workspaces are bounded, like the threads' stacks, and do not count against the
+  // memory limit. If they did, the limit would choose the code, and so the bits of the answers.
+  std::vector<CacheLine> groups_;
 };
 
 }  // namespace
