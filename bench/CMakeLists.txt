@@ -1,7 +1,9 @@
 find_package(benchmark REQUIRED)
 find_package(LAPACK REQUIRED)
 
-add_executable(pivotry_bench main.cpp dense_cpu_bench.cpp paths_cpu_bench.cpp scipy_peer.cpp)
+add_executable(pivotry_bench
+  main.cpp batched_cpu_bench.cpp dense_cpu_bench.cpp paths_cpu_bench.cpp python_peer.cpp
+  scipy_peer.cpp)
 target_compile_definitions(pivotry_bench PRIVATE PIVOTRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(pivotry_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(pivotry_bench PRIVATE

@@ -83,6 +83,7 @@ inline void add_case(const std::string& name, int runs,
 
 void add_dense_cpu_cases();
 void add_dense_gpu_cases();
+void add_batched_cpu_cases();
 void add_paths_cpu_cases();
 void add_paths_gpu_cases();
 void add_tiny_gpu_cases();

@@ -13,8 +13,7 @@ struct SciPyRun {
   double distance_sum = 0;  ///< Of the finite distances.
 };
 
-/// Runs `method` of scipy.sparse.csgraph once, under PIVOTRY_PYTHON or else python3. Throws, saying
-/// why, if SciPy is missing or fails.
+/// Runs `method` of scipy.sparse.csgraph once. Throws, saying why, if SciPy is missing or fails.
 SciPyRun run_scipy(const std::string& method, Index vertices, std::span<const Edge<double>> edges,
                    bool predecessors);
 
