@@ -88,6 +88,7 @@ void add_batched_cpu_cases();
 void add_paths_cpu_cases();
 void add_paths_gpu_cases();
 void add_tiny_gpu_cases();
+void add_tiny_error_cases();
 void add_batched_gpu_cases();
 
 }  // namespace pivotry::bench
