@@ -14,7 +14,7 @@ enum class Status : std::uint8_t {
   out_of_range,           ///< The answer exists, but the number type cannot hold it.
   check_failed,           ///< An answer was computed and its check rejected it. Do not use it.
   negative_cycle,         ///< The graph has one, so it has no shortest paths.
-  not_finite,             ///< A small matrix holds a NaN or an infinity.
+  not_finite,             ///< A small matrix holds a NaN or an infinity, or made one on the way.
   not_positive_definite,  ///< The matrix has no Cholesky factor.
 };
 

@@ -10,6 +10,9 @@
 //   const T* a;     determinant<5>(a)     likewise
 //   a(row, column)  determinant<5>(a)     an accessor, called once for each entry
 //
+// Columns may have any scales, but rows are not equilibrated: as with LAPACK, rows that differ in
+// size by many orders cost digits, and can make a regular matrix look singular.
+//
 // The namespace `detail` and the headers in tiny/ are private.
 #pragma once
 
@@ -20,12 +23,12 @@
 #include "pivotry/tiny/determinant.hpp"
 #include "pivotry/tiny/elimination.hpp"
 #include "pivotry/tiny/expansion.hpp"
-#include "pivotry/tiny/matrix.hpp"
+#include "pivotry/tiny/holders.hpp"
 #include "pivotry/tiny/singularity.hpp"
 
 namespace pivotry::tiny {
 
-/// LU with partial pivoting: the default, and accurate for any matrix.
+/// LU with partial pivoting: the default, for any matrix whose rows are of like size.
 struct Pivoted {};
 /// LU without pivoting: the fastest, for diagonally dominant and positive definite matrices only. A
 /// zero pivot that pivoting would have avoided gives NaN.
@@ -51,7 +54,7 @@ struct Elimination {
 
 template <class T>
 PIVOTRY_TINY_INLINE LogDeterminant<T> logarithm(const Product<Number<T>>& product) {
-  return {same_bits<T>(product.phase()), product.log_abs()};
+  return {detail::same_bits<T>(product.phase()), product.log_abs()};
 }
 
 // Calls the private constructors of the factors.
@@ -96,11 +99,7 @@ class Lu {
  public:
   /// ok; singular, if a pivot is zero or only rounding noise; or not_finite, if A holds a NaN or an
   /// infinity, or its elimination made one.
-  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const {
-    const Status exact = factors_.determinant.status();
-    return exact == Status::ok && detail::has_noise_pivot<false>(factors_.lu) ? Status::singular
-                                                                              : exact;
-  }
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return status_of(factors_); }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
     return detail::same_bits<T>(row > column ? factors_.lu.at[row][column]
@@ -124,9 +123,9 @@ class Lu {
   /// As tiny::solve.
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
-    auto x = detail::load<kN, detail::kSides<B>>(b);
+    auto x = detail::load_sides<detail::Number<T>, kN>(b);
     const Status solved = substitute(factors_, status(), x);
-    store(x, b);
+    detail::store(x, b);
     return solved;
   }
 
@@ -138,6 +137,7 @@ class Lu {
   detail::LuFactors<V, kN> factors_;
 };
 
+/// Factors A, for any number of solves. The result is an Lu<T, N>.
 template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE auto lu(A&& a, Method /*method*/ = {}) {
   constexpr int kN = detail::kOrder<kGiven, A>;
@@ -170,9 +170,9 @@ class Cholesky {
   /// As tiny::solve.
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
-    auto x = detail::load<kN, detail::kSides<B>>(b);
+    auto x = detail::load_sides<detail::Number<T>, kN>(b);
     const Status solved = substitute_cholesky(l_, status(), x);
-    store(x, b);
+    detail::store(x, b);
     return solved;
   }
 
@@ -198,20 +198,22 @@ template <int kGiven = 0, class A>
 /// overflows. Unless it is ok, x is all NaN.
 template <int kGiven = 0, class A, class B, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(A&& a, B&& b, Method method = {}) {
-  return lu<kGiven>(a, method).solve(b);
+  return tiny::lu<kGiven>(a, method).solve(b);
 }
 
-/// Writes A⁻¹ to `x`, which may be `a`. The status is ok; singular, if rounding errors in A's
-/// entries could make it so; not_finite; or out_of_range. Unless it is ok, the inverse is all NaN.
+/// Writes A⁻¹ to `x`, which may be `a`. The status is that of lu(a), or singular if rounding errors
+/// in A's entries could make it so, or out_of_range. Unless it is ok, the inverse is all NaN.
 template <int kGiven = 0, class A, class X>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status inverse(A&& a, X&& x) {
   constexpr int kN = detail::kOrder<kGiven, A>;
   auto matrix = detail::load<kN, kN>(a);
   const auto sizes = size_keys(matrix);
-  Status status = invert(matrix);
-  if (status == Status::ok && is_noise_inverse(sizes, matrix))
+  const auto factors = detail::factor_lu<true>(matrix);
+  Status status = invert(factors, status_of(factors), matrix);
+  if (status == Status::ok && is_noise_inverse(sizes, matrix)) {
     status = seal(matrix, Status::singular);
-  store(matrix, x);
+  }
+  detail::store(matrix, x);
   return status;
 }
 

@@ -1,5 +1,5 @@
 // Elimination of one matrix of any order by a team, in a workspace. It serves the orders that are
-// too large for registers, with the same steps and statuses as pivotry/tiny.
+// too large for registers.
 #pragma once
 
 #include <cmath>

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <complex>
+#include <cstring>
 
 #include "pivotry/tiny.hpp"
 
@@ -13,11 +14,11 @@ namespace pivotry::test {
 /// The user's data, and what each form of each call makes of it.
 template <class T>
 struct Holders {
-  static constexpr int kDeterminants = 8;
+  static constexpr int kDeterminants = 7;
 
   T rows[3][3];
   T flat[9];
-  T padded[4][5];  ///< The matrix is its leading block.
+  T sides[3][2];
   T vector[3];
   T pointed_at[3];
   T inverse[3][3];
@@ -35,18 +36,18 @@ PIVOTRY_TINY_INLINE void use_holders(Holders<T>& h) {
   h.determinants[0] = tiny::determinant(h.rows);
   h.determinants[1] = tiny::determinant(read_only.flat, tiny::Unpivoted{});
   h.determinants[2] = tiny::determinant<3>(pointer, tiny::Expansion{});
-  h.determinants[3] = tiny::determinant<3>(h.padded);
   h.determinants[4] = tiny::determinant<3>(&h.rows[0]);
   h.determinants[5] = tiny::determinant<3>([&](int i, int j) {
     ++h.accessor_calls;
     return h.rows[j][i];
   });
   h.determinants[6] = tiny::lu(read_only.rows).determinant();
-  h.determinants[7] = tiny::cholesky<3>(pointer).determinant();
+  h.determinants[3] = tiny::cholesky<3>(pointer).determinant();
   h.phase = tiny::slogdet(h.flat).phase;
   const auto write = [&](int i, int j) -> T& { return h.flat_inverse[3 * i + j]; };
   h.all_ok = tiny::solve(h.rows, h.vector) == Status::ok &&
              tiny::solve<3>(pointer, &h.pointed_at[0], tiny::Unpivoted{}) == Status::ok &&
+             tiny::solve(h.rows, &h.sides[0]) == Status::ok &&
              tiny::inverse(h.flat, h.inverse) == Status::ok &&
              tiny::inverse(h.rows, write) == Status::ok;
 }
@@ -61,10 +62,10 @@ class HolderJudge {
     for (int i = 0; i < 3; ++i) {
       Std side = 0;
       for (int j = 0; j < 3; ++j) {
-        h.rows[i][j] = h.flat[3 * i + j] = h.padded[i][j] = cast<T>(entry(i, j));
+        h.rows[i][j] = h.flat[3 * i + j] = cast<T>(entry(i, j));
         side += entry(i, j) * solution(j);
       }
-      h.vector[i] = h.pointed_at[i] = cast<T>(side);
+      h.vector[i] = h.pointed_at[i] = h.sides[i][0] = h.sides[i][1] = cast<T>(side);
     }
   }
 
@@ -76,6 +77,7 @@ class HolderJudge {
     expect_near(cast<Std>(h.phase), 1);
     for (int i = 0; i < 3; ++i) {
       expect_near(cast<Std>(h.vector[i]), solution(i));
+      expect_near(cast<Std>(h.sides[i][1]), solution(i));
       expect_near(cast<Std>(h.pointed_at[i]), solution(i));
       for (int j = 0; j < 3; ++j) {
         Std sum = 0;

@@ -27,7 +27,7 @@ TEST(TinyHolders, ContainersAndViews) {
   const std::vector<double> vector = {1, 2, 3, 4};
   const std::array<std::array<double, 2>, 2> nested = {{{1, 2}, {3, 4}}};
   EXPECT_EQ(tiny::determinant<2>(vector), -2);
-  EXPECT_EQ(tiny::determinant<2>(nested), -2);
+  EXPECT_EQ(tiny::determinant(nested), -2);
 
   std::array<double, 4> inverse{};
   ASSERT_EQ(tiny::inverse<2>(MatrixView(vector.data(), 2, 2, Layout::column_major), inverse),

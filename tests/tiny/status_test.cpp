@@ -76,6 +76,38 @@ TEST_P(TinyStatuses, ASingularMatrixWithNoZeroPivotIsNearlyAlwaysFlagged) {
   for_each_setting(body, 2);
 }
 
+// The huge entries of this one's computed inverse all meet zeros of A.
+TEST_P(TinyStatuses, ASparseSingularMatrixHasNoInverse) {
+  const auto body = [](Setting& s) {
+    ExactMatrix a = identity(s.n);
+    const int block[3][3] = {{3, 0, 0}, {15, -18, 12}, {15, 0, 0}};
+    for (int e = 0; e < 9; ++e) a.view()(e / 3, e % 3) = block[e / 3][e % 3];
+    expect_flagged(s, Routine::inverse, {a}, Status::singular);
+  };
+  for_each_setting(body, 3);
+}
+
+TEST_P(TinyStatuses, ATriangleWhoseColumnSpansMoreThanTheRange) {
+  const auto body = [](Setting& s) {
+    ExactMatrix a = identity(s.n);
+    a.view()(s.n - 2, s.n - 2) = a.view()(s.n - 2, s.n - 1) = s.type.greatest / 1024;
+    a.view()(s.n - 1, s.n - 1) = s.type.least_normal;
+    for (const Routine routine : {Routine::pivoted, Routine::unpivoted, Routine::lu}) {
+      EXPECT_EQ(s.run(routine, {a})[0].determinant,
+                Exact(s.type.greatest / 1024 * s.type.least_normal));
+    }
+  };
+  for_each_setting(body, 2);
+}
+
+TEST_P(TinyStatuses, ASolutionMayBeTheLargestNumber) {
+  for_each_setting([](Setting& s) {
+    ExactMatrix b = s.families.random(s.n, kTinySides);
+    b.view()(0, 0) = s.type.greatest;
+    EXPECT_EQ(s.run(Routine::lu, {identity(s.n)}, {b})[0].x.entries, b.entries);
+  });
+}
+
 TEST_P(TinyStatuses, WithoutPivotingAZeroPivotIsNotTakenForSingularity) {
   const auto body = [](Setting& s) {
     const ExactMatrix reversal = generate<Exact>(

@@ -2,8 +2,6 @@
 // only if its pivot is so large or small that plain arithmetic might leave the range.
 #pragma once
 
-#include <cstdint>
-
 #include "pivotry/tiny/exchanges.hpp"
 #include "pivotry/tiny/matrix.hpp"
 #include "pivotry/tiny/scaling.hpp"
@@ -14,15 +12,6 @@ namespace pivotry::tiny::detail {
 template <class V, int kN>
 inline constexpr int kReach = (Format<Real<V>>::kBias - 1) / kN - 1;
 
-/// Scales a column, from row `first` down, to suit `key`. Returns the exponent that it lost.
-template <class V, int kN>
-PIVOTRY_TINY_INLINE int scale_column(Matrix<V, kN>& a, int first, int column, std::uint32_t key) {
-  const Scale<Real<V>> scale(key);
-  PIVOTRY_TINY_UNROLL
-  for (int i = first; i < kN; ++i) a.at[i][column] = a.at[i][column] * scale.factor;
-  return scale.exponent;
-}
-
 /// Takes the block after row and column k to its Schur complement, and returns the pivot. With no
 /// pivoting, a zero pivot does not show that the matrix is singular, so it makes NaN.
 template <bool kPivoting, class V, int kN>
@@ -32,7 +21,10 @@ PIVOTRY_TINY_INLINE Product<V> eliminate_column(Matrix<V, kN>& a, int k) {
   int exponent = 0;
   Real<V> size = divisor<kPivoting>(pivot);
   if (PIVOTRY_TINY_RARELY(!is_near_one<kDivisorReach>(size))) {
-    exponent = scale_column(a, k, k, size_key(pivot));
+    const Scale<Real<V>> scale(size_key(pivot));
+    PIVOTRY_TINY_UNROLL
+    for (int i = k; i < kN; ++i) a.at[i][k] = a.at[i][k] * scale.factor;
+    exponent = scale.exponent;
     size = divisor<kPivoting>(pivot);
   }
 
@@ -49,21 +41,17 @@ PIVOTRY_TINY_INLINE Product<V> eliminate_column(Matrix<V, kN>& a, int k) {
 /// The last 2 × 2 block's ad − bc is as stable as a pivoted step, and needs no exchange and no
 /// division. A moderate result shows that neither product overflowed or lost anything by underflow.
 template <class V, int kN>
-PIVOTRY_TINY_INLINE Product<V> last_block_determinant(Matrix<V, kN>& a) {
-  constexpr int kFirst = kN - 2;
-  constexpr int kLast = kN - 1;
-  const auto cross = [&m = a.at] {
-    return minus_product(m[kFirst][kFirst] * m[kLast][kLast], m[kLast][kFirst], m[kFirst][kLast]);
-  };
-  const V plain = cross();
-  if (!PIVOTRY_TINY_RARELY((!is_near_one<kReach<V, kN>>(plain)))) return {plain, 0};
-
-  int exponent = 0;
-  PIVOTRY_TINY_UNROLL
-  for (int j = kFirst; j < kN; ++j) {
-    exponent += scale_column(a, kFirst, j, larger_key(size_key(a.at[kFirst][j]), a.at[kLast][j]));
+PIVOTRY_TINY_INLINE Product<V> last_block_determinant(const Matrix<V, kN>& m) {
+  const V a = m.at[kN - 2][kN - 2];
+  const V b = m.at[kN - 2][kN - 1];
+  const V c = m.at[kN - 1][kN - 2];
+  const V d = m.at[kN - 1][kN - 1];
+  const V plain = minus_product(a * d, c, b);
+  if (PIVOTRY_TINY_RARELY((!is_near_one<kReach<V, kN>>(plain)))) {
+    using Split = Product<V>;
+    return Split::of(a).times(Split::of(d)).minus(Split::of(c).times(Split::of(b)));
   }
-  return Product<V>::of(cross(), exponent);
+  return {plain, 0};
 }
 
 /// With kLogarithmic the mantissa stays in range even if the determinant is far outside it.

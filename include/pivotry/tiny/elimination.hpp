@@ -1,4 +1,4 @@
-// LU factors, substitution and the Gauss-Jordan inverse of a matrix in registers.
+// The LU factors of a matrix in registers, and the solutions and the inverse that they give.
 #pragma once
 
 #include "pivotry/status.hpp"
@@ -61,41 +61,42 @@ PIVOTRY_TINY_INLINE Status substitute(const LuFactors<V, kN>& factors, Status st
   return seal(b, status);
 }
 
-/// A ← A⁻¹. Row operations take [P·A | I] to [D | Y] for a diagonal D, and A⁻¹ = D⁻¹·Y·P. Column k
-/// of Y takes the place of column k of A. Dividing by D last keeps the steps blind to the columns'
-/// scales.
+/// X ← A⁻¹ = D⁻¹·V⁻¹·L⁻¹·P, where U = V·D for U's diagonal D. V is blind to the scales of A's
+/// columns, so nothing overflows before the last division. `status` is that of the factorization.
 template <class V, int kN>
-PIVOTRY_TINY_INLINE Status invert(Matrix<V, kN>& a) {
-  Exchanges<kN> exchanges;
-  V diagonal[kN];
-  std::uint32_t largest = 0;
-  bool singular = false;
+PIVOTRY_TINY_INLINE Status invert(const LuFactors<V, kN>& factors, Status status,
+                                  Matrix<V, kN>& inverse) {
+  const auto& lu = factors.lu.at;
+  auto& x = inverse.at;
+  // X·V = I, from the first column on.
   PIVOTRY_TINY_UNROLL
-  for (int k = 0; k < kN; ++k) {
-    exchanges.choose_pivot(a, k, 0);
-    diagonal[k] = a.at[k][k];
-    largest = larger_key(largest, diagonal[k]);
-    singular = singular || is_zero(diagonal[k]);
-    const Pivot<V> pivot(diagonal[k]);
-    a.at[k][k] = from_real<V>(1);
+  for (int j = 0; j < kN; ++j) {
+    const Pivot<V> pivot(lu[j][j]);
+    PIVOTRY_TINY_UNROLL
+    for (int k = 0; k < j; ++k) {
+      const V v = pivot.divide(lu[k][j]);
+      x[k][j] = -v;
+      PIVOTRY_TINY_UNROLL
+      for (int i = 0; i < k; ++i) x[i][j] = minus_product(x[i][j], x[i][k], v);
+    }
+    x[j][j] = from_real<V>(1);
+  }
+  // X·L = V⁻¹, from the last column back.
+  PIVOTRY_TINY_UNROLL
+  for (int j = kN - 2; j >= 0; --j) {
     PIVOTRY_TINY_UNROLL
     for (int i = 0; i < kN; ++i) {
-      if (i == k) continue;
-      const V multiplier = pivot.divide(a.at[i][k]);
+      if (i > j) x[i][j] = V{};
       PIVOTRY_TINY_UNROLL
-      for (int j = 0; j < kN; ++j) {
-        a.at[i][j] = j == k ? -multiplier : minus_product(a.at[i][j], multiplier, a.at[k][j]);
-      }
+      for (int k = j + 1; k < kN; ++k) x[i][j] = minus_product(x[i][j], x[i][k], lu[k][j]);
     }
   }
   PIVOTRY_TINY_UNROLL
   for (int e = 0; e < kN * kN; ++e) {
-    a.at[e / kN][e % kN] = Pivot<V>(diagonal[e / kN]).divide(a.at[e / kN][e % kN]);
+    x[e / kN][e % kN] = Pivot<V>(lu[e / kN][e / kN]).divide(x[e / kN][e % kN]);
   }
-  exchanges.apply_to_columns(a);
-  return seal(a, !is_finite_key<V>(largest) ? Status::not_finite
-                 : singular                 ? Status::singular
-                                            : Status::ok);
+  factors.exchanges.apply_to_columns(inverse);
+  return seal(inverse, status);
 }
 
 }  // namespace pivotry::tiny::detail

@@ -30,7 +30,7 @@ struct PartOf<T, std::void_t<typename T::value_type>> {
 };
 
 template <class T>
-struct PartOf<T, std::void_t<decltype(T::x), decltype(T::y)>> {
+struct PartOf<T, std::enable_if_t<std::is_same_v<decltype(T::x), decltype(T::y)>>> {
   using Type = decltype(T::x);
 };
 
@@ -66,7 +66,7 @@ PIVOTRY_TINY_INLINE To same_bits(From from) {
 
 template <class T>
 PIVOTRY_TINY_INLINE Number<T> to_number(T x) {
-  return same_bits<Number<T>>(x);
+  return detail::same_bits<Number<T>>(x);
 }
 
 /// The real number x as a V.

@@ -22,10 +22,3 @@
 #else
 #define PIVOTRY_TINY_RARELY(condition) (condition)
 #endif
-
-// Precedes a template that calls the user's code, which may be for the host or the device alone.
-#if defined(__NVCC__)
-#define PIVOTRY_TINY_CALLS_USER_CODE _Pragma("nv_exec_check_disable")
-#else
-#define PIVOTRY_TINY_CALLS_USER_CODE
-#endif

@@ -160,8 +160,11 @@ struct Pivot {
         mantissa(x * scale.factor),
         inverse(reciprocal(mantissa, divisor<kFiniteAtZero>(mantissa))) {}
 
-  /// y/x. It is right even where 1/x would overflow.
-  [[nodiscard]] PIVOTRY_TINY_INLINE V divide(V y) const { return y * scale.factor * inverse; }
+  /// y/x. It is right even where 1/x would overflow, and no step is larger than the quotient by
+  /// more than a complex product's √2.
+  [[nodiscard]] PIVOTRY_TINY_INLINE V divide(V y) const {
+    return y * (scale.factor * Real<V>{0.25}) * (inverse * Real<V>{4});
+  }
 
   Scale<Real<V>> scale;
   V mantissa;
@@ -185,6 +188,20 @@ struct Product {
   }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE Product normalized() const { return of(mantissa, exponent); }
+
+  /// The difference, in the units of the larger term.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Product minus(Product other) const {
+    const bool larger =
+        is_zero(other.mantissa) || (!is_zero(mantissa) && exponent > other.exponent);
+    const int common = larger ? exponent : other.exponent;
+    const auto unit = [common](int own) {
+      constexpr int kNegligible = 1 - Format<R>::kBias;
+      return power_of_two<R>(own > common                 ? 0
+                             : own - common < kNegligible ? kNegligible
+                                                          : own - common);
+    };
+    return of(mantissa * unit(exponent) + -other.mantissa * unit(other.exponent), common);
+  }
 
   /// What the pivots say of their matrix. A NaN or an infinity always ends up in some pivot.
   [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const {

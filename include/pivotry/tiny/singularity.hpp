@@ -1,9 +1,10 @@
 // Rounding seldom leaves an exactly zero pivot in a singular matrix. These tests see that what it
-// left is noise. They cost O(N²), and no scaling of rows or columns changes their verdict.
+// left is noise. They cost O(N²), and given the order of the pivots, are blind to scaling.
 #pragma once
 
 #include <cstdint>
 
+#include "pivotry/tiny/elimination.hpp"
 #include "pivotry/tiny/matrix.hpp"
 #include "pivotry/tiny/scaling.hpp"
 
@@ -38,6 +39,12 @@ PIVOTRY_TINY_INLINE bool has_noise_pivot(const Matrix<V, kN>& factors) {
     found = found || (kCholesky ? diagonal * diagonal : diagonal) < noise_level<V, kN>() * terms;
   }
   return found;
+}
+
+template <class V, int kN>
+PIVOTRY_TINY_INLINE Status status_of(const LuFactors<V, kN>& factors) {
+  const Status exact = factors.determinant.status();
+  return exact == Status::ok && has_noise_pivot<false>(factors.lu) ? Status::singular : exact;
 }
 
 /// The keys of A's entries, which take the fewest registers while A is inverted.

@@ -8,8 +8,6 @@
 namespace pivotry::batched::gpu {
 namespace {
 
-constexpr int kThreads = 64;
-
 // What one group of lanes does. A group past the end of the batch keeps step with its warp by
 // repeating the last matrix, and writes nothing.
 template <class V, int kWidth, Operation kOperation>
@@ -178,9 +176,9 @@ class Group {
 };
 
 template <class V, int kWidth, Operation kOperation>
-__global__ void __launch_bounds__(kThreads) eliminate_in_lanes(const Task<V> task) {
+__global__ void __launch_bounds__(kMostLaneThreads) eliminate_in_lanes(const Task<V> task) {
   using Lanes = Group<V, kWidth, kOperation>;
-  const Index thread = Index{blockIdx.x} * kThreads + threadIdx.x;
+  const Index thread = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   if ((thread - cuda::lane_id()) / Lanes::kLanes >= task.count) return;
   Lanes group(task, thread / Lanes::kLanes,
               cuda::dynamic_shared<V>() + threadIdx.x / Lanes::kLanes * Lanes::kSharedEntries);
@@ -198,12 +196,12 @@ void launch_narrowest(cuda::Backend& backend, const Task<V>& task) {
   if constexpr (kWidth > kThreadOrder<V>) {
     for_operation(task.operation, [&](auto known) {
       using Lanes = Group<V, kWidth, decltype(known)::value>;
+      constexpr std::size_t kGroupBytes = Lanes::kSharedEntries * sizeof(V);
+      constexpr int kThreads = threads_for(cuda::kWarpSize / Lanes::kLanes * kGroupBytes);
       constexpr int kGroups = kThreads / Lanes::kLanes;
       cuda::launch(backend, "eliminate_in_lanes",
                    eliminate_in_lanes<V, kWidth, decltype(known)::value>,
-                   {core::divide_up(task.count, kGroups), kThreads,
-                    kGroups * Lanes::kSharedEntries * sizeof(V)},
-                   task);
+                   {core::divide_up(task.count, kGroups), kThreads, kGroups * kGroupBytes}, task);
     });
   }
 }

@@ -16,6 +16,12 @@ using arithmetic::Matrix;
 
 constexpr int kMostThreads = 256;
 
+template <class V, int N>
+__device__ __forceinline__ Status invert(Matrix<V, N>& a) {
+  const auto factors = arithmetic::factor_lu<true>(a);
+  return arithmetic::invert(factors, factors.determinant.status(), a);
+}
+
 // A column at a time, straight from global memory, since their number is not known here.
 template <class V, int N>
 __device__ __forceinline__ Status solve(const Matrix<V, N>& a, Item<V> b, int sides) {
@@ -53,7 +59,7 @@ __global__ void __launch_bounds__(kMostThreads) eliminate_in_threads(Task<V> tas
     task.status[item] = solve(a, task.x[item], task.x.columns);
   } else {
     const Status status =
-        kOperation == Operation::inverse ? arithmetic::invert(a) : arithmetic::factor_cholesky(a);
+        kOperation == Operation::inverse ? invert(a) : arithmetic::factor_cholesky(a);
     if (item < task.count) task.status[item] = status;
     tile.store(a, task.x);
   }

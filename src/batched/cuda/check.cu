@@ -79,14 +79,12 @@ struct WarpMemory {
   int entries;
 };
 
-constexpr int kThreads = 64;
-
 template <class T, Pass kPass>
-__global__ void __launch_bounds__(kThreads)
+__global__ void __launch_bounds__(kMostLaneThreads)
     check_in_lanes(const Task<T> task, const Twin<T> twin, int lanes) {
   const int capacity = cuda::kWarpSize / lanes;
   const Index first =
-      (Index{blockIdx.x} * (kThreads / cuda::kWarpSize) + cuda::warp_id()) * capacity;
+      (Index{blockIdx.x} * (blockDim.x / cuda::kWarpSize) + cuda::warp_id()) * capacity;
   if (first >= task.count) return;
   const int matrices =
       static_cast<int>(task.count - first < capacity ? task.count - first : capacity);
@@ -148,9 +146,10 @@ void launch_pass(cuda::Backend& backend, const Task<T>& task, const Twin<T>& twi
   const int lanes = static_cast<int>(
       std::bit_ceil(std::clamp<unsigned>(n * n / kEntriesPerLane, 1, std::max(n, 1))));
   const WarpMemory<T, kPass> memory(n, cuda::kWarpSize / lanes);
+  const int threads = threads_for(memory.entries * sizeof(T));
   cuda::launch(backend, "check_in_lanes", check_in_lanes<T, kPass>,
-               {core::divide_up(task.count, kThreads / lanes), kThreads,
-                kThreads / cuda::kWarpSize * memory.entries * sizeof(T)},
+               {core::divide_up(task.count, threads / lanes), threads,
+                threads / cuda::kWarpSize * memory.entries * sizeof(T)},
                task, twin, lanes);
 }
 

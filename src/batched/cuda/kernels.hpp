@@ -21,6 +21,12 @@ inline constexpr int kThreadOrder = sizeof(V) == 16 ? 6 : 8;
 /// The largest order with a lane for each row.
 inline constexpr int kWarpOrder = 32;
 
+/// Two warps, or one where two might need more shared memory than the oldest GPUs' 64 KiB.
+constexpr int threads_for(std::size_t shared_bytes_per_warp) {
+  return shared_bytes_per_warp <= (32 << 10) ? 64 : 32;
+}
+inline constexpr int kMostLaneThreads = threads_for(0);
+
 template <Operation kOperation>
 using Known = std::integral_constant<Operation, kOperation>;
 
