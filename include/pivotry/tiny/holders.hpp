@@ -36,9 +36,12 @@ struct RowsOf<Held, std::void_t<decltype(std::declval<Held&>()[0][0])>> {
   static constexpr int kWidth = kLength<Bare<decltype(std::declval<Held&>()[0])>>;
 };
 
-/// An entry of an accessor, of an array of rows, or of a flat array with rows of kColumns. nvcc
-/// warns here of an accessor or a container that is for the host alone. That stays on: in a kernel
-/// it would drop the call and compute on rubbish.
+/// An entry of an accessor, of an array of rows, or of a flat array with rows of kColumns. nvcc's
+/// host pass must let an accessor for the device alone through. Its device pass goes on warning of
+/// one for the host alone, since a kernel would drop that call and compute on rubbish.
+#if defined(__NVCC__) && !defined(__CUDA_ARCH__)
+#pragma nv_exec_check_disable
+#endif
 template <int kColumns, class Held>
 PIVOTRY_TINY_INLINE decltype(auto) entry(Held& held, int row, int column) {
   if constexpr (kIsAccessor<Held>) {
