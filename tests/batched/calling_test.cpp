@@ -62,7 +62,7 @@ class Misuse : public OnTarget {
   }
 
   static void expect_refused(const std::string& text, const std::function<void()>& call) {
-    expect_error<UsageError>(text, call);
+    expect_error<UsageError>(text, std::cref(call));
   }
   void expect_inv_refused(const std::string& text, BatchView<const double> from,
                           BatchView<double> to) {

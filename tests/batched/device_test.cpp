@@ -14,8 +14,6 @@ namespace {
 
 using Bytes = std::vector<std::byte>;
 
-constexpr std::array<Index, 5> kSomeOrders = {3, 8, 17, 40, 130};
-
 template <class Handle>
 using Owner = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
 
@@ -109,12 +107,6 @@ class InDeviceMemory : public OnTarget {
     batch.run(context());
     return batch;
   }
-
-  static Owner<cudaStream_t> make_stream() {
-    cudaStream_t stream = nullptr;
-    cuda::check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "making a stream");
-    return {stream, cudaStreamDestroy};
-  }
 };
 
 TEST_P(InDeviceMemory, NothingOutsideTheArraysIsTouchedAtAnyAlignment) {
@@ -131,6 +123,29 @@ TEST_P(InDeviceMemory, NothingOutsideTheArraysIsTouchedAtAnyAlignment) {
     }
   });
 }
+
+// A user's stream, and a context that works in it.
+class OnAStream : public InDeviceMemory {
+ protected:
+  void SetUp() override {
+    InDeviceMemory::SetUp();
+    if (IsSkipped() || HasFatalFailure()) return;
+    cudaStream_t made = nullptr;
+    cuda::check(cudaStreamCreateWithFlags(&made, cudaStreamNonBlocking), "making a stream");
+    stream.reset(made);
+    streamed = make_context(GetParam(), {.stream = made});
+  }
+
+  // Each family of kernels, on f32 and c128.
+  static void for_some_calls(const std::function<void(const Call&, Index)>& body) {
+    for_each_call(kFunctions, {{3, 8, 17, 40, 130}}, [&](const Call& call, Index n) {
+      if (call.type.is_complex != call.type.is_single) body(call, n);
+    });
+  }
+
+  Owner<cudaStream_t> stream{nullptr, cudaStreamDestroy};
+  Context streamed{Device::cpu()};
+};
 
 // Holds up a stream until it is opened. It gives way in the end, so that a call that waits for the
 // stream fails its test and does not hang.
@@ -155,11 +170,8 @@ class Gate {
   std::future<void> opened_ = opener_.get_future();
 };
 
-TEST_P(InDeviceMemory, ACallJoinsTheUsersStreamAndDoesNotWait) {
-  const Owner<cudaStream_t> stream = make_stream();
-  Context streamed = make_context(GetParam(), {.stream = stream.get()});
-  for_each_call(kFunctions, kSomeOrders, [&](const Call& call, Index n) {
-    if (call.type.is_complex == call.type.is_single) return;
+TEST_P(OnAStream, ACallJoinsItAndDoesNotWait) {
+  for_some_calls([&](const Call& call, Index n) {
     const Batch batch = mixed_batch(call, n);
     const DeviceBatch resident(batch, batch.count());
     resident.start(streamed, batch);  // Loading a kernel may wait for the device.
@@ -175,11 +187,8 @@ TEST_P(InDeviceMemory, ACallJoinsTheUsersStreamAndDoesNotWait) {
   });
 }
 
-TEST_P(InDeviceMemory, AGraphReplaysACallOnNewData) {
-  const Owner<cudaStream_t> stream = make_stream();
-  Context streamed = make_context(GetParam(), {.stream = stream.get()});
-  for_each_call(kFunctions, kSomeOrders, [&](const Call& call, Index n) {
-    if (call.type.is_complex == call.type.is_single) return;
+TEST_P(OnAStream, AGraphReplaysACallOnNewData) {
+  for_some_calls([&](const Call& call, Index n) {
     const Batch batch = mixed_batch(call, n);
     const DeviceBatch resident(batch, batch.count());
 
@@ -225,6 +234,7 @@ TEST_P(InDeviceMemory, LargeBatchesHaveMoreEntriesThanAnIntCanCount) {
 }
 
 PIVOTRY_TEST_ON(InDeviceMemory, Target::cuda);
+PIVOTRY_TEST_ON(OnAStream, Target::cuda);
 
 }  // namespace
 }  // namespace pivotry::test

@@ -90,6 +90,16 @@ HWY_INLINE Numbers<T> from_reals(Reals<T> x) {
   }
 }
 
+/// Writes a T for each lane.
+template <class T>
+HWY_INLINE void store(Numbers<T> x, T* target) {
+  if constexpr (core::kIsComplex<T>) {
+    hn::StoreInterleaved2(x.part[0], x.part[1], Tag<T>(), reinterpret_cast<core::Real<T>*>(target));
+  } else {
+    hn::StoreU(x.part[0], Tag<T>(), target);
+  }
+}
+
 template <class T>
 HWY_INLINE Numbers<T> select(Mask<T> mask, Numbers<T> yes, Numbers<T> no) {
   for (int p = 0; p < kParts<T>; ++p) no.part[p] = hn::IfThenElse(mask, yes.part[p], no.part[p]);

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstring>
 
 #include "batched/cpu/eliminate-inl.hpp"
 #include "batched/cpu/kernels.hpp"
@@ -32,14 +31,13 @@ HWY_INLINE void write_statuses(LaneSet finished, int count, Status* status) {
 template <class T>
 HWY_INLINE LaneSet write_values(const Determinants<T>& found, int count, T* values) {
   const Numbers<T> value = times(found.mantissa, power_of_two<T>(found.exponent));
-  core::Real<T> tail[kLanes<T> * kParts<T>];
-  auto* const target = count == kLanes<T> ? reinterpret_cast<core::Real<T>*>(values) : tail;
-  if constexpr (core::kIsComplex<T>) {
-    hn::StoreInterleaved2(value.part[0], value.part[1], Tag<T>(), target);
+  if (count == kLanes<T>) {
+    store(value, values);
   } else {
-    hn::StoreU(value.part[0], Tag<T>(), target);
+    T all[kLanes<T>];
+    store(value, all);
+    std::copy_n(all, count, values);
   }
-  if (count < kLanes<T>) std::memcpy(static_cast<void*>(values), tail, count * sizeof(T));
   const Ints<T> limit = broadcast_int<T>(core::FloatFormat<core::Real<T>>::kBias - 1);
   return to_lane_set<T>(hn::RebindMask(Tag<T>(), hn::Lt(hn::Abs(found.exponent), limit)));
 }
@@ -48,16 +46,15 @@ HWY_INLINE LaneSet write_values(const Determinants<T>& found, int count, T* valu
 template <class T>
 HWY_INLINE void deliver_each(const Determinants<T>& found, LaneSet lanes, const Task<T>& task,
                              Index first) {
-  using V = arithmetic::Number<T>;
-  core::Real<T> parts[kParts<T>][kLanes<T>];
+  T mantissas[kLanes<T>];
   hn::TFromD<IntTag<T>> exponents[kLanes<T>];
-  for (int p = 0; p < kParts<T>; ++p) hn::StoreU(found.mantissa.part[p], Tag<T>(), parts[p]);
+  store(found.mantissa, mantissas);
   hn::StoreU(found.exponent, IntTag<T>(), exponents);
   for (int lane = 0; lane < kLanes<T>; ++lane) {
     if (!contains(lanes, lane)) continue;
-    V mantissa = arithmetic::from_real<V>(parts[0][lane]);
-    if constexpr (core::kIsComplex<T>) mantissa.im = parts[1][lane];
-    deliver_determinant(task, first + lane, {mantissa, static_cast<int>(exponents[lane])});
+    deliver_determinant(
+        task, first + lane,
+        {arithmetic::to_number(mantissas[lane]), static_cast<int>(exponents[lane])});
   }
 }
 
