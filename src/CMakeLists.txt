@@ -43,6 +43,14 @@ set_source_files_properties(paths/cpu/kernels.cpp paths/cpu/settle.cpp paths/cpu
 # Its loops are unrolled by hand, so -O3 only makes it larger.
 set_source_files_properties(batched/cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
+# pivotry/tiny.hpp alone, which has nothing to link.
+add_library(pivotry_tiny INTERFACE)
+add_library(pivotry::tiny ALIAS pivotry_tiny)
+set_target_properties(pivotry_tiny PROPERTIES EXPORT_NAME tiny)
+target_compile_features(pivotry_tiny INTERFACE cxx_std_17)
+target_include_directories(pivotry_tiny INTERFACE
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+
 # The private headers, for the library and for the command, the tests and the benchmarks.
 add_library(pivotry_private INTERFACE)
 target_include_directories(pivotry_private INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})

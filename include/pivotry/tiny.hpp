@@ -21,6 +21,7 @@
 #include "pivotry/tiny/elimination.hpp"
 #include "pivotry/tiny/expansion.hpp"
 #include "pivotry/tiny/matrix.hpp"
+#include "pivotry/tiny/singularity.hpp"
 
 namespace pivotry::tiny {
 
@@ -63,11 +64,12 @@ struct Factory {
 
 }  // namespace detail
 
-/// The determinant. An exactly zero pivot gives 0, and a NaN or an infinity in A gives NaN (from an
-/// expansion, NaN or an infinity). Partial products of the pivots do not overflow or underflow.
-template <int N = 0, class A, class Method = Pivoted>
+/// The determinant. A singular matrix gives 0 or rounding noise, and a NaN or an infinity in A
+/// gives NaN (from an expansion, NaN or an infinity). Partial products of the pivots do not
+/// overflow or underflow.
+template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE detail::Entry<A> determinant(A&& a, Method /*method*/ = {}) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   if constexpr (std::is_same_v<Method, Expansion>) {
     return detail::same_bits<detail::Entry<A>>(expanded_determinant(detail::load<kN, kN>(a)));
   } else {
@@ -78,10 +80,10 @@ template <int N = 0, class A, class Method = Pivoted>
 }
 
 /// The determinant in a form that neither overflows nor underflows.
-template <int N = 0, class A, class Method = Pivoted>
+template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE LogDeterminant<detail::Entry<A>> slogdet(A&& a,
                                                                            Method /*method*/ = {}) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   constexpr bool kPivoting = detail::Elimination<Method>::kPivoting;
   return detail::logarithm<detail::Entry<A>>(
       detail::eliminated_determinant<kPivoting, true>(detail::load<kN, kN>(a)));
@@ -89,11 +91,16 @@ template <int N = 0, class A, class Method = Pivoted>
 
 /// The factors P·A = L·U, as lu() returns them. Indices that are known only at run time move the
 /// factors from registers to memory.
-template <class T, int N>
+template <class T, int kN>
 class Lu {
  public:
-  /// ok, singular at an exactly zero pivot, or not_finite.
-  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return factors_.determinant.status(); }
+  /// ok; singular, if a pivot is zero or only rounding noise; or not_finite, if A holds a NaN or an
+  /// infinity, or its elimination made one.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const {
+    const Status exact = factors_.determinant.status();
+    return exact == Status::ok && detail::has_noise_pivot<false>(factors_.lu) ? Status::singular
+                                                                              : exact;
+  }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
     return detail::same_bits<T>(row > column ? factors_.lu.at[row][column]
@@ -117,34 +124,37 @@ class Lu {
   /// As tiny::solve.
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
-    auto x = detail::load<N, detail::kSides<B>>(b);
-    const Status status = substitute(factors_, x);
+    auto x = detail::load<kN, detail::kSides<B>>(b);
+    const Status solved = substitute(factors_, status(), x);
     store(x, b);
-    return status;
+    return solved;
   }
 
  private:
   using V = detail::Number<T>;
   friend detail::Factory;
-  PIVOTRY_TINY_INLINE explicit Lu(const detail::LuFactors<V, N>& factors) : factors_(factors) {}
+  PIVOTRY_TINY_INLINE explicit Lu(const detail::LuFactors<V, kN>& factors) : factors_(factors) {}
 
-  detail::LuFactors<V, N> factors_;
+  detail::LuFactors<V, kN> factors_;
 };
 
-template <int N = 0, class A, class Method = Pivoted>
+template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE auto lu(A&& a, Method /*method*/ = {}) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   return detail::Factory::make<Lu<detail::Entry<A>, kN>>(
       detail::factor_lu<detail::Elimination<Method>::kPivoting>(detail::load<kN, kN>(a)));
 }
 
-/// The factor L of A = L·Lᴴ, as cholesky() returns it. Unless the status is ok, everything that it
-/// gives is NaN.
-template <class T, int N>
+/// The factor L of A = L·Lᴴ, as cholesky() returns it. If A has none, everything that it gives is
+/// NaN.
+template <class T, int kN>
 class Cholesky {
  public:
-  /// ok, not_positive_definite or not_finite.
-  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return status_; }
+  /// ok; not_positive_definite; not_finite; or singular, if L exists but a pivot is only rounding
+  /// noise.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const {
+    return status_ == Status::ok && detail::has_noise_pivot<true>(l_) ? Status::singular : status_;
+  }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
     return detail::same_bits<T>(l_.at[row][column]);
@@ -160,14 +170,14 @@ class Cholesky {
   /// As tiny::solve.
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
-    auto x = detail::load<N, detail::kSides<B>>(b);
-    const Status status = substitute_cholesky(l_, status_, x);
+    auto x = detail::load<kN, detail::kSides<B>>(b);
+    const Status solved = substitute_cholesky(l_, status(), x);
     store(x, b);
-    return status;
+    return solved;
   }
 
  private:
-  using Square = detail::Matrix<detail::Number<T>, N>;
+  using Square = detail::Matrix<detail::Number<T>, kN>;
   friend detail::Factory;
   PIVOTRY_TINY_INLINE explicit Cholesky(const Square& a) : l_(a), status_(factor_cholesky(l_)) {}
 
@@ -177,27 +187,30 @@ class Cholesky {
 
 /// Factors a Hermitian positive definite matrix. It reads only the lower triangle, and ignores the
 /// imaginary part of the diagonal.
-template <int N = 0, class A>
+template <int kGiven = 0, class A>
 [[nodiscard]] PIVOTRY_TINY_INLINE auto cholesky(A&& a) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   return detail::Factory::make<Cholesky<detail::Entry<A>, kN>>(detail::load<kN, kN, true>(a));
 }
 
 /// Replaces `b` by the solution of A·x = b. `b` is a vector, T[N] or T*, or T[N][K] for K
-/// right-hand sides. The status is ok, singular at an exactly zero pivot, not_finite, or
-/// out_of_range if x overflows. Unless it is ok, x is all NaN.
-template <int N = 0, class A, class B, class Method = Pivoted>
+/// right-hand sides. The status is that of lu(a), or not_finite if b is, or out_of_range if x
+/// overflows. Unless it is ok, x is all NaN.
+template <int kGiven = 0, class A, class B, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(A&& a, B&& b, Method method = {}) {
-  return lu<N>(a, method).solve(b);
+  return lu<kGiven>(a, method).solve(b);
 }
 
-/// Writes A⁻¹ to `x`, which may be `a`. The status is as for solve, and unless it is ok, the
-/// inverse is all NaN.
-template <int N = 0, class A, class X>
+/// Writes A⁻¹ to `x`, which may be `a`. The status is ok; singular, if rounding errors in A's
+/// entries could make it so; not_finite; or out_of_range. Unless it is ok, the inverse is all NaN.
+template <int kGiven = 0, class A, class X>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status inverse(A&& a, X&& x) {
-  constexpr int kN = detail::kOrder<N, A>;
+  constexpr int kN = detail::kOrder<kGiven, A>;
   auto matrix = detail::load<kN, kN>(a);
-  const Status status = invert(matrix);
+  const auto sizes = size_keys(matrix);
+  Status status = invert(matrix);
+  if (status == Status::ok && is_noise_inverse(sizes, matrix))
+    status = seal(matrix, Status::singular);
   store(matrix, x);
   return status;
 }

@@ -26,8 +26,7 @@ __device__ __forceinline__ Status solve(const Matrix<V, N>& a, Item<V> b, int si
     Matrix<V, N, 1> x;
 #pragma unroll
     for (int i = 0; i < N; ++i) x.at[i][0] = b(i, j);
-    const Status column = arithmetic::substitute(factors, x);
-    if (column != Status::ok && status != Status::not_finite) status = column;
+    status = arithmetic::substitute(factors, status, x);
 #pragma unroll
     for (int i = 0; i < N; ++i) b(i, j) = x.at[i][0];
   }
@@ -66,8 +65,7 @@ void launch_order(cuda::Backend& backend, const Task<V>& task) {
     if (task.order() < N) return launch_order<V, N - 1>(backend, task);
   }
   constexpr int kTileBytes = WarpTile<V, N>::kBytes;
-  int threads = kTileBytes < 4096 ? kMostThreads : kTileBytes < 8192 ? 128 : 64;
-  if (const char* t = getenv("TT")) threads = atoi(t);
+  const int threads = kTileBytes < 4096 ? kMostThreads : kTileBytes < 8192 ? 128 : 64;
   const auto kernel = for_operation(task.operation, [](auto known) {
     return eliminate_in_threads<V, N, decltype(known)::value>;
   });
