@@ -69,7 +69,7 @@ void expect_finished(batched::Operation operation) {
   const cpu::Kernel<T> kernel = cpu::best_kernel<T>();
   ASSERT_GT(kernel.workspace_bytes(task), 0);
   const auto workspace = hwy::AllocateAligned<std::byte>(kernel.workspace_bytes(task));
-  kernel.run(task, workspace.get());
+  kernel.run(task, {0, kCount}, workspace.get());
   EXPECT_EQ(std::ranges::count(status, Status::ok), kCount) << number_type<T>().name;
 }
 

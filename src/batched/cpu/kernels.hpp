@@ -8,6 +8,7 @@
 #include <cstddef>
 
 #include "batched/task.hpp"
+#include "core/block.hpp"
 
 namespace pivotry::batched::cpu {
 
@@ -25,7 +26,7 @@ struct Kernel {
   /// What run() needs for the task, whatever its count, or 0 if the plain code should take it.
   std::size_t (*workspace_bytes)(const Task<T>& task);
   /// One thread's work. The workspace must be aligned for vectors.
-  void (*run)(const Task<T>& task, std::byte* workspace);
+  void (*run)(const Task<T>& task, core::Range items, std::byte* workspace);
 };
 
 /// For the best instruction set that this CPU has.

@@ -87,18 +87,18 @@ std::size_t workspace_bytes(const Task<T>& task) {
 }
 
 template <class T>
-void run(const Task<T>& task, std::byte* workspace) {
+void run(const Task<T>& task, core::Range items, std::byte* workspace) {
   const Group<T> group = group_for(task, workspace);
   int* const slots = reinterpret_cast<int*>(group.entries + group.size());
   const Transposer<T> a(task.a, group, 0, slots);
   const Transposer<T> x(task.x.read_only(), group, group.columns - task.x.columns,
                         slots + task.a.size() * kParts<T>);
 
-  for (Index first = 0; first < task.count; first += kLanes<T>) {
-    const int count = static_cast<int>(std::min<Index>(kLanes<T>, task.count - first));
+  for (Index first = items.first; first < items.last; first += kLanes<T>) {
+    const int count = static_cast<int>(std::min<Index>(kLanes<T>, items.last - first));
     const Index ahead = first + kLanes<T>;
     const auto next =
-        ahead + kLanes<T> <= task.count ? Prefetcher<T>(task, ahead) : Prefetcher<T>();
+        ahead + kLanes<T> <= items.last ? Prefetcher<T>(task, ahead) : Prefetcher<T>();
     a.load(task.a[first].data, count);
     if (task.operation == Operation::determinant) {
       write_determinants(determinants(group, next), task, first, count);

@@ -43,11 +43,10 @@ class CpuSteps final : public Steps<T> {
     if (std::ssize(groups_) < workers * lines) groups_.resize(workers * lines);
 
     for_each_share(task, [&](core::Range share, Index worker) {
-      const Task<T> part = task.slice(share.first, share.size());
-      if (lines > 0) kernel_.run(part, groups_[worker * lines].bytes);
+      if (lines > 0) kernel_.run(task, share, groups_[worker * lines].bytes);
       const Eliminator<T, Solo> plain({}, task.order(), workspace.data() + worker * entries);
-      for (Index item = 0; item < part.count; ++item) {
-        if (lines == 0 || part.status[item] == cpu::kUnfinished) plain.run(part, item);
+      for (Index item = share.first; item < share.last; ++item) {
+        if (lines == 0 || task.status[item] == cpu::kUnfinished) plain.run(task, item);
       }
     });
   }
