@@ -45,8 +45,8 @@ class Batch {
 
   void start(Context& context, Index first, Index count, bool check) const {
     call(context, {a_.data() + first * n_ * n_, count, n_, n_, Layout::row_major, Memory::device},
-         answers_.data() + first * answer_size(), {{status_.data() + first, std::size_t(count)}},
-         check);
+         answers_.data() + first * answer_size(),
+         {{status_.data() + first, static_cast<std::size_t>(count)}}, check);
   }
 
   // A wrong answer has no speed: the last matrices' answers must be the CPU's, to within rounding.
@@ -128,7 +128,7 @@ class Cublas {
         x_(size()),
         a_pointers_(pointers(a_)),
         x_pointers_(pointers(x_)),
-        pivots_(std::size_t(count) * n),
+        pivots_(static_cast<std::size_t>(count) * n),
         info_(count) {
     check(cublasCreate(&handle_));
   }
@@ -179,7 +179,7 @@ class Cublas {
   static void check(cublasStatus_t status) {
     if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error("cuBLAS failed");
   }
-  [[nodiscard]] std::size_t size() const { return std::size_t(count_) * n_ * n_; }
+  [[nodiscard]] std::size_t size() const { return static_cast<std::size_t>(count_) * n_ * n_; }
   [[nodiscard]] std::vector<Native*> pointers(const DeviceArray<T>& matrices) const {
     std::vector<Native*> each(count_);
     for (Index i = 0; i < count_; ++i) {

@@ -26,6 +26,7 @@ inline double used_device_memory() {
 template <class T>
 class DeviceArray {
  public:
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): cuBLAS takes arrays of pointers.
   explicit DeviceArray(std::size_t size) : bytes_(size * sizeof(T)) {
     void* data = nullptr;
     cuda::check(cudaMalloc(&data, bytes_), "allocating");
@@ -36,7 +37,9 @@ class DeviceArray {
   }
 
   void assign(const T* values) const {
-    cuda::check(cudaMemcpy(data(), values, bytes_, cudaMemcpyDefault), "copying");
+    cuda::check(cudaMemcpy(static_cast<void*>(data()), static_cast<const void*>(values), bytes_,
+                           cudaMemcpyDefault),
+                "copying");
     wait();
   }
   [[nodiscard]] std::vector<T> to_host() const {

@@ -19,14 +19,18 @@ constexpr double kBatchedSlowdown = 20;
 
 constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
-bool runs_one_by_one(const InputMatrix& a) {
-  return a.rows() > kLargestBatchedOrder;
+// One CPU thread inverts order 256 ten times faster by the dense calls, so the batched ones keep
+// such orders only where they have many threads to share the items among.
+bool runs_one_by_one(const Context& context, const InputMatrix& a) {
+  const Index on_cpu = std::clamp<Index>(16 * context.threads(), 64, kLargestBatchedOrder);
+  return a.rows() > (context.device().is_cuda() ? kLargestBatchedOrder : on_cpu);
 }
 
 Workload workload_of(const BatchJob& job, const InputMatrix& a, std::size_t held_bytes) {
   const DenseWork& work = job.work;
   const double batched_flops = work.flops + (job.dense.check ? work.batched_check_flops : 0);
-  const double flops = runs_one_by_one(a) ? work.flops : kBatchedSlowdown * batched_flops;
+  const double flops =
+      a.rows() > kLargestBatchedOrder ? work.flops : kBatchedSlowdown * batched_flops;
   const auto count = static_cast<double>(a.count());
   return {work.activity, held_bytes, repays_gpu_by_cost(count * flops, count * work.copied_bytes)};
 }
@@ -51,7 +55,7 @@ class Walk {
 
   void finish(Context& context, const Progress& progress) {
     while (done_ < a_.count()) {
-      if (runs_one_by_one(a_)) {
+      if (runs_one_by_one(context, a_)) {
         run_single(context, done_, progress);
         ++done_;
       } else {
@@ -103,7 +107,7 @@ template <class T>
 ItemFindings run_in_place(const BatchJob& job, const InputMatrix& a, const BatchSteps& steps,
                           io::Matrix<T>& answers, Report& report) {
   ItemFindings findings = run_batch(job, a, steps, report);
-  for (Index item = 0; runs_one_by_one(a) && item < a.count(); ++item) {
+  for (Index item = 0; item < a.count(); ++item) {
     if (findings.status[item] == Status::ok) continue;
     std::fill_n(answers.item(item).data(), answers.rows * answers.columns, not_a_number<T>());
   }

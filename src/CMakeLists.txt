@@ -43,6 +43,9 @@ set_source_files_properties(paths/cpu/kernels.cpp paths/cpu/settle.cpp paths/cpu
 # Its loops are unrolled by hand, so -O3 only makes it larger.
 set_source_files_properties(batched/cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
 
+# Lets g++ take the check's square roots in one instruction. It changes no result.
+set_source_files_properties(batched/cpu/steps.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+
 # pivotry/tiny.hpp alone, which has nothing to link.
 add_library(pivotry_tiny INTERFACE)
 add_library(pivotry::tiny ALIAS pivotry_tiny)

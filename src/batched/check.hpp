@@ -96,40 +96,15 @@ class Checker {
   /// Gives the verdict, and the answer in the caller's units. The task's status must be that of the
   /// twin's determinant or solution, if it has one.
   PIVOTRY_HOST_DEVICE void judge() const {
-    const Operation operation = task_.operation;
-    const Status inverted = twin_.inverse_status[item_];
-    const Status eliminated = operation == Operation::inverse ? inverted : task_.status[item_];
+    const bool solving = task_.operation == Operation::solve;
     const double norm = one_norm(at_.scaled);
-    const double rcond =
-        inverted == Status::ok ? 1 / at_least_one(norm * one_norm(at_.inverse)) : 0;
-    const bool solving = operation == Operation::solve;
+    const bool inverted = twin_.inverse_status[item_] == Status::ok;
+    const double rcond = inverted ? 1 / at_least_one(norm * one_norm(at_.inverse)) : 0;
     const double residual = solving ? backward_error(norm) : inverse_residual();
-    // The limits of LAPACK's tests.
-    const double limit = 30 * n_ * kUnitRoundoff / (solving ? 1 : rcond);
     const bool finite = std::isfinite(norm) && (!solving || sides_are_finite());
 
-    Status status = eliminated;
-    if (!finite) {
-      status = Status::not_finite;
-    } else if (inverted == Status::not_finite) {
-      status = Status::check_failed;  // The pivots grew until they overflowed.
-    } else if (!(rcond >= kUnitRoundoff) || eliminated == Status::singular) {
-      status = Status::singular;
-    } else if (!(residual <= limit)) {
-      status = Status::check_failed;
-    } else if (residual >= 0.5) {
-      status = Status::singular;  // Rounding explains the residual, but leaves no digit proved.
-    }
-
-    if (operation != Operation::determinant) {
-      if (status == Status::ok && !(solving ? restore_solution() : restore_inverse())) {
-        status = Status::out_of_range;
-      }
-      if (status != Status::ok) {
-        const T nan = core::multiply(T(NAN), T(NAN));
-        team_.for_each(n_, task_.x.columns, [&](int i, int j) { at_.x(i, j) = nan; });
-      }
-    }
+    Status status = finite ? verdict(rcond, residual) : Status::not_finite;
+    if (task_.operation != Operation::determinant) status = deliver(status);
     team_.for_each(1, [&](int) {
       task_.status[item_] = status;
       if (task_.rcond != nullptr) task_.rcond[item_] = finite ? rcond : NAN;
@@ -138,6 +113,34 @@ class Checker {
   }
 
  private:
+  // For finite input.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Status verdict(double rcond, double residual) const {
+    const Status inverted = twin_.inverse_status[item_];
+    if (inverted == Status::not_finite) return Status::check_failed;  // The pivots overflowed.
+    const Status eliminated =
+        task_.operation == Operation::inverse ? inverted : task_.status[item_];
+    if (!(rcond >= kUnitRoundoff) || eliminated == Status::singular) return Status::singular;
+    // The limits of LAPACK's tests.
+    const double limit =
+        30 * n_ * kUnitRoundoff / (task_.operation == Operation::solve ? 1 : rcond);
+    if (!(residual <= limit)) return Status::check_failed;
+    // Rounding explains such a residual, but it leaves no digit proved.
+    return residual >= 0.5 ? Status::singular : eliminated;
+  }
+
+  // Writes the inverse or the solution, or NaN, and returns the final status.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Status deliver(Status status) const {
+    if (status == Status::ok) {
+      const bool in_range =
+          task_.operation == Operation::solve ? restore_solution() : restore_inverse();
+      if (in_range) return Status::ok;
+      status = Status::out_of_range;
+    }
+    const T nan = core::multiply(T(NAN), T(NAN));
+    team_.for_each(n_, task_.x.columns, [&](int i, int j) { at_.x(i, j) = nan; });
+    return status;
+  }
+
   template <class Exponent>
   [[nodiscard]] PIVOTRY_HOST_DEVICE int largest_exponent(Exponent exponent) const {
     int largest = core::kZeroExponent;
@@ -161,10 +164,16 @@ class Checker {
   }
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool sides_are_finite() const {
-    return team_.largest(task_.x.columns, [&](int j) {
+    return !any(task_.x.columns, [&](int j) {
       return largest_exponent([&](int i) { return core::exponent_of(task_.x[item_](i, j)); }) ==
              core::kNotFiniteExponent;
-    }) == 0;
+    });
+  }
+
+  // It asks about every i, even after a yes.
+  template <class Condition>
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool any(int count, Condition condition) const {
+    return team_.largest(count, [&](int i) { return condition(i) ? 1U : 0U; }) != 0;
   }
 
   // The largest of figures that are not negative, or NaN if one is: their bits order them so.
@@ -253,30 +262,29 @@ class Checker {
 
   // Writes C·Â⁻¹·R, and returns whether it is finite.
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool restore_inverse() const {
-    return team_.largest(n_, [&](int j) {
+    return !any(n_, [&](int j) {
       bool overflowed = false;
       for (int i = 0; i < n_; ++i) {
         const T x = core::times_power_of_two(at_.inverse(i, j), column_scales_[i] + row_scales_[j]);
-        overflowed = overflowed || !core::is_finite(x);
+        if (!core::is_finite(x)) overflowed = true;
         at_.x(i, j) = x;
       }
       return overflowed;
-    }) == 0;
+    });
   }
 
   // Writes C·X̂·S⁻¹, and returns whether each column is zero or has a normal largest entry.
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool restore_solution() const {
     const Item<T> twins = twin_.sides[item_];
+    const auto exponent = [&](int i, int j) { return column_scales_[i] - side_scales_[j]; };
     team_.for_each(n_, task_.x.columns, [&](int i, int j) {
-      at_.x(i, j) = core::times_power_of_two(twins(i, j), column_scales_[i] - side_scales_[j]);
+      at_.x(i, j) = core::times_power_of_two(twins(i, j), exponent(i, j));
     });
-    return team_.largest(task_.x.columns, [&](int j) {
-      const int largest = largest_exponent([&](int i) {
-                            return core::exponent_of(twins(i, j)) + column_scales_[i];
-                          }) -
-                          side_scales_[j];
+    return !any(task_.x.columns, [&](int j) {
+      const int largest =
+          largest_exponent([&](int i) { return core::exponent_of(twins(i, j)) + exponent(i, j); });
       return largest > kBias || (largest <= -kBias && largest > core::kZeroExponent / 2);
-    }) == 0;
+    });
   }
 
   Team team_;

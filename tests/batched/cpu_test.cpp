@@ -1,6 +1,6 @@
 // The vector kernels, with each instruction set that this machine has and with any number of
 // threads.
-#include "batched/cpu/targets.hpp"
+#include "core/vector_targets.hpp"
 
 #include <hwy/aligned_allocator.h>
 #include <hwy/targets.h>

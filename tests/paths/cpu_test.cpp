@@ -1,5 +1,5 @@
 // The CPU steps, with each instruction set that this machine has and with any number of threads.
-#include "paths/cpu/targets.hpp"
+#include "core/vector_targets.hpp"
 
 #include <hwy/targets.h>
 

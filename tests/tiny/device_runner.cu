@@ -30,7 +30,7 @@ std::vector<TinyAnswer> run_on_device(const TinyCall& call,
                                       const std::vector<TinyProblem>& problems) {
   const auto given = make_managed<TinyProblem>(problems.size());
   const auto answers = make_managed<TinyAnswer>(problems.size());
-  std::copy(problems.begin(), problems.end(), given.get());
+  std::copy_n(problems.begin(), problems.size(), given.get());
   find_runner<OnDevice, cuFloatComplex, cuDoubleComplex>(call)(given.get(), answers.get(),
                                                                problems.size());
   finish_kernel();

@@ -3,6 +3,8 @@
 
 #include "tiny/routines.hpp"
 
+// NOLINTBEGIN(misc-use-internal-linkage): nothing here uses the kernels, which must still be
+// compiled.
 namespace pivotry::test {
 
 template <int kN, Routine kRoutine>
@@ -32,3 +34,4 @@ const void* any_kernel(Routine routine, int order) {
 template const void* any_kernel<1, 2, 3, 4, 5>(Routine, int);
 
 }  // namespace pivotry::test
+// NOLINTEND(misc-use-internal-linkage)

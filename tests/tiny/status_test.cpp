@@ -81,7 +81,7 @@ TEST_P(TinyStatuses, ASparseSingularMatrixHasNoInverse) {
   const auto body = [](Setting& s) {
     ExactMatrix a = identity(s.n);
     const int block[3][3] = {{3, 0, 0}, {15, -18, 12}, {15, 0, 0}};
-    for (int e = 0; e < 9; ++e) a.view()(e / 3, e % 3) = block[e / 3][e % 3];
+    for (int i = 0; i < 3; ++i) std::copy_n(block[i], 3, &a.view()(i, 0));
     expect_flagged(s, Routine::inverse, {a}, Status::singular);
   };
   for_each_setting(body, 3);
@@ -114,7 +114,7 @@ TEST_P(TinyStatuses, WithoutPivotingAZeroPivotIsNotTakenForSingularity) {
         s.n, s.n, Layout::row_major, [&](Index i, Index j) { return Exact(i + j == s.n - 1); });
     EXPECT_TRUE(is_nan(s.run(Routine::unpivoted, {reversal})[0].determinant));
     expect_flagged(s, Routine::unpivoted_lu, {reversal}, Status::not_finite);
-    EXPECT_EQ(s.run(Routine::pivoted, {reversal})[0].determinant, Exact(s.n / 2 % 2 == 0 ? 1 : -1));
+    EXPECT_EQ(s.run(Routine::pivoted, {reversal})[0].determinant, Exact(s.n % 4 < 2 ? 1 : -1));
   };
   for_each_setting(body, 3);
 }

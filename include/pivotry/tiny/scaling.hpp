@@ -234,12 +234,13 @@ struct Product {
   /// The natural logarithm of the modulus, with the sum formed in Sum.
   template <class Sum = R>
   [[nodiscard]] PIVOTRY_TINY_INLINE Sum log_abs() const {
+    constexpr double kLn2 = 0.69314718055994530942;  // NOLINT(modernize-use-std-numbers): C++17.
     // Centred on 1, the mantissa's logarithm cannot cancel against the exponent's.
     const Product scaled = normalized();
     const R size = modulus(scaled.mantissa);
     const int shift = size < static_cast<R>(2.83) ? 1 : 2;
     return static_cast<Sum>(std::log(size * power_of_two<R>(-shift))) +
-           static_cast<Sum>(scaled.exponent + shift) * static_cast<Sum>(0.69314718055994530942);
+           static_cast<Sum>(scaled.exponent + shift) * static_cast<Sum>(kLn2);
   }
 
   V mantissa;

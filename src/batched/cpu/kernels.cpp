@@ -4,8 +4,8 @@
 #include <complex>
 #include <tuple>
 
-#include "batched/cpu/targets.hpp"
 #include "core/scalar_types.hpp"
+#include "core/vector_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "batched/cpu/kernels.cpp"

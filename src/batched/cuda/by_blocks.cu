@@ -15,7 +15,7 @@ __global__ void __launch_bounds__(kLargestBlockTeam)
     eliminate_in_blocks(const Task<V> task, V* workspaces) {
   V* const workspace = kShared ? cuda::dynamic_shared<V>()
                                : workspaces + blockIdx.x * workspace_entries(task.order());
-  const Eliminator<V, BlockTeam> eliminator({}, task.order(), workspace);
+  const Eliminator<V, BlockTeam> eliminator(BlockTeam(), task.order(), workspace);
   for (Index item = blockIdx.x; item < task.count; item += gridDim.x) eliminator.run(task, item);
 }
 

@@ -49,15 +49,17 @@ __global__ void __launch_bounds__(kMostThreads) eliminate_in_threads(Task<V> tas
   const Index first = item - cuda::lane_id();
   if (first >= task.count) return;
   const WarpTile<V, N> tile(first, task.count);
-  Matrix<V, N> a = tile.load(task.a);
 
   if constexpr (kOperation == Operation::determinant) {
+    const Matrix<V, N> a = tile.load(task.a);
     if (item >= task.count) return;
     deliver_determinant(task, item, arithmetic::eliminated_determinant<true, true>(a));
   } else if constexpr (kOperation == Operation::solve) {
+    const Matrix<V, N> a = tile.load(task.a);
     if (item >= task.count) return;
     task.status[item] = solve(a, task.x[item], task.x.columns);
   } else {
+    Matrix<V, N> a = tile.load(task.a);
     const Status status =
         kOperation == Operation::inverse ? invert(a) : arithmetic::factor_cholesky(a);
     if (item < task.count) task.status[item] = status;

@@ -66,7 +66,8 @@ class LaneRows {
   }
 
   __device__ static bool any(bool condition) {
-    const unsigned votes = __ballot_sync(cuda::kAllLanes, condition) >> (cuda::lane_id() - lane());
+    const unsigned votes =
+        __ballot_sync(cuda::kAllLanes, condition ? 1 : 0) >> (cuda::lane_id() - lane());
     return votes << (cuda::kWarpSize - kLanes) != 0;
   }
 

@@ -44,6 +44,9 @@ struct SharedLoops {
   }
 
  private:
+  friend Members;
+  SharedLoops() = default;
+
   [[nodiscard]] __device__ const Members& members() const {
     return static_cast<const Members&>(*this);
   }

@@ -3,8 +3,8 @@
 
 #include <tuple>
 
+#include "core/vector_targets.hpp"
 #include "paths/cpu/copy.hpp"
-#include "paths/cpu/targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paths/cpu/kernels.cpp"
