@@ -69,6 +69,7 @@ if(PIVOTRY_WITH_CUDA)
     batched/cuda/by_lanes.cu
     batched/cuda/by_threads.cu
     batched/cuda/check.cu
+    batched/cuda/checked_threads.cu
     batched/cuda/steps.cpp
     cuda/backend.cpp
     cuda/check.cpp

@@ -49,7 +49,7 @@ struct Scratch {
   std::optional<Task<T>> copy;  // Of the caller's arrays, if they are in another memory.
   std::optional<Twin<T>> twin;
 
-  Scratch(Cutter& cutter, const Task<T>& task, bool staged, bool check) {
+  Scratch(Cutter& cutter, const Task<T>& task, bool staged, bool twinned) {
     if (staged) {
       const auto mirror = [&]<class U>(U*& array, Index each = 1) {
         if (array != nullptr) array = cutter.cut<U>(each);
@@ -63,7 +63,7 @@ struct Scratch {
       mirror(copy->rcond);
       mirror(copy->residual);
     }
-    if (check) {
+    if (twinned) {
       const int n = task.order();
       const int sides = task.operation == Operation::solve ? task.x.columns : 0;
       twin = {.a = cutter.cut_stack<T>(n, n, task.a.column_major),
@@ -126,9 +126,10 @@ template <class T>
 void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check) {
   const auto steps = make_steps<T>(backend);
   const bool staged = memory != backend.memory();
+  const bool twinned = check && !steps->has_checked_pass(task);
   const auto scratch_bytes = [&](Index count) {
     Cutter cutter(nullptr, count);
-    [[maybe_unused]] const Scratch<T> sizes(cutter, task, staged, check);
+    [[maybe_unused]] const Scratch<T> sizes(cutter, task, staged, twinned);
     return cutter.bytes();
   };
 
@@ -149,13 +150,15 @@ void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check)
 
   const core::Buffer<std::byte> buffer(backend, static_cast<Index>(scratch_bytes(slice)));
   Cutter cutter(buffer.data(), slice);
-  const Scratch<T> scratch(cutter, task, staged, check);
+  const Scratch<T> scratch(cutter, task, staged, twinned);
   for (Index first = 0; first < task.count; first += slice) {
     const Task<T> callers = task.slice(first, std::min(slice, task.count - first));
     const Task<T> part = scratch.copy ? scratch.copy->slice(0, callers.count) : callers;
     if (staged) copy_inputs(backend, callers, part);
     if (scratch.twin) {
       eliminate_and_check(*steps, part, *scratch.twin);
+    } else if (check) {
+      steps->run_checked_pass(part);
     } else {
       steps->eliminate(part);
     }

@@ -1,5 +1,5 @@
-// A team is the threads that work on one matrix together: one on the CPU, and part of a warp or a
-// block on the GPU. Code written for a team runs on all three. Every member makes the same calls:
+// A team is the threads that work on one matrix together: one thread, part of a warp, or a block.
+// Code written for a team runs on all three. Every member makes the same calls:
 //
 //   for_each(count, body)          body(i) once for each i < count
 //   for_each(rows, columns, body)  body(i, j) once for each pair
@@ -8,28 +8,32 @@
 // What a call writes to memory, every member sees after it.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
+
+#include "core/host_device.hpp"
 
 namespace pivotry::batched {
 
 struct Solo {
   template <class Body>
-  void for_each(int count, Body body) const {
+  PIVOTRY_HOST_DEVICE void for_each(int count, Body body) const {
     for (int i = 0; i < count; ++i) body(i);
   }
 
   template <class Body>
-  void for_each(int rows, int columns, Body body) const {
+  PIVOTRY_HOST_DEVICE void for_each(int rows, int columns, Body body) const {
     for (int i = 0; i < rows; ++i) {
       for (int j = 0; j < columns; ++j) body(i, j);
     }
   }
 
   template <class Key>
-  [[nodiscard]] std::uint64_t largest(int count, Key key) const {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE std::uint64_t largest(int count, Key key) const {
     std::uint64_t best = 0;
-    for (int i = 0; i < count; ++i) best = std::max<std::uint64_t>(best, key(i));
+    for (int i = 0; i < count; ++i) {
+      const std::uint64_t other = key(i);
+      best = other > best ? other : best;
+    }
     return best;
   }
 };

@@ -12,6 +12,8 @@ namespace pivotry::cuda {
 template <class R>
 class alignas(2 * sizeof(R)) Complex {
  public:
+  using value_type = R;
+
   Complex() = default;
   // NOLINTNEXTLINE(google-explicit-constructor): as std::complex.
   __host__ __device__ constexpr Complex(R real, R imag = 0) : real_(real), imag_(imag) {}

@@ -7,6 +7,8 @@
 
 #include "batched/any_order.hpp"
 #include "batched/cpu/kernels.hpp"
+#include "batched/equilibrate.hpp"
+#include "batched/judge.hpp"
 #include "core/buffer.hpp"
 #include "core/parallel.hpp"
 #include "core/scalar_types.hpp"
@@ -52,11 +54,13 @@ class CpuSteps final : public Steps<T> {
   }
 
   void equilibrate(const Task<T>& task, const Twin<T>& twin) override {
-    for_each_checker(task, twin, [](const auto& checker) { checker.equilibrate(); });
+    for_each_item(
+        task, [&](Index item) { Equilibrator(Solo(), task, places_of(task, twin, item)).run(); });
   }
 
   void judge(const Task<T>& task, const Twin<T>& twin) override {
-    for_each_checker(task, twin, [](const auto& checker) { checker.judge(); });
+    for_each_item(
+        task, [&](Index item) { Judge(Solo(), task, item, places_of(task, twin, item)).run(); });
   }
 
  private:
@@ -69,11 +73,9 @@ class CpuSteps final : public Steps<T> {
   }
 
   template <class Body>
-  void for_each_checker(const Task<T>& task, const Twin<T>& twin, Body body) const {
+  void for_each_item(const Task<T>& task, Body body) const {
     for_each_share(task, [&](core::Range share, Index /*worker*/) {
-      for (Index item = share.first; item < share.last; ++item) {
-        body(Checker<T, Solo>({}, task, twin, item));
-      }
+      for (Index item = share.first; item < share.last; ++item) body(item);
     });
   }
 

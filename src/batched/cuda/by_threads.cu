@@ -1,9 +1,6 @@
 // A thread for each matrix, running pivotry/tiny's routines. These kernels are bound by memory.
-#include <utility>
-
 #include "batched/cuda/kernels.hpp"
 #include "batched/cuda/warp_tile.cuh"
-#include "core/block.hpp"
 #include "cuda/launch.cuh"
 #include "pivotry/tiny/cholesky.hpp"
 #include "pivotry/tiny/determinant.hpp"
@@ -13,8 +10,6 @@ namespace pivotry::batched::gpu {
 namespace {
 
 using arithmetic::Matrix;
-
-constexpr int kMostThreads = 256;
 
 template <class V, int N>
 __device__ __forceinline__ Status invert(Matrix<V, N>& a) {
@@ -44,7 +39,7 @@ __device__ __forceinline__ Status solve(const Matrix<V, N>& a, Item<V> b, int si
 }
 
 template <class V, int N, Operation kOperation>
-__global__ void __launch_bounds__(kMostThreads) eliminate_in_threads(Task<V> task) {
+__global__ void __launch_bounds__(WarpTile<V, N>::kThreads) eliminate_in_threads(Task<V> task) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index first = item - cuda::lane_id();
   if (first >= task.count) return;
@@ -72,15 +67,10 @@ void launch_order(cuda::Backend& backend, const Task<V>& task) {
   if constexpr (N > 1) {
     if (task.order() < N) return launch_order<V, N - 1>(backend, task);
   }
-  constexpr int kTileBytes = WarpTile<V, N>::kBytes;
-  const int threads = kTileBytes < 4096 ? kMostThreads : kTileBytes < 8192 ? 128 : 64;
   const auto kernel = for_operation(task.operation, [](auto known) {
     return eliminate_in_threads<V, N, decltype(known)::value>;
   });
-  cuda::launch(backend, "eliminate_in_threads", kernel,
-               {core::divide_up(task.count, threads), threads,
-                static_cast<std::size_t>(threads / cuda::kWarpSize * kTileBytes)},
-               task);
+  cuda::launch(backend, "eliminate_in_threads", kernel, WarpTile<V, N>::shape(task.count), task);
 }
 
 }  // namespace

@@ -7,6 +7,8 @@
 
 #include "batched/cuda/kernels.hpp"
 #include "batched/cuda/teams.cuh"
+#include "batched/equilibrate.hpp"
+#include "batched/judge.hpp"
 #include "core/scalar_types.hpp"
 #include "cuda/complex.cuh"
 #include "cuda/launch.cuh"
@@ -98,16 +100,18 @@ __global__ void __launch_bounds__(kMostLaneThreads)
   const int own = cuda::lane_id() / lanes;
   const Index item = first + own;
   const bool inverting = task.operation == Operation::inverse;
-  const Checker checker(LaneTeam(lanes), task, twin, item,
-                        {.a = {a[own].data, a[own].row_step, a[own].column_step},
-                         .x = inverting ? inverse[own] : task.x[item],
-                         .scaled = a[own],
-                         .inverse = inverse[own],
-                         .scales = scales[own].data});
+  Places<T> places = places_of(task, twin, item);
+  places.scaled = a[own];
+  places.a = {a[own].data, a[own].row_step, a[own].column_step};
+  places.inverse = inverse[own];
+  if (inverting) places.x = inverse[own];
+  places.row_scales = scales[own].data;
+  places.column_scales = places.row_scales + task.order();
+
   if constexpr (kPass == Pass::equilibrate) {
     a.load(task.a.data);
     wait_for_loads();
-    if (own < matrices) checker.equilibrate();
+    if (own < matrices) Equilibrator(LaneTeam(lanes), task, places).run();
     __syncwarp();
     a.store(twin.a.data);
     scales.store(twin.scales.data);
@@ -116,7 +120,7 @@ __global__ void __launch_bounds__(kMostLaneThreads)
     inverse.load(twin.inverse.data);
     scales.load(twin.scales.data);
     wait_for_loads();
-    if (own < matrices) checker.judge();
+    if (own < matrices) Judge(LaneTeam(lanes), task, item, places).run();
     __syncwarp();
     if (inverting) inverse.store(task.x.data);
   }
@@ -125,11 +129,11 @@ __global__ void __launch_bounds__(kMostLaneThreads)
 template <class T, Pass kPass>
 __global__ void __launch_bounds__(kLargestBlockTeam)
     check_in_blocks(const Task<T> task, const Twin<T> twin) {
-  const Checker checker(BlockTeam(), task, twin, blockIdx.x);
+  const Places<T> places = places_of(task, twin, blockIdx.x);
   if constexpr (kPass == Pass::equilibrate) {
-    checker.equilibrate();
+    Equilibrator(BlockTeam(), task, places).run();
   } else {
-    checker.judge();
+    Judge(BlockTeam(), task, blockIdx.x, places).run();
   }
 }
 

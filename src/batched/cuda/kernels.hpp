@@ -5,9 +5,9 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "batched/check.hpp"
 #include "batched/determinant.hpp"
 #include "batched/task.hpp"
+#include "batched/twin.hpp"
 #include "cuda/backend.hpp"
 
 namespace pivotry::batched::gpu {
@@ -54,9 +54,17 @@ void eliminate_by_blocks(cuda::Backend& backend, const Task<V>& task);
 template <class V>
 std::size_t block_workspace_bytes(const cuda::Backend& backend, int order);
 
+/// The largest order at which a thread's registers hold both a matrix and its inverse.
+inline constexpr int kCheckedThreadOrder = 5;
+
+/// A checked determinant or inverse in one pass, for orders from 1 to kCheckedThreadOrder. T is the
+/// host's type.
+template <class T>
+void eliminate_and_check_by_threads(cuda::Backend& backend, const Task<T>& task);
+
 enum class Pass : std::uint8_t { equilibrate, judge };
 
-/// One of Checker's two functions, for every matrix. T is the host's type.
+/// Equilibrator or Judge, for every matrix. T is the host's type.
 template <class T>
 void check(cuda::Backend& backend, Pass pass, const Task<T>& task, const Twin<T>& twin);
 

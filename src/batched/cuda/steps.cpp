@@ -35,6 +35,15 @@ class CudaSteps final : public Steps<T> {
     }
   }
 
+  [[nodiscard]] bool has_checked_pass(const Task<T>& task) const override {
+    return task.operation != Operation::solve && task.order() >= 1 &&
+           task.order() <= gpu::kCheckedThreadOrder;
+  }
+
+  void run_checked_pass(const Task<T>& task) override {
+    gpu::eliminate_and_check_by_threads(backend_, task);
+  }
+
   void equilibrate(const Task<T>& task, const Twin<T>& twin) override {
     gpu::check(backend_, gpu::Pass::equilibrate, task, twin);
   }

@@ -8,6 +8,8 @@
 
 #include "batched/cuda/packets.cuh"
 #include "batched/task.hpp"
+#include "core/block.hpp"
+#include "cuda/launch.cuh"
 #include "cuda/warp.cuh"
 #include "pivotry/tiny/matrix.hpp"
 
@@ -21,6 +23,15 @@ class WarpTile {
 
  public:
   static constexpr int kBytes = cuda::kWarpSize * kEntries * sizeof(V);
+
+  /// Blocks of at most 38 KiB of tiles, so that several share a multiprocessor.
+  static constexpr int kThreads = kBytes < 4096 ? 256 : kBytes < 8192 ? 128 : 64;
+
+  /// A thread for each of `count` matrices.
+  static cuda::Shape shape(Index count) {
+    return {core::divide_up(count, kThreads), kThreads,
+            std::size_t{kThreads} / cuda::kWarpSize * kBytes};
+  }
 
   /// For the matrices from `first` on, of a batch of `count`.
   __device__ WarpTile(Index first, Index count)

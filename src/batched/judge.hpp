@@ -1,109 +1,39 @@
-// What a checked call does to each matrix before and after elimination, written for a team. It
-// shares no code with the elimination.
+// Gives the verdict on a matrix from its twin's condition number and residual, for a team.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 
-#include "batched/task.hpp"
 #include "batched/team.hpp"
-#include "core/scalar.hpp"
+#include "batched/twin.hpp"
 
 namespace pivotry::batched {
 
-/// The equilibrated twin of a task: Â = R·A·C and B̂ = R·B·S, for diagonal R, C and S of powers of
-/// two. Then det A = det Â / (det R · det C), A⁻¹ = C·Â⁻¹·R and X = C·X̂·S⁻¹. Â has the layout of
-/// the task's A, and Â⁻¹ that of its X.
-template <class T>
-struct Twin {
-  Stack<T> a;
-  Stack<T> inverse;
-  Stack<T> sides;          ///< B̂, which X̂ replaces.
-  Stack<int> scales;       ///< A row for each matrix: the exponents of R, then of C.
-  Stack<int> side_scales;  ///< Those of S.
-  int* determinant_exponents;
-  Status* inverse_status;
-};
-
-/// Where a matrix and its twin are, which on the GPU may be in shared memory. `scaled` may be `a`,
-/// and `x` may be `inverse`.
-template <class T>
-struct Places {
-  Item<const T> a;
-  Item<T> x;
-  Item<T> scaled;
-  Item<T> inverse;
-  int* scales;
-};
-
 template <class T, class Team>
-class Checker {
+class Judge {
   using R = core::Real<T>;
   static constexpr int kBias = core::FloatFormat<R>::kBias;
   static constexpr double kUnitRoundoff = core::kUnitRoundoff<T>;
 
  public:
-  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin,
-                              Index item, const Places<T>& places)
-      : team_(team),
-        task_(task),
-        twin_(twin),
-        item_(item),
-        n_(task.order()),
-        at_(places),
-        row_scales_(places.scales),
-        column_scales_(row_scales_ + n_),
-        side_scales_(twin.side_scales[item].data) {}
-
-  PIVOTRY_HOST_DEVICE Checker(const Team& team, const Task<T>& task, const Twin<T>& twin,
-                              Index item)
-      : Checker(team, task, twin, item,
-                {task.a[item], task.x[item], twin.a[item], twin.inverse[item],
-                 twin.scales[item].data}) {}
-
-  /// Scales rows and then columns to a largest entry in [1, 2). The right-hand sides go half way up
-  /// the exponent's range, which leaves room for a larger X and for far smaller entries.
-  PIVOTRY_HOST_DEVICE void equilibrate() const {
-    const Item<const T> a = at_.a;
-    team_.for_each(n_, [&](int i) {
-      row_scales_[i] = balance([&](int j) { return core::exponent_of(a(i, j)); });
-    });
-    team_.for_each(n_, [&](int j) {
-      column_scales_[j] =
-          balance([&](int i) { return core::exponent_of(a(i, j)) + row_scales_[i]; });
-    });
-    team_.for_each(n_, n_, [&](int i, int j) {
-      at_.scaled(i, j) = core::times_power_of_two(a(i, j), row_scales_[i] + column_scales_[j]);
-    });
-    if (task_.operation == Operation::determinant) {
-      team_.for_each(1, [&](int) {
-        int sum = 0;
-        for (int i = 0; i < n_; ++i) sum += row_scales_[i] + column_scales_[i];
-        twin_.determinant_exponents[item_] = -sum;
-      });
-    } else if (task_.operation == Operation::solve) {
-      const Item<T> b = task_.x[item_];
-      team_.for_each(task_.x.columns, [&](int j) {
-        side_scales_[j] =
-            kBias / 2 + balance([&](int i) { return core::exponent_of(b(i, j)) + row_scales_[i]; });
-      });
-      team_.for_each(n_, task_.x.columns,
-                     [&](int i, int j) { twin_.sides[item_](i, j) = scaled_side(i, j); });
-    }
-  }
+  PIVOTRY_HOST_DEVICE Judge(const Team& team, const Task<T>& task, Index item,
+                            const Places<T>& places)
+      : team_(team), task_(task), item_(item), n_(task.order()), at_(places) {}
 
   /// Gives the verdict, and the answer in the caller's units. The task's status must be that of the
   /// twin's determinant or solution, if it has one.
-  PIVOTRY_HOST_DEVICE void judge() const {
+  PIVOTRY_HOST_DEVICE void run() const {
     const bool solving = task_.operation == Operation::solve;
+    const Status eliminated =
+        task_.operation == Operation::inverse ? *at_.inverse_status : task_.status[item_];
     const double norm = one_norm(at_.scaled);
-    const bool inverted = twin_.inverse_status[item_] == Status::ok;
+    const bool inverted = *at_.inverse_status == Status::ok;
     const double rcond = inverted ? 1 / at_least_one(norm * one_norm(at_.inverse)) : 0;
     const double residual = solving ? backward_error(norm) : inverse_residual();
     const bool finite = std::isfinite(norm) && (!solving || sides_are_finite());
 
-    Status status = finite ? verdict(rcond, residual) : Status::not_finite;
+    Status status = finite ? verdict(eliminated, rcond, residual) : Status::not_finite;
     if (task_.operation != Operation::determinant) status = deliver(status);
     team_.for_each(1, [&](int) {
       task_.status[item_] = status;
@@ -114,11 +44,10 @@ class Checker {
 
  private:
   // For finite input.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE Status verdict(double rcond, double residual) const {
-    const Status inverted = twin_.inverse_status[item_];
-    if (inverted == Status::not_finite) return Status::check_failed;  // The pivots overflowed.
-    const Status eliminated =
-        task_.operation == Operation::inverse ? inverted : task_.status[item_];
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Status verdict(Status eliminated, double rcond,
+                                                   double residual) const {
+    if (*at_.inverse_status == Status::not_finite)
+      return Status::check_failed;  // The pivots overflowed.
     if (!(rcond >= kUnitRoundoff) || eliminated == Status::singular) return Status::singular;
     // The limits of LAPACK's tests.
     const double limit =
@@ -137,35 +66,14 @@ class Checker {
       status = Status::out_of_range;
     }
     const T nan = core::multiply(T(NAN), T(NAN));
-    team_.for_each(n_, task_.x.columns, [&](int i, int j) { at_.x(i, j) = nan; });
+    const int columns = task_.operation == Operation::solve ? task_.x.columns : n_;
+    team_.for_each(n_, columns, [&](int i, int j) { at_.x(i, j) = nan; });
     return status;
-  }
-
-  template <class Exponent>
-  [[nodiscard]] PIVOTRY_HOST_DEVICE int largest_exponent(Exponent exponent) const {
-    int largest = core::kZeroExponent;
-    for (int i = 0; i < n_; ++i) {
-      const int other = exponent(i);
-      largest = other > largest ? other : largest;
-    }
-    return largest;
-  }
-
-  // What brings a line's largest exponent to 0. A line that is zero or not finite is left alone.
-  template <class Exponent>
-  [[nodiscard]] PIVOTRY_HOST_DEVICE int balance(Exponent exponent) const {
-    const int largest = largest_exponent(exponent);
-    return largest > core::kZeroExponent / 2 && largest < core::kNotFiniteExponent / 2 ? -largest
-                                                                                       : 0;
-  }
-
-  [[nodiscard]] PIVOTRY_HOST_DEVICE T scaled_side(int i, int j) const {
-    return core::times_power_of_two(task_.x[item_](i, j), row_scales_[i] + side_scales_[j]);
   }
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool sides_are_finite() const {
     return !any(task_.x.columns, [&](int j) {
-      return largest_exponent([&](int i) { return core::exponent_of(task_.x[item_](i, j)); }) ==
+      return largest_exponent(n_, [&](int i) { return core::exponent_of(at_.x(i, j)); }) ==
              core::kNotFiniteExponent;
     });
   }
@@ -245,16 +153,16 @@ class Checker {
 
   // The largest ‖Â·x̂ − b̂‖∞ / (‖Â‖₁·‖x̂‖∞ + ‖b̂‖∞) of any column.
   [[nodiscard]] PIVOTRY_HOST_DEVICE double backward_error(double norm) const {
-    const Item<T> x = twin_.sides[item_];
+    const Item<T> x = at_.sides;
     double largest = 0;
     for (int j = 0; j < task_.x.columns; ++j) {
       const double error = worst(n_, [&](int i) {
-        T entry = core::negate(scaled_side(i, j));
+        T entry = core::negate(at_.scaled_side(i, j));
         for (int k = 0; k < n_; ++k) entry = core::multiply_add(at_.scaled(i, k), x(k, j), entry);
         return core::magnitude(entry);
       });
       const double size = norm * worst(n_, [&](int i) { return core::magnitude(x(i, j)); }) +
-                          worst(n_, [&](int i) { return core::magnitude(scaled_side(i, j)); });
+                          worst(n_, [&](int i) { return core::magnitude(at_.scaled_side(i, j)); });
       if (error != 0 && !std::isnan(largest) && !(error / size <= largest)) largest = error / size;
     }
     return largest;
@@ -265,7 +173,7 @@ class Checker {
     return !any(n_, [&](int j) {
       bool overflowed = false;
       for (int i = 0; i < n_; ++i) {
-        const T x = core::times_power_of_two(at_.inverse(i, j), column_scales_[i] + row_scales_[j]);
+        const T x = shifted(at_.inverse(i, j), at_.column_scales[i] + at_.row_scales[j]);
         if (!core::is_finite(x)) overflowed = true;
         at_.x(i, j) = x;
       }
@@ -275,27 +183,22 @@ class Checker {
 
   // Writes C·X̂·S⁻¹, and returns whether each column is zero or has a normal largest entry.
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool restore_solution() const {
-    const Item<T> twins = twin_.sides[item_];
-    const auto exponent = [&](int i, int j) { return column_scales_[i] - side_scales_[j]; };
-    team_.for_each(n_, task_.x.columns, [&](int i, int j) {
-      at_.x(i, j) = core::times_power_of_two(twins(i, j), exponent(i, j));
-    });
+    const Item<T> twins = at_.sides;
+    const auto exponent = [&](int i, int j) { return at_.column_scales[i] - at_.side_scales[j]; };
+    team_.for_each(n_, task_.x.columns,
+                   [&](int i, int j) { at_.x(i, j) = shifted(twins(i, j), exponent(i, j)); });
     return !any(task_.x.columns, [&](int j) {
-      const int largest =
-          largest_exponent([&](int i) { return core::exponent_of(twins(i, j)) + exponent(i, j); });
+      const int largest = largest_exponent(
+          n_, [&](int i) { return core::exponent_of(twins(i, j)) + exponent(i, j); });
       return largest > kBias || (largest <= -kBias && largest > core::kZeroExponent / 2);
     });
   }
 
   Team team_;
   const Task<T>& task_;
-  const Twin<T>& twin_;
   Index item_;
   int n_;
   Places<T> at_;
-  int* row_scales_;
-  int* column_scales_;
-  int* side_scales_;
 };
 
 }  // namespace pivotry::batched

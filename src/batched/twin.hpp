@@ -1,0 +1,82 @@
+// A checked call eliminates a scaled copy of each matrix, its twin. equilibrate.hpp makes the twin
+// and judge.hpp gives the verdict on it. Neither shares any code with the elimination.
+#pragma once
+
+#include "batched/task.hpp"
+#include "core/scalar.hpp"
+
+namespace pivotry::batched {
+
+/// x · 2^exponent, with one test of the exponent for both parts.
+template <class T>
+PIVOTRY_HOST_DEVICE T shifted(T x, int exponent) {
+  if constexpr (core::kIsComplex<T>) {
+    using R = core::Real<T>;
+    if (exponent > -core::FloatFormat<R>::kBias && exponent <= core::FloatFormat<R>::kBias) {
+      const R power = core::times_power_of_two(R{1}, exponent);
+      return T(x.real() * power, x.imag() * power);
+    }
+  }
+  return core::times_power_of_two(x, exponent);
+}
+
+template <class Exponent>
+PIVOTRY_HOST_DEVICE int largest_exponent(int count, Exponent exponent) {
+  int largest = core::kZeroExponent;
+  for (int i = 0; i < count; ++i) {
+    const int other = exponent(i);
+    largest = other > largest ? other : largest;
+  }
+  return largest;
+}
+
+/// The equilibrated twin of a task: Â = R·A·C and B̂ = R·B·S, for diagonal R, C and S of powers of
+/// two. Then det A = det Â / (det R · det C), A⁻¹ = C·Â⁻¹·R and X = C·X̂·S⁻¹. Â has the layout of
+/// the task's A, and Â⁻¹ that of its X.
+template <class T>
+struct Twin {
+  Stack<T> a;
+  Stack<T> inverse;
+  Stack<T> sides;          ///< B̂, which X̂ replaces.
+  Stack<int> scales;       ///< A row for each matrix: the exponents of R, then of C.
+  Stack<int> side_scales;  ///< Those of S.
+  int* determinant_exponents;
+  Status* inverse_status;
+};
+
+/// Where a matrix and its twin are, which on the GPU may be in shared memory or in registers.
+/// `scaled` may be `a`, and `x` may be `inverse`.
+template <class T>
+struct Places {
+  Item<const T> a;
+  Item<T> x;
+  Item<T> scaled;
+  Item<T> inverse;
+  Item<T> sides;
+  int* row_scales;
+  int* column_scales;
+  int* side_scales;
+  int* determinant_exponent;
+  const Status* inverse_status;
+
+  /// An entry of B̂, while `x` still holds B.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE T scaled_side(int i, int j) const {
+    return shifted(x(i, j), row_scales[i] + side_scales[j]);
+  }
+};
+
+template <class T>
+PIVOTRY_HOST_DEVICE Places<T> places_of(const Task<T>& task, const Twin<T>& twin, Index item) {
+  return {.a = task.a[item],
+          .x = task.x[item],
+          .scaled = twin.a[item],
+          .inverse = twin.inverse[item],
+          .sides = twin.sides[item],
+          .row_scales = twin.scales[item].data,
+          .column_scales = twin.scales[item].data + task.order(),
+          .side_scales = twin.side_scales[item].data,
+          .determinant_exponent = twin.determinant_exponents + item,
+          .inverse_status = twin.inverse_status + item};
+}
+
+}  // namespace pivotry::batched
