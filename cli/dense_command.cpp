@@ -51,9 +51,10 @@ void report_status(const DenseResult& result, const InputMatrix& a, const std::s
                    Report& report) {
   switch (result.status) {
     case Status::ok:
-    case Status::negative_cycle:  // No dense job gives these three.
+    case Status::negative_cycle:  // No dense job gives these four.
     case Status::not_finite:
     case Status::not_positive_definite:
+    case Status::no_dependency:
       break;
     case Status::singular:
       report.no_answer("singular", describe_singular(a, result));

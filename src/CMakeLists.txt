@@ -8,6 +8,7 @@ add_library(pivotry_library STATIC
   core/context.cpp
   core/cpu_backend.cpp
   core/host_memory.cpp
+  core/pattern.cpp
   core/system_info.cpp
   dense/condition.cpp
   dense/cpu/steps.cpp

@@ -16,6 +16,7 @@ enum class Status : std::uint8_t {
   negative_cycle,         ///< The graph has one, so it has no shortest paths.
   not_finite,             ///< A small matrix holds a NaN or an infinity, or made one on the way.
   not_positive_definite,  ///< The matrix has no Cholesky factor.
+  no_dependency,          ///< No vector of the null space was found.
 };
 
 /// The enumerator's name, such as "singular".
@@ -35,6 +36,8 @@ enum class Status : std::uint8_t {
       return "not_finite";
     case Status::not_positive_definite:
       return "not_positive_definite";
+    case Status::no_dependency:
+      return "no_dependency";
   }
   return "unknown";
 }

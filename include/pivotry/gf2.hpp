@@ -1,0 +1,109 @@
+// Sparse matrices over GF(2): products and null spaces. docs/gf2.md has the methods and limits.
+//
+// Vectors come in blocks. A block has a row of words for each position, and bit k of word t belongs
+// to vector 64·t + k. Every result has the same bits on any device, with any number of threads.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "pivotry/context.hpp"
+#include "pivotry/pattern.hpp"
+#include "pivotry/status.hpp"
+#include "pivotry/view.hpp"
+
+namespace pivotry::gf2 {
+
+using Word = std::uint64_t;
+
+struct MatrixOptions {
+  /// The width of block that the layout is made for: 64, 128, 256 or 512. The others work too.
+  int block_bits = 256;
+};
+
+class Prepared;
+
+/// A matrix prepared for products, kept on the device of the context that made it. It never
+/// changes, so copies share it. It may outlive the pattern and the context, but not the context's
+/// stream.
+class Matrix {
+ public:
+  /// Throws UsageError for a pattern that describes no matrix, and MemoryError if it cannot fit.
+  Matrix(Context& context, const SparsePattern& pattern, const MatrixOptions& options = {});
+
+  [[nodiscard]] Index rows() const;
+  [[nodiscard]] Index columns() const;
+
+ private:
+  friend class Prepared;
+  std::shared_ptr<const Prepared> prepared_;
+};
+
+/// Y = A·X. Both blocks are row-major with no gaps, have 1, 2, 4 or 8 words in a row, and do not
+/// overlap. The context must be on the matrix's device. If both are in device memory the call only
+/// adds work to the context's stream, and a CUDA graph can capture it. Otherwise it waits.
+void multiply(Context& context, const Matrix& a, MatrixView<const Word> x, MatrixView<Word> y);
+
+/// Y = Aᵀ·X, on the same terms.
+void multiply_transposed(Context& context, const Matrix& a, MatrixView<const Word> x,
+                         MatrixView<Word> y);
+
+struct NullspaceOptions {
+  std::uint64_t seed = 0;
+  /// The width of the iteration: 64, 128, 256 or 512. Zero chooses from the matrix alone.
+  int block_bits = 0;
+  /// The fraction is that of the current run, so it starts again if another run is needed.
+  Progress progress = {};
+  /// Is given a checkpoint every `save_seconds`, and when `progress` cancels. What it throws ends
+  /// the call.
+  std::function<void(std::span<const std::byte> checkpoint)> save = {};
+  double save_seconds = 600;
+  /// A checkpoint to go on from, made on any device. One that is damaged, or that belongs to
+  /// another matrix, seed or width, is refused with InputError.
+  std::span<const std::byte> resume = {};
+};
+
+/// What a check found. Vectors that are zero count as absent.
+struct NullspaceCheck {
+  /// There are vectors, A·x = 0 for each, and they are independent.
+  bool passed = false;
+  Index vectors = 0;
+  Index rank = 0;
+  /// How many vectors have A·x ≠ 0, the first of them, and the first row where it shows, or −1.
+  Index wrong = 0;
+  Index wrong_vector = -1;
+  Index wrong_row = -1;
+};
+
+struct [[nodiscard]] NullspaceResult {
+  /// ok, no_dependency, or check_failed if the iteration or its answer was found corrupt.
+  Status status = Status::ok;
+  /// A word for each column. The vectors fill its `count` lowest bits.
+  std::vector<Word> vectors = {};
+  int count = 0;
+  /// Whether there are 64 vectors or they span the kernel, but for a chance below 2⁻⁴⁰. It is false
+  /// only if the retries ran out first.
+  bool complete = false;
+  /// The width used, and the runs and iterations of block Lanczos. Plain elimination takes none.
+  int block_bits = 0;
+  int runs = 0;
+  Index iterations = 0;
+  NullspaceCheck check = {};
+};
+
+/// Finds 64 independent, uniformly random vectors with A·x = 0, or a basis of the kernel if it is
+/// smaller, and checks them against the pattern itself. They depend only on the matrix, the seed
+/// and the width. For the left kernel, pass transposed(pattern).
+NullspaceResult nullspace(Context& context, const SparsePattern& pattern,
+                          const NullspaceOptions& options = {});
+
+/// Checks vectors from anywhere, on the context's CPU threads. The block is in host memory, and has
+/// a row for each column of the matrix and any number of words.
+[[nodiscard]] NullspaceCheck check_nullspace(Context& context, const SparsePattern& pattern,
+                                             MatrixView<const Word> vectors);
+
+}  // namespace pivotry::gf2
