@@ -63,7 +63,7 @@ install_build_packages() {
 }
 
 install_test_packages() {
-  install_packages libgtest-dev libgmock-dev liblapacke-dev
+  install_packages libgtest-dev libgmock-dev liblapacke-dev libm4ri-dev xz-utils
 }
 
 install_benchmark_packages() {

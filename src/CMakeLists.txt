@@ -19,6 +19,17 @@ add_library(pivotry_library STATIC
   dense/inverse_check.cpp
   dense/invert.cpp
   dense/solve.cpp
+  gf2/check_nullspace.cpp
+  gf2/checkpoint.cpp
+  gf2/cpu/steps.cpp
+  gf2/cpu/sweep.cpp
+  gf2/echelon.cpp
+  gf2/harvest.cpp
+  gf2/lanczos.cpp
+  gf2/matrix.cpp
+  gf2/nullspace.cpp
+  gf2/prepared.cpp
+  gf2/slices.cpp
   paths/arithmetic.cpp
   paths/check_paths.cpp
   paths/cpu/kernels.cpp

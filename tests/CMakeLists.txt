@@ -1,7 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-add_library(pivotry_test_support STATIC support/environment.cpp support/main.cpp)
+add_library(pivotry_test_support STATIC
+  support/environment.cpp support/main.cpp support/unpack.cpp)
 target_include_directories(pivotry_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(pivotry_test_support PRIVATE PIVOTRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(pivotry_test_support PUBLIC pivotry::pivotry pivotry_private GTest::gmock)
@@ -21,5 +22,6 @@ add_subdirectory(dense)
 add_subdirectory(batched)
 add_subdirectory(tiny)
 add_subdirectory(paths)
+add_subdirectory(gf2)
 add_subdirectory(io)
 add_subdirectory(cli)

@@ -54,7 +54,8 @@ void multiply_transposed(Context& context, const Matrix& a, MatrixView<const Wor
 
 struct NullspaceOptions {
   std::uint64_t seed = 0;
-  /// The width of the iteration: 64, 128, 256 or 512. Zero chooses from the matrix alone.
+  /// The width of the iteration: 64, 128, 256 or 512. Zero takes the checkpoint's if there is
+  /// one, and otherwise chooses from the matrix alone.
   int block_bits = 0;
   /// The fraction is that of the current run, so it starts again if another run is needed.
   Progress progress = {};

@@ -25,7 +25,8 @@ struct Transfer {
 };
 
 /// The state behind a Context. Work given to it runs in order, and may run after the call that gave
-/// it has returned. Everything but release() must be called inside run() or enqueue().
+/// it has returned. Everything but release() and finish_enqueued() must be called inside run() or
+/// enqueue().
 class Backend : public std::enable_shared_from_this<Backend> {
  public:
   using Work = std::function<void()>;
@@ -48,6 +49,8 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// As run(), but the job's work goes straight to the caller's stream, and nothing waits for it.
   /// So the job must not call wait(), copy(), overlap() or require_memory(), nor use cuBLAS.
   virtual void enqueue(const Work& job) { run(job); }
+  /// Waits for what enqueue() was given, so that its memory can be freed. Any thread may call it.
+  virtual void finish_enqueued() noexcept {}
   /// Runs two independent pieces of work, side by side where the device can, with `urgent` first
   /// in line for it. `then`, if given, continues `urgent`, and may wait for the device without
   /// holding up `background`. Later work waits for all three.

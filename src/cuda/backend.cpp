@@ -129,6 +129,11 @@ void Backend::enqueue(const Work& job) {
   enqueuing = nullptr;
 }
 
+void Backend::finish_enqueued() noexcept {
+  const DeviceScope scope(device().index());
+  discard(cudaStreamSynchronize(callers_stream_));
+}
+
 cudaStream_t Backend::stream() const {
   return enqueuing == this ? callers_stream_ : lane_->stream.get();
 }

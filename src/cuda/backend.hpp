@@ -28,6 +28,7 @@ class Backend final : public core::Backend {
 
   void run(const Work& job) override;
   void enqueue(const Work& job) override;
+  void finish_enqueued() noexcept override;
   using core::Backend::overlap;
   void overlap(const Work& urgent, const Work& background, const Work& then) override;
   void wait() override;

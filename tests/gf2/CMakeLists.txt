@@ -1,0 +1,10 @@
+find_library(PIVOTRY_M4RI m4ri REQUIRED)
+
+pivotry_add_test(gf2_tests
+  checkpoint_test.cpp
+  matrices.cpp
+  nullspace_test.cpp
+  oracle.cpp
+  product_test.cpp)
+target_link_libraries(gf2_tests PRIVATE ${PIVOTRY_M4RI} hwy::hwy OpenMP::OpenMP_CXX)
+target_compile_options(gf2_tests PRIVATE -O1)

@@ -1,0 +1,163 @@
+// Null spaces against M4RI's dimensions, on ordinary matrices and on those that defeat AᵀA.
+#include <algorithm>
+#include <bit>
+#include <random>
+
+#include "gf2/matrices.hpp"
+#include "gf2/oracle.hpp"
+#include "gf2/tuning.hpp"
+#include "pivotry/error.hpp"
+#include "support/environment.hpp"
+#include "support/expect_error.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using gf2::Word;
+
+class Nullspaces : public OnTarget {
+ protected:
+  static std::vector<Word> expect_solved(const SparsePattern& a, int bits) {
+    const gf2::NullspaceResult result =
+        gf2::nullspace(context(), a, {.block_bits = bits}, {.elimination_columns = 0});
+    expect_null_vectors(a, result, std::min<Index>(64, kernel_dimension(a)));
+    return result.vectors;
+  }
+
+  static Lists sieve_rows() { return rows_of(sieve_matrix(1400, 30, 1).pattern()); }
+};
+PIVOTRY_TEST_ON_EVERY_TARGET(Nullspaces);
+
+TEST_P(Nullspaces, AreFoundAtEveryWidthWithTheBitsOfOneCpuThread) {
+  const BitMatrix a = sieve_matrix(3000, 40, 2);
+  const BitMatrix by_rows = from_rows(rows_of(a.pattern()), a.columns);
+  Context one_thread(Device::cpu(), {.threads = 1});
+  for (const int bits : {64, 128, 256, 512}) {
+    SCOPED_TRACE(bits);
+    const gf2::NullspaceResult result =
+        gf2::nullspace(context(), a.pattern(), {.seed = 7, .block_bits = bits},
+                       {[](gf2::Packing& packing) { packing = {packing.slicing, 0.05, 0}; }});
+    expect_null_vectors(a.pattern(), result, 64);
+    EXPECT_LE(result.runs, bits == 64 ? 2 : 1);
+    EXPECT_LE(result.iterations, result.runs * (a.rows / (bits - 1) + 2));
+    const gf2::NullspaceResult twin =
+        gf2::nullspace(one_thread, by_rows.pattern(), {.seed = 7, .block_bits = bits});
+    EXPECT_TRUE(result.vectors == twin.vectors);
+    EXPECT_EQ(result.iterations, twin.iterations);
+  }
+}
+
+TEST_P(Nullspaces, AreDenseAndFollowTheSeed) {
+  const BitMatrix a = sieve_matrix(2000, 40, 3);
+  const gf2::NullspaceResult result = gf2::nullspace(context(), a.pattern());
+  for (int bit = 0; bit < 64; ++bit) {
+    const auto weight =
+        std::ranges::count_if(result.vectors, [&](Word word) { return (word >> bit & 1) != 0; });
+    EXPECT_NEAR(static_cast<double>(weight), 1000, 150);
+  }
+  EXPECT_FALSE(gf2::nullspace(context(), a.pattern(), {.seed = 1}).vectors == result.vectors);
+}
+
+TEST_P(Nullspaces, HaveM4risDimensionByEitherMethod) {
+  std::mt19937_64 random(4);
+  for (int round = 0; round < 40; ++round) {
+    const auto columns = static_cast<Index>(1 + random() % (round % 2 == 0 ? 70 : 600));
+    const Index rows = std::max<Index>(0, columns + 40 - static_cast<Index>(random() % 100));
+    const BitMatrix a = random_bit_matrix(rows, columns, 1 + round % 9, round);
+    SCOPED_TRACE(testing::Message() << "round " << round << ": " << rows << " by " << columns);
+    expect_solved(a.pattern(), 64 << round % 3);
+    const gf2::NullspaceResult eliminated = gf2::nullspace(context(), a.pattern());
+    expect_null_vectors(a.pattern(), eliminated,
+                        std::min<Index>(64, kernel_dimension(a.pattern())));
+    EXPECT_EQ(eliminated.iterations, 0);
+  }
+}
+
+TEST_P(Nullspaces, AreWholeWhenSmallInATallMatrix) {
+  for (const Index planted : {0, 1, 63}) {
+    // Each planted column repeats an earlier one.
+    Lists columns = rows_of(random_bit_matrix(1200, 3000, 40, 5).pattern());
+    std::erase_if(columns, [](const auto& column) { return column.size() < 8; });
+    for (Index at = 0; at < planted; ++at) columns.push_back(columns[at]);
+    const BitMatrix a = from_rows(columns, 3000);
+    EXPECT_EQ(kernel_dimension(transposed(a.pattern())), planted);
+    expect_solved(transposed(a.pattern()), 64);
+  }
+}
+
+TEST_P(Nullspaces, SurviveRepeatedAndEmptyRows) {
+  for (const Index copies : {48, 80, 1200}) {
+    Lists rows = sieve_rows();
+    for (Index at = 0; at < copies; ++at) rows.push_back(rows[1199 - at]);
+    rows.resize(rows.size() + 300);
+    for (const int bits : {64, 256}) expect_solved(from_rows(rows, 1400).pattern(), bits);
+  }
+}
+
+TEST_P(Nullspaces, SurviveRepeatedAndEmptyColumns) {
+  Lists rows = sieve_rows();
+  for (std::vector<std::uint32_t>& row : rows) {
+    for (const std::uint32_t column : std::vector(row)) row.push_back(column + 1400);
+  }
+  const std::vector<Word> x = expect_solved(from_rows(rows, 2900).pattern(), 128);
+  // A uniform sample is more than the sums of twin columns, which would be of no use.
+  EXPECT_FALSE(std::equal(x.begin(), x.begin() + 1400, x.begin() + 1400));
+}
+
+TEST_P(Nullspaces, SurviveRegularStructure) {
+  constexpr std::uint32_t kSide = 36;
+  constexpr std::uint32_t kCells = kSide * kSide;
+  Lists identity;
+  Lists cycle;
+  Lists torus;  // Lights Out, whose matrix has a long nilpotent part.
+  Lists pairs;  // AᵀA = 0.
+  for (std::uint32_t at = 0; at < kCells; ++at) {
+    const std::uint32_t line = at - at % kSide;
+    identity.push_back({at});
+    cycle.push_back({at, (at + 1) % kCells});
+    torus.push_back({at, line + (at + 1) % kSide, line + (at + kSide - 1) % kSide,
+                     (at + kSide) % kCells, (at + kCells - kSide) % kCells});
+    pairs.push_back({at & ~1U, at | 1U});
+  }
+  for (const Lists& rows : {identity, cycle, torus, pairs, Lists(), Lists(9)}) {
+    for (const int bits : {64, 256}) expect_solved(from_rows(rows, kCells).pattern(), bits);
+  }
+}
+
+TEST_P(Nullspaces, SayWhenTheRetriesRanOut) {
+  Lists rows = sieve_rows();
+  for (Index at = 0; at < 400; ++at) rows.push_back(rows[at]);
+  const gf2::NullspaceResult result = gf2::nullspace(context(), from_rows(rows, 1400).pattern(),
+                                                     {.block_bits = 64}, {.most_runs = 1});
+  EXPECT_EQ(result.status, Status::no_dependency);
+  EXPECT_FALSE(result.complete);
+}
+
+TEST_P(Nullspaces, AreRefusedIfTheyCannotFit) {
+  Context small = make_context(GetParam(), {.memory_limit = 400'000});
+  const BitMatrix a = sieve_matrix(2000, 60, 6);
+  expect_error<MemoryError>("1800 by 2000", [&] { return gf2::nullspace(small, a.pattern()); });
+}
+
+TEST(NullspaceCheck, NamesWhatIsWrong) {
+  Context cpu(Device::cpu());
+  const BitMatrix a = from_rows({{0, 1}, {2, 3}}, 4);
+  const BitMatrix turned = from_rows(rows_of(transposed(a.pattern())), 2);
+  for (const SparsePattern& pattern : {a.pattern(), transposed(turned.pattern())}) {
+    const auto check = [&](const std::vector<Word>& x) {
+      const gf2::NullspaceCheck found =
+          gf2::check_nullspace(cpu, pattern, {x.data(), 4, std::ssize(x) / 4});
+      return std::tuple(found.passed, found.vectors, found.rank, found.wrong, found.wrong_vector,
+                        found.wrong_row);
+    };
+    EXPECT_EQ(check({1, 1, 8, 8}), std::tuple(true, 2, 2, 0, -1, -1));
+    EXPECT_EQ(check({0, 0, 0, 0}), std::tuple(false, 0, 0, 0, -1, -1));
+    EXPECT_EQ(check({5, 5, 6, 6}), std::tuple(false, 3, 2, 0, -1, -1));
+    EXPECT_EQ(check({1, 0, 1, 0, 0, 4, 0, 0}), std::tuple(false, 2, 2, 1, 66, 1));
+    expect_error<UsageError>("has 4 columns",
+                             [&] { return gf2::check_nullspace(cpu, pattern, {nullptr, 0, 1}); });
+  }
+}
+
+}  // namespace
+}  // namespace pivotry::test

@@ -1,0 +1,47 @@
+#include "support/unpack.hpp"
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include "support/environment.hpp"
+
+namespace pivotry::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Folder {
+  Folder() {
+    std::string name = fs::temp_directory_path() / "pivotry-data-XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("could not make " + name);
+    path = name;
+  }
+  Folder(const Folder&) = delete;
+  Folder& operator=(const Folder&) = delete;
+  ~Folder() {
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+  }
+
+  fs::path path;
+};
+
+std::string for_shell(const fs::path& path) {
+  std::string text = "'";
+  for (const char c : path.string()) text += c == '\'' ? "'\\''" : std::string(1, c);
+  return text + "'";
+}
+
+}  // namespace
+
+fs::path unpacked(const std::string& relative) {
+  static const Folder kFolder;
+  fs::path copy = kFolder.path / fs::path(relative).filename();
+  if (fs::exists(copy)) return copy;
+  const std::string command =
+      "xz -dc " + for_shell(data_path(relative + ".xz")) + " > " + for_shell(copy);
+  if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
+  return copy;
+}
+
+}  // namespace pivotry::test
