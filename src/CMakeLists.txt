@@ -93,6 +93,11 @@ if(PIVOTRY_WITH_CUDA)
     dense/cuda/reduce_rows.cu
     dense/cuda/steps.cpp
     dense/cuda/substitute.cu
+    gf2/cuda/coefficients.cu
+    gf2/cuda/combine.cu
+    gf2/cuda/gather.cu
+    gf2/cuda/inner.cu
+    gf2/cuda/steps.cpp
     paths/cuda/passes.cu
     paths/cuda/product.cu
     paths/cuda/settle.cu

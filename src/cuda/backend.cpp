@@ -46,6 +46,7 @@ Limits read_limits(int index) {
   };
   return {.multiprocessors = attribute(cudaDevAttrMultiProcessorCount),
           .shared_bytes_per_block = attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin),
+          .l2_bytes = attribute(cudaDevAttrL2CacheSize),
           .clusters = attribute(cudaDevAttrClusterLaunch) != 0,
           .fast_double = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio) <= 4};
 }

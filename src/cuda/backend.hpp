@@ -17,6 +17,7 @@ namespace pivotry::cuda {
 struct Limits {
   int multiprocessors = 0;
   int shared_bytes_per_block = 0;  ///< The most that a kernel may ask for.
+  int l2_bytes = 0;
   bool clusters = false;
   bool fast_double = false;  ///< Whether double runs at a quarter of float's rate or better.
 };
