@@ -47,24 +47,42 @@ PIVOTRY_TINY_INLINE Status status_of(const LuFactors<V, kN>& factors) {
   return exact == Status::ok && has_noise_pivot<false>(factors.lu) ? Status::singular : exact;
 }
 
-/// The keys of A's entries, which take the fewest registers while A is inverted.
+/// The sizes of A's entries to within 4%: the upper halves of their keys, two in a register, since
+/// few are free while A is inverted.
 template <class V, int kN>
-PIVOTRY_TINY_INLINE Matrix<std::uint32_t, kN> size_keys(const Matrix<V, kN>& a) {
-  Matrix<std::uint32_t, kN> keys;
-  PIVOTRY_TINY_UNROLL
-  for (int e = 0; e < kN * kN; ++e) keys.at[e / kN][e % kN] = size_key(a.at[e / kN][e % kN]);
-  return keys;
-}
+class RoughSizes {
+ public:
+  PIVOTRY_TINY_INLINE explicit RoughSizes(const Matrix<V, kN>& a) {
+    PIVOTRY_TINY_UNROLL
+    for (int e = 0; e < kN * kN; ++e) {
+      pairs_[e / 2] |= (size_key(a.at[e / kN][e % kN]) & kUpperHalf) >> (e % 2 * 16);
+    }
+#if defined(__CUDA_ARCH__)
+    // Otherwise the compiler keeps the entries, and packs them only where they are used.
+    PIVOTRY_TINY_UNROLL
+    for (std::uint32_t& pair : pairs_) asm volatile("" : "+r"(pair));
+#endif
+  }
+
+  PIVOTRY_TINY_INLINE Real<V> operator()(int row, int column) const {
+    const int e = row * kN + column;
+    return from_key<Real<V>>(pairs_[e / 2] << (e % 2 * 16) & kUpperHalf);
+  }
+
+ private:
+  static constexpr std::uint32_t kUpperHalf = 0xffff0000;
+
+  std::uint32_t pairs_[(kN * kN + 1) / 2] = {};
+};
 
 /// Whether rounding errors in A's entries could make it singular. To first order, a relative change
 /// of δ in each changes det A by up to δ·Σ|aᵢⱼ|·|xⱼᵢ| of itself, where X = A⁻¹.
 template <class V, int kN>
-PIVOTRY_TINY_INLINE bool is_noise_inverse(const Matrix<std::uint32_t, kN>& a_keys,
-                                          const Matrix<V, kN>& x) {
+PIVOTRY_TINY_INLINE bool is_noise_inverse(const RoughSizes<V, kN>& a, const Matrix<V, kN>& x) {
   Real<V> sensitivity = 0;
   PIVOTRY_TINY_UNROLL
   for (int e = 0; e < kN * kN; ++e) {
-    sensitivity += from_key<Real<V>>(a_keys.at[e / kN][e % kN]) * rough_size(x.at[e % kN][e / kN]);
+    sensitivity += a(e / kN, e % kN) * rough_size(x.at[e % kN][e / kN]);
   }
   return sensitivity * noise_level<V, kN>() > 1;
 }
