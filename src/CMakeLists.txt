@@ -29,7 +29,11 @@ add_library(pivotry_library STATIC
   paths/host_job.cpp
   paths/negative_cycle.cpp
   paths/rounds.cpp
-  paths/route.cpp)
+  paths/route.cpp
+  sparse/cpu/product.cpp
+  sparse/multiply.cpp
+  sparse/plan.cpp
+  sparse/prepared.cpp)
 add_library(pivotry::pivotry ALIAS pivotry_library)
 set_target_properties(pivotry_library PROPERTIES OUTPUT_NAME pivotry EXPORT_NAME pivotry)
 target_compile_features(pivotry_library PUBLIC cxx_std_20)
@@ -46,6 +50,8 @@ set_source_files_properties(batched/cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS $
 
 # Lets g++ take the check's square roots in one instruction. It changes no result.
 set_source_files_properties(batched/cpu/steps.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+# Products are rounded before they are added, as on the GPU.
+set_source_files_properties(sparse/cpu/product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
 
 # pivotry/tiny.hpp alone, which has nothing to link.
 add_library(pivotry_tiny INTERFACE)
@@ -86,7 +92,8 @@ if(PIVOTRY_WITH_CUDA)
     paths/cuda/product.cu
     paths/cuda/settle.cu
     paths/cuda/snapshots.cu
-    paths/cuda/steps.cpp)
+    paths/cuda/steps.cpp
+    sparse/cuda/product.cu)
   target_link_libraries(pivotry_library PRIVATE CUDA::cudart_static)
   # Where cuBLAS is looked for if the loader's own search does not find it.
   set_source_files_properties(cuda/cublas.cpp PROPERTIES
