@@ -14,6 +14,7 @@ pivotry_warnings(pivotry_bench)
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_bench PRIVATE
     batched_gpu_bench.cpp dense_gpu_bench.cpp paths_gpu_bench.cpp paths_gpu_peers.cu
-    tiny_gpu_bench.cu)
-  target_link_libraries(pivotry_bench PRIVATE CUDA::cublas CUDA::cusolver CUDA::cudart_static)
+    sparse_gpu_bench.cpp tiny_gpu_bench.cu)
+  target_link_libraries(pivotry_bench PRIVATE
+    CUDA::cublas CUDA::cusolver CUDA::cusparse CUDA::cudart_static)
 endif()

@@ -90,5 +90,6 @@ void add_paths_gpu_cases();
 void add_tiny_gpu_cases();
 void add_tiny_error_cases();
 void add_batched_gpu_cases();
+void add_sparse_gpu_cases();
 
 }  // namespace pivotry::bench
