@@ -4,7 +4,7 @@ find_package(LAPACK REQUIRED)
 add_executable(pivotry_bench
   main.cpp batched_cpu_bench.cpp dense_cpu_bench.cpp paths_cpu_bench.cpp python_peer.cpp
   scipy_peer.cpp tiny_error_bench.cpp
-  ../tests/batched/families.cpp ../tests/batched/oracle.cpp)
+  ../tests/batched/families.cpp ../tests/batched/oracle.cpp ../tests/gf2/matrices.cpp)
 target_compile_definitions(pivotry_bench PRIVATE PIVOTRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(pivotry_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(pivotry_bench PRIVATE
@@ -13,7 +13,7 @@ pivotry_warnings(pivotry_bench)
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_bench PRIVATE
-    batched_gpu_bench.cpp dense_gpu_bench.cpp paths_gpu_bench.cpp paths_gpu_peers.cu
+    batched_gpu_bench.cpp dense_gpu_bench.cpp gf2_gpu_bench.cpp paths_gpu_bench.cpp paths_gpu_peers.cu
     sparse_gpu_bench.cpp tiny_gpu_bench.cu)
   target_link_libraries(pivotry_bench PRIVATE
     CUDA::cublas CUDA::cusolver CUDA::cusparse CUDA::cudart_static)

@@ -24,6 +24,7 @@ int main(int argc, char** argv) {
       pivotry::bench::add_paths_gpu_cases();
       pivotry::bench::add_tiny_gpu_cases();
       pivotry::bench::add_batched_gpu_cases();
+      pivotry::bench::add_gf2_gpu_cases();
       pivotry::bench::add_sparse_gpu_cases();
     }
   }
