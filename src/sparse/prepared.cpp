@@ -74,11 +74,7 @@ Prepared<T>::Prepared(core::Backend& backend, const SparsePattern& pattern,
 // The buffers are freed in the back end's own stream, and products may be left in the caller's.
 template <class T>
 Prepared<T>::~Prepared() {
-  if (!device().is_cuda()) return;
-  try {
-    backend_->run([] {});
-  } catch (...) {  // NOLINT(bugprone-empty-catch): a failed device also fails its next call.
-  }
+  backend_->finish_enqueued();
 }
 
 template <class T>
