@@ -21,8 +21,8 @@ class Prepared;
 
 /// A matrix prepared for products, kept on the device of the context that made it. It never
 /// changes, so copies share it. It may outlive its arrays and the context, but not the context's
-/// stream. On a GPU, destroying the last copy is a call on that context, which waits for the
-/// stream. Products in any other stream must be finished by then.
+/// stream. Destroying the last copy waits for that stream, and products in any other must be
+/// finished by then.
 template <Real T>
 class Matrix {
  public:

@@ -58,6 +58,11 @@ void require_valid(const SparsePattern& pattern) {
                                pattern.columns));
 }
 
+void Transposition::for_each_share(Index parts, const std::function<void(Index part)>& body) {
+#pragma omp parallel for schedule(static, 1) if (parts > 1)
+  for (Index part = 0; part < parts; ++part) body(part);
+}
+
 std::vector<std::vector<Index>> Transposition::plan(const Lines& from) {
   // Each share has a cursor for every list, and together they may be as large as the indices.
   const Index parts = std::clamp<Index>(
@@ -68,14 +73,13 @@ std::vector<std::vector<Index>> Transposition::plan(const Lines& from) {
 
   std::vector<std::vector<Index>> cursors(parts);
   for (std::vector<Index>& counts : cursors) counts.reserve(from.bound);
-#pragma omp parallel for schedule(static, 1) if (parts > 1)
-  for (Index part = 0; part < parts; ++part) {
+  for_each_share(parts, [&](Index part) {
     cursors[part].resize(from.bound);
     const Range share = from.share(part, parts);
     for (Index at = from.offsets[share.first]; at < from.offsets[share.last]; ++at) {
       ++cursors[part][from.indices[at]];
     }
-  }
+  });
 
   offsets_.assign(from.bound + 1, 0);
   const auto for_each_list = [&](auto body) {

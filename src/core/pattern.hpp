@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -57,8 +58,7 @@ class Transposition {
   Transposition(const Lines& from, Carry carry) : bound_(from.count) {
     std::vector<std::vector<Index>> cursors = plan(from);
     const auto parts = static_cast<Index>(cursors.size());
-#pragma omp parallel for schedule(static, 1) if (parts > 1)
-    for (Index part = 0; part < parts; ++part) {
+    for_each_share(parts, [&](Index part) {
       const Range share = from.share(part, parts);
       for (Index line = share.first; line < share.last; ++line) {
         for (Index at = from.offsets[line]; at < from.offsets[line + 1]; ++at) {
@@ -67,7 +67,7 @@ class Transposition {
           carry(at, to);
         }
       }
-    }
+    });
   }
 
   [[nodiscard]] Lines lines() const {
@@ -75,6 +75,8 @@ class Transposition {
   }
 
  private:
+  static void for_each_share(Index parts, const std::function<void(Index part)>& body);
+
   // Sizes the lists, and returns where each share of `from` starts writing in each of them. Throws
   // MemoryError if the host has no room.
   std::vector<std::vector<Index>> plan(const Lines& from);
