@@ -2,6 +2,7 @@ find_package(ZLIB REQUIRED)
 
 # File formats, for the command, the tests and the benchmarks. The library itself reads no files.
 add_library(pivotry_io STATIC
+  cado.cpp
   decimal.cpp
   decimal_mark.cpp
   dense_file.cpp
@@ -18,14 +19,19 @@ add_library(pivotry_io STATIC
   matrix.cpp
   matrix_market.cpp
   matrix_market_reader.cpp
+  matrix_market_sparse.cpp
+  msieve.cpp
   npy.cpp
   npy_entries.cpp
   npy_header.cpp
   number.cpp
   output_file.cpp
+  paged_array.cpp
   pair_file.cpp
   pair_table.cpp
+  records.cpp
   round_to_units.cpp
+  sparse_file.cpp
   table.cpp
   table_cells.cpp
   table_layout.cpp
@@ -36,9 +42,10 @@ add_library(pivotry_io STATIC
   tsplib.cpp
   vertex_names.cpp
   weight_list.cpp
-  weights.cpp)
+  weights.cpp
+  word_file.cpp)
 # Hidden symbols cannot be interposed, so position-independent code may still inline them.
 set_target_properties(pivotry_io PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_definitions(pivotry_io PRIVATE ZLIB_CONST)
-target_link_libraries(pivotry_io PUBLIC pivotry::pivotry pivotry_private PRIVATE ZLIB::ZLIB)
+target_link_libraries(pivotry_io PUBLIC pivotry::pivotry pivotry_private PRIVATE OpenMP::OpenMP_CXX ZLIB::ZLIB)
 pivotry_warnings(pivotry_io)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <limits>
 #include <utility>
@@ -54,6 +55,16 @@ std::optional<Significand> take_significand(std::string_view& text) {
   return has_digit ? std::optional(result) : std::nullopt;
 }
 
+// What follows a significand: nothing, which is 0, or such as "e-3".
+std::optional<std::int64_t> parse_exponent(std::string_view text) {
+  if (text.empty()) return 0;
+  if (text.find_first_of("eEdD") != 0) return std::nullopt;
+  text.remove_prefix(1);
+  const int sign = take_sign(text) ? -1 : 1;
+  const std::int64_t written = value_of_digits(text);
+  return written < 0 ? std::nullopt : std::optional(sign * written);
+}
+
 // The powers of ten that Real holds exactly.
 template <class Real>
 constexpr auto kExactPowers = [] {
@@ -70,20 +81,33 @@ std::optional<Decimal> parse_decimal(std::string_view text) {
   const std::optional<Significand> significand = take_significand(text);
   if (!significand) return std::nullopt;
   auto [digits, exponent] = *significand;
-  if (!text.empty()) {
-    if (text.find_first_of("eEdD") != 0) return std::nullopt;
-    text.remove_prefix(1);
-    const int sign = take_sign(text) ? -1 : 1;
-    const std::int64_t written = value_of_digits(text);
-    if (written < 0) return std::nullopt;
-    exponent += sign * written;
-  }
+  const std::optional<std::int64_t> written = parse_exponent(text);
+  if (!written) return std::nullopt;
+  exponent += *written;
   if (digits == 0) return Decimal{};
   if (std::abs(exponent) > kMostPlaces) return std::nullopt;
   if (is_negative) digits = -digits;
   if (exponent < 0) return Decimal{digits, static_cast<int>(-exponent)};
   const std::optional<std::int64_t> whole = scale_up(digits, static_cast<int>(exponent));
   return whole ? std::optional(Decimal{*whole}) : std::nullopt;
+}
+
+std::optional<bool> is_odd(std::string_view text) {
+  if (const std::int64_t whole = value_of_digits(text); whole >= 0) return whole % 2 != 0;
+  take_sign(text);
+  const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789."));
+  const std::optional<std::int64_t> exponent = parse_exponent(text.substr(digits.size()));
+  const std::int64_t points = std::ranges::count(digits, '.');
+  if (!exponent || points > 1 || points == std::ssize(digits)) return std::nullopt;
+
+  // The number is whole if its last digit that is not zero stands for a power of ten ≥ 0.
+  const std::size_t last = digits.find_last_not_of("0.");
+  if (last == std::string_view::npos) return false;
+  const std::size_t point = std::min(digits.find('.'), digits.size());
+  const std::int64_t power =
+      *exponent + static_cast<std::int64_t>(point - last) - (last < point ? 1 : 0);
+  if (power < 0) return std::nullopt;
+  return power == 0 && (digits[last] - '0') % 2 != 0;
 }
 
 std::optional<std::int64_t> scale_up(std::int64_t units, int power) {

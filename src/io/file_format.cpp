@@ -33,13 +33,19 @@ void refuse_foreign_format(InputStream& stream) {
   }
 }
 
-OutputFormat output_format(const std::string& path) {
+std::optional<OutputFormat> format_named_by(const std::string& path) {
   const std::string extension = extension_of(path);
   if (extension == ".mtx") return OutputFormat::matrix_market;
   if (extension == ".npy") return OutputFormat::npy;
   if (extension == ".csv") return OutputFormat::commas;
   if (extension == ".tsv") return OutputFormat::tabs;
-  if (extension == ".txt" || is_written_in_place(path)) return OutputFormat::spaces;
+  if (extension == ".txt") return OutputFormat::spaces;
+  return std::nullopt;
+}
+
+OutputFormat output_format(const std::string& path) {
+  if (const std::optional<OutputFormat> named = format_named_by(path)) return *named;
+  if (is_written_in_place(path)) return OutputFormat::spaces;
   throw UsageError(
       fmt::format("cannot tell what format to write {} in: end its name in .mtx, .npy, .csv, .tsv "
                   "or .txt, with .gz after that to compress it",

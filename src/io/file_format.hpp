@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "io/input_stream.hpp"
@@ -15,6 +16,9 @@ namespace pivotry::io {
 void refuse_foreign_format(InputStream& stream);
 
 enum class OutputFormat : std::uint8_t { matrix_market, npy, commas, tabs, spaces };
+
+/// By the extension alone.
+[[nodiscard]] std::optional<OutputFormat> format_named_by(const std::string& path);
 
 /// Throws UsageError if the extension names none.
 OutputFormat output_format(const std::string& path);

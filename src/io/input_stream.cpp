@@ -6,6 +6,7 @@
 #include <zlib.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <limits>
 #include <new>
@@ -20,6 +21,20 @@ constexpr std::string_view kGzipMagic = "\x1f\x8b";
 constexpr std::size_t kCompressedChunk = std::size_t{1} << 16;
 // Deflate's best case is a match of 258 bytes in two bits.
 constexpr double kGreatestGzipRatio = 1032;
+constexpr int kGzipWrapper = 16;
+
+bool inflates_without_error(std::string_view start) {
+  z_stream zlib{};
+  if (inflateInit2(&zlib, MAX_WBITS + kGzipWrapper) != Z_OK) throw std::bad_alloc();
+  std::array<Bytef, 4096> discarded{};
+  zlib.next_in = reinterpret_cast<const Bytef*>(start.data());
+  zlib.avail_in = static_cast<uInt>(start.size());
+  zlib.next_out = discarded.data();
+  zlib.avail_out = discarded.size();
+  const int status = inflate(&zlib, Z_NO_FLUSH);
+  inflateEnd(&zlib);
+  return status != Z_DATA_ERROR;
+}
 
 }  // namespace
 
@@ -32,7 +47,6 @@ class InputStream::Inflater {
  public:
   // `start` holds the compressed bytes that were read to recognise the format.
   Inflater(InputStream& source, std::string start) : source_(source), input_(std::move(start)) {
-    constexpr int kGzipWrapper = 16;
     if (inflateInit2(&zlib_, MAX_WBITS + kGzipWrapper) != Z_OK) throw std::bad_alloc();
     offer_input();
   }
@@ -91,7 +105,7 @@ class InputStream::Inflater {
   bool between_members_ = false;
 };
 
-InputStream::InputStream(const std::string& path)
+InputStream::InputStream(const std::string& path, Content content)
     : name_(name_of_input(path)),
       file_(path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                         : open(path.c_str(), O_RDONLY | O_CLOEXEC)) {
@@ -101,7 +115,9 @@ InputStream::InputStream(const std::string& path)
   if (fstat(file_.number(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
     file_size_ = status.st_size;
   }
-  if (peek(kGzipMagic.size()) == kGzipMagic) {
+  if (peek(kGzipMagic.size()) != kGzipMagic) return;
+  if (content == Content::marked || to_lower(path).ends_with(".gz") ||
+      inflates_without_error(peek(1024))) {
     inflater_ = std::make_unique<Inflater>(*this, std::exchange(peeked_, {}));
   }
 }

@@ -16,11 +16,14 @@ namespace pivotry::io {
 /// What messages call the input at `path`.
 [[nodiscard]] std::string name_of_input(const std::string& path);
 
+/// Raw numbers may start with gzip's two bytes by chance, as a matrix of 35,615 rows does.
+enum class Content : std::uint8_t { marked, raw };
+
 /// Reads forwards only, so pipes serve as well as files. Every failure is an InputError.
 class InputStream {
  public:
   /// Opens `path`, or standard input for "-".
-  explicit InputStream(const std::string& path);
+  explicit InputStream(const std::string& path, Content content = Content::marked);
   InputStream(const InputStream&) = delete;
   InputStream& operator=(const InputStream&) = delete;
   ~InputStream();

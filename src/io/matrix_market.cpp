@@ -39,12 +39,7 @@ void read_entries(MatrixMarketReader& reader, const TextScanner& scanner, Matrix
 
     if (!may_list_both) continue;
     listed[(j * order) + i] = true;
-    if (listed[(i * order) + j]) {
-      scanner.fail(fmt::format(
-          "both ({0}, {1}) and ({1}, {0}) are listed, but the banner's symmetry implies "
-          "one from the other; if the file holds the whole matrix, say 'general'",
-          i + 1, j + 1));
-    }
+    if (listed[(i * order) + j]) scanner.fail(describe_mirrored_entries(i, j));
   }
 }
 

@@ -55,6 +55,13 @@ bool has_matrix_market_banner(TextScanner& scanner) {
   return found;
 }
 
+std::string describe_mirrored_entries(Index row, Index column) {
+  return fmt::format(
+      "both ({0}, {1}) and ({1}, {0}) are listed, but the banner's symmetry implies one from the "
+      "other; if the file holds the whole matrix, say 'general'",
+      row + 1, column + 1);
+}
+
 MatrixMarketReader::MatrixMarketReader(TextScanner& scanner) : scanner_(scanner) {
   read_banner();
   read_sizes();

@@ -33,6 +33,9 @@ struct MatrixMarketEntry {
 /// Whether a Matrix Market banner comes before any numbers. Consumes nothing.
 [[nodiscard]] bool has_matrix_market_banner(TextScanner& scanner);
 
+/// Why a file with a symmetry may not list an entry and its mirror image.
+[[nodiscard]] std::string describe_mirrored_entries(Index row, Index column);
+
 class MatrixMarketReader {
  public:
   /// Reads the header, and refuses one that promises more entries than the file can hold.

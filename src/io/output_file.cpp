@@ -213,6 +213,15 @@ void OutputFile::commit() {
   temporary_.clear();
 }
 
+void OutputFile::commit_durably() {
+  const bool is_renamed = !temporary_.empty();
+  commit();
+  if (!is_renamed) return;
+  // A folder may be writable but not readable, and some file systems cannot sync one.
+  const Descriptor folder(open(folder_of(target_).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  if (folder.is_open() && fsync(folder.number()) != 0 && errno != EINVAL) fail(errno);
+}
+
 void OutputFile::write_pending(bool is_last) {
   if (deflater_) {
     deflater_->compress(pending_, is_last ? Z_FINISH : Z_NO_FLUSH);

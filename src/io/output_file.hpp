@@ -32,6 +32,9 @@ class OutputFile {
   /// Finishes the file, then gives it the target's name.
   void commit();
 
+  /// Also syncs the folder, so that the name survives a power cut.
+  void commit_durably();
+
  private:
   class Deflater;
 
