@@ -1,13 +1,16 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(Threads REQUIRED)
 
 # What every command shares. It is a library so that the tests can reach its parts.
 add_library(pivotry_cli_support STATIC
+  checkpoint_file.cpp
   command.cpp
   json.cpp
   matrix_files.cpp
   options.cpp
   parser.cpp
+  products.cpp
   progress_bar.cpp
   report.cpp
   run_job.cpp
@@ -16,7 +19,7 @@ add_library(pivotry_cli_support STATIC
 target_include_directories(pivotry_cli_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(pivotry_cli_support
   PUBLIC pivotry::pivotry pivotry_io pivotry_private
-  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json)
+  PRIVATE CLI11::CLI11 nlohmann_json::nlohmann_json Threads::Threads)
 pivotry_warnings(pivotry_cli_support)
 
 add_executable(pivotry_cli
@@ -24,6 +27,7 @@ add_executable(pivotry_cli
   batch_job.cpp
   batch_report.cpp
   check_inverse_command.cpp
+  check_nullspace_command.cpp
   check_paths_command.cpp
   dense_command.cpp
   dense_work.cpp
@@ -32,9 +36,12 @@ add_executable(pivotry_cli
   info_command.cpp
   main.cpp
   matrix_commands.cpp
+  multiply_command.cpp
+  nullspace_command.cpp
   paths_command.cpp
   paths_job.cpp
-  paths_report.cpp)
+  paths_report.cpp
+  sparse_files.cpp)
 target_link_libraries(pivotry_cli PRIVATE pivotry_cli_support)
 set_target_properties(pivotry_cli PROPERTIES
   OUTPUT_NAME pivotry

@@ -44,8 +44,11 @@ using Commands = std::vector<std::unique_ptr<Command>>;
 void add_matrix_commands(Commands& commands);
 void add_det_command(Commands& commands);
 void add_paths_command(Commands& commands);
+void add_multiply_command(Commands& commands);
+void add_nullspace_command(Commands& commands);
 void add_check_inverse_command(Commands& commands);
 void add_check_paths_command(Commands& commands);
+void add_check_nullspace_command(Commands& commands);
 void add_info_command(Commands& commands);
 
 /// An operand that names a file to read.

@@ -17,8 +17,11 @@ Commands all_commands() {
   add_matrix_commands(commands);
   add_det_command(commands);
   add_paths_command(commands);
+  add_multiply_command(commands);
+  add_nullspace_command(commands);
   add_check_inverse_command(commands);
   add_check_paths_command(commands);
+  add_check_nullspace_command(commands);
   add_info_command(commands);
   return commands;
 }

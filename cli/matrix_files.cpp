@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <limits>
 #include <utility>
 
@@ -101,6 +102,14 @@ std::size_t MatrixReader::bytes_left() const {
   return memory_left(memory_limit_, bytes_);
 }
 
+bool name_one_file(const std::string& first, const std::string& second) {
+  const auto resolved = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  };
+  return first == second || (!resolved(first).empty() && resolved(first) == resolved(second));
+}
+
 Argument MatrixOutput::argument(std::string value_name, const std::string& what, std::string name) {
   return {std::move(name), std::move(value_name),
           fmt::format("Write {}: .mtx, .npy, .csv, .txt, or - for standard output", what),
@@ -108,9 +117,14 @@ Argument MatrixOutput::argument(std::string value_name, const std::string& what,
 }
 
 void MatrixOutput::require_writable(const Options& options) const {
+  if (path_) io::require_writable_matrix_path(*path_);
+  require_writable_in_any_format(options);
+}
+
+void MatrixOutput::require_writable_in_any_format(const Options& options) const {
   if (!path_) return;
   if (*path_ == "-" && options.json) throw UsageError("-o - and --json both need standard output");
-  io::require_writable_matrix_path(*path_);
+  io::require_writable(*path_);
 }
 
 void MatrixOutput::require_batch_format() const {

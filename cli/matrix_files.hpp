@@ -62,6 +62,9 @@ class MatrixReader {
   bool read_standard_input_ = false;
 };
 
+/// Whether two paths lead to the same file, which need not exist yet.
+[[nodiscard]] bool name_one_file(const std::string& first, const std::string& second);
+
 /// An option that names a file to write, such as -o.
 class MatrixOutput {
  public:
@@ -71,6 +74,8 @@ class MatrixOutput {
   [[nodiscard]] bool wanted() const { return path_.has_value(); }
   /// Throws UsageError if write() would fail. Call it before the long work.
   void require_writable(const Options& options) const;
+  /// Likewise, for an answer that can go under any name.
+  void require_writable_in_any_format(const Options& options) const;
   /// Likewise, once the answer is known to be a batch.
   void require_batch_format() const;
   /// Does nothing without -o.

@@ -96,6 +96,18 @@ std::uint64_t parse_seed(std::string_view text) {
   reject(text, "a whole number from 0 to 2^64 - 1");
 }
 
+int parse_block_bits(std::string_view text) {
+  const int bits = to_number<int>(text).value_or(0);
+  if (bits == 64 || bits == 128 || bits == 256 || bits == 512) return bits;
+  reject(text, "64, 128, 256 or 512");
+}
+
+double parse_seconds(std::string_view text) {
+  const auto seconds = to_number<double>(text);
+  if (seconds && std::isfinite(*seconds) && *seconds >= 0) return *seconds;
+  reject(text, "a number of seconds, such as 600 or 0.5");
+}
+
 std::size_t parse_size(std::string_view text) {
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());
   const auto count = to_number<double>(text.substr(0, digits));

@@ -31,6 +31,10 @@ struct Options {
 [[nodiscard]] std::optional<Device> parse_device(std::string_view text);
 [[nodiscard]] int parse_threads(std::string_view text);
 [[nodiscard]] std::uint64_t parse_seed(std::string_view text);
+/// 64, 128, 256 or 512.
+[[nodiscard]] int parse_block_bits(std::string_view text);
+/// A finite number that is not negative.
+[[nodiscard]] double parse_seconds(std::string_view text);
 /// Bytes, from "4096", "512M", "1.5GiB" or "2GB". M and MiB are 2²⁰, and MB is 10⁶.
 [[nodiscard]] std::size_t parse_size(std::string_view text);
 /// "f32", "f64", "c64", "c128", or one of NumPy's names for them.

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <filesystem>
 #include <list>
 
 #include "command.hpp"
@@ -36,14 +35,6 @@ std::string describe_loop(const PathsAnswer& answer, const Labels& labels, Ends 
       "never loop",
       to_string(answer.distances.type()), io::excerpt(labels[ends.from]),
       io::excerpt(labels[ends.to]));
-}
-
-bool name_one_file(const std::string& first, const std::string& second) {
-  const auto resolved = [](const std::string& path) {
-    std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
-  };
-  return first == second || (!resolved(first).empty() && resolved(first) == resolved(second));
 }
 
 class Paths final : public Command {

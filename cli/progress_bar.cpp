@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdio>
+#include <utility>
 
 namespace pivotry::cli {
 namespace {
@@ -30,6 +31,15 @@ std::string format_duration(double seconds) {
 
 }  // namespace
 
+double Pace::seconds_for(double fraction, double elapsed_seconds) {
+  if (fraction < std::exchange(last_fraction_, fraction)) {
+    first_fraction_ = fraction;
+    first_seconds_ = elapsed_seconds;
+  }
+  if (fraction == first_fraction_) return elapsed_seconds;
+  return (elapsed_seconds - first_seconds_) * fraction / (fraction - first_fraction_);
+}
+
 ProgressBar::ProgressBar(std::string_view activity, bool quiet)
     : activity_(activity),
       enabled_(!quiet && isatty(STDERR_FILENO) == 1),
@@ -41,10 +51,11 @@ ProgressBar::~ProgressBar() {
 
 void ProgressBar::update(double fraction) {
   const Clock::time_point now = Clock::now();
+  const double seconds =
+      pace_.seconds_for(fraction, std::chrono::duration<double>(now - start_).count());
   if (!enabled_ || now < next_drawing_) return;
   next_drawing_ = now + kWaitBetweenDrawings;
-  const std::chrono::duration<double> elapsed = now - start_;
-  const std::string line = progress_line(activity_, fraction, elapsed.count(), terminal_columns());
+  const std::string line = progress_line(activity_, fraction, seconds, terminal_columns());
   // Spaces cover the last line's tail on any terminal, where an escape code might not.
   std::fputs(fmt::format("\r{:<{}}", line, drawn_width_).c_str(), stderr);
   drawn_width_ = line.size();

@@ -8,6 +8,18 @@
 
 namespace pivotry::cli {
 
+/// How long the work would have taken so far at its present pace, which tells the time left even if
+/// the work started part-way, as from a checkpoint, or has started again.
+class Pace {
+ public:
+  [[nodiscard]] double seconds_for(double fraction, double elapsed_seconds);
+
+ private:
+  double first_fraction_ = 0;
+  double first_seconds_ = 0;
+  double last_fraction_ = 2;  // Above any, so that the first call is a start.
+};
+
 /// Shows only on a terminal, and only once the run has been long enough to need it. It erases
 /// itself.
 class ProgressBar {
@@ -27,6 +39,7 @@ class ProgressBar {
   bool enabled_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_drawing_;
+  Pace pace_;
   std::size_t drawn_width_ = 0;
 };
 

@@ -78,6 +78,10 @@ void Report::fail_with_current_exception() {
   }
 }
 
+void print_note(std::string_view note) {
+  std::fputs(diagnostic("note", note).c_str(), stderr);
+}
+
 Printout render(const Report& report, const Options& options) {
   const std::string_view kind = report.exit_code == ExitCode::no_answer ? "no answer" : "error";
   return {.output = options.json ? as_json(report) : as_text(report, options.quiet),

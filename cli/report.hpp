@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -50,6 +51,9 @@ struct Report {
   /// Fails with the message and the exit code of the exception being handled.
   void fail_with_current_exception();
 };
+
+/// Prints a line on standard error at once, for news that is no warning.
+void print_note(std::string_view note);
 
 /// What a report puts on standard output and on standard error.
 struct Printout {

@@ -65,6 +65,18 @@ RepaysGpu repays_gpu_by_cost(double flops, double copied_bytes) {
   };
 }
 
+RepaysGpu repays_gpu_by_time(double thread_seconds) {
+  return repays_gpu_by_cost(thread_seconds * kFlopsPerThreadSecond);
+}
+
+// The driver's state outlives the context that made it. A failure stays in the future, unread:
+// run_job() meets it again and reports it.
+std::future<void> start_gpu_early(const Options& options, bool seems_large) {
+  const Device device = options.device.value_or(seems_large ? Device::cuda() : Device::cpu());
+  if (!device.is_cuda()) return {};
+  return std::async(std::launch::async, [device] { const Context started(device); });
+}
+
 void run_job(const Options& options, const Workload& workload, Report& report, const Job& job) {
   Context context = make_context(options.device.value_or(Device::cpu()), options, workload);
   const bool repays_gpu = workload.repays_gpu && workload.repays_gpu(context.threads());

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <future>
 #include <string_view>
 
 #include "options.hpp"
@@ -20,6 +21,9 @@ using RepaysGpu = std::function<bool(int cpu_threads)>;
 /// The work counts in f64 operations of a matrix product, or in as many as take the same time.
 [[nodiscard]] RepaysGpu repays_gpu_by_cost(double flops, double copied_bytes = 0);
 
+/// The same, for work that takes one CPU thread `thread_seconds`.
+[[nodiscard]] RepaysGpu repays_gpu_by_time(double thread_seconds);
+
 struct Workload {
   std::string_view activity;  ///< For the progress bar, such as "inverting".
   /// The host memory that the inputs hold. On the CPU it counts against --memory-limit.
@@ -33,6 +37,10 @@ using Job = std::function<void(Context&, const Progress&)>;
 /// Runs `job`, notes the device in the report and adds the time. Under `--device auto`, a job that
 /// throws MemoryError on the GPU runs again on the CPU, so it must do that before it writes.
 void run_job(const Options& options, const Workload& workload, Report& report, const Job& job);
+
+/// Starts the GPU on another thread while the input is read, if the options name one, or leave the
+/// choice to `auto` and the job seems large. Dropping the future waits for that thread.
+[[nodiscard]] std::future<void> start_gpu_early(const Options& options, bool seems_large);
 
 /// The options for a job that has no GPU form. A GPU that they name must still exist, and the
 /// report warns that `what` does not use it.

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <string>
 #include <utility>
@@ -14,14 +15,19 @@ namespace {
 Printout farewell;
 // Atomic, since the handler may run on any of OpenMP's or CUDA's threads.
 std::atomic<bool> is_deferring = false;
-std::atomic<bool> was_interrupted = false;
+std::atomic<bool> ignores_echoes = false;
+// On the steady clock, or zero before any interrupt.
+std::atomic<std::chrono::nanoseconds> first_interrupt = std::chrono::nanoseconds::zero();
 
 void write_from_handler(int descriptor, const std::string& text) {
   [[maybe_unused]] const ssize_t written = write(descriptor, text.data(), text.size());
 }
 
 void on_interrupt(int /*signal*/) {
-  if (is_deferring && !was_interrupted.exchange(true)) return;
+  const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
+  std::chrono::nanoseconds first{0};
+  if (is_deferring && first_interrupt.compare_exchange_strong(first, now)) return;
+  if (is_deferring && ignores_echoes && now - first < std::chrono::seconds(1)) return;
   write_from_handler(STDOUT_FILENO, farewell.output);
   write_from_handler(STDERR_FILENO, farewell.errors);
   _exit(static_cast<int>(ExitCode::unfinished));
@@ -47,8 +53,12 @@ void stop_deferring_interrupts() {
   is_deferring = false;
 }
 
+void ignore_echoes_of_interrupts() {
+  ignores_echoes = true;
+}
+
 bool interrupted() {
-  return was_interrupted;
+  return first_interrupt.load().count() != 0;
 }
 
 }  // namespace pivotry::cli

@@ -14,6 +14,10 @@ void handle_signals(Printout last_words);
 void defer_interrupts();
 void stop_deferring_interrupts();
 
+/// From here on, interrupts within a second of a deferred one count as that one. `timeout` sends
+/// its signal twice, to the process and to its group, and the second would cut a checkpoint short.
+void ignore_echoes_of_interrupts();
+
 [[nodiscard]] bool interrupted();
 
 }  // namespace pivotry::cli

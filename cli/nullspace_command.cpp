@@ -1,0 +1,224 @@
+// pivotry nullspace.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <utility>
+
+#include "checkpoint_file.hpp"
+#include "command.hpp"
+#include "io/output_file.hpp"
+#include "io/text.hpp"
+#include "matrix_files.hpp"
+#include "pivotry/error.hpp"
+#include "run_job.hpp"
+#include "signals.hpp"
+#include "sparse_files.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+void require_lanczos(const std::string& method) {
+  if (method == "wiedemann") throw UsageError("wiedemann is not built yet; use lanczos");
+  if (method != "lanczos") throw UsageError(fmt::format("expected lanczos, not '{}'", method));
+}
+
+RepaysGpu repays_gpu(const SparsePattern& a) {
+  // Each iteration takes two products, and finds about 256 dimensions.
+  constexpr double kSecondsPerEntry = 1.5e-9;
+  const double iterations = static_cast<double>(std::min(a.rows, a.columns)) / 256;
+  return repays_gpu_by_time(kSecondsPerEntry * 2 * static_cast<double>(a.indices.size()) *
+                            iterations);
+}
+
+// A matrix of this size repays a GPU even beside 16 threads.
+bool is_large(const std::string& path) {
+  constexpr std::uintmax_t kLargeBytes = std::uintmax_t{32} << 20;
+  std::error_code error;
+  const std::uintmax_t bytes = std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, error);
+  return !error && bytes >= kLargeBytes;
+}
+
+io::WordBlock block_of(const gf2::NullspaceResult& result) {
+  io::WordBlock block{.rows = std::ssize(result.vectors), .vectors = result.count};
+  block.words.resize(result.vectors.size());
+  std::ranges::copy(result.vectors, block.words.data());
+  return block;
+}
+
+std::string format_bits(const io::WordBlock& block) {
+  std::string text;
+  for (Index row = 0; row < block.rows; ++row) {
+    for (Index vector = 0; vector < block.vectors; ++vector) {
+      text += block.bit(row, vector) ? "  1" : "  0";
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+void report_result(const gf2::NullspaceResult& result, const SparseInput& a, Report& report) {
+  report.fields = {{"dependencies", Index{result.count}},
+                   {"iterations", result.iterations},
+                   {"runs", Index{result.runs}},
+                   {"block_bits", Index{result.block_bits}},
+                   {"complete", result.complete}};
+  const std::string method =
+      result.runs == 0 ? "elimination"
+                       : fmt::format("lanczos, {} bits wide, {} in {}", result.block_bits,
+                                     io::count_of(result.iterations, "iteration", "iterations"),
+                                     io::count_of(result.runs, "run", "runs"));
+  report.summary = {{"matrix", a.describe()},
+                    {"method", method},
+                    {"found", io::count_of(result.count, "dependency", "dependencies")}};
+
+  if (result.status == Status::no_dependency) {
+    report.no_answer(
+        "no_dependency",
+        fmt::format(
+            fmt::runtime(result.complete ? "the {}s of {} are independent over GF(2)"
+                                         : "no dependency among the {}s of {} was found "
+                                           "before the retries ran out; try another --seed"),
+            a.unknown_name(), a.name));
+    return;
+  }
+  report_nullspace_check(result.check, a, report);
+  if (result.status != Status::ok) {
+    const bool has_verdict = result.check.vectors > 0 && !result.check.passed;
+    report.fail(ExitCode::unfinished,
+                fmt::format("the null space of {} failed its check: {}", a.name,
+                            has_verdict ? describe_failure(result.check, a)
+                                        : "the iteration was corrupted, as by faulty memory"));
+  } else if (!result.complete) {
+    report.warn(
+        fmt::format("the retries ran out at {}, and the kernel may hold more; try another --seed",
+                    io::count_of(result.count, "vector", "vectors")));
+  }
+}
+
+class Nullspace final : public Command {
+ public:
+  Usage usage() override {
+    Argument output = output_.argument("DEPS", "");
+    output.help =
+        "Write the vectors: .npy of uint64, .mtx, .csv or .txt, and under any other name the bare "
+        "words of msieve's .dep and CADO-NFS's W";
+    return {.name = "nullspace",
+            .summary = "Find 64 null vectors of a sparse matrix over GF(2)",
+            .example = "pivotry nullspace msieve.dat.mat -o msieve.dat.dep --checkpoint run.ckpt",
+            .arguments = {
+                sparse_argument(path_),
+                std::move(output),
+                {"--method", "lanczos", "Block Lanczos, the default", require_lanczos},
+                seed_argument("the choice of vectors", seed_),
+                {"--block-bits", "64|128|256|512",
+                 "The width of the iteration (default: by the matrix)",
+                 [this](const std::string& text) { block_bits_ = parse_block_bits(text); }},
+                {"--checkpoint", "FILE", "Save the run here, and resume it if the file exists",
+                 [this](const std::string& text) { checkpoint_path_ = text; }},
+                {"--checkpoint-interval", "SECONDS", "The time between checkpoints (default 600)",
+                 [this](const std::string& text) { interval_ = parse_seconds(text); }}}};
+  }
+
+  void run(const Options& options, Report& report) const override {
+    require_consistent_arguments(options);
+    std::optional<CheckpointFile> checkpoint;
+    if (checkpoint_path_) checkpoint.emplace(*checkpoint_path_, options, report);
+    const std::future<void> gpu_start = start_gpu_early(options, is_large(path_));
+    const SparseInput a = read_sparse_input(path_, options);
+
+    const gf2::NullspaceResult result =
+        checkpoint ? solve_with(*checkpoint, a, options, report) : solve(a, {}, options, report);
+    report_result(result, a, report);
+    const bool resumed = checkpoint && !checkpoint->found().empty();
+    report.fields.push_back({"resumed", resumed});
+    if (resumed) report.summary.push_back({"resumed", "from " + checkpoint->name()});
+    if (result.status != Status::ok) return;
+
+    const io::WordBlock block = block_of(result);
+    if (fits_on_screen(block.rows, block.vectors)) {
+      report.answer = format_bits(block);
+    } else {
+      output_.note_unprinted(report);
+    }
+    const std::optional<std::string>& output = output_.path();
+    if (!output) return;
+    write_block(*output, block, a, report);
+    if (checkpoint) checkpoint->remove(report);
+  }
+
+ private:
+  void require_consistent_arguments(const Options& options) const {
+    const std::optional<std::string>& output = output_.path();
+    output_.require_writable_in_any_format(options);
+    if (output) require_distinct("-o", *output, path_);
+    if (interval_ && !checkpoint_path_)
+      throw UsageError("--checkpoint-interval needs --checkpoint");
+    if (!checkpoint_path_) return;
+    require_distinct("--checkpoint", *checkpoint_path_, path_);
+    if (output && name_one_file(*output, *checkpoint_path_)) {
+      throw UsageError("-o and --checkpoint name the same file");
+    }
+  }
+
+  // `request.progress`, if there is one, is told before the bar.
+  gf2::NullspaceResult solve(const SparseInput& a, gf2::NullspaceOptions request,
+                             const Options& options, Report& report) const {
+    request.seed = seed_;
+    request.block_bits = block_bits_;
+    const Progress listener = request.progress;
+    const SparsePattern pattern = a.kernel_pattern();
+    std::optional<gf2::NullspaceResult> result;
+    try {
+      run_job(options, {"iterating", a.matrix.bytes() + request.resume.size(), repays_gpu(pattern)},
+              report, [&](Context& context, const Progress& progress) {
+                request.progress = [&](double fraction) {
+                  return (!listener || listener(fraction)) && progress(fraction);
+                };
+                result = gf2::nullspace(context, pattern, request);
+              });
+    } catch (const Cancelled&) {
+      // An interrupt after the last iteration saved no checkpoint, so the answer is kept instead.
+      if (!result) throw;
+    }
+    return std::move(result).value();
+  }
+
+  gf2::NullspaceResult solve_with(CheckpointFile& checkpoint, const SparseInput& a,
+                                  const Options& options, Report& report) const {
+    gf2::NullspaceOptions request{.resume = checkpoint.found()};
+    request.save = [&](std::span<const std::byte> bytes) { checkpoint.save(bytes, report); };
+    request.save_seconds = interval_.value_or(request.save_seconds);
+    // Progress shows that the library has accepted the checkpoint.
+    bool owes_notice = !request.resume.empty() && !options.quiet;
+    request.progress = [&](double /*fraction*/) {
+      if (std::exchange(owes_notice, false)) print_note("resuming from " + checkpoint.name());
+      return true;
+    };
+    ignore_echoes_of_interrupts();
+    try {
+      return solve(a, request, options, report);
+    } catch (const Cancelled& cancelled) {
+      throw Error(fmt::format("{}; {}", cancelled.what(), checkpoint.advice()));
+    } catch (const InputError& error) {
+      if (request.resume.empty()) throw;
+      throw InputError(
+          fmt::format("{}: {}; remove the file to start again", checkpoint.name(), error.what()));
+    }
+  }
+
+  std::string path_;
+  MatrixOutput output_;
+  std::uint64_t seed_ = 0;
+  int block_bits_ = 0;
+  std::optional<std::string> checkpoint_path_;
+  std::optional<double> interval_;
+};
+
+}  // namespace
+
+void add_nullspace_command(Commands& commands) {
+  commands.push_back(std::make_unique<Nullspace>());
+}
+
+}  // namespace pivotry::cli

@@ -1,0 +1,53 @@
+// The sparse matrices and the blocks of words that a command reads and writes.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+
+#include "command.hpp"
+#include "io/sparse_file.hpp"
+#include "io/word_file.hpp"
+#include "pivotry/gf2.hpp"
+
+namespace pivotry::cli {
+
+struct SparseInput {
+  std::string name;  ///< The path, or "standard input".
+  io::SparseMatrix matrix;
+
+  /// The matrix whose right kernel the file's own program wants. For CADO-NFS it is the transpose.
+  [[nodiscard]] SparsePattern kernel_pattern() const;
+  /// What the file calls a column of that matrix, and a row.
+  [[nodiscard]] const char* unknown_name() const;
+  [[nodiscard]] const char* constraint_name() const;
+  /// "4567 by 4767, 105722 entries, msieve".
+  [[nodiscard]] std::string describe() const;
+};
+
+[[nodiscard]] Argument sparse_argument(std::string& path);
+
+/// Matrix Market is read as `dtype`, or mod 2 without one.
+[[nodiscard]] SparseInput read_sparse_input(const std::string& path, const Options& options,
+                                            std::optional<io::Dtype> dtype = {});
+
+/// Throws UsageError if both paths are standard input.
+void require_one_standard_input(const std::string& first, const std::string& second);
+
+/// Throws UsageError if writing `path`, for the option called `option`, would replace `input`.
+void require_distinct(std::string_view option, const std::string& path, const std::string& input);
+
+/// "holds 12 words" or "has 12 rows", for a block that does not fit its matrix.
+[[nodiscard]] std::string describe_length(const io::WordBlock& block);
+
+/// The vectors go with `a`, and get the format that the extension names, or else bare words.
+void write_block(const std::string& path, const io::WordBlock& block, const SparseInput& a,
+                 Report& report);
+
+/// Fills in the report's check, and warns if CADO-NFS could not finish with so few vectors.
+void report_nullspace_check(const gf2::NullspaceCheck& check, const SparseInput& a, Report& report);
+
+/// Why a check did not pass.
+[[nodiscard]] std::string describe_failure(const gf2::NullspaceCheck& check, const SparseInput& a);
+
+}  // namespace pivotry::cli
