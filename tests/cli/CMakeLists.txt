@@ -13,11 +13,15 @@ pivotry_add_test(cli_tests
   known_answers_test.cpp
   known_batches_test.cpp
   known_graphs_test.cpp
+  known_sieves_test.cpp
+  multiply_test.cpp
+  nullspace_test.cpp
   parsed_json.cpp
   parts_test.cpp
   paths_failures_test.cpp
   paths_test.cpp
   process.cpp
+  sieve_files.cpp
   workspace.cpp)
 target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohmann_json)
 # The test of `info` asks its own process about the BLAS, which no call of the tests keeps linked.

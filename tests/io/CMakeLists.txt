@@ -14,6 +14,7 @@ pivotry_add_test(io_tests
   output_file_test.cpp
   pair_file_test.cpp
   real_files_test.cpp
+  sparse_file_test.cpp
   table_test.cpp
   weights_test.cpp)
 target_compile_definitions(io_tests PRIVATE ZLIB_CONST)

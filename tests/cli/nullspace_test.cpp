@@ -1,0 +1,198 @@
+// nullspace and check nullspace on generated matrices, with their checkpoints.
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "cli/sieve_files.hpp"
+#include "cli/workspace.hpp"
+#include "io/npy_bytes.hpp"
+#include "progress_bar.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+// Its kernel is (1, 1, 1).
+constexpr const char* kChain =
+    "%%MatrixMarket matrix coordinate integer general\n2 3 5\n1 1 1\n1 2 3\n2 2 -1\n2 3 1\n2 1 4\n";
+
+class Nullspace : public CommandOnTarget {};
+PIVOTRY_TEST_ON(Nullspace, Target::cpu, Target::cuda);
+
+TEST_P(Nullspace, EachProgramGetsTheKernelThatItWants) {
+  const Sets sets = random_sets(5000, 4900, 20);
+  write("a.mat", msieve_bytes(sets, 4900, 40));
+  write("a.sparse.bin", cado_bytes(sets));
+  for (const char* matrix : {"a.mat", "a.sparse.bin"}) {
+    const ParsedJson json = run_json({"nullspace", matrix, "-o", "deps", "--block-bits", "128"});
+    EXPECT_EQ(json.number("/dependencies"), 64);
+    EXPECT_GT(json.number("/iterations"), 0);
+    EXPECT_EQ(json.number("/block_bits"), 128);
+    EXPECT_TRUE(json.flag("/check/passed"));
+    expect_dependencies(sets, read("deps"));
+  }
+  const std::string first = read("deps");
+  EXPECT_EQ(run({"nullspace", "a.mat", "-o", "deps", "--block-bits", "128", "--seed", "1"}).errors,
+            "");
+  EXPECT_TRUE(read("deps") != first);
+}
+
+TEST_P(Nullspace, IndependentColumnsAreNoAnswer) {
+  write_identity("a.mtx", 5);
+  const ParsedJson json = run_json({"nullspace", "a.mtx", "-o", "x.npy"}, 1, "no_dependency");
+  EXPECT_EQ(json.number("/dependencies"), 0);
+  EXPECT_EQ(files(), Words{"a.mtx"});
+}
+
+class NullspaceFiles : public CommandTest {
+ protected:
+  NullspaceFiles() { write("a.mtx", kChain); }
+};
+
+TEST_F(NullspaceFiles, TheOutputsNamePicksItsFormat) {
+  const std::string ones = words(8, {1, 1, 1});
+  const std::vector<std::pair<std::string, std::string>> outputs = {
+      {"x.dep", ones},
+      {"x.npy", io::format_npy_header({"u8", false, Layout::row_major, {3}}) + ones},
+      {"x.csv", "1\n1\n1\n"},
+      {"x.mtx", "%%MatrixMarket matrix coordinate pattern general\n3 1 3\n1 1\n2 1\n3 1\n"}};
+  for (const auto& [name, bytes] : outputs) {
+    EXPECT_THAT(run({"nullspace", "a.mtx", "-o", name}).output, HasSubstr("  1\n  1\n  1\n"));
+    EXPECT_EQ(read(name), bytes);
+    EXPECT_EQ(run_json({"check", "nullspace", "a.mtx", name}).number("/dependencies"), 1);
+  }
+  EXPECT_EQ(run_piped(kChain, {"nullspace", "-", "-o", "-"}).output, "1\n1\n1\n");
+  const Sets sets = random_sets(100, 90, 10);
+  expect_dependencies(
+      sets, run_piped(msieve_bytes(sets, 20 * 90, 5), {"nullspace", "-", "-o", "-"}).output, 10);
+}
+
+TEST_F(NullspaceFiles, TooFewVectorsForCadoGetAWarning) {
+  write("a.sparse.bin", cado_bytes({{0}, {0, 1}, {1}}));
+  EXPECT_THAT(run_json({"nullspace", "a.sparse.bin"}).texts("/warnings"),
+              ElementsAre(HasSubstr("1 vector may be too few for CADO-NFS")));
+}
+
+TEST_F(NullspaceFiles, BadUsageIsRefusedBeforeTheWork) {
+  const std::vector<std::pair<Words, std::string>> calls = {
+      {{"--method", "wiedemann"}, "wiedemann is not built yet"},
+      {{"--block-bits", "96"}, "expected 64, 128, 256 or 512"},
+      {{"-o", "nowhere/x"}, "cannot write nowhere/x"},
+      {{"-o", "./a.mtx"}, "would replace the matrix"},
+      {{"--checkpoint", "nowhere/c"}, "cannot write nowhere/c"},
+      {{"--checkpoint", "./a.mtx"}, "would replace the matrix"},
+      {{"--checkpoint", "-"}, "needs an ordinary file"},
+      {{"--checkpoint", "x", "-o", "./x"}, "name the same file"},
+      {{"--checkpoint", "c", "--checkpoint-interval", "nan"}, "a number of seconds"},
+      {{"--checkpoint-interval", "5"}, "needs --checkpoint"}};
+  write("a.mtx", "not read");
+  for (auto [call, cause] : calls) {
+    call.insert(call.begin(), {"nullspace", "a.mtx"});
+    expect_error(call, 2, {cause});
+  }
+}
+
+TEST_F(NullspaceFiles, TheCheckSaysWhatIsWrong) {
+  const auto expect_rejected = [&](const std::string& bytes, int exit_code, const char* cause) {
+    write("x", bytes);
+    expect_error({"check", "nullspace", "a.mtx", "x"}, exit_code, {cause});
+  };
+  expect_rejected(words(8, {5, 5, 1}), 3,
+                  "1 of 2 vectors is not in the kernel, and the first is "
+                  "vector 2, at row 1");
+  expect_rejected(words(8, {1, 1, 1, 1, 1, 1}), 3, "their rank is only 1");
+  expect_rejected(words(8, {0, 0, 0}), 3, "every vector is zero");
+  expect_rejected(words(8, {1, 1}), 2, "x holds 2 words, but a.mtx has 3 columns");
+}
+
+class Checkpoints : public OnTarget, public Workspace {
+ protected:
+  static Words call(const std::string& device, const std::string& output, const Words& more) {
+    Words all = {"nullspace", "a.mat", "-o", output, "--device", device, "--block-bits", "64"};
+    all.insert(all.end(), more.begin(), more.end());
+    return all;
+  }
+  static Words resuming(const std::string& device) {
+    return call(device, "resumed", {"--checkpoint", "c"});
+  }
+  bool has(const std::string& name) const { return std::filesystem::exists(path(name)); }
+
+  void kill_once_saved(const std::string& device) const {
+    const Process process(
+        launch(call(device, "resumed", {"--checkpoint", "c", "--checkpoint-interval", "0"})));
+    for (int wait = 0; wait < 100000 && !has("c") && !has("resumed"); ++wait) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    process.send(SIGKILL);
+  }
+
+  void interrupt_once_resumed(const std::string& device, int signal) const {
+    Channel errors = make_pipe();
+    Launch resumed = launch(resuming(device));
+    resumed.errors = errors.writer.number();
+    Process process(resumed);
+    errors.writer.close();
+    ASSERT_THAT(read_until(errors.reader, "\n"), HasSubstr("resuming from c"));
+    process.send(signal);
+    process.send(signal);  // As `timeout` does.
+    const std::string message = read_until(errors.reader);
+    const int exit_code = process.wait().exit_code;
+    if (has("resumed")) return;
+    EXPECT_EQ(exit_code, 3);
+    EXPECT_THAT(message, HasSubstr("cancelled; the same command goes on from the checkpoint in c"));
+  }
+
+  // Leaves a checkpoint that has been through each signal, and through both devices if there are
+  // two. A run that ends before its signal arrives is tried again on a larger matrix.
+  Sets stop_three_times() const {
+    const std::string device = to_string(GetParam());
+    for (std::uint32_t count = 12000;; count *= 2) {
+      Sets sets = random_sets(count, count - 100, 20);
+      write("a.mat", msieve_bytes(sets, count - 100, 40));
+      std::filesystem::remove(path("c"));
+      std::filesystem::remove(path("resumed"));
+      kill_once_saved(device);
+      if (!has("resumed")) interrupt_once_resumed("cpu", SIGINT);
+      if (!has("resumed")) interrupt_once_resumed(device, SIGTERM);
+      if (!has("resumed") || count > 200000) return sets;
+    }
+  }
+};
+PIVOTRY_TEST_ON(Checkpoints, Target::cpu, Target::cuda);
+
+TEST_P(Checkpoints, AStoppedRunResumesToTheSameBytesAndNoOtherCheckpointIsTouched) {
+  const Sets sets = stop_three_times();
+  ASSERT_FALSE(has("resumed"));
+  const std::string good = read("c");
+  std::string flipped = good;
+  flipped[good.size() / 2] ^= 1;
+  for (const std::string& bad : {flipped, good.substr(0, good.size() - 8), std::string("notes")}) {
+    write("bad", bad);
+    expect_error(call("cpu", "x", {"--checkpoint", "bad"}), 2, {"bad: ", "remove the file"});
+    EXPECT_TRUE(read("bad") == bad);
+  }
+  write("tiny.mtx", kChain);
+  expect_error({"nullspace", "tiny.mtx", "-o", "x", "--checkpoint", "c"}, 2, {"c: "});
+  expect_error(call("cpu", "x", {"--checkpoint", "c", "--seed", "1"}), 2, {"c: ", "seed"});
+  expect_error(call("cpu", "/dev/full", {"--checkpoint", "c"}), 3, {"/dev/full"});
+  EXPECT_TRUE(read("c") == good);
+
+  EXPECT_TRUE(run_json(resuming(to_string(GetParam()))).flag("/resumed"));
+  EXPECT_FALSE(has("c"));
+  expect_dependencies(sets, read("resumed"));
+  EXPECT_FALSE(run_json(call("cpu", "straight", {"--checkpoint", "c"})).flag("/resumed"));
+  EXPECT_TRUE(read("resumed") == read("straight"));
+}
+
+TEST(Pace, CountsFromWhereTheWorkLastStarted) {
+  cli::Pace pace;
+  EXPECT_EQ(pace.seconds_for(0.5, 2), 2);
+  EXPECT_EQ(pace.seconds_for(0.75, 12), 30);
+  EXPECT_EQ(pace.seconds_for(0, 22), 22);
+  EXPECT_EQ(pace.seconds_for(0.25, 27), 5);
+}
+
+}  // namespace
+}  // namespace pivotry::test
