@@ -17,6 +17,7 @@ namespace pivotry::cuda {
 struct Limits {
   int multiprocessors = 0;
   int shared_bytes_per_block = 0;  ///< The most that a kernel may ask for.
+  int l2_bytes = 0;
   bool clusters = false;
   bool fast_double = false;  ///< Whether double runs at a quarter of float's rate or better.
 };
@@ -28,6 +29,7 @@ class Backend final : public core::Backend {
 
   void run(const Work& job) override;
   void enqueue(const Work& job) override;
+  void finish_enqueued() noexcept override;
   using core::Backend::overlap;
   void overlap(const Work& urgent, const Work& background, const Work& then) override;
   void wait() override;
