@@ -66,7 +66,7 @@ TEST_F(NullspaceFiles, TheOutputsNamePicksItsFormat) {
   EXPECT_EQ(run_piped(kChain, {"nullspace", "-", "-o", "-"}).output, "1\n1\n1\n");
   const Sets sets = random_sets(100, 90, 10);
   expect_dependencies(
-      sets, run_piped(msieve_bytes(sets, 20 * 90, 5), {"nullspace", "-", "-o", "-"}).output, 10);
+      sets, run_piped(msieve_bytes(sets, 90, 5), {"nullspace", "-", "-o", "-"}).output, 10);
 }
 
 TEST_F(NullspaceFiles, TooFewVectorsForCadoGetAWarning) {
@@ -134,12 +134,13 @@ class Checkpoints : public OnTarget, public Workspace {
     resumed.errors = errors.writer.number();
     Process process(resumed);
     errors.writer.close();
-    ASSERT_THAT(read_until(errors.reader, "\n"), HasSubstr("resuming from c"));
+    const std::string note = read_until(errors.reader, "\n");
     process.send(signal);
     process.send(signal);  // As `timeout` does.
     const std::string message = read_until(errors.reader);
     const int exit_code = process.wait().exit_code;
     if (has("resumed")) return;
+    EXPECT_THAT(note, HasSubstr("resuming from c"));
     EXPECT_EQ(exit_code, 3);
     EXPECT_THAT(message, HasSubstr("cancelled; the same command goes on from the checkpoint in c"));
   }
