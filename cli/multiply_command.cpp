@@ -51,7 +51,7 @@ class Multiply final : public Command {
     output_.require_writable_in_any_format(options);
     require_distinct("-o", *output, a_path_);
 
-    const std::future<void> gpu_start = start_gpu_early(options, /*seems_large=*/false);
+    [[maybe_unused]] const auto gpu_start = start_gpu_early(options, /*seems_large=*/false);
     const io::Dtype dtype = dtype_.value_or(io::Dtype::f64);
     const SparseInput a =
         read_sparse_input(a_path_, options, is_gf2_ ? std::nullopt : std::optional(dtype));

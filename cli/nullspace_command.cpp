@@ -124,7 +124,7 @@ class Nullspace final : public Command {
     require_consistent_arguments(options);
     std::optional<CheckpointFile> checkpoint;
     if (checkpoint_path_) checkpoint.emplace(*checkpoint_path_, options, report);
-    const std::future<void> gpu_start = start_gpu_early(options, is_large(path_));
+    [[maybe_unused]] const auto gpu_start = start_gpu_early(options, is_large(path_));
     const SparseInput a = read_sparse_input(path_, options);
 
     const gf2::NullspaceResult result =
@@ -168,7 +168,8 @@ class Nullspace final : public Command {
     request.block_bits = block_bits_;
     const Progress listener = request.progress;
     const SparsePattern pattern = a.kernel_pattern();
-    std::optional<gf2::NullspaceResult> result;
+    gf2::NullspaceResult result;
+    bool has_finished = false;
     try {
       run_job(options, {"iterating", a.matrix.bytes() + request.resume.size(), repays_gpu(pattern)},
               report, [&](Context& context, const Progress& progress) {
@@ -176,12 +177,13 @@ class Nullspace final : public Command {
                   return (!listener || listener(fraction)) && progress(fraction);
                 };
                 result = gf2::nullspace(context, pattern, request);
+                has_finished = true;
               });
     } catch (const Cancelled&) {
       // An interrupt after the last iteration saved no checkpoint, so the answer is kept instead.
-      if (!result) throw;
+      if (!has_finished) throw;
     }
-    return std::move(result).value();
+    return result;
   }
 
   gf2::NullspaceResult solve_with(CheckpointFile& checkpoint, const SparseInput& a,

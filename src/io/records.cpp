@@ -34,9 +34,8 @@ std::uint32_t find_repeat(Words list) {
   }
   std::array<std::uint32_t, kMostSlots> table;
   std::fill_n(table.begin(), slots, kNone);
-  const int shift = 32 - std::countr_zero(slots);
   for (const std::uint32_t index : list) {
-    std::size_t slot = (index * 0x9E3779B1U) >> shift;
+    std::size_t slot = (index * 0x9E3779B1U) * slots >> 32;
     for (; table[slot] != kNone; slot = (slot + 1) & (slots - 1)) {
       if (table[slot] == index) return index;
     }
