@@ -21,6 +21,7 @@ add_library(pivotry_library STATIC
   dense/solve.cpp
   gf2/check_nullspace.cpp
   gf2/checkpoint.cpp
+  gf2/cpu/kernels.cpp
   gf2/cpu/steps.cpp
   gf2/cpu/sweep.cpp
   gf2/echelon.cpp

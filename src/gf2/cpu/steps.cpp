@@ -1,64 +1,149 @@
-// The steps on the CPU, as plain loops.
+// The steps on the CPU: how their work is cut up for the caches and shared among threads.
 #include "gf2/steps.hpp"
 
-#include <algorithm>
-#include <bit>
+#include <omp.h>
 
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <vector>
+
+#include "core/parallel.hpp"
+#include "gf2/cpu/kernels.hpp"
 #include "gf2/cpu/sweep.hpp"
 
 namespace pivotry::gf2 {
 namespace {
 
-void add(Word* to, const Word* row, Index words) {
-  for (Index word = 0; word < words; ++word) to[word] ^= row[word];
+using core::Range;
+
+constexpr cpu::RowWords kNoBits = {};
+constexpr cpu::RowWords kAllBits = {~Word{0}, ~Word{0}, ~Word{0}, ~Word{0},
+                                    ~Word{0}, ~Word{0}, ~Word{0}, ~Word{0}};
+
+// A tile of x and one of y share the second-level cache, and have enough rows to repay the tables.
+constexpr Index kTileWords = 16 << 10;
+constexpr Index kLeastTileRows = 1024;
+// Fewer slices than this take less time than waking the threads.
+constexpr Index kSlicesWorthThreads = 512;
+
+// Equal tiles, as many for each thread.
+Index tile_rows(Index rows, Index words) {
+  const Index threads = omp_get_max_threads();
+  const Index tiles = core::round_up(core::divide_up(rows * words + 1, kTileWords), threads);
+  return std::max(kLeastTileRows, core::divide_up(rows, tiles));
 }
 
-template <class Visit>
-void for_each_bit(const Word* row, Index count, Visit visit) {
-  for (Index first = 0; first < count; first += kWordBits) {
-    for (Word bits = row[first / kWordBits]; bits != 0; bits &= bits - 1) {
-      const Index bit = first + std::countr_zero(bits);
-      if (bit < count) visit(bit);
+template <class W>
+core::Block<W> rows_of(core::Block<W> block, Range rows) {
+  return block(rows, {0, block.columns});
+}
+
+// The words of y that `word` of x has to meet. In a symmetric product those before it are known
+// from the mirror image, and are left out as far as the kernels' widths allow.
+Range words_to_meet(Index word, Index words, bool symmetric) {
+  if (!symmetric) return {0, words};
+  return {words - static_cast<Index>(std::bit_ceil(static_cast<Word>(words - word))), words};
+}
+
+// Transposes a square of 64 bits, by swapping the off-diagonal quarters of ever smaller squares.
+void transpose(std::array<Word, kWordBits>& square) {
+  Word low = 0xffffffff;
+  for (int half = kWordBits / 2; half > 0; half /= 2, low ^= low << half) {
+    for (int first = 0; first < kWordBits; first += 2 * half) {
+      for (int row = first; row < first + half; ++row) {
+        const Word difference = (square[row] >> half ^ square[row + half]) & low;
+        square[row] ^= difference << half;
+        square[row + half] ^= difference;
+      }
+    }
+  }
+}
+
+// Fills in what words_to_meet() left out of a symmetric product.
+void mirror(Words product) {
+  std::array<Word, kWordBits> square{};
+  for (Index i = 0; i < product.columns; ++i) {
+    for (Index j = 0; j < words_to_meet(i, product.columns, true).first; ++j) {
+      for (int bit = 0; bit < kWordBits; ++bit) square[bit] = product(j * kWordBits + bit, i);
+      transpose(square);
+      for (int bit = 0; bit < kWordBits; ++bit) product(i * kWordBits + bit, j) = square[bit];
     }
   }
 }
 
 class CpuSteps final : public Steps {
  public:
-  [[nodiscard]] Packing packing(Index /*entries*/, Index words) const override {
-    return {{8, 256, (16 << 20) / (words * 8), 4096, 1 << 18}, 1.0 / 8, 0};
+  // Windows are best in the second-level cache, but a line pays for each one that it meets. So a
+  // large matrix has larger ones, about 16 at a sieve's usual weight, up to a share of the third.
+  [[nodiscard]] Packing packing(Index entries, Index words) const override {
+    const Index row_bytes = words * Index{sizeof(Word)};
+    const Index window_bytes = std::clamp<Index>(entries / 1400 * row_bytes, 192 << 10, 8 << 20);
+    return {.slicing = {.height = cpu::kStrip,
+                        .longest = 32,
+                        .window = window_bytes / row_bytes,
+                        .chunk_lines = 4096,
+                        .chunk_entries = 1 << 18},
+            .dense_density = 1.0 / 10,
+            .dense_entries = 1 << 12};
   }
 
-  void clear(Words y) override { std::fill_n(y.data, y.rows * y.columns, 0); }
+  void clear(Words y) override {
+    const Index words = y.rows * y.columns;
+    core::for_each_part(words, kTileWords, words / 8,
+                        [&](Range part) { std::fill_n(y.data + part.first, part.size(), 0); });
+  }
 
+  // All threads gather from the same window, and each chunk has lines of its own.
   void add_gathered(const Slices& a, ConstWords x, Words y) override {
-    for (Index at = 0; at < a.count(); ++at) {
-      const Slice slice = a.slices.data()[at];
-      const std::uint32_t* const data = a.data.data() + slice.first();
-      for (int step = 1; step <= slice.length(); ++step) {
-        for (int piece = 0; piece < slice.height(); ++piece) {
-          add(&y(data[piece], 0), &x(data[step * slice.height() + piece], 0), y.columns);
-        }
+    const cpu::Kernels& kernels = cpu::best_kernels(y.columns);
+    const Slice* const slices = a.slices.data();
+#pragma omp parallel if (a.chunks > 1 && a.count() >= kSlicesWorthThreads)
+    for (Index first = 0; first + 1 < std::ssize(a.groups); first += a.chunks) {
+#pragma omp for schedule(dynamic)
+      for (Index group = first; group < first + a.chunks; ++group) {
+        kernels.add_gathered({slices + a.groups[group], slices + a.groups[group + 1]},
+                             a.data.data(), x.data, y.data);
       }
     }
   }
 
   void add_inner(ConstWords x, ConstWords y, Rows<Word> sum) override {
-    for (Index row = 0; row < x.rows; ++row) {
-      for_each_bit(&x(row, 0), sum.count, [&](Index bit) { add(sum[bit], &y(row, 0), y.columns); });
+    const bool symmetric = x.data == y.data && x.columns == y.columns;
+    const Index tile = tile_rows(y.rows, std::max(x.columns, y.columns));
+    const Index size = x.columns * kWordBits * y.columns;
+    product_.assign(size, 0);
+    Word* total = product_.data();
+#pragma omp parallel for schedule(dynamic) \
+    reduction(^ : total[ : size]) if (y.rows > 2 * kLeastTileRows)
+    for (Index first = 0; first < y.rows; first += tile) {
+      const Range rows = Range{first, y.rows}.head(tile);
+      for (Index word = 0; word < x.columns; ++word) {
+        const Range met = words_to_meet(word, y.columns, symmetric);
+        const Words part = packed(total + word * kWordBits * y.columns, kWordBits, y.columns);
+        cpu::best_kernels(met.size())
+            .add_inner(x(rows, {word, word + 1}), y(rows, met), part({0, kWordBits}, met));
+      }
+    }
+
+    const Words product = packed(total, x.columns * kWordBits, y.columns);
+    if (symmetric) mirror(product);
+    for (Index row = 0; row < std::min(sum.count, product.rows); ++row) {
+      for (Index word = 0; word < y.columns; ++word) sum[row][word] ^= product(row, word);
     }
   }
 
   void combine(Words y, const Word* kept, const Term& first, const Term& second) override {
-    for (Index row = 0; row < y.rows; ++row) {
-      for (Index word = 0; word < y.columns; ++word) {
-        y(row, word) = kept == nullptr ? 0 : y(row, word) & kept[word];
-      }
-      for (const Term* term : {&first, &second}) {
-        if (term->x.empty()) continue;
-        for_each_bit(&term->x(row, 0), term->factor.count,
-                     [&](Index bit) { add(&y(row, 0), term->factor[bit], y.columns); });
-      }
+    const cpu::Kernels& kernels = cpu::best_kernels(y.columns);
+    const Index tile = tile_rows(y.rows, std::max(first.x.columns, y.columns));
+#pragma omp parallel for schedule(dynamic) if (y.rows > 2 * kLeastTileRows)
+    for (Index start = 0; start < y.rows; start += tile) {
+      const Range rows = Range{start, y.rows}.head(tile);
+      const Words part = rows_of(y, rows);
+      kernels.add_product(part, kept == nullptr ? kNoBits.data() : kept,
+                          {rows_of(first.x, rows), first.factor});
+      if (second.x.empty()) continue;
+      kernels.add_product(part, kAllBits.data(), {rows_of(second.x, rows), second.factor});
     }
   }
 
@@ -69,10 +154,23 @@ class CpuSteps final : public Steps {
   }
 
   void find_factors(const Coefficients& c) override {
-    for (Index row = 0; row < c.gram.rows; ++row) {
-      for (Index word = 0; word < c.gram.columns; ++word) find_factor_words(c, row, word);
+    const Index bits = c.gram.rows;
+    const Index words = c.gram.columns;
+    product_.resize(bits * words);
+    const Words blend = packed(product_.data(), bits, words);  // U·D + T·(I − D)
+    for (Index row = 0; row < bits; ++row) {
+      for (Index word = 0; word < words; ++word) {
+        const Word chosen = c.chosen[word];
+        blend(row, word) = (c.square_gram(row, word) & chosen) | (c.gram(row, word) & ~chosen);
+        c.p_factor(row, word) = c.gram(row, word) & chosen;
+        c.v_factor(row, word) = row / kWordBits == word ? ~chosen & Word{1} << row % kWordBits : 0;
+      }
     }
+    cpu::best_kernels(words).add_product(c.v_factor, kAllBits.data(), {c.inverse, {blend}});
   }
+
+ private:
+  std::vector<Word> product_;
 };
 
 }  // namespace
