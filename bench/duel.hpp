@@ -90,6 +90,7 @@ void add_paths_gpu_cases();
 void add_tiny_gpu_cases();
 void add_tiny_error_cases();
 void add_batched_gpu_cases();
+void add_gf2_cpu_cases();
 void add_gf2_gpu_cases();
 void add_sparse_gpu_cases();
 

@@ -2,8 +2,6 @@
 #include <fmt/core.h>
 
 #include <cmath>
-#include <cstdlib>
-#include <filesystem>
 #include <map>
 #include <utility>
 #include <variant>
@@ -14,6 +12,7 @@
 #include "paths/method.hpp"
 #include "paths/oracle.hpp"
 #include "scipy_peer.hpp"
+#include "support/data.hpp"
 
 namespace pivotry::bench {
 namespace {
@@ -102,17 +101,6 @@ void add_complete_graph_cases(const char* weights, bool whole, bool shortcuts) {
   }
 }
 
-io::Graph read_real_graph(const std::string& name) {
-  const char* const folder = std::getenv("PIVOTRY_TEST_DATA");
-  const std::filesystem::path path =
-      std::filesystem::path(folder != nullptr ? folder : PIVOTRY_SOURCE_DIR "/../shared/data") /
-      "graphs" / name;
-  if (!std::filesystem::exists(path)) {
-    throw std::runtime_error("skipped: " + path.string() + " is missing; set PIVOTRY_TEST_DATA");
-  }
-  return io::read_graph(path.string());
-}
-
 // As the command solves it: in the type that the file's weights take, by the method that `auto`
 // picks. Neither side's time includes reading the file.
 template <class T>
@@ -144,10 +132,10 @@ void time_real_graph(benchmark::State& state, const io::Graph& graph, Record rec
   require_agreement(distances, peer, graph.weights.places);
 }
 
-void add_real_graph_cases(const char* name, const char* file) {
+void add_real_graph_cases(const char* name, const std::string& file) {
   for (const Record record : {Record::nothing, Record::predecessors}) {
     add_case(fmt::format("cpu/auto/{}/{}", name, to_string(record)), kRuns, [=](auto& state) {
-      const io::Graph graph = read_real_graph(file);
+      const io::Graph graph = io::read_graph(test::existing_data_path("graphs/" + file));
       std::visit([&]<class T>(const std::vector<T>&) { time_real_graph<T>(state, graph, record); },
                  graph.weights.values);
     });

@@ -4,6 +4,10 @@ add_executable(use_library use_library.cpp)
 target_link_libraries(use_library PRIVATE pivotry::pivotry)
 pivotry_warnings(use_library)
 
+add_executable(factor factor.cpp)
+target_link_libraries(factor PRIVATE pivotry::pivotry)
+pivotry_warnings(factor)
+
 if(PIVOTRY_WITH_CUDA)
   add_executable(gauss_jordan gauss_jordan.cu)
   pivotry_warnings(gauss_jordan)

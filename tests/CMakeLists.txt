@@ -2,7 +2,7 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 add_library(pivotry_test_support STATIC
-  support/environment.cpp support/main.cpp support/unpack.cpp)
+  support/data.cpp support/environment.cpp support/main.cpp)
 target_include_directories(pivotry_test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(pivotry_test_support PRIVATE PIVOTRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(pivotry_test_support PUBLIC pivotry::pivotry pivotry_private GTest::gmock)

@@ -26,7 +26,7 @@ pivotry_add_test(cli_tests
 target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohmann_json)
 # The test of `info` asks its own process about the BLAS, which no call of the tests keeps linked.
 target_link_options(cli_tests PRIVATE LINKER:--no-as-needed)
-add_dependencies(cli_tests pivotry_cli use_library)
+add_dependencies(cli_tests pivotry_cli factor use_library)
 if(PIVOTRY_WITH_CUDA)
   add_dependencies(cli_tests average_determinant gauss_jordan)
 endif()

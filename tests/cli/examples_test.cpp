@@ -20,6 +20,34 @@ TEST(Examples, UseLibrary) {
   EXPECT_THAT(outcome.output, testing::EndsWith("-0.25 0.5 0.25\n0.25 0.5 -0.25\n0.5 -1 0.5\n"));
 }
 
+TEST(Examples, FactorSplitsItsOwnNumberByBlockLanczos) {
+  const Outcome outcome = run("factor");
+  EXPECT_EQ(outcome.exit_code, 0) << outcome.errors;
+  EXPECT_THAT(outcome.output, testing::ContainsRegex("64 dependencies after [1-9]"));
+  EXPECT_THAT(outcome.output, testing::EndsWith("8539734250799242291 = 2718281831 * 3141592661\n"));
+}
+
+TEST(Examples, FactorSplitsOtherNumbers) {
+  for (const std::string answer : {"91 = 7 * 13", "400880483 = 20021 * 20023",
+                                   "18446743979220271189 = 4294967279 * 4294967291",
+                                   "18446744030759878681 = 4294967291 * 4294967291"}) {
+    const Outcome outcome = run("factor", {answer.substr(0, answer.find(' '))});
+    EXPECT_EQ(outcome.exit_code, 0) << outcome.errors;
+    EXPECT_THAT(outcome.output, testing::EndsWith(answer + "\n"));
+  }
+}
+
+TEST(Examples, FactorRefusesPrimesAndWhatIsNoNumber) {
+  for (const std::string prime : {"2", "20011", "18446744073709551557"}) {
+    const Outcome outcome = run("factor", {prime});
+    EXPECT_EQ(outcome.exit_code, 1) << prime;
+    EXPECT_THAT(outcome.errors, HasSubstr("prime"));
+  }
+  for (const std::string text : {"1", "-6", "12x", "18446744073709551616"}) {
+    EXPECT_EQ(run("factor", {text}).exit_code, 2) << text;
+  }
+}
+
 class CudaExamples : public testing::Test {
   void SetUp() override { require_gpu(); }
 };

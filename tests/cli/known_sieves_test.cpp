@@ -3,7 +3,7 @@
 
 #include "cli/sieve_files.hpp"
 #include "cli/workspace.hpp"
-#include "support/unpack.hpp"
+#include "support/data.hpp"
 
 namespace pivotry::test {
 namespace {

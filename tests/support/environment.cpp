@@ -51,10 +51,4 @@ Context& OnTarget::context() {
   return contexts.at(GetParam());
 }
 
-std::filesystem::path data_path(const std::string& relative) {
-  const char* const folder = std::getenv("PIVOTRY_TEST_DATA");
-  return std::filesystem::path(folder != nullptr ? folder : PIVOTRY_SOURCE_DIR "/../shared/data") /
-         relative;
-}
-
 }  // namespace pivotry::test

@@ -8,6 +8,7 @@
 #include <string>
 
 #include "pivotry/context.hpp"
+#include "support/data.hpp"
 
 namespace pivotry::test {
 
@@ -35,9 +36,6 @@ class OnTarget : public testing::TestWithParam<Target> {
 #define PIVOTRY_TEST_ON_EVERY_TARGET(fixture)                                       \
   PIVOTRY_TEST_ON(fixture, pivotry::test::Target::cpu, pivotry::test::Target::cuda, \
                   pivotry::test::Target::cuda_portable)
-
-/// `relative` inside PIVOTRY_TEST_DATA, which defaults to ../shared/data beside the source tree.
-std::filesystem::path data_path(const std::string& relative);
 
 #define PIVOTRY_SKIP_WITHOUT_DATA(relative)                         \
   if (!std::filesystem::exists(pivotry::test::data_path(relative))) \

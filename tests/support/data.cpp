@@ -1,9 +1,7 @@
-#include "support/unpack.hpp"
+#include "support/data.hpp"
 
 #include <cstdlib>
 #include <stdexcept>
-
-#include "support/environment.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -34,12 +32,23 @@ std::string for_shell(const fs::path& path) {
 
 }  // namespace
 
+fs::path data_path(const std::string& relative) {
+  const char* const folder = std::getenv("PIVOTRY_TEST_DATA");
+  return fs::path(folder != nullptr ? folder : PIVOTRY_SOURCE_DIR "/../shared/data") / relative;
+}
+
+fs::path existing_data_path(const std::string& relative) {
+  fs::path path = data_path(relative);
+  if (fs::exists(path)) return path;
+  throw std::runtime_error(path.string() + " is missing; set PIVOTRY_TEST_DATA");
+}
+
 fs::path unpacked(const std::string& relative) {
   static const Folder kFolder;
   fs::path copy = kFolder.path / fs::path(relative).filename();
   if (fs::exists(copy)) return copy;
   const std::string command =
-      "xz -dc " + for_shell(data_path(relative + ".xz")) + " > " + for_shell(copy);
+      "xz -dc " + for_shell(existing_data_path(relative + ".xz")) + " > " + for_shell(copy);
   if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
   return copy;
 }

@@ -1,0 +1,49 @@
+// Null spaces of real sieve matrices on one CPU thread, from the file to the checked vectors.
+//
+// msieve is not run. Its times are quoted: version 1.54 with 64-bit blocks, file reading included,
+// on one thread of an AMD EPYC with AVX2. They compare only with runs on such a machine.
+#include <fmt/core.h>
+
+#include "duel.hpp"
+#include "io/sparse_file.hpp"
+#include "support/data.hpp"
+
+namespace pivotry::bench {
+namespace {
+
+constexpr int kRuns = 3;
+
+struct Sieve {
+  const char* name;
+  const char* suffix;
+  double quoted_msieve_ms;
+};
+
+void time_nullspace(benchmark::State& state, const Sieve& sieve) {
+  const std::string path = test::unpacked(fmt::format("gf2/{}{}", sieve.name, sieve.suffix));
+  const auto solve = [&] {
+    Context context(Device::cpu(), {.threads = 1});
+    const io::SparseMatrix a = io::read_sparse(path, {}, 1);
+    const bool wants_left_kernel = a.format == io::SparseFormat::cado;
+    const gf2::NullspaceResult result =
+        gf2::nullspace(context, wants_left_kernel ? transposed(a.pattern()) : a.pattern());
+    require_ok(result);
+    if (result.count != 64) throw std::runtime_error(fmt::format("only {} vectors", result.count));
+  };
+  fight(state, {.reset = [] {}, .ours = solve});
+  state.counters["quoted_peer_ms"] = sieve.quoted_msieve_ms;
+  state.counters["speedup"] = sieve.quoted_msieve_ms / state.counters["ours_ms"];
+  state.SetLabel("msieve's time is quoted, not measured");
+}
+
+}  // namespace
+
+void add_gf2_cpu_cases() {
+  for (const Sieve& sieve :
+       {Sieve{"msieve_c82", ".mat", 5200}, {"cado_c82", ".sparse.bin", 6500}}) {
+    add_case(fmt::format("cpu/nullspace/{}", sieve.name), kRuns,
+             [=](auto& state) { time_nullspace(state, sieve); });
+  }
+}
+
+}  // namespace pivotry::bench
