@@ -1,5 +1,6 @@
 // The sparse part of a product. It is bound by the rate at which L2 serves scattered sectors.
 #include "cuda/launch.cuh"
+#include "cuda/read_once.cuh"
 #include "cuda/warp.cuh"
 #include "gf2/cuda/kernels.hpp"
 #include "gf2/cuda/words.cuh"
@@ -58,9 +59,8 @@ class Gatherer {
     return kWords == 1 ? own : cuda::shuffle(own, piece(turn));
   }
 
-  // The indices are read once, and should not push x out of the cache.
   __device__ std::uint32_t read() {
-    const std::uint32_t index = __ldcs(next_);
+    const std::uint32_t index = cuda::read_once(next_);
     next_ += height_;
     return index;
   }

@@ -1,6 +1,7 @@
 // A warp takes a slice. Each entry streams its index and value from memory once, and gathers one
 // 32-byte sector of x, so scattered columns are limited by L2 and local ones by memory.
 #include "cuda/launch.cuh"
+#include "cuda/read_once.cuh"
 #include "cuda/warp.cuh"
 #include "sparse/product.hpp"
 
@@ -36,19 +37,9 @@ __device__ T add_lanes(T sum, int lanes_per_row) {
   return sum;
 }
 
-// The caches evict what it reads first, so the matrix streams through them and x stays.
-template <class T>
-__device__ T read_once(const T* from) {
-#ifdef __CUDA_ARCH__  // clang's host pass has no __ldcs.
-  return __ldcs(from);
-#else
-  return *from;
-#endif
-}
-
 // In one load. Field by field, the compiler makes one load wait for the other.
 __device__ Slice read_slice(const Slice* from) {
-  const uint4 words = read_once(reinterpret_cast<const uint4*>(from));
+  const uint4 words = cuda::read_once(reinterpret_cast<const uint4*>(from));
   Slice slice;
   std::memcpy(static_cast<void*>(&slice), &words, sizeof(Slice));
   return slice;
@@ -63,8 +54,8 @@ __device__ T add_steps(T sum, const std::uint32_t* indices, const T* values, int
   T gathered[kStepsInFlight];
 #pragma unroll
   for (int k = 0; k < kStepsInFlight; ++k) {
-    index[k] = k < steps ? read_once(indices + k * kLanes) : kNone;
-    value[k] = k < steps ? read_once(values + k * kLanes) : 0;
+    index[k] = k < steps ? cuda::read_once(indices + k * kLanes) : kNone;
+    value[k] = k < steps ? cuda::read_once(values + k * kLanes) : 0;
   }
   __syncwarp();  // Or the compiler asks for the values only once the indices have come.
 #pragma unroll
@@ -94,7 +85,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
   if (at >= a.slice_count) return;
   const int lane = cuda::lane_id();
   const Slice slice = read_slice(a.slices + at);
-  const std::uint32_t row = read_once(a.rows + at * kLanes + lane);
+  const std::uint32_t row = cuda::read_once(a.rows + at * kLanes + lane);
 
   const Index slot = slice.first_slot + lane;
   const T sum =
