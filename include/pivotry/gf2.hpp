@@ -59,8 +59,8 @@ struct NullspaceOptions {
   int block_bits = 0;
   /// The fraction is that of the current run, so it starts again if another run is needed.
   Progress progress = {};
-  /// Is given a checkpoint every `save_seconds`, and when `progress` cancels. What it throws ends
-  /// the call.
+  /// Is given a checkpoint every `save_seconds`, and when `progress` cancels a run. What it throws
+  /// ends the call.
   std::function<void(std::span<const std::byte> checkpoint)> save = {};
   double save_seconds = 600;
   /// A checkpoint to go on from, made on any device. One that is damaged, or that belongs to

@@ -6,6 +6,7 @@
 #include <bit>
 #include <vector>
 
+#include "core/host_memory.hpp"
 #include "core/parallel.hpp"
 #include "core/pattern.hpp"
 #include "core/staging.hpp"
@@ -30,7 +31,8 @@ std::vector<Word> image_by_columns(const core::Lines& columns, Vectors x, Index 
   // Each share of the columns has an image of its own, and together they stay below the indices.
   const Index parts = std::clamp<Index>(
       columns.entries() / std::max<Index>(8 * columns.bound, 1 << 16), 1, omp_get_max_threads());
-  std::vector<std::vector<Word>> images(parts, std::vector<Word>(columns.bound));
+  std::vector<std::vector<Word>> images(parts);
+  for (std::vector<Word>& image : images) image.resize(columns.bound);
 #pragma omp parallel for schedule(static, 1) if (parts > 1)
   for (Index part = 0; part < parts; ++part) {
     const core::Range share = columns.share(part, parts);
@@ -110,6 +112,8 @@ NullspaceCheck check_nullspace(Context& context, const SparsePattern& pattern, V
   NullspaceCheck result;
   core::Backend::of(context).run([&] {
     core::require_valid(pattern);
+    core::require_memory("checking null vectors", 8 * static_cast<double>(pattern.rows),
+                         core::available_host_memory());
     result = check(pattern, vectors);
   });
   return result;

@@ -77,6 +77,7 @@ void Harvest::add_eliminated(const core::Lines& rows, const RandomWords& random)
   Echelon echelon(words);
   std::vector<Word> bits(words);
   for (Index row = 0; row < rows.count && echelon.rank() < rows.bound; ++row) {
+    if (rows.size(row) == 0) continue;
     std::ranges::fill(bits, 0);
     for (const std::uint32_t at : rows[row]) bits[at / kWordBits] ^= Word{1} << at % kWordBits;
     echelon.insert(bits);

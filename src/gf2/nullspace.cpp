@@ -69,6 +69,7 @@ class Search {
     if (pattern_.columns <= tuning_.elimination_columns) {
       eliminate();
     } else {
+      backend_.report(options_.progress, resumed_ ? fraction(resumed_->tally) : 0);
       const double spare_bytes = Lanczos::bytes(pattern_.rows, pattern_.columns, words());
       backend_.require_memory("block Lanczos", spare_bytes);
       const Prepared a(backend_, pattern_, words(), tuning_, spare_bytes);
@@ -91,6 +92,15 @@ class Search {
 
  private:
   [[nodiscard]] Index words() const { return problem_.block_bits / kWordBits; }
+
+  // The rank of A is at most this.
+  [[nodiscard]] Index most_dimension() const {
+    return std::max<Index>(1, std::min(pattern_.rows, pattern_.columns));
+  }
+
+  [[nodiscard]] double fraction(const Tally& tally) const {
+    return static_cast<double>(tally.dimension) / static_cast<double>(most_dimension());
+  }
 
   void eliminate() {
     const core::Lines given = core::Lines::of(pattern_);
@@ -133,22 +143,19 @@ class Search {
   // Iterates to the end, in batches. Returns false if an integrity check fails, and saves nothing
   // that has not passed one.
   bool iterate(Lanczos& lanczos) {
-    const Index most_dimension = std::max<Index>(1, std::min(pattern_.rows, pattern_.columns));
     Tally tally = lanczos.tally();
     Index checked = tally.iterations;
     for (Index batch = 1;;) {
       if (tuning_.meddle) tuning_.meddle(tally.iterations, lanczos.v(), lanczos.p());
       const Stopwatch batch_time;
-      batch = std::min(batch, (most_dimension - tally.dimension) / problem_.block_bits + 2);
+      batch = std::min(batch, (most_dimension() - tally.dimension) / problem_.block_bits + 2);
       for (Index at = 0; at < batch; ++at) lanczos.iterate();
       tally = lanczos.tally();
-      if (tally.dimension > most_dimension) return false;
+      if (tally.dimension > most_dimension()) return false;
       if (tally.finished != 0) return lanczos.is_intact();
       if (batch_time.seconds() < tuning_.batch_seconds / 2) batch *= 2;
 
-      const bool cancelled =
-          options_.progress && !options_.progress(static_cast<double>(tally.dimension) /
-                                                  static_cast<double>(most_dimension));
+      const bool cancelled = options_.progress && !options_.progress(fraction(tally));
       const bool saving =
           options_.save && (cancelled || since_saved_.seconds() >= options_.save_seconds);
       if (saving || tally.iterations >= checked + tuning_.check_iterations) {

@@ -60,7 +60,7 @@ TEST_P(LongRuns, SaveWhenCancelled) {
       .save = [&](std::span<const std::byte> bytes) { checkpoint = {bytes.begin(), bytes.end()}; }};
   EXPECT_THROW((void)gf2::nullspace(context(), a.pattern(), options, {.batch_seconds = 0}),
                Cancelled);
-  EXPECT_TRUE(fractions.size() == 2 && std::ranges::is_sorted(fractions));
+  EXPECT_TRUE(fractions.size() == 3 && std::ranges::is_sorted(fractions));
   ASSERT_FALSE(checkpoint.empty());
   EXPECT_TRUE(gf2::nullspace(context(), a.pattern(), {.resume = checkpoint}).vectors ==
               gf2::nullspace(context(), a.pattern()).vectors);
