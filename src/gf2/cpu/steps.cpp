@@ -75,15 +75,17 @@ void mirror(Words product) {
 class CpuSteps final : public Steps {
  public:
   // Windows are best in the second-level cache, but a line pays for each one that it meets. So a
-  // large matrix has larger ones, about 16 at a sieve's usual weight, up to a share of the third.
+  // large matrix has larger ones, about a dozen at a sieve's usual weight, up to a share of the
+  // third.
   [[nodiscard]] Packing packing(Index entries, Index words) const override {
     const Index row_bytes = words * Index{sizeof(Word)};
-    const Index window_bytes = std::clamp<Index>(entries / 1400 * row_bytes, 192 << 10, 8 << 20);
+    const Index window_bytes = std::clamp<Index>(entries / 1000 * row_bytes, 192 << 10, 8 << 20);
+    const Index chunks = 8 * Index{omp_get_max_threads()};  // Enough to even out the threads.
     return {.slicing = {.height = cpu::kStrip,
                         .longest = 32,
                         .window = window_bytes / row_bytes,
                         .chunk_lines = 4096,
-                        .chunk_entries = 1 << 18},
+                        .chunk_entries = std::clamp<Index>(entries / chunks, 1 << 14, 1 << 18)},
             .dense_density = 1.0 / 10,
             .dense_entries = 1 << 12};
   }
