@@ -12,7 +12,6 @@
 #include <pivotry/pivotry.hpp>
 #include <stdexcept>
 #include <string>
-#include <string_view>
 #include <vector>
 
 namespace {
@@ -152,7 +151,7 @@ Number split(Number n) {
 }  // namespace
 
 int main(int argc, char** argv) try {
-  const std::string_view text = argc > 1 ? argv[1] : "8539734250799242291";
+  const std::string text = argc > 1 ? argv[1] : "8539734250799242291";
   Number n = 0;
   const char* const end = text.data() + text.size();
   if (argc > 2 || std::from_chars(text.data(), end, n).ptr != end || n < 2) {

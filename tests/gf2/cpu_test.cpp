@@ -69,8 +69,8 @@ Block product(Block x, Block factor) {
 // The columns that sweep() must choose, by elimination that keeps no inverse.
 std::vector<Word> plain_choice(ConstWords square) {
   const Index n = square.rows;
-  std::vector<std::vector<Word>> t;
-  for (Index i = 0; i < n; ++i) t.emplace_back(&square(i, 0), &square(i, 0) + square.columns);
+  std::vector<std::vector<Word>> t(n);
+  for (Index i = 0; i < n; ++i) t[i].assign(&square(i, 0), &square(i, 0) + square.columns);
   std::vector<Word> chosen(square.columns);
   const auto eliminate = [&](Index row, Index column) {
     const std::vector<Word> pivot = t[row];
@@ -106,8 +106,8 @@ class CpuSteps : public testing::TestWithParam<std::int64_t> {
   }
 
   // Both change a copy of `start`.
-  void expect_same(const Block& start, const std::function<void(Words)>& plain,
-                   const std::function<void(Words)>& step) {
+  static void expect_same(const Block& start, const std::function<void(Words)>& plain,
+                          const std::function<void(Words)>& step) {
     Block expected = start;
     plain(expected.view());
     for (const int threads : {1, 2, 5}) {

@@ -44,8 +44,8 @@ fs::path existing_data_path(const std::string& relative) {
 }
 
 fs::path unpacked(const std::string& relative) {
-  static const Folder kFolder;
-  fs::path copy = kFolder.path / fs::path(relative).filename();
+  static Folder folder;
+  fs::path copy = folder.path / fs::path(relative).filename();
   if (fs::exists(copy)) return copy;
   const std::string command =
       "xz -dc " + for_shell(existing_data_path(relative + ".xz")) + " > " + for_shell(copy);
