@@ -44,7 +44,7 @@ fs::path existing_data_path(const std::string& relative) {
 }
 
 fs::path unpacked(const std::string& relative) {
-  static Folder folder;
+  static const Folder folder;
   fs::path copy = folder.path / fs::path(relative).filename();
   if (fs::exists(copy)) return copy;
   const std::string command =
