@@ -96,14 +96,14 @@ class CpuSteps final : public Steps {
                         [&](Range part) { std::fill_n(y.data + part.first, part.size(), 0); });
   }
 
-  // All threads gather from the same window, and each chunk has lines of its own.
+  // Each chunk has lines of its own and stays with one thread, so none waits between windows.
   void add_gathered(const Slices& a, ConstWords x, Words y) override {
     const cpu::Kernels& kernels = cpu::best_kernels(y.columns);
     const Slice* const slices = a.slices.data();
 #pragma omp parallel if (a.chunks > 1 && a.count() >= kSlicesWorthThreads)
     for (Index first = 0; first + 1 < std::ssize(a.groups); first += a.chunks) {
-#pragma omp for schedule(dynamic)
-      for (Index group = first; group < first + a.chunks; ++group) {
+      for (Index chunk = omp_get_thread_num(); chunk < a.chunks; chunk += omp_get_num_threads()) {
+        const Index group = first + chunk;
         kernels.add_gathered({slices + a.groups[group], slices + a.groups[group + 1]},
                              a.data.data(), x.data, y.data);
       }
