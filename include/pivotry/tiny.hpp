@@ -201,15 +201,15 @@ template <int kGiven = 0, class A, class B, class Method = Pivoted>
   return tiny::lu<kGiven>(a, method).solve(b);
 }
 
-/// Writes A⁻¹ to `x`, which may be `a`. The status is singular if A is, or if rounding errors in
-/// its entries could make it so, or else not_finite or out_of_range. Unless it is ok, x is all NaN.
+/// Writes A⁻¹ to `x`, which may be `a`. The status is that of lu(a), or singular if rounding errors
+/// in A's entries could make it so, or out_of_range. Unless it is ok, the inverse is all NaN.
 template <int kGiven = 0, class A, class X>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status inverse(A&& a, X&& x) {
   constexpr int kN = detail::kOrder<kGiven, A>;
   auto matrix = detail::load<kN, kN>(a);
   const detail::RoughSizes sizes(matrix);
   const auto factors = detail::factor_lu<true>(matrix);
-  Status status = invert(factors, factors.determinant.status(), matrix);
+  Status status = invert(factors, status_of(factors), matrix);
   if (status == Status::ok && is_noise_inverse(sizes, matrix)) {
     status = seal(matrix, Status::singular);
   }

@@ -109,6 +109,17 @@ class InDeviceMemory : public OnTarget {
   }
 };
 
+// Few enough launches for the race detector.
+TEST_P(InDeviceMemory, EachKindOfKernelGivesTheBitsOfHostMemory) {
+  for_each_call(kFunctions, std::array<Index, 5>{4, 8, 11, 17, 33}, [](const Call& call, Index n) {
+    if (call.type.is_complex != (n % 2 == 0)) return;
+    const Batch batch(call, easy_problems(call, n, 2, 1), n < 16 ? 9 : 2);
+    const DeviceBatch resident(batch, batch.count());
+    resident.start(context(), batch);
+    resident.expect_items(finished(batch));
+  });
+}
+
 TEST_P(InDeviceMemory, NothingOutsideTheArraysIsTouchedAtAnyAlignment) {
   for_each_call(kFunctions, kKernelOrders, [](Call call, Index n) {
     const bool can_overwrite =

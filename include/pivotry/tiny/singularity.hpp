@@ -36,7 +36,8 @@ PIVOTRY_TINY_INLINE bool has_noise_pivot(const Matrix<V, kN>& factors) {
                rough_size(kCholesky ? factors.at[k][i] : factors.at[i][k]);
     }
     const Real<V> diagonal = rough_size(factors.at[k][k]);
-    found = found || (kCholesky ? diagonal * diagonal : diagonal) < noise_level<V, kN>() * terms;
+    // Across a branch here nvcc would keep more values than 5 × 5 has registers for.
+    found |= (kCholesky ? diagonal * diagonal : diagonal) < noise_level<V, kN>() * terms;
   }
   return found;
 }
@@ -44,7 +45,8 @@ PIVOTRY_TINY_INLINE bool has_noise_pivot(const Matrix<V, kN>& factors) {
 template <class V, int kN>
 PIVOTRY_TINY_INLINE Status status_of(const LuFactors<V, kN>& factors) {
   const Status exact = factors.determinant.status();
-  return exact == Status::ok && has_noise_pivot<false>(factors.lu) ? Status::singular : exact;
+  const bool noise = has_noise_pivot<false>(factors.lu);
+  return exact == Status::ok && noise ? Status::singular : exact;
 }
 
 /// The sizes of A's entries to within 4%: the upper halves of their keys, two in a register, since
