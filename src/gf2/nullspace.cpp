@@ -12,12 +12,16 @@
 namespace pivotry::gf2 {
 namespace {
 
-constexpr Index kDefaultBlockBits = 256;
-
 // The names of a run's random sequences.
 constexpr Index kStart = 0;
 constexpr Index kRowMixing = 1;
 constexpr Index kColumnMixing = 2;
+
+// Wider blocks gather faster for each bit. But a small matrix cannot repay their dense products,
+// and in a huge one their narrower windows cut the lines into so many pieces that memory suffers.
+Index default_block_bits(const SparsePattern& pattern) {
+  return pattern.columns >= 1 << 19 && pattern.columns < 1 << 23 ? 512 : 256;
+}
 
 class Stopwatch {
  public:
@@ -55,7 +59,7 @@ class Search {
         problem_{pattern.rows, pattern.columns, 0, options.seed, options.block_bits} {
     if (options.save || !options.resume.empty()) problem_.fingerprint = fingerprint(pattern);
     if (options.resume.empty()) {
-      if (problem_.block_bits == 0) problem_.block_bits = kDefaultBlockBits;
+      if (problem_.block_bits == 0) problem_.block_bits = default_block_bits(pattern);
       return;
     }
     Checkpoint checkpoint = decode(options.resume, problem_);

@@ -72,9 +72,10 @@ Prepared::Prepared(core::Backend& backend, const SparsePattern& pattern, Index w
   dense_count_ = std::ssize(heavy.rows);
   const Index dense_words = core::divide_up(dense_count_, kWordBits);
 
-  // Each direction has an index for an entry, and a line for a piece: about a tenth as many.
+  const Index light_entries = given.entries() - heavy.entries;
   backend.require_memory(fmt::format("a {} by {} matrix over GF(2)", rows_, columns_),
-                         2 * 4.4 * static_cast<double>(given.entries() - heavy.entries) +
+                         slices_bytes(rows, light_entries, packing.slicing) +
+                             slices_bytes(columns, light_entries, packing.slicing) +
                              8 * static_cast<double>(columns_ * dense_words) + spare_bytes);
 
   std::vector<std::uint16_t> marks;

@@ -1,6 +1,7 @@
 #include "gf2/slices.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <exception>
 #include <numeric>
 
@@ -155,6 +156,16 @@ std::vector<Chunk> build_chunks(const core::Lines& lines, const Marks& left_out,
 }
 
 }  // namespace
+
+double slices_bytes(const core::Lines& lines, Index entries, const Slicing& slicing) {
+  if (entries == 0) return 0;
+  // A piece for each line in each window that it meets, or else for each `longest` entries.
+  const auto indices = static_cast<double>(entries);
+  const double cells = static_cast<double>(lines.count) *
+                       static_cast<double>(core::divide_up(lines.bound, slicing.window));
+  const double pieces = std::max(-cells * std::expm1(-indices / cells), indices / slicing.longest);
+  return sizeof(std::uint32_t) * (indices + pieces) + sizeof(Slice) * pieces / slicing.height;
+}
 
 Slices make_slices(core::Backend& backend, const core::Lines& lines, const Marks& left_out,
                    const Slicing& slicing) {

@@ -2,8 +2,8 @@
 //
 // The indices are cut into windows, so that what is gathered from stays in cache, and the lines
 // into chunks. A piece is a bounded run of one line's entries in one window. Within a window and a
-// chunk, pieces of equal length stand side by side in slices, so that nothing is padded or branched
-// on.
+// chunk, pieces of equal length stand side by side in slices, in the order of their lines, so that
+// nothing is padded or branched on.
 #pragma once
 
 #include <cstdint>
@@ -56,6 +56,9 @@ struct Slices {
 
   [[nodiscard]] Index count() const { return groups.back(); }
 };
+
+/// About what the slices of this many of the lines' entries take, were these spread evenly.
+[[nodiscard]] double slices_bytes(const core::Lines& lines, Index entries, const Slicing& slicing);
 
 [[nodiscard]] Slices make_slices(core::Backend& backend, const core::Lines& lines,
                                  const Marks& left_out, const Slicing& slicing);

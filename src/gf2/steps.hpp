@@ -101,20 +101,4 @@ class Steps {
 [[nodiscard]] std::unique_ptr<Steps> make_cpu_steps();
 [[nodiscard]] std::unique_ptr<Steps> make_cuda_steps(cuda::Backend& backend);
 
-/// Word `word` of row `row` in each factor.
-PIVOTRY_HOST_DEVICE inline void find_factor_words(const Coefficients& c, Index row, Index word) {
-  const Word chosen = c.chosen[word];
-  Word sum = row / kWordBits == word ? ~chosen & Word{1} << row % kWordBits : 0;
-  for (Index part = 0; part < c.inverse.columns; ++part) {
-    const Word bits = c.inverse(row, part);
-    for (Index bit = 0; bit < kWordBits; ++bit) {
-      const Index k = part * kWordBits + bit;
-      const Word term = (c.square_gram(k, word) & chosen) | (c.gram(k, word) & ~chosen);
-      sum ^= term & (0 - (bits >> bit & 1));
-    }
-  }
-  c.v_factor(row, word) = sum;
-  c.p_factor(row, word) = c.gram(row, word) & chosen;
-}
-
 }  // namespace pivotry::gf2

@@ -47,6 +47,15 @@ TEST_P(Nullspaces, AreFoundAtEveryWidthWithTheBitsOfOneCpuThread) {
   }
 }
 
+TEST_P(Nullspaces, TakeAWiderBlockForALargeMatrix) {
+  for (const auto& [columns, bits] : {std::pair{2000, 256}, {1 << 19, 512}}) {
+    const BitMatrix a = random_bit_matrix(600, columns, 20, 3);
+    const gf2::NullspaceResult result = gf2::nullspace(context(), a.pattern());
+    expect_null_vectors(a.pattern(), result, 64);
+    EXPECT_EQ(result.block_bits, bits);
+  }
+}
+
 TEST_P(Nullspaces, AreDenseAndFollowTheSeed) {
   const BitMatrix a = sieve_matrix(2000, 40, 3);
   const gf2::NullspaceResult result = gf2::nullspace(context(), a.pattern());

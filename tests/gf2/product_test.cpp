@@ -128,6 +128,20 @@ TEST_P(BitProducts, RefuseListsThatDescribeNoMatrix) {
   refuses("not 96", {}, 96);
 }
 
+TEST_P(BitProducts, TakeAboutTheMemoryThatWasEstimated) {
+  const BitMatrix a = random_bit_matrix(20'000, 20'000, 24, 11);
+  const core::Lines lines = core::Lines::of(a.pattern());
+  core::Backend& backend = core::Backend::of(context());
+  backend.run([&] {
+    for (const Index window : {20'000, 2500, 400}) {
+      const gf2::Slicing slicing{32, 64, window, 20'000, 1 << 20};
+      const gf2::Slices made = gf2::make_slices(backend, lines, {}, slicing);
+      const auto bytes = static_cast<double>(4 * made.data.to_host().size() + 8 * made.count());
+      EXPECT_NEAR(gf2::slices_bytes(lines, lines.entries(), slicing), bytes, bytes / 10) << window;
+    }
+  });
+}
+
 TEST_P(BitProducts, AreRefusedIfTheyCannotFit) {
   Context small = make_context(GetParam(), {.memory_limit = 100'000});
   const BitMatrix a = random_bit_matrix(5000, 5000, 10, 10);

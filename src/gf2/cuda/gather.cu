@@ -41,10 +41,16 @@ class Gatherer {
   }
 
   __device__ void deliver(Word* y) const {
+    const std::uint32_t next_line = cuda::shuffle_down(line_, 1);
+    const bool has_runs =
+        __any_sync(cuda::kAllLanes, cuda::lane_id() + 1 < height_ && next_line == line_) != 0;
 #pragma unroll
     for (int turn = 0; turn < kWords; ++turn) {
-      const Index row = shared(line_, turn);
-      if (piece(turn) < height_) add_atomically(y[row * kWords + own_word()], sums_[turn]);
+      const std::uint32_t line = shared(line_, turn);
+      const bool present = piece(turn) < height_;
+      Word sum = present ? sums_[turn] : 0;
+      const bool leads = !has_runs || merge_run(line, sum);
+      if (present && leads) add_atomically(y[Index{line} * kWords + own_word()], sum);
     }
   }
 
@@ -57,6 +63,20 @@ class Gatherer {
   }
   __device__ static std::uint32_t shared(std::uint32_t own, int turn) {
     return kWords == 1 ? own : cuda::shuffle(own, piece(turn));
+  }
+
+  // Atomics on one address queue up, so the pieces of a long line are added here first. Says
+  // whether this piece is the first of its run, and so has the whole sum.
+  __device__ static bool merge_run(std::uint32_t line, Word& sum) {
+    const int lane = cuda::lane_id();
+#pragma unroll
+    for (int distance = kWords; distance < cuda::kWarpSize; distance *= 2) {
+      const Word later = cuda::shuffle_down(sum, distance);
+      const bool same_line = cuda::shuffle_down(line, distance) == line;
+      if (same_line && lane + distance < cuda::kWarpSize) sum ^= later;
+    }
+    const std::uint32_t previous = cuda::shuffle(line, max(lane - kWords, 0));
+    return lane < kWords || previous != line;
   }
 
   __device__ std::uint32_t read() {
