@@ -208,6 +208,18 @@ TEST_P(CpuSteps, CombineKeptColumnsWithTwoTerms) {
 }
 
 // T = BᵀB has at most the rank of B. W is zero outside the chosen square, and W·T·D = D.
+// Word `word` of row `row` in each factor, straight from their definitions.
+void find_factor_words(const gf2::Coefficients& c, Index row, Index word) {
+  const Word chosen = c.chosen[word];
+  Word sum = row / 64 == word ? ~chosen & Word{1} << row % 64 : 0;
+  for (Index k = 0; k < c.gram.rows; ++k) {
+    if ((c.inverse(row, k / 64) >> k % 64 & 1) == 0) continue;
+    sum ^= (c.square_gram(k, word) & chosen) | (c.gram(k, word) & ~chosen);
+  }
+  c.v_factor(row, word) = sum;
+  c.p_factor(row, word) = c.gram(row, word) & chosen;
+}
+
 TEST_P(CpuSteps, ChooseInvertsTheChosenColumnsAndTheFactorsFollow) {
   for (const Index words : kWidths) {
     const Index bits = words * kWordBits;
@@ -241,7 +253,7 @@ TEST_P(CpuSteps, ChooseInvertsTheChosenColumnsAndTheFactorsFollow) {
 
       steps->find_factors(c);
       const std::array found = factors;
-      for (Index at = 0; at < bits * words; ++at) gf2::find_factor_words(c, at / words, at % words);
+      for (Index at = 0; at < bits * words; ++at) find_factor_words(c, at / words, at % words);
       EXPECT_EQ(found[0].bits, factors[0].bits);
       EXPECT_EQ(found[1].bits, factors[1].bits);
     }
