@@ -15,15 +15,24 @@ namespace pivotry::cli {
 namespace fs = std::filesystem;
 
 CheckpointFile::CheckpointFile(std::string path, const Options& options, Report& report)
-    : path_(std::move(path)) {
+    : path_(std::move(path)), memory_limit_(options.memory_limit) {
   if (io::is_written_in_place(path_)) {
     throw UsageError(fmt::format("--checkpoint needs an ordinary file, and {} is not one", name()));
   }
   io::require_writable(path_);
   if (!fs::exists(path_)) return;
-  io::InputStream stream(path_);
-  found_ = io::read_whole<std::byte>(stream, {.dtype = {}, .memory_limit = options.memory_limit});
+  read();
   if (found_.size() == 0) report.warn(name() + " is empty, so the run starts from the beginning");
+}
+
+void CheckpointFile::read() {
+  io::InputStream stream(path_);
+  found_ = io::read_whole<std::byte>(stream, {.dtype = {}, .memory_limit = memory_limit_});
+}
+
+std::span<const std::byte> CheckpointFile::latest() {
+  if (has_saved_) read();
+  return found_.span();
 }
 
 std::string CheckpointFile::name() const {
@@ -46,7 +55,7 @@ void CheckpointFile::save(std::span<const std::byte> bytes, Report& report) {
 std::string CheckpointFile::advice() const {
   if (!has_saved_ && found_.size() == 0) return "no checkpoint was saved";
   return fmt::format("the same command goes on from the {}checkpoint in {}",
-                     has_saved_ && !last_save_failed_ ? "" : "earlier ", name());
+                     last_save_failed_ ? "earlier " : "", name());
 }
 
 void CheckpointFile::remove(Report& report) const {

@@ -17,8 +17,8 @@ class CheckpointFile {
   CheckpointFile(std::string path, const Options& options, Report& report);
 
   [[nodiscard]] std::string name() const;
-  /// What the file held at the start. Empty if there is nothing to resume.
-  [[nodiscard]] std::span<const std::byte> found() const { return found_.span(); }
+  /// What the file holds, until the next call. Empty if there is nothing to resume.
+  [[nodiscard]] std::span<const std::byte> latest();
 
   /// Replaces the file whole and durably. A failure is only a warning, since the run may still end
   /// well and an earlier checkpoint is still there.
@@ -31,7 +31,10 @@ class CheckpointFile {
   void remove(Report& report) const;
 
  private:
+  void read();
+
   std::string path_;
+  std::size_t memory_limit_;
   io::PagedArray<std::byte> found_;
   bool has_saved_ = false;
   bool last_save_failed_ = false;

@@ -127,10 +127,10 @@ class Nullspace final : public Command {
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options, is_large(path_));
     const SparseInput a = read_sparse_input(path_, options);
 
-    const gf2::NullspaceResult result =
-        checkpoint ? solve_with(*checkpoint, a, options, report) : solve(a, {}, options, report);
+    const bool resumed = checkpoint && !checkpoint->latest().empty();
+    const gf2::NullspaceResult result = checkpoint ? solve_with(*checkpoint, a, options, report)
+                                                   : solve(a, {}, nullptr, options, report);
     report_result(result, a, report);
-    const bool resumed = checkpoint && !checkpoint->found().empty();
     report.fields.push_back({"resumed", resumed});
     if (resumed) report.summary.push_back({"resumed", "from " + checkpoint->name()});
     if (result.status != Status::ok) return;
@@ -144,7 +144,8 @@ class Nullspace final : public Command {
     const std::optional<std::string>& output = output_.path();
     if (!output) return;
     write_block(*output, block, a, report);
-    if (checkpoint) checkpoint->remove(report);
+    // What went into a pipe or a device may not have been kept.
+    if (checkpoint && !io::is_written_in_place(*output)) checkpoint->remove(report);
   }
 
  private:
@@ -163,7 +164,8 @@ class Nullspace final : public Command {
 
   // `request.progress`, if there is one, is told before the bar.
   gf2::NullspaceResult solve(const SparseInput& a, gf2::NullspaceOptions request,
-                             const Options& options, Report& report) const {
+                             CheckpointFile* checkpoint, const Options& options,
+                             Report& report) const {
     request.seed = seed_;
     request.block_bits = block_bits_;
     const Progress listener = request.progress;
@@ -173,6 +175,8 @@ class Nullspace final : public Command {
     try {
       run_job(options, {"iterating", a.matrix.bytes() + request.resume.size(), repays_gpu(pattern)},
               report, [&](Context& context, const Progress& progress) {
+                // A GPU may have saved a later one before it ran out of memory.
+                if (checkpoint != nullptr) request.resume = checkpoint->latest();
                 request.progress = [&](double fraction) {
                   return (!listener || listener(fraction)) && progress(fraction);
                 };
@@ -188,7 +192,7 @@ class Nullspace final : public Command {
 
   gf2::NullspaceResult solve_with(CheckpointFile& checkpoint, const SparseInput& a,
                                   const Options& options, Report& report) const {
-    gf2::NullspaceOptions request{.resume = checkpoint.found()};
+    gf2::NullspaceOptions request{.resume = checkpoint.latest()};
     request.save = [&](std::span<const std::byte> bytes) { checkpoint.save(bytes, report); };
     request.save_seconds = interval_.value_or(request.save_seconds);
     // Progress shows that the library has accepted the checkpoint.
@@ -199,13 +203,13 @@ class Nullspace final : public Command {
     };
     ignore_echoes_of_interrupts();
     try {
-      return solve(a, request, options, report);
+      return solve(a, request, &checkpoint, options, report);
     } catch (const Cancelled& cancelled) {
       throw Error(fmt::format("{}; {}", cancelled.what(), checkpoint.advice()));
     } catch (const InputError& error) {
       if (request.resume.empty()) throw;
-      throw InputError(
-          fmt::format("{}: {}; remove the file to start again", checkpoint.name(), error.what()));
+      throw InputError(fmt::format("{}: {}; to start afresh, name another file", checkpoint.name(),
+                                   error.what()));
     }
   }
 

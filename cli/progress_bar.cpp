@@ -14,6 +14,7 @@ namespace {
 
 constexpr std::chrono::milliseconds kWaitBeforeShowing{1000};
 constexpr std::chrono::milliseconds kWaitBetweenDrawings{100};
+constexpr std::chrono::milliseconds kWaitBetweenLogLines{60'000};
 constexpr std::size_t kBarCells = 20;
 
 std::size_t terminal_columns() {
@@ -42,20 +43,24 @@ double Pace::seconds_for(double fraction, double elapsed_seconds) {
 
 ProgressBar::ProgressBar(std::string_view activity, bool quiet)
     : activity_(activity),
-      enabled_(!quiet && isatty(STDERR_FILENO) == 1),
-      next_drawing_(start_ + kWaitBeforeShowing) {}
+      quiet_(quiet),
+      on_terminal_(isatty(STDERR_FILENO) == 1),
+      next_drawing_(start_ + (on_terminal_ ? kWaitBeforeShowing : kWaitBetweenLogLines)) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_width_ > 0) std::fprintf(stderr, "\r%*s\r", static_cast<int>(drawn_width_), "");
 }
 
-void ProgressBar::update(double fraction) {
-  const Clock::time_point now = Clock::now();
+void ProgressBar::update(double fraction, Clock::time_point now) {
   const double seconds =
       pace_.seconds_for(fraction, std::chrono::duration<double>(now - start_).count());
-  if (!enabled_ || now < next_drawing_) return;
-  next_drawing_ = now + kWaitBetweenDrawings;
+  if (quiet_ || now < next_drawing_) return;
+  next_drawing_ = now + (on_terminal_ ? kWaitBetweenDrawings : kWaitBetweenLogLines);
   const std::string line = progress_line(activity_, fraction, seconds, terminal_columns());
+  if (!on_terminal_) {
+    std::fputs((line + '\n').c_str(), stderr);
+    return;
+  }
   // Spaces cover the last line's tail on any terminal, where an escape code might not.
   std::fputs(fmt::format("\r{:<{}}", line, drawn_width_).c_str(), stderr);
   drawn_width_ = line.size();

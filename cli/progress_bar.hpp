@@ -20,23 +20,24 @@ class Pace {
   double last_fraction_ = 2;  // Above any, so that the first call is a start.
 };
 
-/// Shows only on a terminal, and only once the run has been long enough to need it. It erases
-/// itself.
+/// Shows only once the run has been long enough to need it. On a terminal it erases itself, and a
+/// log gets a line now and then.
 class ProgressBar {
  public:
+  using Clock = std::chrono::steady_clock;
+
   /// `activity` is such as "inverting". The clock starts here.
   ProgressBar(std::string_view activity, bool quiet);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   ~ProgressBar();
 
-  void update(double fraction);
+  void update(double fraction, Clock::time_point now = Clock::now());
 
  private:
-  using Clock = std::chrono::steady_clock;
-
   std::string activity_;
-  bool enabled_;
+  bool quiet_;
+  bool on_terminal_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point next_drawing_;
   Pace pace_;

@@ -28,6 +28,7 @@ add_library(pivotry_library STATIC
   gf2/harvest.cpp
   gf2/lanczos.cpp
   gf2/matrix.cpp
+  gf2/mixing.cpp
   gf2/nullspace.cpp
   gf2/prepared.cpp
   gf2/slices.cpp

@@ -6,6 +6,7 @@
 
 #include "gf2/checkpoint.hpp"
 #include "gf2/lanczos.hpp"
+#include "gf2/mixing.hpp"
 #include "gf2/tuning.hpp"
 #include "pivotry/error.hpp"
 
@@ -32,21 +33,6 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
-
-// A unit lower triangular matrix, so an invertible one, with `weight` random entries in a row.
-Prepared mixing_matrix(core::Backend& backend, Index order, Index weight, Index words,
-                       const RandomWords& random, const Tuning& tuning) {
-  std::vector<Index> offsets = {0};
-  std::vector<std::uint32_t> indices;
-  for (Index row = 0; row < order; ++row) {
-    for (Index at = 0; row > 0 && at < weight; ++at) {
-      indices.push_back(static_cast<std::uint32_t>(random[row * weight + at] % row));
-    }
-    indices.push_back(static_cast<std::uint32_t>(row));
-    offsets.push_back(std::ssize(indices));
-  }
-  return {backend, {order, order, offsets, indices}, words, tuning};
-}
 
 class Search {
  public:
@@ -114,6 +100,10 @@ class Search {
     history_.harvest.add_eliminated(turned ? turned->lines() : given, RandomWords(options_.seed));
   }
 
+  [[nodiscard]] Prepared prepare(const Mixing& mixing) const {
+    return {backend_, mixing.pattern(), words(), tuning_};
+  }
+
   // AᵀA loses a sample for each dimension in which the rows' or the columns' dependencies are
   // orthogonal to themselves, as those of equal rows or columns are. After a poor run the next
   // takes B = L·A·R for random invertible L and R, which leaves few such dimensions.
@@ -124,9 +114,8 @@ class Search {
     std::optional<Prepared> right;
     std::vector<const Prepared*> factors = {&a};
     if (mixing > 0) {
-      left = mixing_matrix(backend_, a.rows(), mixing, words(), random.branch(kRowMixing), tuning_);
-      right = mixing_matrix(backend_, a.columns(), mixing, words(), random.branch(kColumnMixing),
-                            tuning_);
+      left = prepare(Mixing(pattern_, mixing, random.branch(kRowMixing)));
+      right = prepare(Mixing(transposed(pattern_), mixing, random.branch(kColumnMixing)));
       factors = {&*right, &a, &*left};
     }
     Lanczos lanczos(backend_, factors, words(), random.branch(kStart));

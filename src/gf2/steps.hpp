@@ -82,7 +82,7 @@ class Steps {
   /// y += A·x, for the sliced A.
   virtual void add_gathered(const Slices& a, ConstWords x, Words y) = 0;
 
-  /// sum += xᵀ·y, where x is a dense part or is y.
+  /// sum += xᵀ·y, where x is a dense part, or a block of one word or as wide as y.
   virtual void add_inner(ConstWords x, ConstWords y, Rows<Word> sum) = 0;
 
   /// y = y·K + first + second, where K is diagonal with the bits of `kept`, or zero if that is

@@ -53,7 +53,7 @@ bool TextDecoder::append_to(std::string& text) {
     append_utf16(bytes, text);
   }
   if (text.find('\0', from) != std::string::npos) {
-    stream_.fail("holds zero bytes, so it is damaged or is not text in UTF-8 or UTF-16");
+    stream_.fail("holds NUL bytes, so it is damaged or is not text in UTF-8 or UTF-16");
   }
   unify_line_ends(text, from);
   return true;

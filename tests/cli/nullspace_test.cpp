@@ -3,6 +3,7 @@
 #include <csignal>
 #include <thread>
 
+#include "checkpoint_file.hpp"
 #include "cli/sieve_files.hpp"
 #include "cli/workspace.hpp"
 #include "io/npy_bytes.hpp"
@@ -128,13 +129,26 @@ class Checkpoints : public OnTarget, public Workspace {
     process.send(SIGKILL);
   }
 
-  void interrupt_once_resumed(const std::string& device, int signal) const {
+  // A signal that comes before the first iteration leaves nothing new to save, so a later one
+  // follows.
+  void advance_and_interrupt(const std::string& device, int signal) const {
+    const std::string before = read("c");
+    for (int delay = 1; delay < 1000; delay *= 4) {
+      interrupt_once_resumed(device, signal, std::chrono::milliseconds(delay));
+      if (has("resumed") || read("c") != before) return;
+    }
+    ADD_FAILURE() << "the signal saved no checkpoint";
+  }
+
+  void interrupt_once_resumed(const std::string& device, int signal,
+                              std::chrono::milliseconds delay) const {
     Channel errors = make_pipe();
     Launch resumed = launch(resuming(device));
     resumed.errors = errors.writer.number();
     Process process(resumed);
     errors.writer.close();
     const std::string note = read_until(errors.reader, "\n");
+    std::this_thread::sleep_for(delay);
     process.send(signal);
     process.send(signal);  // As `timeout` does.
     const std::string message = read_until(errors.reader);
@@ -155,8 +169,8 @@ class Checkpoints : public OnTarget, public Workspace {
       std::filesystem::remove(path("c"));
       std::filesystem::remove(path("resumed"));
       kill_once_saved(device);
-      if (!has("resumed")) interrupt_once_resumed("cpu", SIGINT);
-      if (!has("resumed")) interrupt_once_resumed(device, SIGTERM);
+      if (!has("resumed")) advance_and_interrupt("cpu", SIGINT);
+      if (!has("resumed")) advance_and_interrupt(device, SIGTERM);
       if (!has("resumed") || count > 200000) return sets;
     }
   }
@@ -171,7 +185,7 @@ TEST_P(Checkpoints, AStoppedRunResumesToTheSameBytesAndNoOtherCheckpointIsTouche
   flipped[good.size() / 2] ^= 1;
   for (const std::string& bad : {flipped, good.substr(0, good.size() - 8), std::string("notes")}) {
     write("bad", bad);
-    expect_error(call("cpu", "x", {"--checkpoint", "bad"}), 2, {"bad: ", "remove the file"});
+    expect_error(call("cpu", "x", {"--checkpoint", "bad"}), 2, {"bad: ", "name another file"});
     EXPECT_TRUE(read("bad") == bad);
   }
   write("tiny.mtx", kChain);
@@ -179,12 +193,24 @@ TEST_P(Checkpoints, AStoppedRunResumesToTheSameBytesAndNoOtherCheckpointIsTouche
   expect_error(call("cpu", "x", {"--checkpoint", "c", "--seed", "1"}), 2, {"c: ", "seed"});
   expect_error(call("cpu", "/dev/full", {"--checkpoint", "c"}), 3, {"/dev/full"});
   EXPECT_TRUE(read("c") == good);
+  write("kept", good);
+  EXPECT_TRUE(run_json(call("cpu", "/dev/null", {"--checkpoint", "kept"})).flag("/resumed"));
+  EXPECT_TRUE(has("kept"));
 
   EXPECT_TRUE(run_json(resuming(to_string(GetParam()))).flag("/resumed"));
   EXPECT_FALSE(has("c"));
   expect_dependencies(sets, read("resumed"));
   EXPECT_FALSE(run_json(call("cpu", "straight", {"--checkpoint", "c"})).flag("/resumed"));
   EXPECT_TRUE(read("resumed") == read("straight"));
+}
+
+TEST_P(Checkpoints, AJobThatStartsAgainGetsTheLatest) {
+  write("c", "first");
+  cli::Report report;
+  cli::CheckpointFile file(path("c"), {}, report);
+  EXPECT_EQ(file.latest().size(), 5);
+  file.save(std::vector<std::byte>(9), report);
+  EXPECT_EQ(file.latest().size(), 9);
 }
 
 TEST(Pace, CountsFromWhereTheWorkLastStarted) {

@@ -99,6 +99,19 @@ TEST(ProgressLine, ExtrapolatesTheTimeLeft) {
   EXPECT_EQ(progress_line("solving", 1.5, 9, 80), "solving [####################] 100%  0 s left");
 }
 
+TEST(ProgressBar, GivesALogALineAMinute) {
+  for (const bool quiet : {false, true}) {
+    testing::internal::CaptureStderr();
+    ProgressBar bar("solving", quiet);
+    const auto start = ProgressBar::Clock::now();
+    for (int step = 0; step < 4; ++step) {
+      bar.update(step / 4.0, start + std::chrono::seconds(45 * step));
+    }
+    EXPECT_EQ(testing::internal::GetCapturedStderr(),
+              quiet ? "" : "solving [##########----------]  50%  1 min 30 s left\n");
+  }
+}
+
 TEST(ProgressLine, NeverFillsTheTerminalsLastColumn) {
   EXPECT_EQ(progress_line("solving", 0.25, 30, 12), "solving [##");
 }

@@ -103,6 +103,16 @@ TEST_P(Nullspaces, SurviveRepeatedAndEmptyRows) {
   }
 }
 
+TEST_P(Nullspaces, SurviveRepeatedRowsAmongFarMoreThatAreEmptyOrAlike) {
+  const Lists twice = sieve_rows();
+  for (const std::vector<std::uint32_t>& filler : Lists{{}, {7}}) {
+    Lists rows(60'000, filler);
+    for (int copy = 0; copy < 2; ++copy) rows.insert(rows.end(), twice.begin(), twice.end());
+    const BitMatrix a = from_rows(rows, 1400);
+    expect_null_vectors(a.pattern(), gf2::nullspace(context(), a.pattern()), 64);
+  }
+}
+
 TEST_P(Nullspaces, SurviveRepeatedAndEmptyColumns) {
   Lists rows = sieve_rows();
   for (std::vector<std::uint32_t>& row : rows) {

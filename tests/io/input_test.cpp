@@ -76,7 +76,7 @@ TEST_F(Input, HoldsALineLongerThanAPiece) {
 
 TEST_F(Input, RefusesWhatIsNotText) {
   const std::u16string lone_surrogate = {u'\uFEFF', u'1', 0xD800};
-  expect_refusals({{"1 2\n3 \0004\n"s, "holds zero bytes"},
+  expect_refusals({{"1 2\n3 \0004\n"s, "holds NUL bytes"},
                    {"\xFF\xFE\0\0001\0\0\0"s, "not text in UTF-8 or UTF-16"},
                    {utf16(u"\uFEFF12", false) + "3", "ends in the middle of a character"},
                    {utf16(lone_surrogate, false), "ends in the middle of a character"},
