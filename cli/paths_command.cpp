@@ -97,15 +97,16 @@ class Paths final : public Command {
     }
     std::vector<std::string> taken;
     for (const MatrixOutput* output : {&distances_, &predecessors_, &via_}) {
-      const std::optional<std::string>& path = output->path();
-      if (!path) continue;
+      const std::optional<std::string>& given = output->path();
+      if (!given) continue;
+      const std::string& path = *given;
       output->require_writable(options);
-      if (*path == "-" && from_) throw UsageError("a route and - both need standard output");
+      if (path == "-" && from_) throw UsageError("a route and - both need standard output");
       for (const std::string& other : taken) {
-        if (!name_one_file(*path, other)) continue;
-        throw UsageError(fmt::format("two outputs would go to {}", io::excerpt(*path)));
+        if (!name_one_file(path, other)) continue;
+        throw UsageError(fmt::format("two outputs would go to {}", io::excerpt(path)));
       }
-      taken.push_back(*path);
+      taken.push_back(path);
     }
   }
 

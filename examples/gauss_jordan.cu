@@ -117,7 +117,7 @@ std::vector<double> multiply(const std::vector<double>& a, const std::vector<dou
 }  // namespace
 
 int main(int argc, char** argv) {
-  const Index n = argc == 2 ? std::atoi(argv[1]) : 0;
+  const Index n = argc == 2 ? std::strtol(argv[1], nullptr, 10) : 0;
   if (n < 1) {
     std::fprintf(stderr, "usage: gauss_jordan N, to invert a random N by N matrix\n");
     return EXIT_FAILURE;

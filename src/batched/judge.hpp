@@ -104,7 +104,7 @@ class Judge {
   PIVOTRY_HOST_DEVICE static R modulus(T x) {
     if constexpr (core::kIsComplex<T>) {
       const auto square = static_cast<float>(core::squared_modulus(x));
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
       float root = 0;
       asm("sqrt.approx.f32 %0, %1;" : "=f"(root) : "f"(square));
       return root;

@@ -97,6 +97,7 @@ Cublas::Cublas(cudaStream_t stream) {
   }
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): api() can throw only before there is a handle.
 Cublas::~Cublas() {
   api().cublasDestroy_v2(handle_);
 }

@@ -119,7 +119,8 @@ class Search {
       factors = {&*right, &a, &*left};
     }
     Lanczos lanczos(backend_, factors, words(), random.branch(kStart));
-    if (resumed_) lanczos.restore(*std::exchange(resumed_, std::nullopt));
+    if (resumed_) lanczos.restore(*resumed_);
+    resumed_.reset();
     const bool intact = iterate(lanczos);
     ++history_.runs;
     history_.iterations += lanczos.tally().iterations;

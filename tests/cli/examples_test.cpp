@@ -49,6 +49,7 @@ TEST(Examples, FactorRefusesPrimesAndWhatIsNoNumber) {
 }
 
 class CudaExamples : public testing::Test {
+ protected:
   void SetUp() override { require_gpu(); }
 };
 
@@ -59,6 +60,7 @@ TEST_F(CudaExamples, AverageDeterminantPassesItsOwnCheck) {
 }
 
 class GaussJordanExample : public testing::TestWithParam<int> {
+ protected:
   void SetUp() override { require_gpu(); }
 };
 

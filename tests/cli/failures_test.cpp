@@ -155,6 +155,7 @@ TEST_F(Failure, AnInterruptCancelsAJobAndErasesItsProgressBar) {
 }
 
 class GpuFailure : public CommandTest {
+ protected:
   void SetUp() override { require_gpu(); }
 };
 

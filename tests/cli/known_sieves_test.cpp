@@ -41,6 +41,7 @@ class KnownSieves : public CommandOnTarget {
     if (transposes) call.emplace_back("--transpose");
     EXPECT_TRUE(run_json(call).flag("/check/passed"));
     std::string digits(16, ' ');
+    // NOLINTNEXTLINE(bugprone-command-processor)
     std::FILE* const sum = popen(("sha256sum < '" + path("y") + "'").c_str(), "r");
     if (sum == nullptr) return "sha256sum did not start";
     digits.resize(std::fread(digits.data(), 1, digits.size(), sum));

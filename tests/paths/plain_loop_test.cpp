@@ -58,8 +58,9 @@ TEST_P(PlainLoop, EitherLayoutOfEitherMatrix) {
 
 // The distances pass from one arithmetic to the next as they grow from round to round.
 TEST_P(PlainLoop, WeightsOfEverySize) {
-  for (double greatest = 20; greatest < 2e8; greatest *= 7) {
-    expect_for_each_weight(45, {.greatest = greatest, .density = 0.06, .whole = true},
+  for (int power = 0; power < 9; ++power) {
+    expect_for_each_weight(45,
+                           {.greatest = 20 * std::pow(7, power), .density = 0.06, .whole = true},
                            {.tuning = {.round_width = 16}});
   }
 }

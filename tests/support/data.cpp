@@ -49,6 +49,7 @@ fs::path unpacked(const std::string& relative) {
   if (fs::exists(copy)) return copy;
   const std::string command =
       "xz -dc " + for_shell(existing_data_path(relative + ".xz")) + " > " + for_shell(copy);
+  // NOLINTNEXTLINE(bugprone-command-processor)
   if (std::system(command.c_str()) != 0) throw std::runtime_error("failed: " + command);
   return copy;
 }

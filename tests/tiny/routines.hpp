@@ -23,7 +23,7 @@ PIVOTRY_TINY_INLINE Parts to_parts(T x) {
   if constexpr (std::is_floating_point_v<T>) {
     return {x, 0};
   } else {
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
     return {x.x, x.y};
 #else
     return {x.real(), x.imag()};

@@ -22,8 +22,9 @@ inline constexpr bool kIsAccessor<Held, std::void_t<decltype(std::declval<Held&>
 template <class Held, class = void>
 inline constexpr int kLength = static_cast<int>(std::extent_v<Held>);
 template <class Held>
+// NOLINTNEXTLINE(modernize-type-traits): tuple_size_v is a hard error for other types.
 inline constexpr int kLength<Held, std::void_t<decltype(std::tuple_size<Held>::value)>> =
-    static_cast<int>(std::tuple_size<Held>::value);
+    static_cast<int>(std::tuple_size_v<Held>);
 
 template <class Held, class = void>
 struct RowsOf {

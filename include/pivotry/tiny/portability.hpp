@@ -3,7 +3,7 @@
 
 // An array stays in registers only if every index is a constant, so everything is inlined and every
 // loop unrolled.
-#if defined(__CUDACC__)
+#ifdef __CUDACC__
 #define PIVOTRY_TINY_INLINE __host__ __device__ __forceinline__
 #elif defined(__GNUC__)
 #define PIVOTRY_TINY_INLINE __attribute__((always_inline)) inline
@@ -11,13 +11,13 @@
 #define PIVOTRY_TINY_INLINE inline
 #endif
 
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
 #define PIVOTRY_TINY_UNROLL _Pragma("unroll")
 #else
 #define PIVOTRY_TINY_UNROLL
 #endif
 
-#if defined(__GNUC__)
+#ifdef __GNUC__
 #define PIVOTRY_TINY_RARELY(condition) __builtin_expect(static_cast<bool>(condition), 0)
 #else
 #define PIVOTRY_TINY_RARELY(condition) (condition)

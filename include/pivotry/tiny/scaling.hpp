@@ -26,7 +26,7 @@ PIVOTRY_TINY_INLINE std::uint32_t size_key(V x) {
   if constexpr (std::is_same_v<V, float>) {
     return same_bits<std::uint32_t>(x) << 1;
   } else if constexpr (std::is_same_v<V, double>) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
     return static_cast<std::uint32_t>(__double2hiint(x)) << 1;
 #else
     return static_cast<std::uint32_t>(same_bits<std::uint64_t>(x) >> 32) << 1;
@@ -106,7 +106,7 @@ struct Scale {
 /// 1/x to an ulp, for x and 1/x normal. On the device it skips the branches of a full division.
 template <class R>
 PIVOTRY_TINY_INLINE R plain_reciprocal(R x) {
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
   R guess;
   if constexpr (sizeof(R) == 4) {
     asm("rcp.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));

@@ -59,7 +59,7 @@ class RoughSizes {
     for (int e = 0; e < kN * kN; ++e) {
       pairs_[e / 2] |= (size_key(a.at[e / kN][e % kN]) & kUpperHalf) >> (e % 2 * 16);
     }
-#if defined(__CUDA_ARCH__)
+#ifdef __CUDA_ARCH__
     // Otherwise the compiler keeps the entries, and packs them only where they are used.
     PIVOTRY_TINY_UNROLL
     for (std::uint32_t& pair : pairs_) asm volatile("" : "+r"(pair));

@@ -133,7 +133,7 @@ __global__ void __launch_bounds__(kLargestBlockTeam)
   if constexpr (kPass == Pass::equilibrate) {
     Equilibrator(BlockTeam(), task, places).run();
   } else {
-    Judge(BlockTeam(), task, blockIdx.x, places).run();
+    Judge(BlockTeam(), task, Index{blockIdx.x}, places).run();
   }
 }
 

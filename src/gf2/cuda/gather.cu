@@ -42,8 +42,8 @@ class Gatherer {
 
   __device__ void deliver(Word* y) const {
     const std::uint32_t next_line = cuda::shuffle_down(line_, 1);
-    const bool has_runs =
-        __any_sync(cuda::kAllLanes, cuda::lane_id() + 1 < height_ && next_line == line_) != 0;
+    const bool continues = cuda::lane_id() + 1 < height_ && next_line == line_;
+    const bool has_runs = __any_sync(cuda::kAllLanes, static_cast<int>(continues)) != 0;
 #pragma unroll
     for (int turn = 0; turn < kWords; ++turn) {
       const std::uint32_t line = shared(line_, turn);
