@@ -50,12 +50,6 @@ std::string describe_singular(const InputMatrix& a, const DenseResult& result) {
 void report_status(const DenseResult& result, const InputMatrix& a, const std::string& answer,
                    Report& report) {
   switch (result.status) {
-    case Status::ok:
-    case Status::negative_cycle:  // No dense job gives these four.
-    case Status::not_finite:
-    case Status::not_positive_definite:
-    case Status::no_dependency:
-      break;
     case Status::singular:
       report.no_answer("singular", describe_singular(a, result));
       break;
@@ -67,6 +61,8 @@ void report_status(const DenseResult& result, const InputMatrix& a, const std::s
       report.fail(ExitCode::unfinished,
                   fmt::format("{} failed its check: the residual is {:.1e} and the limit {:.1e}",
                               answer, result.check.residual, result.check.limit));
+      break;
+    default:  // Of the rest, a dense job gives only ok.
       break;
   }
 }

@@ -6,6 +6,7 @@
 #include "pivotry/dense.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/gf2.hpp"
+#include "pivotry/lp.hpp"
 #include "pivotry/paths.hpp"
 #include "pivotry/pattern.hpp"
 #include "pivotry/sparse.hpp"

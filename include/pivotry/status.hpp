@@ -17,6 +17,10 @@ enum class Status : std::uint8_t {
   not_finite,             ///< A small matrix holds a NaN or an infinity, or made one on the way.
   not_positive_definite,  ///< The matrix has no Cholesky factor.
   no_dependency,          ///< No vector of the null space was found.
+  optimal,                ///< The linear program has an optimum, and the answer proves it.
+  infeasible,             ///< No point meets its constraints, and the answer proves it.
+  unbounded,              ///< Its objective improves without end, and the answer proves it.
+  limit,                  ///< The time or the iterations ran out first.
 };
 
 /// The enumerator's name, such as "singular".
@@ -38,6 +42,14 @@ enum class Status : std::uint8_t {
       return "not_positive_definite";
     case Status::no_dependency:
       return "no_dependency";
+    case Status::optimal:
+      return "optimal";
+    case Status::infeasible:
+      return "infeasible";
+    case Status::unbounded:
+      return "unbounded";
+    case Status::limit:
+      return "limit";
   }
   return "unknown";
 }

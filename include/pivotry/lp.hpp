@@ -1,0 +1,131 @@
+// Linear programs, by the revised simplex method. docs/lp.md has the method and the certificates.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <span>
+#include <variant>
+#include <vector>
+
+#include "pivotry/context.hpp"
+#include "pivotry/pattern.hpp"
+#include "pivotry/status.hpp"
+#include "pivotry/view.hpp"
+
+namespace pivotry::lp {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+enum class Sense : std::uint8_t { minimize, maximize };
+
+/// A pattern with a value for each of its indices, in host memory.
+struct SparseView {
+  SparsePattern pattern = {};
+  std::span<const double> values = {};
+};
+
+/// Optimise costs·x + constant, subject to row_lower ≤ A·x ≤ row_upper and column_lower ≤ x ≤
+/// column_upper. It borrows its arrays. All are in host memory, but a dense matrix may also be on
+/// the context's GPU.
+struct Model {
+  std::variant<SparseView, MatrixView<const double>> matrix = {};
+  std::span<const double> costs = {};
+  /// A side with no bound is infinite. An empty list means that no row has one on that side.
+  std::span<const double> row_lower = {};
+  std::span<const double> row_upper = {};
+  /// Empty lists mean 0 and infinity.
+  std::span<const double> column_lower = {};
+  std::span<const double> column_upper = {};
+  Sense sense = Sense::minimize;
+  double constant = 0;
+};
+
+/// Where a column's value, or a row's activity, stands. `at_zero` is for one with no bounds.
+enum class Place : std::uint8_t { basic, at_lower, at_upper, at_zero };
+
+struct Basis {
+  std::vector<Place> columns = {};
+  std::vector<Place> rows = {};
+};
+
+/// A claim about a model, with its proof. A list that the status does not call for is empty.
+struct Solution {
+  /// optimal, infeasible or unbounded. Nothing is claimed with limit, or with check_failed, which
+  /// means that the solver found no answer that it could prove.
+  Status status = Status::limit;
+  /// At x, with the constant. NaN where there is no x.
+  double objective = std::numeric_limits<double>::quiet_NaN();
+  /// The optimum, a feasible point if unbounded, or the last point reached, which may be infeasible.
+  std::vector<double> x = {};
+  /// A·x.
+  std::vector<double> activities = {};
+  /// If optimal: the objective's rate of change with each row's bound, and with each column's. In
+  /// either sense, reduced_costs = costs − Aᵀ·duals.
+  std::vector<double> duals = {};
+  std::vector<double> reduced_costs = {};
+  /// If infeasible: a multiplier y for each row, such that y·(A·x) is smaller for every x within
+  /// the columns' bounds than the rows' bounds allow. It is zero if a pair of bounds is crossed.
+  std::vector<double> farkas = {};
+  /// If unbounded: a direction in which x stays feasible for ever, and the objective improves.
+  std::vector<double> ray = {};
+  /// The last basis, whatever the status.
+  Basis basis = {};
+};
+
+/// What a check measured. A figure that the status does not call for is NaN.
+struct Check {
+  bool passed = false;
+  /// The largest relative violations, which may be up to 1e-7.
+  double primal_violation = std::numeric_limits<double>::quiet_NaN();
+  double dual_violation = std::numeric_limits<double>::quiet_NaN();
+  /// The relative gap between the primal and the dual objective, which may be up to 1e-9.
+  double gap = std::numeric_limits<double>::quiet_NaN();
+  /// For a Farkas vector or a ray, scaled to a largest entry of 1: what it proves, which must be
+  /// above 1e-10, and its largest wrong-signed residual, which may be up to 1e-12.
+  double margin = std::numeric_limits<double>::quiet_NaN();
+  double residual = std::numeric_limits<double>::quiet_NaN();
+};
+
+/// Phase 1 seeks a basis that is feasible for its method, and phase 2 the optimum.
+enum class Phase : std::uint8_t { dual_1, dual_2, primal_1, primal_2 };
+
+/// A line of the iteration log.
+struct Iterate {
+  Index iterations = 0;
+  Phase phase = Phase::dual_1;
+  /// In phase 2, the objective of the model as it is perturbed. In phase 1, the phase's own.
+  double objective = 0;
+  /// The sum of what the phase still has to remove, in the scaled model.
+  double infeasibility = 0;
+};
+
+struct Options {
+  /// Reaching either gives the status limit.
+  double time_limit_seconds = kInfinity;
+  Index iteration_limit = std::numeric_limits<Index>::max();
+  /// Where to start, unless it is empty. It needs a place for every column and row. One that is
+  /// singular, or that does not suit the bounds, is repaired.
+  Basis start = {};
+  /// Called from the calling thread every few hundred iterations or sooner. Returning false ends
+  /// the job with the exception Cancelled.
+  std::function<bool(const Iterate&)> progress = {};
+};
+
+struct [[nodiscard]] Result : Solution {
+  Index iterations = 0;
+  /// It has passed if the status is optimal, infeasible or unbounded.
+  Check check = {};
+};
+
+/// Solves the model and proves the answer. The same model, options and device give the same bits,
+/// unless the time limit ends the run. Throws UsageError for lists of the wrong size, InputError
+/// for a NaN or an infinite coefficient, and MemoryError if the job cannot fit.
+Result solve(Context& context, const Model& model, const Options& options = {});
+
+/// Checks a solution from anywhere, in extended precision on the context's CPU threads. It needs x
+/// and duals, or farkas, or x and ray, as the status says, and throws UsageError without them. An
+/// objective, activities or reduced costs that are given must agree with those.
+[[nodiscard]] Check check_solution(Context& context, const Model& model, const Solution& solution);
+
+}  // namespace pivotry::lp
