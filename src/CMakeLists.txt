@@ -32,6 +32,9 @@ add_library(pivotry_library STATIC
   gf2/nullspace.cpp
   gf2/prepared.cpp
   gf2/slices.cpp
+  lp/check.cpp
+  lp/check_matrix.cpp
+  lp/given.cpp
   paths/arithmetic.cpp
   paths/check_paths.cpp
   paths/cpu/kernels.cpp

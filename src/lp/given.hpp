@@ -1,0 +1,40 @@
+// The door for the caller's model: it is validated once, and its defaults are filled in.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "pivotry/lp.hpp"
+
+namespace pivotry::lp {
+
+/// A valid model in host memory. It borrows whatever of the caller's is already in that form.
+class Given {
+ public:
+  /// Call it inside backend.run(). Throws UsageError for a list of the wrong size, and InputError
+  /// for a number that has no meaning in its place. Crossed finite bounds are valid.
+  Given(core::Backend& backend, const Model& model);
+  Given(const Given&) = delete;
+  Given& operator=(const Given&) = delete;
+
+  /// All four lists of bounds are full, and a sparse pattern has all its offsets.
+  [[nodiscard]] const Model& model() const { return model_; }
+  [[nodiscard]] Index rows() const { return rows_; }
+  [[nodiscard]] Index columns() const { return columns_; }
+
+ private:
+  void admit(core::Backend& backend, MatrixView<const double>& matrix);
+  void admit(SparseView& matrix);
+
+  Model model_;
+  Index rows_ = 0;
+  Index columns_ = 0;
+  std::unique_ptr<double[]> entries_from_device_;
+  std::vector<double> row_lower_;
+  std::vector<double> row_upper_;
+  std::vector<double> column_lower_;
+  std::vector<double> column_upper_;
+};
+
+}  // namespace pivotry::lp
