@@ -16,11 +16,18 @@ add_library(pivotry_io STATIC
   graph_file.cpp
   graph_matrix.cpp
   input_stream.cpp
+  lp_conventions.cpp
+  lp_file.cpp
   matrix.cpp
   matrix_market.cpp
   matrix_market_reader.cpp
   matrix_market_sparse.cpp
+  mps.cpp
+  mps_cards.cpp
+  mps_model.cpp
+  mps_sections.cpp
   msieve.cpp
+  name_table.cpp
   npy.cpp
   npy_entries.cpp
   npy_header.cpp

@@ -1,0 +1,158 @@
+#include "io/mps.hpp"
+
+#include <optional>
+#include <string>
+#include <utility>
+
+#include "io/lp_conventions.hpp"
+#include "io/mps_cards.hpp"
+#include "io/mps_model.hpp"
+#include "io/mps_sections.hpp"
+#include "io/text.hpp"
+
+namespace pivotry::io {
+namespace {
+
+class MpsReader {
+ public:
+  explicit MpsReader(TextScanner& scanner) : scanner_(scanner) {}
+
+  LinearProgram read() {
+    while (scanner_.next_line()) {
+      if (scanner_.line().front() == '*') {
+        read_comment();
+        continue;
+      }
+      split_fields(scanner_.line(), kBlanks, words_);
+      if (const auto header = find_mps_header(scanner_.line(), words_, header_.section)) {
+        open_section(*header);
+      } else {
+        read_data();
+      }
+    }
+    if (!has_rows_) scanner_.fail("the file has no ROWS section, so it is not MPS");
+    if (!has_ended_) scanner_.fail("truncated: the file ends before ENDATA");
+    return finish();
+  }
+
+ private:
+  // PuLP records the sense in a comment, and nowhere else.
+  void read_comment() {
+    if (header_.section == MpsSection::none &&
+        to_lower(trim(scanner_.line())) == "*sense:maximize") {
+      maximize_comment_line_ = scanner_.line_number();
+    }
+  }
+
+  void open_section(const MpsHeader& header) {
+    // Some quadratic programs follow ENDATA with NAME and their quadratic part.
+    if (has_ended_ && header.section != MpsSection::unsupported) {
+      header_ = {.keyword = {}, .section = MpsSection::end};
+      read_data();
+      return;
+    }
+    header_ = header;
+    header_line_ = scanner_.line_number();
+    header_word_ = words_[0];
+    has_rows_ = has_rows_ || header.section == MpsSection::rows;
+    has_ended_ = has_ended_ || header.section == MpsSection::end;
+    const std::string_view argument = trim(trim(scanner_.line()).substr(words_[0].size()));
+    if (!argument.empty() && header.section < MpsSection::rows) read_setting(argument);
+  }
+
+  void read_setting(std::string_view text) {
+    if (header_.section == MpsSection::name) {
+      if (!name_.empty()) scanner_.reject(text, "should open a section, such as ROWS");
+      name_ = text;
+    } else if (header_.section == MpsSection::objective_name) {
+      model_.name_objective(text);
+    } else {
+      const std::string word = to_lower(text);
+      const bool is_max = word == "max" || word == "maximize" || word == "maximise";
+      const bool is_min = word == "min" || word == "minimize" || word == "minimise";
+      if (!is_max && !is_min) scanner_.reject(text, "is not a sense: those are MIN and MAX");
+      const lp::Sense sense = is_max ? lp::Sense::maximize : lp::Sense::minimize;
+      if (std::exchange(sense_, sense).value_or(sense) != sense) {
+        scanner_.reject(text, "contradicts the sense above");
+      }
+    }
+  }
+
+  void read_data() {
+    const MpsSection section = header_.section;
+    if (section == MpsSection::none) {
+      assumptions_.note(trim(scanner_.line()), "comes before the first section, and is ignored");
+    } else if (section == MpsSection::end) {
+      assumptions_.note(trim(scanner_.line()), "comes after ENDATA, and is ignored");
+    } else if (section == MpsSection::unsupported) {
+      refuse_feature(scanner_, header_line_, header_word_, header_.feature);
+    } else if (section < MpsSection::rows) {
+      read_setting(trim(scanner_.line()));
+    } else if (words_.size() == 1 && !is_blank(scanner_.line().front())) {
+      scanner_.reject(words_[0], "is not a section of MPS");
+    } else if (section != MpsSection::columns || !read_marker()) {
+      read_card(section);
+    }
+  }
+
+  void read_card(MpsSection section) {
+    const MpsCard card = cards_.read(section, words_);
+    if (section == MpsSection::rows) model_.add_row(card);
+    if (section == MpsSection::columns) model_.add_coefficients(card, is_among_integers_);
+    if (section == MpsSection::right_sides) model_.add_right_sides(card);
+    if (section == MpsSection::ranges) model_.add_ranges(card);
+    if (section == MpsSection::bounds) model_.add_bound(card);
+  }
+
+  bool read_marker() {
+    if (words_.size() < 2) return false;
+    const std::string_view tag = words_[words_.size() - 2];
+    if (tag.front() != '\'' || to_lower(tag) != "'marker'") return false;
+    const std::string kind = to_lower(words_.back());
+    if (kind == "'sosorg'") {
+      refuse_feature(scanner_, scanner_.line_number(), "SOSORG", "a special ordered set (SOS)");
+    }
+    if (kind != "'intorg'" && kind != "'intend'") {
+      scanner_.reject(words_.back(), "is not a marker: those are 'INTORG' and 'INTEND'");
+    }
+    is_among_integers_ = kind == "'intorg'";
+    return true;
+  }
+
+  LinearProgram finish() {
+    if (maximize_comment_line_ != 0 && !sense_) {
+      sense_ = lp::Sense::maximize;
+      assumptions_.note(maximize_comment_line_, "*SENSE:Maximize",
+                        "is a comment to most readers, but is obeyed since there is no OBJSENSE");
+    }
+    cards_.finish(assumptions_);
+    LinearProgram program = model_.finish();
+    program.name = name_;
+    program.sense = sense_.value_or(lp::Sense::minimize);
+    program.warnings = assumptions_.warnings();
+    return program;
+  }
+
+  TextScanner& scanner_;
+  Assumptions assumptions_{scanner_};
+  MpsModel model_{scanner_, assumptions_};
+  MpsCards cards_{scanner_, model_.names()};
+  Fields words_;
+  MpsHeader header_{.keyword = {}, .section = MpsSection::none};
+  std::string header_word_;
+  Index header_line_ = 0;
+  std::string name_;
+  std::optional<lp::Sense> sense_;
+  Index maximize_comment_line_ = 0;
+  bool is_among_integers_ = false;
+  bool has_rows_ = false;
+  bool has_ended_ = false;
+};
+
+}  // namespace
+
+LinearProgram read_mps(TextScanner& scanner) {
+  return MpsReader(scanner).read();
+}
+
+}  // namespace pivotry::io

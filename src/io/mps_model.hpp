@@ -1,0 +1,80 @@
+// Builds a linear program from the cards of an MPS file.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/linear_program.hpp"
+#include "io/lp_conventions.hpp"
+#include "io/mps_cards.hpp"
+
+namespace pivotry::io {
+
+/// Each call is about the scanner's current line.
+class MpsModel {
+ public:
+  MpsModel(const TextScanner& scanner, Assumptions& assumptions)
+      : scanner_(scanner), assumptions_(assumptions) {}
+
+  [[nodiscard]] const MpsNames& names() const { return names_; }
+
+  void name_objective(std::string_view name);
+  void add_row(const MpsCard& card);
+  void add_coefficients(const MpsCard& card, bool is_integer);
+  void add_right_sides(const MpsCard& card);
+  void add_ranges(const MpsCard& card);
+  void add_bound(const MpsCard& card);
+
+  /// All but the program's name, sense and warnings.
+  [[nodiscard]] LinearProgram finish();
+
+ private:
+  struct Row {
+    char type = 'e';
+    std::optional<double> right_side = {};
+    std::optional<double> range = {};
+    Index right_side_line = 0;
+  };
+  struct Column {
+    bool is_integer = false;
+    std::optional<double> lower = {};
+    std::optional<double> upper = {};
+    Index last_line = 0;
+  };
+  /// A section may hold several named sets, of which the first counts.
+  struct Sets {
+    std::optional<std::string> first = {};
+    bool is_in_first = true;
+  };
+
+  void start_column(std::string_view name, bool is_integer);
+  void add_coefficient(const MpsCard::Entry& entry);
+  [[nodiscard]] bool is_in_first_set(Sets& sets, std::string_view name);
+  /// Null for a row of type N.
+  [[nodiscard]] Row* find_constraint(std::string_view name);
+  [[nodiscard]] double bound_in(std::string_view field);
+  void set_side(std::optional<double>& side, double value, std::string_view column);
+  void finish_rows();
+  void finish_columns();
+
+  const TextScanner& scanner_;
+  Assumptions& assumptions_;
+  LinearProgram program_;
+  MpsNames names_;
+  std::vector<Row> rows_;
+  std::vector<Column> columns_;
+  // For each row, how many columns there were at its last coefficient, which shows a repeat.
+  std::vector<std::uint32_t> columns_at_last_entry_;
+  std::string objective_;
+  Index objective_line_ = 0;
+  bool has_cost_ = false;
+  bool has_constant_ = false;
+  Sets right_side_sets_;
+  Sets range_sets_;
+  Sets bound_sets_;
+};
+
+}  // namespace pivotry::io
