@@ -87,14 +87,15 @@ struct Check {
   double residual = std::numeric_limits<double>::quiet_NaN();
 };
 
-/// Phase 1 seeks a basis that is feasible for its method, and phase 2 the optimum.
-enum class Phase : std::uint8_t { dual_1, dual_2, primal_1, primal_2 };
+/// The dual method seeks a dual feasible basis in phase 1, and a feasible point in phase 2. The
+/// primal method goes from a feasible point to the optimum.
+enum class Phase : std::uint8_t { dual_1, dual_2, primal };
 
 /// A line of the iteration log.
 struct Iterate {
   Index iterations = 0;
   Phase phase = Phase::dual_1;
-  /// In phase 2, the objective of the model as it is perturbed. In phase 1, the phase's own.
+  /// Of the model as it is perturbed. Phase 1 has its own, which rises to 0.
   double objective = 0;
   /// The sum of what the phase still has to remove, in the scaled model.
   double infeasibility = 0;
