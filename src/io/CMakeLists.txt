@@ -3,9 +3,13 @@ find_package(ZLIB REQUIRED)
 # File formats, for the command, the tests and the benchmarks. The library itself reads no files.
 add_library(pivotry_io STATIC
   cado.cpp
+  cplex_lp.cpp
+  cplex_model.cpp
+  cplex_tokens.cpp
   decimal.cpp
   decimal_mark.cpp
   dense_file.cpp
+  dense_lp.cpp
   dimacs.cpp
   edge_attributes.cpp
   edge_columns.cpp

@@ -1,15 +1,55 @@
 #include "io/lp_file.hpp"
 
+#include "io/cplex_lp.hpp"
+#include "io/dense_lp.hpp"
 #include "io/file_format.hpp"
+#include "io/matrix_market_reader.hpp"
 #include "io/mps.hpp"
+#include "io/text.hpp"
 
 namespace pivotry::io {
+namespace {
+
+using Reader = LinearProgram (*)(TextScanner&);
+
+// Null if the first lines say nothing. A title may start like an objective, so ROWS outweighs one.
+Reader reader_by_content(TextScanner& scanner) {
+  constexpr int kLinesTried = 64;
+  Reader reader = nullptr;
+  for (int lines = 0; lines < kLinesTried && scanner.next_line();) {
+    const std::string_view line = trim(scanner.line());
+    if (line.find_first_of("*\\#%") == 0) continue;
+    if (line.size() == 4 && to_lower(line) == "rows") return read_mps;
+    if (reader != nullptr && line.find_first_of("<>=") != std::string_view::npos) break;
+    if (reader == nullptr && opens_dense_lp(line.substr(0, line.find('#')))) return read_dense_lp;
+    if (opens_cplex_objective(line)) reader = read_cplex_lp;
+    ++lines;
+  }
+  return reader;
+}
+
+Reader reader_by_extension(const std::string& extension) {
+  if (extension == ".mps" || extension == ".qps") return read_mps;
+  return extension == ".lp" ? read_cplex_lp : nullptr;
+}
+
+}  // namespace
 
 LinearProgram read_linear_program(const std::string& path) {
   InputStream stream(path);
   refuse_foreign_format(stream);
   TextScanner scanner(stream);
-  return read_mps(scanner);
+  if (has_matrix_market_banner(scanner)) stream.fail("is a matrix, not a linear program");
+  scanner.mark();
+  Reader read = reader_by_content(scanner);
+  scanner.rewind();
+  if (read == nullptr) read = reader_by_extension(extension_of(path));
+  if (read == nullptr) {
+    stream.fail(
+        "is not a linear program: expected MPS, with a ROWS section; CPLEX's LP format, which "
+        "starts with Minimize or Maximize; or the dense layout, which starts with 'M N'");
+  }
+  return read(scanner);
 }
 
 }  // namespace pivotry::io

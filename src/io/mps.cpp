@@ -62,7 +62,11 @@ class MpsReader {
 
   void read_setting(std::string_view text) {
     if (header_.section == MpsSection::name) {
-      if (!name_.empty()) scanner_.reject(text, "should open a section, such as ROWS");
+      // On a line of its own, a name is one word: more may be a misspelt OBJSENSE MAX.
+      const bool has_own_line = scanner_.line_number() != header_line_;
+      if (has_own_line && (!name_.empty() || words_.size() > 1)) {
+        scanner_.reject(text, "should open a section, such as ROWS");
+      }
       name_ = text;
     } else if (header_.section == MpsSection::objective_name) {
       model_.name_objective(text);

@@ -1,18 +1,22 @@
 find_package(ZLIB REQUIRED)
 
 pivotry_add_test(io_tests
+  cplex_lp_test.cpp
   dense_file_test.cpp
   edge_list_test.cpp
   files.cpp
   graph_formats_test.cpp
   graphs.cpp
   input_test.cpp
+  lp_file_test.cpp
   matrix_market_test.cpp
+  mps_test.cpp
   npy_batch_test.cpp
   npy_test.cpp
   number_test.cpp
   output_file_test.cpp
   pair_file_test.cpp
+  programs.cpp
   real_files_test.cpp
   sparse_file_test.cpp
   table_test.cpp

@@ -1,0 +1,119 @@
+#include "io/cplex_model.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "io/text.hpp"
+
+namespace pivotry::io {
+
+using lp::kInfinity;
+
+void CplexModel::add_term(std::string_view variable, double coefficient) {
+  const std::uint32_t column = column_named(variable);
+  std::size_t& at = columns_[column].term;
+  if (at < terms_.size() && terms_[at].column == column) {
+    assumptions_.note(variable, "appears twice in one expression, so its terms are added");
+    terms_[at].coefficient += coefficient;
+  } else {
+    at = terms_.size();
+    terms_.push_back({column, coefficient});
+  }
+  if (!std::isfinite(terms_[at].coefficient))
+    scanner_.reject(variable, "has an infinite coefficient");
+}
+
+void CplexModel::end_objective(double constant) {
+  if (!std::isfinite(constant)) scanner_.fail("the objective has an infinite constant");
+  program_.constant = constant;
+  for (const Term& term : terms_) program_.costs[term.column] = term.coefficient;
+  terms_.clear();
+}
+
+void CplexModel::end_row(const std::string& label, const Sides& sides, Index line) {
+  if (!label.empty() && !labels_.add(label)) {
+    scanner_.fail_at(line, fmt::format("{} is the name of two rows", excerpt(label)));
+  }
+  program_.row_names.push_back(label);
+  program_.row_lower.push_back(sides.lower.value_or(-kInfinity));
+  program_.row_upper.push_back(sides.upper.value_or(kInfinity));
+  require_reachable(scanner_, line, label.empty() ? std::string_view("this row") : label,
+                    program_.row_lower.back(), program_.row_upper.back());
+  for (const Term& term : terms_) {
+    if (term.coefficient == 0) continue;
+    program_.indices.push_back(term.column);
+    program_.values.push_back(term.coefficient);
+  }
+  program_.offsets.push_back(std::ssize(program_.values));
+  terms_.clear();
+}
+
+void CplexModel::add_bound(std::string_view variable, const Sides& sides, Index line) {
+  require_reachable(scanner_, line, variable, sides.lower.value_or(0), sides.upper.value_or(0));
+  Column& column = declared_column(variable, line);
+  column.bound_line = line;
+  for (const auto side : {&Sides::lower, &Sides::upper}) {
+    const std::optional<double> value = sides.*side;
+    if (!value) continue;
+    const std::optional<double> earlier = std::exchange(column.sides.*side, value);
+    if (earlier && std::isfinite(*earlier) && earlier != value) {
+      assumptions_.note(line, variable, kBoundReplaced);
+    }
+  }
+}
+
+void CplexModel::add_integer(std::string_view variable, bool is_binary) {
+  Column& column = declared_column(variable, scanner_.line_number());
+  column.is_binary = column.is_binary || is_binary;
+  assumptions_.note(variable, kIntegralityDropped);
+}
+
+LinearProgram CplexModel::finish() {
+  program_.layout = Layout::row_major;
+  program_.column_names = column_names_.take();
+  for (std::size_t j = 0; j < columns_.size(); ++j) {
+    const Column& column = columns_[j];
+    const double lower = column.sides.lower.value_or(0);
+    const double upper = column.sides.upper.value_or(kInfinity);
+    if (upper < 0 && !column.sides.lower) {
+      assumptions_.note(column.bound_line, program_.column_names[j],
+                        "has a negative upper bound and keeps its lower bound of 0, so no value "
+                        "fits; to free it, give it a lower bound of -inf");
+    }
+    program_.column_lower.push_back(column.is_binary ? std::max(lower, 0.0) : lower);
+    program_.column_upper.push_back(column.is_binary ? std::min(upper, 1.0) : upper);
+  }
+  name_rows();
+  return std::move(program_);
+}
+
+std::uint32_t CplexModel::column_named(std::string_view variable) {
+  const Index known = column_names_.find(variable);
+  if (known != NameTable::kAbsent) return static_cast<std::uint32_t>(known);
+  column_names_.add(variable);
+  columns_.emplace_back();
+  program_.costs.push_back(0);
+  return static_cast<std::uint32_t>(columns_.size() - 1);
+}
+
+CplexModel::Column& CplexModel::declared_column(std::string_view variable, Index line) {
+  if (!column_names_.contains(variable)) {
+    assumptions_.note(line, variable, "is in no row and not in the objective; is it misspelt?");
+  }
+  return columns_[column_named(variable)];
+}
+
+// This waits for the end, since a later row may have such a name as its label.
+void CplexModel::name_rows() {
+  for (std::size_t i = 0; i < program_.row_names.size(); ++i) {
+    std::string& name = program_.row_names[i];
+    if (!name.empty()) continue;
+    name = fmt::format("c{}", i + 1);
+    while (labels_.contains(name)) name += '_';
+  }
+}
+
+}  // namespace pivotry::io

@@ -1,0 +1,110 @@
+// The dense layout of linear programs, how formats are told apart, and the public collections.
+#include <fmt/core.h>
+
+#include <fstream>
+
+#include "io/text_scanner.hpp"
+#include "programs.hpp"
+#include "support/environment.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using LpFile = ProgramFileTest;
+
+const std::string kAlgebra = "max 3 x1 + 0 x2; c1: 2 x1 + 1 x2 in [8, 8]";
+const std::vector<std::string> kEachFormat = {
+    "1 2\n3 0\n8\n2 1\n", "max\n 3 x1 + 0 x2\nst\n 2 x1 + x2 = 8\nend\n",
+    "OBJSENSE MAX\nROWS\n N z\n E c1\nCOLUMNS\n x1 z 3 c1 2\n x2 c1 1\nRHS\n b c1 8\nENDATA\n"};
+
+TEST_F(LpFile, ContentTellsTheFormatWhateverTheName) {
+  for (const std::string& text : kEachFormat) {
+    for (const std::string name : {"a.mps", "a.lp", "a.txt"}) {
+      EXPECT_EQ(algebra_of(io::read_linear_program(save(name, text))), kAlgebra) << name;
+    }
+  }
+}
+
+TEST_F(LpFile, EachFormatIsReadGzippedAndAsWindowsSavesIt) {
+  for (const std::string& text : kEachFormat) {
+    std::string utf16 = "\xFF\xFE";
+    for (const char c : text)
+      utf16 += c == '\n' ? std::string("\r\0\n\0", 4) : std::string{c, '\0'};
+    expect_program(gzip(text), kAlgebra);
+    expect_program(utf16, kAlgebra);
+  }
+}
+
+TEST_F(LpFile, ADamagedChecksumAfterTheModelIsNoticed) {
+  for (const std::string& text : kEachFormat) {
+    std::string damaged = gzip(text + std::string(1 << 21, '\n'));
+    damaged[damaged.size() - 6] ^= 1;
+    EXPECT_TRUE(throws<InputError>([&] { read_program(damaged); }, "gzip data is damaged"));
+  }
+}
+
+TEST_F(LpFile, AFileCutAnywhereIsRefused) {
+  for (const std::string& text : kEachFormat) {
+    for (std::size_t length = 0; length + 1 < text.size(); ++length) {
+      EXPECT_THROW(read_program(text.substr(0, length)), InputError) << text.substr(0, length);
+    }
+  }
+}
+
+TEST_F(LpFile, TheExtensionExplainsAFileWithNoMarks) {
+  const auto read_as = [&](const std::string& name) {
+    return [file = save(name, "hello\n")] { std::ignore = io::read_linear_program(file); };
+  };
+  EXPECT_TRUE(throws<InputError>(read_as("a.mps"), "no ROWS section"));
+  EXPECT_TRUE(throws<InputError>(read_as("a.lp"), "no Minimize or Maximize"));
+  EXPECT_TRUE(throws<InputError>(read_as("a.txt"), "is not a linear program"));
+}
+
+TEST_F(LpFile, TheDenseLayoutMayBreakItsLinesAnywhere) {
+  expect_program("# sizes\n1\n2\n3.0\n0\n+8\n2\t1D0", kAlgebra);
+  expect_program("Plan\n1 2\n3 0\n8\n2 1\n", kAlgebra, {"input:1: 'Plan' comes before the sizes"});
+  expect_program("1 2\n3\n0 8\n2 1\n", kAlgebra, {"input:3: 'c' ends in the middle of a line"});
+}
+
+TEST_F(LpFile, TheDenseLayoutMustHoldWhatItAnnounces) {
+  expect_programs_refused({
+      {"2 2\n3 0\n8 9\n2 1\n", "input:4: truncated: the file ends inside row 2 of A"},
+      {"1 2\n3 0\n8\n2 1\n5 5\n", "input:5: the file goes on after the 1 by 2 model"},
+      {"1000000000 1000000000\n1\n", "truncated: the file ends inside c"},
+      {"1 9000000000\n1\n", "beyond the limit"},
+      {"1.5 2\n", "'1.5' is not a whole number"},
+      {"1 2\n3 nan\n8\n2 1\n", "input:2: 'nan' is not finite"},
+      {"%%MatrixMarket matrix array real general\n1 1\n1\n", "is a matrix"},
+  });
+}
+
+TEST_F(LpFile, ManyNamesKeepTheirOrder) {
+  constexpr Index kCount = 100'000;
+  std::string text = "min\n";
+  for (Index j = 0; j < kCount; ++j) text += fmt::format(" + {0} x{0}", j);
+  text += "\nst\n";
+  for (Index j = kCount; j-- > 0;) text += fmt::format("x{} >= 1\n", j);
+  const io::LinearProgram program = read_program(text + "end\n");
+  ASSERT_EQ(program.columns(), kCount);
+  for (Index j = 0; j < kCount; ++j) ASSERT_EQ(program.indices.at(j), kCount - 1 - j);
+}
+
+TEST(RealFiles, NetlibModelsHaveTheirPublishedSizes) {
+  for (const std::string folder : {"lp/netlib/", "lp/infeasible/"}) {
+    PIVOTRY_SKIP_WITHOUT_DATA(folder);
+    std::ifstream table(data_path(folder + "expected.csv"));
+    std::string line;
+    ASSERT_TRUE(std::getline(table, line));
+    for (io::Fields fields; std::getline(table, line);) {
+      io::split_fields(line, ',', fields);
+      const io::LinearProgram program =
+          io::read_linear_program(data_path(fmt::format("{}{}.mps.gz", folder, fields.at(0))));
+      EXPECT_TRUE(line.starts_with(fmt::format("{},{},{},{},", fields[0], program.rows(),
+                                               program.columns(), program.values.size())))
+          << line;
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pivotry::test

@@ -1,0 +1,190 @@
+// MPS files, fixed and free.
+#include "programs.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using Mps = ProgramFileTest;
+
+// Five lines, and the sections that follow them.
+std::string with_columns(const std::string& rest) {
+  return "ROWS\n N z\n G r\nCOLUMNS\n x z 2 r 1\n" + rest + "ENDATA\n";
+}
+
+const std::string kBase = "min 2 x; r: 1 x in [0, inf]";
+
+TEST_F(Mps, FixedAndFreeFilesGiveTheSameModel) {
+  const std::string algebra = "min 2 x + -1.5 y; r: 1 x + 300 y in [4, inf]; y in [0, 7]";
+  expect_program(
+      "* a comment\n"
+      "NAME          TWO WORDS\n"
+      "ROWS\n"
+      " N  z\n"
+      " G  r\n"
+      "COLUMNS\n"
+      "    x         z                   2.   r                   1.           CARD0001\n"
+      "    y         z                 -1.5   $ a remark\n"
+      "              r                  3D2\n"
+      "RHS\n"
+      "              r                   +4\n"
+      "BOUNDS\n"
+      " UP           y                    7\n"
+      "ENDATA",
+      algebra);
+  EXPECT_EQ(io::read_linear_program(path("input")).name, "TWO WORDS");
+  expect_program(
+      "name\nrows\n n z\n\tg\tr \ncolumns\n x z 2 r 1\n y z -1.5 $ a remark\n y r 300\n"
+      "rhs\n r 4\nbounds\n up y 7\nendata\n",
+      algebra);
+  expect_program(
+      "ROWS\nN z\nG r\nCOLUMNS\nx z 2 r 1\ny z -1.5 r 300\nRHS\nRHS r 4\n  BOUNDS\nUP B y "
+      "7\nENDATA\n",
+      algebra);
+}
+
+TEST_F(Mps, FixedNamesMayHoldBlanks) {
+  expect_program(
+      "ROWS\n"
+      " N  MY COST\n"
+      " L  A  1\n"
+      "COLUMNS\n"
+      "    X 1       MY COST              2   A  1                 3\n"
+      "RHS\n"
+      "    RHS 1     A  1                 9\n"
+      "BOUNDS\n"
+      " FR MY SET    X 1\n"
+      "ENDATA\n",
+      "min 2 X 1; A  1: 3 X 1 in [-inf, 9]; X 1 in [-inf, inf]");
+}
+
+TEST_F(Mps, ALineWithTwoMeaningsIsDecidedByTheOthersAndNeverInSilence) {
+  const std::string head = "ROWS\n N  z\n G  r\nCOLUMNS\n";
+  const std::string line = "    x r 1     z                    2\n";
+  expect_program("ROWS\n N z\n G r\nCOLUMNS\n" + line + "ENDATA\n", kBase);
+  expect_program(head + line + "    y 1       z                    3\nENDATA\n",
+                 "min 2 x r 1 + 3 y 1; r: in [0, inf]");
+  expect_program(head + line + "ENDATA\n", "min 2 x r 1; r: in [0, inf]", {"it is read as fixed"});
+  expect_programs_refused({{head + line + " y z 3\nENDATA\n", "but line 6 does not"}});
+}
+
+TEST_F(Mps, NamesMayLookLikeKeywordsNumbersOrComments) {
+  expect_program(
+      "ROWS\n N ROWS\n L $r\n E 1\nCOLUMNS\n RHS ROWS 2 $r 1\n 5 1 3\n"
+      "RHS\n 1 6\nBOUNDS\n MI 5\n FR RHS 0\nENDATA\n",
+      "min 2 RHS + 0 5; $r: 1 RHS in [-inf, 0]; 1: 3 5 in [6, 6]; RHS in [-inf, inf]; "
+      "5 in [-inf, inf]");
+}
+
+TEST_F(Mps, TheSenseIsReadInEveryForm) {
+  const std::string maximum = "max 2 x; r: 1 x in [0, inf]";
+  for (const std::string sense : {"OBJSENSE MAX\n", "OBJSENSE\n    MAXIMIZE\n", "objsense\nmax\n",
+                                  "NAME a\nOBJSENS\n MAX\n"}) {
+    expect_program(sense + with_columns(""), maximum);
+  }
+  expect_program(with_columns("OBJSENSE\n MAX\n"), maximum);
+  expect_program("*SENSE:Maximize\n" + with_columns(""), maximum, {"input:1: '*SENSE:Maximize'"});
+  expect_program("*SENSE:Maximize\nOBJSENSE MIN\n" + with_columns(""), kBase);
+}
+
+TEST_F(Mps, TheObjectiveIsTheNamedFreeRowOrTheFirst) {
+  const std::string rest = "ROWS\n N a\n N b\nCOLUMNS\n x a 1 b 2\nRHS\n s b -5\nENDATA\n";
+  expect_program(rest, "min 1 x", {"input:3: 'b' is a row of type N other than the objective"});
+  expect_program("OBJNAME\n b\n" + rest, "min 2 x + 5", {"'a' is a row", "minus its constant"});
+  expect_program("ROWS\n E r\nCOLUMNS\n x r 1\nENDATA\n", "min 0 x; r: 1 x in [0, 0]",
+                 {"the objective is 0"});
+}
+
+TEST_F(Mps, TheSignOfARangeMattersOnlyForEquations) {
+  expect_program(
+      "ROWS\n N z\n L a\n G b\n E c\n E d\n E e\nCOLUMNS\nRANGES\n s a -4 b -3\n s c 2 d -5\n s e "
+      "1e30\n"
+      "RHS\n s a 10 b 2\n s c 7 d 1\nENDATA\n",
+      "min; a: in [6, 10]; b: in [2, 5]; c: in [7, 9]; d: in [-4, 1]; e: in [0, inf]");
+}
+
+TEST_F(Mps, EveryTypeOfBoundIsRead) {
+  const auto expect_bounds = [&](const std::string& lines, const std::string& interval,
+                                 const std::vector<std::string_view>& warnings = {}) {
+    expect_program(with_columns("BOUNDS\n" + lines), kBase + "; x in " + interval, warnings);
+  };
+  expect_bounds(" LO b x -1\n UP b x 4\n", "[-1, 4]");
+  expect_bounds(" FX b x 3\n", "[3, 3]");
+  expect_bounds(" FR b x\n UP b x 4\n", "[-inf, 4]");
+  expect_bounds(" MI b x\n PL b x\n", "[-inf, inf]");
+  expect_bounds(" LO b x -Infinity\n UP b x 1e30\n", "[-inf, inf]");
+  expect_bounds(" LO b x -1e20\n UP b x 9e19\n", "[-inf, 9e+19]",
+                {"'-1e+20' is taken as infinite"});
+  expect_bounds(" BV b x\n", "[0, 1]", {"integrality is dropped"});
+  expect_bounds(" LI b x 2\n UI b x 5\n", "[2, 5]", {"integrality is dropped"});
+  expect_bounds(" UP b x -4\n", "[-inf, -4]", {"input:7: 'x' has a negative upper bound"});
+  expect_bounds(" UP b x -4\n LO b x 0\n", "[0, -4]");
+  expect_bounds(" UP b x 4\n UP b x 5\n", "[0, 5]", {"the later one counts"});
+}
+
+TEST_F(Mps, OnlyTheFirstSetOfASectionCounts) {
+  expect_program(
+      with_columns("RHS\n a r 1\n b r 2\nRANGES\n c r 3\n d r 4\nBOUNDS\n UP e x 5\n UP f x 6\n"),
+      "min 2 x; r: 1 x in [1, 4]; x in [0, 5]",
+      {"input:8: 'b' is not the first set in its section, so this line is ignored (and 2 more"});
+}
+
+TEST_F(Mps, MarkedColumnsAreRelaxed) {
+  expect_program(with_columns(" m 'MARKER' 'INTORG'\n u z 1\n v z 1\n m 'MARKER' 'INTEND'\n w z "
+                              "1\nBOUNDS\n LO b v 2\n"),
+                 "min 2 x + 1 u + 1 v + 1 w; r: 1 x in [0, inf]; u in [0, 1]; v in [2, inf]",
+                 {"input:7: 'u' is an integer variable", "between 0 and 1"});
+}
+
+TEST_F(Mps, TextAroundTheModelIsIgnoredWithAWarning) {
+  expect_program("Max profit\n" + with_columns("SOS\n") + "the end\n", kBase,
+                 {"input:1: 'Max profit' comes before", "'the end' comes after ENDATA"});
+}
+
+TEST_F(Mps, WhatIsNotLinearIsRefusedByNameAndLine) {
+  expect_programs_refused({
+      {with_columns("QUADOBJ\n x x 2\n"), "input:6: 'QUADOBJ' declares quadratic terms"},
+      {with_columns("QCMATRIX r\n x x 2\n"), "input:6: 'QCMATRIX' declares quadratic terms"},
+      {with_columns("") + "NAME a\nQMATRIX\n x x 2\nENDATA\n", "input:8: 'QMATRIX' declares"},
+      {with_columns("CSECTION k 0 QUAD\n x\n"), "input:6: 'CSECTION' declares a cone"},
+      {with_columns("SOS\n S1 SOS\n x 1\n"), "input:6: 'SOS' declares special ordered sets"},
+      {with_columns(" S1 m 'MARKER' 'SOSORG'\n"), "input:6: 'SOSORG' declares a special"},
+      {with_columns("INDICATORS\n IF r x 1\n"), "input:6: 'INDICATORS' declares indicator"},
+      {with_columns("BOUNDS\n SC b x 4\n"), "input:7: 'SC' declares a semi-continuous"},
+  });
+}
+
+TEST_F(Mps, DamagedFilesAreRefused) {
+  expect_programs_refused({
+      {"ROWS\n N z\nCOLUMNS\n x z 1\n", "input:4: truncated: the file ends before ENDATA"},
+      {"ROWS\n N z\n L z\nENDATA\n", "input:3: 'z' is the name of two rows"},
+      {"ROWS\n X z\nENDATA\n", "'X' is not a type of row"},
+      {"ROWS\n N my cost\nENDATA\n", "should be a row"},
+      {"OBJSENSE UP\n" + with_columns(""), "'UP' is not a sense"},
+      {"NAME a\nOBJSENCE MAX\n" + with_columns(""),
+       "input:2: 'OBJSENCE MAX' should open a section"},
+      {"NAME\nOBJSENCE MAX\n" + with_columns(""), "input:2: 'OBJSENCE MAX' should open a section"},
+      {"OBJSENSE MAX\n" + with_columns("OBJSENSE MIN\n"), "contradicts"},
+      {"OBJNAME r\n" + with_columns(""), "input:1: the objective 'r' is not a row of type N"},
+      {with_columns("OBJNAME r\n"), "OBJNAME belongs before ROWS"},
+      {with_columns(" y s 1\n"), "input:6: 's' is not a row in ROWS"},
+      {with_columns(" x r 1\n"), "'x' has two entries in the row 'r'"},
+      {with_columns(" x z 1\n"), "'x' has two entries in the row 'z'"},
+      {with_columns(" y r 1\n x r 1\n"), "input:7: 'x' returns after other columns"},
+      {with_columns(" y r nan\n"), "'nan' is not finite"},
+      {with_columns(" y r inf\n"), "'inf' is not finite"},
+      {with_columns(" y r 1,5\n"), "'1,5' is not a number"},
+      {with_columns(" y r 1 z\n"), "should be 'COLUMN ROW VALUE'"},
+      {with_columns("RANGE\n s r 1\n"), "input:6: 'RANGE' is not a section"},
+      {with_columns("RHS\n s r 1 r 2\n"), "'r' has two right-hand sides"},
+      {with_columns("RHS\n s r 1e30\n"), "input:7: 'r' would have to be infinite"},
+      {with_columns("RANGES\n s r 1 r 2\n"), "'r' has two ranges"},
+      {with_columns("BOUNDS\n UP b y 1\n"), "'y' is not a column"},
+      {with_columns("BOUNDS\n UP x\n"), "should be a bound"},
+      {with_columns("BOUNDS\n XX b x 1\n"), "'XX' is not a type of bound"},
+      {with_columns("BOUNDS\n UP b x nan\n"), "'nan' is not finite"},
+      {with_columns("BOUNDS\n LO b x inf\n"), "input:7: 'x' would have to be infinite"},
+  });
+}
+
+}  // namespace
+}  // namespace pivotry::test
