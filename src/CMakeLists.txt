@@ -33,6 +33,7 @@ add_library(pivotry_library STATIC
   gf2/prepared.cpp
   gf2/slices.cpp
   lp/check.cpp
+  lp/check_figures.cpp
   lp/check_matrix.cpp
   lp/given.cpp
   paths/arithmetic.cpp
