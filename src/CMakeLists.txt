@@ -35,7 +35,18 @@ add_library(pivotry_library STATIC
   lp/check.cpp
   lp/check_figures.cpp
   lp/check_matrix.cpp
+  lp/claims.cpp
+  lp/columns.cpp
+  lp/cpu/kernels.cpp
+  lp/cpu/steps.cpp
+  lp/explicit_inverse.cpp
   lp/given.cpp
+  lp/perturbation.cpp
+  lp/phases.cpp
+  lp/program.cpp
+  lp/repair.cpp
+  lp/simplex.cpp
+  lp/vertex.cpp
   paths/arithmetic.cpp
   paths/check_paths.cpp
   paths/cpu/kernels.cpp
@@ -110,6 +121,7 @@ if(PIVOTRY_WITH_CUDA)
     gf2/cuda/gather.cu
     gf2/cuda/inner.cu
     gf2/cuda/steps.cpp
+    lp/cuda/steps.cpp
     paths/cuda/passes.cu
     paths/cuda/product.cu
     paths/cuda/settle.cu

@@ -1,0 +1,24 @@
+// The vectorised pieces of an iteration. Lengths are multiples of 8.
+#pragma once
+
+#include <array>
+
+#include "pivotry/view.hpp"
+
+namespace pivotry::lp::cpu {
+
+/// Rows are read this many at a time, which keeps more of them on their way from memory.
+inline constexpr int kGroup = 4;
+using RowGroup = std::array<const double*, kGroup>;
+
+struct Kernels {
+  /// Each row's dot product with v.
+  std::array<double, kGroup> (*dots)(const RowGroup& rows, const double* v, Index length);
+  /// row −= multiple · v. Returns the row's new squared norm.
+  double (*subtract)(double* row, double multiple, const double* v, Index length);
+};
+
+/// For the best instruction set that this CPU has.
+[[nodiscard]] const Kernels& best_kernels();
+
+}  // namespace pivotry::lp::cpu

@@ -1,0 +1,271 @@
+// The explicit inverse on the CPU. An iteration is two passes that the threads share: one prices
+// the columns, and one updates the rows. A thread keeps the same share, so it stays in its cache.
+#include <omp.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/blas.hpp"
+#include "lp/cpu/kernels.hpp"
+#include "lp/cpu/machine.hpp"
+#include "lp/explicit_inverse.hpp"
+
+namespace pivotry::lp {
+namespace cpu {
+namespace {
+
+using core::Range;
+
+// Calls body(share) for each thread's share of [0, count), if `entries` repay the threads.
+template <class Body>
+void share_out(Index count, Index entries, Body body) {
+  constexpr Index kEntriesPerThread = Index{1} << 15;
+  if (entries < 2 * kEntriesPerThread || omp_get_max_threads() == 1) {
+    body(Range{0, count});
+    return;
+  }
+#pragma omp parallel
+  {
+    const Index threads = std::min<Index>(omp_get_num_threads(), entries / kEntriesPerThread);
+    const Index thread = omp_get_thread_num();
+    if (thread < threads) body(Range{count * thread / threads, count * (thread + 1) / threads});
+  }
+}
+
+class Inverse final : public ExplicitInverse {
+ public:
+  Inverse(Context& context, const Program& program)
+      : ExplicitInverse(context, program, 0),
+        a_(program.matrix.view()),
+        vectors_(program.rows(), program.variables()),
+        scratch_(core::Backend::of(context), 3 * padded_rows()),
+        pivot_row_(scratch_.data()),
+        entering_(pivot_row_ + padded_rows()),
+        flips_(entering_ + padded_rows()) {}
+
+  Run iterate(Method method, const State& state, const Rules& rules) override {
+    return cpu::iterate(*this, vectors_, method, state, rules);
+  }
+
+  [[nodiscard]] int iterations_per_run() const override {
+    const Index entries = inverse_.rows * inverse_.stride + a_.entries();
+    return static_cast<int>(std::clamp<Index>((Index{1} << 28) / (entries + 1), 4, 128));
+  }
+
+  [[nodiscard]] double weight(int position) const { return weights_.data()[position]; }
+
+  void price(const State& state, int position) {
+    const int n = a_.columns;
+    const int leaving = state.basic[position];
+    std::fill_n(std::copy_n(&inverse_(position, 0), slots_.active, pivot_row_),
+                padded_rows() - slots_.active, 0.0);
+
+    // A logical's entry is minus the row's, so those are the pivot row in the order of A's rows.
+    double* const row = vectors_.row.data();
+    for (int i = 0; i < a_.rows; ++i) row[n + i] = -pivot_row_[slots_.slot_of[i]];
+    if (leaving >= n) row[leaving] = 1;
+
+    const Index entries = a_.dense() ? Index{n} * slots_.active : 4 * a_.entries();
+    share_out(n, entries, [&](Range share) {
+      if (a_.dense()) {
+        price_dense(state, position, share);
+        return;
+      }
+      for (Index j = share.first; j < share.last; ++j) {
+        double sum = 0;
+        a_.for_each(j, [&](int i, double value) { sum -= value * row[n + i]; });
+        row[j] = sum;
+      }
+    });
+  }
+
+  void solve_column(const State& state, int j) {
+    load(j);
+    for_each_group(
+        [&](Range group) { multiply(state, group, entering_, entering_slots_, vectors_.column); });
+  }
+
+  void exchange(const State& state, const Swap& swap) {
+    load(swap.entering);
+    const bool has_flips = !vectors_.flips.empty();
+    if (has_flips) {
+      load_flips();
+    } else {
+      std::ranges::fill(vectors_.flipped, 0.0);
+    }
+    const SlotChange change(slots_, swap, a_.columns);
+    for_each_group([&](Range group) {
+      multiply(state, group, entering_, entering_slots_, vectors_.column);
+      if (has_flips) multiply(state, group, flips_, flip_slots_, vectors_.flipped);
+      for (Index i = group.first; i < group.last; ++i) update_row(state, swap, change, i);
+    });
+    if (!change.any()) return;
+    share_out(active_columns_.rows, active_columns_.rows * slots_.active, [&](Range share) {
+      for (Index j = share.first; j < share.last; ++j) {
+        change.update_copy(&active_columns_(j, 0), a_.values + a_.start(j));
+      }
+    });
+    change.permute(slots_);
+    slots_.active += change.growth();
+  }
+
+ private:
+  [[nodiscard]] Index padded_rows() const { return core::round_up(a_.rows, kPadding); }
+  [[nodiscard]] Index length() const { return core::round_up(slots_.active, kPadding); }
+
+  void price_dense(const State& state, int position, Range share) {
+    const int leaving = state.basic[position];
+    std::array<Index, kGroup> waiting{};
+    int count = 0;
+    const auto flush = [&] {
+      RowGroup rows{};
+      for (int i = 0; i < kGroup; ++i) rows[i] = &active_columns_(waiting[i < count ? i : 0], 0);
+      const auto sums = kernels_.dots(rows, pivot_row_, length());
+      for (int i = 0; i < count; ++i) vectors_.row[waiting[i]] += sums[i];
+      count = 0;
+    };
+    // These are far apart in memory, so they have a loop in which many are fetched at once.
+    for (Index j = share.first; j < share.last; ++j) {
+      vectors_.row[j] = leaving < a_.columns ? 0 : -a_.values[a_.start(j) + leaving - a_.columns];
+    }
+    for (Index j = share.first; j < share.last; ++j) {
+      if (state.place[j] == Place::basic && !is_sampled(static_cast<int>(j), position)) {
+        vectors_.row[j] = j == leaving ? 1 : 0;
+        continue;
+      }
+      waiting[count++] = j;
+      if (count == kGroup) flush();
+    }
+    if (count > 0) flush();
+  }
+
+  // by_slot += factor · column j of [A −I].
+  void add_column(int j, double factor, double* by_slot) const {
+    if (j >= a_.columns) {
+      by_slot[slots_.slot_of[j - a_.columns]] -= factor;
+    } else {
+      a_.for_each(j, [&](int i, double value) { by_slot[slots_.slot_of[i]] += factor * value; });
+    }
+  }
+
+  void list_nonzeros(const double* by_slot, std::vector<int>& slots) const {
+    slots.clear();
+    for (int slot = 0; slot < slots_.active; ++slot) {
+      if (by_slot[slot] != 0) slots.push_back(slot);
+    }
+  }
+
+  void load(int j) {
+    std::fill_n(entering_, padded_rows(), 0.0);
+    add_column(j, 1, entering_);
+    list_nonzeros(entering_, entering_slots_);
+  }
+
+  void load_flips() {
+    std::fill_n(flips_, padded_rows(), 0.0);
+    for (const Flip& flip : vectors_.flips) add_column(flip.variable, flip.change, flips_);
+    list_nonzeros(flips_, flip_slots_);
+  }
+
+  template <class Body>
+  void for_each_group(Body body) const {
+    share_out(a_.rows, inverse_.rows * slots_.active, [&](Range share) {
+      for (Index first = share.first; first < share.last; first += kGroup) {
+        body(Range{first, share.last}.head(kGroup));
+      }
+    });
+  }
+
+  // These positions of B⁻¹·v, for a v in the order of the slots whose active nonzeros are listed.
+  void multiply(const State& state, Range group, const double* v, const std::vector<int>& nonzeros,
+                std::vector<double>& result) const {
+    RowGroup rows{};
+    for (int i = 0; i < kGroup; ++i)
+      rows[i] = &inverse_(std::min(group.first + i, group.last - 1), 0);
+    std::array<double, kGroup> sums{};
+    if (std::ssize(nonzeros) * kPadding > slots_.active) {
+      sums = kernels_.dots(rows, v, length());
+    } else {
+      for (const int slot : nonzeros) {
+        for (int i = 0; i < kGroup; ++i) sums[i] += rows[i][slot] * v[slot];
+      }
+    }
+    for (Index i = group.first; i < group.last; ++i) {
+      const int own_row = state.basic[i] - a_.columns;
+      result[i] = sums[i - group.first] - (own_row < 0 ? 0 : v[slots_.slot_of[own_row]]);
+    }
+  }
+
+  void update_row(const State& state, const Swap& swap, const SlotChange& change, Index i) {
+    double* const row = &inverse_(i, 0);
+    const bool is_pivot_row = i == swap.position;
+    if (!is_pivot_row && std::abs(vectors_.column[i]) < kNoise) {
+      if (change.growth() <= 0) change.finish_row(row, 0);
+      return;
+    }
+    if (is_pivot_row) std::fill_n(row, length(), 0.0);
+    const double multiple = (is_pivot_row ? -1 : vectors_.column[i]) / swap.pivot;
+    double norm = kernels_.subtract(row, multiple, pivot_row_, length());
+    norm += change.finish_row(row, multiple);
+    // A logical's −1 is not stored, but that of one just entering still was.
+    weights_.data()[i] = norm + (state.basic[i] >= a_.columns && !is_pivot_row ? 1 : 0);
+  }
+
+  void gather(const State& state, core::Block<double> inactive) override {
+    const int k = slots_.active;
+    share_out(a_.rows, inverse_.rows * inverse_.stride, [&](Range share) {
+      std::fill_n(inverse_.data + share.first * inverse_.stride, share.size() * inverse_.stride,
+                  0.0);
+    });
+    std::fill_n(inactive.data, inactive.rows * k, 0.0);
+    share_out(k, inverse_.rows * k, [&](Range share) {
+      for (Index p = share.first; p < share.last; ++p) {
+        a_.for_each(state.basic[p], [&](int i, double value) {
+          const int slot = slots_.slot_of[i];
+          (slot < k ? inverse_(slot, p) : inactive(slot - k, p)) = value;
+        });
+      }
+    });
+    share_out(active_columns_.rows, active_columns_.rows * inverse_.stride, [&](Range share) {
+      for (Index j = share.first; j < share.last; ++j) {
+        for (int slot = 0; slot < inverse_.stride; ++slot) {
+          active_columns_(j, slot) = slot < k ? a_.values[a_.start(j) + slots_.row_at[slot]] : 0;
+        }
+      }
+    });
+  }
+
+  void multiply_add(core::Block<const double> a, core::Block<const double> b,
+                    core::Block<double> c) override {
+    core::blas::multiply_add<double>(+1, a, b, c);
+  }
+
+  void weigh_rows() override {
+    for_each_group([&](Range group) {
+      for (Index i = group.first; i < group.last; ++i) {
+        double* const row = &inverse_(i, 0);
+        weights_.data()[i] = kernels_.subtract(row, 0, row, length()) + (i < slots_.active ? 0 : 1);
+      }
+    });
+  }
+
+  const Kernels& kernels_ = best_kernels();
+  ColumnsView a_;
+  Vectors vectors_;
+  // Three vectors in the order of the slots, and the active slots where the last two are not zero.
+  core::Buffer<double> scratch_;
+  double* pivot_row_;
+  double* entering_;
+  double* flips_;
+  std::vector<int> entering_slots_;
+  std::vector<int> flip_slots_;
+};
+
+}  // namespace
+}  // namespace cpu
+
+std::unique_ptr<Steps> make_cpu_steps(Context& context, const Program& program) {
+  return std::make_unique<cpu::Inverse>(context, program);
+}
+
+}  // namespace pivotry::lp

@@ -1,0 +1,245 @@
+// The dual and the primal iteration, written once for every device and every kind of basis.
+//
+// They run on a Machine. On a GPU every thread of the grid runs this code with the same values, and
+// the machine shares out the visits. So between two calls of meet(), nothing that a visit writes is
+// read anywhere else. A machine supplies:
+//
+//   nominate(rank), winner()       An election, which meet() closes.
+//   post(breakpoint, share)        Adds to the list of breakpoints, which meet() closes.
+//   largest(f), find_best(f), breakpoint(at), first_bucket_not_passed()
+//                                  Read that list.
+//   flip(chosen, change)           Lists the variables of the chosen breakpoints as Flips.
+//   for_each_variable(visit), for_each_position(visit)
+//   price(position, visit)         Visits each nonzero (j, α) of the nonbasic part of that row of
+//                                  B⁻¹·[A −I]. After meet(), row_entry(j) gives any entry, and
+//                                  row_error() the largest error seen in the basic part.
+//   solve_column(j, visit)         Visits each (position, α) of column j of B⁻¹·[A −I]. After
+//                                  meet(), column_entry(position) gives any entry.
+//   exchange(swap, visit)          Updates the inverse about the row last priced, and visits each
+//                                  (position, α, effect of the flips, new weight).
+//   weight(position)               The squared norm of that row of the inverse.
+#pragma once
+
+#include <cmath>
+
+#include "lp/ratio_test.hpp"
+#include "lp/state.hpp"
+
+namespace pivotry::lp {
+
+/// A change of basis.
+struct Swap {
+  int position;
+  int leaving;
+  int entering;
+  double pivot;
+};
+
+/// A nonbasic variable that moves by `change`, to its other bound.
+struct Flip {
+  int variable;
+  double change;
+};
+
+template <class Machine>
+class Iterations {
+ public:
+  PIVOTRY_HOST_DEVICE Iterations(Machine& machine, const State& state, const Rules& rules)
+      : machine_(machine), s_(state), rules_(rules) {}
+
+  template <Method kMethod>
+  PIVOTRY_HOST_DEVICE Run run() {
+    if constexpr (kMethod == Method::dual) {
+      machine_.for_each_position(
+          [&](int i) { nominate_to_leave(i, s_.basic[i], s_.values[i], machine_.weight(i)); });
+    } else {
+      machine_.for_each_variable([&](int j) { nominate_to_enter(j); });
+    }
+    for (;; ++run_.iterations) {
+      machine_.meet();
+      const Rank winner = machine_.winner();
+      if (winner == kNobody) run_.stop = Stop::finished;
+      if (winner == kNobody || run_.iterations == rules_.iterations) break;
+      if constexpr (kMethod == Method::dual) {
+        run_.stop = dual_iteration(index_of(winner));
+      } else {
+        run_.stop = primal_iteration(index_of(winner));
+      }
+      if (run_.stop != Stop::none) break;
+    }
+    return run_;
+  }
+
+ private:
+  // Dual steepest edge. The weights are exact, since every row of the inverse is at hand.
+  PIVOTRY_HOST_DEVICE void nominate_to_leave(int position, int j, double value, double weight) {
+    const double excess = s_.excess(j, value);
+    if (std::fabs(excess) <= rules_.primal_tolerance || s_.barred[j]) return;
+    machine_.nominate(rank(excess * excess / weight, position));
+  }
+
+  PIVOTRY_HOST_DEVICE void nominate_to_enter(int j) {
+    const double gain = s_.gain(j);
+    if (gain <= rules_.dual_tolerance || s_.barred[j]) return;
+    machine_.nominate(rank(gain * gain / s_.reference[j], j));
+  }
+
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Stop judge(double pivot, double weight) const {
+    constexpr double kLargestError = 1e-7;
+    const double size = std::fabs(pivot);
+    const bool drifted = !(machine_.row_error() <= kLargestError * (size < 1 ? size : 1));
+    if (drifted && !(rules_.fresh && run_.iterations == 0)) return Stop::inaccurate;
+    const bool large = size * size >= rules_.smallest_pivot * rules_.smallest_pivot * weight;
+    return large ? Stop::none : Stop::small_pivot;
+  }
+
+  // The basic variable at `position` leaves for the bound that it violates.
+  PIVOTRY_HOST_DEVICE Stop dual_iteration(int position) {
+    const int leaving = run_.variable = s_.basic[position];
+    const double excess = s_.excess(leaving, s_.values[position]);
+    const double weight = machine_.weight(position);
+    const double slope = std::fabs(excess) - rules_.primal_tolerance / 2;
+    // The way that a variable with entry α must move to reduce the excess.
+    const auto direction = [&](double alpha) { return (alpha > 0) == (excess > 0) ? 1 : -1; };
+
+    machine_.price(position, [&](int j, double alpha) {
+      const double size = std::fabs(alpha);
+      if (size <= rules_.negligible || !s_.can_move(j, direction(alpha))) return;
+      machine_.post({direction(alpha) * s_.reduced[j] / size, static_cast<float>(size), j},
+                    slope_share(size * (s_.upper[j] - s_.lower[j]), slope));
+    });
+    machine_.meet();
+
+    const int first = rules_.has_boxes ? machine_.first_bucket_not_passed() : 0;
+    const int chosen = long_step_test(machine_, rules_.dual_tolerance, first);
+    if (chosen < 0) return Stop::unblocked;
+    const int entering = machine_.breakpoint(chosen).index;
+    const double step = machine_.breakpoint(chosen).step();
+    const double pivot = machine_.row_entry(entering);
+    if (const Stop stop = judge(pivot, weight); stop != Stop::none) return stop;
+
+    const auto is_passed = [&](const Breakpoint& point) {
+      return bucket_of(point) < first && point.step() < step;
+    };
+    const auto change_of = [&](int j) {
+      return direction(machine_.row_entry(j)) * (s_.upper[j] - s_.lower[j]);
+    };
+    const double removed = first == 0 ? 0 : machine_.flip(is_passed, change_of);
+
+    const double dual_step = excess > 0 ? step : -step;
+    machine_.for_each_variable([&](int j) {
+      const double reduced = s_.reduced[j] - dual_step * machine_.row_entry(j);
+      if (j == entering) {
+        // If its sign was wrong, the step is zero, and a shift of its cost makes that exact.
+        if (step == 0) s_.cost[j] -= reduced;
+        set(j, Place::basic, 0);
+      } else if (j == leaving) {
+        set(j, excess > 0 ? Place::at_upper : Place::at_lower, -dual_step);
+      } else {
+        s_.reduced[j] = reduced;
+      }
+    });
+
+    const double bound = direction(pivot) > 0 ? s_.lower[entering] : s_.upper[entering];
+    const double move = (excess - removed) / pivot;
+    machine_.exchange({position, leaving, entering, pivot},
+                      [&](int i, double alpha, double flipped, double new_weight) {
+                        if (i == position) {
+                          s_.basic[i] = entering;
+                          s_.values[i] = (std::isinf(bound) ? 0 : bound) + move;
+                        } else {
+                          s_.values[i] -= flipped + alpha * move;
+                        }
+                        nominate_to_leave(i, s_.basic[i], s_.values[i], new_weight);
+                      });
+    return Stop::none;
+  }
+
+  // The variable `entering` moves until it or a basic variable meets a bound.
+  PIVOTRY_HOST_DEVICE Stop primal_iteration(int entering) {
+    run_.variable = entering;
+    const double reduced = s_.reduced[entering];
+    const double reference = s_.reference[entering];
+    const double start = s_.nonbasic_value(entering);
+    const double range = s_.upper[entering] - s_.lower[entering];
+    const int direction = reduced < 0 ? 1 : -1;
+
+    machine_.solve_column(entering, [&](int i, double alpha) {
+      const int j = s_.basic[i];
+      const double size = std::fabs(alpha);
+      const double room =
+          direction * alpha > 0 ? s_.values[i] - s_.lower[j] : s_.upper[j] - s_.values[i];
+      if (size <= rules_.negligible || std::isinf(room)) return;
+      machine_.post({room / size, static_cast<float>(size), i}, kWholeSlope);
+    });
+    machine_.meet();
+
+    const int chosen = harris_test(machine_, rules_.primal_tolerance, 0);
+    if (chosen < 0 && std::isinf(range)) return Stop::unblocked;
+    if (chosen < 0 || range <= machine_.breakpoint(chosen).step()) {
+      cross_range(entering, direction * range);
+      return Stop::none;
+    }
+    const int position = machine_.breakpoint(chosen).index;
+    const double move = direction * machine_.breakpoint(chosen).step();
+    const int leaving = s_.basic[position];
+    const double last_value = s_.values[position];
+    const double pivot = machine_.column_entry(position);
+    const double weight = machine_.weight(position);
+
+    machine_.price(position, [](int, double) {});
+    machine_.meet();
+    if (const Stop stop = judge(pivot, weight); stop != Stop::none) return stop;
+
+    machine_.for_each_variable([&](int j) {
+      const double share = (j == leaving ? 1 : machine_.row_entry(j)) / pivot;
+      const double devex = share * share * reference;
+      if (j == entering) {
+        set(j, Place::basic, 0);
+      } else if (j == leaving) {
+        set(j, direction * pivot > 0 ? Place::at_lower : Place::at_upper, -share * reduced);
+        // If it was past its bound, the step is zero, and a shift of the bound makes that exact.
+        if (move == 0) move_bound(j, last_value);
+        s_.reference[j] = devex > 1 ? devex : 1;
+      } else {
+        s_.reduced[j] -= share * reduced;
+        if (devex > s_.reference[j]) s_.reference[j] = devex;
+      }
+      nominate_to_enter(j);
+    });
+    machine_.exchange({position, leaving, entering, pivot},
+                      [&](int i, double alpha, double, double) {
+                        if (i == position) s_.basic[i] = entering;
+                        s_.values[i] = i == position ? start + move : s_.values[i] - alpha * move;
+                      });
+    return Stop::none;
+  }
+
+  // The entering variable reaches its own other bound, and the basis stays.
+  PIVOTRY_HOST_DEVICE void cross_range(int entering, double move) {
+    machine_.for_each_position([&](int i) { s_.values[i] -= machine_.column_entry(i) * move; });
+    machine_.for_each_variable([&](int j) {
+      if (j == entering) s_.place[j] = move > 0 ? Place::at_upper : Place::at_lower;
+      nominate_to_enter(j);
+    });
+  }
+
+  PIVOTRY_HOST_DEVICE void set(int j, Place place, double reduced) {
+    s_.place[j] = place;
+    s_.reduced[j] = reduced;
+  }
+
+  // Moves the bound that j stands at. A fixed variable stays fixed.
+  PIVOTRY_HOST_DEVICE void move_bound(int j, double value) {
+    const bool fixed = s_.lower[j] == s_.upper[j];
+    if (fixed || s_.place[j] == Place::at_lower) s_.lower[j] = value;
+    if (fixed || s_.place[j] == Place::at_upper) s_.upper[j] = value;
+  }
+
+  Machine& machine_;
+  const State& s_;
+  const Rules& rules_;
+  Run run_;
+};
+
+}  // namespace pivotry::lp

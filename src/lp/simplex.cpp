@@ -1,0 +1,229 @@
+#include "lp/simplex.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+
+#include "core/dispatch.hpp"
+#include "lp/phases.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::lp {
+namespace {
+
+// The method goes down these tolerances while anything is infeasible. It does so even after a
+// proof, as far as kSettled, since a Farkas vector beats a point that is only nearly feasible.
+constexpr std::array kTolerances = {1e-7, 1e-9, 1e-11, 1e-13};
+constexpr double kSettled = 1e-11;
+// Removing one method's perturbation leaves work for the other, and so on.
+constexpr int kMostTurns = 8;
+// A variable at a bound this far out leaves the others no digits. Most such bounds stand for
+// infinity, so they are left out unless the answer turns out to need them.
+constexpr double kFar = 1e12;
+
+class Simplex {
+ public:
+  Simplex(const Given& given, const Program& program, Steps& steps, const Options& options,
+          Phases::Clock::time_point start)
+      : program_(program),
+        vertex_(program, steps, options.start),
+        s_(vertex_.state()),
+        claims_(given, program, vertex_),
+        phases_(program, steps, vertex_, claims_, options, start),
+        is_warm_(!options.start.columns.empty() || !options.start.rows.empty()) {}
+
+  Result solve() {
+    if (std::optional<Result> crossed = claims_.crossed_bounds()) return std::move(*crossed);
+    vertex_.invert();
+    const bool has_far_bounds = leave_out_far_bounds();
+    Result result = tighten();
+    if (result.status == Status::check_failed && has_far_bounds) {
+      far_ = kInfinity;
+      result = tighten();
+    }
+    result.iterations = phases_.iterations();
+    return result;
+  }
+
+ private:
+  // A warm start that stands at a far bound shows that they are needed.
+  bool leave_out_far_bounds() {
+    bool any = false;
+    for (int j = 0; j < s_.variables; ++j) {
+      const bool far_lower = s_.lower[j] <= -kFar && !std::isinf(s_.lower[j]);
+      const bool far_upper = s_.upper[j] >= kFar && !std::isinf(s_.upper[j]);
+      const bool at_one = (far_lower && s_.place[j] == Place::at_lower) ||
+                          (far_upper && s_.place[j] == Place::at_upper);
+      if (is_warm_ && at_one) return false;
+      any |= far_lower || far_upper;
+    }
+    if (any) far_ = kFar;
+    return any;
+  }
+
+  Result tighten() {
+    std::optional<Result> proved;
+    Check last_check;
+    phases_.allow(10'000 + 200 * Index{s_.variables});
+    for (const double tolerance : kTolerances) {
+      if (proved && tolerance < kSettled) break;
+      if (tolerance < kTolerances.front() && is_optimal(tolerance)) continue;
+      if (proved) phases_.allow(1000 + s_.rows);
+
+      const Outcome outcome = optimize(tolerance);
+      if (outcome == Outcome::infeasible) return phases_.proof();
+      if (outcome == Outcome::limit && !proved) return claims_.point(Status::limit);
+      if (outcome != Outcome::finished) break;
+
+      Result claim = has_ray() ? claims_.unbounded(phases_.ray()) : claims_.optimal();
+      last_check = claim.check;
+      if (claim.check.passed) {
+        proved = std::move(claim);
+      } else if (far_ != kInfinity && !proved) {
+        break;
+      }
+    }
+    if (proved) return std::move(*proved);
+    Result failure = claims_.point(Status::check_failed);
+    failure.check = last_check;
+    return failure;
+  }
+
+  // Takes turns of the two methods until the unperturbed program is solved to the tolerance. Unless
+  // it is infeasible, the vertex is left up to date and unperturbed.
+  Outcome optimize(double tolerance) {
+    remove_perturbation();
+    for (int turn = 0; turn < kMostTurns && !is_optimal(tolerance); ++turn) {
+      const Index before = phases_.iterations();
+      const Outcome outcome = take_turn(tolerance);
+      if (outcome == Outcome::infeasible) return outcome;
+      remove_perturbation();
+      if (outcome == Outcome::limit || outcome == Outcome::gave_up) return outcome;
+      if (outcome == Outcome::finished && phases_.iterations() == before && turn > 0) break;
+    }
+    return Outcome::finished;
+  }
+
+  Outcome take_turn(double tolerance) {
+    const bool is_first = phases_.iterations() == 0;
+    const double unboxed_gain = gain_without_flips(tolerance);
+    // From a cold start that flips make dual feasible, the dual's long steps are much faster.
+    const bool suits_dual = is_first && !is_warm_ && unboxed_gain == 0;
+    if (vertex_.primal_infeasibility(tolerance).count == 0 && !suits_dual) {
+      return phases_.run(Phase::primal, tolerance);
+    }
+    // What a perturbation leaves is quicker shifted away, and then removed by the primal method.
+    if (unboxed_gain > (is_first ? 0 : 1e4 * tolerance) && !getenv("NOPH1")) {
+      if (const Outcome outcome = dual_phase_1(tolerance); outcome != Outcome::finished) {
+        return outcome;
+      }
+    }
+    const Outcome outcome = phases_.run(Phase::dual_2, tolerance);
+    if (outcome != Outcome::finished) return outcome;
+    // The primal method follows at once, in case the dual could not remove every violation.
+    remove_perturbation();
+    if (vertex_.dual_infeasibility(tolerance).count == 0) return outcome;
+    return phases_.run(Phase::primal, tolerance);
+  }
+
+  // Minimises the sum of the dual infeasibilities. That is the same program with each finite bound
+  // moved to 0 and each infinite one to ±1, where flips make any basis dual feasible. Free
+  // variables get a wide box, which drives them into the basis.
+  Outcome dual_phase_1(double tolerance) {
+    constexpr double kFreeBox = 1000;
+    const std::vector<Place> places(s_.place, s_.place + s_.variables);
+    for (int j = 0; j < s_.variables; ++j) {
+      const double box = std::isinf(s_.lower[j]) && std::isinf(s_.upper[j]) ? kFreeBox : 1;
+      s_.lower[j] = std::isinf(s_.lower[j]) ? -box : 0;
+      s_.upper[j] = std::isinf(s_.upper[j]) ? box : 0;
+      vertex_.settle(j);
+    }
+    std::ignore = vertex_.compute_values();
+    const Outcome outcome = phases_.run(Phase::dual_1, tolerance);
+    remove_perturbation();
+    return outcome;
+  }
+
+  // Once there is a ray, only a feasible point is missing, so the costs become zero.
+  void remove_perturbation() {
+    bool changed = !std::exchange(is_computed_, true);
+    const auto restore = [&](double& working, double original) {
+      changed |= std::exchange(working, original) != original;
+    };
+    for (int j = 0; j < s_.variables; ++j) {
+      restore(s_.cost[j], has_ray() ? 0 : program_.cost[j]);
+      restore(s_.lower[j], program_.lower[j] <= -far_ ? -kInfinity : program_.lower[j]);
+      restore(s_.upper[j], program_.upper[j] >= far_ ? kInfinity : program_.upper[j]);
+      vertex_.settle(j);
+    }
+    if (changed) phases_.recompute();
+  }
+
+  // The largest dual infeasibility that no flip removes.
+  [[nodiscard]] double gain_without_flips(double tolerance) const {
+    double largest = 0;
+    for (int j = 0; j < s_.variables; ++j) {
+      if (std::isinf(s_.upper[j] - s_.lower[j])) largest = std::max(largest, s_.gain(j));
+    }
+    return largest > tolerance ? largest : 0;
+  }
+
+  [[nodiscard]] bool is_optimal(double tolerance) const {
+    return vertex_.primal_infeasibility(tolerance).count == 0 &&
+           vertex_.dual_infeasibility(tolerance).count == 0;
+  }
+
+  [[nodiscard]] bool has_ray() const { return !phases_.ray().empty(); }
+
+  const Program& program_;
+  Vertex vertex_;
+  const State& s_;
+  Claims claims_;
+  Phases phases_;
+  bool is_warm_;
+  bool is_computed_ = false;
+  double far_ = kInfinity;
+};
+
+void require_valid(const Given& given, const Options& options) {
+  if (given.rows() + given.columns() > std::numeric_limits<int>::max() / 2) {
+    throw UsageError("a linear program may have up to 2^30 rows and columns together");
+  }
+  if (!(options.time_limit_seconds >= 0) || options.iteration_limit < 0) {
+    throw UsageError("the limits on time and iterations must be 0 or more");
+  }
+  const auto& [columns, rows] = options.start;
+  if (columns.empty() && rows.empty()) return;
+  if (std::ssize(columns) != given.columns() || std::ssize(rows) != given.rows()) {
+    throw UsageError(
+        fmt::format("the starting basis has {} rows and {} columns, but the model has {} and {}",
+                    rows.size(), columns.size(), given.rows(), given.columns()));
+  }
+}
+
+}  // namespace
+
+Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning) {
+  const auto start = Phases::Clock::now();
+  core::Backend& backend = core::Backend::of(context);
+  Result result;
+  backend.run([&] {
+    const Given given(backend, model);
+    require_valid(given, options);
+    const Program program(given.model());
+    const std::unique_ptr<Steps> steps = core::dispatch(
+        backend, [&] { return make_cpu_steps(context, program); },
+        [&](auto& gpu) { return make_cuda_steps(context, gpu, program, tuning); });
+    result = Simplex(given, program, *steps, options, start).solve();
+  });
+  return result;
+}
+
+Result solve(Context& context, const Model& model, const Options& options) {
+  return solve(context, model, options, {});
+}
+
+}  // namespace pivotry::lp

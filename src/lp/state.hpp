@@ -1,0 +1,106 @@
+// What the iterations read and change, apart from the basis matrix.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/host_device.hpp"
+#include "pivotry/lp.hpp"
+
+namespace pivotry::lp {
+
+/// Arrays in one block of memory, so that one copy moves them between the host and a GPU.
+struct State {
+  [[nodiscard]] static std::size_t bytes(int rows, int variables) {
+    return (5 * sizeof(double) + 2) * variables + (sizeof(double) + sizeof(int)) * rows;
+  }
+
+  State(std::byte* block, int row_count, int variable_count)
+      : rows(row_count),
+        variables(variable_count),
+        lower(reinterpret_cast<double*>(block)),
+        upper(lower + variables),
+        cost(upper + variables),
+        reduced(cost + variables),
+        reference(reduced + variables),
+        values(reference + variables),
+        basic(reinterpret_cast<int*>(values + rows)),
+        place(reinterpret_cast<Place*>(basic + rows)),
+        barred(reinterpret_cast<bool*>(place + variables)) {}
+
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double nonbasic_value(int j) const {
+    if (place[j] == Place::at_lower) return lower[j];
+    return place[j] == Place::at_upper ? upper[j] : 0;
+  }
+
+  /// How far `value` lies above variable j's upper bound, or, with a minus sign, below its lower.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double excess(int j, double value) const {
+    if (value > upper[j]) return value - upper[j];
+    return value < lower[j] ? value - lower[j] : 0;
+  }
+
+  /// Whether variable j is nonbasic and free to move up (+1) or down (−1).
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool can_move(int j, int direction) const {
+    const Place start = direction > 0 ? Place::at_lower : Place::at_upper;
+    return (place[j] == start || place[j] == Place::at_zero) && lower[j] != upper[j];
+  }
+
+  /// How fast the objective falls as variable j moves its better way, or 0 if it cannot.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double gain(int j) const {
+    const int direction = reduced[j] < 0 ? 1 : -1;
+    return can_move(j, direction) ? -direction * reduced[j] : 0;
+  }
+
+  int rows;
+  int variables;
+
+  /// For each variable: the bounds and cost as they are perturbed, the reduced cost, and the Devex
+  /// weight of the primal method.
+  double* lower;
+  double* upper;
+  double* cost;
+  double* reduced;
+  double* reference;
+  /// For each position in the basis: the value and the variable.
+  double* values;
+  int* basic;
+  /// For each variable. One that is barred does not start an iteration.
+  Place* place;
+  bool* barred;
+};
+
+enum class Method : std::uint8_t { dual, primal };
+
+/// What one run of iterations works to.
+struct Rules {
+  /// The infeasibilities that count as none.
+  double primal_tolerance = 0;
+  double dual_tolerance = 0;
+  /// A ratio test ignores entries below this.
+  double negligible = 0;
+  /// The smallest pivot that is taken, over the norm of its row of the inverse.
+  double smallest_pivot = 0;
+  /// Whether any variable has two distinct bounds to flip between.
+  bool has_boxes = false;
+  /// Whether the inverse has had no update, so that inverting again would not improve it.
+  bool fresh = false;
+  int iterations = 0;
+};
+
+enum class Stop : std::uint8_t {
+  none,         ///< The iteration was made. Of a run: all its iterations were.
+  finished,     ///< No variable that is not barred is infeasible.
+  unblocked,    ///< Nothing limits the step, so the dual or the primal is unbounded.
+  small_pivot,  ///< The pivot is too small to take.
+  inaccurate,   ///< The inverse has drifted too far for this pivot.
+};
+
+/// How a run ended. The iteration that stopped it changed nothing.
+struct Run {
+  Stop stop = Stop::none;
+  int iterations = 0;
+  /// The variable that the last iteration started from: leaving if dual, and entering if primal.
+  int variable = -1;
+};
+
+}  // namespace pivotry::lp

@@ -1,0 +1,52 @@
+// What the simplex method needs of a basis, whatever its form and its device.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "lp/program.hpp"
+#include "lp/state.hpp"
+#include "pivotry/context.hpp"
+
+namespace pivotry::cuda {
+class Backend;
+}
+
+namespace pivotry::lp {
+
+/// Overrides for tests and tuning. A zero leaves the choice to the back end.
+struct Tuning {
+  int threads_per_block = 0;
+  int blocks = 0;
+  /// Keeps a GPU block's vectors in global memory, as when they outgrow its shared memory.
+  bool no_shared_vectors = false;
+};
+
+/// B holds the columns of [A −I] that the state lists as basic. All arguments are in host memory.
+class Steps {
+ public:
+  Steps() = default;
+  Steps(const Steps&) = delete;
+  Steps& operator=(const Steps&) = delete;
+  virtual ~Steps() = default;
+
+  /// Starts afresh from the state's places, of which one for each row is basic, and gives each
+  /// basic variable a position. Returns false if B is singular.
+  [[nodiscard]] virtual bool invert(const State& state) = 0;
+  /// v ← B⁻¹·v: from an entry for each row to one for each position.
+  virtual void solve(const State& state, std::span<double> v) = 0;
+  /// v ← B⁻ᵀ·v: from an entry for each position to one for each row.
+  virtual void solve_transposed(const State& state, std::span<double> v) = 0;
+
+  /// Makes up to rules.iterations iterations.
+  virtual Run iterate(Method method, const State& state, const Rules& rules) = 0;
+  /// How many to ask for at once, so that the caller hears back several times a second.
+  [[nodiscard]] virtual int iterations_per_run() const = 0;
+};
+
+// Both throw MemoryError before they allocate, if the basis cannot fit.
+std::unique_ptr<Steps> make_cpu_steps(Context& context, const Program& program);
+std::unique_ptr<Steps> make_cuda_steps(Context& context, cuda::Backend& backend,
+                                       const Program& program, const Tuning& tuning);
+
+}  // namespace pivotry::lp
