@@ -1,7 +1,16 @@
 pivotry_add_test(lp_tests
+  calling_test.cpp
   check_corruption_test.cpp
   check_test.cpp
+  classics_test.cpp
+  fixture.cpp
   given_test.cpp
   known.cpp
-  program.cpp)
+  known_answers_test.cpp
+  oracle.cpp
+  oracle_test.cpp
+  program.cpp
+  real_data_test.cpp
+  warm_start_test.cpp)
+target_link_libraries(lp_tests PRIVATE pivotry_io)
 target_compile_options(lp_tests PRIVATE -O1)

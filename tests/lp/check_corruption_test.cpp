@@ -29,7 +29,7 @@ void for_each_program(Status status, Body body) {
   }
 }
 
-Solution moved(Solution claim, Numbers Solution::*list, Index at, double step) {
+Solution moved(Solution claim, auto list, Index at, double step) {
   (claim.*list)[at] += step;
   claim.objective = std::nan("");
   return claim;

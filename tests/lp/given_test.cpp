@@ -72,7 +72,7 @@ TEST_P(Door, NamesTheFirstCoefficientThatIsNotFinite) {
 }
 
 TEST_P(Door, NamesAnyOtherNumberThatHasNoMeaning) {
-  const auto expect_named = [&](Numbers Program::*list, double value, const std::string& text) {
+  const auto expect_named = [&](auto list, double value, const std::string& text) {
     Program wrong = program;
     (wrong.*list)[1] = value;
     expect_refused<InputError>(text, wrong.model());
