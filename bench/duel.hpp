@@ -93,5 +93,7 @@ void add_batched_gpu_cases();
 void add_gf2_cpu_cases();
 void add_gf2_gpu_cases();
 void add_sparse_gpu_cases();
+void add_lp_cpu_cases();
+void add_lp_gpu_cases();
 
 }  // namespace pivotry::bench

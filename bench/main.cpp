@@ -26,12 +26,14 @@ int main(int argc, char** argv) {
       pivotry::bench::add_batched_gpu_cases();
       pivotry::bench::add_gf2_gpu_cases();
       pivotry::bench::add_sparse_gpu_cases();
+      pivotry::bench::add_lp_gpu_cases();
     }
   }
   pivotry::bench::add_dense_cpu_cases();
   pivotry::bench::add_batched_cpu_cases();
   pivotry::bench::add_paths_cpu_cases();
   pivotry::bench::add_gf2_cpu_cases();
+  pivotry::bench::add_lp_cpu_cases();
   pivotry::bench::add_tiny_error_cases();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
