@@ -9,7 +9,7 @@ pivotry_add_test(lp_tests
   known_answers_test.cpp
   oracle.cpp
   oracle_test.cpp
-  program.cpp
+  owned_program.cpp
   real_data_test.cpp
   warm_start_test.cpp)
 target_link_libraries(lp_tests PRIVATE pivotry_io)

@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "lp/program.hpp"
+#include "lp/owned_program.hpp"
 #include "pivotry/error.hpp"
 #include "support/expect_error.hpp"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "lp/program.hpp"
+#include "lp/owned_program.hpp"
 
 namespace pivotry::test {
 

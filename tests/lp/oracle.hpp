@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lp/program.hpp"
+#include "lp/owned_program.hpp"
 
 namespace pivotry::test {
 

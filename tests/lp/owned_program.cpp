@@ -1,4 +1,4 @@
-#include "lp/program.hpp"
+#include "lp/owned_program.hpp"
 
 #include <cmath>
 #include <stdexcept>
