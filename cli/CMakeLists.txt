@@ -6,7 +6,9 @@ find_package(Threads REQUIRED)
 add_library(pivotry_cli_support STATIC
   checkpoint_file.cpp
   command.cpp
+  iteration_log.cpp
   json.cpp
+  json_members.cpp
   matrix_files.cpp
   options.cpp
   parser.cpp
@@ -15,6 +17,7 @@ add_library(pivotry_cli_support STATIC
   report.cpp
   run_job.cpp
   signals.cpp
+  solution_file.cpp
   text.cpp)
 target_include_directories(pivotry_cli_support INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(pivotry_cli_support
@@ -27,6 +30,7 @@ add_executable(pivotry_cli
   batch_job.cpp
   batch_report.cpp
   check_inverse_command.cpp
+  check_lp_command.cpp
   check_nullspace_command.cpp
   check_paths_command.cpp
   dense_command.cpp
@@ -34,6 +38,8 @@ add_executable(pivotry_cli
   det_command.cpp
   graph_input.cpp
   info_command.cpp
+  lp_command.cpp
+  lp_report.cpp
   main.cpp
   matrix_commands.cpp
   multiply_command.cpp

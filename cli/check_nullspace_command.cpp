@@ -4,6 +4,7 @@
 #include "command.hpp"
 #include "io/input_stream.hpp"
 #include "io/text.hpp"
+#include "matrix_files.hpp"
 #include "pivotry/error.hpp"
 #include "run_job.hpp"
 #include "sparse_files.hpp"

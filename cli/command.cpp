@@ -34,7 +34,7 @@ std::vector<Argument> shared_arguments(Options& options) {
           {"--memory-limit", "SIZE", "Refuse a job that needs more, such as 512M or 4GiB",
            [&](const std::string& text) { options.memory_limit = parse_size(text); }},
           flag_argument("--json", "Print the outcome as one JSON object", options.json),
-          flag_argument("--quiet", "Print no summary and no progress bar", options.quiet)};
+          flag_argument("--quiet", "Print no summary and no progress", options.quiet)};
 }
 
 }  // namespace pivotry::cli

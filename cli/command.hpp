@@ -46,9 +46,11 @@ void add_det_command(Commands& commands);
 void add_paths_command(Commands& commands);
 void add_multiply_command(Commands& commands);
 void add_nullspace_command(Commands& commands);
+void add_lp_command(Commands& commands);
 void add_check_inverse_command(Commands& commands);
 void add_check_paths_command(Commands& commands);
 void add_check_nullspace_command(Commands& commands);
+void add_check_lp_command(Commands& commands);
 void add_info_command(Commands& commands);
 
 /// An operand that names a file to read.

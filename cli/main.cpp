@@ -19,9 +19,11 @@ Commands all_commands() {
   add_paths_command(commands);
   add_multiply_command(commands);
   add_nullspace_command(commands);
+  add_lp_command(commands);
   add_check_inverse_command(commands);
   add_check_paths_command(commands);
   add_check_nullspace_command(commands);
+  add_check_lp_command(commands);
   add_info_command(commands);
   return commands;
 }

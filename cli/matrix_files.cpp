@@ -12,6 +12,7 @@
 #include "io/npy.hpp"
 #include "io/npy_header.hpp"
 #include "io/output_file.hpp"
+#include "io/text.hpp"
 #include "pivotry/error.hpp"
 #include "signals.hpp"
 
@@ -108,6 +109,18 @@ bool name_one_file(const std::string& first, const std::string& second) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
   };
   return first == second || (!resolved(first).empty() && resolved(first) == resolved(second));
+}
+
+void require_one_standard_input(const std::string& first, const std::string& second) {
+  if (first == "-" && second == "-") throw UsageError("only one file can come from standard input");
+}
+
+void require_distinct(std::string_view option, const std::string& path, const std::string& input,
+                      std::string_view what) {
+  if (io::is_written_in_place(path) || !name_one_file(path, input == "-" ? "/dev/stdin" : input)) {
+    return;
+  }
+  throw UsageError(fmt::format("{} {} would replace {}", option, io::printable(path), what));
 }
 
 Argument MatrixOutput::argument(std::string value_name, const std::string& what, std::string name) {

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "command.hpp"
 #include "io/dense_file.hpp"
@@ -64,6 +65,13 @@ class MatrixReader {
 
 /// Whether two paths lead to the same file, which need not exist yet.
 [[nodiscard]] bool name_one_file(const std::string& first, const std::string& second);
+
+/// Throws UsageError if both paths are standard input.
+void require_one_standard_input(const std::string& first, const std::string& second);
+
+/// Throws UsageError if writing `path`, for the option called `option`, would replace `input`.
+void require_distinct(std::string_view option, const std::string& path, const std::string& input,
+                      std::string_view what = "the matrix");
 
 /// An option that names a file to write, such as -o.
 class MatrixOutput {

@@ -96,6 +96,12 @@ std::uint64_t parse_seed(std::string_view text) {
   reject(text, "a whole number from 0 to 2^64 - 1");
 }
 
+Index parse_count(std::string_view text) {
+  const auto count = to_number<Index>(text);
+  if (count && *count >= 0) return *count;
+  reject(text, "a whole number of 0 or more");
+}
+
 int parse_block_bits(std::string_view text) {
   const int bits = to_number<int>(text).value_or(0);
   if (bits == 64 || bits == 128 || bits == 256 || bits == 512) return bits;

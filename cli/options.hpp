@@ -31,6 +31,8 @@ struct Options {
 [[nodiscard]] std::optional<Device> parse_device(std::string_view text);
 [[nodiscard]] int parse_threads(std::string_view text);
 [[nodiscard]] std::uint64_t parse_seed(std::string_view text);
+/// A whole number that is not negative.
+[[nodiscard]] Index parse_count(std::string_view text);
 /// 64, 128, 256 or 512.
 [[nodiscard]] int parse_block_bits(std::string_view text);
 /// A finite number that is not negative.

@@ -83,7 +83,7 @@ void print_note(std::string_view note) {
 }
 
 Printout render(const Report& report, const Options& options) {
-  const std::string_view kind = report.exit_code == ExitCode::no_answer ? "no answer" : "error";
+  const std::string_view kind = report.status == "error" ? "error" : "no answer";
   return {.output = options.json ? as_json(report) : as_text(report, options.quiet),
           .errors = report.message.empty() ? "" : diagnostic(kind, report.message)};
 }

@@ -50,17 +50,6 @@ SparseInput read_sparse_input(const std::string& path, const Options& options,
           io::read_sparse(path, {dtype, options.memory_limit}, options.threads)};
 }
 
-void require_one_standard_input(const std::string& first, const std::string& second) {
-  if (first == "-" && second == "-") throw UsageError("only one file can come from standard input");
-}
-
-void require_distinct(std::string_view option, const std::string& path, const std::string& input) {
-  if (io::is_written_in_place(path) || !name_one_file(path, input == "-" ? "/dev/stdin" : input)) {
-    return;
-  }
-  throw UsageError(fmt::format("{} {} would replace the matrix", option, io::printable(path)));
-}
-
 std::string describe_length(const io::WordBlock& block) {
   return block.is_shapeless ? "holds " + io::count_of(block.rows, "word", "words")
                             : "has " + io::count_of(block.rows, "row", "rows");

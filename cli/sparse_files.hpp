@@ -31,12 +31,6 @@ struct SparseInput {
 [[nodiscard]] SparseInput read_sparse_input(const std::string& path, const Options& options,
                                             std::optional<io::Dtype> dtype = {});
 
-/// Throws UsageError if both paths are standard input.
-void require_one_standard_input(const std::string& first, const std::string& second);
-
-/// Throws UsageError if writing `path`, for the option called `option`, would replace `input`.
-void require_distinct(std::string_view option, const std::string& path, const std::string& input);
-
 /// "holds 12 words" or "has 12 rows", for a block that does not fit its matrix.
 [[nodiscard]] std::string describe_length(const io::WordBlock& block);
 

@@ -141,10 +141,13 @@ void CplexTokens::advance() {
 }
 
 void CplexTokens::reject(std::string_view expected) const {
-  const bool is_lp_solve = trim(scanner_.line()).ends_with(';');
-  scanner_.fail(
-      fmt::format("expected {}, not {}{}", expected, excerpt(token_.text),
-                  is_lp_solve ? "; lines that end in ';' are lp_solve's format, not CPLEX's" : ""));
+  std::string_view hint;
+  if (trim(scanner_.line()).ends_with(';')) {
+    hint = "; lines that end in ';' are lp_solve's format, not CPLEX's";
+  } else if (is(Kind::number) && !token_.starts_line) {
+    hint = "; a name cannot start with a digit";
+  }
+  scanner_.fail(fmt::format("expected {}, not {}{}", expected, excerpt(token_.text), hint));
 }
 
 void CplexTokens::load_line() {

@@ -4,6 +4,7 @@ pivotry_add_test(cli_tests
   batch_failures_test.cpp
   batch_test.cpp
   batches.cpp
+  check_lp_test.cpp
   check_paths_test.cpp
   dense_commands_test.cpp
   device_choice_test.cpp
@@ -14,6 +15,7 @@ pivotry_add_test(cli_tests
   known_batches_test.cpp
   known_graphs_test.cpp
   known_sieves_test.cpp
+  lp_test.cpp
   multiply_test.cpp
   nullspace_test.cpp
   parsed_json.cpp
@@ -39,6 +41,9 @@ add_test(NAME Examples.Graph
   COMMAND pivotry_cli paths ${PROJECT_SOURCE_DIR}/examples/ferries.csv --from Alder --to Elm)
 set_tests_properties(Examples.Graph PROPERTIES
   PASS_REGULAR_EXPRESSION "^Alder -> Birch -> Cedar -> Elm\ndistance 3.4\n\nstatus +ok")
+add_test(NAME Examples.Model COMMAND pivotry_cli lp ${PROJECT_SOURCE_DIR}/examples/bakery.lp)
+set_tests_properties(Examples.Model PROPERTIES
+  PASS_REGULAR_EXPRESSION "\nbread +5.4 .*\ncakes +8.2 .*status +optimal\n.*maximum +592\n")
 
 add_test(NAME Scripts.InstallOnlyWhatIsMissing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup_test.sh)
 

@@ -105,6 +105,7 @@ TEST_F(CplexLp, DamagedAndAmbiguousFilesAreRefused) {
       {with_rows("r: x >= 1\nr: y >= 1"), "input:5: 'r' is the name of two rows"},
       {with_rows("x + y"), "expected <=, >= or =, not 'End'"},
       {with_rows("x + <= 1"), "expected a number or a variable, not '<='"},
+      {with_rows("2 5x <= 1"), "a name cannot start with a digit"},
       {with_rows("x >= y"), "expected a number, not 'y'"},
       {with_rows("x >= 2 y"), "all be on one side, not 'y'"},
       {with_rows("x >= nan"), "expected a number, not 'nan'"},

@@ -1,0 +1,58 @@
+// pivotry check lp.
+#include <fmt/core.h>
+
+#include "command.hpp"
+#include "lp_report.hpp"
+#include "matrix_files.hpp"
+#include "run_job.hpp"
+#include "solution_file.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+class CheckLp final : public Command {
+ public:
+  Usage usage() override {
+    return {.name = "check lp",
+            .summary = "Check the proof that a linear program is solved, infeasible or unbounded",
+            .example = "pivotry check lp examples/bakery.lp solution.json",
+            .arguments = {
+                model_argument(model_path_),
+                input_argument("SOLUTION", "JSON, as 'pivotry lp -o' writes it", solution_path_)}};
+  }
+
+  void run(const Options& shared, Report& report) const override {
+    require_one_standard_input(model_path_, solution_path_);
+    const Options options = on_cpu(shared, "check lp", report);
+    const ModelInput input = read_model(model_path_, report);
+    const SolutionFile file(solution_path_);
+    const lp::Solution claim = file.claim_about(input.program);
+
+    lp::Check check;
+    run_job(options, {"checking", input.bytes()}, report,
+            [&](Context& context, const Progress& /*progress*/) {
+              check = lp::check_solution(context, input.program.model(), claim);
+            });
+    const std::string claimed(to_string(claim.status));
+    report.fields.push_back({"claim", claimed});
+    report.summary.push_back({"claim", claimed});
+    report_objective(input.program, claim, check, report);
+    report_lp_check(check, report);
+    if (check.passed) return;
+    report.fail(ExitCode::unfinished,
+                fmt::format("{}, with the status {}, failed the check against {}: {}", file.name(),
+                            claimed, input.name, describe_failure(check)));
+  }
+
+ private:
+  std::string model_path_;
+  std::string solution_path_;
+};
+
+}  // namespace
+
+void add_check_lp_command(Commands& commands) {
+  commands.push_back(std::make_unique<CheckLp>());
+}
+
+}  // namespace pivotry::cli

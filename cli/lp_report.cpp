@@ -1,0 +1,156 @@
+#include "lp_report.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <vector>
+
+#include "io/input_stream.hpp"
+#include "io/lp_file.hpp"
+#include "io/text.hpp"
+#include "lp/check.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+struct Figure {
+  const char* key;
+  std::string_view name;
+  double lp::Check::* value;
+  double limit;
+  bool must_exceed = false;
+};
+
+constexpr std::array<Figure, 5> kFigures = {{
+    {"primal_violation", "primal violation", &lp::Check::primal_violation, lp::kViolationLimit},
+    {"dual_violation", "dual violation", &lp::Check::dual_violation, lp::kViolationLimit},
+    {"gap", "gap", &lp::Check::gap, lp::kGapLimit},
+    {"margin", "margin", &lp::Check::margin, lp::kLeastMargin, true},
+    {"residual", "residual", &lp::Check::residual, lp::kResidualLimit},
+}};
+
+struct NamedList {
+  std::string heading;
+  const std::vector<double>* values;
+};
+
+// Empty if every list is, and nothing if there are too many names.
+std::optional<std::string> format_lists(const std::string& heading,
+                                        const std::vector<std::string>& names,
+                                        std::vector<NamedList> lists) {
+  std::erase_if(lists, [](const NamedList& list) { return list.values->empty(); });
+  if (lists.empty()) return "";
+  if (!fits_on_screen(std::ssize(names), std::ssize(lists))) return std::nullopt;
+  std::vector<std::vector<std::string>> table = {{heading}};
+  for (const NamedList& list : lists) table.front().push_back(list.heading);
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    table.push_back({io::printable(names[at])});
+    // Adding 0 drops the sign of a zero.
+    for (const NamedList& list : lists)
+      table.back().push_back(fmt::format("{:.6g}", (*list.values)[at] + 0.0));
+  }
+  return format_table(table);
+}
+
+std::optional<std::string> first_crossing(std::string_view kind,
+                                          const std::vector<std::string>& names,
+                                          const std::vector<double>& lower,
+                                          const std::vector<double>& upper) {
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    if (lower[at] <= upper[at]) continue;
+    return fmt::format("the {} {} must be at least {} and at most {}", kind, io::excerpt(names[at]),
+                       lower[at], upper[at]);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::size_t ModelInput::bytes() const {
+  constexpr std::size_t kBytesPerName = sizeof(std::string) + 4 * sizeof(double);
+  return program.values.size() * (sizeof(double) + sizeof(std::uint32_t)) +
+         (program.row_names.size() + program.column_names.size()) * kBytesPerName;
+}
+
+Argument model_argument(std::string& path) {
+  return input_argument(
+      "MODEL", "MPS, CPLEX's LP format or the dense layout, or - for standard input", path);
+}
+
+ModelInput read_model(const std::string& path, Report& report) {
+  ModelInput input{io::name_of_input(path), io::read_linear_program(path)};
+  const io::LinearProgram& program = input.program;
+  for (const std::string& warning : program.warnings) report.warn(warning);
+  const Index nonzeros = std::ssize(program.values);
+  report.fields = {
+      {"rows", program.rows()}, {"columns", program.columns()}, {"nonzeros", nonzeros}};
+  report.summary = {{"model", fmt::format("{}, {}, {}", io::count_of(program.rows(), "row", "rows"),
+                                          io::count_of(program.columns(), "column", "columns"),
+                                          io::count_of(nonzeros, "nonzero", "nonzeros"))}};
+  return input;
+}
+
+void report_objective(const io::LinearProgram& program, const lp::Solution& solution,
+                      const lp::Check& check, Report& report) {
+  const bool is_proved = solution.status == Status::optimal && check.passed;
+  const double objective = is_proved ? solution.objective : std::nan("");
+  report.fields.push_back({"objective", objective});
+  if (std::isnan(objective)) return;
+  report.summary.push_back({program.sense == lp::Sense::minimize ? "minimum" : "maximum",
+                            fmt::format("{:.12g}", objective + 0.0)});
+}
+
+void report_lp_check(const lp::Check& check, Report& report) {
+  report.check = {{"passed", check.passed}};
+  std::string figures;
+  for (const Figure& figure : kFigures) {
+    const double value = check.*figure.value;
+    report.check.push_back({figure.key, value});
+    if (std::isnan(value)) continue;
+    figures += fmt::format("{}{} {:.1e}", figures.empty() ? "" : ", ", figure.name, value + 0.0);
+  }
+  if (figures.empty()) return;
+  report.summary.push_back(
+      {"check", fmt::format("{} ({})", check.passed ? "passed" : "failed", figures)});
+}
+
+std::string describe_failure(const lp::Check& check) {
+  std::string causes;
+  for (const Figure& figure : kFigures) {
+    const double value = check.*figure.value;
+    if (std::isnan(value) || (value > figure.limit) == figure.must_exceed) continue;
+    causes += fmt::format("{}the {} is {:.1e}, and must be {} {}", causes.empty() ? "" : "; ",
+                          figure.name, value + 0.0, figure.must_exceed ? "above" : "at most",
+                          figure.limit);
+  }
+  if (!causes.empty()) return causes;
+  return std::isnan(check.margin) ? "there is no certificate"
+                                  : "the margin is lost in the rounding of its terms";
+}
+
+std::optional<std::string> describe_crossed_bounds(const io::LinearProgram& program) {
+  const auto column =
+      first_crossing("column", program.column_names, program.column_lower, program.column_upper);
+  return column ? column
+                : first_crossing("row", program.row_names, program.row_lower, program.row_upper);
+}
+
+std::optional<std::string> format_solution(const io::LinearProgram& program,
+                                           const lp::Solution& solution) {
+  if (solution.status == Status::infeasible) {
+    return format_lists("row", program.row_names, {{"multiplier", &solution.farkas}});
+  }
+  const auto columns = format_lists(
+      "column", program.column_names,
+      {{"value", &solution.x}, {"reduced cost", &solution.reduced_costs}, {"ray", &solution.ray}});
+  if (!columns) return std::nullopt;
+  const std::string rows =
+      format_lists("row", program.row_names,
+                   {{"activity", &solution.activities}, {"dual", &solution.duals}})
+          .value_or("");
+  return *columns + (columns->empty() || rows.empty() ? "" : "\n") + rows;
+}
+
+}  // namespace pivotry::cli

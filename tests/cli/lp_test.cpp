@@ -1,0 +1,218 @@
+// pivotry lp.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <csignal>
+#include <fstream>
+#include <random>
+
+#include "cli/lp_models.hpp"
+#include "cli/workspace.hpp"
+#include "io/text_scanner.hpp"
+#include "iteration_log.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+// A covering problem with n rows and columns, which takes about n iterations.
+std::string covering(int n) {
+  std::mt19937 random(1);
+  std::string text = "Minimize\n";
+  for (int j = 0; j < n; ++j) text += fmt::format(" + {} x{}", 50 + random() % 50, j);
+  text += "\nSubject To\n";
+  for (int i = 0; i < n; ++i) {
+    for (int j = i % 7; j < n; j += 1 + static_cast<int>(random() % (n / 5))) {
+      text += fmt::format(" + {} x{}", 1 + random() % 9, j);
+    }
+    text += fmt::format(" >= {}\n", 10 + random() % 90);
+  }
+  return text + "End\n";
+}
+
+class LpOnTarget : public CommandOnTarget {
+ protected:
+  void expect_proved(const std::string& model) const {
+    EXPECT_TRUE(run_json({"check", "lp", model, "s.json"}).flag("/check/passed"));
+  }
+};
+PIVOTRY_TEST_ON(LpOnTarget, Target::cpu, Target::cuda);
+
+TEST_P(LpOnTarget, TheOptimumIsWrittenByName) {
+  write("m.lp", kPlan);
+  const ParsedJson report =
+      run_json({"lp", "m.lp", "-o", "s.json", "--basis", "dense"}, 0, "optimal");
+  EXPECT_NEAR(report.number("/objective"), 31, 1e-12);
+  EXPECT_GE(report.number("/iterations"), 2);
+  EXPECT_TRUE(report.flag("/check/passed"));
+  EXPECT_THAT(report.text("/device"), testing::StartsWith(to_string(GetParam())));
+
+  const ParsedJson solution(read("s.json"));
+  EXPECT_EQ(solution.number("/version"), 1);
+  EXPECT_EQ(solution.number("/objective"), report.number("/objective"));
+  EXPECT_NEAR(solution.number("/x/chairs"), 4, 1e-12);
+  EXPECT_NEAR(solution.number("/activities/hours"), 15, 1e-12);
+  EXPECT_NEAR(solution.number("/duals/wood"), 2.2, 1e-12);
+  EXPECT_NEAR(solution.number("/reduced_costs/tables"), 0, 1e-12);
+  EXPECT_EQ(solution.text("/basis/rows/wood"), "at_upper");
+  expect_proved("m.lp");
+}
+
+TEST_P(LpOnTarget, AModelWithoutAnOptimumStillGetsItsProof) {
+  for (const auto& [model, status] : {std::pair{kClash, "infeasible"}, {kEndless, "unbounded"}}) {
+    write("m.lp", model);
+    const ParsedJson report = run_json({"lp", "m.lp", "-o", "s.json"}, 1, status);
+    EXPECT_TRUE(report.is_null("/objective"));
+    EXPECT_TRUE(report.flag("/check/passed"));
+    expect_proved("m.lp");
+  }
+}
+
+TEST_P(LpOnTarget, ALimitLeavesABasisToGoOnFrom) {
+  write("m.lp", covering(100));
+  const ParsedJson whole = run_json({"lp", "m.lp"}, 0, "optimal");
+  const ParsedJson part =
+      run_json({"lp", "m.lp", "-o", "s.json", "--iteration-limit", "20"}, 3, "limit");
+  EXPECT_EQ(part.number("/iterations"), 20);
+  EXPECT_TRUE(part.is_null("/objective"));
+  EXPECT_THAT(part.text("/message"), HasSubstr("the iteration limit"));
+
+  const Words resume = {"lp", "m.lp", "--warm-start", "s.json", "-o", "s.json"};
+  EXPECT_NEAR(run_json(resume, 0, "optimal").number("/objective"), whole.number("/objective"),
+              1e-6);
+  EXPECT_EQ(run_json(resume, 0, "optimal").number("/iterations"), 0);
+  EXPECT_THAT(run_json({"lp", "m.lp", "--time-limit", "0"}, 3, "limit").text("/message"),
+              HasSubstr("the time limit"));
+}
+
+TEST_P(LpOnTarget, EachSharedCaseGetsItsStatedAnswer) {
+  PIVOTRY_SKIP_WITHOUT_DATA("lp/cases");
+  const std::filesystem::path folder = std::filesystem::absolute(data_path("lp/cases"));
+  std::ifstream table(folder / "expected.csv");
+  std::string line;
+  ASSERT_TRUE(std::getline(table, line));
+  for (io::Fields fields; std::getline(table, line);) {
+    SCOPED_TRACE(line);
+    io::split_fields(line, ',', fields);
+    const std::string model = folder / fields.at(0);
+    const std::string status(fields.at(1));
+    const ParsedJson report =
+        run_json({"lp", model, "-o", "s.json"}, status == "optimal" ? 0 : 1, status);
+    if (status == "optimal") {
+      EXPECT_NEAR(report.number("/objective"), std::stod(std::string(fields.at(2))), 1e-9);
+    }
+    if (fields.at(3) == "convention") {
+      EXPECT_THAT(report.texts("/warnings"), Not(testing::IsEmpty()));
+    }
+    expect_proved(model);
+  }
+}
+
+using Lp = CommandTest;
+
+TEST_F(Lp, ASmallSolutionIsPrintedByNameAndTheLogGoesToStandardError) {
+  const Outcome outcome = run_piped(kPlan, {"lp", "-"});
+  EXPECT_THAT(outcome.output,
+              ContainsRegex("^column +value +reduced cost\ntables +3 .*\nwood +10 +2.2\n"));
+  EXPECT_THAT(outcome.output, ContainsRegex("status +optimal\n.*maximum +31\n.*device +cpu"));
+  EXPECT_THAT(outcome.errors, ContainsRegex("^ iteration +phase.* optimal +3.1000000000e\\+01"));
+  EXPECT_EQ(run_piped(kPlan, {"lp", "-", "--quiet"}).errors, "");
+  EXPECT_THAT(run_piped(covering(30), {"lp", "-"}).output, HasSubstr("too large to print"));
+  EXPECT_EQ(ParsedJson(run_piped(kPlan, {"lp", "-", "-o", "-"}).output).text("/status"), "optimal");
+}
+
+TEST_F(Lp, CrossedBoundsAreNamed) {
+  write("m.lp", with(kPlan, "End", "Bounds\n 2 <= chairs <= 1\nEnd"));
+  EXPECT_THAT(run_json({"lp", "m.lp"}, 1, "infeasible").text("/message"),
+              HasSubstr("the column 'chairs' must be at least 2 and at most 1"));
+}
+
+TEST_F(Lp, AModelWithNoRowsOrNoColumnsIsSolvedAndChecked) {
+  for (const std::string model :
+       {"min\n x + 7\nend\n", "min\n 7\nst\n r: >= -1\nend\n", "min\n 7\nend\n"}) {
+    write("m.lp", model);
+    EXPECT_EQ(run_json({"lp", "m.lp", "-o", "s.json"}, 0, "optimal").number("/objective"), 7);
+    EXPECT_TRUE(run_json({"check", "lp", "m.lp", "s.json"}).flag("/check/passed"));
+  }
+}
+
+TEST_F(Lp, AStoredSolutionStartsTheSameModelOrAChangedOne) {
+  write("s.json", kPlanSolution);
+  const Words call = {"lp", "m.lp", "--warm-start", "s.json"};
+  write("m.lp", kPlan);
+  const ParsedJson same = run_json(call, 0, "optimal");
+  EXPECT_EQ(same.number("/iterations"), 0);
+  EXPECT_EQ(same.texts("/warnings"), Words{});
+
+  write("m.lp",
+        "max\n 4 chairs + stools\nst\n paint: stools <= 2\n hours: 3 chairs <= 15\n wood: chairs "
+        "<= 10\nend\n");
+  const ParsedJson changed = run_json(call, 0, "optimal");
+  EXPECT_NEAR(changed.number("/objective"), 22, 1e-12);
+  EXPECT_THAT(changed.texts("/warnings"),
+              ElementsAre(HasSubstr("1 new row and 1 new column, and has lost 1 name")));
+}
+
+TEST_F(Lp, BadUsageAndBadInputWriteNothing) {
+  write("m.lp", kPlan);
+  write("cut.lp", with(kPlan, "End", ""));
+  write("bare.json", kClashSolution);
+  write("odd.json", with(kPlanSolution, "at_upper", "high"));
+  std::filesystem::create_symlink("m.lp", path("link"));
+  expect_error({"lp", "m.lp", "--basis", "sparse"}, 2, {"--basis", "not built yet"});
+  expect_error({"lp", "m.lp", "--basis", "lu"}, 2, {"expected auto or dense"});
+  expect_error({"lp", "m.lp", "--iteration-limit", "-1"}, 2, {"--iteration-limit"});
+  expect_error({"lp", "m.lp", "--time-limit", "soon"}, 2, {"--time-limit"});
+  expect_error({"lp", "m.lp", "-o", "link"}, 2, {"would replace the model"});
+  expect_error({"lp", "m.lp", "-o", "no/s.json"}, 2, {"no/s.json"});
+  expect_error({"lp", "m.lp", "-o", "-"}, 2, {"standard output"});
+  expect_error({"lp", "-", "--warm-start", "-"}, 2, {"only one file"});
+  expect_error({"lp", "cut.lp", "-o", "s.json"}, 2, {"cut.lp:", "truncated"});
+  expect_error({"lp", "m.lp", "-o", "s.json", "--warm-start", "bare.json"}, 2, {"has no 'basis'"});
+  expect_error({"lp", "m.lp", "--warm-start", "odd.json"}, 2, {"the place of 'wood'"});
+  EXPECT_EQ(read("m.lp"), kPlan);
+}
+
+TEST_F(Lp, AFullDiskOrTooLittleMemoryIsAnError) {
+  write("m.lp", covering(1000));
+  expect_error({"lp", "m.lp", "--device", "cpu", "--memory-limit", "1M"}, 3, {"memory"});
+  expect_error({"lp", "m.lp", "--device", "cpu", "--iteration-limit", "1", "-o", "/dev/full"}, 3,
+               {"/dev/full"});
+}
+
+TEST_F(Lp, AnInterruptCancelsTheSolverAndWritesNothing) {
+  write("m.lp", covering(3000));
+  Channel log = make_pipe();
+  Launch slow = launch({"lp", "m.lp", "-o", "s.json", "--device", "cpu", "--threads", "1"});
+  slow.errors = log.writer.number();
+  Process process(slow);
+  log.writer.close();
+  ASSERT_THAT(read_until(log.reader, "iteration"), HasSubstr("iteration"));
+  process.send(SIGINT);
+  EXPECT_THAT(read_until(log.reader),
+              testing::AllOf(HasSubstr("cancelled"), Not(HasSubstr("optimal"))));
+  EXPECT_EQ(process.wait().exit_code, 3);
+  EXPECT_EQ(files(), Words{"m.lp"});
+}
+
+TEST(IterationLog, ItStartsAtOnceAndThinsOut) {
+  const auto start = cli::IterationLog::Clock::now();
+  cli::IterationLog log(start);
+  const auto line_at = [&](int milliseconds) {
+    return log.line_for({.iterations = 7, .phase = lp::Phase::primal, .objective = -1.5},
+                        start + std::chrono::milliseconds(milliseconds));
+  };
+  EXPECT_THAT(line_at(0), ContainsRegex("^ iteration.*\n +7 +primal +-1.5"));
+  EXPECT_EQ(line_at(900), "");
+  EXPECT_THAT(line_at(1000), ContainsRegex("^ +7 .* 1.00\n$"));
+  EXPECT_NE(line_at(100'000), "");
+  EXPECT_EQ(line_at(109'000), "");
+  EXPECT_NE(line_at(110'000), "");
+}
+
+}  // namespace
+}  // namespace pivotry::test
