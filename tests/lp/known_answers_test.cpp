@@ -120,17 +120,44 @@ TEST_P(KnownAnswers, BarelyFeasible) {
   });
 }
 
+Known within(double huge, Known made) {
+  for (const auto list :
+       {&Program::row_lower, &Program::row_upper, &Program::column_lower, &Program::column_upper}) {
+    for (double& bound : made.program.*list) bound = std::clamp(bound, -huge, huge);
+  }
+  return made;
+}
+
 TEST_P(KnownAnswers, HugeFiniteBoundsInPlaceOfInfiniteOnes) {
   for (const double huge : {1e9, 1e30}) {
     SCOPED_TRACE(huge);
-    expect_family({}, 6, [&](const Recipe& recipe) {
-      Known made = known_optimum(recipe);
-      for (const auto list : {&Program::row_lower, &Program::row_upper, &Program::column_lower,
-                              &Program::column_upper}) {
-        for (double& bound : made.program.*list) bound = std::clamp(bound, -huge, huge);
-      }
-      return made;
-    });
+    expect_family({}, 6, [&](const Recipe& recipe) { return within(huge, known_optimum(recipe)); });
+  }
+}
+
+// Some optimal vertices lie on the huge bounds, where rounding x alone opens the gap.
+TEST_P(KnownAnswers, HugeFiniteBoundsAroundManyOptima) {
+  for (const Recipe& recipe :
+       {Recipe{.seed = 123, .rows = 1, .columns = 30, .density = 0.31, .dual_degeneracy = 0.5},
+        {.seed = 151,
+         .rows = 9,
+         .columns = 19,
+         .density = 0.35,
+         .dual_degeneracy = 0.5,
+         .redundant = true},
+        {.seed = 477, .rows = 54, .columns = 55, .density = 0.38, .redundant = true}}) {
+    SCOPED_TRACE(to_string(recipe));
+    expect_answer(within(1e10, known_optimum(recipe)));
+  }
+}
+
+// Their duals are infeasible too, so there is a ray, but no point for it to start from.
+TEST_P(KnownAnswers, BadlyScaledAndInfeasibleWithARay) {
+  for (const Recipe& recipe :
+       {Recipe{.seed = 170, .rows = 3, .columns = 56, .decades = 4},
+        {.seed = 2736, .rows = 5, .columns = 32, .redundant = true, .decades = 4}}) {
+    SCOPED_TRACE(to_string(recipe));
+    expect_answer(known_infeasible(recipe));
   }
 }
 
