@@ -134,6 +134,7 @@ void CplexTokens::advance() {
   if ((is_digit(rest_.front()) && !is_numbered_label) || rest_.front() == '.') {
     take_number();
   } else if (ends_name(rest_.front()) || rest_.front() == '[') {
+    refuse_nonlinear_symbol();
     take_symbol();
   } else {
     take_word();
@@ -215,9 +216,8 @@ void CplexTokens::take_word() {
   }
 }
 
-void CplexTokens::take_symbol() {
+void CplexTokens::refuse_nonlinear_symbol() const {
   const char first = rest_.front();
-  const char second = rest_.size() > 1 ? rest_[1] : ' ';
   if (first == '[' || first == '^' || (first == '*' && is(Kind::name))) {
     refuse_feature(scanner_, scanner_.line_number(), rest_, "quadratic terms");
   }
@@ -225,6 +225,11 @@ void CplexTokens::take_symbol() {
     refuse_feature(scanner_, scanner_.line_number(), trim(scanner_.line()),
                    "an indicator constraint");
   }
+}
+
+void CplexTokens::take_symbol() {
+  const char first = rest_.front();
+  const char second = rest_.size() > 1 ? rest_[1] : ' ';
   if (first == '+' || first == '-') {
     take(Kind::sign, 1);
     token_.value = first == '+' ? 1 : -1;

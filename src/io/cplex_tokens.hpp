@@ -76,6 +76,7 @@ class CplexTokens {
                               std::string_view after) const;
   void take_number();
   void take_word();
+  void refuse_nonlinear_symbol() const;
   void take_symbol();
   void take(CplexToken::Kind kind, std::size_t length);
 

@@ -132,9 +132,13 @@ void MpsModel::add_bound(const MpsCard& card) {
     set_side(column.upper, bound_in(value), name);
   } else if (type == "lo" || type == "li") {
     set_side(column.lower, bound_in(value), name);
-  } else if (type == "fx" || type == "bv") {
-    set_side(column.lower, type == "bv" ? 0 : bound_in(value), name);
-    set_side(column.upper, type == "bv" ? 1 : *column.lower, name);
+  } else if (type == "fx") {
+    const double fixed = bound_in(value);
+    set_side(column.lower, fixed, name);
+    set_side(column.upper, fixed, name);
+  } else if (type == "bv") {
+    set_side(column.lower, 0, name);
+    set_side(column.upper, 1, name);
   } else if (type == "fr" || type == "mi" || type == "pl") {
     if (type != "pl") set_side(column.lower, -kInfinity, name);
     if (type != "mi") set_side(column.upper, kInfinity, name);

@@ -87,7 +87,7 @@ using SolutionFiles = CommandTest;
 TEST_F(SolutionFiles, EveryBitAndEveryNameComesBack) {
   io::LinearProgram program;
   program.column_names = {"caf\xE9", "caf\\xe9", "caf\xE8", "caf\u00e9",
-                          "\"a\\\"", "\x1b[2J",  "a/b"};
+                          R"("a\")", "\x1b[2J",  "a/b"};
   lp::Solution solution{
       .objective = 0.1 + 0.2,
       .x = {-0.0, 0x1p-1074, std::numeric_limits<double>::max(), 0x1p63, -0x1p63, 0x1p64, 1.0 / 3}};
