@@ -15,12 +15,11 @@ NameTable::NameTable(const std::vector<std::string>& names) {
 
 bool NameTable::add(std::string_view name) {
   constexpr Index kMostNames = std::numeric_limits<std::int32_t>::max();
-  const std::uint32_t hash = hash_of(name);
-  Slot& slot = slots_[slot_for(name, hash)];
+  Slot& slot = slots_[slot_for(name)];
   if (slot.number_from_one != 0) return false;
   if (size() == kMostNames) throw InputError(fmt::format("more than {} names", kMostNames));
   names_.emplace_back(name);
-  slot = {hash, static_cast<std::uint32_t>(names_.size())};
+  slot = {Key(name), static_cast<std::uint32_t>(names_.size())};
   if (2 * names_.size() > slots_.size()) double_slots();
   return true;
 }
@@ -30,15 +29,10 @@ std::vector<std::string> NameTable::take() {
 }
 
 void NameTable::double_slots() {
-  std::vector<Slot> doubled(2 * slots_.size());
-  const std::size_t mask = doubled.size() - 1;
-  for (const Slot slot : slots_) {
-    if (slot.number_from_one == 0) continue;
-    std::size_t at = slot.hash & mask;
-    while (doubled[at].number_from_one != 0) at = (at + 1) & mask;
-    doubled[at] = slot;
+  slots_.assign(2 * slots_.size(), Slot());
+  for (std::uint32_t number_from_one = 1; const std::string& name : names_) {
+    slots_[slot_for(name)] = {Key(name), number_from_one++};
   }
-  slots_ = std::move(doubled);
 }
 
 }  // namespace pivotry::io

@@ -1,6 +1,8 @@
 // Numbers distinct names in the order of their arrival.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -22,7 +24,7 @@ class NameTable {
 
   /// The name's number, or kAbsent.
   [[nodiscard]] Index find(std::string_view name) const {
-    return Index{slots_[slot_for(name, hash_of(name))].number_from_one} - 1;
+    return Index{slots_[slot_for(name)].number_from_one} - 1;
   }
   [[nodiscard]] bool contains(std::string_view name) const { return find(name) != kAbsent; }
 
@@ -38,22 +40,34 @@ class NameTable {
   [[nodiscard]] std::vector<std::string> take();
 
  private:
+  // Most names fit in a slot, which saves a look-up its second cache miss.
+  struct Key {
+    std::array<char, 11> start = {};
+    /// One more than `start` holds for any longer name.
+    std::uint8_t length = 0;
+
+    Key() = default;
+    explicit Key(std::string_view name)
+        : length(static_cast<std::uint8_t>(std::min(name.size(), start.size() + 1))) {
+      name.copy(start.data(), start.size());
+    }
+    [[nodiscard]] bool is_whole() const { return length <= start.size(); }
+    bool operator==(const Key&) const = default;
+  };
   struct Slot {
-    std::uint32_t hash = 0;
+    Key key;
     std::uint32_t number_from_one = 0;
   };
 
-  static std::uint32_t hash_of(std::string_view name) {
-    return static_cast<std::uint32_t>(std::hash<std::string_view>{}(name));
-  }
-
   // The slot that holds `name`, or the empty one that would.
-  [[nodiscard]] std::size_t slot_for(std::string_view name, std::uint32_t hash) const {
+  [[nodiscard]] std::size_t slot_for(std::string_view name) const {
+    const Key key(name);
     const std::size_t mask = slots_.size() - 1;
-    for (std::size_t at = hash & mask;; at = (at + 1) & mask) {
-      const Slot slot = slots_[at];
+    for (std::size_t at = std::hash<std::string_view>{}(name)&mask;; at = (at + 1) & mask) {
+      const Slot& slot = slots_[at];
       if (slot.number_from_one == 0) return at;
-      if (slot.hash == hash && names_[slot.number_from_one - 1] == name) return at;
+      if (slot.key == key && (key.is_whole() || names_[slot.number_from_one - 1] == name))
+        return at;
     }
   }
 

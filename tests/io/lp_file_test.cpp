@@ -78,12 +78,12 @@ TEST_F(LpFile, TheDenseLayoutMustHoldWhatItAnnounces) {
   });
 }
 
-TEST_F(LpFile, ManyNamesKeepTheirOrder) {
+TEST_F(LpFile, ManyNamesThatDifferOnlyAtTheEndStayApart) {
   constexpr Index kCount = 100'000;
   std::string text = "min\n";
-  for (Index j = 0; j < kCount; ++j) text += fmt::format(" + {0} x{0}", j);
+  for (Index j = 0; j < kCount; ++j) text += fmt::format(" + {0} shipment{0}", j);
   text += "\nst\n";
-  for (Index j = kCount; j-- > 0;) text += fmt::format("x{} >= 1\n", j);
+  for (Index j = kCount; j-- > 0;) text += fmt::format("shipment{} >= 1\n", j);
   const io::LinearProgram program = read_program(text + "end\n");
   ASSERT_EQ(program.columns(), kCount);
   for (Index j = 0; j < kCount; ++j) ASSERT_EQ(program.indices.at(j), kCount - 1 - j);
