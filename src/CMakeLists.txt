@@ -121,6 +121,8 @@ if(PIVOTRY_WITH_CUDA)
     gf2/cuda/gather.cu
     gf2/cuda/inner.cu
     gf2/cuda/steps.cpp
+    lp/cuda/iterate.cu
+    lp/cuda/prepare.cu
     lp/cuda/steps.cpp
     paths/cuda/passes.cu
     paths/cuda/product.cu

@@ -41,7 +41,8 @@ struct Model {
   double constant = 0;
 };
 
-/// Where a column's value, or a row's activity, stands. `at_zero` is for one with no bounds.
+/// Where a column's value, or a row's activity, stands. `at_zero` is for one with no bounds, or
+/// whose bounds are so far out, at 10⁵ or more, that the answer was proved without them.
 enum class Place : std::uint8_t { basic, at_lower, at_upper, at_zero };
 
 struct Basis {

@@ -90,7 +90,8 @@ std::optional<Result> Claims::crossed_bounds() const {
 }
 
 // The vector is j's row of the inverse, with the sign of the violation.
-std::optional<Result> Claims::infeasible(int j) const {
+std::optional<Result> Claims::infeasible(int j) {
+  constexpr int kMostRetries = 128;
   const State& state = vertex_.state();
   const ColumnsView& a = program_.matrix.view();
   const std::vector<double> v = vertex_.values();
@@ -106,19 +107,25 @@ std::optional<Result> Claims::infeasible(int j) const {
     if (v[other] != 0) rounding += kEpsilon * std::abs(v[other]) * terms_of(a, other, y);
   }
   if (!(std::abs(excess) > rounding)) return std::nullopt;
-  if (Result result = farkas(y); result.check.passed) return result;
+  Result result = farkas(y);
 
-  // The other basic columns' entries are zero only up to the rounding of y. Where large
-  // coefficients make that too much, aim each a little to its harmless side.
-  for (int i = 0; i < state.rows; ++i) {
-    const int other = state.basic[i];
-    if (other == j || other >= a.columns) continue;
-    const int side = int{std::isinf(state.lower[other])} - int{std::isinf(state.upper[other])};
-    targets[other] = side * 2 * kEpsilon * terms_of(a, other, y);
+  // The other basic columns' entries are zero only up to the rounding of y, which large
+  // coefficients can make too much. So each is aimed a little to its harmless side, if it has one,
+  // and each retry has another scale, and so rounds differently.
+  for (int retry = 0; retry < kMostRetries && retries_left_ > 0; ++retry, --retries_left_) {
+    if (result.check.passed || !(result.check.margin > kLeastMargin)) break;
+    if (result.check.residual > 1e4 * kResidualLimit) break;
+    targets[j] = std::copysign(1 + retry / (kMostRetries + 0.7), excess);
+    for (const int other : std::span(state.basic, state.rows)) {
+      if (other == j || other >= a.columns) continue;
+      const int side = int{std::isinf(state.lower[other])} - int{std::isinf(state.upper[other])};
+      targets[other] = side * 2 * kEpsilon * terms_of(a, other, y);
+    }
+    vertex_.refine_dual(targets, y);
+    result = farkas(y);
   }
-  vertex_.refine_dual(targets, y);
-  if (Result result = farkas(y); result.check.passed) return result;
-  return std::nullopt;
+  if (!result.check.passed) return std::nullopt;
+  return result;
 }
 
 std::optional<std::vector<double>> Claims::ray(int j) const {

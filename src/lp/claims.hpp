@@ -22,7 +22,7 @@ class Claims {
   [[nodiscard]] Result unbounded(const std::vector<double>& ray) const;
 
   /// The proof that basic variable j cannot reach the bound that it violates, if it holds.
-  [[nodiscard]] std::optional<Result> infeasible(int j) const;
+  [[nodiscard]] std::optional<Result> infeasible(int j);
   /// The proof that a pair of bounds is crossed, if one is.
   [[nodiscard]] std::optional<Result> crossed_bounds() const;
   /// The direction in which nonbasic variable j improves the objective, if nothing blocks it.
@@ -35,6 +35,7 @@ class Claims {
   const Given& given_;
   const Program& program_;
   Vertex& vertex_;
+  int retries_left_ = 512;  // Of Farkas vectors, for the whole solve.
 };
 
 }  // namespace pivotry::lp

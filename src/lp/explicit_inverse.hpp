@@ -5,6 +5,7 @@
 
 #include "core/block.hpp"
 #include "core/buffer.hpp"
+#include "lp/program.hpp"
 #include "lp/slots.hpp"
 #include "lp/steps.hpp"
 

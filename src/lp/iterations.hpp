@@ -85,11 +85,15 @@ class Iterations {
   }
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE Stop judge(double pivot, double weight) const {
-    constexpr double kLargestError = 1e-7;
+    constexpr double kLargestError = 1e-7;  // Of the pivot.
+    constexpr double kRounding = 1e-14;     // Of the row's norm. No inverse does much better.
+    constexpr double kLargeNorm = 1e4;
     const double size = std::fabs(pivot);
-    const bool drifted = !(machine_.row_error() <= kLargestError * (size < 1 ? size : 1));
-    if (drifted && !(rules_.fresh && run_.iterations == 0)) return Stop::inaccurate;
-    const bool large = size * size >= rules_.smallest_pivot * rules_.smallest_pivot * weight;
+    const double norm = std::sqrt(weight);
+    const double allowed = kLargestError * (size < 1 ? size : 1) + kRounding * norm;
+    const bool can_improve = !rules_.fresh || run_.iterations > 0;
+    if (can_improve && !(machine_.row_error() <= allowed)) return Stop::inaccurate;
+    const bool large = size >= rules_.smallest_pivot * (1 + norm / kLargeNorm);
     return large ? Stop::none : Stop::small_pivot;
   }
 
@@ -126,6 +130,19 @@ class Iterations {
     };
     const double removed = first == 0 ? 0 : machine_.flip(is_passed, change_of);
 
+    const double bound = direction(pivot) > 0 ? s_.lower[entering] : s_.upper[entering];
+    const double move = (excess - removed) / pivot;
+    machine_.exchange({position, leaving, entering, pivot},
+                      [&](int i, double alpha, double flipped, double new_weight) {
+                        if (i == position) {
+                          s_.basic[i] = entering;
+                          s_.values[i] = (std::isinf(bound) ? 0 : bound) + move;
+                        } else {
+                          s_.values[i] -= flipped + alpha * move;
+                        }
+                        nominate_to_leave(i, s_.basic[i], s_.values[i], new_weight);
+                      });
+
     const double dual_step = excess > 0 ? step : -step;
     machine_.for_each_variable([&](int j) {
       const double reduced = s_.reduced[j] - dual_step * machine_.row_entry(j);
@@ -139,19 +156,6 @@ class Iterations {
         s_.reduced[j] = reduced;
       }
     });
-
-    const double bound = direction(pivot) > 0 ? s_.lower[entering] : s_.upper[entering];
-    const double move = (excess - removed) / pivot;
-    machine_.exchange({position, leaving, entering, pivot},
-                      [&](int i, double alpha, double flipped, double new_weight) {
-                        if (i == position) {
-                          s_.basic[i] = entering;
-                          s_.values[i] = (std::isinf(bound) ? 0 : bound) + move;
-                        } else {
-                          s_.values[i] -= flipped + alpha * move;
-                        }
-                        nominate_to_leave(i, s_.basic[i], s_.values[i], new_weight);
-                      });
     return Stop::none;
   }
 
@@ -191,6 +195,11 @@ class Iterations {
     machine_.meet();
     if (const Stop stop = judge(pivot, weight); stop != Stop::none) return stop;
 
+    machine_.exchange({position, leaving, entering, pivot},
+                      [&](int i, double alpha, double, double) {
+                        if (i == position) s_.basic[i] = entering;
+                        s_.values[i] = i == position ? start + move : s_.values[i] - alpha * move;
+                      });
     machine_.for_each_variable([&](int j) {
       const double share = (j == leaving ? 1 : machine_.row_entry(j)) / pivot;
       const double devex = share * share * reference;
@@ -207,11 +216,6 @@ class Iterations {
       }
       nominate_to_enter(j);
     });
-    machine_.exchange({position, leaving, entering, pivot},
-                      [&](int i, double alpha, double, double) {
-                        if (i == position) s_.basic[i] = entering;
-                        s_.values[i] = i == position ? start + move : s_.values[i] - alpha * move;
-                      });
     return Stop::none;
   }
 

@@ -23,7 +23,7 @@ Index refresh_interval(const Program& program) {
 
 }  // namespace
 
-Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, const Claims& claims,
+Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Claims& claims,
                const Options& options, Clock::time_point start)
     : steps_(steps),
       vertex_(vertex),
@@ -64,6 +64,9 @@ Outcome Phases::run(Phase phase, double tolerance) {
               vertex_.dual_infeasibility(tolerance).count,
               vertex_.dual_infeasibility(tolerance).sum);
     if (run.iterations > 0) report();
+    // Phase 1's objective is minus the sum of the dual infeasibilities. What is left once that is
+    // as small as the perturbation, shifts remove.
+    if (phase == Phase::dual_1 && vertex_.objective() > -100 * tolerance) return Outcome::finished;
     if (const std::optional<Outcome> outcome = respond(run)) return *outcome;
   }
 }

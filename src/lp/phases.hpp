@@ -24,7 +24,7 @@ class Phases {
  public:
   using Clock = std::chrono::steady_clock;
 
-  Phases(const Program& program, Steps& steps, Vertex& vertex, const Claims& claims,
+  Phases(const Program& program, Steps& steps, Vertex& vertex, Claims& claims,
          const Options& options, Clock::time_point start);
 
   /// The vertex's values and reduced costs are up to date before and, if it finished, after. Costs
@@ -55,7 +55,7 @@ class Phases {
   Steps& steps_;
   Vertex& vertex_;
   const Program& program_;
-  const Claims& claims_;
+  Claims& claims_;
   const Options& options_;
   Clock::time_point start_;
   Perturbation perturbation_;

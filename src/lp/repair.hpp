@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "lp/columns.hpp"
+#include "lp/columns_view.hpp"
 
 namespace pivotry::lp {
 

@@ -20,9 +20,9 @@ constexpr std::array kTolerances = {1e-7, 1e-9, 1e-11, 1e-13};
 constexpr double kSettled = 1e-11;
 // Removing one method's perturbation leaves work for the other, and so on.
 constexpr int kMostTurns = 8;
-// A variable at a bound this far out leaves the others no digits. Most such bounds stand for
-// infinity, so they are left out unless the answer turns out to need them.
-constexpr double kFar = 1e12;
+// A variable at a far bound leaves the others few digits, and most such bounds stand for infinity.
+// Each attempt leaves out those beyond one of these, until the answer passes with them all in.
+constexpr std::array kFarBounds = {1e12, kInfinity, 1e5};
 
 class Simplex {
  public:
@@ -33,35 +33,42 @@ class Simplex {
         s_(vertex_.state()),
         claims_(given, program, vertex_),
         phases_(program, steps, vertex_, claims_, options, start),
+        start_(options.start),
         is_warm_(!options.start.columns.empty() || !options.start.rows.empty()) {}
 
   Result solve() {
     if (std::optional<Result> crossed = claims_.crossed_bounds()) return std::move(*crossed);
     vertex_.invert();
-    const bool has_far_bounds = leave_out_far_bounds();
-    Result result = tighten();
-    if (result.status == Status::check_failed && has_far_bounds) {
-      far_ = kInfinity;
+    Result result;
+    std::vector<Index> tried;
+    for (const double far : kFarBounds) {
+      const Index left_out = count_bounds_beyond(far);
+      if (std::ranges::count(tried, left_out) > 0) continue;
+      if (tried.empty() && starts_beyond(far)) continue;
+      tried.push_back(left_out);
+      far_ = left_out > 0 ? far : kInfinity;
       result = tighten();
+      if (result.status != Status::check_failed) break;
     }
     result.iterations = phases_.iterations();
     return result;
   }
 
  private:
+  [[nodiscard]] Index count_bounds_beyond(double far) const {
+    const auto is_beyond = [far](double bound) { return bound >= far && bound != kInfinity; };
+    return std::ranges::count_if(program_.lower, is_beyond, std::negate{}) +
+           std::ranges::count_if(program_.upper, is_beyond);
+  }
+
   // A warm start that stands at a far bound shows that they are needed.
-  bool leave_out_far_bounds() {
-    bool any = false;
-    for (int j = 0; j < s_.variables; ++j) {
-      const bool far_lower = s_.lower[j] <= -kFar && !std::isinf(s_.lower[j]);
-      const bool far_upper = s_.upper[j] >= kFar && !std::isinf(s_.upper[j]);
-      const bool at_one = (far_lower && s_.place[j] == Place::at_lower) ||
-                          (far_upper && s_.place[j] == Place::at_upper);
-      if (is_warm_ && at_one) return false;
-      any |= far_lower || far_upper;
+  [[nodiscard]] bool starts_beyond(double far) const {
+    const int n = program_.columns();
+    for (int j = 0; j < s_.variables && is_warm_; ++j) {
+      const Place place = j < n ? start_.columns[j] : start_.rows[j - n];
+      if (place == s_.place[j] && std::abs(s_.nonbasic_value(j)) >= far) return true;
     }
-    if (any) far_ = kFar;
-    return any;
+    return false;
   }
 
   Result tighten() {
@@ -116,7 +123,7 @@ class Simplex {
       return phases_.run(Phase::primal, tolerance);
     }
     // What a perturbation leaves is quicker shifted away, and then removed by the primal method.
-    if (unboxed_gain > (is_first ? 0 : 1e4 * tolerance) && !getenv("NOPH1")) {
+    if (unboxed_gain > (is_first ? 0 : 1e4 * tolerance)) {
       if (const Outcome outcome = dual_phase_1(tolerance); outcome != Outcome::finished) {
         return outcome;
       }
@@ -129,14 +136,14 @@ class Simplex {
     return phases_.run(Phase::primal, tolerance);
   }
 
-  // Minimises the sum of the dual infeasibilities. That is the same program with each finite bound
-  // moved to 0 and each infinite one to ±1, where flips make any basis dual feasible. Free
-  // variables get a wide box, which drives them into the basis.
+  // Minimises the sum of the dual infeasibilities, and lets no new one arise. That is the same
+  // program with each finite bound moved to 0, and each infinite one to ±1 where the variable is
+  // dual infeasible, so that a flip mends it. A free variable's wide box drives it into the basis.
   Outcome dual_phase_1(double tolerance) {
     constexpr double kFreeBox = 1000;
-    const std::vector<Place> places(s_.place, s_.place + s_.variables);
     for (int j = 0; j < s_.variables; ++j) {
-      const double box = std::isinf(s_.lower[j]) && std::isinf(s_.upper[j]) ? kFreeBox : 1;
+      double box = std::isinf(s_.lower[j]) && std::isinf(s_.upper[j]) ? kFreeBox : 1;
+      if (s_.gain(j) <= tolerance) box = kInfinity;
       s_.lower[j] = std::isinf(s_.lower[j]) ? -box : 0;
       s_.upper[j] = std::isinf(s_.upper[j]) ? box : 0;
       vertex_.settle(j);
@@ -183,6 +190,7 @@ class Simplex {
   const State& s_;
   Claims claims_;
   Phases phases_;
+  const Basis& start_;
   bool is_warm_;
   bool is_computed_ = false;
   double far_ = kInfinity;

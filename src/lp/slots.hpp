@@ -24,8 +24,10 @@ struct Slots {
 /// rows of two slots trade places.
 class SlotChange {
  public:
+  /// With braces, no change.
+  SlotChange() = default;
   PIVOTRY_HOST_DEVICE SlotChange(const Slots& slots, const Swap& swap, int columns)
-      : opens_(swap.leaving >= columns), closes_(swap.entering >= columns) {
+      : opens_(swap.leaving >= columns), closes_(swap.entering >= columns), target_(0), source_(0), arriving_(0), departing_(0) {
     if (!any()) return;
     target_ = closes_ ? slots.slot_of[swap.entering - columns] : slots.active;
     source_ = opens_ ? slots.slot_of[swap.leaving - columns] : slots.active - 1;
@@ -67,10 +69,10 @@ class SlotChange {
  private:
   bool opens_;
   bool closes_;
-  int target_ = 0;
-  int source_ = 0;
-  int arriving_ = 0;
-  int departing_ = 0;
+  int target_;
+  int source_;
+  int arriving_;
+  int departing_;
 };
 
 /// In a dense model, pricing the basic columns serves only to measure the inverse's error, so each

@@ -78,7 +78,7 @@ struct Rules {
   double dual_tolerance = 0;
   /// A ratio test ignores entries below this.
   double negligible = 0;
-  /// The smallest pivot that is taken, over the norm of its row of the inverse.
+  /// The smallest pivot that is taken. It grows where the inverse is large.
   double smallest_pivot = 0;
   /// Whether any variable has two distinct bounds to flip between.
   bool has_boxes = false;

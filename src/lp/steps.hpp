@@ -4,7 +4,6 @@
 #include <memory>
 #include <span>
 
-#include "lp/program.hpp"
 #include "lp/state.hpp"
 #include "pivotry/context.hpp"
 
@@ -13,6 +12,8 @@ class Backend;
 }
 
 namespace pivotry::lp {
+
+struct Program;
 
 /// Overrides for tests and tuning. A zero leaves the choice to the back end.
 struct Tuning {

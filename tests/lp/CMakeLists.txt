@@ -7,6 +7,7 @@ pivotry_add_test(lp_tests
   given_test.cpp
   known.cpp
   known_answers_test.cpp
+  launch_test.cpp
   oracle.cpp
   oracle_test.cpp
   owned_program.cpp

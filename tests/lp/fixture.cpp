@@ -33,7 +33,7 @@ void expect_places(const std::vector<Place>& places, const Numbers& lower, const
     if (places[at] == Place::basic) continue;
     double value = places[at] == Place::at_lower ? lower[at] : upper[at];
     if (places[at] == Place::at_zero) {
-      EXPECT_TRUE(std::isinf(lower[at]) && std::isinf(upper[at])) << at << " has a bound";
+      EXPECT_TRUE(lower[at] <= -1e5 && upper[at] >= 1e5) << at << " has a near bound";
       value = 0;
     }
     EXPECT_TRUE(std::isfinite(value)) << at << " is at a bound that it lacks";
