@@ -91,7 +91,6 @@ std::optional<Result> Claims::crossed_bounds() const {
 
 // The vector is j's row of the inverse, with the sign of the violation.
 std::optional<Result> Claims::infeasible(int j) {
-  constexpr int kMostRetries = 128;
   const State& state = vertex_.state();
   const ColumnsView& a = program_.matrix.view();
   const std::vector<double> v = vertex_.values();
@@ -110,16 +109,22 @@ std::optional<Result> Claims::infeasible(int j) {
   Result result = farkas(y);
 
   // The other basic columns' entries are zero only up to the rounding of y, which large
-  // coefficients can make too much. So each is aimed a little to its harmless side, if it has one,
-  // and each retry has another scale, and so rounds differently.
-  for (int retry = 0; retry < kMostRetries && retries_left_ > 0; ++retry, --retries_left_) {
+  // coefficients can make too much. Each retry rounds differently, with another entry of y scaled
+  // to 1. Every second one also aims those columns a little to their harmless side.
+  for (int retry = 0; retry < 2 * state.rows && retries_left_ > 0; ++retry) {
     if (result.check.passed || !(result.check.margin > kLeastMargin)) break;
     if (result.check.residual > 1e4 * kResidualLimit) break;
-    targets[j] = std::copysign(1 + retry / (kMostRetries + 0.7), excess);
+    if (result.farkas[retry / 2] == 0) continue;
+    --retries_left_;
+    const double size = std::abs(y[retry / 2]);
+    const double scale = std::ldexp(1 / size, std::ilogb(size));
+    const double nudge = retry % 2 == 0 ? 2 * kEpsilon : 0;
+    targets[j] *= scale;
+    for (double& entry : y) entry *= scale;
     for (const int other : std::span(state.basic, state.rows)) {
       if (other == j || other >= a.columns) continue;
       const int side = int{std::isinf(state.lower[other])} - int{std::isinf(state.upper[other])};
-      targets[other] = side * 2 * kEpsilon * terms_of(a, other, y);
+      targets[other] = side * nudge * terms_of(a, other, y);
     }
     vertex_.refine_dual(targets, y);
     result = farkas(y);

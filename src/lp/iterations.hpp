@@ -10,7 +10,7 @@
 //                                  Read that list.
 //   flip(chosen, change)           Lists the variables of the chosen breakpoints as Flips.
 //   for_each_variable(visit), for_each_position(visit)
-//   price(position, visit)         Visits each nonzero (j, α) of the nonbasic part of that row of
+//   price(position, wanted, visit) Visits each wanted (j, α) of the nonbasic part of that row of
 //                                  B⁻¹·[A −I]. After meet(), row_entry(j) gives any entry, and
 //                                  row_error() the largest error seen in the basic part.
 //   solve_column(j, visit)         Visits each (position, α) of column j of B⁻¹·[A −I]. After
@@ -74,8 +74,8 @@ class Iterations {
   // Dual steepest edge. The weights are exact, since every row of the inverse is at hand.
   PIVOTRY_HOST_DEVICE void nominate_to_leave(int position, int j, double value, double weight) {
     const double excess = s_.excess(j, value);
-    if (std::fabs(excess) <= rules_.primal_tolerance || s_.barred[j]) return;
-    machine_.nominate(rank(excess * excess / weight, position));
+    const auto counts = static_cast<Rank>(std::fabs(excess) > rules_.primal_tolerance);
+    if (!s_.barred[j]) machine_.nominate(counts * rank(excess * excess / weight, position));
   }
 
   PIVOTRY_HOST_DEVICE void nominate_to_enter(int j) {
@@ -104,11 +104,13 @@ class Iterations {
     const double weight = machine_.weight(position);
     const double slope = std::fabs(excess) - rules_.primal_tolerance / 2;
     // The way that a variable with entry α must move to reduce the excess.
-    const auto direction = [&](double alpha) { return (alpha > 0) == (excess > 0) ? 1 : -1; };
+    const auto direction = [&](double alpha) { return 1 - 2 * int{(alpha > 0) != (excess > 0)}; };
 
-    machine_.price(position, [&](int j, double alpha) {
+    const auto is_candidate = [&](int j, double alpha) {
+      return (int{std::fabs(alpha) > rules_.negligible} & int{s_.can_move(j, direction(alpha))}) != 0;
+    };
+    machine_.price(position, is_candidate, [&](int j, double alpha) {
       const double size = std::fabs(alpha);
-      if (size <= rules_.negligible || !s_.can_move(j, direction(alpha))) return;
       machine_.post({direction(alpha) * s_.reduced[j] / size, static_cast<float>(size), j},
                     slope_share(size * (s_.upper[j] - s_.lower[j]), slope));
     });
@@ -191,7 +193,7 @@ class Iterations {
     const double pivot = machine_.column_entry(position);
     const double weight = machine_.weight(position);
 
-    machine_.price(position, [](int, double) {});
+    machine_.price(position, [](int, double) { return false; }, [](int, double) {});
     machine_.meet();
     if (const Stop stop = judge(pivot, weight); stop != Stop::none) return stop;
 

@@ -27,7 +27,12 @@ class SlotChange {
   /// With braces, no change.
   SlotChange() = default;
   PIVOTRY_HOST_DEVICE SlotChange(const Slots& slots, const Swap& swap, int columns)
-      : opens_(swap.leaving >= columns), closes_(swap.entering >= columns), target_(0), source_(0), arriving_(0), departing_(0) {
+      : opens_(swap.leaving >= columns),
+        closes_(swap.entering >= columns),
+        target_(0),
+        source_(0),
+        arriving_(0),
+        departing_(0) {
     if (!any()) return;
     target_ = closes_ ? slots.slot_of[swap.entering - columns] : slots.active;
     source_ = opens_ ? slots.slot_of[swap.leaving - columns] : slots.active - 1;
@@ -53,9 +58,10 @@ class SlotChange {
     return 0;
   }
 
-  /// Keeps the active entries of a dense column of A in the order of the slots.
-  PIVOTRY_HOST_DEVICE void update_copy(double* by_slot, const double* by_row) const {
-    by_slot[target_] = opens_ ? by_row[arriving_] : by_slot[source_];
+  /// Keeps the active entries of a dense column of A in the order of the slots. `arriving` is the
+  /// column's entry in the leaving logical's row, and is read only if there is one.
+  PIVOTRY_HOST_DEVICE void update_copy(double* by_slot, const double* arriving) const {
+    by_slot[target_] = opens_ ? *arriving : by_slot[source_];
   }
 
   /// The caller adds growth() to the count.

@@ -35,14 +35,17 @@ struct State {
 
   /// How far `value` lies above variable j's upper bound, or, with a minus sign, below its lower.
   [[nodiscard]] PIVOTRY_HOST_DEVICE double excess(int j, double value) const {
-    if (value > upper[j]) return value - upper[j];
-    return value < lower[j] ? value - lower[j] : 0;
+    const double raised = value > lower[j] ? value : lower[j];
+    return value - (raised < upper[j] ? raised : upper[j]);
   }
 
   /// Whether variable j is nonbasic and free to move up (+1) or down (−1).
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool can_move(int j, int direction) const {
-    const Place start = direction > 0 ? Place::at_lower : Place::at_upper;
-    return (place[j] == start || place[j] == Place::at_zero) && lower[j] != upper[j];
+    // Without a branch on the direction, which no CPU can predict.
+    static_assert(static_cast<int>(Place::at_lower) == 1 && static_cast<int>(Place::at_upper) == 2 &&
+                  static_cast<int>(Place::at_zero) == 3);
+    const unsigned ways = lower[j] == upper[j] ? 0 : static_cast<unsigned>(place[j]);
+    return (ways >> static_cast<unsigned>(direction < 0) & 1) != 0;
   }
 
   /// How fast the objective falls as variable j moves its better way, or 0 if it cannot.

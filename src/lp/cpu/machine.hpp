@@ -13,7 +13,7 @@ namespace pivotry::lp::cpu {
 
 /// The vectors that a basis and a machine pass between them.
 struct Vectors {
-  Vectors(int rows, int variables) : row(variables), column(rows), flipped(rows) {}
+  Vectors(int rows, int variables) : row(variables), column(rows), flipped(rows), wanted(variables) {}
 
   /// A row of B⁻¹·[A −I]. It is 1 and zeros in the basic part but for rounding, and a basis may
   /// leave any of those entries exact.
@@ -22,6 +22,9 @@ struct Vectors {
   std::vector<double> column;
   std::vector<double> flipped;
   std::vector<Flip> flips;
+
+  /// The machine's own.
+  std::vector<int> wanted;
   std::vector<Breakpoint> breakpoints;
   std::vector<std::uint32_t> shares;
 };
@@ -100,8 +103,8 @@ class Machine {
     for (int i = 0; i < s_.rows; ++i) visit(i);
   }
 
-  template <class Visit>
-  void price(int position, Visit visit) {
+  template <class Wanted, class Visit>
+  void price(int position, Wanted wanted, Visit visit) {
     clear_lists();
     basis_.price(s_, position);
     row_error_ = 0;
@@ -109,9 +112,12 @@ class Machine {
       const double error = std::exchange(v_.row[s_.basic[i]], 0) - (i == position ? 1 : 0);
       if (!(std::abs(error) <= row_error_)) row_error_ = std::abs(error);
     });
+    int count = 0;
     for_each_variable([&](int j) {
-      if (v_.row[j] != 0) visit(j, v_.row[j]);
+      v_.wanted[count] = j;
+      count += int{wanted(j, v_.row[j])};
     });
+    for (const int j : std::span(v_.wanted).first(count)) visit(j, v_.row[j]);
   }
 
   template <class Visit>

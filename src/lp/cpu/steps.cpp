@@ -3,7 +3,7 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <numeric>
+#include <cstring>
 
 #include "core/blas.hpp"
 #include "lp/cpu/kernels.hpp"
@@ -32,6 +32,18 @@ void share_out(Index count, Index entries, Body body) {
   }
 }
 
+// Gives the rows another stride where they lie. What a row gains is zero.
+void restride(core::Block<double>& block, Index stride) {
+  const Index kept = std::min(stride, block.stride);
+  for (Index step = 0; step < block.rows; ++step) {
+    const Index i = stride < block.stride ? step : block.rows - 1 - step;
+    double* const row = block.data + i * stride;
+    std::memmove(row, &block(i, 0), kept * sizeof(double));
+    std::fill(row + kept, row + stride, 0.0);
+  }
+  block.columns = block.stride = stride;
+}
+
 class Inverse final : public ExplicitInverse {
  public:
   Inverse(Context& context, const Program& program)
@@ -48,13 +60,14 @@ class Inverse final : public ExplicitInverse {
   }
 
   [[nodiscard]] int iterations_per_run() const override {
-    const Index entries = inverse_.rows * inverse_.stride + a_.entries();
+    const Index entries = inverse_.rows * stride_for(program_) + a_.entries();
     return static_cast<int>(std::clamp<Index>((Index{1} << 28) / (entries + 1), 4, 128));
   }
 
   [[nodiscard]] double weight(int position) const { return weights_.data()[position]; }
 
   void price(const State& state, int position) {
+    fit_stride();
     const int n = a_.columns;
     const int leaving = state.basic[position];
     std::fill_n(std::copy_n(&inverse_(position, 0), slots_.active, pivot_row_),
@@ -77,6 +90,7 @@ class Inverse final : public ExplicitInverse {
         row[j] = sum;
       }
     });
+    pending_ = {};
   }
 
   void solve_column(const State& state, int j) {
@@ -100,11 +114,7 @@ class Inverse final : public ExplicitInverse {
       for (Index i = group.first; i < group.last; ++i) update_row(state, swap, change, i);
     });
     if (!change.any()) return;
-    share_out(active_columns_.rows, active_columns_.rows * slots_.active, [&](Range share) {
-      for (Index j = share.first; j < share.last; ++j) {
-        change.update_copy(&active_columns_(j, 0), a_.values + a_.start(j));
-      }
-    });
+    pending_ = change;
     change.permute(slots_);
     slots_.active += change.growth();
   }
@@ -113,27 +123,43 @@ class Inverse final : public ExplicitInverse {
   [[nodiscard]] Index padded_rows() const { return core::round_up(a_.rows, kPadding); }
   [[nodiscard]] Index length() const { return core::round_up(slots_.active, kPadding); }
 
+  [[nodiscard]] Index snug_stride() const {
+    const Index stride = core::round_up(slots_.active + slots_.active / 32 + kPadding, kPadding);
+    return std::min(stride % 128 == 0 ? stride + kPadding : stride, stride_for(program_));
+  }
+
+  // The CPU prefetches past the end of a row, so gaps between rows would cost as much to read as
+  // entries do. The rows are moved closer together or further apart as the slots come and go.
+  void fit_stride() {
+    const Index stride = snug_stride();
+    const bool too_loose = inverse_.stride > stride + stride / 16 + kPadding;
+    if (slots_.active < inverse_.stride && !too_loose) return;
+    for (core::Block<double>* const block : {&inverse_, &active_columns_}) restride(*block, stride);
+  }
+
+  // It also makes the last exchange's change to the columns, while each is in the cache anyway.
   void price_dense(const State& state, int position, Range share) {
+    constexpr Index kAhead = 16;
     const int leaving = state.basic[position];
+    const int own_row = leaving - a_.columns;
     std::array<Index, kGroup> waiting{};
     int count = 0;
     const auto flush = [&] {
       RowGroup rows{};
       for (int i = 0; i < kGroup; ++i) rows[i] = &active_columns_(waiting[i < count ? i : 0], 0);
       const auto sums = kernels_.dots(rows, pivot_row_, length());
-      for (int i = 0; i < count; ++i) vectors_.row[waiting[i]] += sums[i];
+      for (int i = 0; i < count; ++i) vectors_.row[waiting[i]] = sums[i] - own_entries_[waiting[i]];
       count = 0;
     };
-    // These are far apart in memory, so they have a loop in which many are fetched at once.
     for (Index j = share.first; j < share.last; ++j) {
-      vectors_.row[j] = leaving < a_.columns ? 0 : -a_.values[a_.start(j) + leaving - a_.columns];
-    }
-    for (Index j = share.first; j < share.last; ++j) {
-      if (state.place[j] == Place::basic && !is_sampled(static_cast<int>(j), position)) {
-        vectors_.row[j] = j == leaving ? 1 : 0;
-        continue;
+      if (own_row >= 0 && j + kAhead < share.last) {
+        __builtin_prefetch(a_.values + a_.start(j + kAhead) + own_row);
       }
-      waiting[count++] = j;
+      if (pending_.any()) pending_.update_copy(&active_columns_(j, 0), &own_entries_[j]);
+      own_entries_[j] = own_row < 0 ? 0 : a_.values[a_.start(j) + own_row];
+      vectors_.row[j] = j == leaving ? 1 : 0;
+      waiting[count] = j;
+      count += int{state.place[j] != Place::basic} | int{is_sampled(static_cast<int>(j), position)};
       if (count == kGroup) flush();
     }
     if (count > 0) flush();
@@ -213,6 +239,9 @@ class Inverse final : public ExplicitInverse {
 
   void gather(const State& state, core::Block<double> inactive) override {
     const int k = slots_.active;
+    pending_ = {};
+    inverse_.columns = inverse_.stride = snug_stride();
+    active_columns_.columns = active_columns_.stride = inverse_.stride;
     share_out(a_.rows, inverse_.rows * inverse_.stride, [&](Range share) {
       std::fill_n(inverse_.data + share.first * inverse_.stride, share.size() * inverse_.stride,
                   0.0);
@@ -259,6 +288,10 @@ class Inverse final : public ExplicitInverse {
   double* flips_;
   std::vector<int> entering_slots_;
   std::vector<int> flip_slots_;
+  // For a dense model: the row of A whose logical was last priced, and the change that the active
+  // columns have yet to get.
+  std::vector<double> own_entries_ = std::vector<double>(active_columns_.rows);
+  SlotChange pending_{};
 };
 
 }  // namespace

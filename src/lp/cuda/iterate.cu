@@ -28,9 +28,11 @@ auto kernel_for(const Grid& grid) {
 
 Grid plan_grid(const cuda::Backend& backend, const ColumnsView& a, const Tuning& tuning) {
   const cuda::Limits& limits = backend.limits();
-  const int useful_blocks = std::clamp(std::max(a.rows / 4, a.columns / 32), 1, limits.multiprocessors);
+  const int useful_blocks =
+      std::clamp(std::max(a.rows / 4, a.columns / 32), 1, limits.multiprocessors);
   const std::size_t bytes = BlockVectors::bytes(a.rows);
-  const bool fits = bytes + sizeof(BlockRoom) <= static_cast<std::size_t>(limits.shared_bytes_per_block);
+  const bool fits =
+      bytes + sizeof(BlockRoom) <= static_cast<std::size_t>(limits.shared_bytes_per_block);
   return {.blocks = tuning.blocks != 0 ? tuning.blocks : useful_blocks,
           .threads = tuning.threads_per_block != 0 ? tuning.threads_per_block : kMostThreads,
           .vector_bytes = bytes,
@@ -41,11 +43,13 @@ void iterate(cuda::Backend& backend, const Grid& grid, Method method, const Arra
              const State& state, const Rules& rules) {
   cuda::check(cudaMemsetAsync(arrays.boards, 0, kBoards * sizeof(Board), backend.stream()),
               "clearing memory");
-  cuda::launch(backend, "iterate_simplex",
-               method == Method::dual ? kernel_for<Method::dual>(grid) : kernel_for<Method::primal>(grid),
-               {grid.blocks, grid.threads, sizeof(BlockRoom) + (grid.vectors_are_shared ? grid.vector_bytes : 0),
-                cuda::Grouping::cooperative},
-               arrays, state, rules);
+  cuda::launch(
+      backend, "iterate_simplex",
+      method == Method::dual ? kernel_for<Method::dual>(grid) : kernel_for<Method::primal>(grid),
+      {grid.blocks, grid.threads,
+       sizeof(BlockRoom) + (grid.vectors_are_shared ? grid.vector_bytes : 0),
+       cuda::Grouping::cooperative},
+      arrays, state, rules);
 }
 
 }  // namespace pivotry::lp::gpu

@@ -90,8 +90,8 @@ class Machine : public Meeting {
   [[nodiscard]] __device__ double column_entry(int i) const { return arrays_.column[i]; }
   [[nodiscard]] __device__ double weight(int i) const { return arrays_.weights[i]; }
 
-  template <class Visit>
-  __device__ void price(int position, Visit visit) {
+  template <class Wanted, class Visit>
+  __device__ void price(int position, Wanted wanted, Visit visit) {
     const int leaving = s_.basic[position];
     const double* const row = &arrays_.inverse(position, 0);
     in_block((active_ + 1) & ~1, [&](int slot) { v_.pivot_row()[slot] = row[slot]; });
@@ -103,7 +103,7 @@ class Machine : public Meeting {
         alpha = 0;
       }
       arrays_.row[j] = alpha;
-      if (alpha != 0) visit(j, alpha);
+      if (wanted(j, alpha)) visit(j, alpha);
     };
     const int own_row = leaving - a_.columns;
     by_last_threads(share_of(a_.rows),
@@ -186,7 +186,7 @@ class Machine : public Meeting {
     });
     if (a_.dense() && change.any()) {
       by_last_threads(share_of(a_.columns), [&](int j) {
-        change.update_copy(&arrays_.active_columns(j, 0), a_.values + a_.start(j));
+        change.update_copy(&arrays_.active_columns(j, 0), a_.values + a_.start(j) + max(swap.leaving - a_.columns, 0));
       });
     }
     active_ += change.growth();
@@ -206,7 +206,8 @@ class Machine : public Meeting {
 
   template <class Body>
   __device__ static void in_block(int count, Body body) {
-    for (int i = static_cast<int>(threadIdx.x); i < count; i += static_cast<int>(blockDim.x)) body(i);
+    for (int i = static_cast<int>(threadIdx.x); i < count; i += static_cast<int>(blockDim.x))
+      body(i);
   }
 
   // The last warps are the likeliest to have no row or column to work on meanwhile.
@@ -248,7 +249,9 @@ class Machine : public Meeting {
     in_block((count * kLanes + cuda::kWarpSize - 1) & -cuda::kWarpSize, [&](int task) {
       const int at = task / kLanes;
       double sum = 0;
-      const auto add = [&](int i, double value) { sum += value * entry_of(v_.pivot_row(), own_row, i); };
+      const auto add = [&](int i, double value) {
+        sum += value * entry_of(v_.pivot_row(), own_row, i);
+      };
       if (at < count) a_.for_each(first + at, add, task % kLanes, kLanes);
       sum = sum_over_lanes<kLanes>(sum);
       if (at < count && task % kLanes == 0) room_.sums[at] = sum;
@@ -271,7 +274,8 @@ class Machine : public Meeting {
       for (int at = 0; at < (a_.dense() ? count : 0); ++at) {
         const int j = room_.flip_variables[at];
         const double logical = j - a_.columns == i ? -1 : 0;
-        sum += room_.flip_changes[at] * (j < a_.columns ? a_.values[Index{j} * a_.rows + i] : logical);
+        sum +=
+            room_.flip_changes[at] * (j < a_.columns ? a_.values[Index{j} * a_.rows + i] : logical);
       }
       v_.flips()[v_.slot_of()[i]] = sum;
     });
@@ -306,8 +310,8 @@ class Machine : public Meeting {
     if (a_.dense()) return times_vector(i, own_row, v_.entering());
     double sum = 0;
     a_.for_each(
-        j, [&](int at, double value) { sum += value * entry_of(row, own_row, at); }, cuda::lane_id(),
-        cuda::kWarpSize);
+        j, [&](int at, double value) { sum += value * entry_of(row, own_row, at); },
+        cuda::lane_id(), cuda::kWarpSize);
     return sum_over_lanes(sum);
   }
 

@@ -50,7 +50,9 @@ class Meeting {
   __device__ void nominate(Rank candidate) { leader_ = candidate > leader_ ? candidate : leader_; }
   [[nodiscard]] __device__ Rank winner() const { return room_.agreed.leader; }
 
-  __device__ void note_error(double error) { raise(room_.ours.row_error, fabsf(static_cast<float>(error))); }
+  __device__ void note_error(double error) {
+    raise(room_.ours.row_error, fabsf(static_cast<float>(error)));
+  }
   [[nodiscard]] __device__ double row_error() const { return room_.agreed.row_error; }
 
   __device__ void post(const Breakpoint& point, std::uint32_t share) {

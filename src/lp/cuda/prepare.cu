@@ -33,7 +33,8 @@ __global__ void copy_active_entries(Arrays arrays) {
   if (j >= arrays.active_columns.rows) return;
   const double* const column = arrays.a.values + arrays.a.start(j);
   for (int slot = cuda::lane_id(); slot < arrays.active_columns.stride; slot += cuda::kWarpSize) {
-    arrays.active_columns(j, slot) = slot < arrays.slots.active ? column[arrays.slots.row_at[slot]] : 0;
+    arrays.active_columns(j, slot) =
+        slot < arrays.slots.active ? column[arrays.slots.row_at[slot]] : 0;
   }
 }
 
@@ -64,8 +65,8 @@ void gather(cuda::Backend& backend, const Arrays& arrays, const int* basic,
 }
 
 void weigh_rows(cuda::Backend& backend, const Arrays& arrays) {
-  cuda::launch(backend, "weigh_inverse_rows", weigh_inverse_rows, warp_for_each(arrays.inverse.rows),
-               arrays);
+  cuda::launch(backend, "weigh_inverse_rows", weigh_inverse_rows,
+               warp_for_each(arrays.inverse.rows), arrays);
 }
 
 }  // namespace pivotry::lp::gpu

@@ -41,7 +41,8 @@ class Inverse final : public ExplicitInverse {
       indices_ = Buffer<int>(backend, std::span(a.indices, a.entries()));
     }
     if (!grid.vectors_are_shared) {
-      block_vectors_ = Buffer<std::byte>(backend, static_cast<Index>(grid.blocks * grid.vector_bytes));
+      block_vectors_ =
+          Buffer<std::byte>(backend, static_cast<Index>(grid.blocks * grid.vector_bytes));
     }
   }
 
