@@ -21,6 +21,16 @@ void normalise(std::vector<double>& v) {
   }
 }
 
+// v / |unit|, rounded to so many bits.
+std::vector<double> divided(std::vector<double> v, double unit, int bits) {
+  for (double& entry : v) {
+    int exponent = 0;
+    const double fraction = std::frexp(entry / std::abs(unit), &exponent);
+    entry = std::ldexp(std::round(std::ldexp(fraction, bits)), exponent - bits);
+  }
+  return v;
+}
+
 // Σᵢ |aᵢⱼ·yᵢ|, which bounds what rounding y does to variable j's entry of [A −I]ᵀ·y.
 double terms_of(const ColumnsView& a, int j, std::span<const double> y) {
   if (j >= a.columns) return std::abs(y[j - a.columns]);
@@ -107,30 +117,31 @@ std::optional<Result> Claims::infeasible(int j) {
   }
   if (!(std::abs(excess) > rounding)) return std::nullopt;
   Result result = farkas(y);
+  if (result.check.passed) return result;
 
   // The other basic columns' entries are zero only up to the rounding of y, which large
-  // coefficients can make too much. Each retry rounds differently, with another entry of y scaled
-  // to 1. Every second one also aims those columns a little to their harmless side.
-  for (int retry = 0; retry < 2 * state.rows && retries_left_ > 0; ++retry) {
-    if (result.check.passed || !(result.check.margin > kLeastMargin)) break;
-    if (result.check.residual > 1e4 * kResidualLimit) break;
-    if (result.farkas[retry / 2] == 0) continue;
-    --retries_left_;
-    const double size = std::abs(y[retry / 2]);
-    const double scale = std::ldexp(1 / size, std::ilogb(size));
-    const double nudge = retry % 2 == 0 ? 2 * kEpsilon : 0;
-    targets[j] *= scale;
-    for (double& entry : y) entry *= scale;
-    for (const int other : std::span(state.basic, state.rows)) {
-      if (other == j || other >= a.columns) continue;
-      const int side = int{std::isinf(state.lower[other])} - int{std::isinf(state.upper[other])};
-      targets[other] = side * nudge * terms_of(a, other, y);
-    }
-    vertex_.refine_dual(targets, y);
-    result = farkas(y);
+  // coefficients can make too much. So each is aimed a little to its harmless side, if it has one.
+  std::vector<double> aimed = y;
+  for (const int other : std::span(state.basic, state.rows)) {
+    if (other == j || other >= a.columns) continue;
+    const int side = int{std::isinf(state.lower[other])} - int{std::isinf(state.upper[other])};
+    targets[other] = side * 2 * kEpsilon * terms_of(a, other, y);
   }
-  if (!result.check.passed) return std::nullopt;
-  return result;
+  vertex_.refine_dual(targets, aimed);
+  if (Result retry = farkas(aimed); retry.check.passed) return retry;
+
+  // Other scales round differently. With whole coefficients, one often needs no rounding at all.
+  if (!(result.check.margin > kLeastMargin) || result.check.residual > 1e4 * kResidualLimit) {
+    return std::nullopt;
+  }
+  for (int i = 0; i < state.rows && retries_left_ > 0; ++i) {
+    if (result.farkas[i] == 0) continue;
+    --retries_left_;
+    for (Result retry : {farkas(divided(aimed, y[i], 53)), farkas(divided(y, y[i], 46))}) {
+      if (retry.check.passed) return retry;
+    }
+  }
+  return std::nullopt;
 }
 
 std::optional<std::vector<double>> Claims::ray(int j) const {

@@ -35,7 +35,7 @@ class Claims {
   const Given& given_;
   const Program& program_;
   Vertex& vertex_;
-  int retries_left_ = 256;  // Of Farkas vectors, for the whole solve.
+  int retries_left_ = 128;  // Of Farkas vectors, for the whole solve.
 };
 
 }  // namespace pivotry::lp

@@ -107,7 +107,8 @@ class Iterations {
     const auto direction = [&](double alpha) { return 1 - 2 * int{(alpha > 0) != (excess > 0)}; };
 
     const auto is_candidate = [&](int j, double alpha) {
-      return (int{std::fabs(alpha) > rules_.negligible} & int{s_.can_move(j, direction(alpha))}) != 0;
+      return (int{std::fabs(alpha) > rules_.negligible} & int{s_.can_move(j, direction(alpha))}) !=
+             0;
     };
     machine_.price(position, is_candidate, [&](int j, double alpha) {
       const double size = std::fabs(alpha);

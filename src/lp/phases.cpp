@@ -2,8 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
-#include <cstdlib>
+#include <tuple>
 
 #include "pivotry/error.hpp"
 
@@ -56,13 +55,6 @@ Outcome Phases::run(Phase phase, double tolerance) {
     const Run run = vertex_.iterate(method, rules_);
     if (limit && run.stop == Stop::none) return *limit;
     iterations_ += run.iterations;
-    if (getenv("LPTRACE"))
-      fprintf(stderr, "phase %d tol %g it %ld stop %d var %d obj %.12g pinf %d %g dinf %d %g\n",
-              int(phase), tolerance, iterations_, int(run.stop), run.variable, vertex_.objective(),
-              vertex_.primal_infeasibility(tolerance).count,
-              vertex_.primal_infeasibility(tolerance).sum,
-              vertex_.dual_infeasibility(tolerance).count,
-              vertex_.dual_infeasibility(tolerance).sum);
     if (run.iterations > 0) report();
     // Phase 1's objective is minus the sum of the dual infeasibilities. What is left once that is
     // as small as the perturbation, shifts remove.
@@ -119,6 +111,7 @@ std::optional<Outcome> Phases::prove_unblocked(int variable) {
       ray_ = std::move(*ray);
       return Outcome::has_ray;
     }
+    if (lacks_bounds_) return Outcome::gave_up;
   } else if (phase_ == Phase::dual_2) {
     if (auto proof = claims_.infeasible(variable)) {
       proof_ = std::move(*proof);
@@ -135,7 +128,6 @@ void Phases::recompute() {
     return vertex_.compute_reduced_costs() && values_settled;
   };
   if (compute() || vertex_.is_fresh()) return;
-  if (getenv("LPTRACE")) fprintf(stderr, "unsettled\n");
   vertex_.invert();
   compute();
 }

@@ -17,7 +17,7 @@ enum class Outcome : std::uint8_t {
   infeasible,  ///< proof() holds.
   has_ray,     ///< ray() holds, though there may be no feasible point.
   limit,       ///< One of the caller's.
-  gave_up,     ///< The allowance of iterations ran out.
+  gave_up,     ///< The allowance of iterations ran out, or a bound that was left out is needed.
 };
 
 class Phases {
@@ -34,6 +34,10 @@ class Phases {
   void recompute();
   /// Gives up after this many more iterations.
   void allow(Index iterations) { allowed_ = iterations_ + iterations; }
+
+  /// While some of the model's bounds are left out, a ray that does not hold shows that one is
+  /// needed.
+  void set_lacks_bounds(bool lacks) { lacks_bounds_ = lacks; }
 
   [[nodiscard]] Index iterations() const { return iterations_; }
   [[nodiscard]] const Result& proof() const { return proof_; }
@@ -61,6 +65,7 @@ class Phases {
   Perturbation perturbation_;
   Index iterations_ = 0;
   Index allowed_ = 0;
+  bool lacks_bounds_ = false;
   Result proof_;
   std::vector<double> ray_;
 

@@ -47,6 +47,7 @@ class Simplex {
       if (tried.empty() && starts_beyond(far)) continue;
       tried.push_back(left_out);
       far_ = left_out > 0 ? far : kInfinity;
+      phases_.set_lacks_bounds(left_out > 0);
       result = tighten();
       if (result.status != Status::check_failed) break;
     }

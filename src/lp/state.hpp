@@ -42,8 +42,8 @@ struct State {
   /// Whether variable j is nonbasic and free to move up (+1) or down (−1).
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool can_move(int j, int direction) const {
     // Without a branch on the direction, which no CPU can predict.
-    static_assert(static_cast<int>(Place::at_lower) == 1 && static_cast<int>(Place::at_upper) == 2 &&
-                  static_cast<int>(Place::at_zero) == 3);
+    static_assert(static_cast<int>(Place::at_lower) == 1 &&
+                  static_cast<int>(Place::at_upper) == 2 && static_cast<int>(Place::at_zero) == 3);
     const unsigned ways = lower[j] == upper[j] ? 0 : static_cast<unsigned>(place[j]);
     return (ways >> static_cast<unsigned>(direction < 0) & 1) != 0;
   }

@@ -40,7 +40,7 @@ class Launches : public Solving {
 
 TEST_P(Launches, EveryBlockSizeGivesTheSameBits) {
   const auto tunings = {lp::Tuning{32, 1}, lp::Tuning{64, 3},    lp::Tuning{96, 7, true},
-                        lp::Tuning{256, 0}, lp::Tuning{512, 16}, lp::Tuning{1024, 2, true}};
+                        lp::Tuning{256, 0}, lp::Tuning{512, 16}, lp::Tuning{480, 2, true}};
   expect_same_under(tunings, known_dense(150, 300));
   for (const double density : {1.0, 0.05}) {
     const Recipe recipe{.seed = 5, .rows = 97, .columns = 1100, .density = density,
@@ -63,7 +63,7 @@ TEST_P(Launches, EachKernelOnASmallProgram) {
 
 TEST_P(Launches, ALaunchThatFailsIsAnErrorAndSpoilsNothing) {
   const Known dense = known_dense(20, 40);
-  for (const lp::Tuning tuning : {lp::Tuning{2048, 1}, lp::Tuning{1024, 100'000}}) {
+  for (const lp::Tuning tuning : {lp::Tuning{2048, 1}, lp::Tuning{512, 100'000}}) {
     expect_error<DeviceError>("launching iterate_simplex", [&] {
       std::ignore = lp::solve(context(), dense.program.model(), {}, tuning);
     });

@@ -13,7 +13,8 @@ namespace pivotry::lp::cpu {
 
 /// The vectors that a basis and a machine pass between them.
 struct Vectors {
-  Vectors(int rows, int variables) : row(variables), column(rows), flipped(rows), wanted(variables) {}
+  Vectors(int rows, int variables)
+      : row(variables), column(rows), flipped(rows), wanted(variables) {}
 
   /// A row of B⁻¹·[A −I]. It is 1 and zeros in the basic part but for rounding, and a basis may
   /// leave any of those entries exact.

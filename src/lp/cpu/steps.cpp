@@ -1,36 +1,17 @@
 // The explicit inverse on the CPU. An iteration is two passes that the threads share: one prices
-// the columns, and one updates the rows. A thread keeps the same share, so it stays in its cache.
-#include <omp.h>
-
+// the columns, and one updates the rows.
 #include <algorithm>
 #include <cstring>
 
 #include "core/blas.hpp"
 #include "lp/cpu/kernels.hpp"
 #include "lp/cpu/machine.hpp"
+#include "lp/cpu/sharing.hpp"
 #include "lp/explicit_inverse.hpp"
 
 namespace pivotry::lp {
 namespace cpu {
 namespace {
-
-using core::Range;
-
-// Calls body(share) for each thread's share of [0, count), if `entries` repay the threads.
-template <class Body>
-void share_out(Index count, Index entries, Body body) {
-  constexpr Index kEntriesPerThread = Index{1} << 15;
-  if (entries < 2 * kEntriesPerThread || omp_get_max_threads() == 1) {
-    body(Range{0, count});
-    return;
-  }
-#pragma omp parallel
-  {
-    const Index threads = std::min<Index>(omp_get_num_threads(), entries / kEntriesPerThread);
-    const Index thread = omp_get_thread_num();
-    if (thread < threads) body(Range{count * thread / threads, count * (thread + 1) / threads});
-  }
-}
 
 // Gives the rows another stride where they lie. What a row gains is zero.
 void restride(core::Block<double>& block, Index stride) {
@@ -79,7 +60,8 @@ class Inverse final : public ExplicitInverse {
     if (leaving >= n) row[leaving] = 1;
 
     const Index entries = a_.dense() ? Index{n} * slots_.active : 4 * a_.entries();
-    share_out(n, entries, [&](Range share) {
+    backward_ = !backward_;
+    sweep(n, entries, backward_, [&](Range share) {
       if (a_.dense()) {
         price_dense(state, position, share);
         return;
@@ -195,7 +177,7 @@ class Inverse final : public ExplicitInverse {
 
   template <class Body>
   void for_each_group(Body body) const {
-    share_out(a_.rows, inverse_.rows * slots_.active, [&](Range share) {
+    sweep(a_.rows, inverse_.rows * slots_.active, backward_, [&](Range share) {
       for (Index first = share.first; first < share.last; first += kGroup) {
         body(Range{first, share.last}.head(kGroup));
       }
@@ -292,6 +274,7 @@ class Inverse final : public ExplicitInverse {
   // columns have yet to get.
   std::vector<double> own_entries_ = std::vector<double>(active_columns_.rows);
   SlotChange pending_{};
+  bool backward_ = false;
 };
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 #include <cooperative_groups.h>
 
-#include "cuda/warp.cuh"
 #include "lp/cuda/kernels.hpp"
+#include "lp/cuda/shares.cuh"
 
 namespace pivotry::lp::gpu {
 
@@ -65,11 +65,7 @@ class Meeting {
 
   template <class Visit>
   __device__ void for_each_breakpoint(Visit visit) const {
-    const int count = room_.agreed.breakpoints;
-#pragma unroll 2
-    for (int at = static_cast<int>(threadIdx.x); at < count; at += static_cast<int>(blockDim.x)) {
-      visit(at, breakpoint(at));
-    }
+    by_threads(room_.agreed.breakpoints, [&](int at) { return breakpoint(at); }, visit);
   }
 
   template <class Key>
@@ -86,10 +82,11 @@ class Meeting {
   __device__ int first_bucket_not_passed() {
     constexpr int kGroup = cuda::kWarpSize;
     static_assert(kBuckets == kGroup * kGroup);
-    for_each_breakpoint([&](int at, const Breakpoint& point) {
-      unsigned* const fall = &room_.falls[bucket_of(point)];
-      const unsigned share = arrays_.shares[at];
-      if (atomicAdd(fall, share) >= kWholeSlope) atomicSub(fall, share);  // So it cannot wrap.
+    const auto load = [&](int at) { return Fall{breakpoint(at), arrays_.shares[at]}; };
+    by_threads(room_.agreed.breakpoints, load, [&](int, const Fall& fall) {
+      unsigned* const sum = &room_.falls[bucket_of(fall.point)];
+      // A full bucket stays as it is, so it cannot wrap.
+      if (atomicAdd(sum, fall.share) >= kWholeSlope) atomicSub(sum, fall.share);
     });
     __syncthreads();
     for (unsigned bucket = threadIdx.x; bucket < kBuckets; bucket += blockDim.x) {
@@ -138,6 +135,11 @@ class Meeting {
   }
 
  private:
+  struct Fall {
+    Breakpoint point;
+    unsigned share;
+  };
+
   // Non-negative floats are ordered as their bits are, with NaN above them all.
   __device__ static void raise(float& largest, float value) {
     atomicMax(reinterpret_cast<unsigned*>(&largest), __float_as_uint(value));

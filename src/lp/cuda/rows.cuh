@@ -2,7 +2,8 @@
 // the launch, so the bits never depend on it. All lanes call, and all get the result.
 #pragma once
 
-#include "cuda/warp.cuh"
+#include "cuda/read_once.cuh"
+#include "lp/cuda/shares.cuh"
 
 namespace pivotry::lp::gpu {
 
@@ -15,35 +16,41 @@ __device__ inline double sum_over_lanes(double value) {
   return value;
 }
 
-/// Calls visit(at, pair) for this lane's pairs of a row, which is zero from `length` to an even
-/// length. Several loads are on their way before the first is used.
-template <class Visit>
-__device__ void for_each_pair(const double* row, int length, Visit visit) {
-  constexpr int kInFlight = 5;
-  const auto* const pairs = reinterpret_cast<const double2*>(row);
-  const int count = (length + 1) / 2;
-  for (int first = cuda::lane_id(); first < count; first += kInFlight * cuda::kWarpSize) {
-    double2 loaded[kInFlight];
-#pragma unroll
-    for (int i = 0; i < kInFlight; ++i) {
-      const int at = first + i * cuda::kWarpSize;
-      loaded[i] = at < count ? pairs[at] : double2{};
-    }
-#pragma unroll
-    for (int i = 0; i < kInFlight; ++i) {
-      const int at = first + i * cuda::kWarpSize;
-      if (at < count) visit(at, loaded[i]);
-    }
-  }
+__device__ inline const double2* pairs_of(const double* v) {
+  return reinterpret_cast<const double2*>(v);
 }
 
-__device__ inline double dot(const double* row, const double* v, int length) {
+/// Calls visit(at, pair) for this lane's pairs of a row, which is zero from `length` to an even
+/// length.
+template <bool kReadOnce = false, class Visit>
+__device__ void for_each_pair(const double* row, int length, Visit visit) {
+  constexpr int kInFlight = 12;
+  const auto load = [pairs = pairs_of(row)](int at) {
+    return kReadOnce ? cuda::read_once(pairs + at) : pairs[at];
+  };
+  in_batches<kInFlight>(cuda::lane_id(), (length + 1) / 2, cuda::kWarpSize, load, visit);
+}
+
+template <bool kReadOnce = false>
+__device__ double dot(const double* row, const double* v, int length) {
   double2 sum{};
-  for_each_pair(row, length, [&](int at, double2 entry) {
-    const double2 factor = reinterpret_cast<const double2*>(v)[at];
+  for_each_pair<kReadOnce>(row, length, [&](int at, double2 entry) {
+    const double2 factor = pairs_of(v)[at];
     sum = {fma(entry.x, factor.x, sum.x), fma(entry.y, factor.y, sum.y)};
   });
   return sum_over_lanes(sum.x + sum.y);
+}
+
+/// The products with two vectors, in one pass.
+__device__ inline double2 dots(const double* row, const double* u, const double* v, int length) {
+  double2 sums{};
+  for_each_pair(row, length, [&](int at, double2 entry) {
+    const double2 first = pairs_of(u)[at];
+    const double2 second = pairs_of(v)[at];
+    sums = {fma(entry.x, first.x, fma(entry.y, first.y, sums.x)),
+            fma(entry.x, second.x, fma(entry.y, second.y, sums.y))};
+  });
+  return {sum_over_lanes(sums.x), sum_over_lanes(sums.y)};
 }
 
 /// row ← kept · row − multiple · v. Returns its new squared norm.
@@ -51,7 +58,7 @@ __device__ inline double subtract(double* row, double kept, double multiple, con
                                   int length) {
   double2 norm{};
   for_each_pair(row, length, [&](int at, double2 entry) {
-    const double2 other = reinterpret_cast<const double2*>(v)[at];
+    const double2 other = pairs_of(v)[at];
     entry = {fma(-multiple, other.x, kept * entry.x), fma(-multiple, other.y, kept * entry.y)};
     reinterpret_cast<double2*>(row)[at] = entry;
     norm = {fma(entry.x, entry.x, norm.x), fma(entry.y, entry.y, norm.y)};
