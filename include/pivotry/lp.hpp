@@ -120,7 +120,7 @@ struct [[nodiscard]] Result : Solution {
   Check check = {};
 };
 
-/// Solves the model and proves the answer. The same model, options and device give the same bits,
+/// Solves the model and proves the answer. The same model, options, device and thread count give the same bits,
 /// unless the time limit ends the run. Throws UsageError for lists of the wrong size, InputError
 /// for a NaN or an infinite coefficient, and MemoryError if the job cannot fit.
 Result solve(Context& context, const Model& model, const Options& options = {});
