@@ -57,7 +57,8 @@ struct Solution {
   Status status = Status::limit;
   /// At x, with the constant. NaN where there is no x.
   double objective = std::numeric_limits<double>::quiet_NaN();
-  /// The optimum, a feasible point if unbounded, or the last point reached, which may be infeasible.
+  /// The optimum, a feasible point if unbounded, or the last point reached, which may be
+  /// infeasible.
   std::vector<double> x = {};
   /// A·x.
   std::vector<double> activities = {};
@@ -120,9 +121,9 @@ struct [[nodiscard]] Result : Solution {
   Check check = {};
 };
 
-/// Solves the model and proves the answer. The same model, options, device and thread count give the same bits,
-/// unless the time limit ends the run. Throws UsageError for lists of the wrong size, InputError
-/// for a NaN or an infinite coefficient, and MemoryError if the job cannot fit.
+/// Solves the model and proves the answer. The same model, options, device and thread count give
+/// the same bits, unless the time limit ends the run. Throws UsageError for lists of the wrong
+/// size, InputError for a NaN or an infinite coefficient, and MemoryError if the job cannot fit.
 Result solve(Context& context, const Model& model, const Options& options = {});
 
 /// Checks a solution from anywhere, in extended precision on the context's CPU threads. It needs x

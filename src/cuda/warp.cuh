@@ -16,6 +16,11 @@ __device__ inline int warp_id() {
   return static_cast<int>(threadIdx.x / kWarpSize);
 }
 
+/// A bit for each lane in which the condition holds.
+__device__ inline unsigned ballot(bool condition) {
+  return __ballot_sync(kAllLanes, static_cast<int>(condition));
+}
+
 /// Every lane gets the largest value.
 __device__ inline unsigned warp_max(unsigned value) {
 #if __CUDA_ARCH__ >= 800

@@ -162,6 +162,16 @@ class Iterations {
     return Stop::none;
   }
 
+  // The step at which the basic variable at `position` meets a bound, as it falls at this rate.
+  PIVOTRY_HOST_DEVICE void post_bound(int position, double rate) {
+    const int j = s_.basic[position];
+    const double size = std::fabs(rate);
+    const double value = s_.values[position];
+    const double room = rate > 0 ? value - s_.lower[j] : s_.upper[j] - value;
+    if (size <= rules_.negligible || std::isinf(room)) return;
+    machine_.post({room / size, static_cast<float>(size), position}, kWholeSlope);
+  }
+
   // The variable `entering` moves until it or a basic variable meets a bound.
   PIVOTRY_HOST_DEVICE Stop primal_iteration(int entering) {
     run_.variable = entering;
@@ -171,14 +181,7 @@ class Iterations {
     const double range = s_.upper[entering] - s_.lower[entering];
     const int direction = reduced < 0 ? 1 : -1;
 
-    machine_.solve_column(entering, [&](int i, double alpha) {
-      const int j = s_.basic[i];
-      const double size = std::fabs(alpha);
-      const double room =
-          direction * alpha > 0 ? s_.values[i] - s_.lower[j] : s_.upper[j] - s_.values[i];
-      if (size <= rules_.negligible || std::isinf(room)) return;
-      machine_.post({room / size, static_cast<float>(size), i}, kWholeSlope);
-    });
+    machine_.solve_column(entering, [&](int i, double alpha) { post_bound(i, direction * alpha); });
     machine_.meet();
 
     const int chosen = harris_test(machine_, rules_.primal_tolerance, 0);
@@ -193,6 +196,7 @@ class Iterations {
     const double last_value = s_.values[position];
     const double pivot = machine_.column_entry(position);
     const double weight = machine_.weight(position);
+    const Place stop_at = direction * pivot > 0 ? Place::at_lower : Place::at_upper;
 
     machine_.price(position, [](int, double) { return false; }, [](int, double) {});
     machine_.meet();
@@ -209,17 +213,21 @@ class Iterations {
       if (j == entering) {
         set(j, Place::basic, 0);
       } else if (j == leaving) {
-        set(j, direction * pivot > 0 ? Place::at_lower : Place::at_upper, -share * reduced);
+        set(j, stop_at, -share * reduced);
         // If it was past its bound, the step is zero, and a shift of the bound makes that exact.
         if (move == 0) move_bound(j, last_value);
-        s_.reference[j] = devex > 1 ? devex : 1;
+        s_.reference[j] = std::fmax(devex, 1.0);
       } else {
         s_.reduced[j] -= share * reduced;
-        if (devex > s_.reference[j]) s_.reference[j] = devex;
+        raise(s_.reference[j], devex);
       }
       nominate_to_enter(j);
     });
     return Stop::none;
+  }
+
+  PIVOTRY_HOST_DEVICE static void raise(double& value, double floor) {
+    value = floor > value ? floor : value;
   }
 
   // The entering variable reaches its own other bound, and the basis stays.

@@ -3,17 +3,20 @@
 #include <cmath>
 
 namespace pivotry::lp {
+namespace {
 
 // A nonbasic cost is in no other variable's reduced cost.
-void Perturbation::add_to_cost(int j, double change) {
-  s_.cost[j] += change;
-  s_.reduced[j] += change;
+void add_to_cost(const State& state, int j, double change) {
+  state.cost[j] += change;
+  state.reduced[j] += change;
 }
+
+}  // namespace
 
 void Perturbation::spread_costs(double size) {
   for (int j = 0; j < s_.variables; ++j) {
     const int direction = int{s_.can_move(j, 1)} - int{s_.can_move(j, -1)};
-    if (direction != 0) add_to_cost(j, direction * size * (1 + std::abs(s_.cost[j])) * draw());
+    if (direction != 0) add_to_cost(s_, j, direction * size * (1 + std::abs(s_.cost[j])) * draw());
   }
 }
 
@@ -40,7 +43,7 @@ void Perturbation::shift_costs(double tolerance) {
   for (int j = 0; j < s_.variables; ++j) {
     if (s_.gain(j) <= tolerance) continue;
     const double inside = s_.place[j] == Place::at_zero ? 0 : tolerance * draw();
-    add_to_cost(j, -s_.reduced[j] - std::copysign(inside, s_.reduced[j]));
+    add_to_cost(s_, j, -s_.reduced[j] - std::copysign(inside, s_.reduced[j]));
   }
 }
 

@@ -27,10 +27,9 @@ class Perturbation {
  private:
   // Between 1 and 2.
   double draw() { return 1 + static_cast<double>(random_()) / std::minstd_rand::max(); }
-  void add_to_cost(int j, double change);
 
   const State& s_;
-  std::minstd_rand random_;  // NOLINT(bugprone-random-generator-seed): runs must repeat.
+  std::minstd_rand random_;  // Always seeded alike, so that runs repeat.
 };
 
 }  // namespace pivotry::lp

@@ -147,7 +147,7 @@ class Simplex {
       if (s_.gain(j) <= tolerance) box = kInfinity;
       s_.lower[j] = std::isinf(s_.lower[j]) ? -box : 0;
       s_.upper[j] = std::isinf(s_.upper[j]) ? box : 0;
-      vertex_.settle(j);
+      vertex_.state().settle(j);
     }
     std::ignore = vertex_.compute_values();
     const Outcome outcome = phases_.run(Phase::dual_1, tolerance);
@@ -165,7 +165,7 @@ class Simplex {
       restore(s_.cost[j], has_ray() ? 0 : program_.cost[j]);
       restore(s_.lower[j], program_.lower[j] <= -far_ ? -kInfinity : program_.lower[j]);
       restore(s_.upper[j], program_.upper[j] >= far_ ? kInfinity : program_.upper[j]);
-      vertex_.settle(j);
+      vertex_.state().settle(j);
     }
     if (changed) phases_.recompute();
   }

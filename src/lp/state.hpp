@@ -1,6 +1,7 @@
 // What the iterations read and change, apart from the basis matrix.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -52,6 +53,18 @@ struct State {
   [[nodiscard]] PIVOTRY_HOST_DEVICE double gain(int j) const {
     const int direction = reduced[j] < 0 ? 1 : -1;
     return can_move(j, direction) ? -direction * reduced[j] : 0;
+  }
+
+  /// Leaves nonbasic variable j at its bound if it has that one, or else puts it at the one nearest
+  /// to zero.
+  void settle(int j) const {
+    if (place[j] == Place::basic) return;
+    if (place[j] != Place::at_zero && !std::isinf(nonbasic_value(j))) return;
+    if (std::isinf(lower[j]) && std::isinf(upper[j])) {
+      place[j] = Place::at_zero;
+    } else {
+      place[j] = std::abs(lower[j]) <= std::abs(upper[j]) ? Place::at_lower : Place::at_upper;
+    }
   }
 
   int rows;

@@ -37,27 +37,12 @@ Vertex::Vertex(const Program& program, Steps& steps, const Basis& start)
   std::fill_n(state_.place + n, state_.rows, Place::basic);
   std::ranges::copy(start.columns, state_.place);
   std::ranges::copy(start.rows, state_.place + n);
-  for (int j = 0; j < state_.variables; ++j) settle(j);
+  for (int j = 0; j < state_.variables; ++j) state_.settle(j);
 }
 
 Basis Vertex::basis() const {
   const Place* const rows = state_.place + program_.columns();
   return {{rows - program_.columns(), rows}, {rows, rows + state_.rows}};
-}
-
-void Vertex::settle(int j) {
-  Place& place = state_.place[j];
-  const double lower = std::abs(state_.lower[j]);
-  const double upper = std::abs(state_.upper[j]);
-  if (place == Place::basic || (place == Place::at_lower && lower != kInfinity) ||
-      (place == Place::at_upper && upper != kInfinity)) {
-    return;
-  }
-  if (std::min(lower, upper) == kInfinity) {
-    place = Place::at_zero;
-  } else {
-    place = lower <= upper ? Place::at_lower : Place::at_upper;
-  }
 }
 
 void Vertex::invert() {
@@ -79,7 +64,7 @@ void Vertex::repair(double threshold) {
   for (int j = 0; j < state_.variables; ++j) {
     if (basic[j] == (state_.place[j] == Place::basic)) continue;
     state_.place[j] = basic[j] ? Place::basic : Place::at_zero;
-    settle(j);
+    state_.settle(j);
   }
 }
 

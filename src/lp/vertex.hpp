@@ -33,9 +33,6 @@ class Vertex {
   [[nodiscard]] bool compute_values();
   [[nodiscard]] bool compute_reduced_costs();
 
-  /// Puts nonbasic variable j at the bound where it is, or else at its nearest to zero.
-  void settle(int j);
-
   /// Every variable's value.
   [[nodiscard]] std::vector<double> values() const;
   [[nodiscard]] double objective() const;

@@ -33,18 +33,22 @@ class Launches : public Solving {
       program.add_row(row, {.upper = draws.real(0.5, 1)});
     }
     Context cpu(Device::cpu());
-    lp::Solution answer = lp::solve(cpu, program.model());
+    const lp::Solution answer = lp::solve(cpu, program.model());
     return {program, answer};
   }
 };
 
 TEST_P(Launches, EveryBlockSizeGivesTheSameBits) {
-  const auto tunings = {lp::Tuning{32, 1}, lp::Tuning{64, 3},    lp::Tuning{96, 7, true},
+  const auto tunings = {lp::Tuning{32, 1},  lp::Tuning{64, 3},   lp::Tuning{96, 7, true},
                         lp::Tuning{256, 0}, lp::Tuning{512, 16}, lp::Tuning{480, 2, true}};
   expect_same_under(tunings, known_dense(150, 300));
   for (const double density : {1.0, 0.05}) {
-    const Recipe recipe{.seed = 5, .rows = 97, .columns = 1100, .density = density,
-                        .primal_degeneracy = 0.3, .dual_degeneracy = 0.3};
+    const Recipe recipe{.seed = 5,
+                        .rows = 97,
+                        .columns = 1100,
+                        .density = density,
+                        .primal_degeneracy = 0.3,
+                        .dual_degeneracy = 0.3};
     expect_same_under(tunings, feasible_at_zero(recipe));
     for (const Status status : {Status::optimal, Status::infeasible, Status::unbounded}) {
       expect_same_under(tunings, known(status, recipe));

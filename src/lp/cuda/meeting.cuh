@@ -55,7 +55,7 @@ class Meeting {
   }
   [[nodiscard]] __device__ double row_error() const { return room_.agreed.row_error; }
 
-  __device__ void post(const Breakpoint& point, std::uint32_t share) {
+  __device__ void post(const Breakpoint& point, std::uint32_t share) const {
     const int at = atomicAdd(&arrays_.boards[board_].breakpoints, 1);
     arrays_.breakpoints[at] = point;
     arrays_.shares[at] = share;
@@ -98,13 +98,13 @@ class Meeting {
 
     const unsigned coarse = room_.coarse_falls[cuda::lane_id()];
     const unsigned through = warp_prefix_sum(coarse);
-    const int group = __popc(__ballot_sync(cuda::kAllLanes, through < kWholeSlope));
+    const int group = __popc(cuda::ballot(through < kWholeSlope));
     if (group == kGroup) return kBuckets;
     const unsigned fall =
         cuda::shuffle(through - coarse, group) + room_.falls[group * kGroup + cuda::lane_id()];
-    const bool passes_any = __any_sync(cuda::kAllLanes, fall > 0 && fall < kWholeSlope) != 0 ||
+    const bool passes_any = cuda::ballot(fall > 0 && fall < kWholeSlope) != 0 ||
                             cuda::shuffle(through - coarse, group) > 0;
-    const int within = __popc(__ballot_sync(cuda::kAllLanes, fall < kWholeSlope));
+    const int within = __popc(cuda::ballot(fall < kWholeSlope));
     return passes_any ? group * kGroup + within : 0;
   }
 
@@ -147,7 +147,7 @@ class Meeting {
 
   __device__ static Keyed warp_best(Keyed ours) {
     const std::uint64_t key = warp_max(ours.key);
-    const int lane = __ffs(static_cast<int>(__ballot_sync(cuda::kAllLanes, ours.key == key))) - 1;
+    const int lane = __ffs(static_cast<int>(cuda::ballot(ours.key == key))) - 1;
     return {key, cuda::shuffle(ours.at, lane)};
   }
 
