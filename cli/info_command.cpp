@@ -28,11 +28,6 @@ void warn_about_blas(const core::BlasInfo& blas, Report& report) {
                     "processor allows; set OPENBLAS_CORETYPE={}",
                     blas.kernel, blas.better_kernel));
   }
-  if (blas.threading == "pthreads") {
-    report.warn(
-        "OpenBLAS's pthread flavour is loaded, whose threads compete with OpenMP's; build "
-        "against its OpenMP flavour (libopenblas-openmp-dev on Debian)");
-  }
 }
 
 class Info final : public Command {

@@ -1,8 +1,15 @@
-add_library(pivotry_library STATIC
+# In a wheel the module and the command share one copy.
+set(linkage STATIC)
+if(PIVOTRY_BUILD_PYTHON)
+  set(linkage SHARED)
+endif()
+
+add_library(pivotry_library ${linkage}
   batched/batched.cpp
   batched/cpu/kernels.cpp
   batched/cpu/steps.cpp
   batched/run.cpp
+  batched/survey.cpp
   core/backend.cpp
   core/blas_runtime.cpp
   core/context.cpp
@@ -63,7 +70,8 @@ add_library(pivotry_library STATIC
   sparse/plan.cpp
   sparse/prepared.cpp)
 add_library(pivotry::pivotry ALIAS pivotry_library)
-set_target_properties(pivotry_library PROPERTIES OUTPUT_NAME pivotry EXPORT_NAME pivotry)
+set_target_properties(pivotry_library PROPERTIES OUTPUT_NAME pivotry EXPORT_NAME pivotry
+                                                 DEFINE_SYMBOL "")
 target_compile_features(pivotry_library PUBLIC cxx_std_20)
 target_include_directories(pivotry_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -94,7 +102,8 @@ add_library(pivotry_private INTERFACE)
 target_include_directories(pivotry_private INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_include_directories(pivotry_private SYSTEM INTERFACE ${PIVOTRY_CBLAS_INCLUDE_DIR})
 target_compile_definitions(pivotry_private INTERFACE
-  PIVOTRY_WITH_CUDA=$<BOOL:${PIVOTRY_WITH_CUDA}> PIVOTRY_VERSION="${PROJECT_VERSION}")
+  PIVOTRY_WITH_CUDA=$<BOOL:${PIVOTRY_WITH_CUDA}> PIVOTRY_VERSION="${PROJECT_VERSION}"
+  PIVOTRY_SCIPY_OPENBLAS=$<BOOL:${PIVOTRY_BUILD_PYTHON}>)
 target_link_libraries(pivotry_private INTERFACE fmt::fmt)
 target_link_libraries(pivotry_library PRIVATE $<BUILD_INTERFACE:pivotry_private>)
 
@@ -106,6 +115,7 @@ if(PIVOTRY_WITH_CUDA)
     batched/cuda/check.cu
     batched/cuda/checked_threads.cu
     batched/cuda/steps.cpp
+    batched/cuda/survey.cu
     cuda/backend.cpp
     cuda/check.cpp
     cuda/cublas.cpp

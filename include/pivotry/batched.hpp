@@ -74,6 +74,9 @@ struct Options {
   /// Equilibrates each matrix, finds its condition number and checks its answer. Without it the
   /// calls are several times faster, and call a matrix singular only at an exactly zero pivot.
   bool check = true;
+  /// With the check, a matrix that is singular only to working precision keeps its inverse or its
+  /// solution, which may have no right digit. Its status is still singular.
+  bool keep_singular = false;
 };
 
 /// What a call finds out, with an element for each matrix.

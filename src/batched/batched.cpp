@@ -54,6 +54,7 @@ class Call {
     if (!options.check && !(findings.rcond.empty() && findings.residual.empty())) {
       throw UsageError("rcond and residual are found only by a call that checks");
     }
+    task_.keep_singular = options.keep_singular;
     task_.status = each("status", findings.status);
     if (!findings.rcond.empty()) task_.rcond = each("rcond", findings.rcond);
     if (!findings.residual.empty()) task_.residual = each("residual", findings.residual);

@@ -71,7 +71,7 @@ class Equilibrator {
 
   Team team_;
   const Task<T>& task_;
-  int n_;
+  typename OrderOf<Team>::Type n_;
   Places<T> at_;
 };
 

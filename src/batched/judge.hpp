@@ -34,7 +34,9 @@ class Judge {
     const bool finite = std::isfinite(norm) && (!solving || sides_are_finite());
 
     Status status = finite ? verdict(eliminated, rcond, residual) : Status::not_finite;
-    if (task_.operation != Operation::determinant) status = deliver(status);
+    if (task_.operation != Operation::determinant) {
+      status = deliver(status, task_.keep_singular && inverted && eliminated == Status::ok);
+    }
     team_.for_each(1, [&](int) {
       task_.status[item_] = status;
       if (task_.rcond != nullptr) task_.rcond[item_] = finite ? rcond : NAN;
@@ -58,16 +60,20 @@ class Judge {
   }
 
   // Writes the inverse or the solution, or NaN, and returns the final status.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE Status deliver(Status status) const {
-    if (status == Status::ok) {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Status deliver(Status status, bool keep_singular) const {
+    if (status == Status::ok || (status == Status::singular && keep_singular)) {
       const bool in_range =
           task_.operation == Operation::solve ? restore_solution() : restore_inverse();
-      if (in_range) return Status::ok;
-      status = Status::out_of_range;
+      if (in_range) return status;
+      if (status == Status::ok) status = Status::out_of_range;
     }
     const T nan = core::multiply(T(NAN), T(NAN));
-    const int columns = task_.operation == Operation::solve ? task_.x.columns : n_;
-    team_.for_each(n_, columns, [&](int i, int j) { at_.x(i, j) = nan; });
+    const auto spoil = [&](int i, int j) { at_.x(i, j) = nan; };
+    if (task_.operation == Operation::solve) {
+      team_.for_each(n_, task_.x.columns, spoil);
+    } else {
+      team_.for_each(n_, n_, spoil);
+    }
     return status;
   }
 
@@ -80,13 +86,13 @@ class Judge {
 
   // It asks about every i, even after a yes.
   template <class Condition>
-  [[nodiscard]] PIVOTRY_HOST_DEVICE bool any(int count, Condition condition) const {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool any(auto count, Condition condition) const {
     return team_.largest(count, [&](int i) { return condition(i) ? 1U : 0U; }) != 0;
   }
 
   // The largest of figures that are not negative, or NaN if one is: their bits order them so.
   template <class Figure>
-  [[nodiscard]] PIVOTRY_HOST_DEVICE double worst(int count, Figure figure) const {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double worst(auto count, Figure figure) const {
     const std::uint64_t bits = team_.largest(count, [&](int i) {
       const double value = figure(i);
       std::uint64_t key = 0;
@@ -197,7 +203,7 @@ class Judge {
   Team team_;
   const Task<T>& task_;
   Index item_;
-  int n_;
+  typename OrderOf<Team>::Type n_;
   Places<T> at_;
 };
 

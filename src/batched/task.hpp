@@ -64,6 +64,7 @@ struct Task {
   /// Optional, and only the check writes them.
   double* rcond = nullptr;
   double* residual = nullptr;
+  bool keep_singular = false;
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE int order() const { return a.rows; }
 

@@ -14,6 +14,12 @@
 
 namespace pivotry::batched {
 
+/// The type in which code for a team holds the order of its matrix.
+template <class Team>
+struct OrderOf {
+  using Type = int;
+};
+
 struct Solo {
   template <class Body>
   PIVOTRY_HOST_DEVICE void for_each(int count, Body body) const {

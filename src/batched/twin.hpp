@@ -2,26 +2,49 @@
 // and judge.hpp gives the verdict on it. Neither shares any code with the elimination.
 #pragma once
 
+#include <cstdlib>
+#include <cstring>
+
 #include "batched/task.hpp"
 #include "core/scalar.hpp"
 
 namespace pivotry::batched {
 
-/// x · 2^exponent, with one test of the exponent for both parts.
+/// x · 2^exponent, with one test of the exponent for both parts. The rare case is a short loop, so
+/// that a kernel can afford a copy for each entry. It takes the odd factor first, and so rounds
+/// once.
 template <class T>
 PIVOTRY_HOST_DEVICE T shifted(T x, int exponent) {
-  if constexpr (core::kIsComplex<T>) {
-    using R = core::Real<T>;
-    if (exponent > -core::FloatFormat<R>::kBias && exponent <= core::FloatFormat<R>::kBias) {
-      const R power = core::times_power_of_two(R{1}, exponent);
-      return T(x.real() * power, x.imag() * power);
+  using R = core::Real<T>;
+  using Format = core::FloatFormat<R>;
+  constexpr int kStep = Format::kBias - 1;
+  const auto times = [&x](int part) {
+    const auto bits = static_cast<typename Format::Bits>(part + Format::kBias)
+                      << Format::kFractionBits;
+    R power = 0;
+    std::memcpy(&power, &bits, sizeof power);
+    if constexpr (core::kIsComplex<T>) {
+      x = T(x.real() * power, x.imag() * power);
+    } else {
+      x *= power;
     }
+  };
+  if (exponent >= -kStep && exponent <= kStep) {
+    times(exponent);
+    return x;
   }
-  return core::times_power_of_two(x, exponent);
+  times(exponent % kStep);
+#ifdef __CUDA_ARCH__
+#pragma unroll 1
+#endif
+  for (int steps = std::abs(exponent / kStep); steps > 0; --steps) {
+    times(exponent > 0 ? kStep : -kStep);
+  }
+  return x;
 }
 
 template <class Exponent>
-PIVOTRY_HOST_DEVICE int largest_exponent(int count, Exponent exponent) {
+PIVOTRY_HOST_DEVICE int largest_exponent(auto count, Exponent exponent) {
   int largest = core::kZeroExponent;
   for (int i = 0; i < count; ++i) {
     const int other = exponent(i);

@@ -25,7 +25,7 @@ struct Transfer {
 };
 
 /// The state behind a Context. Work given to it runs in order, and may run after the call that gave
-/// it has returned. Everything but release() and finish_enqueued() must be called inside run() or
+/// it has returned. All that is not noexcept, and uses the device, must be called inside run() or
 /// enqueue().
 class Backend : public std::enable_shared_from_this<Backend> {
  public:
@@ -51,6 +51,10 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void enqueue(const Work& job) { run(job); }
   /// Waits for what enqueue() was given, so that its memory can be freed. Any thread may call it.
   virtual void finish_enqueued() noexcept {}
+  /// Replaces the caller's stream, between calls. A GPU's context is too costly to make for each.
+  virtual void follow_stream(CUstream_st* /*stream*/) noexcept {}
+  /// Waits for all the process's work on the device, whatever its stream. Any thread may call it.
+  virtual void finish_all_streams() noexcept {}
   /// Runs two independent pieces of work, side by side where the device can, with `urgent` first
   /// in line for it. `then`, if given, continues `urgent`, and may wait for the device without
   /// holding up `background`. Later work waits for all three.

@@ -3,7 +3,22 @@
 
 #include <cblas.h>
 
+#include <algorithm>
+
+#include "core/blas_runtime.hpp"
 #include "core/blas_types.hpp"
+
+// The Python package's OpenBLAS has a prefix on every name.
+#if PIVOTRY_SCIPY_OPENBLAS
+#define PIVOTRY_CBLAS_NAME(name) scipy_cblas_##name
+#else
+#define PIVOTRY_CBLAS_NAME(name) cblas_##name
+#endif
+
+// T's routine, whose name has the type's letter between `head` and `tail`.
+#define PIVOTRY_CBLAS(T, head, tail)                                                \
+  for_type<T>(PIVOTRY_CBLAS_NAME(head##s##tail), PIVOTRY_CBLAS_NAME(head##d##tail), \
+              PIVOTRY_CBLAS_NAME(head##c##tail), PIVOTRY_CBLAS_NAME(head##z##tail))
 
 namespace pivotry::core::blas {
 
@@ -17,16 +32,51 @@ auto scalar(const T& value) {
   }
 }
 
+/// Calls body(rows, columns) for tiles of a block, one for each of blas_callers(), or fewer if the
+/// multiply-adds, `depth` for an entry, would not repay them. Each tile packs its own operands, so
+/// they are as square as can be, unless the rows must stay together.
+template <class Body>
+void for_each_tile(Index rows, Index columns, Index depth, bool may_split_rows, Body body) {
+  constexpr Index kWorthAThread = Index{1} << 18;
+  constexpr Index kGrain = 16;  // Whole register tiles, and whole cache lines.
+  const Index tiles = std::clamp<Index>(rows * columns * depth / kWorthAThread, 1, blas_callers());
+  if (tiles == 1) return body(Range{0, rows}, Range{0, columns});
+  const auto perimeter = [&](Index down) { return rows / down + columns / (tiles / down); };
+  Index down = 1;
+  for (Index other = 2; may_split_rows && other <= tiles; ++other) {
+    if (tiles % other == 0 && perimeter(other) <= perimeter(down)) down = other;
+  }
+  const auto share = [](Index count, Index parts, Index part) {
+    const auto start = [&](Index i) {
+      return std::min(count, round_up(count * i / parts, kGrain));
+    };
+    return Range{start(part), start(part + 1)};
+  };
+#pragma omp parallel for schedule(static)
+  for (Index tile = 0; tile < tiles; ++tile) {
+    const Range tile_rows = share(rows, down, tile % down);
+    const Range tile_columns = share(columns, tiles / down, tile / down);
+    if (!tile_rows.empty() && !tile_columns.empty()) body(tile_rows, tile_columns);
+  }
+}
+
 /// C += sign · A·B.
 template <class T>
 void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) {
   if (c.empty() || a.empty()) return;
   const T alpha = sign < 0 ? T(-1) : T(1);
   const T beta = 1;
-  for_type<T>(cblas_sgemm, cblas_dgemm, cblas_cgemm, cblas_zgemm)(
-      CblasRowMajor, CblasNoTrans, CblasNoTrans, blas_size(c.rows), blas_size(c.columns),
-      blas_size(a.columns), scalar(alpha), a.data, blas_size(a.stride), b.data, blas_size(b.stride),
-      scalar(beta), c.data, blas_size(c.stride));
+  // Nothing may throw among the threads. No block is wider than its stride.
+  const int depth = blas_size(a.columns);
+  const int a_stride = blas_size(a.stride);
+  const int b_stride = blas_size(b.stride);
+  const int c_stride = blas_size(c.stride);
+  for_each_tile(blas_size(c.rows), c.columns, depth, true, [&](Range rows, Range columns) {
+    PIVOTRY_CBLAS(T, , gemm)(CblasRowMajor, CblasNoTrans, CblasNoTrans,
+                             static_cast<int>(rows.size()), static_cast<int>(columns.size()), depth,
+                             scalar(alpha), &a(rows.first, 0), a_stride, &b(0, columns.first),
+                             b_stride, scalar(beta), &c(rows.first, columns.first), c_stride);
+  });
 }
 
 inline auto half_of(Triangle triangle) {
@@ -42,16 +92,20 @@ template <class T>
 void solve_triangular(Triangle triangle, Block<const T> a, Block<T> b) {
   if (b.empty()) return;
   const T alpha = 1;
-  for_type<T>(cblas_strsm, cblas_dtrsm, cblas_ctrsm, cblas_ztrsm)(
-      CblasRowMajor, CblasLeft, half_of(triangle), CblasNoTrans, diagonal_of(triangle),
-      blas_size(b.rows), blas_size(b.columns), scalar(alpha), a.data, blas_size(a.stride), b.data,
-      blas_size(b.stride));
+  const int order = blas_size(b.rows);
+  const int a_stride = blas_size(a.stride);
+  const int b_stride = blas_size(b.stride);
+  for_each_tile(order, b.columns, order / 2, false, [&](Range /*rows*/, Range columns) {
+    PIVOTRY_CBLAS(T, , trsm)(CblasRowMajor, CblasLeft, half_of(triangle), CblasNoTrans,
+                             diagonal_of(triangle), order, static_cast<int>(columns.size()),
+                             scalar(alpha), a.data, a_stride, &b(0, columns.first), b_stride);
+  });
 }
 
 /// x ← operation(triangle of A)⁻¹ · x.
 template <class T>
 void solve_vector(Triangle triangle, Operation operation, Block<const T> a, T* x) {
-  for_type<T>(cblas_strsv, cblas_dtrsv, cblas_ctrsv, cblas_ztrsv)(
+  PIVOTRY_CBLAS(T, , trsv)(
       CblasRowMajor, half_of(triangle), operation == Operation::none ? CblasNoTrans : CblasTrans,
       diagonal_of(triangle), blas_size(a.rows), a.data, blas_size(a.stride), x, 1);
 }
@@ -59,15 +113,13 @@ void solve_vector(Triangle triangle, Operation operation, Block<const T> a, T* x
 /// y += alpha · x, for contiguous vectors.
 template <class T>
 void add_multiple(Index size, T alpha, const T* x, T* y) {
-  for_type<T>(cblas_saxpy, cblas_daxpy, cblas_caxpy, cblas_zaxpy)(blas_size(size), scalar(alpha), x,
-                                                                  1, y, 1);
+  PIVOTRY_CBLAS(T, , axpy)(blas_size(size), scalar(alpha), x, 1, y, 1);
 }
 
 /// The index of the first entry with the largest |re| + |im|.
 template <class T>
 Index index_of_largest(Index size, const T* x) {
-  return static_cast<Index>(
-      for_type<T>(cblas_isamax, cblas_idamax, cblas_icamax, cblas_izamax)(blas_size(size), x, 1));
+  return static_cast<Index>(PIVOTRY_CBLAS(T, i, amax)(blas_size(size), x, 1));
 }
 
 }  // namespace pivotry::core::blas

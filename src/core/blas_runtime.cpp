@@ -7,14 +7,17 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <mutex>
 #include <string_view>
 
 namespace pivotry::core {
 namespace {
 
+constexpr std::string_view kPrefix = PIVOTRY_SCIPY_OPENBLAS ? "scipy_" : "";
+
 template <class Function>
 Function* find_symbol(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, name));
+  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, (std::string(kPrefix) + name).c_str()));
 }
 
 // OpenBLAS's own entry points, which are null under any other BLAS.
@@ -28,12 +31,20 @@ struct OpenBlas {
   void (*set_threads)(int) = find_symbol<void(int)>("openblas_set_num_threads");
 
   [[nodiscard]] bool loaded() const { return config != nullptr; }
+  [[nodiscard]] bool has_pool() const { return loaded() && threading() == kPthreads; }
 };
 
 const OpenBlas& openblas() {
   static const OpenBlas library;
   return library;
 }
+
+// The pool belongs to the process, so the first job to start holds it and the last gives it back.
+struct PoolHold {
+  std::mutex mutex;
+  int jobs = 0;
+  int outer_threads = 0;
+} pool_hold;
 
 std::string_view kernel_for_this_processor() {
   const std::int64_t targets = hwy::SupportedTargets();
@@ -62,17 +73,24 @@ void restart_if_blas_is_slow(char** argv) {
   execv("/proc/self/exe", argv);  // If this fails the program goes on, slowly but correctly.
 }
 
+int blas_callers() {
+  return openblas().has_pool() && omp_in_parallel() == 0 ? omp_get_max_threads() : 1;
+}
+
 ThreadScope::ThreadScope(int threads) : outer_openmp_threads_(omp_get_max_threads()) {
   omp_set_num_threads(threads);
-  if (openblas().loaded() && openblas().threading() == OpenBlas::kPthreads) {
-    outer_pool_threads_ = openblas().threads();
-    openblas().set_threads(threads);
-  }
+  if (!openblas().has_pool()) return;
+  const std::scoped_lock lock(pool_hold.mutex);
+  if (pool_hold.jobs++ > 0) return;
+  pool_hold.outer_threads = openblas().threads();
+  openblas().set_threads(1);
 }
 
 ThreadScope::~ThreadScope() {
-  if (outer_pool_threads_ != 0) openblas().set_threads(outer_pool_threads_);
   omp_set_num_threads(outer_openmp_threads_);
+  if (!openblas().has_pool()) return;
+  const std::scoped_lock lock(pool_hold.mutex);
+  if (--pool_hold.jobs == 0) openblas().set_threads(pool_hold.outer_threads);
 }
 
 }  // namespace pivotry::core

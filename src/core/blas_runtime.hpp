@@ -20,7 +20,12 @@ struct BlasInfo {
 /// the program again with OPENBLAS_CORETYPE set, since OpenBLAS reads that only as it loads.
 void restart_if_blas_is_slow(char** argv);
 
-/// Sets the calling thread's number of OpenMP and BLAS threads while it lives.
+/// How many threads should share a BLAS call, each calling it for a part. It is 1 where the BLAS
+/// shares the call among OpenMP's threads by itself.
+[[nodiscard]] int blas_callers();
+
+/// Sets the calling thread's number of OpenMP threads while it lives. An OpenBLAS with a pool of
+/// its own is held to one thread meanwhile, since the two pools would spin against each other.
 class ThreadScope {
  public:
   explicit ThreadScope(int threads);
@@ -30,7 +35,6 @@ class ThreadScope {
 
  private:
   int outer_openmp_threads_;
-  int outer_pool_threads_ = 0;  // Of a BLAS with threads of its own; otherwise 0.
 };
 
 }  // namespace pivotry::core

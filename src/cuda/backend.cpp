@@ -135,8 +135,13 @@ void Backend::finish_enqueued() noexcept {
   discard(cudaStreamSynchronize(callers_stream_));
 }
 
+void Backend::finish_all_streams() noexcept {
+  const DeviceScope scope(device().index());
+  discard(cudaDeviceSynchronize());
+}
+
 cudaStream_t Backend::stream() const {
-  return enqueuing == this ? callers_stream_ : lane_->stream.get();
+  return enqueuing == this ? callers_stream_.load() : lane_->stream.get();
 }
 
 void Backend::overlap(const Work& urgent, const Work& background, const Work& then) {
@@ -215,7 +220,7 @@ void* Backend::try_allocate(std::size_t bytes) {
 
 void Backend::deallocate(void* data) noexcept {
   const DeviceScope scope(device().index());
-  discard(cudaFreeAsync(data, enqueuing == this ? callers_stream_ : main_.stream.get()));
+  discard(cudaFreeAsync(data, enqueuing == this ? callers_stream_.load() : main_.stream.get()));
 }
 
 void Backend::order(cudaStream_t earlier, cudaStream_t later) {

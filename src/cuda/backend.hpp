@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <atomic>
 #include <memory>
 #include <optional>
 #include <type_traits>
@@ -30,6 +31,8 @@ class Backend final : public core::Backend {
   void run(const Work& job) override;
   void enqueue(const Work& job) override;
   void finish_enqueued() noexcept override;
+  void follow_stream(cudaStream_t stream) noexcept override { callers_stream_ = stream; }
+  void finish_all_streams() noexcept override;
   using core::Backend::overlap;
   void overlap(const Work& urgent, const Work& background, const Work& then) override;
   void wait() override;
@@ -63,7 +66,7 @@ class Backend final : public core::Backend {
   void order(cudaStream_t earlier, cudaStream_t later);
 
   Limits limits_;
-  cudaStream_t callers_stream_;
+  std::atomic<cudaStream_t> callers_stream_;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
   Lane main_;  // It has the highest priority, which the caller's stream may not.

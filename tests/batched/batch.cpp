@@ -72,7 +72,7 @@ Batch::Batch(const Call& call, const std::vector<Problem>& problems, Index count
   with_scalar(call.type, [&]<class T>(T /*type*/) { fill<T>(problems); });
   arrays_[kStatus] = poisoned<Status>(count);
   if (call.function == Function::slogdet) arrays_[kLogAbs] = poisoned<double>(count);
-  if (call.check) arrays_[kRcond] = arrays_[kResidual] = poisoned<double>(count);
+  if (call.check && call.figures) arrays_[kRcond] = arrays_[kResidual] = poisoned<double>(count);
 }
 
 template <class T>
@@ -121,7 +121,7 @@ void Batch::run_as(Context& context, const Pointers& pointers, Index count, Memo
   const batched::Findings findings{.status = span_of<Status>(pointers[kStatus], count),
                                    .rcond = span_of<double>(pointers[kRcond], count),
                                    .residual = span_of<double>(pointers[kResidual], count)};
-  const batched::Options options{.check = call_.check};
+  const batched::Options options{.check = call_.check, .keep_singular = call_.keep_singular};
   switch (call_.function) {
     case Function::det:
       return batched::det(context, a, values, findings, options);

@@ -23,6 +23,9 @@ struct Call {
   Layout output = Layout::row_major;
   /// For inv and cholesky.
   bool in_place = false;
+  /// With the check: whether to ask for rcond and the residual, and to keep singular answers.
+  bool figures = true;
+  bool keep_singular = false;
 
   [[nodiscard]] bool is_determinant() const { return function <= Function::slogdet; }
 };

@@ -62,6 +62,47 @@ TEST_P(Checks, OnlyTheCheckSeesThatAMatrixIsNearlySingular) {
   });
 }
 
+TEST_P(Checks, ANearlySingularMatrixCanKeepItsAnswer) {
+  for_each_checked_call({{2, 5, 9, 33}}, [](Call call, Index n) {
+    if (call.is_determinant()) return;
+    call.keep_singular = true;
+    Problem problem = {identity(n), identity(n)};
+    problem.a.view()(0, 1) = problem.a.view()(1, 0) = 1;
+    expect_no_answer(call, answers_to(context(), call, {problem})[0], Status::singular);
+    problem.a.view()(1, 1) += 2 * call.type.roundoff;
+    const Answer answer = answers_to(context(), call, {problem})[0];
+    expect_status(answer, Status::singular);
+    EXPECT_EQ(product(answer.x, problem.a).entries, identity(n).entries);
+  });
+}
+
+// A call that asks for no figures may pass a determinant without inverting the matrix.
+TEST_P(Checks, VerdictsDoNotDependOnAskingForFigures) {
+  for_each_checked_call({{3, 4, 5, 6}}, [](Call call, Index n) {
+    if (!call.is_determinant()) return;
+    Families draw(call.type, n);
+    std::vector<Problem> problems = {{draw.singular(n, n - 1)}, {draw.singular(n, 1)}};
+    for (int digits = 0; digits < 80; ++digits) {
+      const ExactMatrix a = draw.ill_conditioned(n, std::pow(10, digits / 4.0));
+      problems.push_back({digits % 2 == 0 ? a : draw.badly_scaled(a, 10, 10)});
+    }
+    for (const long double poison : {NAN, INFINITY}) {
+      problems.push_back({draw.random(n)});
+      problems.back().a.entries.back() = poison;
+    }
+    const std::vector<Answer> judged = answers_to(context(), call, problems);
+    call.figures = false;
+    const std::vector<Answer> screened = answers_to(context(), call, problems);
+    for (std::size_t i = 0; i < problems.size(); ++i) {
+      SCOPED_TRACE(i);
+      expect_status(screened[i], judged[i].status);
+      if (judged[i].status != Status::ok) continue;
+      EXPECT_EQ(screened[i].value(), judged[i].value());
+      EXPECT_EQ(screened[i].log_abs, judged[i].log_abs);
+    }
+  });
+}
+
 // With powers of two R and C, the answers for R·A·C follow exactly from those for A.
 TEST_P(Checks, BadScalingCostsNoAccuracy) {
   for_each_checked_call(kKernelOrders, [](const Call& call, Index n) {

@@ -3,68 +3,39 @@
 #include <bit>
 
 #include "batched/cuda/kernels.hpp"
+#include "batched/cuda/thread_twin.cuh"
 #include "batched/cuda/warp_tile.cuh"
-#include "batched/equilibrate.hpp"
-#include "batched/judge.hpp"
 #include "core/scalar_types.hpp"
 #include "cuda/complex.cuh"
 #include "cuda/launch.cuh"
-#include "pivotry/tiny/elimination.hpp"
 
 namespace pivotry::batched::gpu {
 namespace {
 
 using arithmetic::Matrix;
-using arithmetic::same_bits;
 
-// Replaces `a` by its inverse, if that is the task.
+// Smaller matrices are bound by memory anyway. In single precision many warps would hold a matrix
+// that the screen does not pass.
 template <class T, int N>
-__device__ __forceinline__ void eliminate_and_check(const Task<T>& task, Index item,
-                                                    Matrix<T, N>& a) {
-  using Numbers = Matrix<arithmetic::Number<T>, N>;
-  Matrix<T, N> inverse;
-  int row_scales[N];
-  int column_scales[N];
-  int determinant_exponent = 0;
-  Status inverse_status = Status::ok;
-  const Places<T> places{.a = {&a.at[0][0], N, 1},
-                         .x = {&inverse.at[0][0], N, 1},
-                         .scaled = {&a.at[0][0], N, 1},
-                         .inverse = {&inverse.at[0][0], N, 1},
-                         .sides = {},
-                         .row_scales = row_scales,
-                         .column_scales = column_scales,
-                         .side_scales = nullptr,
-                         .determinant_exponent = &determinant_exponent,
-                         .inverse_status = &inverse_status};
-  Equilibrator(Solo(), task, places).run();
-
-  const auto factors = arithmetic::factor_lu<true>(same_bits<Numbers>(a));
-  Numbers found;
-  inverse_status = arithmetic::invert(factors, factors.determinant.status(), found);
-  inverse = same_bits<Matrix<T, N>>(found);
-  if (task.operation == Operation::determinant) {
-    deliver_determinant(
-        task, item,
-        {factors.determinant.mantissa, factors.determinant.exponent + determinant_exponent});
-  }
-
-  Judge(Solo(), task, item, places).run();
-  a = inverse;
-}
+constexpr bool kWorthScreening = N >= 4 && sizeof(core::Real<T>) == sizeof(double);
 
 template <class T, int N, Operation kOperation>
 __global__ void __launch_bounds__(WarpTile<T, N>::kThreads) check_in_threads(Task<T> task) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index first = item - cuda::lane_id();
   if (first >= task.count) return;
-  // As constants, these let the compiler unroll the check's loops and drop its other cases.
-  task.operation = kOperation;
-  task.a.rows = N;
+  task.operation = kOperation;  // As a constant, it lets the compiler drop the other cases.
 
   const WarpTile<T, N> tile(first, task.count);
   Matrix<T, N> a = tile.load(task.a);
-  if (item < task.count) eliminate_and_check(task, item, a);
+  if constexpr (kOperation == Operation::determinant && kWorthScreening<T, N>) {
+    if (item >= task.count) return;
+    if (task.rcond == nullptr && task.residual == nullptr) {
+      if (ThreadTwin(task, a).screen_determinant(task, item)) return;
+    }
+    a = tile.read_again(task.a);
+  }
+  if (item < task.count) a = ThreadTwin(task, a).invert_and_judge(task, item);
   if constexpr (kOperation == Operation::inverse) tile.store(a, task.x);
 }
 

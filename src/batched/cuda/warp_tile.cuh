@@ -48,6 +48,12 @@ class WarpTile {
     __pipeline_commit();
     __pipeline_wait_prior(0);
     __syncwarp();
+    return read_again(stack);
+  }
+
+  /// What load() returned, for one lane alone. It is cheaper than keeping it in registers.
+  [[nodiscard]] __device__ __forceinline__ Matrix read_again(const Stack<const V>& stack) const {
+    asm volatile("" ::: "memory");  // Otherwise the compiler keeps it.
     Matrix a;
     read_run<kEntries>(own(), &a.at[0][0], swizzle(cuda::lane_id()));
     if (stack.column_major) transpose(a);

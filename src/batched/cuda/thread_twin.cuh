@@ -1,0 +1,78 @@
+// A matrix's twin in a thread's registers. A reference to the task would keep both in memory, so
+// each call takes the task.
+#pragma once
+
+#include "batched/cuda/screen.cuh"
+#include "batched/cuda/unrolled.cuh"
+#include "batched/determinant.hpp"
+#include "batched/equilibrate.hpp"
+#include "batched/judge.hpp"
+#include "pivotry/tiny/elimination.hpp"
+
+namespace pivotry::batched::gpu {
+
+template <class T, int N>
+class ThreadTwin {
+  using Entries = arithmetic::Matrix<T, N>;
+  using Numbers = arithmetic::Matrix<arithmetic::Number<T>, N>;
+  using Factors = arithmetic::LuFactors<arithmetic::Number<T>, N>;
+
+ public:
+  __device__ __forceinline__ ThreadTwin(const Task<T>& task, const Entries& a) : a_(a) {
+    Equilibrator(Unrolled<N>(), task, places()).run();
+  }
+
+  /// Delivers the determinant and returns true, if the screen passes it.
+  __device__ __forceinline__ bool screen_determinant(const Task<T>& task, Index item) {
+    const Screen<T, N> screen(a_);
+    const Factors factors = factor();
+    if (!screen.passes(factors)) return false;
+    deliver(task, item, factors);
+    return true;
+  }
+
+  /// Gives the verdict, and returns the inverse if that is the task.
+  __device__ __forceinline__ Entries invert_and_judge(const Task<T>& task, Index item) {
+    const Factors factors = factor();
+    Numbers found;
+    inverse_status_ = arithmetic::invert(factors, factors.determinant.status(), found);
+    inverse_ = arithmetic::same_bits<Entries>(found);
+    if (task.operation == Operation::determinant) deliver(task, item, factors);
+    Judge(Unrolled<N>(), task, item, places()).run();
+    return inverse_;
+  }
+
+ private:
+  __device__ __forceinline__ Places<T> places() {
+    return {.a = {&a_.at[0][0], N, 1},
+            .x = {&inverse_.at[0][0], N, 1},
+            .scaled = {&a_.at[0][0], N, 1},
+            .inverse = {&inverse_.at[0][0], N, 1},
+            .sides = {},
+            .row_scales = row_scales_,
+            .column_scales = column_scales_,
+            .side_scales = nullptr,
+            .determinant_exponent = &determinant_exponent_,
+            .inverse_status = &inverse_status_};
+  }
+
+  [[nodiscard]] __device__ __forceinline__ Factors factor() const {
+    return arithmetic::factor_lu<true>(arithmetic::same_bits<Numbers>(a_));
+  }
+
+  __device__ __forceinline__ void deliver(const Task<T>& task, Index item,
+                                          const Factors& factors) const {
+    deliver_determinant(
+        task, item,
+        {factors.determinant.mantissa, factors.determinant.exponent + determinant_exponent_});
+  }
+
+  Entries a_;
+  Entries inverse_;
+  int row_scales_[N];
+  int column_scales_[N];
+  int determinant_exponent_ = 0;
+  Status inverse_status_ = Status::ok;
+};
+
+}  // namespace pivotry::batched::gpu

@@ -1,0 +1,20 @@
+#include "batched/survey.hpp"
+
+#include <algorithm>
+
+#include "core/dispatch.hpp"
+
+namespace pivotry::batched {
+
+namespace gpu {
+bool all_ok(cuda::Backend& backend, std::span<const Status> statuses);
+}
+
+bool all_ok(core::Backend& backend, std::span<const Status> statuses) {
+  return core::dispatch(
+      backend,
+      [&] { return std::ranges::all_of(statuses, [](Status s) { return s == Status::ok; }); },
+      [&](auto& cuda_backend) { return gpu::all_ok(cuda_backend, statuses); });
+}
+
+}  // namespace pivotry::batched

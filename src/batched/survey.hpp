@@ -1,0 +1,13 @@
+// Whether a whole batch went well, without bringing its statuses to the host.
+#pragma once
+
+#include <span>
+
+#include "core/backend.hpp"
+
+namespace pivotry::batched {
+
+/// The statuses are in the back end's own memory. It must be called inside run().
+[[nodiscard]] bool all_ok(core::Backend& backend, std::span<const Status> statuses);
+
+}  // namespace pivotry::batched
