@@ -2,6 +2,13 @@
 
 set(PIVOTRY_WITH_CUDA OFF)
 if(PIVOTRY_CUDA STREQUAL "AUTO")
+  # The toolkit's installer does not put nvcc on the path.
+  if(NOT CMAKE_CUDA_COMPILER AND NOT DEFINED ENV{CUDACXX})
+    find_program(nvcc nvcc PATHS /usr/local/cuda/bin NO_CACHE)
+    if(nvcc)
+      set(ENV{CUDACXX} ${nvcc})
+    endif()
+  endif()
   include(CheckLanguage)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)

@@ -1,0 +1,72 @@
+// All-pairs shortest paths.
+#include "pivotry/paths.hpp"
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string_view.h>
+#include <omp.h>
+
+#include <optional>
+#include <vector>
+
+#include "arrays.hpp"
+#include "bindings.hpp"
+#include "call.hpp"
+#include "paths/method.hpp"
+
+namespace pivotry::python {
+namespace {
+
+// Runs method(context, distances, options) with the predecessors before the options, if there are
+// any, and returns the status and the negative cycle.
+template <class Method>
+nb::tuple find_paths(const Settings& settings, const Output& distances,
+                     const std::optional<Output>& predecessors, bool check, Method method) {
+  Call call(settings);
+  const PathOptions options{.check = check, .progress = call.progress()};
+  PathResult result = with_type<double, float>(distances, [&]<class T>(T /*type*/) {
+    return call.run([&](Context& context) {
+      const MatrixView<T> view = matrix_of<T>(distances);
+      if (!predecessors) return method(context, view, options);
+      return method(context, view, Predecessors{matrix_of<Vertex>(*predecessors)}, options);
+    });
+  });
+  return nb::make_tuple(to_string(result.status), to_numpy(std::move(result.cycle)));
+}
+
+nb::tuple run_floyd(const Settings& settings, const Output& distances,
+                    const std::optional<Output>& predecessors, bool check) {
+  return find_paths(settings, distances, predecessors, check, [](Context& context, auto... rest) {
+    return floyd_warshall(context, rest...);
+  });
+}
+
+// The weights have the type of the distances.
+nb::tuple run_dijkstra(const Settings& settings, const Output& distances,
+                       const std::optional<Output>& predecessors, bool check,
+                       const HostVector<Vertex>& tails, const HostVector<Vertex>& heads,
+                       const Input& weights) {
+  const auto method = [&]<class T>(Context& context, MatrixView<T> view, auto... rest) {
+    std::vector<Edge<T>> edges(tails.size());
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+      edges[i] = {tails(i), heads(i), static_cast<const T*>(weights.data())[i]};
+    }
+    return dijkstra<T>(context, edges, view, rest...);
+  };
+  return find_paths(settings, distances, predecessors, check, method);
+}
+
+bool dijkstra_is_faster(Index vertices, Index edges, std::size_t weight_bytes) {
+  const paths::GraphSize size{vertices, edges, weight_bytes};
+  return paths::estimate(size, omp_get_max_threads()).on_cpu == paths::Method::dijkstra;
+}
+
+}  // namespace
+
+void bind_paths(nb::module_& module) {
+  const nb::arg any;
+  module.def("floyd_warshall", run_floyd, any, any, nb::arg().none(), any);
+  module.def("dijkstra", run_dijkstra, any, any, nb::arg().none(), any, any, any, any);
+  module.def("dijkstra_is_faster", dijkstra_is_faster);
+}
+
+}  // namespace pivotry::python

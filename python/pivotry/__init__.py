@@ -1,0 +1,46 @@
+"""Checked elimination on the GPU and the CPU, for NumPy, CuPy and PyTorch arrays.
+
+>>> import pivotry
+>>> pivotry.solve([[2, 0], [1, 4]], [2, 9])
+array([1., 2.])
+
+A call runs where its arrays are, and returns arrays of the same kind on the same device. Every job
+takes these two keywords:
+
+device
+    "cpu", "cuda" or "cuda:N". It sends host arrays to a GPU, and their results come back.
+progress
+    Whether to show progress on standard error.
+"""
+
+from numpy.linalg import LinAlgError
+
+from . import gf2, io, lp, sparse
+from ._calls import cuda_device_count, release_memory
+from ._linalg import SlogdetResult, det, inv, rcond, slogdet, solve
+from ._linprog import linprog
+from ._loader import native as _native
+from ._paths import shortest_paths
+from ._trouble import CheckError, DeviceError
+
+__version__: str = _native.version
+
+__all__ = [
+    "CheckError",
+    "DeviceError",
+    "LinAlgError",
+    "SlogdetResult",
+    "cuda_device_count",
+    "det",
+    "gf2",
+    "inv",
+    "io",
+    "linprog",
+    "lp",
+    "rcond",
+    "release_memory",
+    "shortest_paths",
+    "slogdet",
+    "solve",
+    "sparse",
+]

@@ -1,0 +1,231 @@
+"""NumPy, CuPy and PyTorch arrays behind one interface. Neither of the last two is ever imported."""
+
+import sys
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = Any
+"""An array of NumPy, CuPy or PyTorch. As an argument, also whatever numpy.asarray takes."""
+
+HostArray: TypeAlias = NDArray[Any]
+Dtype: TypeAlias = np.dtype[Any]
+
+HOST = -1
+
+
+class Kind(ABC):
+    """One library's arrays on one device. Types are always named as NumPy names them."""
+
+    xp: Any
+    """The library, for the functions that all three name alike."""
+    gpu = HOST
+
+    def stream(self) -> int:
+        return 0
+
+    def current(self) -> AbstractContextManager[object]:
+        """Lets the library's own operations work on these arrays."""
+        return nullcontext()
+
+    @abstractmethod
+    def adopt(self, value: object) -> Array:
+        """The value as such an array, with no copy if it is one."""
+
+    def dtype(self, a: Array) -> Dtype:
+        dtype: Dtype = a.dtype
+        return dtype
+
+    @abstractmethod
+    def empty(self, shape: Sequence[int], dtype: Dtype) -> Array: ...
+
+    def copy(self, a: Array, dtype: Dtype) -> Array:
+        """A row-major copy."""
+        return a.astype(dtype, order="C")
+
+    def is_packed(self, a: Array) -> bool:
+        """Whether the entries can be read as they lie, in row-major order."""
+        return bool(a.flags.c_contiguous)
+
+    def is_writable(self, a: Array) -> bool:
+        return True
+
+    @abstractmethod
+    def export(self, a: Array) -> object:
+        """What the compiled module takes. No stream is ordered: the call itself follows ours."""
+
+    @abstractmethod
+    def to_host(self, a: Array) -> HostArray: ...
+
+    def overlap(self, a: Array, b: Array) -> bool:
+        """Whether the two may share memory."""
+        with self.current():
+            return bool(self.xp.may_share_memory(a, b))
+
+    def packed(self, a: Array, dtype: Dtype) -> Array:
+        """`a` itself if it is row-major and has the type, and otherwise such a copy."""
+        return a if self.dtype(a) == dtype and self.is_packed(a) else self.copy(a, dtype)
+
+    def packed_matrices(self, a: Array, dtype: Dtype) -> Array:
+        """The same, except that each matrix of the stack may also be column-major."""
+        if self.dtype(a) == dtype and (self.is_packed(a) or self.is_packed(a.swapaxes(-1, -2))):
+            return a
+        return self.copy(a, dtype)
+
+
+class _NumPy(Kind):
+    xp = np
+
+    def adopt(self, value: object) -> Array:
+        if type(value) is np.ndarray:
+            return value
+        if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
+            raise ValueError("an array has masked entries; say what they are with its filled()")
+        if is_sparse(value):
+            raise TypeError("expected a dense array, but got a sparse one; use its toarray()")
+        own = _own_kind(value)
+        return np.asarray(value) if own is None else own.to_host(own.adopt(value))
+
+    def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
+        return np.empty(shape, dtype)
+
+    def is_packed(self, a: Array) -> bool:
+        flags = a.flags
+        return bool(flags.c_contiguous and flags.aligned)
+
+    def is_writable(self, a: Array) -> bool:
+        return bool(a.flags.writeable)
+
+    def export(self, a: Array) -> object:
+        return a
+
+    def to_host(self, a: Array) -> HostArray:
+        return np.asarray(a)
+
+
+class _CuPy(Kind):
+    def __init__(self, gpu: int) -> None:
+        self.xp = sys.modules["cupy"]
+        self.gpu = gpu
+
+    def stream(self) -> int:
+        return int(self.xp.cuda.get_current_stream(self.gpu).ptr)
+
+    def current(self) -> AbstractContextManager[object]:
+        scope: AbstractContextManager[object] = self.xp.cuda.Device(self.gpu)
+        return scope
+
+    def adopt(self, value: object) -> Array:
+        if isinstance(value, self.xp.ndarray):
+            return value
+        with self.current():
+            return self.xp.asarray(NUMPY.adopt(value))
+
+    def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
+        with self.current():
+            return self.xp.empty(shape, dtype)
+
+    def copy(self, a: Array, dtype: Dtype) -> Array:
+        with self.current():
+            return super().copy(a, dtype)
+
+    def export(self, a: Array) -> object:
+        with self.current():
+            return a.__dlpack__(stream=-1)
+
+    def to_host(self, a: Array) -> HostArray:
+        with self.current():
+            return np.asarray(a.get())
+
+
+class _Torch(Kind):
+    def __init__(self, device: Any) -> None:
+        if device.type not in ("cpu", "cuda"):
+            raise TypeError(f"a tensor must be on the CPU or a CUDA device, not on {device}")
+        self.xp = sys.modules["torch"]
+        self.gpu = device.index if device.type == "cuda" else HOST
+        self._device = device
+
+    def stream(self) -> int:
+        return 0 if self.gpu == HOST else int(self.xp.cuda.current_stream(self.gpu).cuda_stream)
+
+    def adopt(self, value: Any) -> Array:
+        if not isinstance(value, self.xp.Tensor):
+            host = NUMPY.adopt(value)
+            # PyTorch takes only what is writable, in this machine's byte order, and runs forwards.
+            if not (host.flags.carray and host.dtype.isnative):
+                host = host.astype(host.dtype.newbyteorder("="), order="C")
+            value = self.xp.from_numpy(host)
+        if is_sparse(value):
+            raise TypeError("expected a dense tensor, but got a sparse one; use its to_dense()")
+        if value.requires_grad:
+            if self.xp.is_grad_enabled():
+                raise ValueError("Pivotry has no gradients; pass the tensor's detach()")
+            value = value.detach()
+        return value if value.device == self._device else value.to(self._device)
+
+    def dtype(self, a: Array) -> Dtype:
+        return np.dtype(str(a.dtype).removeprefix("torch."))
+
+    def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
+        return self.xp.empty(shape, dtype=getattr(self.xp, dtype.name), device=self._device)
+
+    def copy(self, a: Array, dtype: Dtype) -> Array:
+        return self.empty(a.shape, dtype).copy_(a)
+
+    def is_packed(self, a: Array) -> bool:
+        # A conjugated or negated view has not yet changed its memory.
+        return bool(a.is_contiguous() and not a.is_conj() and not a.is_neg())
+
+    def export(self, a: Array) -> object:
+        return self.xp.utils.dlpack.to_dlpack(a)
+
+    def to_host(self, a: Array) -> HostArray:
+        return np.asarray(a.numpy(force=True))
+
+    def overlap(self, a: Array, b: Array) -> bool:
+        return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
+
+
+NUMPY = _NumPy()
+
+
+def is_sparse(value: Any) -> bool:
+    """Whether it is a sparse matrix of SciPy, CuPy or PyTorch."""
+    for name in ("scipy.sparse", "cupyx.scipy.sparse"):
+        if (library := sys.modules.get(name)) and library.issparse(value):
+            return True
+    torch = sys.modules.get("torch")
+    return bool(torch and isinstance(value, torch.Tensor) and value.layout != torch.strided)
+
+
+def _own_kind(value: Any) -> Kind | None:
+    if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
+        return _Torch(value.device)
+    if (cupy := sys.modules.get("cupy")) and isinstance(value, cupy.ndarray):
+        return _CuPy(value.device.id)
+    if (cupyx := sys.modules.get("cupyx.scipy.sparse")) and cupyx.issparse(value):
+        return _CuPy(value.data.device.id)
+    return None
+
+
+def kind_of(*values: object) -> Kind:
+    """The kind that the values are brought to: that of the first on a GPU, or else of a tensor."""
+    chosen: Kind = NUMPY
+    for value in values:
+        if type(value) is np.ndarray or (kind := _own_kind(value)) is None:
+            continue
+        if chosen.gpu == HOST:
+            chosen = kind
+        elif kind.gpu not in (HOST, chosen.gpu):
+            raise ValueError(f"the arrays are on two devices, cuda:{chosen.gpu} and {kind.gpu}")
+    return chosen
+
+
+def require_real(dtype: Dtype, what: str) -> None:
+    if dtype.kind not in "biuf":
+        raise TypeError(f"{what} must hold real numbers, not {dtype}")

@@ -1,0 +1,154 @@
+"""Sparse matrices over GF(2): products and null spaces."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+
+from ._arrays import Array, Dtype, Kind, kind_of
+from ._calls import Device, ProgressLine, Settings, settings_for
+from ._loader import native
+from ._patterns import Pattern, pattern_of, summed, to_scipy
+from ._products import Operator
+from ._trouble import CheckError, warn
+
+__all__ = ["Matrix", "nullspace"]
+
+_WORD = np.dtype(np.int64)  # PyTorch can do little with uint64.
+_WORDS_IN_A_BLOCK = (8, 4, 2, 1)
+
+
+def _odd_entries(a: Array) -> Pattern:
+    matrix = to_scipy(a, "the matrix")
+    if matrix.dtype.kind == "f":
+        matrix = summed(matrix)  # Two halves make a whole.
+    values = matrix.data[: matrix.nnz]
+    if values.dtype.kind == "f" and not (np.isfinite(values) & (values == np.trunc(values))).all():
+        raise ValueError("a matrix over GF(2) must hold whole numbers")
+    pattern = pattern_of(matrix)
+    is_odd = values if values.dtype.kind == "b" else values % 2 != 0
+    if is_odd.all():
+        return pattern
+    offsets = np.concatenate([[0], np.cumsum(is_odd)])[pattern.offsets]
+    return pattern._replace(offsets=offsets, indices=pattern.indices[is_odd])
+
+
+class Matrix(Operator):
+    """A copy of a matrix mod 2 for repeated products: `a @ x`, `a.T @ x` and `x @ a`.
+
+    x holds integers or booleans, and sums are exclusive ors. So it may hold zeros and ones, or
+    carry a vector in each bit, which is far faster: 64 vectors in a column of uint64. The result
+    has the type of x. A product runs where x is, or on `device`. With x on a GPU it only adds work
+    to the current stream.
+
+    Parameters
+    ----------
+    a : sparse matrix or array of whole numbers
+    block_bits : 64, 128, 256 or 512
+        The bits in a row of x that the layout is made for. Other widths work too.
+
+    Examples
+    --------
+    >>> a = Matrix([[1, 1, 0], [0, 1, 1]])
+    >>> a @ [1, 1, 0], a @ [0b01, 0b11, 0b10]
+    (array([0, 1]), array([2, 1]))
+    """
+
+    def __init__(self, a: Array, *, block_bits: int = 256, device: Device = None) -> None:
+        if block_bits not in (64, 128, 256, 512):
+            raise ValueError(f"block_bits must be 64, 128, 256 or 512, not {block_bits!r}")
+        super().__init__(_odd_entries(a), device)
+        self._block_bits = int(block_bits)
+
+    def _prepare(self, settings: Settings, dtype: Dtype) -> native.Product:
+        return native.prepare_gf2(settings, self._pattern, self._block_bits)
+
+    def _multiply(self, kind: Kind, x: Array) -> Array:
+        dtype = kind.dtype(x)
+        if dtype.kind not in "biu":
+            raise TypeError(f"x must hold integers or booleans, not {dtype}")
+        if dtype == np.uint64:
+            return self._multiply(kind, x.view(kind.xp.int64)).view(x.dtype)
+        columns = x.shape[1]
+        if columns in _WORDS_IN_A_BLOCK:
+            return kind.packed(self._apply(kind, kind.packed(x, _WORD)), dtype)
+        y = kind.empty((self.shape[0], columns), dtype)
+        first = 0
+        while first < columns:
+            last = first + next(words for words in _WORDS_IN_A_BLOCK if first + words <= columns)
+            with kind.current():
+                y[:, first:last] = self._multiply(kind, x[:, first:last])
+            first = last
+        return y
+
+
+def nullspace(
+    a: Array,
+    *,
+    seed: int = 0,
+    packed: bool = False,
+    checkpoint: str | os.PathLike[str] | None = None,
+    device: Device = None,
+    progress: bool = False,
+) -> Array:
+    """Independent vectors x with a @ x = 0 mod 2: 64 random ones, or a basis if there are fewer.
+
+    They are found by block Lanczos, checked against the matrix, and the same on every device. For
+    dependencies among the rows, pass `a.T`.
+
+    Parameters
+    ----------
+    a : Matrix, or what it takes
+    seed : int
+        Chooses the vectors.
+    packed : bool
+        Return a uint64 for each column of `a`, with vector k in bit k.
+    checkpoint : path
+        The run is saved there every ten minutes and at Ctrl-C, and goes on from a file that exists.
+        The file is removed at the end. The command reads and writes the same files.
+
+    Returns
+    -------
+    (columns, k) array of uint8
+        A vector in each column. If there is no dependency, k is 0.
+
+    Examples
+    --------
+    >>> nullspace([[1, 1, 0], [0, 1, 1]]).T
+    array([[1, 1, 1]], dtype=uint8)
+    """
+    if not 0 <= seed < 2**64:
+        raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
+    kind = kind_of(a)
+    if isinstance(a, Matrix):
+        pattern, device = a._oriented_pattern(), a._device if device is None else device
+    else:
+        pattern = _odd_entries(a)
+    path = None if checkpoint is None else Path(checkpoint).absolute()
+    if path and path.exists() and not path.is_file():
+        raise ValueError(f"a checkpoint must be an ordinary file, and {path} is not one")
+    resume = path.read_bytes() if path and path.exists() else b""
+
+    save_errors: list[bytes] = []
+    try:
+        with ProgressLine("nullspace", progress) as display:
+            settings = settings_for(kind, device, display)
+            status, words, count, is_complete = native.nullspace(
+                settings, pattern, seed, os.fsencode(path or ""), resume, save_errors
+            )
+    finally:
+        if save_errors:
+            warn(f"a checkpoint was not saved: {os.fsdecode(save_errors[-1])}")
+    if status == "check_failed":
+        raise CheckError("the iteration or its vectors were found corrupt")
+    if path:
+        path.resolve().unlink(missing_ok=True)
+    if not is_complete:
+        warn(f"the retries ran out at {count} vectors, and there may be more; try another seed")
+
+    if words.size == 0:
+        words = np.zeros(pattern.columns, np.uint64)
+    if packed:
+        return kind.adopt(words)
+    octets = words.view(np.uint8).reshape(-1, 8)
+    return kind.adopt(np.unpackbits(octets, axis=1, count=count, bitorder="little"))

@@ -1,0 +1,207 @@
+"""Linear programs in general form, with a certificate for every answer."""
+
+import math
+from dataclasses import KW_ONLY, dataclass, fields, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ._arrays import HOST, NUMPY, Array, HostArray, Kind, is_sparse, kind_of, require_real
+from ._calls import Device, IterationLine, settings_for
+from ._loader import native
+from ._patterns import pattern_of, to_scipy
+
+__all__ = ["Basis", "Check", "Model", "Solution", "check", "solve"]
+
+_FLOAT64 = np.dtype(np.float64)
+_PLACES = np.array(["basic", "at_lower", "at_upper", "at_zero"])
+_VECTORS = ("x", "activities", "duals", "reduced_costs", "farkas", "ray")
+_PROOFS = {
+    "optimal": ("x", "activities", "duals", "reduced_costs"),
+    "infeasible": ("farkas",),
+    "unbounded": ("x", "activities", "ray"),
+}
+
+
+@dataclass(eq=False)
+class Model:
+    """Optimise costs @ x + constant, within bounds on the rows of matrix @ x and on x.
+
+    The matrix is dense or sparse. A bound is a vector or one number for all, and infinite where
+    there is none. The names are only for the reader.
+    """
+
+    costs: Array
+    matrix: Array
+    _: KW_ONLY
+    row_lower: Array = -math.inf
+    row_upper: Array = math.inf
+    column_lower: Array = 0.0
+    column_upper: Array = math.inf
+    maximize: bool = False
+    constant: float = 0.0
+    row_names: list[str] | None = None
+    column_names: list[str] | None = None
+
+
+class Basis(NamedTuple):
+    """Where each column and row stands: "basic", "at_lower", "at_upper" or "at_zero"."""
+
+    columns: HostArray
+    rows: HostArray
+
+
+class Check(NamedTuple):
+    """What a check measured in extended precision. A figure that does not apply is NaN."""
+
+    passed: bool
+    primal_violation: float
+    dual_violation: float
+    gap: float
+    margin: float
+    """What a Farkas vector or a ray proves."""
+    residual: float
+    """Its largest wrong-signed residual."""
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+
+@dataclass(eq=False)
+class Solution:
+    """A claim about a model, with its proof. A vector that the status does not call for is None.
+
+    optimal
+        `x`, `activities` (matrix @ x), `duals` and `reduced_costs`. A dual is the objective's rate
+        of change with its row's bound.
+    infeasible
+        `farkas`, a multiplier y for each row such that y @ matrix @ x is smaller, for every x
+        within its bounds, than the rows' bounds allow. It is zero if a pair of bounds is crossed.
+    unbounded
+        A feasible `x`, and a `ray` along which it stays so and the objective improves.
+    limit, check_failed
+        Nothing is claimed. `x` is the last point reached, and `basis` lets a run go on.
+    """
+
+    status: Literal["optimal", "infeasible", "unbounded", "limit", "check_failed"]
+    _: KW_ONLY
+    objective: float = math.nan
+    x: Array = None
+    activities: Array = None
+    duals: Array = None
+    reduced_costs: Array = None
+    farkas: Array = None
+    ray: Array = None
+    basis: Basis | None = None
+    iterations: int = 0
+    check: Check | None = None
+
+
+def _kind_of(model: Model) -> Kind:
+    return kind_of(*(getattr(model, field.name) for field in fields(model)))
+
+
+def _vector(value: Array, name: str, size: int | None = None) -> HostArray:
+    vector = NUMPY.adopt(value)
+    require_real(vector.dtype, name)
+    if size is not None and vector.ndim == 0:
+        vector = np.full(size, vector)
+    if vector.ndim != 1 or size not in (None, vector.size):
+        expected = "one axis" if size is None else f"{size} entries"
+        raise ValueError(f"{name} must have {expected}, but its shape is {vector.shape}")
+    return np.asarray(NUMPY.packed(vector, _FLOAT64))
+
+
+def _export(model: Model) -> tuple[Any, ...]:
+    """The model as the compiled module takes it."""
+    matrix: object
+    if is_sparse(model.matrix):
+        compressed = to_scipy(model.matrix, "the matrix")
+        shape = compressed.shape
+        matrix = pattern_of(compressed), _vector(compressed.data[: compressed.nnz], "the matrix")
+    else:
+        kind = kind_of(model.matrix)
+        dense = kind.adopt(model.matrix)
+        require_real(kind.dtype(dense), "the matrix")
+        if len(shape := tuple(dense.shape)) != 2:
+            raise ValueError(f"the matrix must have two axes, but its shape is {shape}")
+        matrix = kind.export(kind.packed_matrices(dense, _FLOAT64))
+    rows, columns = shape
+    return (
+        matrix,
+        _vector(model.costs, "costs", columns),
+        _vector(model.row_lower, "row_lower", rows),
+        _vector(model.row_upper, "row_upper", rows),
+        _vector(model.column_lower, "column_lower", columns),
+        _vector(model.column_upper, "column_upper", columns),
+        bool(model.maximize),
+        float(model.constant),
+    )
+
+
+def _place_numbers(places: Array) -> HostArray:
+    matches = np.asarray(places, str).reshape(-1, 1) == _PLACES
+    if not matches.any(axis=1).all():
+        raise ValueError(f"a place in a basis must be one of {', '.join(_PLACES)}")
+    return np.asarray(matches.argmax(axis=1), np.uint8)
+
+
+def solve(
+    model: Model,
+    *,
+    start: Basis | None = None,
+    time_limit: float = math.inf,
+    iteration_limit: int | None = None,
+    device: Device = None,
+    progress: bool = False,
+) -> Solution:
+    """Solves a model by the revised simplex method, and proves the answer.
+
+    Parameters
+    ----------
+    start : Basis
+        That of an earlier solution. One that no longer suits the model is repaired.
+    time_limit : seconds
+    iteration_limit : int
+        Reaching either gives the status "limit".
+
+    Examples
+    --------
+    >>> model = Model([3, 2], [[1, 1], [1, 0]], row_upper=[4, 1], maximize=True)
+    >>> best = solve(model)
+    >>> best.status, best.objective, best.x, best.duals
+    ('optimal', 9.0, array([1., 3.]), array([2., 1.]))
+    """
+    kind = _kind_of(model)
+    arrays = _export(model)
+    places = [_place_numbers(side) for side in start or ((), ())]
+    most = 2**63 - 1
+    iterations = most if iteration_limit is None else min(int(iteration_limit), most)
+    with IterationLine("simplex", progress) as display:
+        settings = settings_for(kind, device, display)
+        found = native.solve_lp(settings, arrays, float(time_limit), iterations, *places)
+
+    due = _PROOFS.get(found["status"], ())  # Even if the model has no rows.
+    for name in _VECTORS:
+        found[name] = kind.adopt(found[name]) if found[name].size or name in due else None
+    found["basis"] = Basis(*(_PLACES[numbers] for numbers in found["basis"]))
+    found["check"] = Check(*found["check"])
+    return Solution(**found)
+
+
+def check(model: Model, solution: Solution) -> Check:
+    """Checks a solution from anywhere. The result is true if it passed.
+
+    It needs `x` and `duals`, or `farkas`, or `x` and `ray`, as its status says. An objective,
+    activities or reduced costs that are given must agree with those.
+
+    >>> model = Model([1], [[1]], row_upper=-1)
+    >>> check(model, Solution("infeasible", farkas=[-1])).passed
+    True
+    """
+    if kind_of(model.matrix).gpu != HOST and not is_sparse(model.matrix):
+        model = replace(model, matrix=NUMPY.adopt(model.matrix))
+    given = ((name, getattr(solution, name)) for name in _VECTORS)
+    vectors = [_vector([] if vector is None else vector, name) for name, vector in given]
+    claim = solution.status, float(solution.objective), vectors
+    return Check(*native.check_lp(settings_for(NUMPY, None), _export(model), *claim))

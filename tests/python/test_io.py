@@ -1,0 +1,93 @@
+"""The readers, on files that SciPy wrote and on real ones."""
+
+import csv
+import gzip
+import lzma
+
+import numpy as np
+import pytest
+import scipy.io
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy import sparse
+from scipy.sparse import csgraph
+
+import pivotry
+from pivotry import io
+
+READERS = [io.read_matrix, io.read_sparse, io.read_graph, io.read_lp]
+
+
+@pytest.mark.parametrize("shape", [(3,), (3, 4), (2, 3, 3)])
+@pytest.mark.parametrize("dtype", ["f4", "c16"])
+@pytest.mark.parametrize("order", "CF")
+def test_npy(tmp_path, rng, shape, dtype, order):
+    a = rng.normal(size=shape).astype(dtype, order=order)
+    np.save(tmp_path / "a.npy", a)
+    assert_array_equal(io.read_matrix(tmp_path / "a.npy"), a, strict=True)
+
+
+def test_text(tmp_path, rng):
+    a = rng.integers(-4, 5, (5, 7)) * (rng.random((5, 7)) < 0.5)
+    np.savetxt(tmp_path / "é.csv.gz", a / 8, delimiter=",")
+    assert_array_equal(io.read_matrix(str(tmp_path / "é.csv.gz")), a / 8)
+    scipy.io.mmwrite(tmp_path / "a.mtx", sparse.coo_array(a))
+    assert_array_equal(io.read_matrix(tmp_path / "a.mtx"), a)
+    assert_array_equal(io.read_sparse(tmp_path / "a.mtx").toarray(), a)
+    assert_array_equal(io.read_sparse(tmp_path / "a.mtx", gf2=True).toarray() % 2, a % 2)
+
+
+def test_a_graph_keeps_zeros_and_the_lightest_edges(tmp_path):
+    path = tmp_path / "roads.csv"
+    path.write_text("from,to,km,toll\nÅs,b,2.5,9\nÅs,b,1.5,9\nb,c,0,1\n", encoding="utf-8")
+    weights, labels = io.read_graph(path, weight_column="km")
+    assert labels == ["Ås", "b", "c"]
+    assert_array_equal(csgraph.dijkstra(weights)[[0, 2]], [[0, 1.5, 1.5], [np.inf, np.inf, 0]])
+    both_ways = io.read_graph(path, weight_column=4, undirected=True).weights
+    assert_array_equal(pivotry.shortest_paths(both_ways)[2], [10, 1, 0])
+
+
+def test_a_model_keeps_its_names_and_warnings(tmp_path):
+    text = "max\n 3 x + 2 y + 1\nst\n cap: x + y <= 4\nbounds\n x <= 1\ngeneral\n y\nend\n"
+    (tmp_path / "m.lp.gz").write_bytes(gzip.compress(text.encode()))
+    with pytest.warns(UserWarning, match="integ"):
+        model = io.read_lp(tmp_path / "m.lp.gz")
+    assert (model.column_names, model.row_names) == (["x", "y"], ["cap"])
+    assert pivotry.lp.solve(model).objective == pytest.approx(10)
+
+
+@pytest.mark.parametrize("read", READERS)
+def test_bad_files(tmp_path, read):
+    with pytest.raises(FileNotFoundError):
+        read(tmp_path / "missing")
+    with pytest.raises(IsADirectoryError):
+        read(tmp_path)
+    (tmp_path / "bad.mtx").write_bytes(
+        b"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 \xff 1\n"
+    )
+    with pytest.raises(ValueError, match=r"bad\.mtx"):
+        read(tmp_path / "bad.mtx")
+
+
+def test_real_roads(data):
+    weights = io.read_graph(data("graphs/rome99.gr")).weights
+    expected = csgraph.dijkstra(weights, indices=[0, 99, 3000])
+    assert_allclose(pivotry.shortest_paths(weights)[[0, 99, 3000]], expected)
+
+
+@pytest.mark.parametrize("name", ["msieve_c30.mat", "cado_c30.sparse.bin"])
+def test_real_factorizations(data, tmp_path, name):
+    (tmp_path / name).write_bytes(lzma.decompress(data(f"gf2/{name}.xz").read_bytes()))
+    a = io.read_sparse(tmp_path / name)
+    a = a.T if name.startswith("cado") else a
+    x = pivotry.gf2.nullspace(a)
+    assert x.shape[1] == 64
+    assert x.any(axis=0).all()
+    assert not (a @ x % 2).any()
+
+
+@pytest.mark.parametrize("name", ["afiro", "boeing1", "capri"])
+def test_real_models(data, name):
+    with data("lp/netlib/expected.csv").open() as table:
+        (row,) = (row for row in csv.DictReader(table) if name in next(iter(row.values())))
+    solution = pivotry.lp.solve(io.read_lp(data(f"lp/netlib/{name}.mps.gz")))
+    assert solution.objective == pytest.approx(float(row["objective"]), rel=1e-8)

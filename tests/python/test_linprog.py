@@ -1,0 +1,169 @@
+"""linprog and pivotry.lp against HiGHS."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from scipy import optimize, sparse
+
+import pivotry
+from pivotry import lp
+
+SEEDS = st.integers(0, 2**32)
+PARTS = ["ineqlin", "eqlin", "lower", "upper"]
+
+
+def random_problem(seed, columns, inequalities, equalities):
+    """Real entries make the optimum and its duals unique. Some are infeasible or unbounded."""
+    rng = np.random.default_rng(seed)
+    point = rng.uniform(0, 1, columns)
+    problem = {"c": rng.normal(size=columns)}
+    if inequalities:
+        problem["A_ub"] = rng.normal(size=(inequalities, columns))
+        problem["b_ub"] = problem["A_ub"] @ point + rng.uniform(-0.2, 1, inequalities)
+    if equalities := min(equalities, columns - 1):
+        problem["A_eq"] = rng.normal(size=(equalities, columns))
+        problem["b_eq"] = problem["A_eq"] @ point
+    choices = [(0, None), (None, 2), (-1, 1), (-1, 1), (None, None), (0.5, 0.5), (-np.inf, 1e30)]
+    problem["bounds"] = [choices[i] for i in rng.integers(0, len(choices), columns)]
+    return problem
+
+
+def assert_same_result(ours, theirs, get=np.asarray):
+    assert isinstance(ours, optimize.OptimizeResult)
+    assert set(ours) >= set(theirs)
+    assert (ours.status, ours.success) == (theirs.status, theirs.success)
+    if not theirs.success:
+        assert [ours.x, ours.fun, ours.slack, ours.con, ours.lower.marginals] == [None] * 5
+        return
+    assert ours.fun == pytest.approx(theirs.fun, rel=1e-8, abs=1e-8)
+    for name in ("x", "slack", "con"):
+        assert_allclose(get(ours[name]), theirs[name], rtol=1e-6, atol=1e-6, err_msg=name)
+    for name in PARTS:
+        residuals = np.minimum(get(ours[name].residual), 1e20), theirs[name].residual.clip(max=1e20)
+        assert_allclose(*residuals, rtol=1e-6, atol=1e-6, err_msg=name)
+        assert_allclose(get(ours[name].marginals), theirs[name].marginals, rtol=1e-6, atol=1e-6)
+
+
+@given(SEEDS, st.integers(1, 12), st.integers(0, 20), st.integers(0, 4), st.booleans())
+def test_against_highs(place, seed, columns, inequalities, equalities, is_sparse):
+    problem = random_problem(seed, columns, inequalities, equalities)
+    given = {key: value if key == "bounds" else place.put(value) for key, value in problem.items()}
+    if is_sparse and "A_ub" in problem:
+        given["A_ub"] = sparse.coo_matrix(problem["A_ub"])
+    ours = pivotry.linprog(**given, **place.keywords)
+    assert_same_result(ours, optimize.linprog(**problem, options={"presolve": False}), place.get)
+    assert ours.certificate.check.passed
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"c": 2},
+        {"c": [[1], [2]], "bounds": None},
+        {"c": [1, -2], "bounds": (-3, 4)},
+        {"c": [1, -2], "bounds": [(-3, 4)]},
+        {"c": [1, -2], "bounds": np.array([[-3, 4], [0, 5]])},
+        {"c": [1, 2], "bounds": []},
+        {"c": [1, 2], "bounds": [(3, 1), (0, 1)]},
+        {"c": [-1, -2], "A_ub": [[1, 1]], "b_ub": 3, "method": "highs-ds"},
+        {"c": [-1, -2], "A_ub": [[1, 1], [0, 1]], "b_ub": [[3], [2]], "integrality": 0},
+        {
+            "c": [1, 2],
+            "A_eq": sparse.csr_array([[1, 1]]),
+            "b_eq": [3],
+            "options": {"presolve": True},
+        },
+    ],
+)
+def test_scipys_ways_to_write_arguments(problem):
+    assert_same_result(pivotry.linprog(**problem), optimize.linprog(**problem))
+
+
+def test_certificates_prove_what_they_claim():
+    a, b = np.array([[1.0, 2], [-2, -1], [1, -1]]), np.array([2, -7, 0.5])
+    y = pivotry.linprog([0, 0], a, b).certificate.farkas
+    assert (y <= 0).all()
+    assert (y @ a <= 1e-12).all()
+    assert y @ b > 0
+
+    certificate = pivotry.linprog([-1, 0], a[1:], b[1:]).certificate
+    assert (a[1:] @ certificate.x <= b[1:] + 1e-9).all()
+    assert (a[1:] @ certificate.ray <= 1e-12).all()
+    assert certificate.ray[0] > 0
+    assert (certificate.ray >= 0).all()
+
+
+def packing(rng, rows=40, columns=80):
+    matrix = rng.random((rows, columns))
+    return lp.Model(rng.random(columns), matrix, row_upper=1, maximize=True, constant=5)
+
+
+@pytest.mark.parametrize("options", [{"maxiter": 1}, {"time_limit": 0}])
+def test_limits(rng, options):
+    model = packing(rng)
+    result = pivotry.linprog(-model.costs, model.matrix, np.ones(40), options=options)
+    assert (result.status, result.success, result.x) == (1, False, None)
+
+
+def test_a_general_model_and_a_warm_start(place, rng):
+    model = packing(rng)
+    expected = 5 - optimize.linprog(-model.costs, model.matrix, np.ones(40)).fun
+    model.matrix = place.put(model.matrix)
+    cold = lp.solve(model, **place.keywords)
+    assert (cold.status, cold.objective) == ("optimal", pytest.approx(expected))
+    assert_allclose(place.get(cold.activities), place.get(model.matrix) @ place.get(cold.x))
+    assert np.count_nonzero(np.concatenate(cold.basis) == "basic") == 40
+    assert cold.iterations > 0
+    assert lp.solve(model, start=cold.basis, **place.keywords).iterations == 0
+
+    assert lp.check(model, cold)
+    assert not lp.check(model, dataclasses.replace(cold, x=cold.x * 1.001))
+    assert not lp.check(model, lp.Solution("infeasible", farkas=-np.ones(40)))
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        {"c": []},
+        {"c": [[1, 2], [3, 4]]},
+        {"c": [1, np.nan]},
+        {"c": [1, None]},
+        {"c": [1, 2], "A_ub": [[1, 2, 3]], "b_ub": [1]},
+        {"c": [1, 2], "A_ub": [1, 2], "b_ub": [1]},
+        {"c": [1, 2], "A_ub": [[1, 2]]},
+        {"c": [1, 2], "b_eq": [1]},
+        {"c": [1, 2], "A_eq": [[1, np.inf]], "b_eq": [1]},
+        {"c": [1, 2], "A_ub": [[1, 2]], "b_ub": [np.inf]},
+        {"c": [1, 2, 3], "bounds": [(0, 1), (0, 1)]},
+        {"c": [1, 2], "method": "magic"},
+    ],
+)
+def test_what_scipy_refuses_is_refused(problem):
+    for linprog in (optimize.linprog, pivotry.linprog):
+        with pytest.raises(ValueError, match=r"\w"):
+            linprog(**problem)
+
+
+def test_what_is_not_supported_is_never_ignored_silently():
+    with pytest.raises(NotImplementedError, match="integer"):
+        pivotry.linprog([1, 1], integrality=[0, 1])
+    with pytest.raises(NotImplementedError, match="callback"):
+        pivotry.linprog([1], callback=print)
+    with pytest.warns(optimize.OptimizeWarning, match="x0"):
+        pivotry.linprog([1], x0=[0])
+    with pytest.warns(optimize.OptimizeWarning, match="tol"):
+        pivotry.linprog([1], options={"tol": 1e-3})
+
+
+def test_bad_models(rng):
+    model = packing(rng)
+    with pytest.raises(ValueError, match="row_lower must have 40 entries"):
+        lp.solve(dataclasses.replace(model, row_lower=[0]))
+    with pytest.raises(ValueError, match="must be one of"):
+        lp.solve(model, start=lp.Basis(["basic"] * 80, ["free"] * 40))
+    with pytest.raises(ValueError, match="claim"):
+        lp.check(model, lp.Solution("limit"))
