@@ -93,6 +93,10 @@ class _NumPy(Kind):
     def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
         return np.empty(shape, dtype)
 
+    def packed_matrices(self, a: Array, dtype: Dtype) -> Array:
+        # A shortcut, since a tiny matrix takes less time than a few calls.
+        return a if a.dtype is dtype and a.flags.carray else super().packed_matrices(a, dtype)
+
     def is_packed(self, a: Array) -> bool:
         flags = a.flags
         return bool(flags.c_contiguous and flags.aligned)

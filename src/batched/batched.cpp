@@ -24,6 +24,7 @@ template <class T>
 class Call {
  public:
   Call(Operation operation, BatchView<const T> a) : a_(a) {
+    arrays_.reserve(6);
     task_.operation = operation;
     task_.count = a.count();
     task_.a = stack("the matrices", a);

@@ -140,11 +140,13 @@ void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check)
   if (scratch_bytes(1) != 0) {
     slice = std::min(slice, std::max<Index>(steps->slice_bytes() / bytes_each, backend.threads()));
   }
-  if (bytes_each != 0) {
-    // The free memory is not asked for, which a stream that is being captured would not allow.
+  // The free memory is not asked for, which a stream that is being captured would not allow.
+  if (bytes_each > backend.allowed_bytes()) {
     core::require_memory(
         fmt::format("a batch of order {} on {}", task.order(), to_string(backend.device())),
         static_cast<double>(bytes_each), backend.allowed_bytes());
+  }
+  if (bytes_each != 0) {
     slice = static_cast<Index>(std::min<std::size_t>(slice, backend.allowed_bytes() / bytes_each));
   }
 
