@@ -9,6 +9,8 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
 preset=${PIVOTRY_PRESET:-default}
 build=$root/build
 [[ $preset == default ]] || build+=-$preset
+venv=$root/build/venv
+export CCACHE_BASEDIR=$root # So that the build folders share their objects.
 
 if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc ]]; then
   PATH+=:/usr/local/cuda/bin
@@ -63,7 +65,7 @@ install_build_packages() {
 }
 
 install_test_packages() {
-  install_packages libgtest-dev libgmock-dev liblapacke-dev libm4ri-dev xz-utils
+  install_packages libgtest-dev libgmock-dev liblapacke-dev libm4ri-dev xz-utils ccache
 }
 
 install_benchmark_packages() {
@@ -77,6 +79,41 @@ install_scipy() {
   "$PIVOTRY_PYTHON" -c 'import scipy' 2>/dev/null </dev/null && return
   install_packages python3-scipy
   if /usr/bin/python3 -c 'import scipy' 2>/dev/null </dev/null; then PIVOTRY_PYTHON=/usr/bin/python3; fi
+}
+
+# Makes $venv, with what scripts/requirements.txt lists.
+install_python_tools() {
+  install_packages python3-dev python3-venv git
+  local list=$root/scripts/requirements.txt
+  ! cmp -s "$list" "$venv/requirements.txt" || ! "$venv/bin/pip" --version &>/dev/null || return 0
+  say "installing the Python tools in $venv"
+  if ! quietly "${PIVOTRY_PYTHON:-python3}" -m venv --clear "$venv" ||
+    ! quietly "$venv/bin/pip" install -r "$list"; then
+    die "could not install them; Pivotry needs Python 3.10 or later"
+  fi
+  cp "$list" "$venv"
+}
+
+# Builds the wheel in $build/wheel with the settings of $build, which later builds by pip also get,
+# and installs it in $venv.
+install_wheel() {
+  install_build_packages
+  install_python_tools
+  configure
+  local name
+  export CMAKE_ARGS=
+  for name in PIVOTRY_CUDA PIVOTRY_WARNINGS_AS_ERRORS CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER; do
+    CMAKE_ARGS+=" -D$name=$(cached "$name")"
+  done
+  say "building the wheel"
+  rm -rf "$build/wheel"
+  quietly "$venv/bin/pip" wheel --no-build-isolation --no-deps -Cbuild-dir="$build-python" \
+    -w "$build/wheel" "$root" || die "the build failed"
+  quietly "$venv/bin/pip" install --force-reinstall --no-deps "$build"/wheel/*.whl ||
+    die "could not install the wheel"
+  if "$venv/bin/python" -c 'import pivotry; exit(pivotry.cuda_device_count() == 0)'; then
+    quietly "$venv/bin/pip" install torch cupy-cuda13x || die "could not install PyTorch and CuPy"
+  fi
 }
 
 # cached NAME: prints a CMake setting of the build folder.

@@ -85,11 +85,14 @@ class Walk {
       backend_.finish_enqueued();  // Before the buffers go.
       throw;
     }
-    backend_.run([&] {
+    // Staying in the caller's stream saves a hand-over to ours.
+    backend_.enqueue([&] {
       if (!batched::all_ok(backend_, {status.data(), size})) found_.status = status.to_host();
       if (needs_rcond() && (job_.wants_rcond || !found_.status.empty())) {
         found_.rcond = rcond.to_host();
       }
+      status = {};
+      rcond = {};
     });
   }
 

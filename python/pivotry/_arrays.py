@@ -1,5 +1,6 @@
 """NumPy, CuPy and PyTorch arrays behind one interface. Neither of the last two is ever imported."""
 
+import functools
 import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -153,6 +154,10 @@ class _Torch(Kind):
         self.xp = sys.modules["torch"]
         self.gpu = device.index if device.type == "cuda" else HOST
         self._device = device
+        names = "bool uint8 int8 int16 int32 int64 float16 float32 float64 complex64 complex128"
+        names += " uint16 uint32 uint64" * hasattr(self.xp, "uint64")
+        self._theirs = {np.dtype(name): getattr(self.xp, name) for name in names.split()}
+        self._ours = {theirs: ours for ours, theirs in self._theirs.items()}
 
     def stream(self) -> int:
         return 0 if self.gpu == HOST else int(self.xp.cuda.current_stream(self.gpu).cuda_stream)
@@ -164,7 +169,7 @@ class _Torch(Kind):
             if not (host.flags.carray and host.dtype.isnative):
                 host = host.astype(host.dtype.newbyteorder("="), order="C")
             value = self.xp.from_numpy(host)
-        if is_sparse(value):
+        if value.layout != self.xp.strided:
             raise TypeError("expected a dense tensor, but got a sparse one; use its to_dense()")
         if value.requires_grad:
             if self.xp.is_grad_enabled():
@@ -173,10 +178,12 @@ class _Torch(Kind):
         return value if value.device == self._device else value.to(self._device)
 
     def dtype(self, a: Array) -> Dtype:
-        return np.dtype(str(a.dtype).removeprefix("torch."))
+        if (dtype := self._ours.get(a.dtype)) is None:
+            raise TypeError(f"tensor type {a.dtype} is unsupported")
+        return dtype
 
     def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
-        return self.xp.empty(shape, dtype=getattr(self.xp, dtype.name), device=self._device)
+        return self.xp.empty(shape, dtype=self._theirs[dtype], device=self._device)
 
     def copy(self, a: Array, dtype: Dtype) -> Array:
         return self.empty(a.shape, dtype).copy_(a)
@@ -196,6 +203,8 @@ class _Torch(Kind):
 
 
 NUMPY = _NumPy()
+_cupy_kind = functools.cache(_CuPy)
+_torch_kind = functools.cache(_Torch)
 
 
 def is_sparse(value: Any) -> bool:
@@ -209,11 +218,11 @@ def is_sparse(value: Any) -> bool:
 
 def _own_kind(value: Any) -> Kind | None:
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
-        return _Torch(value.device)
+        return _torch_kind(value.device)
     if (cupy := sys.modules.get("cupy")) and isinstance(value, cupy.ndarray):
-        return _CuPy(value.device.id)
+        return _cupy_kind(value.device.id)
     if (cupyx := sys.modules.get("cupyx.scipy.sparse")) and cupyx.issparse(value):
-        return _CuPy(value.data.device.id)
+        return _cupy_kind(value.data.device.id)
     return None
 
 

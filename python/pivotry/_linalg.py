@@ -210,7 +210,7 @@ def det(a: Array, *, check: bool = True, device: Device = None, progress: bool =
     kind, matrices, values = _determinant_arrays(a)
     if found := _run(native.det, kind, matrices, values, check, device, progress):
         found.judge_determinants(values)
-    return values[()]
+    return values if values.ndim else values[()]
 
 
 def slogdet(

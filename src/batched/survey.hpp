@@ -7,7 +7,7 @@
 
 namespace pivotry::batched {
 
-/// The statuses are in the back end's own memory. It must be called inside run().
+/// The statuses are in the back end's own memory. It waits, inside run() or enqueue().
 [[nodiscard]] bool all_ok(core::Backend& backend, std::span<const Status> statuses);
 
 }  // namespace pivotry::batched

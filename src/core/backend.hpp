@@ -47,7 +47,7 @@ class Backend : public std::enable_shared_from_this<Backend> {
   /// throws.
   virtual void run(const Work& job) = 0;
   /// As run(), but the job's work goes straight to the caller's stream, and nothing waits for it.
-  /// So the job must not call wait(), copy(), overlap() or require_memory(), nor use cuBLAS.
+  /// So the job must not call overlap() or use cuBLAS, nor wait or copy if a graph may capture it.
   virtual void enqueue(const Work& job) { run(job); }
   /// Waits for what enqueue() was given, so that its memory can be freed. Any thread may call it.
   virtual void finish_enqueued() noexcept {}

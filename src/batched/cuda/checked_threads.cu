@@ -19,8 +19,16 @@ using arithmetic::Matrix;
 template <class T, int N>
 constexpr bool kWorthScreening = N >= 4 && sizeof(core::Real<T>) == sizeof(double);
 
+// The screen waits on long chains, so it wants twelve warps on a multiprocessor more than the judge
+// wants registers.
 template <class T, int N, Operation kOperation>
-__global__ void __launch_bounds__(WarpTile<T, N>::kThreads) check_in_threads(Task<T> task) {
+constexpr int kLeastBlocks =
+    kOperation == Operation::determinant && kWorthScreening<T, N> ? 384 / WarpTile<T, N>::kThreads
+                                                                  : 0;
+
+template <class T, int N, Operation kOperation>
+__global__ void __launch_bounds__(WarpTile<T, N>::kThreads, kLeastBlocks<T, N, kOperation>)
+    check_in_threads(Task<T> task) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index first = item - cuda::lane_id();
   if (first >= task.count) return;

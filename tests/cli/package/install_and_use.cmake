@@ -25,4 +25,12 @@ run(${SCRATCH}/user/user)
 if(NOT output MATCHES "solution: 1 2 3")
   message(FATAL_ERROR "The user's program gave the wrong answer")
 endif()
+
+run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/tiny -B ${SCRATCH}/tiny -G ${GENERATOR}
+    -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_PREFIX_PATH=${SCRATCH}/prefix)
+run(${CMAKE_COMMAND} --build ${SCRATCH}/tiny)
+run(${SCRATCH}/tiny/user)
+if(NOT output MATCHES "determinant: -16")
+  message(FATAL_ERROR "The program with tiny.hpp alone gave the wrong answer")
+endif()
 file(REMOVE_RECURSE ${SCRATCH})
