@@ -14,7 +14,8 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN pivotry
   native/paths.cpp
   native/products.cpp
   native/readers.cpp
-  native/stack_job.cpp)
+  native/stack_job.cpp
+  native/unlocked.cpp)
 target_link_libraries(_native PRIVATE pivotry_io OpenMP::OpenMP_CXX)
 target_compile_definitions(_native PRIVATE
   PIVOTRY_CUBLAS_NAME="libcublas.so.${CUDAToolkit_VERSION_MAJOR}")

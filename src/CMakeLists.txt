@@ -56,6 +56,7 @@ add_library(pivotry_library ${linkage}
   lp/vertex.cpp
   paths/arithmetic.cpp
   paths/check_paths.cpp
+  paths/chosen_sources.cpp
   paths/cpu/kernels.cpp
   paths/cpu/settle.cpp
   paths/cpu/steps.cpp

@@ -59,7 +59,7 @@ bool Call::is_due() {
 
 void Call::release_idle() {
   std::vector<Context> contexts = std::exchange(idle_contexts(), {});
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   contexts.clear();
 }
 

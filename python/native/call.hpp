@@ -13,6 +13,7 @@
 #include "pivotry/context.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/status.hpp"
+#include "unlocked.hpp"
 
 namespace pivotry::python {
 
@@ -34,7 +35,7 @@ class Call {
   template <class Job>
   auto run(Job job) {
     try {
-      const nb::gil_scoped_release unlocked;
+      const Unlocked unlocked;
       return job(start());
     } catch (const Cancelled&) {
       if (raised_) std::rethrow_exception(raised_);
@@ -46,6 +47,7 @@ class Call {
   /// shows the figures. It returns false if either raised, and run() then raises the same.
   template <class... Figures>
   bool report(Figures... figures) {
+    if (Unlocked::must_stop()) return false;
     if (!is_due()) return true;
     const nb::gil_scoped_acquire locked;
     try {

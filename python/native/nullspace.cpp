@@ -29,6 +29,7 @@ nb::tuple find_nullspace(const Settings& settings, const PatternArrays& pattern,
         file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
         file.commit_durably();
       } catch (const OutputError& error) {
+        if (Unlocked::must_stop()) return;
         const nb::gil_scoped_acquire locked;
         save_errors.append(nb::bytes(error.what()));
       }

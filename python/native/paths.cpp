@@ -11,13 +11,14 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "call.hpp"
+#include "paths/chosen_sources.hpp"
 #include "paths/method.hpp"
 
 namespace pivotry::python {
 namespace {
 
-// Runs method(context, distances, options) with the predecessors before the options, if there are
-// any, and returns the status and the negative cycle.
+// Runs method(context, distances, options), with the predecessors last if there are any, and
+// returns the status and the negative cycle.
 template <class Method>
 nb::tuple find_paths(const Settings& settings, const Output& distances,
                      const std::optional<Output>& predecessors, bool check, Method method) {
@@ -27,7 +28,7 @@ nb::tuple find_paths(const Settings& settings, const Output& distances,
     return call.run([&](Context& context) {
       const MatrixView<T> view = matrix_of<T>(distances);
       if (!predecessors) return method(context, view, options);
-      return method(context, view, Predecessors{matrix_of<Vertex>(*predecessors)}, options);
+      return method(context, view, options, Predecessors{matrix_of<Vertex>(*predecessors)});
     });
   });
   return nb::make_tuple(to_string(result.status), to_numpy(std::move(result.cycle)));
@@ -35,22 +36,26 @@ nb::tuple find_paths(const Settings& settings, const Output& distances,
 
 nb::tuple run_floyd(const Settings& settings, const Output& distances,
                     const std::optional<Output>& predecessors, bool check) {
-  return find_paths(settings, distances, predecessors, check, [](Context& context, auto... rest) {
-    return floyd_warshall(context, rest...);
-  });
+  return find_paths(settings, distances, predecessors, check,
+                    [](Context& context, auto view, const PathOptions& options, auto... recorded) {
+                      return floyd_warshall(context, view, recorded..., options);
+                    });
 }
 
-// The weights have the type of the distances.
+// The weights have the type of the distances, which have a row for each source or else each vertex.
 nb::tuple run_dijkstra(const Settings& settings, const Output& distances,
                        const std::optional<Output>& predecessors, bool check,
                        const HostVector<Vertex>& tails, const HostVector<Vertex>& heads,
-                       const Input& weights) {
-  const auto method = [&]<class T>(Context& context, MatrixView<T> view, auto... rest) {
+                       const Input& weights, const std::optional<HostVector<Vertex>>& sources) {
+  const auto method = [&]<class T>(Context& context, MatrixView<T> view, const PathOptions& options,
+                                   auto... recorded) {
     std::vector<Edge<T>> edges(tails.size());
     for (std::size_t i = 0; i < edges.size(); ++i) {
       edges[i] = {tails(i), heads(i), static_cast<const T*>(weights.data())[i]};
     }
-    return dijkstra<T>(context, edges, view, rest...);
+    if (!sources) return dijkstra<T>(context, edges, view, recorded..., options);
+    return paths::search_from<T>(context, edges, span_of(*sources), view, {recorded.matrix...},
+                                 options);
   };
   return find_paths(settings, distances, predecessors, check, method);
 }
@@ -65,7 +70,8 @@ bool dijkstra_is_faster(Index vertices, Index edges, std::size_t weight_bytes) {
 void bind_paths(nb::module_& module) {
   const nb::arg any;
   module.def("floyd_warshall", run_floyd, any, any, nb::arg().none(), any);
-  module.def("dijkstra", run_dijkstra, any, any, nb::arg().none(), any, any, any, any);
+  module.def("dijkstra", run_dijkstra, any, any, nb::arg().none(), any, any, any, any,
+             nb::arg().none());
   module.def("dijkstra_is_faster", dijkstra_is_faster);
 }
 

@@ -32,7 +32,11 @@ class Product {
             }) {}
   Product(const Product&) = delete;
   Product& operator=(const Product&) = delete;
-  ~Product() { backend_->finish_all_streams(); }
+  ~Product() {
+    const Unlocked unlocked;
+    backend_->finish_all_streams();
+    multiply_ = {};
+  }
 
   void apply(const Settings& settings, const Input& x, const Output& y, bool transposed) const {
     Call(settings).run([&](Context& context) { multiply_(context, x, y, transposed); });

@@ -9,6 +9,7 @@
 #include "io/graph_file.hpp"
 #include "io/lp_file.hpp"
 #include "io/sparse_file.hpp"
+#include "unlocked.hpp"
 
 namespace pivotry::python {
 namespace {
@@ -22,7 +23,7 @@ nb::list list_of(const std::vector<std::string>& texts) {
 template <class Reader>
 auto read_unlocked(const nb::bytes& path, Reader reader) {
   const std::string name = string_of(path);
-  const nb::gil_scoped_release unlocked;
+  const Unlocked unlocked;
   return reader(name);
 }
 

@@ -7,6 +7,7 @@
 #include "batched/survey.hpp"
 #include "core/backend.hpp"
 #include "core/buffer.hpp"
+#include "core/scalar.hpp"
 #include "core/scalar_types.hpp"
 #include "pivotry/error.hpp"
 
@@ -140,7 +141,8 @@ class Walk {
   void run_single(Index item) {
     // A report waits for the GPU, which costs a short job a few percent.
     constexpr Index kLongOnGpu = 1LL << 40;
-    const bool is_short = on_gpu_ && n_ * n_ * n_ < kLongOnGpu && !job_.reports_always;
+    const Index work = n_ * n_ * std::max(n_, sides()) * (core::kIsComplex<T> ? 4 : 1);
+    const bool is_short = on_gpu_ && work < kLongOnGpu && !job_.reports_always;
     DenseOptions options{.check = job_.check};
     if (!is_short)
       options.progress = [&](double part) { return job_.progress(fraction(item, part)); };

@@ -62,6 +62,9 @@ class Kind(ABC):
     @abstractmethod
     def to_host(self, a: Array) -> HostArray: ...
 
+    def note_written(self, a: Array) -> None:  # noqa: B027
+        """Tells the library that an array of the caller's is being changed behind its back."""
+
     def overlap(self, a: Array, b: Array) -> bool:
         """Whether the two may share memory."""
         with self.current():
@@ -81,7 +84,7 @@ class Kind(ABC):
 class _NumPy(Kind):
     xp = np
 
-    def adopt(self, value: object) -> Array:
+    def adopt(self, value: Any) -> Array:
         if type(value) is np.ndarray:
             return value
         if isinstance(value, np.ma.MaskedArray) and np.ma.getmaskarray(value).any():
@@ -89,7 +92,11 @@ class _NumPy(Kind):
         if is_sparse(value):
             raise TypeError("expected a dense array, but got a sparse one; use its toarray()")
         own = _own_kind(value)
-        return np.asarray(value) if own is None else own.to_host(own.adopt(value))
+        if own is not None:
+            return own.to_host(own.adopt(value))
+        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+            return np.from_dlpack(value)
+        return np.asarray(value)
 
     def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
         return np.empty(shape, dtype)
@@ -171,6 +178,8 @@ class _Torch(Kind):
             value = self.xp.from_numpy(host)
         if value.layout != self.xp.strided:
             raise TypeError("expected a dense tensor, but got a sparse one; use its to_dense()")
+        if self.xp.autograd.forward_ad.unpack_dual(value).tangent is not None:
+            raise ValueError("Pivotry has no derivatives; pass the dual tensor's primal")
         if value.requires_grad:
             if self.xp.is_grad_enabled():
                 raise ValueError("Pivotry has no gradients; pass the tensor's detach()")
@@ -197,6 +206,10 @@ class _Torch(Kind):
 
     def to_host(self, a: Array) -> HostArray:
         return np.asarray(a.numpy(force=True))
+
+    def note_written(self, a: Array) -> None:
+        if not a.is_inference():
+            self.xp.autograd.graph.increment_version(a)
 
     def overlap(self, a: Array, b: Array) -> bool:
         return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())

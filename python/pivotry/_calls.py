@@ -25,11 +25,21 @@ def cuda_device_count() -> int:
 
 
 def release_memory() -> None:
-    """Gives back the scratch memory that is kept between calls, up to a sixteenth of a GPU.
+    """Gives back the scratch memory that is kept between calls.
+
+    That is up to a sixteenth of a GPU for each of the calls that have run at the same time.
 
     >>> release_memory()
     """
     native.release_idle_contexts()
+
+
+def _current_gpu() -> int:
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+        return int(torch.cuda.current_device())
+    if (cupy := sys.modules.get("cupy")) and cuda_device_count() > 0:
+        return int(cupy.cuda.Device().id)
+    return 0
 
 
 def choose_gpu(kind: Kind, device: Device) -> int:
@@ -37,10 +47,12 @@ def choose_gpu(kind: Kind, device: Device) -> int:
     if device is None:
         return kind.gpu
     name = f"cuda:{device.id}" if hasattr(device, "id") else str(device)
-    match = re.fullmatch(r"cpu|cuda(?::(\d{1,4}))?", name)
+    match = re.fullmatch(r"cpu(?::0)?|cuda(?::(\d{1,4}))?", name)
     if match is None:
         raise ValueError(f"device must be 'cpu', 'cuda' or 'cuda:N', not {device!r}")
-    gpu = HOST if name == "cpu" else int(match[1] or max(kind.gpu, 0))
+    if name == "cuda":
+        return _current_gpu() if kind.gpu == HOST else kind.gpu
+    gpu = int(match[1] or HOST)
     if kind.gpu not in (HOST, gpu):
         raise ValueError(
             f"the arrays are on cuda:{kind.gpu}, but device is {name}; move them first"

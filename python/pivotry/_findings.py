@@ -42,7 +42,13 @@ class Findings:
             with self.kind.current():
                 finite = self.kind.to_host(self.kind.xp.isfinite(x).all(-1).all(-1)).reshape(-1)
             if not finite[items].all():
-                raise LinAlgError(f"Singular matrix{self._where(items[~finite[items]])}")
+                lost = items[~finite[items]]
+                figures = self.reciprocal_conditions
+                is_near = figures.size and figures[lost[0]] > 0
+                cause = (
+                    f": rcond={figures[lost[0]]:.3g}, and the {name} overflowed" if is_near else ""
+                )
+                raise LinAlgError(f"Singular matrix{self._where(lost)}{cause}")
         if (beyond := self.troubles.get("out_of_range")) is not None:
             dtype = self.kind.dtype(x)
             raise LinAlgError(f"the {name} is beyond the range of {dtype}{self._where(beyond)}")

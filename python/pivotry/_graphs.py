@@ -77,7 +77,11 @@ def _require_in_range(kind: Kind, weights: Array, dtype: Dtype) -> None:
 
 def sparse_graph(csgraph: Array, dtype: Dtype, directed: bool, unweighted: bool) -> Edges:
     order = _require_square(csgraph.shape)
+    if order > np.iinfo(VERTEX).max:
+        raise ValueError(f"a graph has at most {np.iinfo(VERTEX).max} vertices")
     entries = to_scipy(csgraph, "csgraph").tocoo()
+    if str(getattr(csgraph, "format", None) or csgraph.layout).endswith(("bsr", "bsc")):
+        entries.eliminate_zeros()  # They only fill the blocks. It makes new arrays.
     _require_in_range(NUMPY, entries.data, dtype)
     if np.isnan(entries.data).any():
         raise ValueError("a sparse csgraph must not hold a NaN")

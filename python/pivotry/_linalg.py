@@ -113,6 +113,7 @@ def inv(
     matrices = kind.packed_matrices(given, dtype)
     if matrices is not given or (overwrite_a and kind.is_writable(given)):
         x = matrices
+        kind.note_written(x)
     else:
         x = kind.empty(matrices.shape, dtype)
         if not kind.is_packed(matrices):
@@ -123,6 +124,18 @@ def inv(
     if isinstance(a, np.matrix):
         x = x.view(np.matrix)
     return (x, found.rcond()) if found and return_rcond else x
+
+
+def _lifting_factors(kind: Kind, sides: Array, dtype: Dtype) -> Array:
+    """A power of two for each column that is near underflow and 1 for the rest, or None.
+
+    A subnormal solution has too few digits to be checked, so a multiple of it is found instead.
+    """
+    step = 2.0 ** (np.finfo(dtype).maxexp // 2)
+    with kind.current():
+        largest = kind.to_host(kind.xp.amax(abs(kind.packed(sides, dtype)), -2))[..., None, :]
+    is_tiny = (largest > 0) & (largest < 1 / step)
+    return kind.adopt(np.where(is_tiny, step, 1).astype(largest.dtype)) if is_tiny.any() else None
 
 
 def solve(
@@ -157,7 +170,10 @@ def solve(
     dtype = np.promote_types(_working_type(kind.dtype(given)), _working_type(kind.dtype(sides)))
     is_vector = sides.ndim == 1
     if sides.ndim == 0 or sides.shape[0 if is_vector else -2] != given.shape[-1]:
-        raise ValueError(f"b has the shape {tuple(sides.shape)}, and a {tuple(given.shape)}")
+        advice = "; for a stack of vectors pass b[..., None]" if given.ndim > 2 else ""
+        raise ValueError(
+            f"b has the shape {tuple(sides.shape)}, and a {tuple(given.shape)}{advice}"
+        )
     if is_vector:
         sides = sides[:, None]
     matrices = kind.packed_matrices(given, dtype)
@@ -178,11 +194,16 @@ def solve(
             matrices = kind.copy(spread, dtype)
         if overwrite_b and kind.is_writable(sides) and not kind.overlap(matrices, sides):
             answers = x = kind.packed_matrices(sides, dtype)
+            kind.note_written(x)
         else:
             answers = x = kind.copy(sides, dtype)
 
     found = _run(native.solve, kind, matrices, answers, check, device, progress, return_rcond)
-    if found:
+    may_retry = found and "out_of_range" in found.troubles and not kind.overlap(x, sides)
+    if may_retry and (lift := _lifting_factors(kind, sides, dtype)) is not None:
+        with kind.current():
+            x = solve(given, sides * lift, check=check, device=device, progress=progress) / lift
+    elif found:
         found.judge_answers(answers, "solution")
     if is_vector:
         x = x[..., 0]

@@ -16,6 +16,7 @@ from ._trouble import warn
 _METHODS = ("highs", "highs-ds", "highs-ipm", "simplex", "revised simplex", "interior-point")
 _OPTIONS = ("maxiter", "time_limit", "disp", "presolve")
 _INFINITE = 1e20  # As in HiGHS.
+_SLIGHT = 1e-6
 _OUTCOMES = {
     "optimal": (0, "Optimization terminated successfully, and the optimum is proved."),
     "limit": (1, "Iteration or time limit reached."),
@@ -99,6 +100,8 @@ def _result(kind: Kind, model: lp.Model, solution: lp.Solution, inequalities: in
     from scipy.optimize import OptimizeResult
 
     status, message = _OUTCOMES[solution.status]
+    if status == 2 and solution.check and 0 < (margin := solution.check.margin) < _SLIGHT:
+        message += f" It is so by only {margin:.1e}, which may be rounding in the data."
     result = OptimizeResult(x=None, fun=None, status=status, success=status == 0, message=message)
     result.update(nit=solution.iterations, crossover_nit=0, certificate=solution)
     parts = dict.fromkeys(["ineqlin", "eqlin", "lower", "upper"], (None, None))
@@ -192,7 +195,7 @@ def linprog(
         costs,
         _stacked(A_ub, A_eq),
         row_lower=np.append(np.full(b_ub.size, -np.inf), b_eq),
-        row_upper=np.append(b_ub, b_eq),
+        row_upper=np.append(np.where(b_ub < _INFINITE, b_ub, np.inf), b_eq),
         column_lower=lower,
         column_upper=upper,
     )

@@ -1,5 +1,6 @@
 """Loads the compiled module, and the shared libraries that other packages bring for it."""
 
+import atexit
 import contextlib
 import ctypes
 import functools
@@ -42,6 +43,7 @@ ctypes.CDLL(str(openblas_path()), mode=os.RTLD_LOCAL)
 import pivotry._native as native  # noqa: E402
 
 # A child would wait for ever for the parent's OpenMP threads.
-os.register_at_fork(before=native.release_threads)
+os.register_at_fork(before=native.release_threads, after_in_child=native.forget_other_threads)
+atexit.register(native.stop_other_threads)
 
 __all__ = ["cublas_path", "load_cublas", "native", "openblas_path"]

@@ -1,10 +1,12 @@
 """All-pairs shortest paths, after scipy.sparse.csgraph.shortest_path."""
 
+from dataclasses import dataclass
+
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ._arrays import HOST, NUMPY, Array, Dtype, HostArray, Kind, is_sparse, kind_of
-from ._calls import Device, ProgressLine, choose_gpu, settings_for
+from ._calls import Device, ProgressLine, Settings, choose_gpu, settings_for
 from ._graphs import VERTEX, Edges, Weights, dense_graph, sparse_graph
 from ._loader import native
 from ._trouble import CheckError
@@ -20,7 +22,13 @@ def _sources(indices: Array, order: int) -> HostArray:
         raise TypeError(f"indices must be integers, not {sources.dtype}")
     if ((sources < -order) | (sources >= order)).any():
         raise ValueError(f"indices must be vertices, of which there are {order}")
-    return np.asarray(sources, np.int64)
+    return np.asarray(sources.reshape(-1).astype(np.int64) % max(order, 1), VERTEX)
+
+
+def _search_is_faster(graph: Edges | Weights, sources: HostArray | None, dtype: Dtype) -> bool:
+    if sources is not None and sources.size * 32 <= graph.order:
+        return True
+    return native.dijkstra_is_faster(graph.order, graph.count(), dtype.itemsize)
 
 
 def _raise_unless_ok(status: str, cycle: HostArray, dtype: Dtype) -> None:
@@ -38,6 +46,56 @@ def _raise_unless_ok(status: str, cycle: HostArray, dtype: Dtype) -> None:
         raise CheckError(
             "the distances failed their check; rounding may have made a cycle negative"
         )
+
+
+@dataclass
+class _Job:
+    """Each method returns the sources' rows of the distances, and of the predecessors if wanted."""
+
+    graph: Edges | Weights
+    dtype: Dtype
+    wants_predecessors: bool
+    check: bool
+
+    def search(self, settings: Settings, sources: HostArray | None) -> list[Array]:
+        graph, edges = self.graph, self.graph.edges()
+        rows = graph.order if sources is None else sources.size
+        in_place = isinstance(graph, Weights) and sources is None
+        predecessors = self._prepare(NUMPY, rows, in_place)
+        if isinstance(graph, Weights) and in_place:
+            distances = NUMPY.adopt(graph.weights)
+        else:
+            distances = np.empty((rows, graph.order), self.dtype)
+        lists = edges.tails, edges.heads, edges.weights
+        outcome = native.dijkstra(settings, distances, predecessors, self.check, *lists, sources)
+        return self._finish(*outcome, distances, predecessors)
+
+    def floyd(self, settings: Settings, kind: Kind, sources: HostArray | None) -> list[Array]:
+        predecessors = self._prepare(kind, self.graph.order, isinstance(self.graph, Weights))
+        distances = self.graph.matrix(kind)
+        recorded = None if predecessors is None else kind.export(predecessors)
+        outcome = native.floyd_warshall(settings, kind.export(distances), recorded, self.check)
+        results = self._finish(*outcome, distances, predecessors)
+        return results if sources is None else [matrix[kind.adopt(sources)] for matrix in results]
+
+    def _prepare(self, kind: Kind, rows: int, in_place: bool) -> Array:
+        """Makes sure of the room, and returns an array for the predecessors or None."""
+        order = self.graph.order
+        if kind.gpu == HOST:
+            # Pages are taken only as they are written, when it would be too late to refuse.
+            entry_bytes = (0 if in_place else self.dtype.itemsize) + 5 * self.wants_predecessors
+            what = f"finding the shortest paths among {order} vertices"
+            native.require_host_memory(what, float(rows) * order * entry_bytes)
+        return kind.empty((rows, order), VERTEX) if self.wants_predecessors else None
+
+    def _finish(
+        self, status: str, cycle: HostArray, distances: Array, predecessors: Array
+    ) -> list[Array]:
+        _raise_unless_ok(status, cycle, self.dtype)
+        if predecessors is None:
+            return [distances]
+        predecessors[predecessors < 0] = _NO_PREDECESSOR
+        return [distances, predecessors]
 
 
 def shortest_paths(
@@ -73,7 +131,7 @@ def shortest_paths(
     overwrite : bool
         Lets the distances take the place of a packed array of their type.
     indices : int or array of int
-        Return only these rows. All are computed.
+        Return only these vertices' rows. Floyd-Warshall computes all the others too.
     dtype : float64 or float32
         The type of the distances. float32 is about three times as fast.
     check : bool
@@ -107,62 +165,18 @@ def shortest_paths(
             graph = sparse_graph(csgraph, dtype, directed, unweighted)
         else:
             graph = dense_graph(kind, csgraph, dtype, directed, unweighted, overwrite)
+        if overwrite and isinstance(graph, Weights):
+            kind.note_written(graph.weights)
         sources = None if indices is None else _sources(indices, graph.order)
         if searches is None:
-            searches = gpu == HOST and native.dijkstra_is_faster(
-                graph.order, graph.count(), dtype.itemsize
-            )
-        results = _find(
-            NUMPY if searches else kind,
-            graph,
-            searches,
-            dtype,
-            return_predecessors,
-            check,
-            device,
-            progress,
-        )
-        results = [kind.adopt(matrix) for matrix in results]
-        if sources is not None:
-            rows, shape = kind.adopt(sources.reshape(-1)), (*sources.shape, graph.order)
-            results = [matrix[rows].reshape(shape) for matrix in results]
+            searches = gpu == HOST and _search_is_faster(graph, sources, dtype)
+
+        job = _Job(graph, dtype, bool(return_predecessors), bool(check))
+        with ProgressLine("shortest_paths", progress) as display:
+            if searches:
+                results = job.search(settings_for(NUMPY, None, display), sources)
+            else:
+                results = job.floyd(settings_for(kind, device, display), kind, sources)
+        rows = (graph.order,) if sources is None else NUMPY.adopt(indices).shape
+        results = [kind.adopt(matrix).reshape(*rows, graph.order) for matrix in results]
     return tuple(results) if return_predecessors else results[0]
-
-
-def _find(
-    kind: Kind,
-    graph: Edges | Weights,
-    searches: bool,
-    dtype: Dtype,
-    wants_predecessors: bool,
-    check: bool,
-    device: Device,
-    progress: bool,
-) -> list[Array]:
-    shape = graph.order, graph.order
-    if kind.gpu == HOST:
-        # Pages are taken only as they are written, when it would be too late to refuse.
-        entry_bytes = (dtype.itemsize if isinstance(graph, Edges) else 0) + 5 * wants_predecessors
-        what = f"finding the shortest paths among {graph.order} vertices"
-        native.require_host_memory(what, float(graph.order) ** 2 * entry_bytes)
-    predecessors = kind.empty(shape, VERTEX) if wants_predecessors else None
-    recorded = None if predecessors is None else kind.export(predecessors)
-
-    with ProgressLine("shortest_paths", progress) as display:
-        settings = settings_for(kind, device, display)
-        if searches:
-            edges = graph.edges()
-            is_dense = isinstance(graph, Weights)
-            distances = NUMPY.adopt(graph.weights) if is_dense else kind.empty(shape, dtype)
-            status, cycle = native.dijkstra(
-                settings, distances, recorded, bool(check), edges.tails, edges.heads, edges.weights
-            )
-        else:
-            distances = graph.matrix(kind)
-            exported = kind.export(distances)
-            status, cycle = native.floyd_warshall(settings, exported, recorded, bool(check))
-    _raise_unless_ok(status, cycle, dtype)
-    if predecessors is None:
-        return [distances]
-    predecessors[predecessors < 0] = _NO_PREDECESSOR
-    return [distances, predecessors]

@@ -1,5 +1,6 @@
 """Sparse matrices over GF(2): products and null spaces."""
 
+import operator
 import os
 from pathlib import Path
 
@@ -117,6 +118,7 @@ def nullspace(
     >>> nullspace([[1, 1, 0], [0, 1, 1]]).T
     array([[1, 1, 1]], dtype=uint8)
     """
+    seed = operator.index(seed)
     if not 0 <= seed < 2**64:
         raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
     kind = kind_of(a)

@@ -172,6 +172,8 @@ def solve(
     >>> best.status, best.objective, best.x, best.duals
     ('optimal', 9.0, array([1., 3.]), array([2., 1.]))
     """
+    if isinstance(start, Solution):
+        raise TypeError("start must be a Basis, such as a solution's basis")
     kind = _kind_of(model)
     arrays = _export(model)
     places = [_place_numbers(side) for side in start or ((), ())]

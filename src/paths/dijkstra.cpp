@@ -5,11 +5,10 @@
 #include <utility>
 
 #include "paths/bellman_ford.hpp"
+#include "paths/choose_search.hpp"
 #include "paths/derived_rows.hpp"
 #include "paths/host_job.hpp"
-#include "paths/potentials.hpp"
 #include "paths/samples.hpp"
-#include "paths/search.hpp"
 
 namespace pivotry {
 namespace paths {
@@ -127,24 +126,14 @@ PathResult solve(Context& context, std::span<const Edge<T>> edges, MatrixView<T>
     return fill_rows(threads, graph, search, output, options.progress);
   };
 
-  LongSum<T> least_distance = 0;
-  if (std::ranges::any_of(graph.arcs(), [](const Arc<T>& arc) { return arc.weight < 0; })) {
-    Potentials<T> potentials = find_potentials<T>(graph, options.progress);
-    if (!potentials.cycle.empty()) return {Status::negative_cycle, std::move(potentials.cycle)};
-    least_distance = std::ranges::min(potentials.values);
-    if (least_distance < kTooLow<T> || !fill_by(ReweightedSearch<T>(graph, potentials.values))) {
-      return {Status::out_of_range};
-    }
-  } else if (!fill_by(PlainSearch<T>(graph))) {
-    return {Status::out_of_range};
-  }
+  const auto [searched, depth] = with_search(graph, options.progress, fill_by);
+  if (searched.status != Status::ok) return searched;
   restore_layout(threads, output.distances);
   restore_layout(threads, output.predecessors);
 
   PathResult result;
   if (options.check) {
-    result.check =
-        check_samples<T>(edges, distances, -static_cast<double>(least_distance), options);
+    result.check = check_samples<T>(edges, distances, depth, options);
     if (!result.check.passed) result.status = Status::check_failed;
   }
   if (options.progress && !options.progress(1)) throw Cancelled();

@@ -18,6 +18,15 @@ def unaligned(a):
     return moved
 
 
+class OnlyDLPack:
+    def __init__(self, a):
+        self.__dlpack__, self.__dlpack_device__ = a.__dlpack__, a.__dlpack_device__
+
+
+def test_any_host_array_with_dlpack():
+    assert_allclose(pivotry.inv(OnlyDLPack(A)), np.linalg.inv(A))
+
+
 def read_only(a):
     a = a.copy()
     a.flags.writeable = False
@@ -113,6 +122,19 @@ def test_a_gradient_is_not_dropped_silently(torch_place):
         pivotry.inv(tensor)
     with torch_place.xp.no_grad():
         assert_allclose(torch_place.get(pivotry.inv(tensor)), np.linalg.inv(A))
+
+
+def test_autograd_sees_an_overwritten_tensor(torch_place):
+    for overwrite in (
+        lambda a: pivotry.inv(a, overwrite_a=True),
+        lambda a: pivotry.solve(A, a, overwrite_b=True),
+        lambda a: pivotry.shortest_paths(a, overwrite=True),
+    ):
+        a = torch_place.put(A)
+        loss = (torch_place.put(A).requires_grad_() * a).sum()
+        overwrite(a)
+        with pytest.raises(RuntimeError, match="modified"):
+            loss.backward()
 
 
 def test_other_tensors_are_refused(torch_place):

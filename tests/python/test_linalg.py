@@ -161,6 +161,16 @@ def test_answers_out_of_range(place, n):
 
 
 @pytest.mark.parametrize(("n", "stack"), SIZES)
+@pytest.mark.parametrize("dtype", ["f4", "f8", "c16"])
+def test_a_solution_may_be_subnormal(place, n, stack, dtype):
+    a, tiny = regular(1, stack, n, dtype), np.finfo(dtype).smallest_subnormal
+    b = np.ones((n, 3), dtype) * np.array([1, 0, 5000 * tiny], dtype)
+    x = place.get(pivotry.solve(place.put(a), place.put(b), **place.keywords))
+    assert x.dtype == dtype
+    assert_allclose(x, np.linalg.solve(a, np.ones((n, 1))) * b[0], rtol=1e-5, atol=2 * tiny)
+
+
+@pytest.mark.parametrize(("n", "stack"), SIZES)
 def test_rcond(place, rng, n, stack):
     a = rng.uniform(1, 2, (*stack, n, n))  # Which scaling leaves alone.
     expected = 1 / np.linalg.cond(a, 1)

@@ -68,6 +68,7 @@ def test_against_highs(place, seed, columns, inequalities, equalities, is_sparse
         {"c": [1, -2], "bounds": [(-3, 4)]},
         {"c": [1, -2], "bounds": np.array([[-3, 4], [0, 5]])},
         {"c": [1, 2], "bounds": []},
+        {"c": [-1], "A_ub": [[1]], "b_ub": [1e25]},
         {"c": [1, 2], "bounds": [(3, 1), (0, 1)]},
         {"c": [-1, -2], "A_ub": [[1, 1]], "b_ub": 3, "method": "highs-ds"},
         {"c": [-1, -2], "A_ub": [[1, 1], [0, 1]], "b_ub": [[3], [2]], "integrality": 0},
@@ -167,3 +168,11 @@ def test_bad_models(rng):
         lp.solve(model, start=lp.Basis(["basic"] * 80, ["free"] * 40))
     with pytest.raises(ValueError, match="claim"):
         lp.check(model, lp.Solution("limit"))
+
+
+def test_a_slight_infeasibility_is_called_so():
+    result = pivotry.linprog(
+        [1, 1], A_eq=[[1, 0], [0, 1], [1, 1]], b_eq=np.float32([0.1, 0.2, 0.3])
+    )
+    assert result.status == 2
+    assert "rounding in the data" in result.message

@@ -62,3 +62,17 @@ def test_importing_is_light_and_keeps_the_blas_private():
         "print(hasattr(ctypes.CDLL(None), 'scipy_cblas_dgemm'))",
     )
     assert (run.stdout.split(), run.stderr) == (["set()", "False"], "")
+
+
+@pytest.mark.parametrize("n", [3, 300, 3000])
+def test_python_can_exit_while_a_daemon_thread_is_in_a_call(n):
+    run = python(
+        "-c",
+        "import threading, time, numpy, pivotry\n"
+        f"a = numpy.eye({n})\n"
+        "def work():\n"
+        "    while True: pivotry.inv(a)\n"
+        "threading.Thread(target=work, daemon=True).start()\n"
+        "time.sleep(0.3)",
+    )
+    assert (run.returncode, run.stderr) == (0, "")

@@ -100,10 +100,11 @@ def test_negative_weights(place, rng, method):
 
 
 @pytest.mark.parametrize("indices", [0, -1, [3], [4, 0, 4], [[1, 2], [3, 4]]])
-def test_indices(place, indices):
-    graph = random_graph(2, 9, 0.5)
+@pytest.mark.parametrize("method", ["FW", "D"])
+def test_indices(place, indices, method):
+    graph, method = random_graph(2, 9, 0.5), "auto" if place.keywords else method
     keywords = {"indices": indices, "return_predecessors": True}
-    ours = pivotry.shortest_paths(place.put(graph), **keywords, **place.keywords)
+    ours = pivotry.shortest_paths(place.put(graph), method, **keywords, **place.keywords)
     for actual, expected in zip(ours, csgraph.dijkstra(graph, **keywords), strict=True):
         assert place.get(actual).shape == expected.shape
         assert_allclose(place.get(actual), expected)
@@ -142,3 +143,23 @@ def test_no_vertices(form):
 def test_bad_input(graph, keywords, error, message):
     with pytest.raises(error, match=message):
         pivotry.shortest_paths(graph, **keywords)
+
+
+def test_zeros_that_fill_blocks_are_no_edges():
+    graph = sparse.bsr_array(
+        np.kron(np.eye(4), [[0, 1, 1], [1, 0, 1], [0, 1, 0]]), blocksize=(3, 3)
+    )
+    stored = graph.data.copy()
+    assert_array_equal(pivotry.shortest_paths(graph), csgraph.shortest_path(graph.toarray()))
+    assert_array_equal(graph.data, stored)
+
+
+@pytest.mark.parametrize("is_negative", [False, True])
+def test_a_few_sources_in_a_huge_graph(rng, is_negative):
+    n = 300_000
+    weights = rng.uniform(-1 if is_negative else 0.1, 2, n - 1)
+    graph = sparse.csr_array((weights, (np.arange(n - 1), np.arange(1, n))), shape=(n, n))
+    distances, before = pivotry.shortest_paths(graph, return_predecessors=True, indices=[0, -2])
+    assert_allclose(distances[0], np.append(0, np.cumsum(weights)), atol=1e-9)
+    assert_array_equal(distances[1, -3:], [np.inf, 0, weights[-1]])
+    assert_array_equal(before[0], np.append(-9999, np.arange(n - 1)))
