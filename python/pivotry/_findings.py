@@ -63,7 +63,8 @@ class Findings:
     def judge_determinants(self, values: Array) -> None:
         self.raise_failures()
         if (items := self.troubles.get("singular")) is not None:
-            noisy = items[self.kind.to_host(values).reshape(-1)[items] != 0]
+            with self.kind.current():
+                noisy = items[self.kind.to_host(values.reshape(-1)[self.kind.adopt(items)]) != 0]
             if noisy.size:
                 _warn_of_singularity(
                     f"ill-conditioned matrix{self._where(noisy)}: it is singular to working "

@@ -126,16 +126,18 @@ def inv(
     return (x, found.rcond()) if found and return_rcond else x
 
 
-def _lifting_factors(kind: Kind, sides: Array, dtype: Dtype) -> Array:
-    """A power of two for each column that is near underflow and 1 for the rest, or None.
+def _solve_lifted(kind: Kind, a: Array, sides: Array, dtype: Dtype, **keywords: Any) -> Array:
+    """The solution if some column of `sides` is near underflow, and otherwise None.
 
     A subnormal solution has too few digits to be checked, so a multiple of it is found instead.
+    The host does the scaling, since CuPy takes subnormal floats for zero.
     """
-    step = 2.0 ** (np.finfo(dtype).maxexp // 2)
-    with kind.current():
-        largest = kind.to_host(kind.xp.amax(abs(kind.packed(sides, dtype)), -2))[..., None, :]
-    is_tiny = (largest > 0) & (largest < 1 / step)
-    return kind.adopt(np.where(is_tiny, step, 1).astype(largest.dtype)) if is_tiny.any() else None
+    b, step = kind.to_host(sides).astype(dtype), 2.0 ** (np.finfo(dtype).maxexp // 2)
+    largest = abs(b).max(axis=-2, keepdims=True)
+    lift = np.where((largest > 0) & (largest < 1 / step), step, 1).astype(largest.dtype)
+    if (lift == 1).all():
+        return None
+    return kind.adopt(kind.to_host(solve(a, b * lift, **keywords)) / lift)
 
 
 def solve(
@@ -199,10 +201,12 @@ def solve(
             answers = x = kind.copy(sides, dtype)
 
     found = _run(native.solve, kind, matrices, answers, check, device, progress, return_rcond)
-    may_retry = found and "out_of_range" in found.troubles and not kind.overlap(x, sides)
-    if may_retry and (lift := _lifting_factors(kind, sides, dtype)) is not None:
-        with kind.current():
-            x = solve(given, sides * lift, check=check, device=device, progress=progress) / lift
+    lifted = None
+    if found and "out_of_range" in found.troubles and not kind.overlap(x, sides):
+        keywords = {"check": check, "device": device, "progress": progress}
+        lifted = _solve_lifted(kind, given, sides, dtype, **keywords)
+    if lifted is not None:
+        x = lifted
     elif found:
         found.judge_answers(answers, "solution")
     if is_vector:

@@ -19,16 +19,8 @@ using arithmetic::Matrix;
 template <class T, int N>
 constexpr bool kWorthScreening = N >= 4 && sizeof(core::Real<T>) == sizeof(double);
 
-// The screen waits on long chains, so it wants twelve warps on a multiprocessor more than the judge
-// wants registers.
 template <class T, int N, Operation kOperation>
-constexpr int kLeastBlocks =
-    kOperation == Operation::determinant && kWorthScreening<T, N> ? 384 / WarpTile<T, N>::kThreads
-                                                                  : 0;
-
-template <class T, int N, Operation kOperation>
-__global__ void __launch_bounds__(WarpTile<T, N>::kThreads, kLeastBlocks<T, N, kOperation>)
-    check_in_threads(Task<T> task) {
+__global__ void __launch_bounds__(WarpTile<T, N>::kThreads) check_in_threads(Task<T> task) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index first = item - cuda::lane_id();
   if (first >= task.count) return;
@@ -36,15 +28,33 @@ __global__ void __launch_bounds__(WarpTile<T, N>::kThreads, kLeastBlocks<T, N, k
 
   const WarpTile<T, N> tile(first, task.count);
   Matrix<T, N> a = tile.load(task.a);
-  if constexpr (kOperation == Operation::determinant && kWorthScreening<T, N>) {
-    if (item >= task.count) return;
-    if (task.rcond == nullptr && task.residual == nullptr) {
-      if (ThreadTwin(task, a).screen_determinant(task, item)) return;
-    }
-    a = tile.read_again(task.a);
-  }
   if (item < task.count) a = ThreadTwin(task, a).invert_and_judge(task, item);
   if constexpr (kOperation == Operation::inverse) tile.store(a, task.x);
+}
+
+// The screen waits on long chains, so it gets twelve warps on a multiprocessor. That is 15% faster
+// than eight, though it leaves the judge of the rare other matrices short of registers.
+template <class T, int N>
+__global__ void __launch_bounds__(WarpTile<T, N>::kThreads, 384 / WarpTile<T, N>::kThreads)
+    screen_in_threads(Task<T> task) {
+  const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  const Index first = item - cuda::lane_id();
+  if (first >= task.count) return;
+  task.operation = Operation::determinant;
+
+  const WarpTile<T, N> tile(first, task.count);
+  const Matrix<T, N> a = tile.load(task.a);
+  if (item >= task.count || ThreadTwin(task, a).screen_determinant(task, item)) return;
+  ThreadTwin(task, tile.read_again(task.a)).invert_and_judge(task, item);
+}
+
+template <class T, int N>
+auto kernel_for(const Task<T>& task) {
+  if (task.operation == Operation::inverse) return check_in_threads<T, N, Operation::inverse>;
+  if constexpr (kWorthScreening<T, N>) {
+    if (task.rcond == nullptr && task.residual == nullptr) return screen_in_threads<T, N>;
+  }
+  return check_in_threads<T, N, Operation::determinant>;
 }
 
 template <class T, int N>
@@ -52,10 +62,8 @@ void launch_order(cuda::Backend& backend, const Task<T>& task) {
   if constexpr (N > 1) {
     if (task.order() < N) return launch_order<T, N - 1>(backend, task);
   }
-  const auto kernel = task.operation == Operation::inverse
-                          ? check_in_threads<T, N, Operation::inverse>
-                          : check_in_threads<T, N, Operation::determinant>;
-  cuda::launch(backend, "check_in_threads", kernel, WarpTile<T, N>::shape(task.count), task);
+  cuda::launch(backend, "check_in_threads", kernel_for<T, N>(task),
+               WarpTile<T, N>::shape(task.count), task);
 }
 
 }  // namespace
