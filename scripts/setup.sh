@@ -99,7 +99,7 @@ install_python_tools() {
 install_wheel() {
   install_build_packages
   install_python_tools
-  configure
+  configure PIVOTRY_BUILD_COMMAND=ON
   local name
   export CMAKE_ARGS=
   for name in PIVOTRY_CUDA PIVOTRY_WARNINGS_AS_ERRORS CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER; do

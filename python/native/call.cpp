@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -28,19 +27,20 @@ Call::Call(const Settings& settings)
       display_(std::get<2>(settings)),
       threads_(omp_get_max_threads()) {
   std::vector<Context>& idle = idle_contexts();
-  const auto found = std::find_if(idle.rbegin(), idle.rend(), [this](const Context& context) {
+  const auto found = std::ranges::find_if(idle, [this](const Context& context) {
     return context.device() == device_ && context.threads() == threads_;
   });
-  if (found == idle.rend()) return;
+  if (found == idle.end()) return;
   context_ = std::move(*found);
-  idle.erase(std::prev(found.base()));
+  idle.erase(found);
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the context was never moved from.
 Call::~Call() {
   if (!context_) return;
   core::Backend::of(*context_).follow_stream(nullptr);  // The caller may destroy its own.
-  idle_contexts().push_back(std::move(*context_));
+  // The latest goes first, since it has the memory for a repeated job.
+  idle_contexts().insert(idle_contexts().begin(), std::move(*context_));
 }
 
 Context& Call::start() {

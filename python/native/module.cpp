@@ -4,6 +4,7 @@
 #include <omp.h>
 
 #include <exception>
+#include <string>
 #include <string_view>
 
 #include "bindings.hpp"
@@ -14,7 +15,7 @@ namespace pivotry::python {
 namespace {
 
 // A message may quote a file's bytes, which need not be UTF-8.
-void raise(PyObject* type, std::string_view message) {
+void raise(PyObject* type, const std::string& message) {
   const auto text = nb::steal(PyUnicode_DecodeUTF8(message.data(), std::ssize(message), "replace"));
   if (text.is_valid()) PyErr_SetObject(type, text.ptr());
 }
@@ -55,11 +56,7 @@ void bind_runtime(nb::module_& module) {
   });
 }
 
-}  // namespace
-}  // namespace pivotry::python
-
-NB_MODULE(_native, module) {  // NOLINT: the macro's own names and parameters.
-  using namespace pivotry::python;
+void bind_all(nb::module_& module) {
   nb::set_leak_warnings(false);  // A user's matrices may well outlive the module.
   bind_errors(module);
   bind_runtime(module);
@@ -69,4 +66,11 @@ NB_MODULE(_native, module) {  // NOLINT: the macro's own names and parameters.
   bind_nullspace(module);
   bind_lp(module);
   bind_readers(module);
+}
+
+}  // namespace
+}  // namespace pivotry::python
+
+NB_MODULE(_native, module) {  // NOLINT: the macro's own names and parameters.
+  pivotry::python::bind_all(module);
 }

@@ -2,13 +2,7 @@
 
 #include <algorithm>
 
-#include "core/dispatch.hpp"
-
 namespace pivotry::batched {
-
-namespace gpu {
-bool all_ok(cuda::Backend& backend, std::span<const Status> statuses);
-}
 
 bool all_ok(core::Backend& backend, std::span<const Status> statuses) {
   return core::dispatch(

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <span>
 
+#include "batched/survey.hpp"
 #include "core/block.hpp"
 #include "core/buffer.hpp"
 #include "cuda/launch.cuh"
