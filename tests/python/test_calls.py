@@ -115,6 +115,7 @@ class Watcher(io.StringIO):
 
 
 def interrupt(monkeypatch, job):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     watcher = Watcher()
     monkeypatch.setattr(sys, "stderr", watcher)
     with pytest.raises(KeyboardInterrupt):

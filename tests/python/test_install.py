@@ -32,9 +32,9 @@ def test_a_clean_install_runs_every_job_and_the_command(source, tmp_path, exampl
         return done.stdout
 
     venv.create(tmp_path / "env", with_pip=True)
-    package = f"file://{WHEEL}" if source == "wheel" else f"git+{examples.parent.as_uri()}"
-    extras = "[cuda]" if pivotry.cuda_device_count() else ""
-    run("pip", "install", "--no-compile", f"pivotry{extras} @ {package}")
+    package = f"{WHEEL}[cuda]" if pivotry.cuda_device_count() else WHEEL
+    repository = f"git+{examples.parent.as_uri()}"
+    run("pip", "install", "--no-compile", package if source == "wheel" else repository)
 
     assert run("python", examples / "five_jobs.py") == ANSWERS
     assert json.loads(run("pivotry", "lp", examples / "bakery.lp", "--json"))["status"] == "optimal"
