@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 from typing import NoReturn
 
-from ._loader import cublas_path, openblas_path
+from ._loader import cublas_path, native, openblas_path
 
 
 def main() -> NoReturn:
@@ -17,7 +17,7 @@ def main() -> NoReturn:
     for number in (signal.SIGPIPE, signal.SIGXFSZ):
         signal.signal(number, signal.SIG_DFL)
     environment = {**os.environ, "LD_LIBRARY_PATH": os.pathsep.join(folders)}
-    os.execve(Path(__file__).with_name("pivotry"), ["pivotry", *sys.argv[1:]], environment)
+    os.execve(Path(native.__file__).with_name("pivotry"), ["pivotry", *sys.argv[1:]], environment)
 
 
 if __name__ == "__main__":
