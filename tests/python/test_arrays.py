@@ -20,7 +20,13 @@ def unaligned(a):
 
 class OnlyDLPack:
     def __init__(self, a):
-        self.__dlpack__, self.__dlpack_device__ = a.__dlpack__, a.__dlpack_device__
+        self.a = a
+
+    def __dlpack__(self, **keywords):
+        return self.a.__dlpack__(**keywords)
+
+    def __dlpack_device__(self):
+        return self.a.__dlpack_device__()
 
 
 def test_any_host_array_with_dlpack():
