@@ -10,9 +10,14 @@ namespace pivotry::core {
 template <class Body>
 void for_each_part(Index count, Index part_size, Index entries, Body body) {
   constexpr Index kWorthThreads = Index{1} << 15;
-#pragma omp parallel for schedule(dynamic) if (entries >= kWorthThreads)
-  for (Index first = 0; first < count; first += part_size)
-    body(Range{first, count}.head(part_size));
+  const auto run = [&](Index first) { body(Range{first, count}.head(part_size)); };
+  if (entries < kWorthThreads) {
+    // OpenMP's own `if` would still make a team of one, which takes 0.5 µs.
+    for (Index first = 0; first < count; first += part_size) run(first);
+    return;
+  }
+#pragma omp parallel for schedule(dynamic)
+  for (Index first = 0; first < count; first += part_size) run(first);
 }
 
 }  // namespace pivotry::core

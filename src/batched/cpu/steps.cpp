@@ -67,7 +67,6 @@ class CpuSteps final : public Steps<T> {
   // Calls body(items, worker) with an equal share for each thread.
   template <class Body>
   void for_each_share(const Task<T>& task, Body body) const {
-    if (task.count == 1) return body(core::Range{0, 1}, 0);  // Even a team of one takes 0.5 µs.
     const Index size = core::divide_up(task.count, backend_.threads());
     core::for_each_part(task.count, size, task.count * task.a.size(),
                         [&](core::Range share) { body(share, share.first / size); });
