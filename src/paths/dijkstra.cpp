@@ -4,11 +4,11 @@
 #include <optional>
 #include <utility>
 
-#include "paths/bellman_ford.hpp"
 #include "paths/choose_search.hpp"
 #include "paths/derived_rows.hpp"
 #include "paths/host_job.hpp"
 #include "paths/samples.hpp"
+#include "paths/search_rows.hpp"
 
 namespace pivotry {
 namespace paths {
@@ -49,34 +49,18 @@ void restore_layout(int threads, core::Operand<T> matrix) {
   });
 }
 
-template <class T>
-bool in_range(Row<T> row) {
-  return std::ranges::count(row.distances, kTooFar<T>) == 0;
-}
-
 // Returns false, and stops early, if some distance is too far.
 template <class T, class Search>
 bool fill_rows(int threads, const SparseGraph<T>& graph, const Search& search,
                const Output<T>& output, const Progress& progress) {
-  struct alignas(64) Worker {  // No two share a cache line.
-    Search search;
-    std::vector<Vertex> unwanted_predecessors;
-  };
-  std::vector<Worker> workers(threads, {search, std::vector<Vertex>(graph.order())});
   const Sources sources = divide_sources(graph);
-
-  const auto search_one = [&](int thread, Index k) {
-    Row<T> row = output.row(sources.searched[k]);
-    if (row.predecessors.empty()) row.predecessors = workers[thread].unwanted_predecessors;
-    workers[thread].search.run(sources.searched[k], row);
-    return in_range(row);
-  };
+  const auto searched_row = [&](Index k) { return output.row(sources.searched[k]); };
   const auto derive_one = [&](int /*thread*/, Index k) {
     derive_row(graph, sources.derived[k], [&](Vertex source) { return output.row(source); });
     return in_range(output.row(sources.derived[k]));
   };
-  return for_each_row(threads, std::ssize(sources.searched),
-                      part_of(progress, 0, kDoneWhenSearched), search_one) &&
+  return search_rows(threads, graph.order(), search, sources.searched,
+                     part_of(progress, 0, kDoneWhenSearched), searched_row) &&
          for_each_row(threads, std::ssize(sources.derived),
                       part_of(progress, kDoneWhenSearched, kDoneWhenDerived), derive_one);
 }
@@ -87,13 +71,9 @@ PathCheck check_samples(std::span<const Edge<T>> edges, MatrixView<const T> dist
   const auto n = static_cast<Vertex>(distances.rows());
   const std::vector<Vertex> sources = sample_sources(n, options.seed);
   for (const Vertex source : sources) {
-    const std::vector<Wide<T>> expected =
-        bellman_ford(edges, n, source, part_of(options.progress, kDoneWhenDerived, 1));
-    for (Vertex to = 0; to < n; ++to) {
-      if (!agrees(distances(source, to), expected[to], n, depth)) {
-        return {false, std::ssize(sources), source, to};
-      }
-    }
+    const Vertex to = first_wrong<T>(edges, source, distances, source, depth,
+                                     part_of(options.progress, kDoneWhenDerived, 1));
+    if (to != kNoVertex) return {false, std::ssize(sources), source, to};
   }
   return {true, std::ssize(sources)};
 }
