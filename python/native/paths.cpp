@@ -17,18 +17,20 @@
 namespace pivotry::python {
 namespace {
 
-// Runs method(context, distances, options), with the predecessors last if there are any, and
-// returns the status and the negative cycle.
+using Recorded = std::optional<MatrixView<Vertex>>;
+
+// Runs method(context, distances, predecessors, options), and returns the status and the negative
+// cycle.
 template <class Method>
 nb::tuple find_paths(const Settings& settings, const Output& distances,
                      const std::optional<Output>& predecessors, bool check, Method method) {
   Call call(settings);
   const PathOptions options{.check = check, .progress = call.progress()};
+  Recorded recorded;
+  if (predecessors) recorded = matrix_of<Vertex>(*predecessors);
   PathResult result = with_type<double, float>(distances, [&]<class T>(T /*type*/) {
     return call.run([&](Context& context) {
-      const MatrixView<T> view = matrix_of<T>(distances);
-      if (!predecessors) return method(context, view, options);
-      return method(context, view, options, Predecessors{matrix_of<Vertex>(*predecessors)});
+      return method(context, matrix_of<T>(distances), recorded, options);
     });
   });
   return nb::make_tuple(to_string(result.status), to_numpy(std::move(result.cycle)));
@@ -36,10 +38,12 @@ nb::tuple find_paths(const Settings& settings, const Output& distances,
 
 nb::tuple run_floyd(const Settings& settings, const Output& distances,
                     const std::optional<Output>& predecessors, bool check) {
-  return find_paths(settings, distances, predecessors, check,
-                    [](Context& context, auto view, const PathOptions& options, auto... recorded) {
-                      return floyd_warshall(context, view, recorded..., options);
-                    });
+  const auto method = [](Context& context, auto view, const Recorded& recorded,
+                         const PathOptions& options) {
+    if (!recorded) return floyd_warshall(context, view, options);
+    return floyd_warshall(context, view, Predecessors{*recorded}, options);
+  };
+  return find_paths(settings, distances, predecessors, check, method);
 }
 
 // The weights have the type of the distances, which have a row for each source or else each vertex.
@@ -47,15 +51,16 @@ nb::tuple run_dijkstra(const Settings& settings, const Output& distances,
                        const std::optional<Output>& predecessors, bool check,
                        const HostVector<Vertex>& tails, const HostVector<Vertex>& heads,
                        const Input& weights, const std::optional<HostVector<Vertex>>& sources) {
-  const auto method = [&]<class T>(Context& context, MatrixView<T> view, const PathOptions& options,
-                                   auto... recorded) {
+  const auto method = [&]<class T>(Context& context, MatrixView<T> view, const Recorded& recorded,
+                                   const PathOptions& options) {
     std::vector<Edge<T>> edges(tails.size());
     for (std::size_t i = 0; i < edges.size(); ++i) {
       edges[i] = {tails(i), heads(i), static_cast<const T*>(weights.data())[i]};
     }
-    if (!sources) return dijkstra<T>(context, edges, view, recorded..., options);
-    return paths::search_from<T>(context, edges, span_of(*sources), view, {recorded.matrix...},
-                                 options);
+    if (sources)
+      return paths::search_from<T>(context, edges, span_of(*sources), view, recorded, options);
+    if (!recorded) return dijkstra<T>(context, edges, view, options);
+    return dijkstra<T>(context, edges, view, Predecessors{*recorded}, options);
   };
   return find_paths(settings, distances, predecessors, check, method);
 }

@@ -104,6 +104,8 @@ def dense_graph(
     is_absent = np.ma.getmaskarray(csgraph) if is_masked else (given == 0) | (given != given)
     may_overwrite = overwrite and kind.is_writable(given)
     weights = kind.packed(given, dtype) if may_overwrite else kind.copy(given, dtype)
+    if weights is given:
+        kind.note_written(given)
     if unweighted:
         weights[weights != np.inf] = 1
     weights[is_absent] = np.inf

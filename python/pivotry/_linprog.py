@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -191,17 +190,17 @@ def linprog(
     A_ub, b_ub = _constraints(A_ub, b_ub, "ub", costs.size)
     A_eq, b_eq = _constraints(A_eq, b_eq, "eq", costs.size)
     lower, upper = _column_bounds(bounds, costs.size)
+    # The costs bring the call to the arrays' device, and its results to their kind.
     model = lp.Model(
-        costs,
+        kind.adopt(costs),
         _stacked(A_ub, A_eq),
         row_lower=np.append(np.full(b_ub.size, -np.inf), b_eq),
         row_upper=np.append(np.where(b_ub < _INFINITE, b_ub, np.inf), b_eq),
         column_lower=lower,
         column_upper=upper,
     )
-    # The costs bring the call to the arrays' device, and its results to their kind.
     solution = lp.solve(
-        replace(model, costs=kind.adopt(costs)),
+        model,
         device=device,
         progress=progress or bool(options.get("disp")),
         **_limits(options),

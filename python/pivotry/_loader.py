@@ -9,10 +9,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 
-def _find_in(package: str, *patterns: str) -> Path | None:
+def _find_in(package: str, pattern: str) -> Path | None:
     spec = find_spec(package)
     folders = (spec.submodule_search_locations if spec else None) or []
-    found = (path for folder in folders for name in patterns for path in Path(folder).glob(name))
+    found = (path for folder in folders for path in Path(folder).glob(pattern))
     return next(found, None)
 
 

@@ -165,8 +165,6 @@ def shortest_paths(
             graph = sparse_graph(csgraph, dtype, directed, unweighted)
         else:
             graph = dense_graph(kind, csgraph, dtype, directed, unweighted, overwrite)
-        if overwrite and isinstance(graph, Weights):
-            kind.note_written(graph.weights)
         sources = None if indices is None else _sources(indices, graph.order)
         if searches is None:
             searches = gpu == HOST and _search_is_faster(graph, sources, dtype)

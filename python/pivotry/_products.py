@@ -1,6 +1,5 @@
 """What the real sparse matrix and the one over GF(2) share."""
 
-import copy
 import threading
 from abc import ABC, abstractmethod
 from typing import TypeVar
@@ -46,7 +45,7 @@ class Operator(ABC):
     @property
     def T(self: _Self) -> _Self:
         """The transpose, which shares this matrix's memory."""
-        other = copy.copy(self)
+        other = object.__new__(type(self))
         vars(other).update(vars(self), _is_transposed=not self._is_transposed)
         return other
 
