@@ -46,6 +46,7 @@ add_library(pivotry_library ${linkage}
   lp/columns.cpp
   lp/cpu/kernels.cpp
   lp/cpu/steps.cpp
+  lp/crossovers.cpp
   lp/explicit_inverse.cpp
   lp/given.cpp
   lp/perturbation.cpp
@@ -53,6 +54,7 @@ add_library(pivotry_library ${linkage}
   lp/program.cpp
   lp/repair.cpp
   lp/simplex.cpp
+  lp/solve.cpp
   lp/vertex.cpp
   paths/arithmetic.cpp
   paths/check_paths.cpp

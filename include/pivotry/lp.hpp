@@ -103,6 +103,10 @@ struct Iterate {
   double infeasibility = 0;
 };
 
+/// How the basis matrix is held: as a dense inverse on the context's device, or as sparse LU
+/// factors on one CPU thread, whatever the device. `automatic` takes the faster for the model.
+enum class BasisForm : std::uint8_t { automatic, dense, sparse };
+
 struct Options {
   /// Reaching either gives the status limit.
   double time_limit_seconds = kInfinity;
@@ -113,12 +117,17 @@ struct Options {
   /// Called from the calling thread every few hundred iterations or sooner. Returning false ends
   /// the job with the exception Cancelled.
   std::function<bool(const Iterate&)> progress = {};
+  BasisForm basis_form = BasisForm::automatic;
+  /// Whether to shrink a sparse model first. A run from a given start never does.
+  bool presolve = true;
 };
 
 struct [[nodiscard]] Result : Solution {
   Index iterations = 0;
   /// It has passed if the status is optimal, infeasible or unbounded.
   Check check = {};
+  /// The form that was taken: dense or sparse.
+  BasisForm basis_form = BasisForm::dense;
 };
 
 /// Solves the model and proves the answer. The same model, options, device and thread count give

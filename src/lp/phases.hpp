@@ -20,10 +20,10 @@ enum class Outcome : std::uint8_t {
   gave_up,     ///< The allowance of iterations ran out, or a bound that was left out is needed.
 };
 
+using Clock = std::chrono::steady_clock;
+
 class Phases {
  public:
-  using Clock = std::chrono::steady_clock;
-
   Phases(const Program& program, Steps& steps, Vertex& vertex, Claims& claims,
          const Options& options, Clock::time_point start);
 

@@ -1,7 +1,5 @@
 #include "lp/simplex.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -9,7 +7,6 @@
 
 #include "core/dispatch.hpp"
 #include "lp/phases.hpp"
-#include "pivotry/error.hpp"
 
 namespace pivotry::lp {
 namespace {
@@ -27,7 +24,7 @@ constexpr std::array kFarBounds = {1e12, kInfinity, 1e5};
 class Simplex {
  public:
   Simplex(const Given& given, const Program& program, Steps& steps, const Options& options,
-          Phases::Clock::time_point start)
+          Clock::time_point start)
       : program_(program),
         vertex_(program, steps, options.start),
         s_(vertex_.state()),
@@ -197,42 +194,15 @@ class Simplex {
   double far_ = kInfinity;
 };
 
-void require_valid(const Given& given, const Options& options) {
-  if (given.rows() + given.columns() > std::numeric_limits<int>::max() / 2) {
-    throw UsageError("a linear program may have up to 2^30 rows and columns together");
-  }
-  if (!(options.time_limit_seconds >= 0) || options.iteration_limit < 0) {
-    throw UsageError("the limits on time and iterations must be 0 or more");
-  }
-  const auto& [columns, rows] = options.start;
-  if (columns.empty() && rows.empty()) return;
-  if (std::ssize(columns) != given.columns() || std::ssize(rows) != given.rows()) {
-    throw UsageError(
-        fmt::format("the starting basis has {} rows and {} columns, but the model has {} and {}",
-                    rows.size(), columns.size(), given.rows(), given.columns()));
-  }
-}
-
 }  // namespace
 
-Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning) {
-  const auto start = Phases::Clock::now();
-  core::Backend& backend = core::Backend::of(context);
-  Result result;
-  backend.run([&] {
-    const Given given(backend, model);
-    require_valid(given, options);
-    const Program program(given.model());
-    const std::unique_ptr<Steps> steps = core::dispatch(
-        backend, [&] { return make_cpu_steps(context, program); },
-        [&](auto& gpu) { return make_cuda_steps(context, gpu, program, tuning); });
-    result = Simplex(given, program, *steps, options, start).solve();
-  });
-  return result;
-}
-
-Result solve(Context& context, const Model& model, const Options& options) {
-  return solve(context, model, options, {});
+Result run_simplex(Context& context, const Given& given, const Options& options,
+                   const Tuning& tuning, Clock::time_point start) {
+  const Program program(given.model());
+  const std::unique_ptr<Steps> steps = core::dispatch(
+      core::Backend::of(context), [&] { return make_cpu_steps(context, program); },
+      [&](auto& gpu) { return make_cuda_steps(context, gpu, program, tuning); });
+  return Simplex(given, program, *steps, options, start).solve();
 }
 
 }  // namespace pivotry::lp

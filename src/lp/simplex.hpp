@@ -1,12 +1,13 @@
 // The simplex method from end to end: which phase comes next, and when an answer stands.
 #pragma once
 
-#include "lp/steps.hpp"
-#include "pivotry/lp.hpp"
+#include "lp/phases.hpp"
 
 namespace pivotry::lp {
 
-/// pivotry::lp::solve(), with its tuning exposed.
-Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning);
+/// Solves the model as it is, with no presolve. The time limit counts from `start`. Call it inside
+/// backend.run().
+Result run_simplex(Context& context, const Given& given, const Options& options,
+                   const Tuning& tuning, Clock::time_point start);
 
 }  // namespace pivotry::lp

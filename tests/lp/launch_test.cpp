@@ -1,6 +1,6 @@
 // The shape of the GPU's launches changes nothing, and a launch that fails is an error.
 #include "lp/fixture.hpp"
-#include "lp/simplex.hpp"
+#include "lp/solve.hpp"
 #include "pivotry/error.hpp"
 #include "support/expect_error.hpp"
 

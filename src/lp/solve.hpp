@@ -1,0 +1,12 @@
+// From the caller's model to a proved answer.
+#pragma once
+
+#include "lp/steps.hpp"
+#include "pivotry/lp.hpp"
+
+namespace pivotry::lp {
+
+/// pivotry::lp::solve(), with its tuning exposed.
+Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning);
+
+}  // namespace pivotry::lp
