@@ -51,6 +51,15 @@ add_library(pivotry_library ${linkage}
   lp/given.cpp
   lp/perturbation.cpp
   lp/phases.cpp
+  lp/presolve/columns.cpp
+  lp/presolve/dual_bounds.cpp
+  lp/presolve/matrix.cpp
+  lp/presolve/parallel.cpp
+  lp/presolve/postsolve.cpp
+  lp/presolve/presolve.cpp
+  lp/presolve/problem.cpp
+  lp/presolve/reduce.cpp
+  lp/presolve/rows.cpp
   lp/program.cpp
   lp/repair.cpp
   lp/simplex.cpp

@@ -2,6 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+#include <utility>
+
+#include "lp/check.hpp"
+#include "lp/presolve/presolve.hpp"
 #include "lp/simplex.hpp"
 #include "pivotry/error.hpp"
 
@@ -24,6 +29,62 @@ void require_valid(const Given& given, const Options& options) {
   }
 }
 
+// Runs of the simplex method that share the caller's limits, and one count of iterations.
+class Runs {
+ public:
+  Runs(Context& context, const Options& options, const Tuning& tuning, Clock::time_point start)
+      : context_(context), options_(options), tuning_(tuning), start_(start) {}
+
+  Result run(const Given& given, BasisForm form, Basis basis = {}) {
+    Options options = options_;
+    options.iteration_limit -= iterations_;
+    options.start = std::move(basis);
+    options.basis_form = form;
+    if (options_.progress) {
+      options.progress = [this](Iterate iterate) {
+        iterate.iterations += iterations_;
+        return options_.progress(iterate);
+      };
+    }
+    Result result = run_simplex(context_, given, options, tuning_, start_);
+    iterations_ = result.iterations += iterations_;
+    return result;
+  }
+
+ private:
+  Context& context_;
+  const Options& options_;
+  const Tuning& tuning_;
+  Clock::time_point start_;
+  Index iterations_ = 0;
+};
+
+// The reduced model's answer, restored but not checked. There is none if too little is removed.
+std::optional<Result> solve_reduced(core::Backend& backend, const Given& given, BasisForm form,
+                                    Runs& runs) {
+  const presolve::Presolved presolved(given);
+  if (!presolved.is_worthwhile()) return std::nullopt;
+  const Result reduced = runs.run(Given(backend, presolved.model()), form);
+  return Result{presolved.restore(reduced), reduced.iterations, {}, reduced.basis_form};
+}
+
+Result solve_with_presolve(Context& context, const Given& given, BasisForm form, Runs& runs) {
+  std::optional<Result> restored = solve_reduced(core::Backend::of(context), given, form, runs);
+  if (!restored) return runs.run(given, form);
+  if (restored->status == Status::infeasible || restored->status == Status::unbounded) {
+    restored->check = check(given, *restored);
+    if (restored->check.passed) return std::move(*restored);
+  }
+  // A run from the restored basis refines the values and proves them. It seldom has to pivot, so
+  // it is not worth an inverse or a visit to the GPU.
+  const bool stays_dense = form == BasisForm::dense && context.device() == Device::cpu();
+  Result result =
+      runs.run(given, stays_dense ? form : BasisForm::sparse, std::move(restored->basis));
+  if (result.status == Status::check_failed) return runs.run(given, form);
+  result.basis_form = restored->basis_form;
+  return result;
+}
+
 }  // namespace
 
 Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning) {
@@ -33,7 +94,13 @@ Result solve(Context& context, const Model& model, const Options& options, const
   backend.run([&] {
     const Given given(backend, model);
     require_valid(given, options);
-    result = run_simplex(context, given, options, tuning, start);
+    const bool is_cold = options.start.columns.empty() && options.start.rows.empty();
+    if (options.presolve && is_cold && presolve::suits(given)) {
+      Runs runs(context, options, tuning, start);
+      result = solve_with_presolve(context, given, options.basis_form, runs);
+    } else {
+      result = run_simplex(context, given, options, tuning, start);
+    }
   });
   return result;
 }

@@ -1,0 +1,153 @@
+// Reductions that start from a column.
+#include <optional>
+
+#include "lp/presolve/reductions.hpp"
+
+namespace pivotry::lp::presolve {
+namespace {
+
+// A pivot is at least this share of the largest coefficient in its row.
+constexpr double kPivotThreshold = 1e-2;
+// A row longer than this has its activity computed once in a round, and not after each change.
+constexpr int kLongRow = 100;
+
+// The rows with a bound that the column's movement approaches.
+struct Obstacles {
+  int count = 0;  // It stops at 2.
+  Entry last = {};
+};
+
+Obstacles obstacles_to(Problem& problem, int column, double direction) {
+  Obstacles found;
+  Index read = 0;
+  for (const Entry& entry : problem.matrix()[column]) {
+    ++read;
+    if (!problem.bounds(entry.index).has(side_for(-direction * entry.value))) continue;
+    found.last = entry;
+    if (++found.count == 2) break;
+  }
+  problem.spend(read);
+  return found;
+}
+
+bool is_cheap_to_know(const Problem& problem, int row) {
+  return problem.knows_activity(row) || problem.matrix().size(row) <= kLongRow;
+}
+
+bool is_sound_pivot(Problem& problem, const Entry& entry) {
+  return std::abs(entry.value) >=
+         kPivotThreshold * problem.activity(entry.index).largest_coefficient;
+}
+
+// If nothing stands in the way of a movement that costs nothing, the column goes all the way.
+bool remove_if_dominated(Problem& problem, int column, double direction) {
+  const double cost = problem.cost(column);
+  if (direction * cost > 0 || obstacles_to(problem, column, direction).count > 0) return false;
+  const Bounds bounds = problem.bounds(column);
+  const Place end = side_for(-direction);
+  if (is_near(bounds.at(end))) {
+    problem.fix_column(column, end);
+    return true;
+  }
+  if (cost != 0 || bounds.has(end) || !is_near(bounds.at(bounds.rest()))) return false;
+  problem.relieve_rows(column, direction);
+  return true;
+}
+
+// A row that is an equation, or that may be taken as one at this side.
+struct Equation {
+  Entry entry;
+  Place side;
+};
+
+// Suppose that the column's own bound does not stop a movement that costs nothing. If only one row
+// does, then that row binds at some optimum.
+std::optional<Equation> sole_obstacle(Problem& problem, int column, double direction) {
+  if (direction * problem.cost(column) > 0) return std::nullopt;
+  const auto [count, entry] = obstacles_to(problem, column, direction);
+  const Place side = side_for(-direction * entry.value);
+  if (count != 1 || !is_near(problem.bounds(entry.index).at(side))) return std::nullopt;
+  return Equation{entry, side};
+}
+
+void pin(Problem& problem, const Equation& equation) {
+  const int row = equation.entry.index;
+  if (!problem.bounds(row).is_fixed()) problem.pin_row(row, equation.side);
+}
+
+// A singleton that costs nothing only widens its row's bounds. An equation can take the cost away.
+void merge_singleton(Problem& problem, int column) {
+  const Entry entry = problem.matrix()[column][0];
+  const int row = entry.index;
+  if (const double cost = problem.cost(column); cost != 0) {
+    const Place side = side_for(cost * entry.value);
+    const bool binds =
+        problem.bounds(row).is_fixed() || !problem.bounds(column).has(side_for(cost));
+    if (!binds || !is_near(problem.bounds(row).at(side)) || !is_sound_pivot(problem, entry)) return;
+    pin(problem, {entry, side});
+    problem.shift_costs(row, cost / entry.value);
+  }
+  problem.merge_column(column, row, -entry.value);
+}
+
+bool has_implied_bounds(Problem& problem, int column) {
+  const Bounds own = problem.bounds(column);
+  bool needs_lower = own.has(Place::at_lower);
+  bool needs_upper = own.has(Place::at_upper);
+  for (const Entry& entry : problem.matrix()[column]) {
+    if (!needs_lower && !needs_upper) break;
+    const int row = entry.index;
+    if (!is_cheap_to_know(problem, row)) continue;
+    const Bounds implied = problem.activity(row).implied(problem.bounds(row), entry.value, own);
+    needs_lower = needs_lower && !at_most(own.lower, implied.lower);
+    needs_upper = needs_upper && !at_most(implied.upper, own.upper);
+  }
+  return !needs_lower && !needs_upper;
+}
+
+// The most that the number of entries can grow by.
+Index growth(const Matrix& a, int row, int column) {
+  return Index{a.size(row) - 2} * (a.size(column) - 2) - 2;
+}
+
+// The shortest row that can eliminate the column, if that is free.
+std::optional<Equation> best_equation(Problem& problem, int column) {
+  const Matrix& a = problem.matrix();
+  std::optional<Equation> best;
+  const auto consider = [&](const Equation& equation) {
+    const int row = equation.entry.index;
+    if (best && a.size(row) >= a.size(best->entry.index)) return;
+    if (growth(a, row, column) > 0 || !is_cheap_to_know(problem, row)) return;
+    if (is_sound_pivot(problem, equation.entry)) best = equation;
+  };
+  for (const Entry& entry : a[column]) {
+    const Bounds row = problem.bounds(entry.index);
+    if (row.is_fixed() && is_near(row.lower)) consider({entry, Place::at_lower});
+  }
+  for (const double direction : {-1, 1}) {
+    if (const auto equation = sole_obstacle(problem, column, direction)) consider(*equation);
+  }
+  return best;
+}
+
+}  // namespace
+
+void reduce_column(Problem& problem, int column) {
+  const Bounds bounds = problem.bounds(column);
+  if (bounds.is_fixed()) {
+    if (is_near(bounds.lower)) problem.fix_column(column, Place::at_lower);
+    return;
+  }
+  if (remove_if_dominated(problem, column, -1) || remove_if_dominated(problem, column, 1)) return;
+  if (problem.matrix().size(column) == 1) merge_singleton(problem, column);
+}
+
+void substitute_if_free(Problem& problem, int column) {
+  if (!has_implied_bounds(problem, column)) return;
+  const std::optional<Equation> equation = best_equation(problem, column);
+  if (!equation) return;
+  pin(problem, *equation);
+  problem.substitute(equation->entry.index, column, equation->entry.value);
+}
+
+}  // namespace pivotry::lp::presolve

@@ -1,0 +1,51 @@
+// A smaller model with the same answer, and the way back from that answer.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lp/given.hpp"
+#include "lp/presolve/postsolve.hpp"
+
+namespace pivotry::lp::presolve {
+
+/// Whether the model is sparse or tiny, and has no crossed bounds. Of a dense matrix it reads about
+/// a fifth.
+[[nodiscard]] bool suits(const Given& given);
+
+class Presolved {
+ public:
+  /// No bounds may be crossed. It borrows `given`. Throws MemoryError if there is no room.
+  explicit Presolved(const Given& given);
+
+  /// Whether enough has gone to repay a second run of the simplex method, and nothing overflowed.
+  [[nodiscard]] bool is_worthwhile() const;
+  /// It has the given model's sense and objective value, and borrows from this.
+  [[nodiscard]] Model model() const;
+  /// The given model's solution and basis from those of model(), with the same status and lists.
+  /// Nothing is checked.
+  [[nodiscard]] Solution restore(const Solution& reduced) const;
+
+ private:
+  void copy_what_is_left();
+  [[nodiscard]] Point point_with(const Basis& basis) const;
+  void spread(std::span<const double> of_columns, std::span<const double> of_rows, double factor,
+              std::span<double> all) const;
+  [[nodiscard]] std::vector<double> restore_ray(const Solution& reduced) const;
+  [[nodiscard]] std::vector<double> restore_farkas(const Solution& reduced) const;
+
+  const Given& given_;
+  Problem problem_;
+  Index given_size_;
+
+  // The reduced model, by columns. The lists of variables have the columns and then the rows.
+  std::vector<int> variables_;
+  std::vector<double> lower_;
+  std::vector<double> upper_;
+  std::vector<double> costs_;
+  std::vector<Index> offsets_;
+  std::vector<std::uint32_t> indices_;
+  std::vector<double> values_;
+};
+
+}  // namespace pivotry::lp::presolve
