@@ -55,6 +55,13 @@ add_library(pivotry_library ${linkage}
   lp/repair.cpp
   lp/simplex.cpp
   lp/solve.cpp
+  lp/sparse/basis.cpp
+  lp/sparse/dense_remainder.cpp
+  lp/sparse/elimination.cpp
+  lp/sparse/factors.cpp
+  lp/sparse/markowitz.cpp
+  lp/sparse/pricing.cpp
+  lp/sparse/steps.cpp
   lp/vertex.cpp
   paths/arithmetic.cpp
   paths/check_paths.cpp

@@ -4,20 +4,27 @@
 // the machine shares out the visits. So between two calls of meet(), nothing that a visit writes is
 // read anywhere else. A machine supplies:
 //
-//   nominate(rank), winner()       An election, which meet() closes.
-//   post(breakpoint, share)        Adds to the list of breakpoints, which meet() closes.
+//   nominate(index, rank), winner()  An election, which meet() closes. A machine that does not
+//                                    visit every index keeps the others' last nominations.
+//   post(breakpoint, share)          Adds to the list of breakpoints, which meet() closes. One
+//                                    beyond horizon() cannot matter.
 //   largest(f), find_best(f), breakpoint(at), first_bucket_not_passed()
-//                                  Read that list.
-//   flip(chosen, change)           Lists the variables of the chosen breakpoints as Flips.
+//                                    Read that list.
+//   flip(chosen, change)             Moves the chosen breakpoints' variables to their other bounds.
 //   for_each_variable(visit), for_each_position(visit)
-//   price(position, wanted, visit) Visits each wanted (j, α) of the nonbasic part of that row of
-//                                  B⁻¹·[A −I]. After meet(), row_entry(j) gives any entry, and
-//                                  row_error() the largest error seen in the basic part.
-//   solve_column(j, visit)         Visits each (position, α) of column j of B⁻¹·[A −I]. After
-//                                  meet(), column_entry(position) gives any entry.
-//   exchange(swap, visit)          Updates the inverse about the row last priced, and visits each
-//                                  (position, α, effect of the flips, new weight).
-//   weight(position)               The squared norm of that row of the inverse.
+//   weight(position)                 The squared norm of that row of the inverse. If the machine
+//                                    kEstimatesWeights, measure_weight(position) makes it exact.
+//   price(position, wanted, visit)   Visits each wanted (j, α) of the nonbasic part of that row of
+//                                    B⁻¹·[A −I]. After meet(), row_entry(j) gives any entry, and
+//                                    row_error(position, entering) an estimate of their error.
+//   solve_column(j, visit)           Visits each (position, α) of column j of B⁻¹·[A −I]. After
+//                                    meet(), column_entry(position) gives any entry.
+//   for_each_in_row(visit), for_each_in_column(visit)
+//                                    Visit those again: at least the nonzeros, and the entering and
+//                                    the leaving variable.
+//   exchange(swap, visit)            Updates the inverse about the row last priced, and visits each
+//                                    (position, α, effect of the flips, new weight) that changes.
+//                                    The α and the effect may come in two visits.
 #pragma once
 
 #include <cmath>
@@ -50,14 +57,13 @@ class Iterations {
   template <Method kMethod>
   PIVOTRY_HOST_DEVICE Run run() {
     if constexpr (kMethod == Method::dual) {
-      machine_.for_each_position(
-          [&](int i) { nominate_to_leave(i, s_.basic[i], s_.values[i], machine_.weight(i)); });
+      machine_.for_each_position([&](int i) { nominate_to_leave(i, machine_.weight(i)); });
     } else {
       machine_.for_each_variable([&](int j) { nominate_to_enter(j); });
     }
     for (;; ++run_.iterations) {
       machine_.meet();
-      const Rank winner = machine_.winner();
+      const Rank winner = kMethod == Method::dual ? winner_by_true_weight() : machine_.winner();
       if (winner == kNobody) run_.stop = Stop::finished;
       if (winner == kNobody || run_.iterations == rules_.iterations) break;
       if constexpr (kMethod == Method::dual) {
@@ -71,28 +77,44 @@ class Iterations {
   }
 
  private:
-  // Dual steepest edge. The weights are exact, since every row of the inverse is at hand.
-  PIVOTRY_HOST_DEVICE void nominate_to_leave(int position, int j, double value, double weight) {
-    const double excess = s_.excess(j, value);
-    const auto counts = static_cast<Rank>(std::fabs(excess) > rules_.primal_tolerance);
-    if (!s_.barred[j]) machine_.nominate(counts * rank(excess * excess / weight, position));
+  // Dual steepest edge.
+  PIVOTRY_HOST_DEVICE void nominate_to_leave(int position, double weight) {
+    const int j = s_.basic[position];
+    const double excess = s_.excess(j, s_.values[position]);
+    const Rank counts = Rank{std::fabs(excess) > rules_.primal_tolerance} & Rank{!s_.barred[j]};
+    machine_.nominate(position, counts * rank(excess * excess / weight, position));
+  }
+
+  // One that won by an estimate far below its weight stands again.
+  PIVOTRY_HOST_DEVICE Rank winner_by_true_weight() {
+    Rank winner = machine_.winner();
+    if constexpr (Machine::kEstimatesWeights) {
+      for (; winner != kNobody; winner = machine_.winner()) {
+        const int position = index_of(winner);
+        const double estimate = machine_.weight(position);
+        if (!(machine_.measure_weight(position) > 4 * estimate)) break;
+        nominate_to_leave(position, machine_.weight(position));
+      }
+    }
+    return winner;
   }
 
   PIVOTRY_HOST_DEVICE void nominate_to_enter(int j) {
     const double gain = s_.gain(j);
-    if (gain <= rules_.dual_tolerance || s_.barred[j]) return;
-    machine_.nominate(rank(gain * gain / s_.reference[j], j));
+    const bool counts = gain > rules_.dual_tolerance && !s_.barred[j];
+    machine_.nominate(j, counts ? rank(gain * gain / s_.reference[j], j) : kNobody);
   }
 
-  [[nodiscard]] PIVOTRY_HOST_DEVICE Stop judge(double pivot, double weight) const {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Stop judge(const Swap& swap, double weight) const {
     constexpr double kLargestError = 1e-7;  // Of the pivot.
     constexpr double kRounding = 1e-14;     // Of the row's norm. No inverse does much better.
     constexpr double kLargeNorm = 1e4;
-    const double size = std::fabs(pivot);
+    const double error = machine_.row_error(swap.position, swap.entering);
+    const double size = std::fabs(swap.pivot);
     const double norm = std::sqrt(weight);
     const double allowed = kLargestError * (size < 1 ? size : 1) + kRounding * norm;
     const bool can_improve = !rules_.fresh || run_.iterations > 0;
-    if (can_improve && !(machine_.row_error() <= allowed)) return Stop::inaccurate;
+    if (can_improve && !(error <= allowed)) return Stop::inaccurate;
     const bool large = size >= rules_.smallest_pivot * (1 + norm / kLargeNorm);
     return large ? Stop::none : Stop::small_pivot;
   }
@@ -112,7 +134,9 @@ class Iterations {
     };
     machine_.price(position, is_candidate, [&](int j, double alpha) {
       const double size = std::fabs(alpha);
-      machine_.post({direction(alpha) * s_.reduced[j] / size, static_cast<float>(size), j},
+      const double room = direction(alpha) * s_.reduced[j];
+      if (room > machine_.horizon() * size) return;
+      machine_.post({room / size, static_cast<float>(size), j},
                     slope_share(size * (s_.upper[j] - s_.lower[j]), slope));
     });
     machine_.meet();
@@ -123,7 +147,8 @@ class Iterations {
     const int entering = machine_.breakpoint(chosen).index;
     const double step = machine_.breakpoint(chosen).step();
     const double pivot = machine_.row_entry(entering);
-    if (const Stop stop = judge(pivot, weight); stop != Stop::none) return stop;
+    const Swap swap{position, leaving, entering, pivot};
+    if (const Stop stop = judge(swap, weight); stop != Stop::none) return stop;
 
     const auto is_passed = [&](const Breakpoint& point) {
       return bucket_of(point) < first && point.step() < step;
@@ -135,20 +160,19 @@ class Iterations {
 
     const double bound = direction(pivot) > 0 ? s_.lower[entering] : s_.upper[entering];
     const double move = (excess - removed) / pivot;
-    machine_.exchange({position, leaving, entering, pivot},
-                      [&](int i, double alpha, double flipped, double new_weight) {
-                        if (i == position) {
-                          s_.basic[i] = entering;
-                          s_.values[i] = (std::isinf(bound) ? 0 : bound) + move;
-                        } else {
-                          s_.values[i] -= flipped + alpha * move;
-                        }
-                        nominate_to_leave(i, s_.basic[i], s_.values[i], new_weight);
-                      });
+    machine_.exchange(swap, [&](int i, double alpha, double flipped, double new_weight) {
+      if (i == position) {
+        s_.basic[i] = entering;
+        s_.values[i] = (std::isinf(bound) ? 0 : bound) + move;
+      } else {
+        s_.values[i] -= flipped + alpha * move;
+      }
+      nominate_to_leave(i, new_weight);
+    });
 
     const double dual_step = excess > 0 ? step : -step;
-    machine_.for_each_variable([&](int j) {
-      const double reduced = s_.reduced[j] - dual_step * machine_.row_entry(j);
+    machine_.for_each_in_row([&](int j, double alpha) {
+      const double reduced = s_.reduced[j] - dual_step * alpha;
       if (j == entering) {
         // If its sign was wrong, the step is zero, and a shift of its cost makes that exact.
         if (step == 0) s_.cost[j] -= reduced;
@@ -168,7 +192,7 @@ class Iterations {
     const double size = std::fabs(rate);
     const double value = s_.values[position];
     const double room = rate > 0 ? value - s_.lower[j] : s_.upper[j] - value;
-    if (size <= rules_.negligible || std::isinf(room)) return;
+    if (size <= rules_.negligible || std::isinf(room) || room > machine_.horizon() * size) return;
     machine_.post({room / size, static_cast<float>(size), position}, kWholeSlope);
   }
 
@@ -195,20 +219,21 @@ class Iterations {
     const int leaving = s_.basic[position];
     const double last_value = s_.values[position];
     const double pivot = machine_.column_entry(position);
+    if constexpr (Machine::kEstimatesWeights) machine_.measure_weight(position);
     const double weight = machine_.weight(position);
     const Place stop_at = direction * pivot > 0 ? Place::at_lower : Place::at_upper;
 
     machine_.price(position, [](int, double) { return false; }, [](int, double) {});
     machine_.meet();
-    if (const Stop stop = judge(pivot, weight); stop != Stop::none) return stop;
+    const Swap swap{position, leaving, entering, pivot};
+    if (const Stop stop = judge(swap, weight); stop != Stop::none) return stop;
 
-    machine_.exchange({position, leaving, entering, pivot},
-                      [&](int i, double alpha, double, double) {
-                        if (i == position) s_.basic[i] = entering;
-                        s_.values[i] = i == position ? start + move : s_.values[i] - alpha * move;
-                      });
-    machine_.for_each_variable([&](int j) {
-      const double share = (j == leaving ? 1 : machine_.row_entry(j)) / pivot;
+    machine_.exchange(swap, [&](int i, double alpha, double, double) {
+      if (i == position) s_.basic[i] = entering;
+      s_.values[i] = i == position ? start + move : s_.values[i] - alpha * move;
+    });
+    machine_.for_each_in_row([&](int j, double alpha) {
+      const double share = (j == leaving ? 1 : alpha) / pivot;
       const double devex = share * share * reference;
       if (j == entering) {
         set(j, Place::basic, 0);
@@ -232,8 +257,8 @@ class Iterations {
 
   // The entering variable reaches its own other bound, and the basis stays.
   PIVOTRY_HOST_DEVICE void cross_range(int entering, double move) {
-    machine_.for_each_position([&](int i) { s_.values[i] -= machine_.column_entry(i) * move; });
-    machine_.for_each_variable([&](int j) {
+    machine_.for_each_in_column([&](int i, double alpha) { s_.values[i] -= alpha * move; });
+    machine_.for_each_in_row([&](int j, double /*alpha*/) {
       if (j == entering) s_.place[j] = move > 0 ? Place::at_upper : Place::at_lower;
       nominate_to_enter(j);
     });
@@ -256,5 +281,13 @@ class Iterations {
   const Rules& rules_;
   Run run_;
 };
+
+/// For a machine on the host.
+template <class Machine>
+Run iterate_on(Machine& machine, Method method, const State& state, const Rules& rules) {
+  Iterations iterations(machine, state, rules);
+  return method == Method::dual ? iterations.template run<Method::dual>()
+                                : iterations.template run<Method::primal>();
+}
 
 }  // namespace pivotry::lp

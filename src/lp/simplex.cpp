@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/dispatch.hpp"
-#include "lp/phases.hpp"
+#include "lp/crossovers.hpp"
 
 namespace pivotry::lp {
 namespace {
@@ -199,10 +199,20 @@ class Simplex {
 Result run_simplex(Context& context, const Given& given, const Options& options,
                    const Tuning& tuning, Clock::time_point start) {
   const Program program(given.model());
-  const std::unique_ptr<Steps> steps = core::dispatch(
-      core::Backend::of(context), [&] { return make_cpu_steps(context, program); },
-      [&](auto& gpu) { return make_cuda_steps(context, gpu, program, tuning); });
-  return Simplex(given, program, *steps, options, start).solve();
+  BasisForm form = options.basis_form;
+  if (form == BasisForm::automatic) {
+    const Shape shape{program.rows(), program.columns(), program.matrix.view().entries()};
+    form = faster_form(shape, context.device());
+  }
+  const std::unique_ptr<Steps> steps =
+      form == BasisForm::sparse
+          ? make_sparse_steps(context, program)
+          : core::dispatch(
+                core::Backend::of(context), [&] { return make_cpu_steps(context, program); },
+                [&](auto& gpu) { return make_cuda_steps(context, gpu, program, tuning); });
+  Result result = Simplex(given, program, *steps, options, start).solve();
+  result.basis_form = form;
+  return result;
 }
 
 }  // namespace pivotry::lp

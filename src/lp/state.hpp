@@ -89,6 +89,11 @@ enum class Method : std::uint8_t { dual, primal };
 
 /// What one run of iterations works to.
 struct Rules {
+  /// How far that method's ratio test may go past a breakpoint.
+  [[nodiscard]] double ratio_tolerance(Method method) const {
+    return method == Method::dual ? dual_tolerance : primal_tolerance;
+  }
+
   /// The infeasibilities that count as none.
   double primal_tolerance = 0;
   double dual_tolerance = 0;

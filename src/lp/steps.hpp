@@ -45,7 +45,9 @@ class Steps {
   [[nodiscard]] virtual int iterations_per_run() const = 0;
 };
 
-// Both throw MemoryError before they allocate, if the basis cannot fit.
+// All throw MemoryError before they allocate, if the basis cannot fit. The sparse one may also
+// throw it later, as its factors fill in.
+std::unique_ptr<Steps> make_sparse_steps(Context& context, const Program& program);
 std::unique_ptr<Steps> make_cpu_steps(Context& context, const Program& program);
 std::unique_ptr<Steps> make_cuda_steps(Context& context, cuda::Backend& backend,
                                        const Program& program, const Tuning& tuning);

@@ -1,12 +1,12 @@
-// The machine of lp/iterations.hpp on the CPU, over any form of basis.
+// The machine of lp/iterations.hpp on the CPU, over a basis whose vectors are dense.
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <span>
 #include <utility>
 #include <vector>
 
+#include "lp/cpu/breakpoints.hpp"
 #include "lp/iterations.hpp"
 
 namespace pivotry::lp::cpu {
@@ -26,66 +26,26 @@ struct Vectors {
 
   /// The machine's own.
   std::vector<int> wanted;
-  std::vector<Breakpoint> breakpoints;
-  std::vector<std::uint32_t> shares;
 };
 
 /// A Basis has weight(position), and fills the vectors in price(state, position),
 /// solve_column(state, j) and exchange(state, swap).
 template <class Basis>
-class Machine {
+class Machine : public Breakpoints {
  public:
-  Machine(Basis& basis, Vectors& vectors, const State& state)
-      : basis_(basis), v_(vectors), s_(state) {}
+  static constexpr bool kEstimatesWeights = false;
+
+  Machine(Basis& basis, Vectors& vectors, const State& state, double tolerance)
+      : Breakpoints(tolerance), basis_(basis), v_(vectors), s_(state) {}
 
   void meet() { winner_ = std::exchange(leader_, kNobody); }
-  void nominate(Rank candidate) { leader_ = std::max(leader_, candidate); }
+  void nominate(int /*index*/, Rank candidate) { leader_ = std::max(leader_, candidate); }
   [[nodiscard]] Rank winner() const { return winner_; }
-
-  void post(const Breakpoint& point, std::uint32_t share) {
-    v_.breakpoints.push_back(point);
-    v_.shares.push_back(share);
-  }
-
-  [[nodiscard]] const Breakpoint& breakpoint(int at) const { return v_.breakpoints[at]; }
-
-  template <class Key>
-  [[nodiscard]] std::uint64_t largest(Key key) const {
-    std::uint64_t most = 0;
-    for (const Breakpoint& point : v_.breakpoints) most = std::max(most, key(point));
-    return most;
-  }
-
-  template <class Key>
-  [[nodiscard]] int find_best(Key key) const {
-    Rank best = kNobody;
-    int found = -1;
-    for (int at = 0; at < std::ssize(v_.breakpoints); ++at) {
-      if (const Rank candidate = key(v_.breakpoints[at]); candidate > best) {
-        best = candidate;
-        found = at;
-      }
-    }
-    return found;
-  }
-
-  [[nodiscard]] int first_bucket_not_passed() const {
-    std::array<std::uint64_t, kBuckets> falls{};
-    for (std::size_t at = 0; at < v_.shares.size(); ++at) {
-      falls[bucket_of(v_.breakpoints[at])] += v_.shares[at];
-    }
-    std::uint64_t fall = 0;
-    for (int bucket = 0; bucket < kBuckets; ++bucket) {
-      fall += falls[bucket];
-      if (fall >= kWholeSlope) return fall == falls[bucket] ? 0 : bucket;
-    }
-    return kBuckets;
-  }
 
   template <class Chosen, class Change>
   double flip(Chosen chosen, Change change) {
     double effect = 0;
-    for (const Breakpoint& point : v_.breakpoints) {
+    for (const Breakpoint& point : breakpoints()) {
       if (!chosen(point)) continue;
       const Flip& flip = v_.flips.emplace_back(point.index, change(point.index));
       s_.place[flip.variable] = flip.change > 0 ? Place::at_upper : Place::at_lower;
@@ -102,6 +62,16 @@ class Machine {
   template <class Visit>
   void for_each_position(Visit visit) const {
     for (int i = 0; i < s_.rows; ++i) visit(i);
+  }
+
+  template <class Visit>
+  void for_each_in_row(Visit visit) const {
+    for_each_variable([&](int j) { visit(j, row_entry(j)); });
+  }
+
+  template <class Visit>
+  void for_each_in_column(Visit visit) const {
+    for_each_position([&](int i) { visit(i, column_entry(i)); });
   }
 
   template <class Wanted, class Visit>
@@ -125,7 +95,7 @@ class Machine {
   void solve_column(int j, Visit visit) {
     clear_lists();
     basis_.solve_column(s_, j);
-    for_each_position([&](int i) { visit(i, v_.column[i]); });
+    for_each_in_column(visit);
   }
 
   template <class Visit>
@@ -135,14 +105,13 @@ class Machine {
   }
 
   [[nodiscard]] double row_entry(int j) const { return v_.row[j]; }
-  [[nodiscard]] double row_error() const { return row_error_; }
+  [[nodiscard]] double row_error(int /*position*/, int /*entering*/) const { return row_error_; }
   [[nodiscard]] double column_entry(int position) const { return v_.column[position]; }
   [[nodiscard]] double weight(int position) const { return basis_.weight(position); }
 
  private:
   void clear_lists() {
-    v_.breakpoints.clear();
-    v_.shares.clear();
+    clear_breakpoints();
     v_.flips.clear();
   }
 
@@ -153,13 +122,5 @@ class Machine {
   Rank winner_ = kNobody;
   double row_error_ = 0;
 };
-
-template <class Basis>
-Run iterate(Basis& basis, Vectors& vectors, Method method, const State& state, const Rules& rules) {
-  Machine<Basis> machine(basis, vectors, state);
-  Iterations iterations(machine, state, rules);
-  return method == Method::dual ? iterations.template run<Method::dual>()
-                                : iterations.template run<Method::primal>();
-}
 
 }  // namespace pivotry::lp::cpu

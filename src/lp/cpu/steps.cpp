@@ -37,7 +37,8 @@ class Inverse final : public ExplicitInverse {
         flips_(entering_ + padded_rows()) {}
 
   Run iterate(Method method, const State& state, const Rules& rules) override {
-    return cpu::iterate(*this, vectors_, method, state, rules);
+    Machine machine(*this, vectors_, state, rules.ratio_tolerance(method));
+    return iterate_on(machine, method, state, rules);
   }
 
   [[nodiscard]] int iterations_per_run() const override {

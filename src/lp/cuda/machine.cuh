@@ -17,6 +17,8 @@ struct BlockRoom : MeetingRoom {
 
 class Machine : public Meeting {
  public:
+  static constexpr bool kEstimatesWeights = false;
+
   __device__ Machine(const Arrays& arrays, const State& state, BlockRoom& room, double* vectors)
       : Meeting(arrays, room),
         arrays_(arrays),
@@ -54,6 +56,19 @@ class Machine : public Meeting {
   __device__ void for_each_position(Visit visit) const {
     by_last_threads(share_of(a_.rows), visit);
   }
+
+  template <class Visit>
+  __device__ void for_each_in_row(Visit visit) const {
+    for_each_variable([&](int j) { visit(j, row_entry(j)); });
+  }
+
+  template <class Visit>
+  __device__ void for_each_in_column(Visit visit) const {
+    for_each_position([&](int i) { visit(i, column_entry(i)); });
+  }
+
+  /// The threads post all at once, so none knows of another's breakpoint.
+  [[nodiscard]] __device__ static double horizon() { return kInfinity; }
 
   [[nodiscard]] __device__ double row_entry(int j) const { return arrays_.row[j]; }
   [[nodiscard]] __device__ double column_entry(int i) const { return arrays_.column[i]; }
@@ -124,7 +139,7 @@ class Machine : public Meeting {
       if (cuda::lane_id() == 0) arrays_.column[i] = alpha;
     });
     __syncthreads();
-    for_each_position([&](int i) { visit(i, column_entry(i)); });
+    for_each_in_column(visit);
   }
 
   template <class Visit>

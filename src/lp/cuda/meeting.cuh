@@ -47,13 +47,17 @@ class Meeting {
     if (threadIdx.x == 0) room.ours = {};
   }
 
-  __device__ void nominate(Rank candidate) { leader_ = candidate > leader_ ? candidate : leader_; }
+  __device__ void nominate(int /*index*/, Rank candidate) {
+    leader_ = candidate > leader_ ? candidate : leader_;
+  }
   [[nodiscard]] __device__ Rank winner() const { return room_.agreed.leader; }
 
   __device__ void note_error(double error) {
     raise(room_.ours.row_error, fabsf(static_cast<float>(error)));
   }
-  [[nodiscard]] __device__ double row_error() const { return room_.agreed.row_error; }
+  [[nodiscard]] __device__ double row_error(int /*position*/, int /*entering*/) const {
+    return room_.agreed.row_error;
+  }
 
   __device__ void post(const Breakpoint& point, std::uint32_t share) const {
     const int at = atomicAdd(&arrays_.boards[board_].breakpoints, 1);

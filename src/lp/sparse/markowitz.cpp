@@ -1,0 +1,219 @@
+#include "lp/sparse/markowitz.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "lp/sparse/dense_remainder.hpp"
+#include "lp/sparse/knob.hpp"
+
+namespace pivotry::lp::sparse {
+namespace {
+
+const int kLinesSearched = (int)knob("SEARCH", 4);
+// From this share of nonzeros on, dense elimination is faster and fills in little more.
+const double kDenseShare = knob("DENSE", 0.4);
+
+void number_lines(std::span<const int> counts, std::vector<int>& names, std::vector<int>& numbers) {
+  names.clear();
+  numbers.resize(counts.size());
+  for (int name = 0; name < std::ssize(counts); ++name) {
+    numbers[name] = static_cast<int>(names.size());
+    if (counts[name] > 0) names.push_back(name);
+  }
+}
+
+template <class T>
+void make_room(Lines<T>& lines, std::span<const int> names, std::span<const int> counts) {
+  lines.reset(static_cast<int>(names.size()));
+  for (int line = 0; const int name : names) lines.reserve(line++, counts[name] + 4);
+}
+
+Entry& entry_in(std::span<Entry> column, int row) {
+  Entry* entry = column.data();
+  while (entry->index != row) ++entry;
+  return *entry;
+}
+
+void erase_from(Lines<int>& rows, int row, int column) {
+  int* item = rows[row].data();
+  while (*item != column) ++item;
+  rows.erase(row, *item);
+}
+
+}  // namespace
+
+void Markowitz::reset(std::span<const int> row_counts, std::span<const int> column_counts) {
+  number_lines(row_counts, row_names_, row_numbers_);
+  number_lines(column_counts, column_names_, column_numbers_);
+  make_room(rows_, row_names_, row_counts);
+  make_room(columns_, column_names_, column_counts);
+  entries_ = 0;
+}
+
+void Markowitz::add(const Element& element) {
+  const int row = row_numbers_[element.row];
+  const int column = column_numbers_[element.column];
+  columns_.push_in_room(column, {row, element.value});
+  rows_.push_in_room(row, column);
+  ++entries_;
+}
+
+void Markowitz::eliminate(const Pivoting& pivoting, Lu& lu) {
+  const int rows = static_cast<int>(row_names_.size());
+  const int columns = static_cast<int>(column_names_.size());
+  rows_by_count_.reset(rows, std::max(rows, columns));
+  columns_by_count_.reset(columns, std::max(rows, columns));
+  for (int row = 0; row < rows; ++row) rows_by_count_.file(row, rows_.size(row));
+  for (int column = 0; column < columns; ++column) {
+    columns_by_count_.file(column, columns_.size(column));
+  }
+  largest_.assign(columns, -1);
+  multiplier_of_.assign(rows, 0);
+  met_in_.resize(rows);
+
+  std::size_t allowed = 0;
+  for (int done = 0; entries_ > 0; ++done) {
+    const double area = static_cast<double>(rows - done) * (columns - done);
+    if (static_cast<double>(entries_) >= kDenseShare * area) {
+      require_room_(static_cast<double>(lu.lower.size() + lu.upper.size()) + area);
+      finish_densely(pivoting.smallest_pivot, lu);
+      return;
+    }
+    if (const std::size_t held = lu.lower.size() + lu.upper.size() + entries_; held > allowed) {
+      allowed = held + held / 2;
+      require_room_(static_cast<double>(allowed));
+    }
+    const Element pivot = find_pivot(pivoting, lu.work);
+    if (pivot.row < 0) return;
+    pivot_on(pivot, lu);
+  }
+}
+
+double Markowitz::largest_in(int column) {
+  if (largest_[column] < 0) {
+    double largest = 0;
+    for (const Entry entry : columns_[column]) largest = std::max(largest, std::abs(entry.value));
+    largest_[column] = largest;
+  }
+  return largest_[column];
+}
+
+// Its row is −1 if every entry is too small.
+Element Markowitz::find_pivot(const Pivoting& pivoting, Index& work) {
+  Element best{-1, -1, 0};
+  Index least_fill = std::numeric_limits<Index>::max();
+  const auto fill_of = [&](int row, int column) {
+    return Index{rows_.size(row) - 1} * (columns_.size(column) - 1);
+  };
+  const auto consider = [&](const Element& element, Index fill) {
+    const double size = std::abs(element.value);
+    if (fill == least_fill && size <= std::abs(best.value)) return;
+    if (size < pivoting.smallest_pivot) return;
+    if (fill > 0 && size < pivoting.threshold * largest_in(element.column)) return;
+    best = element;
+    least_fill = fill;
+  };
+  int searched = 0;
+  // Lines shorter than `count` have been searched, so no other entry fills less than (count − 1)².
+  const auto is_enough = [&](Index count) {
+    work += 2 * count;
+    return best.row >= 0 &&
+           (++searched == kLinesSearched || least_fill <= (count - 1) * (count - 1));
+  };
+
+  const auto longest = static_cast<int>(std::max(row_names_.size(), column_names_.size()));
+  for (int count = 1; count <= longest; ++count) {
+    for (int column = columns_by_count_.first(count); column >= 0;
+         column = columns_by_count_.next(column)) {
+      for (const auto [row, value] : columns_[column]) {
+        const Index fill = fill_of(row, column);
+        if (fill <= least_fill) consider({row, column, value}, fill);
+      }
+      if (is_enough(count)) return best;
+    }
+    for (int row = rows_by_count_.first(count); row >= 0; row = rows_by_count_.next(row)) {
+      for (const int column : rows_[row]) {
+        const Index fill = fill_of(row, column);
+        if (fill < least_fill) consider({row, column, entry_in(columns_[column], row).value}, fill);
+      }
+      if (is_enough(count)) return best;
+    }
+  }
+  return best;
+}
+
+void Markowitz::pivot_on(const Element& pivot, Lu& lu) {
+  const int row_name = row_names_[pivot.row];
+  const int column_name = column_names_[pivot.column];
+  lu.pivots.push_back({row_name, column_name, pivot.value});
+  entries_ -= columns_.size(pivot.column) + rows_.size(pivot.row) - 1;
+
+  multipliers_.clear();
+  for (const auto [row, value] : columns_[pivot.column]) {
+    erase_from(rows_, row, pivot.column);
+    if (row == pivot.row || std::abs(value) < kCancelled) continue;
+    multiplier_of_[row] = value / pivot.value;
+    multipliers_.push_back({row, multiplier_of_[row]});
+    lu.lower.push_back({row_names_[row], column_name, multiplier_of_[row]});
+  }
+
+  pivot_row_.assign(rows_[pivot.row].begin(), rows_[pivot.row].end());
+  for (const int column : pivot_row_) {
+    Entry& entry = entry_in(columns_[column], pivot.row);
+    const double value = entry.value;
+    columns_.erase(column, entry);
+    if (std::abs(value) >= kCancelled) {
+      lu.upper.push_back({row_name, column_names_[column], value});
+      if (!multipliers_.empty()) update_column(column, value);
+    }
+    lu.work += columns_.size(column) + std::ssize(multipliers_);
+    largest_[column] = -1;
+    columns_by_count_.file(column, columns_.size(column));
+  }
+
+  for (const Entry entry : columns_[pivot.column]) {
+    multiplier_of_[entry.index] = 0;
+    rows_by_count_.file(entry.index, rows_.size(entry.index));
+  }
+  rows_.clear(pivot.row);
+  columns_.clear(pivot.column);
+  rows_by_count_.remove(pivot.row);
+  columns_by_count_.remove(pivot.column);
+}
+
+// column −= factor · multipliers. An entry that cancels stays, since finding it in its row is slow.
+void Markowitz::update_column(int column, double factor) {
+  const Index update = ++updates_;
+  for (Entry& entry : columns_[column]) {
+    entry.value -= factor * multiplier_of_[entry.index];
+    met_in_[entry.index] = update;
+  }
+  for (const auto [row, multiplier] : multipliers_) {
+    if (met_in_[row] == update) continue;
+    columns_.push(column, {row, -factor * multiplier});
+    rows_.push(row, column);
+    ++entries_;
+  }
+}
+
+// The shortest columns go first.
+void Markowitz::finish_densely(double smallest_pivot, Lu& lu) {
+  std::vector<int> rows;
+  for (int row = 0; row < std::ssize(row_names_); ++row) {
+    row_numbers_[row] = static_cast<int>(rows.size());
+    if (rows_.size(row) > 0) rows.push_back(row_names_[row]);
+  }
+  const int height = static_cast<int>(rows.size());
+  DenseRemainder remainder(std::move(rows), smallest_pivot);
+  for (int count = 1; count <= height; ++count) {
+    for (int column = columns_by_count_.first(count); column >= 0;
+         column = columns_by_count_.next(column)) {
+      const std::span<double> entries = remainder.blank_column();
+      for (const auto [row, value] : columns_[column]) entries[row_numbers_[row]] = value;
+      remainder.eliminate(column_names_[column], lu);
+    }
+  }
+}
+
+}  // namespace pivotry::lp::sparse
