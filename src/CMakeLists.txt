@@ -52,7 +52,6 @@ add_library(pivotry_library ${linkage}
   lp/perturbation.cpp
   lp/phases.cpp
   lp/presolve/columns.cpp
-  lp/presolve/dual_bounds.cpp
   lp/presolve/matrix.cpp
   lp/presolve/parallel.cpp
   lp/presolve/postsolve.cpp

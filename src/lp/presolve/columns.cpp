@@ -8,8 +8,8 @@ namespace {
 
 // A pivot is at least this share of the largest coefficient in its row.
 constexpr double kPivotThreshold = 1e-2;
-// A row longer than this has its activity computed once in a round, and not after each change.
-constexpr int kLongRow = 100;
+// A substitution may add this many entries, if none of its terms meets one that is there.
+constexpr Index kMostGrowth = 10;
 
 // The rows with a bound that the column's movement approaches.
 struct Obstacles {
@@ -28,10 +28,6 @@ Obstacles obstacles_to(Problem& problem, int column, double direction) {
   }
   problem.spend(read);
   return found;
-}
-
-bool is_cheap_to_know(const Problem& problem, int row) {
-  return problem.knows_activity(row) || problem.matrix().size(row) <= kLongRow;
 }
 
 bool is_sound_pivot(Problem& problem, const Entry& entry) {
@@ -90,21 +86,6 @@ void merge_singleton(Problem& problem, int column) {
   problem.merge_column(column, row, -entry.value);
 }
 
-bool has_implied_bounds(Problem& problem, int column) {
-  const Bounds own = problem.bounds(column);
-  bool needs_lower = own.has(Place::at_lower);
-  bool needs_upper = own.has(Place::at_upper);
-  for (const Entry& entry : problem.matrix()[column]) {
-    if (!needs_lower && !needs_upper) break;
-    const int row = entry.index;
-    if (!is_cheap_to_know(problem, row)) continue;
-    const Bounds implied = problem.activity(row).implied(problem.bounds(row), entry.value, own);
-    needs_lower = needs_lower && !at_most(own.lower, implied.lower);
-    needs_upper = needs_upper && !at_most(implied.upper, own.upper);
-  }
-  return !needs_lower && !needs_upper;
-}
-
 // The most that the number of entries can grow by.
 Index growth(const Matrix& a, int row, int column) {
   return Index{a.size(row) - 2} * (a.size(column) - 2) - 2;
@@ -117,7 +98,7 @@ std::optional<Equation> best_equation(Problem& problem, int column) {
   const auto consider = [&](const Equation& equation) {
     const int row = equation.entry.index;
     if (best && a.size(row) >= a.size(best->entry.index)) return;
-    if (growth(a, row, column) > 0 || !is_cheap_to_know(problem, row)) return;
+    if (growth(a, row, column) > kMostGrowth || !problem.has_cheap_activity(row)) return;
     if (is_sound_pivot(problem, equation.entry)) best = equation;
   };
   for (const Entry& entry : a[column]) {
@@ -143,7 +124,9 @@ void reduce_column(Problem& problem, int column) {
 }
 
 void substitute_if_free(Problem& problem, int column) {
-  if (!has_implied_bounds(problem, column)) return;
+  if (!problem.implies_bound(column, Place::at_lower) ||
+      !problem.implies_bound(column, Place::at_upper))
+    return;
   const std::optional<Equation> equation = best_equation(problem, column);
   if (!equation) return;
   pin(problem, *equation);

@@ -9,6 +9,7 @@ namespace pivotry::lp::presolve {
 namespace {
 
 constexpr Index kWorkPerEntry = 100;
+constexpr int kLongRow = 100;
 
 }  // namespace
 
@@ -63,14 +64,30 @@ const Activity& Problem::activity(int row) {
   return known;
 }
 
+bool Problem::has_cheap_activity(int row) const {
+  return !flags_[row].is_stale || matrix_.size(row) <= kLongRow;
+}
+
+bool Problem::implies_bound(int column, Place side) {
+  const Bounds own = bounds_[column];
+  if (!own.has(side)) return true;
+  return std::ranges::any_of(matrix_[column], [&](const Entry& entry) {
+    const int row = entry.index;
+    if (!bounds_[row].has(scaled(side, entry.value)) || !has_cheap_activity(row)) return false;
+    const Bounds implied = activity(row).implied(bounds_[row], entry.value, own);
+    return side == Place::at_lower ? at_most(own.lower, implied.lower)
+                                   : at_most(implied.upper, own.upper);
+  });
+}
+
 void Problem::drop_row(int row) {
   history_.emplace_back(DropRow{row});
   remove(row);
 }
 
-void Problem::drop_row_bound(int row, Place side) {
-  const auto [lower, upper] = bounds_[row];
-  set_bounds(row, side == Place::at_lower ? Bounds{.upper = upper} : Bounds{.lower = lower});
+void Problem::drop_bound(int variable, Place side) {
+  const auto [lower, upper] = bounds_[variable];
+  set_bounds(variable, side == Place::at_lower ? Bounds{.upper = upper} : Bounds{.lower = lower});
 }
 
 void Problem::force_row(int row, Place side) {

@@ -33,7 +33,10 @@ class Problem {
   [[nodiscard]] bool take_news(int row);
   /// It is computed again if it is out of date.
   [[nodiscard]] const Activity& activity(int row);
-  [[nodiscard]] bool knows_activity(int row) const { return !flags_[row].is_stale; }
+  /// A long row's activity is worth computing once in a sweep, but not after each change.
+  [[nodiscard]] bool has_cheap_activity(int row) const;
+  /// Whether the column lacks this bound, or a row and the other columns' bounds enforce it.
+  [[nodiscard]] bool implies_bound(int column, Place side);
 
   /// The work is capped at a multiple of the model's size, so that long lines which change again
   /// and again cannot make it quadratic. It is counted in entries.
@@ -41,8 +44,8 @@ class Problem {
   [[nodiscard]] bool has_budget() const { return budget_ > 0; }
 
   void drop_row(int row);
-  /// The columns' bounds imply this one, so there is nothing to undo.
-  void drop_row_bound(int row, Place side);
+  /// The bound is implied, and the variable keeps its other one, so there is nothing to undo.
+  void drop_bound(int variable, Place side);
   void force_row(int row, Place side);
   void pin_row(int row, Place side);
   void fix_column(int column, Place place);

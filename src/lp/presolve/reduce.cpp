@@ -47,7 +47,7 @@ void reduce(Problem& problem) {
   settle(problem);
   while (problem.has_budget()) {
     const auto before = static_cast<double>(a.lines_left());
-    for (const auto sweep : {fix_by_dual_bounds, reduce_parallel_lines, substitute_free_columns}) {
+    for (const auto sweep : {reduce_parallel_lines, substitute_free_columns}) {
       sweep(problem);
       settle(problem);
     }

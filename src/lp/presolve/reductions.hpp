@@ -22,8 +22,6 @@ void reduce_column(Problem& problem, int column);
 /// Eliminates the column if its rows imply its bounds, and a sound pivot makes little fill.
 void substitute_if_free(Problem& problem, int column);
 
-/// Fixes the columns whose reduced cost has one sign for all the duals that the singletons allow.
-void fix_by_dual_bounds(Problem& problem);
 /// Of two rows or columns that are multiples of each other, one goes.
 void reduce_parallel_lines(Problem& problem);
 

@@ -47,9 +47,9 @@ void reduce_by_activity(Problem& problem, int row) {
   } else if (difference(most, bounds.lower) == 0) {
     problem.force_row(row, Place::at_lower);
   } else if (meets_lower && bounds.has(Place::at_lower)) {
-    problem.drop_row_bound(row, Place::at_lower);
+    problem.drop_bound(row, Place::at_lower);
   } else if (meets_upper && bounds.has(Place::at_upper)) {
-    problem.drop_row_bound(row, Place::at_upper);
+    problem.drop_bound(row, Place::at_upper);
   }
 }
 
