@@ -11,6 +11,7 @@ pivotry_add_test(lp_tests
   oracle.cpp
   oracle_test.cpp
   owned_program.cpp
+  presolve_driver_test.cpp
   presolve_test.cpp
   real_data_test.cpp
   warm_start_test.cpp)

@@ -1,9 +1,7 @@
 // What postsolve restores is judged as it is. lp::solve() would mend a fault, and so hide it.
 #include "lp/presolve/presolve.hpp"
 
-#include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "lp/fixture.hpp"
 
@@ -171,14 +169,6 @@ TEST_P(Presolve, ParallelColumnsBecomeOne) {
   expect_reduced(with_column(core_with({-6}), 3, {-2, -6, -4}, {-1, 1}).bound_column(0, {0, 1}),
                  kCore);
   expect_reduced(with_column(core_with({5}), 3, {2, 6, 4}, {0, 1}), kCore);
-}
-
-// Each row's dual is at most 1, the price of its singleton, so the last column cannot gain.
-TEST_P(Presolve, BoundsOnTheDualsFixAColumn) {
-  Program program = with_column(core_with({-1, -1, 5}), 5, {-1, -2, 0}, {0, 1});
-  program.costs[5] = -4;
-  program(0, 3) = program(1, 4) = -1;
-  expect_reduced(program, {3, 5});
 }
 
 TEST_P(Presolve, AConflictIsLeftForTheSimplexMethod) {

@@ -8,8 +8,6 @@ namespace {
 
 // A pivot is at least this share of the largest coefficient in its row.
 constexpr double kPivotThreshold = 1e-2;
-// A substitution may add this many entries, if none of its terms meets one that is there.
-constexpr Index kMostGrowth = 10;
 
 // The rows with a bound that the column's movement approaches.
 struct Obstacles {
@@ -71,7 +69,8 @@ void pin(Problem& problem, const Equation& equation) {
   if (!problem.bounds(row).is_fixed()) problem.pin_row(row, equation.side);
 }
 
-// A singleton that costs nothing only widens its row's bounds. An equation can take the cost away.
+// A singleton that costs nothing only widens its row's bounds. One with a cost passes that to the
+// other columns first, if the row is an equation or its sole obstacle.
 void merge_singleton(Problem& problem, int column) {
   const Entry entry = problem.matrix()[column][0];
   const int row = entry.index;
@@ -86,9 +85,11 @@ void merge_singleton(Problem& problem, int column) {
   problem.merge_column(column, row, -entry.value);
 }
 
-// The most that the number of entries can grow by.
-Index growth(const Matrix& a, int row, int column) {
-  return Index{a.size(row) - 2} * (a.size(column) - 2) - 2;
+// Whether the fill can exceed the entries that go. To allow that removes more rows, but saves no
+// time on Netlib.
+bool may_add_entries(const Matrix& a, int row, int column) {
+  const Index fill = Index{a.size(row) - 1} * (a.size(column) - 1);
+  return fill > a.size(row) + a.size(column) - 1;
 }
 
 // The shortest row that can eliminate the column, if that is free.
@@ -98,7 +99,7 @@ std::optional<Equation> best_equation(Problem& problem, int column) {
   const auto consider = [&](const Equation& equation) {
     const int row = equation.entry.index;
     if (best && a.size(row) >= a.size(best->entry.index)) return;
-    if (growth(a, row, column) > kMostGrowth || !problem.has_cheap_activity(row)) return;
+    if (may_add_entries(a, row, column) || !problem.has_cheap_activity(row)) return;
     if (is_sound_pivot(problem, equation.entry)) best = equation;
   };
   for (const Entry& entry : a[column]) {
@@ -124,9 +125,8 @@ void reduce_column(Problem& problem, int column) {
 }
 
 void substitute_if_free(Problem& problem, int column) {
-  if (!problem.implies_bound(column, Place::at_lower) ||
-      !problem.implies_bound(column, Place::at_upper))
-    return;
+  if (!problem.implies_bound(column, Place::at_lower)) return;
+  if (!problem.implies_bound(column, Place::at_upper)) return;
   const std::optional<Equation> equation = best_equation(problem, column);
   if (!equation) return;
   pin(problem, *equation);

@@ -30,11 +30,7 @@ bool fix_if_dominated(Problem& problem, int column, int other, double ratio) {
   for (const double sign : {1, -1}) {
     const Place side = side_for(sign);
     if (sign * excess < 0 || !is_near(problem.bounds(column).at(side))) continue;
-    if (const Place end = side_for(-sign * ratio); problem.bounds(other).has(end)) {
-      if (excess == 0 || !problem.bounds(other).has(opposite(end))) continue;
-      if (!problem.implies_bound(other, end)) continue;
-      problem.drop_bound(other, end);
-    }
+    if (problem.bounds(other).has(side_for(-sign * ratio))) continue;
     problem.fix_column(column, side);
     return true;
   }

@@ -10,7 +10,7 @@
 namespace pivotry::lp::presolve {
 namespace {
 
-constexpr double kLeastShareRemoved = 0.02;
+constexpr double kLeastShareRemoved = 0.05;
 
 bool has_at_most(Index nonzeros, const SparseView& a) {
   return std::ssize(a.values) <= nonzeros;

@@ -85,9 +85,9 @@ void Problem::drop_row(int row) {
   remove(row);
 }
 
-void Problem::drop_bound(int variable, Place side) {
-  const auto [lower, upper] = bounds_[variable];
-  set_bounds(variable, side == Place::at_lower ? Bounds{.upper = upper} : Bounds{.lower = lower});
+void Problem::drop_bound(int row, Place side) {
+  const auto [lower, upper] = bounds_[row];
+  set_bounds(row, side == Place::at_lower ? Bounds{.upper = upper} : Bounds{.lower = lower});
 }
 
 void Problem::force_row(int row, Place side) {
@@ -142,7 +142,7 @@ void Problem::substitute(int row, int column, double pivot) {
   history_.emplace_back(Substitute{row, column, pivot});
   const double cost = costs_[column];
   subtract_from_costs(row, cost / pivot);
-  costs_[column] = cost;
+  costs_[column] = cost;  // Postsolve finds the dual from it.
   spend(matrix_.eliminate(row, column, pivot));
   move_into_bounds(column, bounds_[row].lower / pivot);
   touch_across(row);

@@ -44,8 +44,8 @@ class Problem {
   [[nodiscard]] bool has_budget() const { return budget_ > 0; }
 
   void drop_row(int row);
-  /// The bound is implied, and the variable keeps its other one, so there is nothing to undo.
-  void drop_bound(int variable, Place side);
+  /// The columns' bounds imply this one, so there is nothing to undo.
+  void drop_bound(int row, Place side);
   void force_row(int row, Place side);
   void pin_row(int row, Place side);
   void fix_column(int column, Place place);

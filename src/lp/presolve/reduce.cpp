@@ -5,7 +5,7 @@ namespace pivotry::lp::presolve {
 namespace {
 
 // A round reads the whole matrix, so another follows only if it removed this share of the lines.
-constexpr double kLeastProgress = 0.02;
+constexpr double kLeastProgress = 0.05;
 
 // The reductions that cost little more than the change which calls for them.
 void follow_changes(Problem& problem) {

@@ -19,7 +19,7 @@ void reduce_by_activity(Problem& problem, int row);
 
 /// A fixed, empty or dominated column goes, and a singleton becomes its row's slack.
 void reduce_column(Problem& problem, int column);
-/// Eliminates the column if its rows imply its bounds, and a sound pivot makes little fill.
+/// Eliminates the column if its rows imply its bounds, and a sound pivot adds no entries.
 void substitute_if_free(Problem& problem, int column);
 
 /// Of two rows or columns that are multiples of each other, one goes.
