@@ -60,7 +60,8 @@ add_library(pivotry_library ${linkage}
   lp/sparse/elimination.cpp
   lp/sparse/factors.cpp
   lp/sparse/markowitz.cpp
-  lp/sparse/pricing.cpp
+  lp/sparse/pivot_row.cpp
+  lp/sparse/row_kernels.cpp
   lp/sparse/steps.cpp
   lp/vertex.cpp
   paths/arithmetic.cpp

@@ -48,6 +48,23 @@ struct Flip {
   double change;
 };
 
+/// The variables that could enter the basis in a dual iteration, by their entries in the pivot row.
+struct Candidates {
+  /// The way that a variable with entry α must move to bring the leaving one toward its bound.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE int direction(double alpha) const {
+    return 1 - 2 * int{(alpha > 0) != (side > 0)};
+  }
+
+  PIVOTRY_HOST_DEVICE bool operator()(int j, double alpha) const {
+    return (int{std::fabs(alpha) > negligible} & int{state.can_move(j, direction(alpha))}) != 0;
+  }
+
+  const State& state;
+  /// 1 if the leaving variable is above its bounds, and −1 if it is below.
+  double side;
+  double negligible;
+};
+
 template <class Machine>
 class Iterations {
  public:
@@ -125,14 +142,10 @@ class Iterations {
     const double excess = s_.excess(leaving, s_.values[position]);
     const double weight = machine_.weight(position);
     const double slope = std::fabs(excess) - rules_.primal_tolerance / 2;
-    // The way that a variable with entry α must move to reduce the excess.
-    const auto direction = [&](double alpha) { return 1 - 2 * int{(alpha > 0) != (excess > 0)}; };
+    const Candidates candidates{s_, excess > 0 ? 1.0 : -1.0, rules_.negligible};
+    const auto direction = [&](double alpha) { return candidates.direction(alpha); };
 
-    const auto is_candidate = [&](int j, double alpha) {
-      return (int{std::fabs(alpha) > rules_.negligible} & int{s_.can_move(j, direction(alpha))}) !=
-             0;
-    };
-    machine_.price(position, is_candidate, [&](int j, double alpha) {
+    machine_.price(position, candidates, [&](int j, double alpha) {
       const double size = std::fabs(alpha);
       const double room = direction(alpha) * s_.reduced[j];
       if (room > machine_.horizon() * size) return;
@@ -171,17 +184,14 @@ class Iterations {
     });
 
     const double dual_step = excess > 0 ? step : -step;
-    machine_.for_each_in_row([&](int j, double alpha) {
-      const double reduced = s_.reduced[j] - dual_step * alpha;
-      if (j == entering) {
-        // If its sign was wrong, the step is zero, and a shift of its cost makes that exact.
-        if (step == 0) s_.cost[j] -= reduced;
-        set(j, Place::basic, 0);
-      } else if (j == leaving) {
+    machine_.subtract_row(dual_step, swap, [&](int j) {
+      if (j == leaving) {
         set(j, excess > 0 ? Place::at_upper : Place::at_lower, -dual_step);
-      } else {
-        s_.reduced[j] = reduced;
+        return;
       }
+      // If its sign was wrong, the step is zero, and a shift of its cost makes that exact.
+      if (step == 0) s_.cost[j] -= s_.reduced[j];
+      set(j, Place::basic, 0);
     });
     return Stop::none;
   }
@@ -223,7 +233,7 @@ class Iterations {
     const double weight = machine_.weight(position);
     const Place stop_at = direction * pivot > 0 ? Place::at_lower : Place::at_upper;
 
-    machine_.price(position, [](int, double) { return false; }, [](int, double) {});
+    machine_.price(position);
     machine_.meet();
     const Swap swap{position, leaving, entering, pivot};
     if (const Stop stop = judge(swap, weight); stop != Stop::none) return stop;

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "pivotry/error.hpp"
-
+#include "lp/sparse/knob.hpp"
 namespace pivotry::lp {
 namespace {
 
@@ -17,7 +17,8 @@ constexpr int kMostRelaxations = 3;
 
 // Refreshing takes a few extended products with A. This many iterations make that a small share.
 Index refresh_interval(const Program& program) {
-  return 256 + 2 * program.matrix.view().entries() / std::max(program.variables(), 1);
+  static const Index base = (Index)knob("REFRESH", 256);
+  return base + 2 * program.matrix.view().entries() / std::max(program.variables(), 1);
 }
 
 }  // namespace
@@ -35,7 +36,7 @@ Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Claims& cla
 Outcome Phases::run(Phase phase, double tolerance) {
   phase_ = phase;
   rules_ = {tolerance, tolerance, kNegligible, kSmallestPivot};
-  perturbation_size_ = 5 * tolerance;
+  perturbation_size_ = knob("PERT", 5) * tolerance;
   relaxations_ = 0;
   refreshed_at_ = iterations_;
   lift_bars();

@@ -74,15 +74,26 @@ class Machine : public Breakpoints {
     for_each_position([&](int i) { visit(i, column_entry(i)); });
   }
 
-  template <class Wanted, class Visit>
-  void price(int position, Wanted wanted, Visit visit) {
-    clear_lists();
+  template <class Finish>
+  void subtract_row(double step, const Swap& swap, Finish finish) const {
+    for_each_in_row([&](int j, double alpha) { s_.reduced[j] -= step * alpha; });
+    finish(swap.entering);
+    finish(swap.leaving);
+  }
+
+  void price(int position) {
     basis_.price(s_, position);
     row_error_ = 0;
     for_each_position([&](int i) {
       const double error = std::exchange(v_.row[s_.basic[i]], 0) - (i == position ? 1 : 0);
       if (!(std::abs(error) <= row_error_)) row_error_ = std::abs(error);
     });
+  }
+
+  template <class Visit>
+  void price(int position, const Candidates& wanted, Visit visit) {
+    clear_lists();
+    price(position);
     int count = 0;
     for_each_variable([&](int j) {
       v_.wanted[count] = j;

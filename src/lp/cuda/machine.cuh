@@ -74,6 +74,18 @@ class Machine : public Meeting {
   [[nodiscard]] __device__ double column_entry(int i) const { return arrays_.column[i]; }
   [[nodiscard]] __device__ double weight(int i) const { return arrays_.weights[i]; }
 
+  template <class Finish>
+  __device__ void subtract_row(double step, const Swap& swap, Finish finish) const {
+    for_each_in_row([&](int j, double alpha) {
+      s_.reduced[j] -= step * alpha;
+      if (j == swap.entering || j == swap.leaving) finish(j);
+    });
+  }
+
+  __device__ void price(int position) {
+    price(position, [](int, double) { return false; }, [](int, double) {});
+  }
+
   template <class Wanted, class Visit>
   __device__ void price(int position, Wanted wanted, Visit visit) {
     const int leaving = s_.basic[position];

@@ -7,10 +7,9 @@ namespace pivotry::lp::sparse {
 Basis::Basis(const ColumnsView& a, const RequireRoom& require_room)
     : a_(a),
       factors_(a, require_room),
-      pricing_(a),
       weights_(a.rows, 1),
       inverse_row_(a.rows),
-      row_(a.rows + a.columns),
+      row_(a),
       column_(a.rows),
       flipped_(a.rows) {
   pivoting_.threshold = knob("THRESHOLD", 0.1);
@@ -33,7 +32,7 @@ bool Basis::invert(const State& state) {
 void Basis::begin_run(const State& state) {
   measured_ = -1;
   for (int j = 0; j < a_.columns; ++j) {
-    pricing_.admit(
+    row_.admit(
         j, (int{state.place[j] != Place::basic} & int{state.lower[j] != state.upper[j]}) != 0);
   }
 }
@@ -49,7 +48,7 @@ double Basis::measure_weight(int position) {
 }
 
 void Basis::price(const State& state) {
-  pricing_.price(state, inverse_row_, row_);
+  row_.price(state, inverse_row_);
 }
 
 void Basis::solve_column(int j, bool overlaps) {
@@ -68,8 +67,8 @@ double Basis::column_entry(int position) const {
 
 void Basis::update(const State& state, const Swap& swap) {
   measured_ = -1;
-  pricing_.admit(swap.entering, false);
-  pricing_.admit(swap.leaving, state.lower[swap.leaving] != state.upper[swap.leaving]);
+  row_.admit(swap.entering, false);
+  row_.admit(swap.leaving, state.lower[swap.leaving] != state.upper[swap.leaving]);
   if (factors_.update(swap.pivot)) return;
   is_singular_ = !factors_.factor({state.basic, state.basic + state.rows}, pivoting_);
 }

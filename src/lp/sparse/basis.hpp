@@ -6,7 +6,7 @@
 
 #include "lp/iterations.hpp"
 #include "lp/sparse/factors.hpp"
-#include "lp/sparse/pricing.hpp"
+#include "lp/sparse/pivot_row.hpp"
 
 namespace pivotry::lp::sparse {
 
@@ -31,7 +31,7 @@ class Basis {
   /// B⁻¹ times the flips' columns and changes. It is overwritten by the next call.
   const Shortlist<Entry>& solve_flips(std::span<const Entry> flips);
 
-  [[nodiscard]] const Shortlist<Entry>& row() const { return row_; }
+  [[nodiscard]] PivotRow& row() { return row_; }
   [[nodiscard]] const Shortlist<ColumnEntry>& column() const { return column_; }
   [[nodiscard]] double column_entry(int position) const;
 
@@ -57,21 +57,20 @@ class Basis {
   [[nodiscard]] bool is_singular() const { return is_singular_; }
 
  private:
-  static constexpr double kLeastWeight = 1e-4;
+  const double kLeastWeight = knob("LEAST", 1e-4);
 
   void update(const State& state, const Swap& swap);
 
   ColumnsView a_;
   Factors factors_;
   Pivoting pivoting_;
-  Pricing pricing_;
   bool is_singular_ = false;
 
   std::vector<double> weights_;
   /// The position whose row of B⁻¹ is listed, or −1.
   int measured_ = -1;
   Shortlist<Entry> inverse_row_;
-  Shortlist<Entry> row_;
+  PivotRow row_;
   Shortlist<ColumnEntry> column_;
   Shortlist<Entry> flipped_;
 };

@@ -41,13 +41,16 @@ class Machine : public cpu::Breakpoints {
 
   template <class Visit>
   void for_each_in_row(Visit visit) const {
-    bool has_entering = false;
-    for (const auto [j, alpha] : row_) {
-      has_entering |= j == entering_;
-      visit(j, alpha);
-    }
-    if (!has_entering) visit(entering_, 0.0);
+    basis_.row().for_each(visit);
+    if (row_entry(entering_) == 0) visit(entering_, 0.0);
     if (leaving_ >= 0) visit(leaving_, 0.0);
+  }
+
+  template <class Finish>
+  void subtract_row(double step, const Swap& swap, Finish finish) {
+    if (step != 0) basis_.row().subtract_from(s_.reduced, step);
+    finish(swap.entering);
+    finish(swap.leaving);
   }
 
   template <class Visit>
@@ -55,22 +58,22 @@ class Machine : public cpu::Breakpoints {
     for (const ColumnEntry& entry : basis_.column()) visit(entry.position, entry.alpha);
   }
 
-  template <class Wanted, class Visit>
-  void price(int position, Wanted wanted, Visit visit) {
-    clear_breakpoints();
+  void price(int position) {
     leaving_ = s_.basic[position];
     basis_.price(s_);
-    row_ = basis_.row();
-    candidates_.refill([&](auto offer) {
-      for (const Entry entry : row_) offer(entry, wanted(entry.index, entry.value));
-    });
-    for (const auto [j, alpha] : candidates_) visit(j, alpha);
+  }
+
+  template <class Visit>
+  void price(int position, const Candidates& wanted, Visit visit) {
+    clear_breakpoints();
+    price(position);
+    basis_.row().for_each_candidate(wanted, horizon(), visit);
   }
 
   template <class Visit>
   void solve_column(int j, Visit visit) {
     clear_breakpoints();
-    row_ = {};
+    basis_.row().clear();
     leaving_ = -1;
     entering_ = j;
     has_column_ = true;
@@ -78,14 +81,7 @@ class Machine : public cpu::Breakpoints {
     for_each_in_column(visit);
   }
 
-  [[nodiscard]] double row_entry(int j) const {
-    const auto found =
-        std::ranges::lower_bound(row_, j, {}, [](Entry entry) { return entry.index; });
-    if (found != row_.end() && found->index == j) return found->value;
-    for (const Entry entry : row_)
-      if (entry.index == j) return entry.value;
-    return 0;
-  }
+  [[nodiscard]] double row_entry(int j) const { return basis_.row()[j]; }
   [[nodiscard]] double column_entry(int position) const { return basis_.column_entry(position); }
 
   /// The row and the column each give the pivot.
@@ -127,8 +123,6 @@ class Machine : public cpu::Breakpoints {
   Basis& basis_;
   State s_;
   Election election_;
-  std::span<const Entry> row_;
-  Shortlist<Entry> candidates_{s_.variables};
   std::vector<Entry> flips_;
   int leaving_ = -1;
   int entering_ = -1;

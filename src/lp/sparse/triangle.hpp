@@ -129,9 +129,13 @@ class Triangle {
       if (size_of(value) <= negligible) return;
       const std::span<const Entry> links = lines[slot];
       work += std::ssize(links) + 2;
-      for (const Entry& link : links) {
-        values[link.index] -= value * link.value;
-        if constexpr (kMarks) set_bit(marks, link.index);
+      if constexpr (kMarks) {
+        for (const Entry& link : links) {
+          values[link.index] -= value * link.value;
+          set_bit(marks, link.index);
+        }
+      } else {
+        subtract_links(links, value, values);
       }
     }
 

@@ -1,4 +1,4 @@
-#include "lp/sparse/pricing.hpp"
+#include "lp/sparse/pivot_row.hpp"
 
 #include <cmath>
 #include <utility>
@@ -6,16 +6,16 @@
 #include "lp/sparse/knob.hpp"
 
 namespace pivotry::lp::sparse {
-const double kPriceSwitch = knob("PRICE", 0.5);
+const double kPriceSwitch = knob("PRICE", 0.1);
 
-Pricing::Pricing(const ColumnsView& a)
-    : a_(a),
+PivotRow::PivotRow(const ColumnsView& a)
+    : a_(a), variables_(a.rows + a.columns),
       rows_(a.rows + 1),
       entries_(a.entries()),
       place_of_(a.entries()),
       origin_of_(a.entries()),
       is_admitted_(a.columns, 1),
-      sums_(a.columns) {
+      sums_(variables_), listed_(variables_) {
   for (int j = 0; j < a.columns; ++j) {
     a.for_each(j, [&](int i, double /*value*/) { ++rows_[i + 1].first; });
   }
@@ -30,7 +30,7 @@ Pricing::Pricing(const ColumnsView& a)
   }
 }
 
-void Pricing::change_sides(int j) {
+void PivotRow::change_sides(int j) {
   is_admitted_[j] ^= 1;
   auto origin = static_cast<int>(a_.start(j));
   a_.for_each(j, [&](int i, double /*value*/) {
@@ -44,30 +44,42 @@ void Pricing::change_sides(int j) {
   });
 }
 
-void Pricing::price(const State& state, std::span<const Entry> weights, Shortlist<Entry>& row) {
-  constexpr double kNegligible = 1e-14;
+void PivotRow::clear() {
+  if (std::exchange(sums_.is_dense, false)) std::ranges::fill(sums_.values, 0.0);
+  for (const int j : listed_) sums_.values[j] = 0;
+  listed_.clear();
+}
+
+void PivotRow::price(const State& state, std::span<const Entry> weights) {
+  clear();
   const auto admitted = [&](int i) {
     return std::span(entries_.data() + rows_[i].first, rows_[i].admitted);
   };
   Index work = 0;
-  for (const Entry weight : weights) work += rows_[weight.index].admitted;
-  sums_.is_dense = static_cast<double>(work) > kPriceSwitch * a_.columns;
+  for (const Entry weight : weights) work += rows_[weight.index].admitted + 1;
+  sums_.is_dense = static_cast<double>(work) > kPriceSwitch * variables_;
 
   double* const sums = sums_.values.data();
   for (const auto [i, weight] : weights) {
+    const int logical = a_.columns + i;
+    sums[logical] = -weight * int{state.place[logical] != Place::basic};
     if (sums_.is_dense) {
-      for (const Entry& entry : admitted(i)) sums[entry.index] += weight * entry.value;
+      subtract_links(admitted(i), -weight, sums);
     } else {
-      for (const Entry& entry : admitted(i)) sums_.add(entry.index, weight * entry.value);
+      for (const auto [j, value] : admitted(i)) sums_.add(j, weight * value);
+      set_bit(sums_.marks.data(), logical);
     }
   }
-  row.refill([&](auto offer) {
-    sums_.drain(a_.columns,
-                [&](int j, double sum) { offer({j, sum}, std::abs(sum) > kNegligible); });
-    for (const auto [i, weight] : weights) {
-      offer({a_.columns + i, -weight}, state.place[a_.columns + i] != Place::basic);
-    }
+  if (sums_.is_dense) return;
+  listed_.refill([&](auto offer) {
+    sums_.for_each(variables_, [&](int j, double sum) { offer(j, sum != 0); });
   });
+  std::ranges::fill(sums_.marks, 0);
+}
+
+void PivotRow::subtract_from(double* reduced, double step) const {
+  if (sums_.is_dense) kernels_.subtract(reduced, step, sums_.values.data(), variables_);
+  for (const int j : listed_) reduced[j] -= step * sums_.values[j];
 }
 
 }  // namespace pivotry::lp::sparse
