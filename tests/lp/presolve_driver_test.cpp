@@ -82,6 +82,13 @@ TEST_P(Presolving, ANarrowConflictBetweenLargeNumbersIsStillProved) {
   EXPECT_EQ(to_string(solve(program).status), "infeasible");
 }
 
+// Either column could stand at a far bound, and leave the other no digits.
+TEST_P(Presolving, ColumnsDoNotMoveToFarBoundsForNothing) {
+  Program program = Program::minimizing({1, 1}).add_row({1, 1}, {.lower = 0.1});
+  program.bound_column(0, {-1e16, 1e16}).bound_column(1, {-1e16, 1e16});
+  expect_optimum(program, 0.1);
+}
+
 // x₀ = 1 and xⱼ = xⱼ₋₁, under a row that holds them all and changes with every elimination.
 TEST_P(Presolving, ALongChainUnderALongRowVanishes) {
   constexpr std::uint32_t kLength = 20'000;

@@ -43,7 +43,7 @@ bool remove_if_dominated(Problem& problem, int column, double direction) {
     problem.fix_column(column, end);
     return true;
   }
-  if (cost != 0 || bounds.has(end) || !is_near(bounds.at(bounds.rest()))) return false;
+  if (cost != 0 || bounds.has(end) || !bounds.rests_near()) return false;
   problem.relieve_rows(column, direction);
   return true;
 }
@@ -74,6 +74,7 @@ void pin(Problem& problem, const Equation& equation) {
 void merge_singleton(Problem& problem, int column) {
   const Entry entry = problem.matrix()[column][0];
   const int row = entry.index;
+  if (!problem.bounds(column).rests_near() || !problem.bounds(row).rests_near()) return;
   if (const double cost = problem.cost(column); cost != 0) {
     const Place side = side_for(cost * entry.value);
     const bool binds =

@@ -60,6 +60,7 @@ struct Bounds {
     if (is_free()) return Place::at_zero;
     return std::abs(lower) <= std::abs(upper) ? Place::at_lower : Place::at_upper;
   }
+  [[nodiscard]] bool rests_near() const { return is_near(at(rest())); }
 
   /// The factor is not 0.
   [[nodiscard]] Bounds times(double factor) const {

@@ -41,6 +41,7 @@ void reduce_columns(Problem& problem, int column, int other, double ratio) {
   if (fix_if_dominated(problem, column, other, ratio)) return;
   if (fix_if_dominated(problem, other, column, 1 / ratio)) return;
   if (difference(problem.cost(column), ratio * problem.cost(other)) != 0) return;
+  if (!problem.bounds(column).rests_near() || !problem.bounds(other).rests_near()) return;
   // A free sum could rest at zero, where its two parts cannot both be at a bound.
   if (problem.bounds(other).plus(problem.bounds(column).times(ratio)).is_free()) return;
   problem.merge_column(column, other, ratio);
