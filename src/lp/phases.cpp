@@ -15,10 +15,11 @@ constexpr double kSmallestPivot = 1e-7;
 constexpr double kRelaxation = 30;
 constexpr int kMostRelaxations = 3;
 
-// Refreshing takes a few extended products with A. This many iterations make that a small share.
+// Refreshing takes a few extended products with A. This many iterations make that a small share,
+// even where each touches only a few rows.
 Index refresh_interval(const Program& program) {
-  static const Index base = (Index)knob("REFRESH", 256);
-  return base + 2 * program.matrix.view().entries() / std::max(program.variables(), 1);
+  return 256 + program.rows() / 8 +
+         2 * program.matrix.view().entries() / std::max(program.variables(), 1);
 }
 
 }  // namespace
@@ -171,12 +172,14 @@ void Phases::perturb() {
 
 void Phases::perturb_if_stalled() {
   constexpr double kLargestSize = 1e-4;
-  const double change = vertex_.objective() - last_objective_;
+  double objective = vertex_.objective();
+  const double change = objective - last_objective_;
   if ((phase_ == Phase::primal ? -change : change) <= 1e-12 * (1 + std::abs(last_objective_))) {
     perturb();
     perturbation_size_ = std::min(2 * perturbation_size_, kLargestSize);
+    objective = vertex_.objective();
   }
-  last_objective_ = vertex_.objective();
+  last_objective_ = objective;
 }
 
 void Phases::bar(int variable) {

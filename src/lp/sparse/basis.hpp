@@ -17,6 +17,8 @@ class Basis {
   /// As Steps::invert().
   [[nodiscard]] bool invert(const State& state);
   [[nodiscard]] Factors& factors() { return factors_; }
+  /// Those of A and of the factors, which bound the work of an iteration.
+  [[nodiscard]] Index entries() const { return a_.entries() + factors_.entries(); }
   /// Follows the caller's changes to the bounds.
   void begin_run(const State& state);
 

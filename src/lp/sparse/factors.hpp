@@ -44,7 +44,7 @@ class Factors {
   /// Puts the column last solved for at the position of the row last solved for, where its entry is
   /// `pivot`. Returns false if it is better to factor afresh, which must then come next.
   [[nodiscard]] bool update(double pivot);
-  [[nodiscard]] int updates() const { return size_ - a_.rows; }
+  [[nodiscard]] Index entries() const { return lower_.entries() + upper_.entries(); }
 
  private:
   struct Slot {

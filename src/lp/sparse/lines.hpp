@@ -16,24 +16,14 @@ struct Entry {
   double value;
 };
 
-/// x[index] −= factor · value, for entries whose indices differ. Two are read before either is
-/// written, so that the CPU need not guess whether they are the same.
-template <class T>
-[[gnu::always_inline]] inline void subtract_links(std::span<const Entry> entries, T factor, T* x) {
-  const Entry* entry = entries.data();
-  const Entry* const end = entry + entries.size();
-#ifdef UNROLL
-  for (; entry + 3 < end; entry += 4) {
-    const int i0 = entry[0].index, i1 = entry[1].index, i2 = entry[2].index, i3 = entry[3].index;
-    const T x0 = x[i0] - factor * entry[0].value;
-    const T x1 = x[i1] - factor * entry[1].value;
-    const T x2 = x[i2] - factor * entry[2].value;
-    const T x3 = x[i3] - factor * entry[3].value;
-    x[i0] = x0; x[i1] = x1; x[i2] = x2; x[i3] = x3;
-  }
-#endif
-  for (; entry < end; ++entry) x[entry->index] -= factor * entry->value;
-}
+#pragma pack(push, 4)
+/// An entry in twelve bytes, for the loops that wait for the cache. Take it by reference: reading
+/// the value from a fresh copy stalls the CPU.
+struct PackedEntry {
+  int index;
+  double value;
+};
+#pragma pack(pop)
 
 /// Lists in one pool. One that outgrows its room moves to the end, and gets twice as much.
 template <class T>

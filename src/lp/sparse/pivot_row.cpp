@@ -64,9 +64,9 @@ void PivotRow::price(const State& state, std::span<const Entry> weights) {
     const int logical = a_.columns + i;
     sums[logical] = -weight * int{state.place[logical] != Place::basic};
     if (sums_.is_dense) {
-      subtract_links(admitted(i), -weight, sums);
+      for (const auto& [j, value] : admitted(i)) sums[j] += weight * value;
     } else {
-      for (const auto [j, value] : admitted(i)) sums_.add(j, weight * value);
+      for (const auto& [j, value] : admitted(i)) sums_.add(j, weight * value);
       set_bit(sums_.marks.data(), logical);
     }
   }

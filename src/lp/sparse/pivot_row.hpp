@@ -86,7 +86,7 @@ class PivotRow {
   ColumnsView a_;
   int variables_;
   std::vector<Row> rows_;
-  std::vector<Entry> entries_;
+  std::vector<PackedEntry> entries_;
   /// Where each entry of A is among `entries_`, and the reverse.
   std::vector<int> place_of_;
   std::vector<int> origin_of_;

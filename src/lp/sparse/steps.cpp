@@ -44,7 +44,9 @@ class SparseSteps final : public Steps {
     return iterate_on(machine, method, state, rules);
   }
 
-  [[nodiscard]] int iterations_per_run() const override { return (int)knob("RUN", 256); }
+  [[nodiscard]] int iterations_per_run() const override {
+    return static_cast<int>(std::clamp<Index>((Index{1} << 26) / (basis_.entries() + 1), 4, 512));
+  }
 
  private:
   Basis basis_;

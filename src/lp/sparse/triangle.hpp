@@ -86,11 +86,11 @@ class Triangle {
 
   /// The links of the borders that solve_down() has followed.
   [[nodiscard]] Index border_work() const { return border_work_; }
-  [[nodiscard]] std::size_t entries() const { return down_.lines.used(); }
+  [[nodiscard]] Index entries() const { return static_cast<Index>(down_.lines.used()); }
 
  private:
   struct Side {
-    Lines<Entry> lines;
+    Lines<PackedEntry> lines;
     std::vector<Word> has_links;
   };
 
@@ -127,19 +127,15 @@ class Triangle {
       Word* const marks = x.marks.data();
       const T value = values[slot];
       if (size_of(value) <= negligible) return;
-      const std::span<const Entry> links = lines[slot];
+      const std::span<const PackedEntry> links = lines[slot];
       work += std::ssize(links) + 2;
-      if constexpr (kMarks) {
-        for (const Entry& link : links) {
-          values[link.index] -= value * link.value;
-          set_bit(marks, link.index);
-        }
-      } else {
-        subtract_links(links, value, values);
+      for (const PackedEntry& link : links) {
+        values[link.index] -= value * link.value;
+        if constexpr (kMarks) set_bit(marks, link.index);
       }
     }
 
-    const Lines<Entry>& lines;
+    const Lines<PackedEntry>& lines;
     MarkedVector<T>& x;
     double negligible;
     Index work = 0;
