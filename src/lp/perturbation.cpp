@@ -1,7 +1,7 @@
 #include "lp/perturbation.hpp"
 
 #include <cmath>
-#include "lp/sparse/knob.hpp"
+
 namespace pivotry::lp {
 namespace {
 

@@ -5,7 +5,6 @@
 #include <tuple>
 
 #include "pivotry/error.hpp"
-#include "lp/sparse/knob.hpp"
 namespace pivotry::lp {
 namespace {
 
@@ -37,7 +36,7 @@ Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Claims& cla
 Outcome Phases::run(Phase phase, double tolerance) {
   phase_ = phase;
   rules_ = {tolerance, tolerance, kNegligible, kSmallestPivot};
-  perturbation_size_ = knob("PERT", 5) * tolerance;
+  perturbation_size_ = 5 * tolerance;
   relaxations_ = 0;
   refreshed_at_ = iterations_;
   lift_bars();

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cmath>
 #include <utility>
-#include "lp/sparse/knob.hpp"
+
 namespace pivotry::lp {
 namespace {
 
@@ -26,7 +26,7 @@ double power_of_two(double exponent) {
 // Curtis and Reid's least-squares problem, solved by turns. Unlike scaling by extremes, it is not
 // thrown by the few tiny entries that a dense row holds by chance.
 std::vector<double> balancing_row_factors(const Columns& matrix) {
-  const int kMostSweeps = (int)knob("SWEEPS", 12);
+  constexpr int kMostSweeps = 12;
   constexpr double kSettled = 0.4;
   const ColumnsView& a = matrix.view();
   std::vector<double> row_logs(a.rows);
@@ -96,23 +96,8 @@ Program::Program(const Model& model)
       lower(joined(model.column_lower, model.row_lower)),
       upper(joined(model.column_upper, model.row_upper)),
       constant(model.constant) {
-  std::vector<double> row_factors = balancing_row_factors(matrix);
+  const std::vector<double> row_factors = balancing_row_factors(matrix);
   units = normalising_column_factors(matrix, row_factors);
-  if (const int mode = (int)knob("SCALE", 0)) {
-    const ColumnsView& a = matrix.view();
-    auto colnorm = [&](double p) { for (int j = 0; j < a.columns; ++j) { double s = 0; a.for_each(j, [&](int i, double v) { s += std::pow(std::abs(v * row_factors[i]), p); }); units[j] = s == 0 ? 1 : power_of_two(-std::log2(s) / p); } };
-    auto rownorm = [&](double p, double f) { std::vector<double> s(a.rows); matrix.for_each_by_row([&](Index i, Index j, double v) { s[i] += std::pow(std::abs(v * units[j] * row_factors[i]), p); }); for (int i = 0; i < a.rows; ++i) if (s[i] > 0) row_factors[i] *= power_of_two(-f * std::log2(s[i]) / p); };
-    if (mode == 1) rownorm(30, 1);
-    if (mode == 2) { colnorm(2); }
-    if (mode == 3) { colnorm(2); rownorm(2, 1); }
-    if (mode == 4) { for (int k = 0; k < 3; ++k) { rownorm(2, 1); colnorm(2); } }
-    if (mode == 5 || mode == 6) { for (int j = 0; j < a.columns; ++j) { double s = 0; int c = 0; a.for_each(j, [&](int i, double v) { s += std::log2(std::abs(v * row_factors[i])); ++c; }); units[j] = power_of_two(-s / std::max(c, 1)); } if (mode == 6) { rownorm(30, 1); units = normalising_column_factors(matrix, row_factors); } }
-    if (mode == 7) { std::ranges::fill(units, 1.0); std::ranges::fill(row_factors, 1.0); }
-    if (mode == 8) { std::ranges::fill(units, 1.0); std::ranges::fill(row_factors, 1.0); rownorm(30, 1); units = normalising_column_factors(matrix, row_factors); }
-    if (mode == 9) { rownorm(2, 1); }
-    if (mode == 10) { rownorm(1, 1); }
-    if (mode == 11) { colnorm(1); }
-  }
   const auto is_one = [](double factor) { return factor == 1; };
   if (!std::ranges::all_of(row_factors, is_one) || !std::ranges::all_of(units, is_one)) {
     matrix.scale(row_factors, units);

@@ -7,7 +7,6 @@
 
 #include "core/dispatch.hpp"
 #include "lp/crossovers.hpp"
-#include "lp/sparse/knob.hpp"
 namespace pivotry::lp {
 namespace {
 
@@ -138,11 +137,10 @@ class Simplex {
   // program with each finite bound moved to 0, and each infinite one to ±1 where the variable is
   // dual infeasible, so that a flip mends it. A free variable's wide box drives it into the basis.
   Outcome dual_phase_1(double tolerance) {
-    static const double kFreeBox = knob("FREEBOX", 1000);
+    constexpr double kFreeBox = 1000;
     for (int j = 0; j < s_.variables; ++j) {
       double box = std::isinf(s_.lower[j]) && std::isinf(s_.upper[j]) ? kFreeBox : 1;
-      static const bool all = knob("BOXALL", 0) != 0;
- if (!all && s_.gain(j) <= tolerance) box = kInfinity;
+      if (s_.gain(j) <= tolerance) box = kInfinity;
       s_.lower[j] = std::isinf(s_.lower[j]) ? -box : 0;
       s_.upper[j] = std::isinf(s_.upper[j]) ? box : 0;
       vertex_.state().settle(j);

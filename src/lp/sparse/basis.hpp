@@ -59,7 +59,7 @@ class Basis {
   [[nodiscard]] bool is_singular() const { return is_singular_; }
 
  private:
-  const double kLeastWeight = knob("LEAST", 1e-4);
+  static constexpr double kLeastWeight = 1e-4;
 
   void update(const State& state, const Swap& swap);
 
