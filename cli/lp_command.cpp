@@ -1,7 +1,6 @@
 // pivotry lp.
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <utility>
 
@@ -9,9 +8,9 @@
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "iteration_log.hpp"
+#include "lp/crossovers.hpp"
 #include "lp_report.hpp"
 #include "matrix_files.hpp"
-#include "pivotry/error.hpp"
 #include "run_job.hpp"
 #include "signals.hpp"
 #include "solution_file.hpp"
@@ -19,21 +18,9 @@
 namespace pivotry::cli {
 namespace {
 
-void require_dense_basis(const std::string& basis) {
-  if (basis == "sparse") throw UsageError("the sparse basis is not built yet; use auto or dense");
-  if (basis != "auto" && basis != "dense") {
-    throw UsageError(fmt::format("expected auto or dense, not '{}'", basis));
-  }
-}
-
-// An iteration updates the dense inverse and prices the matrix, and a run takes about as many
-// iterations as the basis has columns to take in.
-RepaysGpu repays_gpu(const io::LinearProgram& program) {
-  constexpr double kLeastWork = 1e9;
-  const auto rows = static_cast<double>(program.rows());
-  const auto iterations = static_cast<double>(std::min(program.rows(), program.columns()));
-  const double work = (rows * rows + static_cast<double>(program.values.size())) * iterations;
-  return [work](int /*cpu_threads*/) { return work > kLeastWork; };
+RepaysGpu repays_gpu(const io::LinearProgram& program, lp::BasisForm form) {
+  const lp::Shape shape{program.rows(), program.columns(), std::ssize(program.values)};
+  return [=](int /*cpu_threads*/) { return lp::repays_starting_gpu(shape, form); };
 }
 
 lp::Basis starting_basis(const SolutionFile& file, const ModelInput& input, Report& report) {
@@ -49,22 +36,25 @@ lp::Basis starting_basis(const SolutionFile& file, const ModelInput& input, Repo
   return std::move(start.basis);
 }
 
-lp::Result solve(const ModelInput& input, lp::Options request, const Options& options,
+lp::Result solve(const ModelInput& input, const lp::Options& request, const Options& options,
                  Report& report) {
   const auto print = [&](const std::string& text) {
     if (!options.quiet) std::fputs(text.c_str(), stderr);
   };
+  const Workload workload{"solving", input.bytes(), repays_gpu(input.program, request.basis_form)};
   lp::Result result;
-  run_job(options, {"solving", input.bytes(), repays_gpu(input.program)}, report,
-          [&](Context& context, const Progress& /*progress*/) {
-            IterationLog log;
-            request.progress = [&](const lp::Iterate& iterate) {
-              print(log.line_for(iterate));
-              return !interrupted();
-            };
-            result = lp::solve(context, input.program.model(), request);
-            print(log.last_line(result));
-          });
+  run_job(options, workload, report, [&](Context& context, const Progress& /*progress*/) {
+    IterationLog log;
+    lp::Options placed = request;
+    // Left to choose, the library might take the sparse basis, and leave the reported GPU idle.
+    if (context.device().is_cuda()) placed.basis_form = lp::BasisForm::dense;
+    placed.progress = [&](const lp::Iterate& iterate) {
+      print(log.line_for(iterate));
+      return !interrupted();
+    };
+    result = lp::solve(context, input.program.model(), placed);
+    print(log.last_line(result));
+  });
   return result;
 }
 
@@ -80,30 +70,39 @@ class Lp final : public Command {
         .arguments = {
             model_argument(model_path_),
             std::move(output),
-            {"--basis", "auto|dense", "How the basis is held: both mean a dense inverse",
-             require_dense_basis},
+            {"--basis", "auto|dense|sparse", "Hold the basis as a dense inverse, or as sparse LU",
+             [this](const std::string& text) { request_.basis_form = parse_basis_form(text); }},
+            {"--no-presolve", "", "Solve the model as it is, without shrinking it first",
+             [this](const std::string& /*flag*/) { request_.presolve = false; }},
             {"--time-limit", "SECONDS", "Stop the solver after this long",
-             [this](const std::string& text) { limits_.time_limit_seconds = parse_seconds(text); }},
+             [this](const std::string& text) {
+               request_.time_limit_seconds = parse_seconds(text);
+             }},
             {"--iteration-limit", "N", "Stop the solver after this many iterations",
-             [this](const std::string& text) { limits_.iteration_limit = parse_count(text); }},
+             [this](const std::string& text) { request_.iteration_limit = parse_count(text); }},
             {"--warm-start", "SOLUTION", "Start from the basis of an earlier solution",
              [this](const std::string& text) { start_path_ = text; }}}};
   }
 
-  void run(const Options& options, Report& report) const override {
+  void run(const Options& shared, Report& report) const override {
+    const bool is_sparse = request_.basis_form == lp::BasisForm::sparse;
+    const Options options = is_sparse ? on_cpu(shared, "--basis sparse", report) : shared;
     const std::optional<std::string>& output = output_.path();
     output_.require_writable_in_any_format(options);
     if (output) require_distinct("-o", *output, model_path_, "the model");
     if (start_path_) require_one_standard_input(model_path_, *start_path_);
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options, /*seems_large=*/false);
     const ModelInput input = read_model(model_path_, report);
-    lp::Options request = limits_;
+    lp::Options request = request_;
     if (start_path_) request.start = starting_basis(SolutionFile(*start_path_), input, report);
 
-    const lp::Result result = solve(input, std::move(request), options, report);
+    const lp::Result result = solve(input, request, options, report);
     report_objective(input.program, result, result.check, report);
     report.fields.push_back({"iterations", result.iterations});
     report.summary.push_back({"iterations", std::to_string(result.iterations)});
+    const std::string form(to_string(result.basis_form));
+    report.fields.push_back({"basis_form", form});
+    report.summary.push_back({"basis", form});
     report_lp_check(result.check, report);
     report_status(input, result, report);
     if (!output || result.status == Status::check_failed) return;
@@ -147,7 +146,7 @@ class Lp final : public Command {
   void report_limit(const lp::Result& result, Report& report) const {
     report.fail(ExitCode::unfinished,
                 fmt::format("the {} limit was reached after {}; {}",
-                            result.iterations >= limits_.iteration_limit ? "iteration" : "time",
+                            result.iterations >= request_.iteration_limit ? "iteration" : "time",
                             io::count_of(result.iterations, "iteration", "iterations"),
                             output_.wanted() ? "--warm-start goes on from the output"
                                              : "-o FILE keeps the basis for --warm-start"));
@@ -156,7 +155,7 @@ class Lp final : public Command {
 
   std::string model_path_;
   MatrixOutput output_;
-  lp::Options limits_;
+  lp::Options request_;
   std::optional<std::string> start_path_;
 };
 

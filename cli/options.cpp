@@ -35,6 +35,9 @@ constexpr TypeNames kWeightTypeNames = {{
     kDtypeNames[1],
 }};
 
+// In the enumeration's order.
+constexpr std::array<std::string_view, 3> kBasisFormNames = {"auto", "dense", "sparse"};
+
 [[noreturn]] void reject(std::string_view text, std::string_view expected) {
   throw UsageError(fmt::format("expected {}, not '{}'", expected, text));
 }
@@ -141,8 +144,18 @@ std::optional<paths::Method> parse_method(std::string_view text) {
   reject(text, "auto, floyd or dijkstra");
 }
 
+lp::BasisForm parse_basis_form(std::string_view text) {
+  const auto* const name = std::ranges::find(kBasisFormNames, text);
+  if (name == kBasisFormNames.end()) reject(text, "auto, dense or sparse");
+  return static_cast<lp::BasisForm>(name - kBasisFormNames.begin());
+}
+
 std::string_view to_string(io::Dtype dtype) {
   return kDtypeNames.at(static_cast<std::size_t>(dtype)).front();
+}
+
+std::string_view to_string(lp::BasisForm form) {
+  return kBasisFormNames.at(static_cast<std::size_t>(form));
 }
 
 }  // namespace pivotry::cli

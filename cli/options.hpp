@@ -10,6 +10,7 @@
 #include "io/weights.hpp"
 #include "paths/method.hpp"
 #include "pivotry/context.hpp"
+#include "pivotry/lp.hpp"
 
 namespace pivotry::cli {
 
@@ -45,7 +46,10 @@ struct Options {
 [[nodiscard]] io::WeightType parse_weight_type(std::string_view text);
 /// "floyd" or "dijkstra". "auto" gives nothing.
 [[nodiscard]] std::optional<paths::Method> parse_method(std::string_view text);
+/// "auto", "dense" or "sparse".
+[[nodiscard]] lp::BasisForm parse_basis_form(std::string_view text);
 
 [[nodiscard]] std::string_view to_string(io::Dtype dtype);
+[[nodiscard]] std::string_view to_string(lp::BasisForm form);
 
 }  // namespace pivotry::cli

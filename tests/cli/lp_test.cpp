@@ -34,6 +34,15 @@ std::string covering(int n) {
   return text + "End\n";
 }
 
+// Each of n columns and the next must reach 2 together. For an even n the least sum is n.
+std::string chain(int n) {
+  std::string text = "Minimize\n";
+  for (int j = 0; j < n; ++j) text += fmt::format(" + x{}", j);
+  text += "\nSubject To\n";
+  for (int j = 1; j < n; ++j) text += fmt::format(" x{} + x{} >= 2\n", j - 1, j);
+  return text + "End\n";
+}
+
 class LpOnTarget : public CommandOnTarget {
  protected:
   void expect_proved(const std::string& model) const {
@@ -48,6 +57,7 @@ TEST_P(LpOnTarget, TheOptimumIsWrittenByName) {
       run_json({"lp", "m.lp", "-o", "s.json", "--basis", "dense"}, 0, "optimal");
   EXPECT_NEAR(report.number("/objective"), 31, 1e-12);
   EXPECT_GE(report.number("/iterations"), 2);
+  EXPECT_EQ(report.text("/basis_form"), "dense");
   EXPECT_TRUE(report.flag("/check/passed"));
   EXPECT_THAT(report.text("/device"), testing::StartsWith(to_string(GetParam())));
 
@@ -59,6 +69,27 @@ TEST_P(LpOnTarget, TheOptimumIsWrittenByName) {
   EXPECT_NEAR(solution.number("/duals/wood"), 2.2, 1e-12);
   EXPECT_NEAR(solution.number("/reduced_costs/tables"), 0, 1e-12);
   EXPECT_EQ(solution.text("/basis/rows/wood"), "at_upper");
+  expect_proved("m.lp");
+}
+
+TEST_P(LpOnTarget, AChosenGpuMeansTheDenseBasis) {
+  write("m.lp", chain(1000));
+  const ParsedJson report = run_json({"lp", "m.lp"}, 0, "optimal");
+  EXPECT_EQ(report.text("/basis_form"), GetParam() == Target::cpu ? "sparse" : "dense");
+  EXPECT_THAT(report.text("/device"), testing::StartsWith(to_string(GetParam())));
+  EXPECT_EQ(report.texts("/warnings"), Words{});
+}
+
+TEST_P(LpOnTarget, TheSparseBasisRunsOnTheCpuAndWarnsOfAnIdleGpu) {
+  write("m.lp", kPlan);
+  const ParsedJson report =
+      run_json({"lp", "m.lp", "-o", "s.json", "--basis", "sparse"}, 0, "optimal");
+  EXPECT_NEAR(report.number("/objective"), 31, 1e-12);
+  EXPECT_EQ(report.text("/basis_form"), "sparse");
+  EXPECT_EQ(report.text("/device"), "cpu");
+  EXPECT_EQ(report.texts("/warnings"),
+            GetParam() == Target::cpu ? Words{}
+                                      : Words{"--basis sparse runs on the CPU, and not on cuda:0"});
   expect_proved("m.lp");
 }
 
@@ -125,6 +156,23 @@ TEST_F(Lp, ASmallSolutionIsPrintedByNameAndTheLogGoesToStandardError) {
   EXPECT_EQ(ParsedJson(run_piped(kPlan, {"lp", "-", "-o", "-"}).output).text("/status"), "optimal");
 }
 
+TEST_F(Lp, ALargeSparseModelTakesTheSparseBasisOnTheCpu) {
+  write("m.lp", chain(10'000));
+  EXPECT_THAT(run({"lp", "m.lp"}).output,
+              ContainsRegex("minimum +10000\n.*basis +sparse\n.*device +cpu"));
+}
+
+TEST_F(Lp, PresolveCanBeTurnedOff) {
+  write("m.lp", "max\n x + y\nst\n 2 x <= 6\n 3 y <= 12\nend\n");  // Both rows are mere bounds.
+  const ParsedJson presolved = run_json({"lp", "m.lp", "--basis", "sparse"}, 0, "optimal");
+  const ParsedJson whole =
+      run_json({"lp", "m.lp", "--basis", "sparse", "--no-presolve"}, 0, "optimal");
+  EXPECT_EQ(presolved.number("/iterations"), 0);
+  EXPECT_EQ(whole.number("/iterations"), 2);
+  EXPECT_EQ(presolved.number("/objective"), 7);
+  EXPECT_EQ(whole.number("/objective"), 7);
+}
+
 TEST_F(Lp, CrossedBoundsAreNamed) {
   write("m.lp", with(kPlan, "End", "Bounds\n 2 <= chairs <= 1\nEnd"));
   EXPECT_THAT(run_json({"lp", "m.lp"}, 1, "infeasible").text("/message"),
@@ -163,8 +211,7 @@ TEST_F(Lp, BadUsageAndBadInputWriteNothing) {
   write("bare.json", kClashSolution);
   write("odd.json", with(kPlanSolution, "at_upper", "high"));
   std::filesystem::create_symlink("m.lp", path("link"));
-  expect_error({"lp", "m.lp", "--basis", "sparse"}, 2, {"--basis", "not built yet"});
-  expect_error({"lp", "m.lp", "--basis", "lu"}, 2, {"expected auto or dense"});
+  expect_error({"lp", "m.lp", "--basis", "lu"}, 2, {"--basis", "expected auto, dense or sparse"});
   expect_error({"lp", "m.lp", "--iteration-limit", "-1"}, 2, {"--iteration-limit"});
   expect_error({"lp", "m.lp", "--time-limit", "soon"}, 2, {"--time-limit"});
   expect_error({"lp", "m.lp", "-o", "link"}, 2, {"would replace the model"});
@@ -179,7 +226,9 @@ TEST_F(Lp, BadUsageAndBadInputWriteNothing) {
 
 TEST_F(Lp, AFullDiskOrTooLittleMemoryIsAnError) {
   write("m.lp", covering(1000));
-  expect_error({"lp", "m.lp", "--device", "cpu", "--memory-limit", "1M"}, 3, {"memory"});
+  expect_error({"lp", "m.lp", "--device", "cpu", "--basis", "dense", "--memory-limit", "1M"}, 3,
+               {"memory"});
+  expect_error({"lp", "m.lp", "--basis", "sparse", "--memory-limit", "300K"}, 3, {"memory"});
   expect_error({"lp", "m.lp", "--device", "cpu", "--iteration-limit", "1", "-o", "/dev/full"}, 3,
                {"/dev/full"});
 }
@@ -187,7 +236,8 @@ TEST_F(Lp, AFullDiskOrTooLittleMemoryIsAnError) {
 TEST_F(Lp, AnInterruptCancelsTheSolverAndWritesNothing) {
   write("m.lp", covering(3000));
   Channel log = make_pipe();
-  Launch slow = launch({"lp", "m.lp", "-o", "s.json", "--device", "cpu", "--threads", "1"});
+  Launch slow = launch(
+      {"lp", "m.lp", "-o", "s.json", "--device", "cpu", "--basis", "dense", "--threads", "1"});
   slow.errors = log.writer.number();
   Process process(slow);
   log.writer.close();
