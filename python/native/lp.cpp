@@ -59,15 +59,18 @@ nb::tuple tuple_of(const lp::Check& check) {
 }
 
 nb::dict solve_model(const Settings& settings, const ModelArrays& arrays, double seconds,
-                     Index iterations, const Places& start_columns, const Places& start_rows) {
+                     Index iterations, const Places& start_columns, const Places& start_rows,
+                     std::uint8_t basis_form, bool presolve) {
   Call call(settings);
   const lp::Model model = model_of(arrays);
-  const lp::Options options{.time_limit_seconds = seconds,
-                            .iteration_limit = iterations,
-                            .start = {places_of(start_columns), places_of(start_rows)},
-                            .progress = [&](const lp::Iterate& at) {
-                              return call.report(at.iterations, at.infeasibility);
-                            }};
+  const lp::Options options{
+      .time_limit_seconds = seconds,
+      .iteration_limit = iterations,
+      .start = {places_of(start_columns), places_of(start_rows)},
+      .progress =
+          [&](const lp::Iterate& at) { return call.report(at.iterations, at.infeasibility); },
+      .basis_form = static_cast<lp::BasisForm>(basis_form),
+      .presolve = presolve};
   lp::Result result =
       call.run([&](Context& context) { return lp::solve(context, model, options); });
 
@@ -75,6 +78,7 @@ nb::dict solve_model(const Settings& settings, const ModelArrays& arrays, double
   fields["status"] = to_string(result.status);
   fields["objective"] = result.objective;
   fields["iterations"] = result.iterations;
+  fields["basis_form"] = static_cast<int>(result.basis_form);
   fields["check"] = tuple_of(result.check);
   fields["basis"] = nb::make_tuple(to_numpy(std::move(result.basis.columns)),
                                    to_numpy(std::move(result.basis.rows)));

@@ -83,15 +83,16 @@ def _column_bounds(bounds: Array, columns: int) -> tuple[HostArray, HostArray]:
     return np.where(lower > -_INFINITE, lower, -np.inf), np.where(upper < _INFINITE, upper, np.inf)
 
 
-def _limits(options: Mapping[str, Any]) -> dict[str, Any]:
+def _solver_options(options: Mapping[str, Any]) -> dict[str, Any]:
     from scipy.optimize import OptimizeWarning
 
     if ignored := [name for name in options if name not in _OPTIONS]:
         warn(f"these options are ignored: {', '.join(ignored)}", OptimizeWarning)
-    seconds = options.get("time_limit")
+    seconds, presolve = options.get("time_limit"), options.get("presolve")
     return {
         "time_limit": math.inf if seconds is None else seconds,
         "iteration_limit": options.get("maxiter"),
+        "presolve": presolve is None or bool(presolve),
     }
 
 
@@ -152,7 +153,7 @@ def linprog(
     method : str
         Each of SciPy's names is accepted, and runs Pivotry's simplex method.
     options : dict
-        "maxiter", "time_limit" in seconds, and "disp", which is `progress`.
+        "maxiter", "time_limit" in seconds, "presolve", and "disp", which is `progress`.
     callback, x0, integrality
         A callback or an integer variable is refused, and x0 is ignored with a warning.
 
@@ -203,6 +204,6 @@ def linprog(
         model,
         device=device,
         progress=progress or bool(options.get("disp")),
-        **_limits(options),
+        **_solver_options(options),
     )
     return _result(kind, model, solution, b_ub.size)

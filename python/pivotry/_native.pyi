@@ -68,6 +68,8 @@ def solve_lp(
     iterations: int,
     start_columns: HostArray,
     start_rows: HostArray,
+    basis_form: int,
+    presolve: bool,
     /,
 ) -> dict[str, Any]: ...
 def check_lp(

@@ -7,14 +7,16 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ._arrays import HOST, NUMPY, Array, HostArray, Kind, is_sparse, kind_of, require_real
-from ._calls import Device, IterationLine, settings_for
+from ._calls import Device, IterationLine, choose_gpu, settings_for
 from ._loader import native
 from ._patterns import pattern_of, to_scipy
+from ._trouble import warn
 
 __all__ = ["Basis", "Check", "Model", "Solution", "check", "solve"]
 
 _FLOAT64 = np.dtype(np.float64)
 _PLACES = np.array(["basic", "at_lower", "at_upper", "at_zero"])
+_BASIS_FORMS = ("auto", "dense", "sparse")
 _VECTORS = ("x", "activities", "duals", "reduced_costs", "farkas", "ray")
 _PROOFS = {
     "optimal": ("x", "activities", "duals", "reduced_costs"),
@@ -81,6 +83,8 @@ class Solution:
         A feasible `x`, and a `ray` along which it stays so and the objective improves.
     limit, check_failed
         Nothing is claimed. `x` is the last point reached, and `basis` lets a run go on.
+
+    `basis_form` is how the solver held the basis.
     """
 
     status: Literal["optimal", "infeasible", "unbounded", "limit", "check_failed"]
@@ -95,6 +99,7 @@ class Solution:
     basis: Basis | None = None
     iterations: int = 0
     check: Check | None = None
+    basis_form: Literal["dense", "sparse"] | None = None
 
 
 def _kind_of(model: Model) -> Kind:
@@ -146,10 +151,23 @@ def _place_numbers(places: Array) -> HostArray:
     return np.asarray(matches.argmax(axis=1), np.uint8)
 
 
+def _form_number(basis: str, gpu: int) -> int:
+    if not isinstance(basis, str):
+        raise TypeError("basis must be 'auto', 'dense' or 'sparse'; a Basis goes in start")
+    if basis not in _BASIS_FORMS:
+        raise ValueError(f"basis must be 'auto', 'dense' or 'sparse', not {basis!r}")
+    if gpu != HOST and basis == "sparse":
+        warn(f"the sparse basis runs on the CPU, and not on cuda:{gpu}")
+    # Whoever names a GPU, or keeps the arrays there, means it to do the work.
+    return _BASIS_FORMS.index("dense" if gpu != HOST and basis == "auto" else basis)
+
+
 def solve(
     model: Model,
     *,
     start: Basis | None = None,
+    basis: Literal["auto", "dense", "sparse"] = "auto",
+    presolve: bool = True,
     time_limit: float = math.inf,
     iteration_limit: int | None = None,
     device: Device = None,
@@ -161,6 +179,11 @@ def solve(
     ----------
     start : Basis
         That of an earlier solution. One that no longer suits the model is repaired.
+    basis : "auto", "dense" or "sparse"
+        Whether to hold the basis as a dense inverse, or as sparse LU factors on one CPU thread.
+        "auto" is the faster for the model on the CPU, and "dense" on a GPU.
+    presolve : bool
+        Whether to shrink a sparse model first. A run from `start` never does.
     time_limit : seconds
     iteration_limit : int
         Reaching either gives the status "limit".
@@ -175,18 +198,22 @@ def solve(
     if isinstance(start, Solution):
         raise TypeError("start must be a Basis, such as a solution's basis")
     kind = _kind_of(model)
+    form = _form_number(basis, choose_gpu(kind, device))
     arrays = _export(model)
-    places = [_place_numbers(side) for side in start or ((), ())]
+    columns, rows = map(_place_numbers, start or ((), ()))
     most = 2**63 - 1
     iterations = most if iteration_limit is None else min(int(iteration_limit), most)
     with IterationLine("simplex", progress) as display:
         settings = settings_for(kind, device, display)
-        found = native.solve_lp(settings, arrays, float(time_limit), iterations, *places)
+        found = native.solve_lp(
+            settings, arrays, float(time_limit), iterations, columns, rows, form, bool(presolve)
+        )
 
     due = _PROOFS.get(found["status"], ())  # Even if the model has no rows.
     for name in _VECTORS:
         found[name] = kind.adopt(found[name]) if found[name].size or name in due else None
     found["basis"] = Basis(*(_PLACES[numbers] for numbers in found["basis"]))
+    found["basis_form"] = _BASIS_FORMS[found["basis_form"]]
     found["check"] = Check(*found["check"])
     return Solution(**found)
 

@@ -126,6 +126,49 @@ def test_a_general_model_and_a_warm_start(place, rng):
     assert not lp.check(model, lp.Solution("infeasible", farkas=-np.ones(40)))
 
 
+def sparse_packing(rng, rows=1000, columns=2000):
+    matrix = sparse.random_array((rows, columns), density=3 / rows, rng=rng)
+    return lp.Model(rng.random(columns), matrix, row_upper=1, column_upper=1, maximize=True)
+
+
+@pytest.mark.parametrize("presolve", [False, True])
+@pytest.mark.parametrize("basis", ["dense", "sparse"])
+def test_each_basis_against_highs(rng, basis, presolve):
+    model = sparse_packing(rng, 200, 400)
+    expected = -optimize.linprog(-model.costs, model.matrix, np.ones(200), bounds=(0, 1)).fun
+    solution = lp.solve(model, basis=basis, presolve=presolve)
+    assert (solution.basis_form, solution.objective) == (basis, pytest.approx(expected, rel=1e-8))
+    assert lp.check(model, solution)
+    assert lp.solve(model, basis=basis, start=solution.basis).iterations == 0
+
+
+def test_the_basis_follows_the_model_on_the_cpu_and_is_dense_on_a_gpu(place, rng):
+    model = sparse_packing(rng)
+    model.costs = place.put(model.costs)
+    form = "dense" if "cuda" in place.name else "sparse"
+    assert lp.solve(model, **place.keywords).basis_form == form
+    assert lp.solve(packing(rng, 200, 400), **place.keywords).basis_form == "dense"
+
+
+def test_the_sparse_basis_warns_of_an_idle_gpu(gpu_place, rng):
+    model = packing(rng)
+    expected = lp.solve(model)
+    model.matrix = gpu_place.put(model.matrix)
+    with pytest.warns(RuntimeWarning, match="runs on the CPU"):
+        solution = lp.solve(model, basis="sparse")
+    assert solution.basis_form == "sparse"
+    assert_allclose(gpu_place.get(solution.x), expected.x, atol=1e-9)
+
+
+def test_presolve_can_be_turned_off():
+    # Every row is a mere bound, so presolve leaves nothing to iterate on.
+    problem = {"c": -np.ones(50), "A_ub": 2 * sparse.eye_array(50), "b_ub": np.full(50, 6)}
+    presolved = pivotry.linprog(**problem)
+    whole = pivotry.linprog(**problem, options={"presolve": False})
+    assert (presolved.fun, presolved.nit) == (-150, 0)
+    assert (whole.fun, whole.nit) == (-150, 50)
+
+
 @pytest.mark.parametrize(
     "problem",
     [
@@ -166,6 +209,10 @@ def test_bad_models(rng):
         lp.solve(dataclasses.replace(model, row_lower=[0]))
     with pytest.raises(ValueError, match="must be one of"):
         lp.solve(model, start=lp.Basis(["basic"] * 80, ["free"] * 40))
+    with pytest.raises(ValueError, match="'auto', 'dense' or 'sparse', not 'lu'"):
+        lp.solve(model, basis="lu")
+    with pytest.raises(TypeError, match="a Basis goes in start"):
+        lp.solve(model, basis=lp.solve(model).basis)
     with pytest.raises(ValueError, match="claim"):
         lp.check(model, lp.Solution("limit"))
 
