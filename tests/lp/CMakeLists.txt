@@ -1,4 +1,5 @@
 pivotry_add_test(lp_tests
+  basis_form_test.cpp
   calling_test.cpp
   check_corruption_test.cpp
   check_test.cpp
@@ -7,11 +8,14 @@ pivotry_add_test(lp_tests
   given_test.cpp
   known.cpp
   known_answers_test.cpp
+  known_sparse.cpp
   launch_test.cpp
   oracle.cpp
   oracle_test.cpp
   owned_program.cpp
   real_data_test.cpp
+  real_models.cpp
+  sparse_warm_start_test.cpp
   warm_start_test.cpp)
 target_link_libraries(lp_tests PRIVATE pivotry_io)
 target_compile_options(lp_tests PRIVATE -O1)

@@ -1,7 +1,6 @@
 // Limits, progress, refusals, repeatability and where the matrix lives.
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <thread>
 
 #include "core/buffer.hpp"
@@ -13,7 +12,7 @@ namespace pivotry::test {
 namespace {
 
 using Calling = Solving;
-PIVOTRY_TEST_ON(Calling, Target::cpu, Target::cuda);
+PIVOTRY_TEST_ON_EVERY_ENGINE(Calling);
 
 // It takes several hundred iterations.
 const Known& long_job() {
@@ -110,28 +109,18 @@ TEST_P(Calling, EmptyListsOfBoundsMeanTheDefaults) {
                         .costs = program.costs,
                         .row_upper = program.row_upper,
                         .sense = program.sense};
-  expect_same_bits(lp::solve(context(), brief), solve(program));
+  expect_same_bits(lp::solve(context(), brief, GetParam().options()), solve(program));
 }
 
 TEST_P(Calling, AJobBeyondTheMemoryLimitIsRefusedWithTheLimit) {
-  Context small = make_context(GetParam(), {.memory_limit = 100 << 10});
-  expect_error<MemoryError>("100", [&] { return lp::solve(small, long_job().program.model()); });
+  Context small = make_context(GetParam().target, {.memory_limit = 100 << 10});
+  expect_error<MemoryError>(
+      "100", [&] { return lp::solve(small, long_job().program.model(), GetParam().options()); });
   EXPECT_EQ(core::Backend::of(small).allocated_bytes(), 0U);
 }
 
-TEST_P(Calling, AnInverseThatNoMachineCouldHoldIsRefused) {
-  constexpr Index kOrder = 2'000'000;
-  std::vector<Index> offsets(kOrder + 1);
-  std::vector<std::uint32_t> indices(kOrder);
-  std::iota(offsets.begin(), offsets.end(), 0);
-  std::iota(indices.begin(), indices.end(), 0);
-  const Numbers ones(kOrder, 1);
-  const lp::Model model{lp::SparseView{{kOrder, kOrder, offsets, indices}, ones}, ones, ones};
-  expect_error<MemoryError>("TiB", [&] { return lp::solve(context(), model); });
-}
-
 TEST_P(Calling, ASecondRunGivesTheSameBits) {
-  Context fresh = make_context(GetParam());
+  Context fresh = make_context(GetParam().target);
   for (const Status status : {Status::optimal, Status::infeasible, Status::unbounded}) {
     const Program program = known(status, {.rows = 70,
                                            .columns = 90,
@@ -142,15 +131,16 @@ TEST_P(Calling, ASecondRunGivesTheSameBits) {
     for (const Storage storage : {Storage::dense_rows, Storage::sparse_columns}) {
       const lp::Result first = solve(program, {}, storage);
       expect_same_bits(first, solve(program, {}, storage));
-      expect_same_bits(first, lp::solve(fresh, Stored(program, storage).model()));
+      expect_same_bits(first,
+                       lp::solve(fresh, Stored(program, storage).model(), GetParam().options()));
     }
   }
 }
 
 TEST_P(Calling, AnyNumberOfThreadsFindsTheOptimum) {
   for (const int threads : {1, 3}) {
-    Context other = make_context(GetParam(), {.threads = threads});
-    const lp::Result result = lp::solve(other, long_job().program.model());
+    Context other = make_context(GetParam().target, {.threads = threads});
+    const lp::Result result = lp::solve(other, long_job().program.model(), GetParam().options());
     EXPECT_EQ(result.status, Status::optimal);
     expect_near(result.x, long_job().answer.x);
   }
@@ -167,11 +157,13 @@ TEST_P(Calling, AMatrixInDeviceMemoryIsForTheGpuAloneAndIsLeftAsItWas) {
     auto& matrix = std::get<MatrixView<const double>>(model.matrix);
     matrix = {buffer.data(),   matrix.rows(),  matrix.columns(),
               matrix.layout(), Memory::device, matrix.stride()};
-    if (GetParam() == Target::cpu) {
-      expect_error<UsageError>("CPU context", [&] { return lp::solve(context(), model); });
+    if (GetParam().target == Target::cpu) {
+      expect_error<UsageError>("CPU context",
+                               [&] { return lp::solve(context(), model, GetParam().options()); });
       continue;
     }
-    expect_same_bits(lp::solve(context(), model), expect_answer(made, {}, storage));
+    expect_same_bits(lp::solve(context(), model, GetParam().options()),
+                     expect_answer(made, {}, storage));
     backend.run([&] { EXPECT_TRUE(same_bits(buffer.to_host(), stored.values())); });
   }
 }

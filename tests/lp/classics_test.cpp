@@ -34,7 +34,7 @@ class Classics : public Solving {
     }
   }
 };
-PIVOTRY_TEST_ON(Classics, Target::cpu, Target::cuda);
+PIVOTRY_TEST_ON_EVERY_ENGINE(Classics);
 
 TEST_P(Classics, AProductMixGivesEveryPartOfItsAnswer) {
   Program program = Program::maximizing({3, 5, 1})
@@ -104,7 +104,7 @@ TEST_P(Classics, InfeasibleAlongWithItsDual) {
 }
 
 TEST_P(Classics, TheEmptyProgram) {
-  const lp::Result result = lp::solve(context(), {.constant = 7});
+  const lp::Result result = lp::solve(context(), {.constant = 7}, GetParam().options());
   EXPECT_EQ(result.status, Status::optimal);
   EXPECT_EQ(result.objective, 7);
   EXPECT_TRUE(result.check.passed);

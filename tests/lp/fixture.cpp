@@ -56,8 +56,11 @@ void expect_basis(const Program& program, const lp::Result& result) {
 
 }  // namespace
 
-Judged Solving::solve(const Program& program, const lp::Options& options, Storage storage) {
-  Judged result{lp::solve(context(), Stored(program, storage).model(), options)};
+Judged solve_on(const Engine& engine, const Program& program, const lp::Options& options,
+                Storage storage) {
+  Context& context = shared_context(engine.target);
+  Judged result{lp::solve(context, Stored(program, storage).model(), engine.options(options))};
+  EXPECT_EQ(result.basis_form, engine.form);
   if (result.status == Status::check_failed) {
     ADD_FAILURE() << "nothing was proved in " << result.iterations
                   << " iterations: " << figures_of(result.check);
@@ -67,8 +70,16 @@ Judged Solving::solve(const Program& program, const lp::Options& options, Storag
   expect_basis(program, result);
   const bool claims = result.status != Status::limit;
   EXPECT_EQ(result.check.passed, claims);
-  EXPECT_EQ(lp::check_solution(context(), program.model(), result).passed, claims);
+  EXPECT_EQ(lp::check_solution(context, program.model(), result).passed, claims);
   return result;
+}
+
+void Solving::SetUp() {
+  if (GetParam().target != Target::cpu) require_gpu();
+}
+
+Judged Solving::solve(const Program& program, const lp::Options& options, Storage storage) {
+  return solve_on(GetParam(), program, options, storage);
 }
 
 Judged Solving::expect_optimum(const Program& program, double objective, const lp::Options& options,

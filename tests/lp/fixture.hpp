@@ -1,21 +1,27 @@
-// Solves programs on each target, and holds every result to what the interface promises.
+// Solves programs on each engine, and holds every result to what the interface promises.
 #pragma once
 
+#include "lp/engine.hpp"
 #include "lp/known.hpp"
-#include "support/environment.hpp"
 
 namespace pivotry::test {
 
 /// A result that a test may discard, since it has been judged already.
 struct Judged : lp::Result {};
 
-class Solving : public OnTarget {
+/// Whatever the status, expects the lists that it calls for, a basis that suits the bounds, and a
+/// proof that passes a second check.
+Judged solve_on(const Engine& engine, const Program& program, const lp::Options& options = {},
+                Storage storage = Storage::dense_rows);
+
+class Solving : public testing::TestWithParam<Engine> {
  protected:
-  /// Whatever the status, expects the lists that it calls for, a basis that suits the bounds, and a
-  /// proof that passes a second check.
+  void SetUp() override;
+  static Context& context() { return shared_context(GetParam().target); }
+
+  /// solve_on() the test's engine.
   static Judged solve(const Program& program, const lp::Options& options = {},
                       Storage storage = Storage::dense_rows);
-
   static Judged expect_optimum(const Program& program, double objective,
                                const lp::Options& options = {},
                                Storage storage = Storage::dense_rows);

@@ -26,7 +26,7 @@ class KnownAnswers : public Solving {
     }
   }
 };
-PIVOTRY_TEST_ON(KnownAnswers, Target::cpu, Target::cuda);
+PIVOTRY_TEST_ON_EVERY_ENGINE(KnownAnswers);
 
 TEST_P(KnownAnswers, AUniqueOptimumIsFoundWithItsDualsInEveryStorage) {
   for (std::uint64_t seed = 1; seed <= 4; ++seed) {

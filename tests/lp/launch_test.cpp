@@ -14,7 +14,8 @@ class Launches : public Solving {
     for (const lp::Tuning& tuning : tunings) {
       SCOPED_TRACE(testing::Message()
                    << tuning.blocks << " blocks of " << tuning.threads_per_block << " threads");
-      expect_same_bits(lp::solve(context(), program.program.model(), {}, tuning), usual);
+      expect_same_bits(lp::solve(context(), program.program.model(), GetParam().options(), tuning),
+                       usual);
     }
   }
 
@@ -69,13 +70,13 @@ TEST_P(Launches, ALaunchThatFailsIsAnErrorAndSpoilsNothing) {
   const Known dense = known_dense(20, 40);
   for (const lp::Tuning tuning : {lp::Tuning{2048, 1}, lp::Tuning{512, 100'000}}) {
     expect_error<DeviceError>("launching iterate_simplex", [&] {
-      std::ignore = lp::solve(context(), dense.program.model(), {}, tuning);
+      std::ignore = lp::solve(context(), dense.program.model(), GetParam().options(), tuning);
     });
   }
   expect_answer(dense);
 }
 
-PIVOTRY_TEST_ON(Launches, Target::cuda);
+PIVOTRY_TEST_ON(Launches, kDenseCuda);
 
 }  // namespace
 }  // namespace pivotry::test

@@ -11,7 +11,7 @@ namespace pivotry::test {
 namespace {
 
 using Oracles = Solving;
-PIVOTRY_TEST_ON(Oracles, Target::cpu, Target::cuda);
+PIVOTRY_TEST_ON_EVERY_ENGINE(Oracles);
 
 // So few values make ties, empty lines and parallel planes common.
 Program tiny_program(Draws& draws) {

@@ -2,84 +2,64 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
-#include <fstream>
-#include <map>
-#include <sstream>
+#include <limits>
 
-#include "io/lp_file.hpp"
 #include "lp/fixture.hpp"
+#include "lp/real_models.hpp"
 
 namespace pivotry::test {
 namespace {
 
-constexpr Index kMostRowsOnCpu = 1500;
-constexpr Index kMostRowsOnGpu = 3000;
-
-// A line of expected.csv, by its headings.
-using Record = std::map<std::string, std::string>;
-
-std::vector<Record> read_table(const std::filesystem::path& path) {
-  const auto cells_of = [](const std::string& line) {
-    std::istringstream stream(line.substr(0, line.find('\r')));
-    std::vector<std::string> cells;
-    for (std::string cell; std::getline(stream, cell, ',');) cells.push_back(cell);
-    return cells;
-  };
-  std::ifstream file(path);
-  std::string line;
-  std::getline(file, line);
-  const std::vector<std::string> headings = cells_of(line);
-  std::vector<Record> records;
-  while (std::getline(file, line)) {
-    Record& record = records.emplace_back();
-    const std::vector<std::string> cells = cells_of(line);
-    for (std::size_t at = 0; at < cells.size(); ++at) record[headings.at(at)] = cells[at];
-  }
-  return records;
-}
-
-struct Case {
-  Target target = Target::cpu;
-  std::string folder;
-  std::string name;  // Empty for the one case that stands for a missing folder.
-  std::string status = {};
-  double objective = 0;
+struct Reach {
+  Engine engine;
+  Index most_rows = std::numeric_limits<Index>::max();
 };
 
-void PrintTo(const Case& model, std::ostream* stream) {
-  *stream << model.folder << '/' << model.name;
+// A dense inverse takes minutes over the larger models.
+constexpr std::array<Reach, 6> kReaches = {{{kSparseCpu},
+                                            {presolved(kSparseCpu)},
+                                            {kDenseCpu, 1000},
+                                            {presolved(kDenseCpu), 300},
+                                            {kDenseCuda, 3000},
+                                            {presolved(kDenseCuda), 300}}};
+
+struct Case {
+  Engine engine;
+  RealModel model;  // It has no name in the one case that stands for a missing folder.
+};
+
+void PrintTo(const Case& test, std::ostream* stream) {
+  *stream << test.model.folder << '/' << test.model.name;
 }
 
 std::vector<Case> cases_in(const std::string& folder) {
+  if (!std::filesystem::exists(data_path(folder + "/expected.csv"))) {
+    return {{kSparseCpu, {.folder = folder}}};
+  }
   std::vector<Case> cases;
-  for (Record& record : read_table(data_path(folder + "/expected.csv"))) {
-    const std::string& exact = record["exact_objective"];
-    const std::string& stated = exact.empty() ? record["objective"] : exact;
-    for (const Target target : {Target::cpu, Target::cuda}) {
-      const Index most_rows = target == Target::cpu ? kMostRowsOnCpu : kMostRowsOnGpu;
-      if (std::stoll(record["rows"]) > most_rows) continue;
-      cases.push_back({target, folder, record["name"], record["status"],
-                       stated.empty() ? 0 : std::stod(stated)});
+  for (const RealModel& model : real_models(folder)) {
+    for (const auto& [engine, most_rows] : kReaches) {
+      if (model.rows <= most_rows) cases.push_back({engine, model});
     }
   }
-  if (cases.empty()) cases.push_back({Target::cpu, folder, ""});
   return cases;
 }
 
 // Such as "gfrd_pnc_cuda".
 std::string name_of(const testing::TestParamInfo<Case>& test) {
-  std::string name = test.param.name.empty() ? "all" : test.param.name;
+  std::string name = test.param.model.name.empty() ? "all" : test.param.model.name;
   std::ranges::replace(name, '-', '_');
-  return name + "_" + to_string(test.param.target);
+  return name + "_" + to_string(test.param.engine);
 }
 
 class RealData : public testing::TestWithParam<Case> {
  protected:
   void SetUp() override {
-    PIVOTRY_SKIP_WITHOUT_DATA(GetParam().folder + "/expected.csv");
-    if (GetParam().target != Target::cpu) require_gpu();
+    PIVOTRY_SKIP_WITHOUT_DATA(GetParam().model.folder + "/expected.csv");
+    if (GetParam().engine.target != Target::cpu) require_gpu();
   }
 };
 INSTANTIATE_TEST_SUITE_P(Netlib, RealData, testing::ValuesIn(cases_in("lp/netlib")), name_of);
@@ -87,21 +67,21 @@ INSTANTIATE_TEST_SUITE_P(Infeasible, RealData, testing::ValuesIn(cases_in("lp/in
                          name_of);
 
 TEST_P(RealData, GetsTheStatedAnswer) {
-  const Case& expected = GetParam();
-  const io::LinearProgram program =
-      io::read_linear_program(data_path(expected.folder + "/" + expected.name + ".mps.gz"));
-  Context context = make_context(expected.target);
+  const auto& [engine, expected] = GetParam();
+  const io::LinearProgram program = expected.read();
+  Context& context = shared_context(engine.target);
 
   const auto start = std::chrono::steady_clock::now();
-  const lp::Result result = lp::solve(context, program.model());
+  const lp::Result result = lp::solve(context, program.model(), engine.options());
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
-  fmt::print("{} on {}: {} by {}, {}, {} iterations, {:.3f} s\n", expected.name,
-             to_string(expected.target), program.rows(), program.columns(),
-             to_string(result.status), result.iterations, elapsed.count());
+  fmt::print("{} on {}: {} by {}, {}, {} iterations, {:.3f} s\n", expected.name, to_string(engine),
+             program.rows(), program.columns(), to_string(result.status), result.iterations,
+             elapsed.count());
 
   const lp::Check check = lp::check_solution(context, program.model(), result);
   ASSERT_EQ(to_string(result.status), expected.status) << figures_of(result.check);
   EXPECT_TRUE(check.passed) << figures_of(check);
+  EXPECT_EQ(result.basis_form, engine.form);
   if (result.status != Status::optimal) return;
   EXPECT_NEAR(result.objective, expected.objective, 1e-8 * std::abs(expected.objective));
 }

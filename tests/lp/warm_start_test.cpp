@@ -34,7 +34,7 @@ class WarmStarts : public Solving {
     return {std::vector(program.columns(), columns), std::vector(program.rows(), rows)};
   }
 };
-PIVOTRY_TEST_ON(WarmStarts, Target::cpu, Target::cuda);
+PIVOTRY_TEST_ON_EVERY_ENGINE(WarmStarts);
 
 TEST_P(WarmStarts, AnOptimalBasisNeedsNoIteration) {
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {

@@ -32,6 +32,12 @@ Context make_context(Target target, const ContextOptions& options) {
   return context;
 }
 
+Context& shared_context(Target target) {
+  auto& contexts = kShared->contexts;
+  if (!contexts.contains(target)) contexts.emplace(target, make_context(target));
+  return contexts.at(target);
+}
+
 void require_gpu() {
   if (cuda_device_count() > 0) return;
   const char* const required = std::getenv("PIVOTRY_REQUIRE_GPU");
@@ -43,12 +49,6 @@ void require_gpu() {
 
 void OnTarget::SetUp() {
   if (GetParam() != Target::cpu) require_gpu();
-}
-
-Context& OnTarget::context() {
-  auto& contexts = kShared->contexts;
-  if (!contexts.contains(GetParam())) contexts.emplace(GetParam(), make_context(GetParam()));
-  return contexts.at(GetParam());
 }
 
 }  // namespace pivotry::test

@@ -17,6 +17,8 @@ enum class Target : std::uint8_t { cpu, cuda, cuda_portable };
 
 std::string to_string(Target target);
 Context make_context(Target target, const ContextOptions& options = {});
+/// One context for each target and process, since a GPU is slow to start.
+Context& shared_context(Target target);
 
 /// For SetUp(). With no GPU it skips the test, or fails it if PIVOTRY_REQUIRE_GPU=1.
 void require_gpu();
@@ -25,8 +27,7 @@ void require_gpu();
 class OnTarget : public testing::TestWithParam<Target> {
  protected:
   void SetUp() override;
-  /// One context for each target and process, since a GPU is slow to start.
-  static Context& context();
+  static Context& context() { return shared_context(GetParam()); }
 };
 
 #define PIVOTRY_TEST_ON(fixture, ...)                                 \
