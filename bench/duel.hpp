@@ -95,5 +95,7 @@ void add_gf2_gpu_cases();
 void add_sparse_gpu_cases();
 void add_lp_cpu_cases();
 void add_lp_gpu_cases();
+void add_lp_netlib_cases();
+void add_lp_form_cases();
 
 }  // namespace pivotry::bench

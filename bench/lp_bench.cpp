@@ -1,13 +1,12 @@
 // Dense linear programs with a known optimum: the whole call from host memory, with its check.
 #include <fmt/core.h>
 
-#include <cmath>
 #include <optional>
 #include <sstream>
 
 #include "duel.hpp"
 #include "lp/known.hpp"
-#include "pivotry/lp.hpp"
+#include "lp_timing.hpp"
 #include "python_peer.hpp"
 
 namespace pivotry::bench {
@@ -15,57 +14,13 @@ namespace {
 
 using test::Known;
 
-constexpr int kRuns = 3;
-// A run this long needs no warm-up and no median.
-constexpr double kLongMilliseconds = 2000;
-
 Known family_member(Index rows) {
   return test::known_dense(rows, 2 * rows);
 }
 
-void require_optimum(const Known& known, double objective, const std::string& solver) {
-  const double optimum = known.answer.objective;
-  if (std::abs(objective - optimum) <= 1e-8 * (1 + std::abs(optimum))) return;
-  throw std::runtime_error(fmt::format("{} found {}, not {}", solver, objective, optimum));
-}
-
-struct Timing {
-  double milliseconds = 0;
-  Index iterations = 0;
-};
-
-Timing solve_once(Context& context, const Known& known) {
-  lp::Result result;
-  const double time = milliseconds([&] { result = lp::solve(context, known.program.model()); });
-  if (result.status != Status::optimal || !result.check.passed) {
-    throw std::runtime_error(fmt::format("the answer's status is {}", to_string(result.status)));
-  }
-  require_optimum(known, result.objective, "Pivotry");
-  return {time, result.iterations};
-}
-
-Timing time_ours(Context& context, const Known& known) {
-  solve_once(context, family_member(64));  // Starts the threads and libraries, even for a long run.
-  const Timing first = solve_once(context, known);
-  if (first.milliseconds > kLongMilliseconds) return first;
-  std::vector<Timing> runs(kRuns);
-  for (Timing& run : runs) run = solve_once(context, known);
-  std::ranges::sort(runs, {}, &Timing::milliseconds);
-  return runs[kRuns / 2];
-}
-
 // Returns our milliseconds.
 double report_ours(benchmark::State& state, Context context, const Known& known) {
-  Timing ours;
-  while (state.KeepRunning()) {
-    ours = time_ours(context, known);
-    state.SetIterationTime(ours.milliseconds / 1000);
-  }
-  const auto iterations = static_cast<double>(ours.iterations);
-  state.counters["ours_ms"] = ours.milliseconds;
-  state.counters["pivots"] = iterations;  // Google Benchmark has its own "iterations".
-  state.counters["us_per_pivot"] = 1000 * ours.milliseconds / iterations;
-  return ours.milliseconds;
+  return report_lp(state, context, known.program.model(), known.answer.objective).milliseconds;
 }
 
 void report_peer(benchmark::State& state, double ours, double peer, const std::string& label) {
@@ -91,7 +46,7 @@ std::optional<double> time_highs(const Known& known, const std::string& method,
   double objective = 0;
   if (output >> seconds >> status && status == "limit") return std::nullopt;
   if (!(output >> objective)) throw std::runtime_error("highs_peer.py gave no answer");
-  require_optimum(known, objective, method);
+  require_optimum(objective, known.answer.objective, method);
   return 1000 * seconds;
 }
 
@@ -120,7 +75,7 @@ void gpu_against_cpu(benchmark::State& state) {
   const Known known = family_member(2000);
   const double ours = report_ours(state, Context(Device::cuda()), known);
   Context cpu(Device::cpu());
-  const Timing peer = time_ours(cpu, known);
+  const LpTiming peer = time_lp(cpu, known.program.model(), known.answer.objective);
   state.counters["peer_pivots"] = static_cast<double>(peer.iterations);
   report_peer(state, ours, peer.milliseconds,
               fmt::format("the peer is our CPU engine on {} threads", cpu.threads()));

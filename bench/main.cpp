@@ -34,6 +34,8 @@ int main(int argc, char** argv) {
   pivotry::bench::add_paths_cpu_cases();
   pivotry::bench::add_gf2_cpu_cases();
   pivotry::bench::add_lp_cpu_cases();
+  pivotry::bench::add_lp_netlib_cases();
+  pivotry::bench::add_lp_form_cases();
   pivotry::bench::add_tiny_error_cases();
   benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();

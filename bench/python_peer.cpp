@@ -64,7 +64,7 @@ std::string run_python(const std::string& script, const std::vector<std::string>
                        std::span<const std::byte> data) {
   const File input = temporary_file();
   const File output = temporary_file();
-  if (std::fwrite(data.data(), 1, data.size(), input.get()) != data.size() ||
+  if ((!data.empty() && std::fwrite(data.data(), 1, data.size(), input.get()) != data.size()) ||
       std::fseek(input.get(), 0, SEEK_SET) != 0) {
     throw std::system_error(errno, std::generic_category(), "cannot write the input of " + script);
   }

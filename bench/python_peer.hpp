@@ -12,6 +12,6 @@ namespace pivotry::bench {
 /// input, and returns its standard output. Throws, saying why, if it fails. A script exits with 77
 /// if a package is missing.
 std::string run_python(const std::string& script, const std::vector<std::string>& arguments,
-                       std::span<const std::byte> data);
+                       std::span<const std::byte> data = {});
 
 }  // namespace pivotry::bench

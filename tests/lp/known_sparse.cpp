@@ -1,8 +1,9 @@
 #include "lp/known_sparse.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <numeric>
-#include <string>
 #include <utility>
 
 #include "lp/known.hpp"
@@ -40,7 +41,7 @@ KnownSparse known_sparse(Index rows, Index per_column, std::uint64_t seed) {
   lp::Solution answer{.status = Status::optimal};
   for (Index i = 0; i < rows; ++i) {
     const bool is_tight = i % 2 == 0;
-    program.row_names.push_back("r" + std::to_string(i));
+    program.row_names.push_back(fmt::format("r{}", i));
     program.row_upper.push_back(is_tight ? 0 : size());
     answer.duals.push_back(is_tight ? size() : 0);
   }
@@ -60,7 +61,7 @@ KnownSparse known_sparse(Index rows, Index per_column, std::uint64_t seed) {
       cost += entry * answer.duals[row];
     }
     program.offsets.push_back(std::ssize(program.values));
-    program.column_names.push_back("c" + std::to_string(j));
+    program.column_names.push_back(fmt::format("c{}", j));
     program.costs.push_back(cost);
     answer.x.push_back(value);
   }
