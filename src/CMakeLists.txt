@@ -51,6 +51,14 @@ add_library(pivotry_library ${linkage}
   lp/given.cpp
   lp/perturbation.cpp
   lp/phases.cpp
+  lp/presolve/columns.cpp
+  lp/presolve/matrix.cpp
+  lp/presolve/parallel.cpp
+  lp/presolve/postsolve.cpp
+  lp/presolve/presolve.cpp
+  lp/presolve/problem.cpp
+  lp/presolve/reduce.cpp
+  lp/presolve/rows.cpp
   lp/program.cpp
   lp/repair.cpp
   lp/simplex.cpp
@@ -60,7 +68,8 @@ add_library(pivotry_library ${linkage}
   lp/sparse/elimination.cpp
   lp/sparse/factors.cpp
   lp/sparse/markowitz.cpp
-  lp/sparse/pricing.cpp
+  lp/sparse/pivot_row.cpp
+  lp/sparse/row_kernels.cpp
   lp/sparse/steps.cpp
   lp/vertex.cpp
   paths/arithmetic.cpp

@@ -5,7 +5,7 @@
 #include <tuple>
 
 #include "pivotry/error.hpp"
-
+#include "lp/sparse/knob.hpp"
 namespace pivotry::lp {
 namespace {
 
@@ -15,9 +15,11 @@ constexpr double kSmallestPivot = 1e-7;
 constexpr double kRelaxation = 30;
 constexpr int kMostRelaxations = 3;
 
-// Refreshing takes a few extended products with A. This many iterations make that a small share.
+// Refreshing takes a few extended products with A. This many iterations make that a small share,
+// even where each touches only a few rows.
 Index refresh_interval(const Program& program) {
-  return 256 + 2 * program.matrix.view().entries() / std::max(program.variables(), 1);
+  return 256 + program.rows() / 8 +
+         2 * program.matrix.view().entries() / std::max(program.variables(), 1);
 }
 
 }  // namespace
@@ -35,7 +37,7 @@ Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Claims& cla
 Outcome Phases::run(Phase phase, double tolerance) {
   phase_ = phase;
   rules_ = {tolerance, tolerance, kNegligible, kSmallestPivot};
-  perturbation_size_ = 5 * tolerance;
+  perturbation_size_ = knob("PERT", 5) * tolerance;
   relaxations_ = 0;
   refreshed_at_ = iterations_;
   lift_bars();
@@ -170,12 +172,14 @@ void Phases::perturb() {
 
 void Phases::perturb_if_stalled() {
   constexpr double kLargestSize = 1e-4;
-  const double change = vertex_.objective() - last_objective_;
+  double objective = vertex_.objective();
+  const double change = objective - last_objective_;
   if ((phase_ == Phase::primal ? -change : change) <= 1e-12 * (1 + std::abs(last_objective_))) {
     perturb();
     perturbation_size_ = std::min(2 * perturbation_size_, kLargestSize);
+    objective = vertex_.objective();
   }
-  last_objective_ = vertex_.objective();
+  last_objective_ = objective;
 }
 
 void Phases::bar(int variable) {

@@ -6,7 +6,7 @@
 
 #include "lp/iterations.hpp"
 #include "lp/sparse/factors.hpp"
-#include "lp/sparse/pricing.hpp"
+#include "lp/sparse/pivot_row.hpp"
 
 namespace pivotry::lp::sparse {
 
@@ -17,6 +17,8 @@ class Basis {
   /// As Steps::invert().
   [[nodiscard]] bool invert(const State& state);
   [[nodiscard]] Factors& factors() { return factors_; }
+  /// Those of A and of the factors, which bound the work of an iteration.
+  [[nodiscard]] Index entries() const { return a_.entries() + factors_.entries(); }
   /// Follows the caller's changes to the bounds.
   void begin_run(const State& state);
 
@@ -31,7 +33,7 @@ class Basis {
   /// B⁻¹ times the flips' columns and changes. It is overwritten by the next call.
   const Shortlist<Entry>& solve_flips(std::span<const Entry> flips);
 
-  [[nodiscard]] const Shortlist<Entry>& row() const { return row_; }
+  [[nodiscard]] PivotRow& row() { return row_; }
   [[nodiscard]] const Shortlist<ColumnEntry>& column() const { return column_; }
   [[nodiscard]] double column_entry(int position) const;
 
@@ -57,21 +59,20 @@ class Basis {
   [[nodiscard]] bool is_singular() const { return is_singular_; }
 
  private:
-  static constexpr double kLeastWeight = 1e-4;
+  const double kLeastWeight = knob("LEAST", 1e-4);
 
   void update(const State& state, const Swap& swap);
 
   ColumnsView a_;
   Factors factors_;
   Pivoting pivoting_;
-  Pricing pricing_;
   bool is_singular_ = false;
 
   std::vector<double> weights_;
   /// The position whose row of B⁻¹ is listed, or −1.
   int measured_ = -1;
   Shortlist<Entry> inverse_row_;
-  Shortlist<Entry> row_;
+  PivotRow row_;
   Shortlist<ColumnEntry> column_;
   Shortlist<Entry> flipped_;
 };

@@ -11,9 +11,15 @@
 
 namespace pivotry::lp::sparse {
 
-#pragma pack(push, 4)
-/// Twelve bytes, since most loops over entries wait for the cache.
 struct Entry {
+  int index;
+  double value;
+};
+
+#pragma pack(push, 4)
+/// An entry in twelve bytes, for the loops that wait for the cache. Take it by reference: reading
+/// the value from a fresh copy stalls the CPU.
+struct PackedEntry {
   int index;
   double value;
 };
