@@ -19,7 +19,7 @@ class Solving : public testing::TestWithParam<Engine> {
   void SetUp() override;
   static Context& context() { return shared_context(GetParam().target); }
 
-  /// solve_on() the test's engine.
+  /// solve_on() the test's engine, whose basis form and presolve replace those of the options.
   static Judged solve(const Program& program, const lp::Options& options = {},
                       Storage storage = Storage::dense_rows);
   static Judged expect_optimum(const Program& program, double objective,

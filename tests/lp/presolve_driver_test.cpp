@@ -6,8 +6,11 @@
 namespace pivotry::test {
 namespace {
 
-using Presolving = Solving;
-PIVOTRY_TEST_ON(Presolving, Target::cpu, Target::cuda);
+class Presolving : public Solving {
+ protected:
+  static Engine without_presolve() { return {GetParam().target, GetParam().form, false}; }
+};
+PIVOTRY_TEST_ON(Presolving, presolved(kSparseCpu), presolved(kDenseCpu), presolved(kDenseCuda));
 
 Known sparse_job(Status status, std::uint64_t seed = 1) {
   return known(status,
@@ -21,7 +24,7 @@ TEST_P(Presolving, GivesTheKnownAnswersInFewerIterations) {
     for (std::uint64_t seed = 0; const Storage storage : kStorages) {
       const Known made = sparse_job(status, ++seed);
       with += expect_answer(made, {}, storage).iterations;
-      without += expect_answer(made, {.presolve = false}, storage).iterations;
+      without += solve_on(without_presolve(), made.program, {}, storage).iterations;
     }
   }
   EXPECT_LT(with, without);
@@ -56,18 +59,16 @@ TEST_P(Presolving, ProgressRisesToTheCountAndTheObjectiveOfTheResult) {
 }
 
 TEST_P(Presolving, TheFormThatIsReportedIsThatOfTheMainRun) {
-  for (const lp::BasisForm form : {lp::BasisForm::dense, lp::BasisForm::sparse}) {
-    EXPECT_EQ(expect_answer(sparse_job(Status::optimal), {.basis_form = form}).basis_form, form);
-  }
+  EXPECT_EQ(expect_answer(sparse_job(Status::optimal)).basis_form, GetParam().form);
 }
 
 TEST_P(Presolving, ADenseModelAndAWarmStartAreLeftAlone) {
   const Program dense = known_optimum({.redundant = true}).program;
-  expect_same_bits(solve(dense), solve(dense, {.presolve = false}));
+  expect_same_bits(solve(dense), solve_on(without_presolve(), dense));
   const Program sparse = sparse_job(Status::optimal).program;
   const lp::Basis start = solve(sparse, {.iteration_limit = 5}).basis;
   expect_same_bits(solve(sparse, {.start = start}),
-                   solve(sparse, {.start = start, .presolve = false}));
+                   solve_on(without_presolve(), sparse, {.start = start}));
 }
 
 TEST_P(Presolving, CrossedBoundsAreNotLostWithTheirColumn) {

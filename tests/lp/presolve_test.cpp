@@ -86,7 +86,7 @@ class Presolve : public Solving {
     if (direct.status == Status::optimal) expect_objective(restored.objective, direct.objective);
   }
 };
-PIVOTRY_TEST_ON(Presolve, Target::cpu);
+PIVOTRY_TEST_ON(Presolve, kSparseCpu);
 
 // No reduction applies to it. Its first three columns are x, y and z, and the others are empty.
 Program core_with(const Numbers& more_costs = {}) {
