@@ -33,6 +33,7 @@ void expect_in_place(const std::vector<Place>& places, const Numbers& lower, con
 
 std::vector<bool> basic_set(const lp::Basis& basis) {
   std::vector<bool> set;
+  set.reserve(basis.columns.size() + basis.rows.size());
   for (const Place place : basis.columns) set.push_back(place == Place::basic);
   for (const Place place : basis.rows) set.push_back(place == Place::basic);
   return set;
