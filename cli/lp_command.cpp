@@ -9,6 +9,7 @@
 #include "io/text.hpp"
 #include "iteration_log.hpp"
 #include "lp/crossovers.hpp"
+#include "lp/solve.hpp"
 #include "lp_report.hpp"
 #include "matrix_files.hpp"
 #include "run_job.hpp"
@@ -52,7 +53,16 @@ lp::Result solve(const ModelInput& input, const lp::Options& request, const Opti
       print(log.line_for(iterate));
       return !interrupted();
     };
-    result = lp::solve(context, input.program.model(), placed);
+    std::optional<Context> gpu;
+    lp::Tuning tuning;
+    if (!options.device) {
+      tuning.start_gpu = [&] {
+        if (!gpu) gpu = try_starting_gpu(options, report);
+        return gpu ? &*gpu : nullptr;
+      };
+    }
+    result = lp::solve(context, input.program.model(), placed, tuning);
+    if (gpu && result.basis_form == lp::BasisForm::dense) report.device = gpu->device();
     print(log.last_line(result));
   });
   return result;

@@ -41,15 +41,11 @@ void run_on(Context& context, const Options& options, const Workload& workload, 
 // False if the CPU should do the job instead. A GPU that fails in mid-job is an error even under
 // `auto`, since the job's input may be half overwritten.
 bool try_on_gpu(const Options& options, const Workload& workload, Report& report, const Job& job) {
-  if (cuda_device_count() == 0) return false;
-  std::optional<Context> gpu;
+  std::optional<Context> gpu = try_starting_gpu(options, report);
+  if (!gpu) return false;
   try {
-    gpu = make_context(Device::cuda(), options, workload);
     run_on(*gpu, options, workload, report, job);
     return true;
-  } catch (const DeviceError& error) {
-    if (gpu) throw;
-    report.warn(fmt::format("using the CPU, since the GPU did not start: {}", error.what()));
   } catch (const MemoryError& error) {
     report.warn(fmt::format("using the CPU, since the GPU cannot hold the job: {}", error.what()));
   }
@@ -57,6 +53,18 @@ bool try_on_gpu(const Options& options, const Workload& workload, Report& report
 }
 
 }  // namespace
+
+std::optional<Context> try_starting_gpu(const Options& options, Report& report) {
+  if (cuda_device_count() == 0) return std::nullopt;
+  try {
+    return make_context(Device::cuda(), options, {});
+  } catch (const DeviceError& error) {
+    report.warn(fmt::format("using the CPU, since the GPU did not start: {}", error.what()));
+  } catch (const MemoryError& error) {
+    report.warn(fmt::format("using the CPU, since the GPU has no room: {}", error.what()));
+  }
+  return std::nullopt;
+}
 
 RepaysGpu repays_gpu_by_cost(double flops, double copied_bytes) {
   return [=](int cpu_threads) {

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <future>
+#include <optional>
 #include <string_view>
 
 #include "options.hpp"
@@ -37,6 +38,9 @@ using Job = std::function<void(Context&, const Progress&)>;
 /// Runs `job`, notes the device in the report and adds the time. Under `--device auto`, a job that
 /// throws MemoryError on the GPU runs again on the CPU, so it must do that before it writes.
 void run_job(const Options& options, const Workload& workload, Report& report, const Job& job);
+
+/// A context on the first GPU, if there is one. The report warns of one that does not start.
+[[nodiscard]] std::optional<Context> try_starting_gpu(const Options& options, Report& report);
 
 /// Starts the GPU on another thread while the input is read, if the options name one, or leave the
 /// choice to `auto` and the job seems large. Dropping the future waits for that thread.

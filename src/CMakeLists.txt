@@ -49,6 +49,7 @@ add_library(pivotry_library ${linkage}
   lp/crossovers.cpp
   lp/explicit_inverse.cpp
   lp/given.cpp
+  lp/moving_steps.cpp
   lp/perturbation.cpp
   lp/phases.cpp
   lp/presolve/columns.cpp
@@ -71,6 +72,7 @@ add_library(pivotry_library ${linkage}
   lp/sparse/pivot_row.cpp
   lp/sparse/row_kernels.cpp
   lp/sparse/steps.cpp
+  lp/steps.cpp
   lp/vertex.cpp
   paths/arithmetic.cpp
   paths/check_paths.cpp

@@ -104,7 +104,8 @@ struct Iterate {
 };
 
 /// How the basis matrix is held: as a dense inverse on the context's device, or as sparse LU
-/// factors on one CPU thread, whatever the device. `automatic` takes the faster for the model.
+/// factors on one CPU thread, whatever the device. `automatic` starts with the one that suits the
+/// model's shape, and moves from sparse to dense if the factors fill in.
 enum class BasisForm : std::uint8_t { automatic, dense, sparse };
 
 struct Options {
@@ -126,7 +127,7 @@ struct [[nodiscard]] Result : Solution {
   Index iterations = 0;
   /// It has passed if the status is optimal, infeasible or unbounded.
   Check check = {};
-  /// The form that was taken: dense or sparse.
+  /// The form in which the iterations ended: dense or sparse.
   BasisForm basis_form = BasisForm::dense;
 };
 

@@ -58,4 +58,9 @@ void require_memory(std::string_view what, double needed, std::size_t available)
                                 format_bytes(static_cast<double>(available))));
 }
 
+void require_host_memory(std::string_view what, double needed) {
+  constexpr double kAlwaysFree = 16 << 20;
+  if (needed > kAlwaysFree) require_memory(what, needed, available_host_memory());
+}
+
 }  // namespace pivotry::core

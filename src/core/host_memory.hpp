@@ -19,4 +19,7 @@ namespace pivotry::core {
 /// matrix on cpu".
 void require_memory(std::string_view what, double needed, std::size_t available);
 
+/// The same, against what the host has to spare. Asking takes time, so a few megabytes always pass.
+void require_host_memory(std::string_view what, double needed);
+
 }  // namespace pivotry::core

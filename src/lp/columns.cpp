@@ -7,21 +7,17 @@
 
 #include "core/host_memory.hpp"
 #include "core/pattern.hpp"
+#include "lp/crossovers.hpp"
 
 namespace pivotry::lp {
 namespace {
 
-// An indexed entry costs about this many dense ones to price.
-constexpr Index kSparseCost = 5;
-
 bool is_dense(Index nonzeros, const ColumnsView& a) {
-  return nonzeros * kSparseCost > Index{a.rows} * a.columns;
+  return nonzeros > most_sparse_entries(a.rows, a.columns);
 }
 
 void require_room(double bytes) {
-  constexpr double kAlwaysFree = 16 << 20;
-  if (bytes <= kAlwaysFree) return;
-  core::require_memory("copying the model's matrix", bytes, core::available_host_memory());
+  core::require_host_memory("copying the model's matrix", bytes);
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ class ExplicitInverse : public Steps {
   [[nodiscard]] bool invert(const State& state) final;
   void solve(const State& state, std::span<double> v) final;
   void solve_transposed(const State& state, std::span<double> v) final;
+  [[nodiscard]] BasisForm form() const final { return BasisForm::dense; }
 
  protected:
   /// Throws MemoryError unless its arrays fit, with `other_bytes` more.

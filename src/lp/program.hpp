@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "lp/columns.hpp"
+#include "lp/crossovers.hpp"
 #include "pivotry/lp.hpp"
 
 namespace pivotry::lp {
@@ -18,6 +19,7 @@ struct Program {
   [[nodiscard]] int rows() const { return matrix.view().rows; }
   [[nodiscard]] int columns() const { return matrix.view().columns; }
   [[nodiscard]] int variables() const { return rows() + columns(); }
+  [[nodiscard]] Shape shape() const { return {rows(), columns(), matrix.view().entries()}; }
 
   Columns matrix;
   std::vector<double> cost;

@@ -11,9 +11,8 @@ void repair_basis(const ColumnsView& a, double threshold, std::vector<bool>& bas
     if (basic[j]) variables.push_back(j);
     basic[j] = j >= a.columns;
   }
-  sparse::Elimination elimination(a, [](double entries) {
-    core::require_memory("repairing the basis", 50 * entries, core::available_host_memory());
-  });
+  sparse::Elimination elimination(
+      a, [](double entries) { core::require_host_memory("repairing the basis", 50 * entries); });
   for (const auto& pivot : elimination.run(variables, {.smallest_pivot = threshold}).pivots) {
     basic[a.columns + pivot.row] = false;
     basic[variables[pivot.column]] = true;

@@ -5,8 +5,6 @@
 #include <cmath>
 #include <utility>
 
-#include "core/dispatch.hpp"
-#include "lp/crossovers.hpp"
 namespace pivotry::lp {
 namespace {
 
@@ -198,19 +196,9 @@ class Simplex {
 Result run_simplex(Context& context, const Given& given, const Options& options,
                    const Tuning& tuning, Clock::time_point start) {
   const Program program(given.model());
-  BasisForm form = options.basis_form;
-  if (form == BasisForm::automatic) {
-    const Shape shape{program.rows(), program.columns(), program.matrix.view().entries()};
-    form = faster_form(shape, context.device());
-  }
-  const std::unique_ptr<Steps> steps =
-      form == BasisForm::sparse
-          ? make_sparse_steps(context, program)
-          : core::dispatch(
-                core::Backend::of(context), [&] { return make_cpu_steps(context, program); },
-                [&](auto& gpu) { return make_cuda_steps(context, gpu, program, tuning); });
+  const std::unique_ptr<Steps> steps = make_steps(context, program, options.basis_form, tuning);
   Result result = Simplex(given, program, *steps, options, start).solve();
-  result.basis_form = form;
+  result.basis_form = steps->form();
   return result;
 }
 

@@ -1,6 +1,7 @@
 // What the simplex method needs of a basis, whatever its form and its device.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -15,12 +16,16 @@ namespace pivotry::lp {
 
 struct Program;
 
-/// Overrides for tests and tuning. A zero leaves the choice to the back end.
+/// What the command and the tests may set beyond the public options.
 struct Tuning {
+  /// A zero leaves the choice to the back end.
   int threads_per_block = 0;
   int blocks = 0;
   /// Keeps a GPU block's vectors in global memory, as when they outgrow its shared memory.
   bool no_shared_vectors = false;
+  /// Lets the automatic basis of a CPU context move to a GPU, once that would repay starting one.
+  /// It returns null if there is none, and otherwise a context that outlives the call to solve().
+  std::function<Context*()> start_gpu = {};
 };
 
 /// B holds the columns of [A −I] that the state lists as basic. All arguments are in host memory.
@@ -43,11 +48,17 @@ class Steps {
   virtual Run iterate(Method method, const State& state, const Rules& rules) = 0;
   /// How many to ask for at once, so that the caller hears back several times a second.
   [[nodiscard]] virtual int iterations_per_run() const = 0;
+  /// Dense or sparse.
+  [[nodiscard]] virtual BasisForm form() const = 0;
 };
 
-// All throw MemoryError before they allocate, if the basis cannot fit. The sparse one may also
-// throw it later, as its factors fill in.
-std::unique_ptr<Steps> make_sparse_steps(Context& context, const Program& program);
+/// Throws MemoryError before it allocates, if the basis cannot fit. The steps borrow the arguments.
+std::unique_ptr<Steps> make_steps(Context& context, const Program& program, BasisForm form,
+                                  const Tuning& tuning);
+
+// The kinds that it chooses from, beside sparse::SparseSteps.
+std::unique_ptr<Steps> make_moving_steps(Context& context, const Program& program,
+                                         const Tuning& tuning);
 std::unique_ptr<Steps> make_cpu_steps(Context& context, const Program& program);
 std::unique_ptr<Steps> make_cuda_steps(Context& context, cuda::Backend& backend,
                                        const Program& program, const Tuning& tuning);

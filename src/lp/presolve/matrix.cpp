@@ -12,10 +12,8 @@ namespace {
 // For the whole presolve: an entry is held twice, with room to move, and again in the reduced
 // model. A line has bounds, a cost, an activity and a step or two of the history.
 void require_room(const ColumnsView& a) {
-  constexpr double kAlwaysFree = 16 << 20;
   const double bytes = 80 * static_cast<double>(a.entries()) + 250.0 * (a.rows + a.columns);
-  if (bytes <= kAlwaysFree) return;
-  core::require_memory("presolving the model", bytes, core::available_host_memory());
+  core::require_host_memory("presolving the model", bytes);
 }
 
 }  // namespace

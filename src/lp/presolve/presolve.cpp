@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "core/staging.hpp"
+#include "lp/crossovers.hpp"
 #include "lp/presolve/reductions.hpp"
 
 namespace pivotry::lp::presolve {
@@ -47,7 +48,7 @@ double objective_at(const Model& model, std::span<const double> x) {
 bool suits(const Given& given) {
   constexpr Index kTiny = 100;
   const Model& model = given.model();
-  const Index most = std::max(kTiny, given.rows() * given.columns() / 5);
+  const Index most = std::max(kTiny, most_sparse_entries(given.rows(), given.columns()));
   return std::visit([&](const auto& a) { return has_at_most(most, a); }, model.matrix) &&
          std::ranges::equal(model.column_lower, model.column_upper, std::less_equal{}) &&
          std::ranges::equal(model.row_lower, model.row_upper, std::less_equal{});

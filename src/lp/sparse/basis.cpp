@@ -11,9 +11,7 @@ Basis::Basis(const ColumnsView& a, const RequireRoom& require_room)
       inverse_row_(a.rows),
       row_(a),
       column_(a.rows),
-      flipped_(a.rows) {
-  pivoting_.threshold = knob("THRESHOLD", 0.1);
-}
+      flipped_(a.rows) {}
 
 // A variable that was basic keeps its weight. Any other starts with 1, which is exact for a basis
 // of logicals, and is otherwise put right when it first wins an election.
@@ -25,15 +23,15 @@ bool Basis::invert(const State& state) {
     weights_[i] = std::isfinite(weight_of[j]) ? weight_of[j] : 1;
     state.basic[i++] = j;
   }
-  is_singular_ = !factors_.factor({state.basic, state.basic + state.rows}, pivoting_);
+  is_singular_ = !factors_.factor({state.basic, state.basic + state.rows});
   return !is_singular_;
 }
 
 void Basis::begin_run(const State& state) {
   measured_ = -1;
   for (int j = 0; j < a_.columns; ++j) {
-    row_.admit(
-        j, (int{state.place[j] != Place::basic} & int{state.lower[j] != state.upper[j]}) != 0);
+    row_.admit(j,
+               (int{state.place[j] != Place::basic} & int{state.lower[j] != state.upper[j]}) != 0);
   }
 }
 
@@ -67,10 +65,11 @@ double Basis::column_entry(int position) const {
 
 void Basis::update(const State& state, const Swap& swap) {
   measured_ = -1;
+  work_ += 8 * std::ssize(column_);
   row_.admit(swap.entering, false);
   row_.admit(swap.leaving, state.lower[swap.leaving] != state.upper[swap.leaving]);
   if (factors_.update(swap.pivot)) return;
-  is_singular_ = !factors_.factor({state.basic, state.basic + state.rows}, pivoting_);
+  is_singular_ = !factors_.factor({state.basic, state.basic + state.rows});
 }
 
 }  // namespace pivotry::lp::sparse

@@ -19,6 +19,7 @@ class Basis {
   [[nodiscard]] Factors& factors() { return factors_; }
   /// Those of A and of the factors, which bound the work of an iteration.
   [[nodiscard]] Index entries() const { return a_.entries() + factors_.entries(); }
+  [[nodiscard]] Index work() const { return work_ + factors_.work() + row_.work(); }
   /// Follows the caller's changes to the bounds.
   void begin_run(const State& state);
 
@@ -65,8 +66,8 @@ class Basis {
 
   ColumnsView a_;
   Factors factors_;
-  Pivoting pivoting_;
   bool is_singular_ = false;
+  Index work_ = 0;
 
   std::vector<double> weights_;
   /// The position whose row of B⁻¹ is listed, or −1.

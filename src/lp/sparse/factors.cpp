@@ -8,8 +8,7 @@ namespace {
 
 // The iterations take a smaller entry for the rounding error of a zero.
 constexpr double kNegligible = 1e-14;
-const int kMostUpdates = (int)knob("UPDATES", 1000);
-const double kClock = knob("CLOCK", 1);
+constexpr int kMostUpdates = 1000;
 
 }  // namespace
 
@@ -26,8 +25,8 @@ Factors::Factors(const ColumnsView& a, const RequireRoom& require_room)
       row_weights_(capacity_),
       spike_(capacity_) {}
 
-bool Factors::factor(std::span<const int> basic, const Pivoting& pivoting) {
-  const Lu& lu = elimination_.run(basic, pivoting);
+bool Factors::factor(std::span<const int> basic) {
+  const Lu& lu = elimination_.run(basic, {});
   if (std::ssize(lu.pivots) < a_.rows) return false;
   size_ = a_.rows;
   retired_.clear();
@@ -48,6 +47,7 @@ bool Factors::factor(std::span<const int> basic, const Pivoting& pivoting) {
     }
   });
   factoring_work_ = 2 * lu.work + 20 * (size_ + std::ssize(lu.lower) + std::ssize(lu.upper));
+  work_ += factoring_work_ / 2;
   return true;
 }
 
@@ -153,9 +153,7 @@ bool Factors::update(double pivot) {
   // If a solve's time grows evenly, the mean is least when the borders have cost as much as the
   // factors did.
   const Index border_work = lower_.border_work() + upper_.border_work();
-  if (size_ == capacity_ ||
-      static_cast<double>(border_work) > kClock * static_cast<double>(factoring_work_))
-    return false;
+  if (size_ == capacity_ || border_work > factoring_work_) return false;
 
   // The determinant changes by the factor `pivot`, which tests the update.
   Slot& leaving = slots_[leaving_slot_];

@@ -28,7 +28,7 @@ class Factors {
   Factors(const ColumnsView& a, const RequireRoom& require_room);
 
   /// Position k holds basic[k]. If B is singular it returns false, and the factors are of no use.
-  [[nodiscard]] bool factor(std::span<const int> basic, const Pivoting& pivoting);
+  [[nodiscard]] bool factor(std::span<const int> basic);
 
   /// v ← B⁻¹·v and v ← B⁻ᵀ·v, with nothing dropped.
   void solve(std::span<double> v);
@@ -45,6 +45,7 @@ class Factors {
   /// `pivot`. Returns false if it is better to factor afresh, which must then come next.
   [[nodiscard]] bool update(double pivot);
   [[nodiscard]] Index entries() const { return lower_.entries() + upper_.entries(); }
+  [[nodiscard]] Index work() const { return work_ + lower_.work() + upper_.work(); }
 
  private:
   struct Slot {
@@ -64,7 +65,9 @@ class Factors {
   Triangle lower_;
   Triangle upper_;
   int size_ = 0;
+  /// Of the last factoring, and of them all.
   Index factoring_work_ = 0;
+  Index work_ = 0;
 
   std::vector<Slot> slots_;
   std::vector<int> row_at_;

@@ -87,7 +87,8 @@ class Machine : public cpu::Breakpoints {
   /// The row and the column each give the pivot.
   [[nodiscard]] double row_error(int position, int entering) {
     if (basis_.is_singular()) return kInfinity;
-    if (!has_column_) basis_.solve_column(entering_ = entering, true);
+    entering_ = entering;
+    if (!has_column_) basis_.solve_column(entering, true);
     const double pivot = row_entry(entering);
     return std::abs(pivot - column_entry(position)) / std::max(std::abs(pivot), 1.0);
   }

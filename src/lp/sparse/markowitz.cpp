@@ -5,14 +5,13 @@
 #include <limits>
 
 #include "lp/sparse/dense_remainder.hpp"
-#include "lp/sparse/knob.hpp"
 
 namespace pivotry::lp::sparse {
 namespace {
 
-const int kLinesSearched = (int)knob("SEARCH", 4);
+constexpr int kLinesSearched = 4;
 // From this share of nonzeros on, dense elimination is faster and fills in little more.
-const double kDenseShare = knob("DENSE", 0.4);
+constexpr double kDenseShare = 0.4;
 
 void number_lines(std::span<const int> counts, std::vector<int>& names, std::vector<int>& numbers) {
   names.clear();

@@ -3,19 +3,18 @@
 #include <cmath>
 #include <utility>
 
-#include "lp/sparse/knob.hpp"
-
 namespace pivotry::lp::sparse {
-const double kPriceSwitch = knob("PRICE", 0.1);
 
 PivotRow::PivotRow(const ColumnsView& a)
-    : a_(a), variables_(a.rows + a.columns),
+    : a_(a),
+      variables_(a.rows + a.columns),
       rows_(a.rows + 1),
       entries_(a.entries()),
       place_of_(a.entries()),
       origin_of_(a.entries()),
       is_admitted_(a.columns, 1),
-      sums_(variables_), listed_(variables_) {
+      sums_(variables_),
+      listed_(variables_) {
   for (int j = 0; j < a.columns; ++j) {
     a.for_each(j, [&](int i, double /*value*/) { ++rows_[i + 1].first; });
   }
@@ -57,7 +56,9 @@ void PivotRow::price(const State& state, std::span<const Entry> weights) {
   };
   Index work = 0;
   for (const Entry weight : weights) work += rows_[weight.index].admitted + 1;
-  sums_.is_dense = static_cast<double>(work) > kPriceSwitch * variables_;
+  // A vectorised pass takes about ten entries in the time that a list takes one.
+  sums_.is_dense = 10 * work > variables_;
+  work_ += work + 4 * std::ssize(weights) + std::min<Index>(variables_ / 2, 5 * work);
 
   double* const sums = sums_.values.data();
   for (const auto [i, weight] : weights) {

@@ -50,7 +50,8 @@ class PivotRow {
     std::array<int, kBatch + 1> passed;  // NOLINT(*-member-init): it is written before it is read.
     const int size = sums_.is_dense ? variables_ : static_cast<int>(listed_.size());
     // The first batches are short, since they have no horizon yet.
-    for (int first = 0, batch = 64; first < size; first += batch, batch = std::min(2 * batch, kBatch)) {
+    for (int first = 0, batch = 64; first < size;
+         first += batch, batch = std::min(2 * batch, kBatch)) {
       const int last = std::min(first + batch, size);
       int count = 0;
       if (sums_.is_dense) {
@@ -71,6 +72,7 @@ class PivotRow {
 
   /// reduced −= step · this row.
   void subtract_from(double* reduced, double step) const;
+  [[nodiscard]] Index work() const { return work_; }
 
  private:
   static constexpr int kBatch = 1024;
@@ -94,6 +96,7 @@ class PivotRow {
   /// Unless the sums are dense, the nonzeros are listed.
   MarkedVector<double> sums_;
   Shortlist<int> listed_;
+  Index work_ = 0;
 };
 
 }  // namespace pivotry::lp::sparse

@@ -5,13 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "lp/sparse/knob.hpp"
 #include "lp/sparse/lines.hpp"
 #include "lp/sparse/marked_vector.hpp"
 #include "pivotry/view.hpp"
 
 namespace pivotry::lp::sparse {
-inline const double kSwitch = knob("SWITCH", 0.5);
 
 /// Each entry links an earlier slot with a later one. A solve takes the slots in turn, up or down,
 /// and subtracts multiples of each nonzero from the slots that it is linked with further on.
@@ -66,11 +64,12 @@ class Triangle {
 
   /// Entries no larger than `negligible` are not passed on.
   template <class T>
-  void solve_up(MarkedVector<T>& x, double negligible) const {
+  void solve_up(MarkedVector<T>& x, double negligible) {
     Sweep<T> sweep{up_.lines, x, negligible};
     for (int word = 0, words = words_for(size_); word < words; ++word) {
       sweep.template take<true>(word, up_.has_links[word], size_);
     }
+    work_ += sweep.work;
   }
 
   template <class T>
@@ -82,9 +81,11 @@ class Triangle {
     }
     border_work_ += sweep.work;
     for (; word >= 0; --word) sweep.template take<false>(word, down_.has_links[word], size_);
+    work_ += sweep.work;
   }
 
-  /// The links of the borders that solve_down() has followed.
+  /// The links that solves have followed, and those of the present borders that solve_down() has.
+  [[nodiscard]] Index work() const { return work_; }
   [[nodiscard]] Index border_work() const { return border_work_; }
   [[nodiscard]] Index entries() const { return static_cast<Index>(down_.lines.used()); }
 
@@ -107,7 +108,7 @@ class Triangle {
       if (x.is_dense) {
         while (slots != 0) {
           const int bit = first_of<kUp>(slots);
-          slots = kUp ? slots & (slots - 1) : slots ^ Word { 1 } << bit;
+          slots = kUp ? slots & (slots - 1) : slots ^ (Word{1} << bit);
           pass_on<false>(word * kWordBits + bit);
         }
         return;
@@ -118,7 +119,7 @@ class Triangle {
         slots ^= Word{1} << bit;
         pass_on<true>(word * kWordBits + bit);
       } while ((slots & x.marks[word]) != 0);
-      x.is_dense = static_cast<double>(work) > kSwitch * size;
+      x.is_dense = 2 * work > size;
     }
 
     template <bool kMarks>
@@ -146,6 +147,7 @@ class Triangle {
   Side down_;
   int size_ = 0;
   int assigned_size_ = 0;
+  Index work_ = 0;
   Index border_work_ = 0;
 };
 

@@ -1,0 +1,140 @@
+// A basis that is sparse until a dense inverse proves to be faster.
+#include <algorithm>
+#include <vector>
+
+#include "core/backend.hpp"
+#include "lp/crossovers.hpp"
+#include "lp/program.hpp"
+#include "lp/sparse/steps.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::lp {
+namespace {
+
+// A dense inverse's times count this much more, since a move is for good.
+constexpr double kHandicap = 1.3;
+
+// Each device keeps a tally of the time that a dense inverse on it would have saved of late. The
+// basis moves there once that pays for the move, as one buys skis when the rent has added up to
+// their price.
+class MovingSteps final : public Steps {
+ public:
+  MovingSteps(Context& context, const Program& program, const Tuning& tuning)
+      : program_(program),
+        tuning_(tuning),
+        shape_(program.shape()),
+        home_(context),
+        host_(&context) {
+    auto first = std::make_unique<sparse::SparseSteps>(context, program);
+    sparse_ = first.get();
+    steps_ = std::move(first);
+    const bool has_gpu = context.device().is_cuda();
+    rivals_.push_back(
+        {&context, has_gpu ? DenseSpeed::on_gpu() : DenseSpeed::on_cpu(context.threads())});
+    if (!has_gpu && tuning.start_gpu) rivals_.push_back({nullptr, DenseSpeed::on_gpu()});
+  }
+
+  [[nodiscard]] bool invert(const State& state) override {
+    if (successor_) {
+      steps_ = std::move(successor_);
+      host_ = successor_host_;
+      sparse_ = nullptr;
+    }
+    bool is_regular = false;
+    on(*host_, [&] { is_regular = steps_->invert(state); });
+    return is_regular;
+  }
+
+  void solve(const State& state, std::span<double> v) override {
+    on(*host_, [&] { steps_->solve(state, v); });
+  }
+
+  void solve_transposed(const State& state, std::span<double> v) override {
+    on(*host_, [&] { steps_->solve_transposed(state, v); });
+  }
+
+  // A move waits for the inversion that `inaccurate` asks for.
+  Run iterate(Method method, const State& state, const Rules& rules) override {
+    if (successor_ && rules.iterations > 0) return {.stop = Stop::inaccurate};
+    const Index work_before = sparse_ != nullptr ? sparse_->work() : 0;
+    Run run;
+    on(*host_, [&] { run = steps_->iterate(method, state, rules); });
+    if (run.stop == Stop::none && run.iterations > 0) tally(state, run.iterations, work_before);
+    return run;
+  }
+
+  [[nodiscard]] int iterations_per_run() const override { return steps_->iterations_per_run(); }
+  [[nodiscard]] BasisForm form() const override { return steps_->form(); }
+
+ private:
+  struct Rival {
+    /// Null for a GPU that has yet to be started.
+    Context* context;
+    DenseSpeed speed;
+    double lead = 0;
+  };
+
+  // The caller is inside its own context's run() already.
+  void on(Context& context, const core::Backend::Work& work) const {
+    if (&context == &home_) return work();
+    core::Backend::of(context).run(work);
+  }
+
+  void tally(const State& state, int iterations, Index work_before) {
+    // The inverse will grow, so it is judged at halfway to the largest that it can be.
+    const Index basic = std::count(state.place, state.place + shape_.columns, Place::basic);
+    const Index expected = (basic + std::min(shape_.rows, shape_.columns)) / 2;
+    const double spent =
+        sparse_ != nullptr
+            ? kSecondsPerSparseWork * static_cast<double>(sparse_->work() - work_before)
+            : iterations * dense_speed_.iteration_seconds(shape_, expected);
+    for (auto rival = rivals_.begin(); rival != rivals_.end(); ++rival) {
+      const double needed = iterations * rival->speed.iteration_seconds(shape_, expected);
+      rival->lead = std::max(0.0, rival->lead + spent - kHandicap * needed);
+      const double price = rival->speed.inversion_seconds(shape_, basic) +
+                           (rival->context == nullptr ? kSecondsToStartGpu : 0);
+      if (rival->lead <= price) continue;
+      // The rivals are in order of speed, so a move leaves only those after it.
+      const bool moves = prepare_move(*rival);
+      rivals_.erase(moves ? rivals_.begin() : rival, rival + 1);
+      return;
+    }
+  }
+
+  bool prepare_move(const Rival& rival) {
+    Context* const context = rival.context != nullptr ? rival.context : tuning_.start_gpu();
+    if (context == nullptr) return false;
+    try {
+      on(*context, [&] { successor_ = make_steps(*context, program_, BasisForm::dense, tuning_); });
+    } catch (const MemoryError&) {
+      return false;
+    }
+    successor_host_ = context;
+    dense_speed_ = rival.speed;
+    return true;
+  }
+
+  const Program& program_;
+  const Tuning& tuning_;
+  Shape shape_;
+  Context& home_;
+  std::vector<Rival> rivals_;
+
+  std::unique_ptr<Steps> steps_;
+  Context* host_;
+  /// The same steps while they are sparse, and their speed once they are dense.
+  const sparse::SparseSteps* sparse_ = nullptr;
+  DenseSpeed dense_speed_{};
+
+  std::unique_ptr<Steps> successor_;
+  Context* successor_host_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Steps> make_moving_steps(Context& context, const Program& program,
+                                         const Tuning& tuning) {
+  return std::make_unique<MovingSteps>(context, program, tuning);
+}
+
+}  // namespace pivotry::lp
