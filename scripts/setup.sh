@@ -72,13 +72,12 @@ install_benchmark_packages() {
   install_packages libbenchmark-dev liblapacke-dev
 }
 
-# Leaves in PIVOTRY_PYTHON an interpreter with SciPy. Debian's package serves only Debian's Python,
-# which need not be the first on the path.
-install_scipy() {
+# Leaves in PIVOTRY_PYTHON an interpreter with the benchmarks' peers, SciPy and HiGHS.
+install_python_peers() {
   export PIVOTRY_PYTHON=${PIVOTRY_PYTHON:-python3}
-  "$PIVOTRY_PYTHON" -c 'import scipy' 2>/dev/null </dev/null && return
-  install_packages python3-scipy
-  if /usr/bin/python3 -c 'import scipy' 2>/dev/null </dev/null; then PIVOTRY_PYTHON=/usr/bin/python3; fi
+  "$PIVOTRY_PYTHON" -c 'import highspy, scipy' 2>/dev/null </dev/null && return
+  install_python_tools
+  PIVOTRY_PYTHON=$venv/bin/python
 }
 
 # Makes $venv, with what scripts/requirements.txt lists.

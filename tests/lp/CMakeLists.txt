@@ -4,12 +4,14 @@ pivotry_add_test(lp_tests
   check_corruption_test.cpp
   check_test.cpp
   classics_test.cpp
+  factors_test.cpp
   fixture.cpp
   given_test.cpp
   known.cpp
   known_answers_test.cpp
   known_sparse.cpp
   launch_test.cpp
+  moving_test.cpp
   oracle.cpp
   oracle_test.cpp
   owned_program.cpp
@@ -17,7 +19,8 @@ pivotry_add_test(lp_tests
   presolve_test.cpp
   real_data_test.cpp
   real_models.cpp
+  shortcuts_test.cpp
   sparse_warm_start_test.cpp
   warm_start_test.cpp)
-target_link_libraries(lp_tests PRIVATE pivotry_io)
+target_link_libraries(lp_tests PRIVATE pivotry_io hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_options(lp_tests PRIVATE -O1)

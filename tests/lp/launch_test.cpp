@@ -68,7 +68,7 @@ TEST_P(Launches, EachKernelOnASmallProgram) {
 
 TEST_P(Launches, ALaunchThatFailsIsAnErrorAndSpoilsNothing) {
   const Known dense = known_dense(20, 40);
-  for (const lp::Tuning tuning : {lp::Tuning{2048, 1}, lp::Tuning{512, 100'000}}) {
+  for (const lp::Tuning& tuning : {lp::Tuning{2048, 1}, lp::Tuning{512, 100'000}}) {
     expect_error<DeviceError>("launching iterate_simplex", [&] {
       std::ignore = lp::solve(context(), dense.program.model(), GetParam().options(), tuning);
     });

@@ -1,0 +1,89 @@
+// The automatic basis leaves the sparse form when its factors fill in, and only then.
+#include <optional>
+
+#include "core/backend.hpp"
+#include "lp/fixture.hpp"
+#include "lp/known_sparse.hpp"
+#include "lp/solve.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using lp::BasisForm;
+
+// A tenth of its entries are nonzero, and nearly all those of its bases' factors.
+const KnownSparse& filling_model() {
+  static const KnownSparse made = known_sparse(500, 50);
+  return made;
+}
+
+void expect_optimum_in(BasisForm form, const lp::Result& result, const KnownSparse& made) {
+  ASSERT_EQ(to_string(result.status), "optimal");
+  EXPECT_EQ(result.basis_form, form);
+  expect_near(result.x, made.answer.x);
+}
+
+using Moving = OnTarget;
+PIVOTRY_TEST_ON(Moving, Target::cpu, Target::cuda);
+
+TEST_P(Moving, AModelThatFillsInStartsSparseAndEndsDenseEachTimeAlike) {
+  const lp::Model model = filling_model().program.model();
+  EXPECT_EQ(lp::solve(context(), model, {.iteration_limit = 10}).basis_form, BasisForm::sparse);
+  const lp::Result result = lp::solve(context(), model);
+  expect_optimum_in(BasisForm::dense, result, filling_model());
+  expect_same_bits(result, lp::solve(context(), model));
+}
+
+TEST_P(Moving, TheIterationLimitStaysExact) {
+  for (const Index limit : {256, 512, 700, 1024}) {
+    const lp::Result result =
+        lp::solve(context(), filling_model().program.model(), {.iteration_limit = limit});
+    EXPECT_EQ(to_string(result.status), "limit");
+    EXPECT_EQ(result.iterations, limit);
+  }
+}
+
+TEST_P(Moving, AFormThatWasAskedForStays) {
+  expect_optimum_in(BasisForm::sparse,
+                    lp::solve(context(), filling_model().program.model(), kSparseCpu.options()),
+                    filling_model());
+}
+
+using MovingToGpu = OnTarget;
+PIVOTRY_TEST_ON(MovingToGpu, Target::cuda);
+
+TEST_P(MovingToGpu, AnInverseThatDoesNotFitLeavesItSparse) {
+  Context small(Device::cuda(), {.memory_limit = 1 << 20});
+  expect_optimum_in(BasisForm::sparse, lp::solve(small, filling_model().program.model()),
+                    filling_model());
+}
+
+// One CPU thread would take several seconds.
+TEST_P(MovingToGpu, ALongRunStartsOne) {
+  const KnownSparse made = known_sparse(2000, 20);
+  Context cpu(Device::cpu(), {.threads = 1});
+  std::optional<Context> gpu;
+  const lp::Tuning tuning{.start_gpu = [&] { return &gpu.emplace(Device::cuda()); }};
+  expect_optimum_in(BasisForm::dense, lp::solve(cpu, made.program.model(), {}, tuning), made);
+  ASSERT_TRUE(gpu.has_value());
+  EXPECT_GT(core::Backend::of(*gpu).peak_bytes(), 2000U * 2000 * sizeof(double));
+  EXPECT_EQ(core::Backend::of(*gpu).allocated_bytes(), 0U);
+}
+
+TEST(MovingOnCpu, AGpuIsSoughtOnceAndOnlyInALongRun) {
+  Context cpu(Device::cpu(), {.threads = 1});
+  int searches = 0;
+  const lp::Tuning tuning{.start_gpu = [&]() -> Context* {
+    ++searches;
+    return nullptr;
+  }};
+  std::ignore = lp::solve(cpu, filling_model().program.model(), {}, tuning);
+  EXPECT_EQ(searches, 0);
+  const KnownSparse made = known_sparse(1500, 20);
+  const lp::Result result = lp::solve(cpu, made.program.model(), {.iteration_limit = 7000}, tuning);
+  EXPECT_EQ(searches, 1);
+  EXPECT_EQ(to_string(result.status), "limit");
+}
+
+}  // namespace
+}  // namespace pivotry::test
