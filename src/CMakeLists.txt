@@ -49,6 +49,7 @@ add_library(pivotry_library ${linkage}
   lp/crossovers.cpp
   lp/explicit_inverse.cpp
   lp/given.cpp
+  lp/long_edge.cpp
   lp/moving_steps.cpp
   lp/perturbation.cpp
   lp/phases.cpp

@@ -58,9 +58,13 @@ void require_memory(std::string_view what, double needed, std::size_t available)
                                 format_bytes(static_cast<double>(available))));
 }
 
-void require_host_memory(std::string_view what, double needed) {
+bool host_has_room(double needed) {
   constexpr double kAlwaysFree = 16 << 20;
-  if (needed > kAlwaysFree) require_memory(what, needed, available_host_memory());
+  return needed <= kAlwaysFree || needed <= static_cast<double>(available_host_memory());
+}
+
+void require_host_memory(std::string_view what, double needed) {
+  if (!host_has_room(needed)) require_memory(what, needed, available_host_memory());
 }
 
 }  // namespace pivotry::core

@@ -19,7 +19,9 @@ namespace pivotry::core {
 /// matrix on cpu".
 void require_memory(std::string_view what, double needed, std::size_t available);
 
-/// The same, against what the host has to spare. Asking takes time, so a few megabytes always pass.
+/// Whether the host can spare that much. Asking takes time, so a few megabytes always pass.
+[[nodiscard]] bool host_has_room(double needed);
+/// As require_memory(), unless it can.
 void require_host_memory(std::string_view what, double needed);
 
 }  // namespace pivotry::core

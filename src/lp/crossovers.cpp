@@ -30,21 +30,21 @@ bool repays_starting_gpu(const Shape& shape, BasisForm form) {
 // The passes are bound by the caches, so 16 threads make them only about four times as fast.
 DenseSpeed DenseSpeed::on_cpu(int threads) {
   const double gain = std::sqrt(threads);
-  return {.per_iteration = threads > 1 ? 10e-6 : 1e-6,
-          .per_row = 15e-9,
-          .per_column = 6e-9,
-          .per_nonzero = 0.7e-9 / gain,
-          .per_inverse_entry = 0.18e-9 / gain,
-          .per_inversion = 1e-4,
-          .per_flop = 1 / (3e10 * threads)};
+  return {.per_iteration = threads > 1 ? 15e-6 : 2e-6,
+          .per_row = 35e-9,
+          .per_column = 15e-9,
+          .per_nonzero = 1.7e-9 / gain,
+          .per_inverse_entry = 0.45e-9 / gain,
+          .per_inversion = 2e-4,
+          .per_flop = 1 / (2e10 * threads)};
 }
 
 DenseSpeed DenseSpeed::on_gpu() {
-  return {.per_iteration = 19e-6,
-          .per_row = 4e-9,
-          .per_column = 1e-9,
+  return {.per_iteration = 15e-6,
+          .per_row = 2e-9,
+          .per_column = 0.6e-9,
           .per_nonzero = 0.01e-9,
-          .per_inverse_entry = 0.005e-9,
+          .per_inverse_entry = 0.003e-9,
           .per_inversion = 5e-3,
           .per_flop = 1 / 2e13};
 }

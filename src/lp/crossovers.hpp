@@ -23,8 +23,8 @@ struct Shape {
 /// Whether a run in this form gains more from a GPU, from its start, than a GPU takes to start.
 [[nodiscard]] bool repays_starting_gpu(const Shape& shape, BasisForm form);
 
-/// A model of a dense inverse's speed. Its times follow from counts alone, so the choices that are
-/// made from them repeat from run to run.
+/// A model of a dense inverse's speed on the benchmarks' machine. Its times follow from counts
+/// alone, so the choices that are made from them repeat from run to run.
 struct DenseSpeed {
   [[nodiscard]] static DenseSpeed on_cpu(int threads);
   [[nodiscard]] static DenseSpeed on_gpu();
@@ -45,6 +45,6 @@ struct DenseSpeed {
 
 inline constexpr double kSecondsToStartGpu = 1;
 /// For one unit of the work that the sparse basis counts.
-inline constexpr double kSecondsPerSparseWork = 1.1e-9;
+inline constexpr double kSecondsPerSparseWork = 3e-9;
 
 }  // namespace pivotry::lp

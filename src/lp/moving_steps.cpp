@@ -94,9 +94,11 @@ class MovingSteps final : public Steps {
       const double price = rival->speed.inversion_seconds(shape_, basic) +
                            (rival->context == nullptr ? kSecondsToStartGpu : 0);
       if (rival->lead <= price) continue;
-      // The rivals are in order of speed, so a move leaves only those after it.
-      const bool moves = prepare_move(*rival);
-      rivals_.erase(moves ? rivals_.begin() : rival, rival + 1);
+      if (prepare_move(*rival)) {
+        rivals_.erase(rivals_.begin(), rival + 1);  // Only the faster ones are left.
+      } else {
+        rivals_.erase(rival);
+      }
       return;
     }
   }
@@ -118,6 +120,7 @@ class MovingSteps final : public Steps {
   const Tuning& tuning_;
   Shape shape_;
   Context& home_;
+  /// The slowest first.
   std::vector<Rival> rivals_;
 
   std::unique_ptr<Steps> steps_;

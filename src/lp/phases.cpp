@@ -13,6 +13,8 @@ constexpr double kSmallestPivot = 1e-7;
 // When only barred variables are left, both are divided by this, at most so many times.
 constexpr double kRelaxation = 30;
 constexpr int kMostRelaxations = 3;
+// A pivot that makes the basis singular and a repair that undoes it can take turns for ever.
+constexpr int kMostRepairs = 100;
 
 // Refreshing takes a few extended products with A. This many iterations make that a small share,
 // even where each touches only a few rows.
@@ -64,12 +66,22 @@ Outcome Phases::run(Phase phase, double tolerance) {
   }
 }
 
+bool Phases::follow(const Edge& edge) {
+  if (reached_limit() == Outcome::limit) return false;
+  ++iterations_;
+  vertex_.state().place[edge.entering] = Place::basic;
+  vertex_.state().place[edge.leaving] = edge.leaves_for;
+  vertex_.invert();
+  recompute();
+  return true;
+}
+
 std::optional<Outcome> Phases::reached_limit() const {
   const std::chrono::duration<double> elapsed = Clock::now() - start_;
   if (iterations_ >= options_.iteration_limit || elapsed.count() >= options_.time_limit_seconds) {
     return Outcome::limit;
   }
-  if (iterations_ >= allowed_) return Outcome::gave_up;
+  if (iterations_ >= allowed_ || vertex_.repairs() > kMostRepairs) return Outcome::gave_up;
   return std::nullopt;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "lp/claims.hpp"
+#include "lp/long_edge.hpp"
 #include "lp/perturbation.hpp"
 #include "lp/vertex.hpp"
 
@@ -17,7 +18,7 @@ enum class Outcome : std::uint8_t {
   infeasible,  ///< proof() holds.
   has_ray,     ///< ray() holds, though there may be no feasible point.
   limit,       ///< One of the caller's.
-  gave_up,     ///< The allowance of iterations ran out, or a bound that was left out is needed.
+  gave_up,     ///< Iterations or repairs ran out, or a bound that was left out is needed.
 };
 
 using Clock = std::chrono::steady_clock;
@@ -32,6 +33,8 @@ class Phases {
   Outcome run(Phase phase, double tolerance);
   /// Recomputes the values and the reduced costs, and inverts first if that needs it.
   void recompute();
+  /// Makes one pivot, whatever its size. Returns false if one of the caller's limits forbids it.
+  [[nodiscard]] bool follow(const Edge& edge);
   /// Gives up after this many more iterations.
   void allow(Index iterations) { allowed_ = iterations_ + iterations; }
 

@@ -5,6 +5,9 @@
 #include <cmath>
 #include <utility>
 
+#include "lp/check.hpp"
+#include "lp/long_edge.hpp"
+
 namespace pivotry::lp {
 namespace {
 
@@ -14,9 +17,10 @@ constexpr std::array kTolerances = {1e-7, 1e-9, 1e-11, 1e-13};
 constexpr double kSettled = 1e-11;
 // Removing one method's perturbation leaves work for the other, and so on.
 constexpr int kMostTurns = 8;
+constexpr int kMostLongEdges = 16;
 // A variable at a far bound leaves the others few digits, and most such bounds stand for infinity.
 // Each attempt leaves out those beyond one of these, until the answer passes with them all in.
-constexpr std::array kFarBounds = {1e12, kInfinity, 1e5};
+constexpr std::array kFarBounds = {1e12, kInfinity, kLeastBoundLeftOut};
 
 class Simplex {
  public:
@@ -42,7 +46,8 @@ class Simplex {
       tried.push_back(left_out);
       far_ = left_out > 0 ? far : kInfinity;
       phases_.set_lacks_bounds(left_out > 0);
-      result = tighten();
+      result = follow_long_edges(tighten());
+      if (result.status == Status::check_failed && has_ray()) result = restart_for_a_point();
       if (result.status != Status::check_failed) break;
     }
     result.iterations = phases_.iterations();
@@ -92,6 +97,46 @@ class Simplex {
     Result failure = claims_.point(Status::check_failed);
     failure.check = last_check;
     return failure;
+  }
+
+  // The check's tolerances would let a vertex pass that is at the start of a long edge. If the edge
+  // leads to no proof, the vertex stands unless a better feasible point has been seen.
+  Result follow_long_edges(Result best) {
+    for (int turn = 0; turn < kMostLongEdges && best.status == Status::optimal; ++turn) {
+      const std::optional<Edge> edge = find_long_edge(program_, vertex_);
+      if (!edge) break;
+      if (edge->leaving < 0) {
+        const auto ray = claims_.ray(edge->entering);
+        if (!ray) break;
+        Result unbounded = claims_.unbounded(*ray);
+        return unbounded.check.passed ? unbounded : claims_.point(Status::check_failed);
+      }
+      if (!phases_.follow(*edge)) return claims_.point(Status::limit);
+      const Result reached = claims_.optimal();
+      Result next = tighten();
+      if (next.status == Status::unbounded || next.status == Status::limit) return next;
+      if (next.status == Status::optimal && is_better(next, best)) {
+        best = std::move(next);
+      } else if (reached.check.primal_violation <= kViolationLimit && is_better(reached, best)) {
+        return claims_.point(Status::check_failed);
+      } else {
+        break;
+      }
+    }
+    return best;
+  }
+
+  [[nodiscard]] bool is_better(const Result& first, const Result& second) const {
+    const double fall =
+        std::copysign(1.0, program_.objective_unit) * (second.objective - first.objective);
+    return fall > kGapLimit / 2 * (1 + std::abs(second.objective - program_.constant));
+  }
+
+  // The way to a ray can lead so far out that no point there passes. With no costs, it stays near.
+  Result restart_for_a_point() {
+    vertex_.restart();
+    is_computed_ = false;
+    return tighten();
   }
 
   // Takes turns of the two methods until the unperturbed program is solved to the tolerance. Unless

@@ -5,6 +5,9 @@
 
 namespace pivotry::lp {
 
+/// A variable stands at zero only if it has no bound nearer than this.
+inline constexpr double kLeastBoundLeftOut = 1e5;
+
 /// Solves the model as it is, with no presolve. The time limit counts from `start`. Call it inside
 /// backend.run().
 Result run_simplex(Context& context, const Given& given, const Options& options,

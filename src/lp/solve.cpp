@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdint>
 #include <optional>
 #include <utility>
 
@@ -77,11 +78,10 @@ Result solve_with_presolve(Context& context, const Given& given, BasisForm form,
   }
   // A run from the restored basis refines the values and proves them. It seldom has to pivot, so
   // it is not worth an inverse or a visit to the GPU.
-  const bool stays_dense = form == BasisForm::dense && context.device() == Device::cpu();
-  Result result =
-      runs.run(given, stays_dense ? form : BasisForm::sparse, std::move(restored->basis));
+  Result result = runs.run(given, BasisForm::sparse, std::move(restored->basis));
   if (result.status == Status::check_failed) return runs.run(given, form);
-  result.basis_form = restored->basis_form;
+  if (form != BasisForm::automatic || restored->iterations > 0)
+    result.basis_form = restored->basis_form;
   return result;
 }
 
@@ -95,7 +95,9 @@ Result solve(Context& context, const Model& model, const Options& options, const
     const Given given(backend, model);
     require_valid(given, options);
     const bool is_cold = options.start.columns.empty() && options.start.rows.empty();
-    if (options.presolve && is_cold && presolve::suits(given)) {
+    // A context's limit is on its own device.
+    const std::size_t room = context.device().is_cuda() ? SIZE_MAX : backend.allowed_bytes();
+    if (options.presolve && is_cold && presolve::suits(given, room)) {
       Runs runs(context, options, tuning, start);
       result = solve_with_presolve(context, given, options.basis_form, runs);
     } else {

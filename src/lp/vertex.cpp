@@ -57,7 +57,16 @@ void Vertex::invert() {
   updates_ = 0;
 }
 
+void Vertex::restart() {
+  for (int j = 0; j < state_.variables; ++j) {
+    state_.place[j] = j < program_.columns() ? Place::at_zero : Place::basic;
+    state_.settle(j);
+  }
+  invert();
+}
+
 void Vertex::repair(double threshold) {
+  ++repairs_;
   std::vector<bool> basic(state_.variables);
   for (int j = 0; j < state_.variables; ++j) basic[j] = state_.place[j] == Place::basic;
   repair_basis(program_.matrix.view(), threshold, basic);

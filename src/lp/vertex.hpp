@@ -25,6 +25,10 @@ class Vertex {
 
   /// Inverts afresh. Columns that make the basis singular give way to logicals.
   void invert();
+  /// How often that has happened.
+  [[nodiscard]] int repairs() const { return repairs_; }
+  /// Goes back to the logicals, and inverts.
+  void restart();
   [[nodiscard]] bool is_fresh() const { return updates_ == 0; }
   Run iterate(Method method, Rules rules);
 
@@ -53,6 +57,7 @@ class Vertex {
   std::unique_ptr<std::byte[]> block_;
   State state_;
   Index updates_ = 0;
+  int repairs_ = 0;
 };
 
 }  // namespace pivotry::lp

@@ -5,6 +5,7 @@ pivotry_add_test(lp_tests
   check_test.cpp
   classics_test.cpp
   factors_test.cpp
+  far_out_test.cpp
   fixture.cpp
   given_test.cpp
   known.cpp

@@ -3,23 +3,11 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/host_memory.hpp"
 #include "lp/presolve/numbers.hpp"
 
 namespace pivotry::lp::presolve {
-namespace {
-
-// For the whole presolve: an entry is held twice, with room to move, and again in the reduced
-// model. A line has bounds, a cost, an activity and a step or two of the history.
-void require_room(const ColumnsView& a) {
-  const double bytes = 80 * static_cast<double>(a.entries()) + 250.0 * (a.rows + a.columns);
-  core::require_host_memory("presolving the model", bytes);
-}
-
-}  // namespace
 
 Matrix::Matrix(const ColumnsView& a) : columns_(a.columns), lines_left_(a.columns + a.rows) {
-  require_room(a);
   lines_.resize(lines_left_);
   is_present_.resize(lines_left_, 1);
   positions_.resize(lines_left_);

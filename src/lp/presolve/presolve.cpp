@@ -4,25 +4,37 @@
 #include <cmath>
 #include <functional>
 
+#include "core/host_memory.hpp"
 #include "core/staging.hpp"
 #include "lp/crossovers.hpp"
 #include "lp/presolve/reductions.hpp"
+#include "lp/simplex.hpp"
 
 namespace pivotry::lp::presolve {
 namespace {
 
 constexpr double kLeastShareRemoved = 0.05;
 
-bool has_at_most(Index nonzeros, const SparseView& a) {
-  return std::ssize(a.values) <= nonzeros;
+// Any count above `most` may stand for a larger one.
+Index count_nonzeros(const SparseView& a, Index /*most*/) {
+  return std::ssize(a.values);
 }
 
-bool has_at_most(Index nonzeros, const MatrixView<const double>& a) {
+Index count_nonzeros(const MatrixView<const double>& a, Index most) {
   const core::Block<const double> stored = core::operand_of(a).stored;
-  for (Index line = 0; line < stored.rows && nonzeros >= 0; ++line) {
-    for (Index at = 0; at < stored.columns; ++at) nonzeros -= Index{stored(line, at) != 0};
+  Index count = 0;
+  for (Index line = 0; line < stored.rows && count <= most; ++line) {
+    for (Index at = 0; at < stored.columns; ++at) count += Index{stored(line, at) != 0};
   }
-  return nonzeros >= 0;
+  return count;
+}
+
+// An entry is held twice, with room to move, and again in the reduced model. A line has bounds, a
+// cost, an activity and a step or two of the history.
+bool fits(const Given& given, Index nonzeros, std::size_t room) {
+  const auto bytes =
+      static_cast<std::size_t>(80 * nonzeros + 250 * (given.rows() + given.columns()));
+  return bytes <= room && core::host_has_room(static_cast<double>(bytes));
 }
 
 // A row costs the simplex method about as much as several entries do.
@@ -45,11 +57,13 @@ double objective_at(const Model& model, std::span<const double> x) {
 
 }  // namespace
 
-bool suits(const Given& given) {
+bool suits(const Given& given, std::size_t room) {
   constexpr Index kTiny = 100;
   const Model& model = given.model();
   const Index most = std::max(kTiny, most_sparse_entries(given.rows(), given.columns()));
-  return std::visit([&](const auto& a) { return has_at_most(most, a); }, model.matrix) &&
+  const Index nonzeros =
+      std::visit([&](const auto& a) { return count_nonzeros(a, most); }, model.matrix);
+  return nonzeros <= most && fits(given, nonzeros, room) &&
          std::ranges::equal(model.column_lower, model.column_upper, std::less_equal{}) &&
          std::ranges::equal(model.row_lower, model.row_upper, std::less_equal{});
 }
@@ -116,6 +130,15 @@ Solution Presolved::restore(const Solution& reduced) const {
   spread(reduced.x, reduced.activities, 1, point.values);
   spread(reduced.reduced_costs, reduced.duals, problem_.sign(), point.multipliers);
   postsolve(problem_, Meaning::solution, point);
+
+  // A far bound that a reduction made may have been left out, where the model's own is near.
+  const Model& model = given_.model();
+  for (Index j = 0; j < std::ssize(point.places); ++j) {
+    const Bounds own = j < n ? Bounds{model.column_lower[j], model.column_upper[j]}
+                             : Bounds{model.row_lower[j - n], model.row_upper[j - n]};
+    const bool has_near = std::abs(own.at(own.rest())) < kLeastBoundLeftOut;
+    if (point.places[j] == Place::at_zero && has_near) point.places[j] = own.rest();
+  }
 
   Solution solution{.status = reduced.status};
   solution.basis.columns.assign(point.places.begin(), point.places.begin() + n);

@@ -9,13 +9,13 @@
 
 namespace pivotry::lp::presolve {
 
-/// Whether the model is sparse or tiny, and has no crossed bounds. Of a dense matrix it reads about
-/// a fifth.
-[[nodiscard]] bool suits(const Given& given);
+/// Whether the model is sparse or tiny, has no crossed bounds, and can be presolved in `room`
+/// bytes. Of a dense matrix it reads about a fifth.
+[[nodiscard]] bool suits(const Given& given, std::size_t room);
 
 class Presolved {
  public:
-  /// No bounds may be crossed. It borrows `given`. Throws MemoryError if there is no room.
+  /// No bounds may be crossed. It borrows `given`.
   explicit Presolved(const Given& given);
 
   /// Whether enough has gone to repay a second run of the simplex method, and nothing overflowed.

@@ -7,7 +7,7 @@ namespace pivotry::lp::presolve {
 namespace {
 
 // The pivot of a doubleton is at least this share of the other coefficient.
-constexpr double kPivotThreshold = 1e-3;
+constexpr double kLeastDoubletonPivot = 1e-3;
 
 // The shorter column goes, since its entries move to the other.
 void eliminate_doubleton(Problem& problem, int row) {
@@ -15,7 +15,7 @@ void eliminate_doubleton(Problem& problem, int row) {
   Entry gone = a[row][0];
   Entry kept = a[row][1];
   if (a.size(gone.index) > a.size(kept.index)) std::swap(gone, kept);
-  if (std::abs(gone.value) < kPivotThreshold * std::abs(kept.value)) std::swap(gone, kept);
+  if (std::abs(gone.value) < kLeastDoubletonPivot * std::abs(kept.value)) std::swap(gone, kept);
   if (problem.pass_bounds({gone.index, kept.index, gone.value, kept.value, row})) {
     problem.substitute(row, gone.index, gone.value);
   }

@@ -7,7 +7,7 @@ namespace pivotry::lp::sparse {
 namespace {
 
 // The iterations take a smaller entry for the rounding error of a zero.
-constexpr double kNegligible = 1e-14;
+constexpr double kDropped = 1e-14;
 constexpr int kMostUpdates = 1000;
 
 }  // namespace
@@ -91,20 +91,19 @@ void Factors::solve_transposed(std::span<double> v) {
 void Factors::solve_row(int position, Shortlist<Entry>& row) {
   leaving_slot_ = slot_of_position_[position];
   single_.add(leaving_slot_, 1);
-  upper_.solve_up(single_, kNegligible);
+  upper_.solve_up(single_, kDropped);
   const double scale = slots_[leaving_slot_].scale;
   row_weights_.refill([&](auto offer) {
     single_.for_each(size_, [&](int slot, double& value) {
-      const bool counts = (int{std::abs(value) > kNegligible} & int{slots_[slot].scale != 0}) != 0;
+      const bool counts = (int{std::abs(value) > kDropped} & int{slots_[slot].scale != 0}) != 0;
       offer({slot, value}, counts);
       value = value * scale * counts;
     });
   });
-  lower_.solve_down(single_, kNegligible);
+  lower_.solve_down(single_, kDropped);
   row.refill([&](auto offer) {
     single_.drain(size_, [&](int slot, double value) {
-      offer({row_at_[slot], value},
-            (int{std::abs(value) > kNegligible} & int{slot < a_.rows}) != 0);
+      offer({row_at_[slot], value}, (int{std::abs(value) > kDropped} & int{slot < a_.rows}) != 0);
     });
   });
 }
@@ -112,30 +111,30 @@ void Factors::solve_row(int position, Shortlist<Entry>& row) {
 void Factors::solve_column(int j, std::span<const Entry> row, Shortlist<ColumnEntry>& column) {
   add_column(j, Pair{1, 0}, pair_);
   for (const auto [i, value] : row) pair_.add(slot_of_row_[i], Pair{0, value});
-  lower_.solve_up(pair_, kNegligible);
+  lower_.solve_up(pair_, kDropped);
   spike_.refill([&](auto offer) {
     pair_.for_each(size_, [&](int slot, Pair values) {
       offer({slot, values[0]},
-            (int{std::abs(values[0]) > kNegligible} & int{slots_[slot].scale != 0}) != 0);
+            (int{std::abs(values[0]) > kDropped} & int{slots_[slot].scale != 0}) != 0);
     });
   });
-  upper_.solve_down(pair_, kNegligible);
+  upper_.solve_down(pair_, kDropped);
   column.refill([&](auto offer) {
     pair_.drain(size_, [&](int slot, Pair values) {
       values *= slots_[slot].scale;
-      offer({slots_[slot].position, values[0], values[1]}, std::abs(values[0]) > kNegligible);
+      offer({slots_[slot].position, values[0], values[1]}, std::abs(values[0]) > kDropped);
     });
   });
 }
 
 void Factors::solve_sum(std::span<const Entry> terms, Shortlist<Entry>& sum) {
   for (const auto [j, factor] : terms) add_column(j, factor, single_);
-  lower_.solve_up(single_, kNegligible);
-  upper_.solve_down(single_, kNegligible);
+  lower_.solve_up(single_, kDropped);
+  upper_.solve_down(single_, kDropped);
   sum.refill([&](auto offer) {
     single_.drain(size_, [&](int slot, double value) {
       value *= slots_[slot].scale;
-      offer({slots_[slot].position, value}, std::abs(value) > kNegligible);
+      offer({slots_[slot].position, value}, std::abs(value) > kDropped);
     });
   });
 }

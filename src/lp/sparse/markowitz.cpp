@@ -198,21 +198,22 @@ void Markowitz::update_column(int column, double factor) {
 
 // The shortest columns go first.
 void Markowitz::finish_densely(double smallest_pivot, Lu& lu) {
-  std::vector<int> rows;
+  std::vector<int> names;
+  std::vector<int> dense_row(row_names_.size());
   for (int row = 0; row < std::ssize(row_names_); ++row) {
-    row_numbers_[row] = static_cast<int>(rows.size());
-    if (rows_.size(row) > 0) rows.push_back(row_names_[row]);
+    dense_row[row] = static_cast<int>(names.size());
+    if (rows_.size(row) > 0) names.push_back(row_names_[row]);
   }
-  const int height = static_cast<int>(rows.size());
-  DenseRemainder remainder(std::move(rows), smallest_pivot);
+  const int height = static_cast<int>(names.size());
+  DenseRemainder remainder(std::move(names), smallest_pivot, lu);
   for (int count = 1; count <= height; ++count) {
     for (int column = columns_by_count_.first(count); column >= 0;
          column = columns_by_count_.next(column)) {
-      const std::span<double> entries = remainder.blank_column();
-      for (const auto [row, value] : columns_[column]) entries[row_numbers_[row]] = value;
-      remainder.eliminate(column_names_[column], lu);
+      const std::span<double> entries = remainder.add_column(column_names_[column]);
+      for (const auto [row, value] : columns_[column]) entries[dense_row[row]] = value;
     }
   }
+  remainder.finish();
 }
 
 }  // namespace pivotry::lp::sparse
