@@ -104,16 +104,15 @@ class Iterations {
 
   // One that won by an estimate far below its weight stands again.
   PIVOTRY_HOST_DEVICE Rank winner_by_true_weight() {
-    Rank winner = machine_.winner();
     if constexpr (Machine::kEstimatesWeights) {
-      for (; winner != kNobody; winner = machine_.winner()) {
+      for (Rank winner = machine_.winner(); winner != kNobody; winner = machine_.winner()) {
         const int position = index_of(winner);
         const double estimate = machine_.weight(position);
-        if (!(machine_.measure_weight(position) > 4 * estimate)) break;
+        if (!(machine_.measure_weight(position) > 4 * estimate)) return winner;
         nominate_to_leave(position, machine_.weight(position));
       }
     }
-    return winner;
+    return machine_.winner();
   }
 
   PIVOTRY_HOST_DEVICE void nominate_to_enter(int j) {

@@ -76,8 +76,11 @@ class MovingSteps final : public Steps {
 
   // The caller is inside its own context's run() already.
   void on(Context& context, const core::Backend::Work& work) const {
-    if (&context == &home_) return work();
-    core::Backend::of(context).run(work);
+    if (&context == &home_) {
+      work();
+    } else {
+      core::Backend::of(context).run(work);
+    }
   }
 
   void tally(const State& state, int iterations, Index work_before) {

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/blas_runtime.hpp"
 #include "core/block.hpp"
 #include "lp/sparse/lu.hpp"
 
@@ -26,6 +27,8 @@ class DenseRemainder {
   void apply(core::Range pivots, Index end, double* column);
   void pivot(Index waiting);
 
+  /// The products are too short, and too far apart, to repay waking other threads.
+  core::ThreadScope one_thread_{1};
   std::vector<int> row_names_;
   double smallest_pivot_;
   Lu& lu_;
