@@ -77,7 +77,7 @@ void iterations(benchmark::State& state, Size size, int bits) {
   core::Backend& backend = core::Backend::of(context);
   backend.run([&] {
     const Index words = bits / gf2::kWordBits;
-    const gf2::Prepared a(backend, pattern, words, {});
+    const gf2::Prepared a(backend, pattern, {words}, {});
     gf2::Lanczos lanczos(backend, std::array{&a}, words, gf2::RandomWords(1));
     fight(state, {[] {},
                   [&] {

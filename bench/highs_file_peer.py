@@ -42,7 +42,8 @@ def read(path: str) -> highspy.HighsLp:
     reader = new_solver()
     if reader.readModel(path) == highspy.HighsStatus.kError:
         sys.exit(f"HiGHS could not read {path}")
-    return reader.getLp()
+    model: highspy.HighsLp = reader.getLp()
+    return model
 
 
 def solve(model: highspy.HighsLp) -> Run:

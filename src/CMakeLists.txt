@@ -33,12 +33,15 @@ add_library(pivotry_library ${linkage}
   gf2/cpu/sweep.cpp
   gf2/echelon.cpp
   gf2/harvest.cpp
+  gf2/job.cpp
   gf2/lanczos.cpp
+  gf2/lanczos_search.cpp
   gf2/matrix.cpp
   gf2/mixing.cpp
   gf2/nullspace.cpp
   gf2/prepared.cpp
   gf2/slices.cpp
+  gf2/team.cpp
   lp/check.cpp
   lp/check_figures.cpp
   lp/check_matrix.cpp

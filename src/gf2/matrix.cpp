@@ -86,8 +86,8 @@ std::shared_ptr<const Prepared> Prepared::share(Context& context, const SparsePa
   std::unique_ptr<const Prepared> prepared;
   backend.run([&] {
     core::require_valid(pattern);
-    prepared =
-        std::make_unique<Prepared>(backend, pattern, options.block_bits / kWordBits, Tuning());
+    prepared = std::make_unique<Prepared>(backend, pattern, Purpose{options.block_bits / kWordBits},
+                                          Tuning());
   });
   return {prepared.release(), [owner = backend.shared_from_this()](const Prepared* last) {
             owner->finish_enqueued();

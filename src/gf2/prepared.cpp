@@ -58,11 +58,11 @@ std::unique_ptr<Steps> make_steps(core::Backend& backend) {
   return core::dispatch(backend, make_cpu_steps, [](auto& gpu) { return make_cuda_steps(gpu); });
 }
 
-Prepared::Prepared(core::Backend& backend, const SparsePattern& pattern, Index words,
-                   const Tuning& tuning, double spare_bytes)
+Prepared::Prepared(core::Backend& backend, const SparsePattern& pattern, const Purpose& purpose,
+                   const Tuning& tuning)
     : device_(backend.device()), rows_(pattern.rows), columns_(pattern.columns) {
   const core::Lines given = core::Lines::of(pattern);
-  Packing packing = make_steps(backend)->packing(given.entries(), words);
+  Packing packing = make_steps(backend)->packing(given.entries(), purpose.words);
   if (tuning.repack) tuning.repack(packing);
 
   const core::Transposition other(given);
@@ -73,10 +73,11 @@ Prepared::Prepared(core::Backend& backend, const SparsePattern& pattern, Index w
   const Index dense_words = core::divide_up(dense_count_, kWordBits);
 
   const Index light_entries = given.entries() - heavy.entries;
-  backend.require_memory(fmt::format("a {} by {} matrix over GF(2)", rows_, columns_),
-                         slices_bytes(rows, light_entries, packing.slicing) +
-                             slices_bytes(columns, light_entries, packing.slicing) +
-                             8 * static_cast<double>(columns_ * dense_words) + spare_bytes);
+  backend.require_memory(
+      fmt::format("a {} by {} matrix over GF(2)", rows_, columns_),
+      slices_bytes(rows, light_entries, packing.slicing) +
+          (purpose.transposed_too ? slices_bytes(columns, light_entries, packing.slicing) : 0) +
+          8 * static_cast<double>(columns_ * dense_words) + purpose.spare_bytes);
 
   std::vector<std::uint16_t> marks;
   if (dense_count_ > 0) {
@@ -88,7 +89,8 @@ Prepared::Prepared(core::Backend& backend, const SparsePattern& pattern, Index w
     dense_ = {backend, pack_dense(columns, marks, dense_words)};
   }
   by_rows_ = make_slices(backend, rows, {.lines = marks}, packing.slicing);
-  by_columns_ = make_slices(backend, columns, {.indices = marks}, packing.slicing);
+  if (purpose.transposed_too)
+    by_columns_ = make_slices(backend, columns, {.indices = marks}, packing.slicing);
 }
 
 ConstWords Prepared::dense() const {

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "core/buffer.hpp"
+#include "gf2/team.hpp"
 #include "gf2/tuning.hpp"
 
 namespace pivotry::gf2 {
@@ -13,11 +14,11 @@ namespace pivotry::gf2 {
 /// Throws UsageError unless a block can have this many bits.
 void require_block_width(int bits);
 
-class Prepared {
+class Prepared final : public Operator {
  public:
-  /// The pattern is valid. `spare_bytes` are what the job needs beside the matrix.
-  Prepared(core::Backend& backend, const SparsePattern& pattern, Index words, const Tuning& tuning,
-           double spare_bytes = 0);
+  /// The pattern is valid.
+  Prepared(core::Backend& backend, const SparsePattern& pattern, const Purpose& purpose,
+           const Tuning& tuning);
 
   /// What a public Matrix holds.
   [[nodiscard]] static std::shared_ptr<const Prepared> share(Context& context,
@@ -26,13 +27,11 @@ class Prepared {
   [[nodiscard]] static const Prepared& of(const Matrix& matrix);
 
   [[nodiscard]] Device device() const { return device_; }
-  [[nodiscard]] Index rows() const { return rows_; }
-  [[nodiscard]] Index columns() const { return columns_; }
+  [[nodiscard]] Index rows() const override { return rows_; }
+  [[nodiscard]] Index columns() const override { return columns_; }
 
-  /// y = A·x
-  void multiply(Steps& steps, ConstWords x, Words y) const;
-  /// y = Aᵀ·x
-  void multiply_transposed(Steps& steps, ConstWords x, Words y) const;
+  void multiply(Steps& steps, ConstWords x, Words y) const override;
+  void multiply_transposed(Steps& steps, ConstWords x, Words y) const override;
 
  private:
   [[nodiscard]] ConstWords dense() const;

@@ -108,8 +108,9 @@ class Simplex {
       if (edge->leaving < 0) {
         const auto ray = claims_.ray(edge->entering);
         if (!ray) break;
-        Result unbounded = claims_.unbounded(*ray);
-        return unbounded.check.passed ? unbounded : claims_.point(Status::check_failed);
+        best = claims_.unbounded(*ray);
+        if (!best.check.passed) best = claims_.point(Status::check_failed);
+        break;
       }
       if (!phases_.follow(*edge)) return claims_.point(Status::limit);
       const Result reached = claims_.optimal();

@@ -19,7 +19,7 @@ class BitProducts : public OnTarget {
   static void expect_products(const SparsePattern& a, const gf2::Tuning& tuning) {
     core::Backend& backend = core::Backend::of(context());
     backend.run([&] {
-      const gf2::Prepared prepared(backend, a, 4, tuning);
+      const gf2::Prepared prepared(backend, a, {4}, tuning);
       const auto steps = gf2::make_steps(backend);
       for (const Index words : {1, 2, 4, 8}) {
         const std::vector<Word> by_column = random_words(a.columns * words, 1);

@@ -98,48 +98,52 @@ double Markowitz::largest_in(int column) {
   return largest_[column];
 }
 
+Index Markowitz::fill_of(int row, int column) const {
+  return Index{rows_.size(row) - 1} * (columns_.size(column) - 1);
+}
+
+void Markowitz::consider(const Element& element, const Pivoting& pivoting, Choice& best) {
+  const Index fill = fill_of(element.row, element.column);
+  const double size = std::abs(element.value);
+  if (fill > best.fill || (fill == best.fill && size <= std::abs(best.pivot.value))) return;
+  if (size < pivoting.smallest_pivot) return;
+  if (fill > 0 && size < pivoting.threshold * largest_in(element.column)) return;
+  best = {element, fill};
+}
+
+// A value takes a search of its column, so only those that would fill less are looked up.
+void Markowitz::consider_row(int row, const Pivoting& pivoting, Choice& best) {
+  for (const int column : rows_[row]) {
+    if (fill_of(row, column) >= best.fill) continue;
+    consider({row, column, entry_in(columns_[column], row).value}, pivoting, best);
+  }
+}
+
 // Its row is −1 if every entry is too small.
 Element Markowitz::find_pivot(const Pivoting& pivoting, Index& work) {
-  Element best{-1, -1, 0};
-  Index least_fill = std::numeric_limits<Index>::max();
-  const auto fill_of = [&](int row, int column) {
-    return Index{rows_.size(row) - 1} * (columns_.size(column) - 1);
-  };
-  const auto consider = [&](const Element& element, Index fill) {
-    const double size = std::abs(element.value);
-    if (fill == least_fill && size <= std::abs(best.value)) return;
-    if (size < pivoting.smallest_pivot) return;
-    if (fill > 0 && size < pivoting.threshold * largest_in(element.column)) return;
-    best = element;
-    least_fill = fill;
-  };
+  Choice best{{-1, -1, 0}, std::numeric_limits<Index>::max()};
   int searched = 0;
   // Lines shorter than `count` have been searched, so no other entry fills less than (count − 1)².
   const auto is_enough = [&](Index count) {
     work += 2 * count;
-    return best.row >= 0 &&
-           (++searched == kLinesSearched || least_fill <= (count - 1) * (count - 1));
+    if (best.pivot.row < 0) return false;
+    return ++searched == kLinesSearched || best.fill <= (count - 1) * (count - 1);
   };
 
   const auto longest = static_cast<int>(std::max(row_names_.size(), column_names_.size()));
   for (int count = 1; count <= longest; ++count) {
     for (int column = columns_by_count_.first(count); column >= 0;
          column = columns_by_count_.next(column)) {
-      for (const auto [row, value] : columns_[column]) {
-        const Index fill = fill_of(row, column);
-        if (fill <= least_fill) consider({row, column, value}, fill);
-      }
-      if (is_enough(count)) return best;
+      for (const auto [row, value] : columns_[column])
+        consider({row, column, value}, pivoting, best);
+      if (is_enough(count)) return best.pivot;
     }
     for (int row = rows_by_count_.first(count); row >= 0; row = rows_by_count_.next(row)) {
-      for (const int column : rows_[row]) {
-        const Index fill = fill_of(row, column);
-        if (fill < least_fill) consider({row, column, entry_in(columns_[column], row).value}, fill);
-      }
-      if (is_enough(count)) return best;
+      consider_row(row, pivoting, best);
+      if (is_enough(count)) return best.pivot;
     }
   }
-  return best;
+  return best.pivot;
 }
 
 void Markowitz::pivot_on(const Element& pivot, Lu& lu) {

@@ -63,6 +63,14 @@ class Markowitz {
   void eliminate(const Pivoting& pivoting, Lu& lu);
 
  private:
+  struct Choice {
+    Element pivot;
+    Index fill;
+  };
+
+  [[nodiscard]] Index fill_of(int row, int column) const;
+  void consider(const Element& element, const Pivoting& pivoting, Choice& best);
+  void consider_row(int row, const Pivoting& pivoting, Choice& best);
   [[nodiscard]] Element find_pivot(const Pivoting& pivoting, Index& work);
   [[nodiscard]] double largest_in(int column);
   void pivot_on(const Element& pivot, Lu& lu);

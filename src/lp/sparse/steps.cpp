@@ -22,7 +22,7 @@ RequireRoom room_for(const core::Backend& backend, const ColumnsView& a) {
       fmt::format("solving a linear program of {} rows and {} columns", a.rows, a.columns);
   // Pricing has a copy of A. A factor's entry is in the elimination, and in both its lines.
   const double fixed = 400.0 * a.rows + 50.0 * a.columns + 20 * static_cast<double>(a.entries());
-  const auto require_room = [&backend, what, fixed](double factor_entries) {
+  RequireRoom require_room = [&backend, what, fixed](double factor_entries) {
     const double bytes = fixed + 100 * factor_entries;
     // A context's limit is on its own device.
     if (backend.device().is_cuda()) {

@@ -1,0 +1,37 @@
+#include "gf2/job.hpp"
+
+#include <algorithm>
+
+namespace pivotry::gf2 {
+
+Index Pace::start_batch(Index most) {
+  batch_start_ = Clock::now();
+  return batch_ = std::clamp<Index>(most, 1, batch_);
+}
+
+Pace::Verdict Pace::end_batch(double fraction) {
+  constexpr Index kWasQuick = 1;
+  constexpr Index kCancels = 2;
+  constexpr Index kSaves = 4;
+  const auto seconds_since = [](Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+  };
+  Index news = 0;
+  if (job_.team.is_leader()) {
+    const NullspaceOptions& options = job_.options;
+    if (seconds_since(batch_start_) < job_.tuning.batch_seconds / 2) news |= kWasQuick;
+    if (options.progress && !options.progress(fraction)) news |= kCancels;
+    const bool is_due = (news & kCancels) != 0 || seconds_since(saved_) >= options.save_seconds;
+    if (options.save && is_due) news |= kSaves;
+  }
+  news = job_.team.announce(news);
+  if ((news & kWasQuick) != 0) batch_ *= 2;
+  return {(news & kSaves) != 0, (news & kCancels) != 0};
+}
+
+void Pace::save(std::span<const Word> checkpoint) {
+  if (job_.team.is_leader() && job_.options.save) job_.options.save(std::as_bytes(checkpoint));
+  saved_ = Clock::now();
+}
+
+}  // namespace pivotry::gf2

@@ -1,0 +1,51 @@
+// A search for null vectors, as either method is given it.
+#pragma once
+
+#include <chrono>
+
+#include "gf2/team.hpp"
+#include "gf2/tuning.hpp"
+
+namespace pivotry::gf2 {
+
+struct Job {
+  core::Backend& backend;
+  Team& team;
+  /// It has the whole matrix's shape and numbering, and the entries of this process's block alone.
+  const SparsePattern& pattern;
+  /// Only the leader's callbacks and checkpoints count. The rest is the same for all.
+  const NullspaceOptions& options;
+  const Tuning& tuning;
+};
+
+/// The vectors, which are not yet checked, and their count and status are the leader's alone.
+[[nodiscard]] NullspaceResult search_by_lanczos(const Job& job);
+[[nodiscard]] NullspaceResult search_by_wiedemann(const Job& job);
+
+/// Cuts a long iteration into batches, and decides between them by the leader's clock and callback.
+class Pace {
+ public:
+  struct Verdict {
+    bool saves;
+    bool is_cancelled;
+  };
+
+  explicit Pace(const Job& job) : job_(job) {}
+
+  /// The size of the next batch, which is timed from now.
+  [[nodiscard]] Index start_batch(Index most);
+  /// Call it once the device has finished the batch. It reports the progress.
+  [[nodiscard]] Verdict end_batch(double fraction);
+  /// Gives the leader's checkpoint to the caller.
+  void save(std::span<const Word> checkpoint);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const Job& job_;
+  Index batch_ = 1;
+  Clock::time_point batch_start_;
+  Clock::time_point saved_ = Clock::now();
+};
+
+}  // namespace pivotry::gf2
