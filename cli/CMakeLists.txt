@@ -6,6 +6,7 @@ find_package(Threads REQUIRED)
 add_library(pivotry_cli_support STATIC
   checkpoint_file.cpp
   command.cpp
+  gathered_files.cpp
   iteration_log.cpp
   json.cpp
   json_members.cpp

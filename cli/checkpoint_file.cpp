@@ -52,6 +52,10 @@ void CheckpointFile::save(std::span<const std::byte> bytes, Report& report) {
   }
 }
 
+void CheckpointFile::require_saved() const {
+  if (last_save_failed_) throw OutputError("the finished sequence could not be saved in " + name());
+}
+
 std::string CheckpointFile::advice() const {
   if (!has_saved_ && found_.size() == 0) return "no checkpoint was saved";
   return fmt::format("the same command goes on from the {}checkpoint in {}",

@@ -24,6 +24,9 @@ class CheckpointFile {
   /// well and an earlier checkpoint is still there.
   void save(std::span<const std::byte> bytes, Report& report);
 
+  /// For a run whose result is the checkpoint. Throws OutputError if the last save failed.
+  void require_saved() const;
+
   /// For a run that stopped early: what there is to go on from.
   [[nodiscard]] std::string advice() const;
 

@@ -7,6 +7,7 @@
 
 #include "checkpoint_file.hpp"
 #include "command.hpp"
+#include "gathered_files.hpp"
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "matrix_files.hpp"
@@ -18,9 +19,18 @@
 namespace pivotry::cli {
 namespace {
 
-void require_lanczos(const std::string& method) {
-  if (method == "wiedemann") throw UsageError("wiedemann is not built yet; use lanczos");
-  if (method != "lanczos") throw UsageError(fmt::format("expected lanczos, not '{}'", method));
+gf2::Method parse_method(const std::string& text) {
+  for (const gf2::Method method : {gf2::Method::lanczos, gf2::Method::wiedemann}) {
+    if (text == to_string(method)) return method;
+  }
+  throw UsageError(fmt::format("expected lanczos or wiedemann, not '{}'", text));
+}
+
+int parse_sequence_number(const std::string& text, int least) {
+  constexpr int kMost = 1000;
+  const Index number = parse_count(text);
+  if (number >= least && number <= kMost) return static_cast<int>(number);
+  throw UsageError(fmt::format("expected a number from {} to {}, not '{}'", least, kMost, text));
 }
 
 RepaysGpu repays_gpu(const SparsePattern& a) {
@@ -57,20 +67,28 @@ std::string format_bits(const io::WordBlock& block) {
   return text;
 }
 
+std::string describe_method(const gf2::NullspaceResult& result) {
+  const std::string iterations = io::count_of(result.iterations, "iteration", "iterations");
+  const std::string runs = io::count_of(std::max(result.runs, 1), "run", "runs");
+  if (result.sequences > 0) {
+    return fmt::format("wiedemann, {} of {} bits, {} in {}",
+                       io::count_of(result.sequences, "sequence", "sequences"), result.block_bits,
+                       iterations, runs);
+  }
+  if (result.runs == 0) return "elimination";
+  return fmt::format("lanczos, {} bits wide, {} in {}", result.block_bits, iterations, runs);
+}
+
 void report_result(const gf2::NullspaceResult& result, const SparseInput& a, Report& report) {
   report.fields = {{"dependencies", Index{result.count}},
                    {"iterations", result.iterations},
                    {"runs", Index{result.runs}},
                    {"block_bits", Index{result.block_bits}},
                    {"complete", result.complete}};
-  const std::string method =
-      result.runs == 0 ? "elimination"
-                       : fmt::format("lanczos, {} bits wide, {} in {}", result.block_bits,
-                                     io::count_of(result.iterations, "iteration", "iterations"),
-                                     io::count_of(result.runs, "run", "runs"));
-  report.summary = {{"matrix", a.describe()},
-                    {"method", method},
-                    {"found", io::count_of(result.count, "dependency", "dependencies")}};
+  if (result.sequences > 0) report.fields.push_back({"sequences", Index{result.sequences}});
+  report.summary = {{"matrix", a.describe()}, {"method", describe_method(result)}};
+  if (result.status == Status::limit) return;
+  report.summary.push_back({"found", io::count_of(result.count, "dependency", "dependencies")});
 
   if (result.status == Status::no_dependency) {
     report.no_answer(
@@ -103,36 +121,61 @@ class Nullspace final : public Command {
     output.help =
         "Write the vectors: .npy of uint64, .mtx, .csv or .txt, and under any other name the bare "
         "words of msieve's .dep and CADO-NFS's W";
-    return {.name = "nullspace",
-            .summary = "Find 64 null vectors of a sparse matrix over GF(2)",
-            .example = "pivotry nullspace msieve.dat.mat -o msieve.dat.dep --checkpoint run.ckpt",
-            .arguments = {
-                sparse_argument(path_),
-                std::move(output),
-                {"--method", "lanczos", "Block Lanczos, the default", require_lanczos},
-                seed_argument("the choice of vectors", seed_),
-                {"--block-bits", "64|128|256|512",
-                 "The width of the iteration (default: by the matrix)",
-                 [this](const std::string& text) { block_bits_ = parse_block_bits(text); }},
-                {"--checkpoint", "FILE", "Save the run here, and resume it if the file exists",
-                 [this](const std::string& text) { checkpoint_path_ = text; }},
-                {"--checkpoint-interval", "SECONDS", "The time between checkpoints (default 600)",
-                 [this](const std::string& text) { interval_ = parse_seconds(text); }}}};
+    return {
+        .name = "nullspace",
+        .summary = "Find 64 null vectors of a sparse matrix over GF(2)",
+        .example = "pivotry nullspace msieve.dat.mat -o msieve.dat.dep --checkpoint run.ckpt",
+        .arguments = {
+            sparse_argument(path_),
+            std::move(output),
+            {"--method", "lanczos|wiedemann", "Block Lanczos, the default, or block Wiedemann",
+             [this](const std::string& text) { method_ = parse_method(text); }},
+            seed_argument("the choice of vectors", seed_),
+            {"--block-bits", "64|128|256|512",
+             "The width of the iteration (default: by the matrix)",
+             [this](const std::string& text) { block_bits_ = parse_block_bits(text); }},
+            {"--checkpoint", "FILE", "Save the run here, and resume it if the file exists",
+             [this](const std::string& text) { checkpoint_path_ = text; }},
+            {"--checkpoint-interval", "SECONDS", "The time between checkpoints (default 600)",
+             [this](const std::string& text) { interval_ = parse_seconds(text); }},
+            {"--sequences", "K", "Split Wiedemann's first stage into K independent sequences",
+             [this](const std::string& text) { sequences_ = parse_sequence_number(text, 1); }},
+            {"--sequence", "I", "Compute only sequence I, from 0, and leave it in the checkpoint",
+             [this](const std::string& text) { only_sequence_ = parse_sequence_number(text, 0); }},
+            {"--gather", "FOLDER", "Go on from the sequences in the folder's .ckpt files",
+             [this](const std::string& text) { gather_path_ = text; }}}};
   }
 
   void run(const Options& options, Report& report) const override {
     require_consistent_arguments(options);
     std::optional<CheckpointFile> checkpoint;
     if (checkpoint_path_) checkpoint.emplace(*checkpoint_path_, options, report);
+    std::optional<GatheredFiles> gathered;
+    if (gather_path_) gathered.emplace(*gather_path_, options);
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options, is_large(path_));
     const SparseInput a = read_sparse_input(path_, options);
 
     const bool resumed = checkpoint && !checkpoint->latest().empty();
-    const gf2::NullspaceResult result = checkpoint ? solve_with(*checkpoint, a, options, report)
-                                                   : solve(a, {}, nullptr, options, report);
+    gf2::NullspaceOptions request;
+    if (gathered) request.gathered = gathered->contents();
+    gf2::NullspaceResult result;
+    try {
+      result = checkpoint ? solve_with(*checkpoint, a, request, options, report)
+                          : solve(a, request, nullptr, options, report);
+    } catch (const InputError& error) {
+      if (gathered) gathered->name_culprit(error);
+      if (!resumed) throw;
+      throw InputError(fmt::format("{}: {}; to start afresh, name another file", checkpoint->name(),
+                                   error.what()));
+    }
     report_result(result, a, report);
     report.fields.push_back({"resumed", resumed});
     if (resumed) report.summary.push_back({"resumed", "from " + checkpoint->name()});
+    if (checkpoint && result.status == Status::limit) {
+      checkpoint->require_saved();
+      report.summary.push_back(
+          {"sequence", fmt::format("{} is complete in {}", only_sequence_, checkpoint->name())});
+    }
     if (result.status != Status::ok) return;
 
     const io::WordBlock block = block_of(result);
@@ -155,6 +198,13 @@ class Nullspace final : public Command {
     if (output) require_distinct("-o", *output, path_);
     if (interval_ && !checkpoint_path_)
       throw UsageError("--checkpoint-interval needs --checkpoint");
+    if ((sequences_ > 0 || only_sequence_ >= 0 || gather_path_) &&
+        method_ != gf2::Method::wiedemann) {
+      throw UsageError("--sequences, --sequence and --gather need --method wiedemann");
+    }
+    if (only_sequence_ >= 0 && (!checkpoint_path_ || output || gather_path_)) {
+      throw UsageError("--sequence needs --checkpoint for its result, and takes no -o or --gather");
+    }
     if (!checkpoint_path_) return;
     require_distinct("--checkpoint", *checkpoint_path_, path_);
     if (output && name_one_file(*output, *checkpoint_path_)) {
@@ -168,6 +218,9 @@ class Nullspace final : public Command {
                              Report& report) const {
     request.seed = seed_;
     request.block_bits = block_bits_;
+    request.method = method_;
+    request.sequences = sequences_;
+    request.only_sequence = only_sequence_;
     const Progress listener = request.progress;
     const SparsePattern pattern = a.kernel_pattern();
     gf2::NullspaceResult result;
@@ -191,8 +244,9 @@ class Nullspace final : public Command {
   }
 
   gf2::NullspaceResult solve_with(CheckpointFile& checkpoint, const SparseInput& a,
-                                  const Options& options, Report& report) const {
-    gf2::NullspaceOptions request{.resume = checkpoint.latest()};
+                                  gf2::NullspaceOptions request, const Options& options,
+                                  Report& report) const {
+    request.resume = checkpoint.latest();
     request.save = [&](std::span<const std::byte> bytes) { checkpoint.save(bytes, report); };
     request.save_seconds = interval_.value_or(request.save_seconds);
     // Progress shows that the library has accepted the checkpoint.
@@ -206,10 +260,6 @@ class Nullspace final : public Command {
       return solve(a, request, &checkpoint, options, report);
     } catch (const Cancelled& cancelled) {
       throw Error(fmt::format("{}; {}", cancelled.what(), checkpoint.advice()));
-    } catch (const InputError& error) {
-      if (request.resume.empty()) throw;
-      throw InputError(fmt::format("{}: {}; to start afresh, name another file", checkpoint.name(),
-                                   error.what()));
     }
   }
 
@@ -217,6 +267,10 @@ class Nullspace final : public Command {
   MatrixOutput output_;
   std::uint64_t seed_ = 0;
   int block_bits_ = 0;
+  gf2::Method method_ = gf2::Method::lanczos;
+  int sequences_ = 0;
+  int only_sequence_ = -1;
+  std::optional<std::string> gather_path_;
   std::optional<std::string> checkpoint_path_;
   std::optional<double> interval_;
 };

@@ -28,6 +28,7 @@ add_library(pivotry_library ${linkage}
   dense/solve.cpp
   gf2/check_nullspace.cpp
   gf2/checkpoint.cpp
+  gf2/checkpoint_words.cpp
   gf2/cpu/kernels.cpp
   gf2/cpu/steps.cpp
   gf2/cpu/sweep.cpp
@@ -42,6 +43,12 @@ add_library(pivotry_library ${linkage}
   gf2/prepared.cpp
   gf2/slices.cpp
   gf2/team.cpp
+  gf2/wiedemann/horner.cpp
+  gf2/wiedemann/krylov.cpp
+  gf2/wiedemann/run.cpp
+  gf2/wiedemann/search.cpp
+  gf2/wiedemann/square.cpp
+  gf2/wiedemann/state.cpp
   lp/check.cpp
   lp/check_figures.cpp
   lp/check_matrix.cpp

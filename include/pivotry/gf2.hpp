@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "pivotry/context.hpp"
@@ -52,6 +53,14 @@ void multiply(Context& context, const Matrix& a, MatrixView<const Word> x, Matri
 void multiply_transposed(Context& context, const Matrix& a, MatrixView<const Word> x,
                          MatrixView<Word> y);
 
+/// Block Lanczos is the faster. Block Wiedemann holds the matrix once, not twice, and much of its
+/// work can be split among separate jobs.
+enum class Method : std::uint8_t { lanczos, wiedemann };
+
+[[nodiscard]] constexpr std::string_view to_string(Method method) {
+  return method == Method::lanczos ? "lanczos" : "wiedemann";
+}
+
 struct NullspaceOptions {
   std::uint64_t seed = 0;
   /// The width of the iteration: 64, 128, 256 or 512. Zero takes the checkpoint's if there is
@@ -64,8 +73,19 @@ struct NullspaceOptions {
   std::function<void(std::span<const std::byte> checkpoint)> save = {};
   double save_seconds = 600;
   /// A checkpoint to go on from, made on any device. One that is damaged, or that belongs to
-  /// another matrix, seed or width, is refused with InputError.
+  /// another matrix, seed, width or method, is refused with InputError.
   std::span<const std::byte> resume = {};
+
+  Method method = Method::lanczos;
+  /// The rest is for block Wiedemann. Its first stage has this many independent sequences, each
+  /// `block_bits` wide, with 128 to 896 bits in all. Zero takes the checkpoint's, or else the
+  /// fewest.
+  int sequences = 0;
+  /// If it is not −1, only that sequence is computed, counting from 0. The call then gives `save` a
+  /// last checkpoint, and ends with the status limit.
+  int only_sequence = -1;
+  /// Checkpoints of such calls, finished or not. What they and `resume` lack is computed.
+  std::vector<std::span<const std::byte>> gathered = {};
 };
 
 /// What a check found. Vectors that are zero count as absent.
@@ -89,16 +109,18 @@ struct [[nodiscard]] NullspaceResult {
   /// Whether there are 64 vectors or they span the kernel, but for a chance below 2⁻⁴⁰. It is false
   /// only if the retries ran out first.
   bool complete = false;
-  /// The width used, and the runs and iterations of block Lanczos. Plain elimination takes none.
+  /// The width used, and the method's runs and iterations. Plain elimination takes none.
   int block_bits = 0;
   int runs = 0;
   Index iterations = 0;
   NullspaceCheck check = {};
+  /// Those of block Wiedemann.
+  int sequences = 0;
 };
 
-/// Finds 64 independent, uniformly random vectors with A·x = 0, or a basis of the kernel if it is
-/// smaller, and checks them against the pattern itself. They depend only on the matrix, the seed
-/// and the width. For the left kernel, pass transposed(pattern).
+/// Finds 64 independent, random vectors with A·x = 0, or a basis of the kernel if it is smaller,
+/// and checks them against the pattern itself. They depend only on the matrix, the seed, the
+/// method, the width and the number of sequences. For the left kernel, pass transposed(pattern).
 NullspaceResult nullspace(Context& context, const SparsePattern& pattern,
                           const NullspaceOptions& options = {});
 

@@ -9,7 +9,7 @@
 
 namespace pivotry::gf2 {
 
-/// What a run of block Lanczos ends with, in host memory.
+/// What a run ends with, in host memory.
 struct Ending {
   Index words = 0;
   std::vector<Word> candidates;

@@ -2,18 +2,43 @@
 #include "core/pattern.hpp"
 #include "gf2/job.hpp"
 #include "gf2/prepared.hpp"
+#include "pivotry/error.hpp"
 
 namespace pivotry::gf2 {
+namespace {
+
+void require_valid(const NullspaceOptions& options) {
+  if (options.block_bits != 0) require_block_width(options.block_bits);
+  const bool splits =
+      options.sequences != 0 || options.only_sequence != -1 || !options.gathered.empty();
+  if (splits && options.method != Method::wiedemann) {
+    throw UsageError("only the method wiedemann has sequences");
+  }
+  if (options.sequences < 0 || options.only_sequence < -1) {
+    throw UsageError("a sequence's number, and the number of sequences, cannot be negative");
+  }
+}
+
+// With no columns there is nothing to iterate on, and the other search ends at once.
+NullspaceResult search(const Job& job) {
+  const bool by_wiedemann = job.options.method == Method::wiedemann && job.pattern.columns > 0;
+  return by_wiedemann ? search_by_wiedemann(job) : search_by_lanczos(job);
+}
+
+}  // namespace
 
 NullspaceResult nullspace(Context& context, const SparsePattern& pattern,
                           const NullspaceOptions& options, const Tuning& tuning) {
-  if (options.block_bits != 0) require_block_width(options.block_bits);
+  require_valid(options);
+  if (options.only_sequence >= 0 && !options.save) {
+    throw UsageError("a single sequence needs somewhere to save its checkpoint");
+  }
   core::Backend& backend = core::Backend::of(context);
   NullspaceResult result;
   backend.run([&] {
     core::require_valid(pattern);
     Solo team;
-    result = search_by_lanczos({backend, team, pattern, options, tuning});
+    result = search({backend, team, pattern, options, tuning});
   });
   if (result.status == Status::ok) {
     result.check = check_nullspace(context, pattern, {result.vectors.data(), pattern.columns, 1});

@@ -19,6 +19,7 @@ struct Tuning {
   /// The host hears from the device about this often.
   double batch_seconds = 0.1;
   /// Sees the blocks V and P before each batch of iterations, so that a test can damage them.
+  /// Block Wiedemann shows it the power of its Krylov stage as V.
   std::function<void(Index iterations, Words v, Words p)> meddle = {};
 };
 

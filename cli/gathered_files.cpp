@@ -1,0 +1,49 @@
+#include "gathered_files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <string_view>
+
+#include "gf2/wiedemann/state.hpp"
+#include "io/text.hpp"
+#include "io/whole_file.hpp"
+
+namespace pivotry::cli {
+
+GatheredFiles::GatheredFiles(const std::string& folder, const Options& options) {
+  std::error_code error;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
+    if (entry.path().extension() == ".ckpt") paths_.push_back(entry.path());
+  }
+  if (error) {
+    throw InputError(fmt::format("cannot list {}: {}", io::printable(folder), error.message()));
+  }
+  if (paths_.empty()) throw InputError(io::printable(folder) + " has no .ckpt file to gather");
+  std::ranges::sort(paths_);
+  for (const std::string& path : paths_) {
+    io::InputStream stream(path);
+    files_.push_back(
+        io::read_whole<std::byte>(stream, {.dtype = {}, .memory_limit = options.memory_limit}));
+  }
+}
+
+std::vector<std::span<const std::byte>> GatheredFiles::contents() const {
+  std::vector<std::span<const std::byte>> all;
+  all.reserve(files_.size());
+  for (const io::PagedArray<std::byte>& file : files_) all.emplace_back(file.span());
+  return all;
+}
+
+void GatheredFiles::name_culprit(const InputError& error) const {
+  const std::string_view message = error.what();
+  for (Index at = 0; at < std::ssize(paths_); ++at) {
+    const std::string label = gf2::wiedemann::gathered_label(at);
+    if (!message.starts_with(label)) continue;
+    throw InputError(
+        fmt::format("{}: {}", io::printable(paths_[at]), message.substr(label.size())));
+  }
+}
+
+}  // namespace pivotry::cli

@@ -1,0 +1,160 @@
+// The search for null vectors: runs of block Wiedemann until the harvest is complete.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "core/host_memory.hpp"
+#include "gf2/wiedemann/run.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::gf2 {
+namespace wiedemann {
+namespace {
+
+constexpr Index kLeastSpread = 4;
+
+// A wider block takes fewer products, but the generator's work for each term grows with its cube.
+Blocking blocking_for(const SparsePattern& pattern, const NullspaceOptions& options) {
+  Blocking blocking{options.block_bits, options.sequences};
+  if (blocking.bits == 0) {
+    blocking.bits = pattern.columns >= 1 << 19 && blocking.sequences <= 2 ? 256 : 128;
+    if (blocking.n() > Blocking::kMostBits) blocking.bits = kWordBits;
+  }
+  if (blocking.sequences == 0)
+    blocking.sequences = core::divide_up(Blocking::kLeastBits, blocking.bits);
+  if (!blocking.is_possible()) {
+    throw UsageError(fmt::format("the sequences must have {} to {} bits together, not {} × {}",
+                                 Blocking::kLeastBits, Blocking::kMostBits, blocking.sequences,
+                                 blocking.bits));
+  }
+  return blocking;
+}
+
+class Search {
+ public:
+  explicit Search(const Job& job)
+      : job_(job),
+        team_(job.team),
+        options_(job.options),
+        problem_{job.pattern.rows, job.pattern.columns, 0, options_.seed, options_.block_bits},
+        pace_(job) {
+    const bool has_checkpoints =
+        options_.save || !options_.resume.empty() || !options_.gathered.empty();
+    if (leader_says(has_checkpoints)) {
+      problem_.fingerprint = fingerprint(job.pattern);
+      team_.sum({&problem_.fingerprint, 1});
+    }
+    if (team_.is_leader()) state_ = first_state();
+    blocking().bits = problem_.block_bits = team_.announce(blocking().bits);
+    blocking().sequences = team_.announce(blocking().sequences);
+    if (!state_.solution) state_.sequences.resize(blocking().sequences);
+    if (options_.only_sequence >= blocking().sequences) {
+      throw UsageError(fmt::format("there is no sequence {}: they are numbered from 0 to {}",
+                                   options_.only_sequence, blocking().sequences - 1));
+    }
+  }
+
+  NullspaceResult run() {
+    const std::unique_ptr<Operator> a = prepare();
+    Status status = Status::ok;
+    History& history = state_.history;
+    while (status == Status::ok &&
+           leader_says(!history.harvest.complete() && history.runs < job_.tuning.most_runs)) {
+      status = run_once(*a);
+    }
+    Harvest& harvest = history.harvest;
+    return {.status = status == Status::ok && harvest.count == 0 ? Status::no_dependency : status,
+            .vectors = std::move(harvest.vectors),
+            .count = static_cast<int>(harvest.count),
+            .complete = harvest.complete(),
+            .block_bits = static_cast<int>(blocking().bits),
+            .runs = static_cast<int>(history.runs),
+            .iterations = history.iterations,
+            .sequences = static_cast<int>(blocking().sequences)};
+  }
+
+ private:
+  [[nodiscard]] Blocking& blocking() { return state_.blocking; }
+  [[nodiscard]] bool leader_says(bool verdict) const { return team_.announce(Index{verdict}) != 0; }
+
+  [[nodiscard]] State first_state() const {
+    std::optional<State> state;
+    if (!options_.resume.empty()) state = decode(options_.resume, problem_);
+    for (Index number = 0; const std::span<const std::byte> bytes : options_.gathered) {
+      try {
+        State other = decode(bytes, problem_);
+        if (state) {
+          state->absorb(std::move(other));
+        } else {
+          state = std::move(other);
+        }
+      } catch (const InputError& error) {
+        throw InputError(gathered_label(number) + error.what());
+      }
+      ++number;
+    }
+    if (!state) return {blocking_for(job_.pattern, options_), {0, 0, kLeastSpread, {}}, {}, {}};
+    if (options_.sequences != 0 && options_.sequences != state->blocking.sequences) {
+      throw InputError(fmt::format("the checkpoint's number of sequences is {}, not {}",
+                                   state->blocking.sequences, options_.sequences));
+    }
+    return std::move(*state);
+  }
+
+  // The generator comes last, so its memory is asked for now.
+  [[nodiscard]] std::unique_ptr<Operator> prepare() {
+    const Blocking& b = blocking();
+    if (team_.is_leader() && options_.only_sequence < 0 && !state_.solution) {
+      const Index length = b.length(std::min(problem_.rows, problem_.columns));
+      const auto terms = static_cast<double>(length * b.m() * b.n() / 8);
+      core::require_host_memory("the generator of block Wiedemann",
+                                2 * terms + generator_bytes(length, b.m(), b.n()));
+    }
+    const Index unfolded = problem_.rows > problem_.columns ? team_.held(problem_.rows) : 0;
+    const double spare_bytes = Krylov::bytes(team_.held(problem_.columns), b) +
+                               static_cast<double>(unfolded * (b.bits / 8 + 32));
+    job_.backend.require_memory("block Wiedemann", spare_bytes);
+    return team_.prepare(job_.backend, job_.pattern, {b.words(), false, spare_bytes}, job_.tuning);
+  }
+
+  Status run_once(const Operator& a) {
+    Run run(job_, a, problem_, state_, pace_);
+    if (leader_says(options_.progress && team_.is_leader() && !options_.progress(run.fraction()))) {
+      throw Cancelled();
+    }
+    if (options_.only_sequence >= 0) {
+      if (!run.extend(options_.only_sequence)) return Status::check_failed;
+      pace_.save(team_.is_leader() ? encode(problem_, state_) : std::vector<Word>());
+      return Status::limit;
+    }
+    for (Index sequence = 0; sequence < blocking().sequences; ++sequence) {
+      if (!run.extend(sequence)) return Status::check_failed;
+    }
+    run.find_generator();
+    run.solve();
+
+    ++state_.history.runs;
+    state_.history.mixing = std::min(2 * state_.history.mixing, kMostMixing);
+    state_.solution.reset();
+    state_.sequences.resize(blocking().sequences);
+    return Status::ok;
+  }
+
+  const Job& job_;
+  Team& team_;
+  const NullspaceOptions& options_;
+  Problem problem_;
+  State state_;
+  Pace pace_;
+};
+
+}  // namespace
+}  // namespace wiedemann
+
+NullspaceResult search_by_wiedemann(const Job& job) {
+  return wiedemann::Search(job).run();
+}
+
+}  // namespace pivotry::gf2
