@@ -1,0 +1,38 @@
+// Compiles the kernels for each instruction set, and picks one set at run time.
+#include "gf2/generator/kernels.hpp"
+
+#include "core/vector_targets.hpp"
+
+// Only this target multiplies whole vectors without carries.
+#define HWY_WANT_AVX3_DL
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "gf2/generator/kernels.cpp"
+#include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): it includes this file again.
+
+#include "gf2/generator/rows-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace pivotry::gf2::generator::HWY_NAMESPACE {
+namespace {
+
+const Kernels* target_kernels() {
+  static constexpr Kernels kKernels = {eliminate, add_combinations};
+  return &kKernels;
+}
+
+}  // namespace
+}  // namespace pivotry::gf2::generator::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace pivotry::gf2::generator {
+
+HWY_EXPORT(target_kernels);
+
+const Kernels& best_kernels() {
+  return *HWY_DYNAMIC_DISPATCH(target_kernels)();
+}
+
+}  // namespace pivotry::gf2::generator
+#endif
