@@ -1,5 +1,6 @@
 // Null spaces against M4RI's dimensions, on ordinary matrices and on those that defeat AᵀA.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <random>
 
@@ -15,13 +16,22 @@ namespace {
 
 using gf2::Word;
 
+constexpr std::array kMethods = {gf2::Method::lanczos, gf2::Method::wiedemann};
+
 class Nullspaces : public OnTarget {
  protected:
-  static std::vector<Word> expect_solved(const SparsePattern& a, int bits) {
-    const gf2::NullspaceResult result =
-        gf2::nullspace(context(), a, {.block_bits = bits}, {.elimination_columns = 0});
-    expect_null_vectors(a, result, std::min<Index>(64, kernel_dimension(a)));
-    return result.vectors;
+  // Returns each method's vectors.
+  static std::vector<std::vector<Word>> expect_solved(const SparsePattern& a, int bits) {
+    const Index count = std::min<Index>(64, kernel_dimension(a));
+    std::vector<std::vector<Word>> found;
+    for (const gf2::Method method : kMethods) {
+      SCOPED_TRACE(to_string(method));
+      const gf2::NullspaceResult result = gf2::nullspace(
+          context(), a, {.block_bits = bits, .method = method}, {.elimination_columns = 0});
+      expect_null_vectors(a, result, count);
+      found.push_back(result.vectors);
+    }
+    return found;
   }
 
   static Lists sieve_rows() { return rows_of(sieve_matrix(1400, 30, 1).pattern()); }
@@ -67,7 +77,7 @@ TEST_P(Nullspaces, AreDenseAndFollowTheSeed) {
   EXPECT_FALSE(gf2::nullspace(context(), a.pattern(), {.seed = 1}).vectors == result.vectors);
 }
 
-TEST_P(Nullspaces, HaveM4risDimensionByEitherMethod) {
+TEST_P(Nullspaces, HaveM4risDimensionByEveryMethod) {
   std::mt19937_64 random(4);
   for (int round = 0; round < 40; ++round) {
     const auto columns = static_cast<Index>(1 + random() % (round % 2 == 0 ? 70 : 600));
@@ -109,7 +119,10 @@ TEST_P(Nullspaces, SurviveRepeatedRowsAmongFarMoreThatAreEmptyOrAlike) {
     Lists rows(60'000, filler);
     for (int copy = 0; copy < 2; ++copy) rows.insert(rows.end(), twice.begin(), twice.end());
     const BitMatrix a = from_rows(rows, 1400);
-    expect_null_vectors(a.pattern(), gf2::nullspace(context(), a.pattern()), 64);
+    for (const gf2::Method method : kMethods) {
+      expect_null_vectors(a.pattern(), gf2::nullspace(context(), a.pattern(), {.method = method}),
+                          64);
+    }
   }
 }
 
@@ -118,9 +131,10 @@ TEST_P(Nullspaces, SurviveRepeatedAndEmptyColumns) {
   for (std::vector<std::uint32_t>& row : rows) {
     for (const std::uint32_t column : std::vector(row)) row.push_back(column + 1400);
   }
-  const std::vector<Word> x = expect_solved(from_rows(rows, 2900).pattern(), 128);
-  // A uniform sample is more than the sums of twin columns, which would be of no use.
-  EXPECT_FALSE(std::equal(x.begin(), x.begin() + 1400, x.begin() + 1400));
+  for (const std::vector<Word>& x : expect_solved(from_rows(rows, 2900).pattern(), 128)) {
+    // A uniform sample is more than the sums of twin columns, which would be of no use.
+    EXPECT_FALSE(std::equal(x.begin(), x.begin() + 1400, x.begin() + 1400));
+  }
 }
 
 TEST_P(Nullspaces, SurviveRegularStructure) {
