@@ -1,7 +1,8 @@
 // Null spaces of real sieve matrices on one CPU thread, from the file to the checked vectors.
 //
-// msieve is not run. Its times are quoted: version 1.54 with 64-bit blocks, file reading included,
-// on one thread of an AMD EPYC with AVX2. They compare only with runs on such a machine.
+// The peers are not run. Their times are quoted. msieve's are of version 1.54 with 64-bit blocks,
+// file reading included, on one thread of an AMD EPYC with AVX2, and compare only with runs on such
+// a machine. CADO-NFS's is of the block Wiedemann in version 2.3.
 #include <fmt/core.h>
 
 #include "duel.hpp"
@@ -16,7 +17,9 @@ constexpr int kRuns = 3;
 struct Sieve {
   const char* name;
   const char* suffix;
-  double quoted_msieve_ms;
+  gf2::Method method;
+  const char* peer;
+  double quoted_peer_ms;
 };
 
 void time_nullspace(benchmark::State& state, const Sieve& sieve) {
@@ -26,22 +29,25 @@ void time_nullspace(benchmark::State& state, const Sieve& sieve) {
     const io::SparseMatrix a = io::read_sparse(path, {}, 1);
     const bool wants_left_kernel = a.format == io::SparseFormat::cado;
     const gf2::NullspaceResult result =
-        gf2::nullspace(context, wants_left_kernel ? transposed(a.pattern()) : a.pattern());
+        gf2::nullspace(context, wants_left_kernel ? transposed(a.pattern()) : a.pattern(),
+                       {.method = sieve.method});
     require_ok(result);
     if (result.count != 64) throw std::runtime_error(fmt::format("only {} vectors", result.count));
   };
   fight(state, {.reset = [] {}, .ours = solve});
-  state.counters["quoted_peer_ms"] = sieve.quoted_msieve_ms;
-  state.counters["speedup"] = sieve.quoted_msieve_ms / state.counters["ours_ms"];
-  state.SetLabel("msieve's time is quoted, not measured");
+  state.counters["quoted_peer_ms"] = sieve.quoted_peer_ms;
+  state.counters["speedup"] = sieve.quoted_peer_ms / state.counters["ours_ms"];
+  state.SetLabel(fmt::format("{}'s time is quoted, not measured", sieve.peer));
 }
 
 }  // namespace
 
 void add_gf2_cpu_cases() {
   for (const Sieve& sieve :
-       {Sieve{"msieve_c82", ".mat", 5200}, {"cado_c82", ".sparse.bin", 6500}}) {
-    add_case(fmt::format("cpu/nullspace/{}", sieve.name), kRuns,
+       {Sieve{"msieve_c82", ".mat", gf2::Method::lanczos, "msieve", 5200},
+        {"cado_c82", ".sparse.bin", gf2::Method::lanczos, "msieve", 6500},
+        {"cado_c82", ".sparse.bin", gf2::Method::wiedemann, "CADO-NFS", 16400}}) {
+    add_case(fmt::format("cpu/nullspace/{}/{}", sieve.name, to_string(sieve.method)), kRuns,
              [=](auto& state) { time_nullspace(state, sieve); });
   }
 }

@@ -91,12 +91,13 @@ void iterations(benchmark::State& state, Size size, int bits) {
       static_cast<double>(backend.peak_bytes()) / (8 * static_cast<double>(pattern.indices.size()));
 }
 
-void whole_call(benchmark::State& state, Size size) {
+void whole_call(benchmark::State& state, Size size, gf2::Method method) {
   const SparsePattern pattern = matrix_of(size).pattern();
   Context context(Device::cuda());
   while (state.KeepRunning()) {
-    state.SetIterationTime(milliseconds([&] { require_ok(gf2::nullspace(context, pattern)); }) /
-                           1000);
+    state.SetIterationTime(
+        milliseconds([&] { require_ok(gf2::nullspace(context, pattern, {.method = method})); }) /
+        1000);
   }
 }
 
@@ -109,8 +110,10 @@ void add_gf2_gpu_cases() {
       add_case(fmt::format("gpu/gf2/iterations/{}/{}", size.sets, bits), 3,
                [=](benchmark::State& state) { iterations(state, size, bits); });
     }
-    add_case(fmt::format("gpu/gf2/nullspace/{}", size.sets), 1,
-             [=](benchmark::State& state) { whole_call(state, size); });
+    for (const gf2::Method method : {gf2::Method::lanczos, gf2::Method::wiedemann}) {
+      add_case(fmt::format("gpu/gf2/nullspace/{}/{}", size.sets, to_string(method)), 1,
+               [=](benchmark::State& state) { whole_call(state, size, method); });
+    }
   }
 }
 

@@ -15,10 +15,11 @@ namespace {
 // Returns the status, a word for each column, the number of vectors and whether that is all there
 // are. A full disk is no reason to lose the run, so a failed save only adds to `save_errors`.
 nb::tuple find_nullspace(const Settings& settings, const PatternArrays& pattern, std::uint64_t seed,
-                         const nb::bytes& checkpoint_path, const nb::bytes& resume,
-                         nb::list save_errors) {
+                         bool by_wiedemann, const nb::bytes& checkpoint_path,
+                         const nb::bytes& resume, nb::list save_errors) {
   Call call(settings);
   gf2::NullspaceOptions options{.seed = seed, .progress = call.progress()};
+  options.method = by_wiedemann ? gf2::Method::wiedemann : gf2::Method::lanczos;
   options.resume = {static_cast<const std::byte*>(resume.data()), resume.size()};
   const std::string path = string_of(checkpoint_path);
   if (!path.empty()) {

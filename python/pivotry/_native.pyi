@@ -56,6 +56,7 @@ def nullspace(
     settings: Settings,
     pattern: Pattern,
     seed: int,
+    by_wiedemann: bool,
     checkpoint_path: bytes,
     resume: bytes,
     save_errors: list[bytes],

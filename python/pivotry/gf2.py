@@ -3,6 +3,7 @@
 import operator
 import os
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -86,6 +87,7 @@ class Matrix(Operator):
 def nullspace(
     a: Array,
     *,
+    method: Literal["lanczos", "wiedemann"] = "lanczos",
     seed: int = 0,
     packed: bool = False,
     checkpoint: str | os.PathLike[str] | None = None,
@@ -94,12 +96,14 @@ def nullspace(
 ) -> Array:
     """Independent vectors x with a @ x = 0 mod 2: 64 random ones, or a basis if there are fewer.
 
-    They are found by block Lanczos, checked against the matrix, and the same on every device. For
-    dependencies among the rows, pass `a.T`.
+    They are checked against the matrix, and the same on every device. For dependencies among the
+    rows, pass `a.T`.
 
     Parameters
     ----------
     a : Matrix, or what it takes
+    method : "lanczos" or "wiedemann"
+        Block Lanczos is the faster, and block Wiedemann holds half as much of the matrix.
     seed : int
         Chooses the vectors.
     packed : bool
@@ -118,6 +122,8 @@ def nullspace(
     >>> nullspace([[1, 1, 0], [0, 1, 1]]).T
     array([[1, 1, 1]], dtype=uint8)
     """
+    if method not in ("lanczos", "wiedemann"):
+        raise ValueError(f'method must be "lanczos" or "wiedemann", not {method!r}')
     seed = operator.index(seed)
     if not 0 <= seed < 2**64:
         raise ValueError(f"seed must be from 0 to 2**64 - 1, not {seed}")
@@ -136,7 +142,13 @@ def nullspace(
         with ProgressLine("nullspace", progress) as display:
             settings = settings_for(kind, device, display)
             status, words, count, is_complete = native.nullspace(
-                settings, pattern, seed, os.fsencode(path or ""), resume, save_errors
+                settings,
+                pattern,
+                seed,
+                method == "wiedemann",
+                os.fsencode(path or ""),
+                resume,
+                save_errors,
             )
     finally:
         if save_errors:

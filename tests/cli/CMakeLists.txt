@@ -22,6 +22,7 @@ pivotry_add_test(cli_tests
   parts_test.cpp
   paths_failures_test.cpp
   paths_test.cpp
+  sequences_test.cpp
   process.cpp
   sieve_files.cpp
   workspace.cpp)

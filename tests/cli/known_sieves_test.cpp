@@ -50,10 +50,13 @@ class KnownSieves : public CommandOnTarget {
   }
 
   void expect_64_vectors(const std::string& matrix, const Sets& sets) const {
-    const ParsedJson json = run_json({"nullspace", matrix, "-o", "deps"});
-    EXPECT_EQ(json.number("/dependencies"), 64);
-    EXPECT_EQ(json.texts("/warnings"), Words{});
-    expect_dependencies(sets, read("deps"));
+    for (const char* method : {"lanczos", "wiedemann"}) {
+      SCOPED_TRACE(method);
+      const ParsedJson json = run_json({"nullspace", matrix, "-o", "deps", "--method", method});
+      EXPECT_EQ(json.number("/dependencies"), 64);
+      EXPECT_EQ(json.texts("/warnings"), Words{});
+      expect_dependencies(sets, read("deps"));
+    }
   }
 };
 PIVOTRY_TEST_ON(KnownSieves, Target::cpu, Target::cuda);

@@ -78,7 +78,7 @@ TEST_F(NullspaceFiles, TooFewVectorsForCadoGetAWarning) {
 
 TEST_F(NullspaceFiles, BadUsageIsRefusedBeforeTheWork) {
   const std::vector<std::pair<Words, std::string>> calls = {
-      {{"--method", "wiedemann"}, "wiedemann is not built yet"},
+      {{"--method", "gauss"}, "expected lanczos or wiedemann"},
       {{"--block-bits", "96"}, "expected 64, 128, 256 or 512"},
       {{"-o", "nowhere/x"}, "cannot write nowhere/x"},
       {{"-o", "./a.mtx"}, "would replace the matrix"},

@@ -157,6 +157,26 @@ TEST_P(Nullspaces, SurviveRegularStructure) {
   }
 }
 
+// Each block adds a dimension to the kernel, or none. Their number lies about the 64 vectors sought
+// and the 128 bits of a block. A shift is nilpotent, so its null vector is in every power's image.
+TEST_P(Nullspaces, SurviveManySmallBlocks) {
+  std::mt19937_64 random(8);
+  for (const int singular : {15, 17, 62, 63, 64, 65, 81, 127, 129, 300}) {
+    for (const Index extra_rows : {0, 500}) {
+      SCOPED_TRACE(testing::Message() << singular << " singular, " << extra_rows << " more rows");
+      Lists rows(extra_rows);
+      std::uint32_t columns = 0;
+      for (int block = 0; block < singular + 40; ++block) {
+        const auto size = static_cast<std::uint32_t>(1 + random() % (block % 20 == 0 ? 90 : 6));
+        for (std::uint32_t at = 1; at < size; ++at) rows.push_back({columns + at});
+        rows.push_back(block < singular ? std::vector<std::uint32_t>() : std::vector{columns});
+        columns += size;
+      }
+      expect_solved(from_rows(rows, columns).pattern(), 128);
+    }
+  }
+}
+
 TEST_P(Nullspaces, SayWhenTheRetriesRanOut) {
   Lists rows = sieve_rows();
   for (Index at = 0; at < 400; ++at) rows.push_back(rows[at]);
