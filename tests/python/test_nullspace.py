@@ -27,14 +27,20 @@ def random_matrix(seed, rows, columns, weight=20):
     return sparse.csc_array(lines, shape=(rows, columns))
 
 
+@pytest.mark.parametrize("method", ["lanczos", "wiedemann"])
 @settings(max_examples=25)
 @given(st.integers(0, 2**32), st.integers(1, 300), st.integers(0, 300), st.integers(1, 9))
-def test_small_matrices(place, seed, rows, columns, weight):
+def test_small_matrices(place, method, seed, rows, columns, weight):
     a = random_matrix(seed, rows, columns, weight).toarray()
-    x = place.get(gf2.nullspace(place.put(a), seed=seed, **place.keywords))
+    x = place.get(gf2.nullspace(place.put(a), method=method, seed=seed, **place.keywords))
     assert (x.dtype, x.shape) == (np.uint8, (columns, min(64, columns - rank_mod_2(a))))
     assert not (a @ x % 2).any()
     assert rank_mod_2(x.T) == x.shape[1]
+
+
+def test_an_unknown_method_is_refused():
+    with pytest.raises(ValueError, match="wiedemann"):
+        gf2.nullspace([[1, 1]], method="gauss")
 
 
 def test_a_large_matrix_gives_the_same_vectors_in_any_form(place):
