@@ -126,7 +126,7 @@ std::vector<Word> Run::joined_terms() {
   return joined;
 }
 
-void Run::find_generator() {
+Solution& Run::find_generator() {
   krylov_.reset();
   bool is_cancelled = false;
   if (team_.is_leader() && !state_.solution) {
@@ -142,7 +142,7 @@ void Run::find_generator() {
   }
   if (leader_says(is_cancelled)) save_and_go_on({.saves = true, .is_cancelled = true});
   state_.sequences.clear();
-  if (!state_.solution) state_.solution.emplace();
+  return state_.solution ? *state_.solution : state_.solution.emplace();
 }
 
 void Run::evaluate(Solution& solution, Horner& horner) {
@@ -188,8 +188,7 @@ Run::Pass Run::clean_up(Horner& horner) {
   return static_cast<Pass>(team_.announce(static_cast<Index>(pass)));
 }
 
-void Run::solve() {
-  Solution& solution = state_.solution.value();
+void Run::solve(Solution& solution) {
   for (Index* const number :
        {&solution.generator.degree, &solution.passes, &solution.failures, &solution.steps}) {
     *number = team_.announce(*number);

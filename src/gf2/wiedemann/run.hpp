@@ -15,11 +15,11 @@ class Run {
   Run(const Job& job, const Operator& a, const Problem& problem, State& state, Pace& pace);
 
   /// Completes a sequence, if the run is not past that. Returns false if a product was wrong.
-  [[nodiscard]] bool extend(Index sequence);
-  /// Once the sequences are complete.
-  void find_generator();
+  [[nodiscard]] bool extend(Index which);
+  /// Once the sequences are complete. Returns the state's solution stage, which it may have had.
+  [[nodiscard]] Solution& find_generator();
   /// Makes passes until the harvest is complete, or this run can add no more.
-  void solve();
+  void solve(Solution& solution);
 
   /// How far the run has come.
   [[nodiscard]] double fraction() const;

@@ -108,13 +108,15 @@ class Search {
     const Blocking& b = blocking();
     if (team_.is_leader() && options_.only_sequence < 0 && !state_.solution) {
       const Index length = b.length(std::min(problem_.rows, problem_.columns));
-      const auto terms = static_cast<double>(length * b.m() * b.n() / 8);
+      const auto terms = static_cast<double>(length * b.m() * b.n()) / 8;
       core::require_host_memory("the generator of block Wiedemann",
                                 2 * terms + generator_bytes(length, b.m(), b.n()));
     }
     const Index unfolded = problem_.rows > problem_.columns ? team_.held(problem_.rows) : 0;
-    const double spare_bytes = Krylov::bytes(team_.held(problem_.columns), b) +
-                               static_cast<double>(unfolded * (b.bits / 8 + 32));
+    constexpr Index kFoldWords = 4;  // For each row, at the least spread.
+    const double spare_bytes =
+        Krylov::bytes(team_.held(problem_.columns), b) +
+        sizeof(Word) * static_cast<double>(unfolded * (b.words() + kFoldWords));
     job_.backend.require_memory("block Wiedemann", spare_bytes);
     return team_.prepare(job_.backend, job_.pattern, {b.words(), false, spare_bytes}, job_.tuning);
   }
@@ -132,8 +134,7 @@ class Search {
     for (Index sequence = 0; sequence < blocking().sequences; ++sequence) {
       if (!run.extend(sequence)) return Status::check_failed;
     }
-    run.find_generator();
-    run.solve();
+    run.solve(run.find_generator());
 
     ++state_.history.runs;
     state_.history.mixing = std::min(2 * state_.history.mixing, kMostMixing);
