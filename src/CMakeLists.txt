@@ -32,8 +32,10 @@ add_library(pivotry_library ${linkage}
   gf2/cpu/steps.cpp
   gf2/cpu/sweep.cpp
   gf2/echelon.cpp
+  gf2/generator/field.cpp
   gf2/generator/generator.cpp
   gf2/generator/kernels.cpp
+  gf2/generator/product.cpp
   gf2/generator/short_basis.cpp
   gf2/harvest.cpp
   gf2/job.cpp

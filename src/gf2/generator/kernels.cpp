@@ -10,14 +10,17 @@
 #define HWY_TARGET_INCLUDE "gf2/generator/kernels.cpp"
 #include <hwy/foreach_target.h>  // NOLINT(misc-header-include-cycle): it includes this file again.
 
+#include "gf2/generator/field-inl.hpp"
 #include "gf2/generator/rows-inl.hpp"
+#include "gf2/generator/transform-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pivotry::gf2::generator::HWY_NAMESPACE {
 namespace {
 
 const Kernels* target_kernels() {
-  static constexpr Kernels kKernels = {eliminate, add_combinations};
+  static constexpr Kernels kKernels = {eliminate, add_combinations, evaluate, interpolate,
+                                       multiply_block};
   return &kKernels;
 }
 

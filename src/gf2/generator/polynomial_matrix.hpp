@@ -1,7 +1,8 @@
 // Matrices of polynomials over GF(2).
 #pragma once
 
-#include <vector>
+#include <algorithm>
+#include <memory>
 
 #include "gf2/words.hpp"
 
@@ -41,14 +42,24 @@ class PolynomialMatrix {
  public:
   PolynomialMatrix() = default;
   PolynomialMatrix(Index rows, Index words, Index length)
-      : shape_{nullptr, rows, words, length, length * kPanelRows}, data_(rows * words * length) {}
+      : PolynomialMatrix(uninitialised(rows, words, length)) {
+    std::fill_n(data_.get(), rows * words * length, 0);
+  }
+
+  /// Leaves the first touch of the memory to the threads that fill it.
+  [[nodiscard]] static PolynomialMatrix uninitialised(Index rows, Index words, Index length) {
+    PolynomialMatrix matrix;
+    matrix.shape_ = {nullptr, rows, words, length, length * kPanelRows};
+    matrix.data_ = std::make_unique_for_overwrite<Word[]>(rows * words * length);
+    return matrix;
+  }
 
   [[nodiscard]] Word& operator()(Index term, Index row, Index word) {
     return data_[shape_.offset(term, row, word)];
   }
   [[nodiscard]] PolynomialView view() const {
     PolynomialView whole = shape_;
-    whole.data = data_.data();
+    whole.data = data_.get();
     return whole;
   }
 
@@ -68,7 +79,7 @@ class PolynomialMatrix {
   }
 
   PolynomialView shape_;
-  std::vector<Word> data_;
+  std::unique_ptr<Word[]> data_;
 };
 
 }  // namespace pivotry::gf2::generator

@@ -1,9 +1,9 @@
 // Elimination and row operations on matrices of bits.
-#if defined(PIVOTRY_GF2_GENERATOR_ROWS_INL) == defined(HWY_TARGET_TOGGLE)
-#ifdef PIVOTRY_GF2_GENERATOR_ROWS_INL
-#undef PIVOTRY_GF2_GENERATOR_ROWS_INL
+#if defined(PIVOTRY_GF2_GENERATOR_ROWS) == defined(HWY_TARGET_TOGGLE)  // Once for each target.
+#ifdef PIVOTRY_GF2_GENERATOR_ROWS
+#undef PIVOTRY_GF2_GENERATOR_ROWS
 #else
-#define PIVOTRY_GF2_GENERATOR_ROWS_INL
+#define PIVOTRY_GF2_GENERATOR_ROWS
 #endif
 
 #include <hwy/highway.h>
@@ -35,14 +35,14 @@ HWY_INLINE void add_words(Word* to, const Word* from, Index count) {
 template <Index kWidth>
 class RowSums {
  public:
-  explicit RowSums(Word* const* rows, Index first) {
+  explicit RowSums(const auto& row_at) {
     for (Index group = 0; group < kGroups; ++group) {
       for (Index at = 0; at < kWidth; at += kBitsLanes) {
         Bits sums[kSums];
         sums[0] = hn::Zero(kBits);
         HWY_UNROLL(4)
         for (int bit = 0; bit < kGroupRows; ++bit) {
-          const Bits row = hn::LoadU(kBits, rows[group * kGroupRows + bit] + first + at);
+          const Bits row = hn::LoadU(kBits, row_at(group * kGroupRows + bit) + at);
           for (int low = 0; low < 1 << bit; ++low) sums[(1 << bit) + low] = hn::Xor(sums[low], row);
         }
         for (Index sum = 0; sum < kSums; ++sum)
@@ -76,7 +76,8 @@ class RowSums {
 inline void add_combinations(const Combinations& sums, Index first) {
   const Index words = std::ssize(sums.sources) / kWordBits;
   for (Index word = 0; word < words; ++word) {
-    const RowSums<kStripWords> table(&sums.sources[word * kWordBits], first);
+    const RowSums<kStripWords> table(
+        [&](Index row) { return sums.sources[word * kWordBits + row] + first; });
     for (Index row = 0; row < std::ssize(sums.targets); ++row)
       table.add(sums.choices[row * words + word], sums.targets[row] + first);
   }

@@ -18,7 +18,7 @@ namespace {
 constexpr Index kLeastStripsPerThread = 2;
 
 Index strips_in(Index words) {
-  return (words + kStripWords - 1) / kStripWords;
+  return core::divide_up(words, kStripWords);
 }
 
 // Rows of polynomials, each with its terms one after another, so that a pointer's step multiplies
@@ -195,7 +195,8 @@ PolynomialMatrix short_basis(PolynomialView series, std::span<Index> degrees) {
   for (Index term = 0; term < series.length; ++term) {
     const Index strips = iteration.plan();
     // The team keeps its size, since OpenMP may end the threads that a smaller one leaves out.
-    const Index share = std::max(kLeastStripsPerThread, (strips - 1) / omp_get_max_threads() + 1);
+    const Index share =
+        std::max(kLeastStripsPerThread, core::divide_up(strips, omp_get_max_threads()));
 #pragma omp parallel for schedule(static, share) if (strips > share)
     for (Index strip = 0; strip < strips; ++strip) iteration.apply(strip);
     iteration.advance();
