@@ -33,6 +33,7 @@ int main(int argc, char** argv) {
   pivotry::bench::add_batched_cpu_cases();
   pivotry::bench::add_paths_cpu_cases();
   pivotry::bench::add_gf2_cpu_cases();
+  pivotry::bench::add_gf2_generator_cases();
   pivotry::bench::add_lp_cpu_cases();
   pivotry::bench::add_lp_netlib_cases();
   pivotry::bench::add_lp_form_cases();

@@ -59,7 +59,8 @@ class SlidingRows {
   std::vector<Word*> sources_;
 };
 
-// After t terms, `residual_` is P·E/X^t, whose terms from length − t on mean nothing.
+// After t terms, `residual_` is P·E/X^t, whose terms from length − t on mean nothing. A row of P
+// needs room both to slide down and to grow, since it may gain a longer row without having moved.
 class Iteration {
  public:
   Iteration(PolynomialView series, std::span<Index> degrees)
@@ -67,7 +68,7 @@ class Iteration {
         rows_(std::ssize(degrees)),
         terms_left_(series.length),
         residual_(rows_, series.words, series.length, 0),
-        basis_(rows_, rows_ / kWordBits, series.length + 1, series.length),
+        basis_(rows_, rows_ / kWordBits, 2 * series.length + 1, series.length),
         lengths_(rows_, 1),
         lowest_(rows_ * series.words),
         pivots_(series.words * kWordBits) {
