@@ -245,12 +245,12 @@ TEST(Generator, OfNoTermsIsTheIdentity) {
   EXPECT_EQ((a * term_of(f.coefficients, 0, 128, 128)).bits, a.bits);
 }
 
-// The recursion splits these sequences at 44 terms times a power of two.
+// Such sequences are split from 45 terms on, and the split moves past 110 times a power of two.
 constexpr Index kM = 128;
 constexpr Index kN = 64;
 
 TEST(Generator, AnnihilatesRandomTermsAboutTheEdgesOfTheRecursion) {
-  for (const Index length : {2, 43, 44, 45, 87, 88, 89, 133, 176, 177, 353}) {
+  for (const Index length : {2, 43, 44, 45, 88, 89, 110, 111, 220, 221, 441}) {
     const std::vector<Word> terms = random_dense(length * kM, kN, length).bits;
     const Generator f = find_generator(terms, kM, kN);
     // The m + n degrees start with the sum m, gain m for each term, and stay level.

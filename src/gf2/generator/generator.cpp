@@ -16,10 +16,22 @@ namespace pivotry::gf2 {
 namespace generator {
 namespace {
 
-// A basis gains about m/(m + n) in degree for each term. Two bases of this many terms have a
-// product of just under 64, which is one point of the transform; and twice the terms, two points.
+// One point of the transform holds 64 terms. This degree leaves a margin for uneven rows.
+constexpr Index kShortProduct = 59;
+
+// The terms that short_basis() gets. A basis gains about m/(m + n) in degree for each, so the
+// product of two takes one point, and that of bases for 2ᵏ times the terms takes 2ᵏ.
 Index short_length(Index m, Index n) {
-  return 59 * (m + n) / (2 * m);
+  return kShortProduct * (m + n) / (2 * m);
+}
+
+// The terms that the first of two parts gets: the least short length times a power of two for which
+// the rest, with twice the first basis's degree, fits the transform that gives the residual.
+Index first_part(Index length, Index short_terms) {
+  const Index most_rest = std::max<Index>(short_terms, 2 * kWordBits - kShortProduct - 3);
+  Index scale = 1;
+  while (length > scale * (short_terms + most_rest)) scale *= 2;
+  return scale * short_terms;
 }
 
 // The transforms may take as much memory as the sequence, and at least 48 MiB.
@@ -44,8 +56,7 @@ class Recursion {
   /// holds the series, is freed as early as can be.
   PolynomialMatrix basis(PolynomialView series, PolynomialMatrix storage = {}) {
     if (series.length <= short_length_) return leaf(series);
-    Index split = short_length_;
-    while (2 * split < series.length) split *= 2;
+    const Index split = first_part(series.length, short_length_);
 
     const PolynomialMatrix head = basis(series.terms(0, split));
     const PolynomialView first = head.view().first_words(series.rows / kWordBits);
