@@ -152,9 +152,11 @@ double Multiplier::most_words(Index length, Index size) const {
 
 Word* Multiplier::reserve(Index words) {
   if (words > capacity_) {
+    // Untouched pages cost nothing, while growing by steps would leave holes in the heap.
+    const Index wanted = std::max(words, budget_);
     memory_.reset();
-    memory_ = hwy::AllocateAligned<Word>(words);
-    capacity_ = memory_ ? words : 0;
+    memory_ = hwy::AllocateAligned<Word>(wanted);
+    capacity_ = memory_ ? wanted : 0;
     if (!memory_) throw std::bad_alloc();
   }
   return memory_.get();
