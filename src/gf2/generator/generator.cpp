@@ -179,7 +179,8 @@ double generator_bytes(Index length, Index m, Index n) {
   const auto sequence = static_cast<double>(length) * static_cast<double>(m * n);
   const double bases = static_cast<double>(length) * size * (size + static_cast<double>(n) / 2);
   const Index short_terms = std::min(length, generator::short_length(m, n));
-  const double short_basis = 4 * static_cast<double>(short_terms + kWordBits / 2) * size * size;
+  constexpr Index kPadding = 32;  // in terms, of the short basis's rows
+  const double short_basis = 4 * static_cast<double>(short_terms + kPadding) * size * size;
   const generator::Multiplier multiplier(generator::transform_budget(length, m, n));
   const double transforms = length > short_terms ? multiplier.most_words(2 * length, m + n) : 0;
   return (sequence + bases + short_basis) / 8 + transforms * sizeof(Word);
