@@ -32,6 +32,9 @@ add_library(pivotry_library ${linkage}
   gf2/cpu/steps.cpp
   gf2/cpu/sweep.cpp
   gf2/echelon.cpp
+  gf2/grid/grid.cpp
+  gf2/grid/grid_operator.cpp
+  gf2/grid/grid_team.cpp
   gf2/harvest.cpp
   gf2/job.cpp
   gf2/lanczos.cpp

@@ -1,4 +1,6 @@
 // The check of null vectors: plain loops over the caller's lists, which the solver does not use.
+#include "gf2/check_nullspace.hpp"
+
 #include <fmt/core.h>
 #include <omp.h>
 
@@ -10,7 +12,6 @@
 #include "core/parallel.hpp"
 #include "core/pattern.hpp"
 #include "core/staging.hpp"
-#include "gf2/words.hpp"
 
 namespace pivotry::gf2 {
 namespace {
@@ -71,7 +72,11 @@ Index rank_of(Vectors x, Index most) {
   return rank;
 }
 
-NullspaceCheck check(const SparsePattern& pattern, Vectors x) {
+}  // namespace
+
+NullspaceCheck check_blocks(Team& team, const SparsePattern& pattern, Vectors x) {
+  core::require_memory("checking null vectors", 8 * static_cast<double>(pattern.rows),
+                       core::available_host_memory());
   const core::Lines lines = core::Lines::of(pattern);
   NullspaceCheck result;
   for (Index word = 0; word < x.columns(); ++word) {
@@ -79,9 +84,10 @@ NullspaceCheck check(const SparsePattern& pattern, Vectors x) {
     for (Index row = 0; row < x.rows(); ++row) present |= x(row, word);
     result.vectors += std::popcount(present);
 
-    const std::vector<Word> image = pattern.layout == Layout::row_major
+    std::vector<Word> image = pattern.layout == Layout::row_major
                                         ? image_by_rows(lines, x, word)
                                         : image_by_columns(lines, x, word);
+    team.sum(image);
     Word wrong = 0;
     for (const Word bits : image) wrong |= bits;
     if (wrong != 0 && result.wrong == 0) {
@@ -98,8 +104,6 @@ NullspaceCheck check(const SparsePattern& pattern, Vectors x) {
   return result;
 }
 
-}  // namespace
-
 NullspaceCheck check_nullspace(Context& context, const SparsePattern& pattern, Vectors vectors) {
   core::require_valid_shape(vectors, "the block of vectors");
   if (vectors.memory() != Memory::host) {
@@ -112,9 +116,8 @@ NullspaceCheck check_nullspace(Context& context, const SparsePattern& pattern, V
   NullspaceCheck result;
   core::Backend::of(context).run([&] {
     core::require_valid(pattern);
-    core::require_memory("checking null vectors", 8 * static_cast<double>(pattern.rows),
-                         core::available_host_memory());
-    result = check(pattern, vectors);
+    Solo team;
+    result = check_blocks(team, pattern, vectors);
   });
   return result;
 }

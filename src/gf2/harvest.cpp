@@ -72,15 +72,21 @@ void Harvest::add_ending(const Ending& ending) {
   }
 }
 
-void Harvest::add_eliminated(const core::Lines& rows, const RandomWords& random) {
+void Harvest::add_eliminated(Team& team, const core::Lines& rows, const RandomWords& random) {
   const Index words = core::divide_up(rows.bound, kWordBits);
   Echelon echelon(words);
-  std::vector<Word> bits(words);
-  for (Index row = 0; row < rows.count && echelon.rank() < rows.bound; ++row) {
-    if (rows.size(row) == 0) continue;
-    std::ranges::fill(bits, 0);
-    for (const std::uint32_t at : rows[row]) bits[at / kWordBits] ^= Word{1} << at % kWordBits;
-    echelon.insert(bits);
+  constexpr Index kRowsAtOnce = 1024;
+  std::vector<Word> bits;
+  for (Index first = 0; first < rows.count && echelon.rank() < rows.bound; first += kRowsAtOnce) {
+    const Index count = std::min(kRowsAtOnce, rows.count - first);
+    bits.assign(count * words, 0);
+    for (Index row = 0; row < count; ++row) {
+      for (const std::uint32_t at : rows[first + row]) {
+        bits[row * words + at / kWordBits] ^= Word{1} << at % kWordBits;
+      }
+    }
+    team.sum(bits);
+    insert_rows(echelon, bits, words);
   }
 
   std::vector<Word> block(rows.bound);

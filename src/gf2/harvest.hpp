@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/pattern.hpp"
-#include "gf2/words.hpp"
+#include "gf2/team.hpp"
 
 namespace pivotry::gf2 {
 
@@ -34,8 +34,9 @@ struct Harvest {
   /// Samples from the combinations of candidates that are in the kernel.
   void add_ending(const Ending& ending);
 
-  /// Samples by plain elimination, until it is complete.
-  void add_eliminated(const core::Lines& rows, const RandomWords& random);
+  /// Samples by plain elimination, until it is complete. Each process gives its own entries of
+  /// the rows, and all do the same work on their sums.
+  void add_eliminated(Team& team, const core::Lines& rows, const RandomWords& random);
 };
 
 }  // namespace pivotry::gf2

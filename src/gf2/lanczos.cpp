@@ -3,23 +3,31 @@
 #include <algorithm>
 #include <utility>
 
-#include "core/parallel.hpp"
-
 namespace pivotry::gf2 {
 namespace {
 
 constexpr Index kSquares = 5;
 
-std::vector<Word> random_start(Index columns, Index words, const RandomWords& random) {
+std::vector<Word> random_start(const Team& team, Index columns, Index words,
+                               const RandomWords& random) {
+  std::vector<Word> start = team.draw(random, columns, words);
+  if (!team.is_leader()) return start;
+  const Index weights = std::ssize(start);
   const Index bits = words * kWordBits;
-  std::vector<Word> start((columns + bits) * words);
-  core::for_each_part(columns * words, 4096, columns, [&](core::Range part) {
-    for (Index at = part.first; at < part.last; ++at) start[at] = random[at];
-  });
+  start.resize(weights + bits * words);
   for (Index bit = 0; bit < bits; ++bit) {
-    start[(columns + bit) * words + bit / kWordBits] = Word{1} << bit % kWordBits;
+    start[weights + bit * words + bit / kWordBits] = Word{1} << bit % kWordBits;
   }
   return start;
+}
+
+// Replaces the first `size` words of a block by what `move` makes of them, and keeps the weights.
+template <class Move>
+void move_head(std::vector<Word>& block, Index size, Move move) {
+  const std::vector<Word> weights(block.begin() + size, block.end());
+  block.resize(size);
+  block = move(std::move(block));
+  block.insert(block.end(), weights.begin(), weights.end());
 }
 
 Rows<const Word> as_factor(Words square) {
@@ -28,20 +36,41 @@ Rows<const Word> as_factor(Words square) {
 
 }  // namespace
 
-Lanczos::Lanczos(core::Backend& backend, std::span<const Prepared* const> factors, Index words,
-                 const RandomWords& random)
+LanczosState gather(Team& team, LanczosState part, Index columns, Index words) {
+  for (std::vector<Word>* block : {&part.v, &part.p}) {
+    move_head(*block, team.held(columns) * words,
+              [&](std::vector<Word> head) { return team.gather(std::move(head), columns, words); });
+  }
+  return part;
+}
+
+LanczosState scatter(Team& team, LanczosState whole, Index columns, Index words) {
+  for (std::vector<Word>* block : {&whole.v, &whole.p}) {
+    move_head(*block, team.is_leader() ? columns * words : 0, [&](std::vector<Word> head) {
+      return team.scatter(std::move(head), columns, words);
+    });
+  }
+  whole.tally = {team.announce(whole.tally.iterations), team.announce(whole.tally.dimension)};
+  return whole;
+}
+
+Lanczos::Lanczos(core::Backend& backend, Team& team, std::span<const Operator* const> factors,
+                 Index words, const RandomWords& random)
     : backend_(backend),
+      team_(team),
       steps_(make_steps(backend)),
       factors_(factors.begin(), factors.end()),
-      columns_(factors.front()->columns()),
+      columns_(team.held(factors.front()->columns())),
       words_(words),
-      p_(backend, (columns_ + bits()) * words),
-      mv_(backend, (columns_ + bits()) * words),
+      p_(backend, (columns_ + weight_rows()) * words),
+      mv_(backend, (columns_ + weight_rows()) * words),
       witness_(backend, columns_),
       squares_(backend, (kSquares * bits() + 2) * words),
       tally_(backend, std::vector<Tally>(1)) {
-  for (const Prepared* factor : factors) stages_.emplace_back(backend, factor->rows() * words);
-  const std::vector<Word> start = random_start(columns_, words, random);
+  for (const Operator* factor : factors) {
+    stages_.emplace_back(backend, team.held(factor->rows()) * words);
+  }
+  const std::vector<Word> start = random_start(team, factors.front()->columns(), words, random);
   v_ = {backend, start};
   steps_->clear(p());
 
@@ -110,13 +139,14 @@ void Lanczos::restore(const LanczosState& state) {
 
 Ending Lanczos::ending(Index changes_of_variables) {
   const Words images = apply(head(v_));
-  return {words_,
-          download(changes_of_variables == 0 ? head(v_) : stage(changes_of_variables - 1, words_)),
-          download(images), download(tail(v_))};
+  const ConstWords candidates =
+      changes_of_variables == 0 ? head(v_) : stage(changes_of_variables - 1, words_);
+  return {words_, team_.gather(download(candidates), factors_.front()->columns(), words_),
+          team_.gather(download(images), factors_.back()->rows(), words_), download(tail(v_))};
 }
 
 Words Lanczos::whole(const core::Buffer<Word>& block) const {
-  return packed(block.data(), columns_ + bits(), words_);
+  return packed(block.data(), columns_ + weight_rows(), words_);
 }
 
 Words Lanczos::head(const core::Buffer<Word>& block) const {
@@ -124,11 +154,11 @@ Words Lanczos::head(const core::Buffer<Word>& block) const {
 }
 
 Words Lanczos::tail(const core::Buffer<Word>& block) const {
-  return packed(block.data() + columns_ * words_, bits(), words_);
+  return packed(block.data() + columns_ * words_, weight_rows(), words_);
 }
 
 Words Lanczos::stage(Index factor, Index words) const {
-  return packed(stages_[factor].data(), factors_[factor]->rows(), words);
+  return packed(stages_[factor].data(), team_.held(factors_[factor]->rows()), words);
 }
 
 Coefficients Lanczos::coefficients() const {
@@ -158,6 +188,10 @@ void Lanczos::apply_transposed(Words y) {
 void Lanczos::find_inner(ConstWords x, ConstWords y, Words product) {
   steps_->clear(product);
   steps_->add_inner(x, y, {product});
+  if (team_.is_alone()) return;
+  std::vector<Word> sum = download(product);
+  team_.sum(sum);
+  upload(sum, product.data);
 }
 
 void Lanczos::upload(std::span<const Word> from, Word* to) {

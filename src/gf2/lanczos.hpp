@@ -15,7 +15,7 @@
 
 #include "core/buffer.hpp"
 #include "gf2/harvest.hpp"
-#include "gf2/prepared.hpp"
+#include "gf2/team.hpp"
 
 namespace pivotry::gf2 {
 
@@ -28,16 +28,22 @@ struct LanczosState {
   std::vector<Word> p;
 };
 
+/// The leader gets the whole state from each process's part, or the other way round.
+[[nodiscard]] LanczosState gather(Team& team, LanczosState part, Index columns, Index words);
+[[nodiscard]] LanczosState scatter(Team& team, LanczosState whole, Index columns, Index words);
+
+/// Blocks have the positions that this process holds, and the leader's also have the weights. Every
+/// process has all the square matrices.
 class Lanczos {
  public:
   /// B applies the `factors` from first to last.
-  Lanczos(core::Backend& backend, std::span<const Prepared* const> factors, Index words,
+  Lanczos(core::Backend& backend, Team& team, std::span<const Operator* const> factors, Index words,
           const RandomWords& random);
 
-  /// What a run on one matrix allocates.
+  /// What a run on one matrix allocates, for the rows and the columns that this process holds.
   [[nodiscard]] static double bytes(Index rows, Index columns, Index words);
 
-  /// Gives the back end work, and does not wait. Once T = 0, an iteration changes nothing.
+  /// Gives the back end work, and does not wait if the process is alone. Once T = 0, an iteration changes nothing.
   void iterate();
 
   [[nodiscard]] Tally tally() const { return tally_.to_host().front(); }
@@ -46,10 +52,11 @@ class Lanczos {
   /// run so far, unless it lies in the kernel, breaks one of the two.
   [[nodiscard]] bool is_intact();
 
+  /// This process's part.
   [[nodiscard]] LanczosState state() const;
   void restore(const LanczosState& state);
 
-  /// The candidates are V after the first `changes_of_variables` factors.
+  /// The candidates are V after the first `changes_of_variables` factors. Only the leader gets it.
   [[nodiscard]] Ending ending(Index changes_of_variables);
 
   [[nodiscard]] Words v() const { return whole(v_); }
@@ -57,6 +64,7 @@ class Lanczos {
 
  private:
   [[nodiscard]] Index bits() const { return words_ * kWordBits; }
+  [[nodiscard]] Index weight_rows() const { return team_.is_leader() ? bits() : 0; }
   [[nodiscard]] Words whole(const core::Buffer<Word>& block) const;
   [[nodiscard]] Words head(const core::Buffer<Word>& block) const;
   [[nodiscard]] Words tail(const core::Buffer<Word>& block) const;
@@ -73,9 +81,10 @@ class Lanczos {
   [[nodiscard]] std::vector<Word> download(ConstWords block) const;
 
   core::Backend& backend_;
+  Team& team_;
   std::unique_ptr<Steps> steps_;
-  std::vector<const Prepared*> factors_;
-  Index columns_;
+  std::vector<const Operator*> factors_;
+  Index columns_;  // Those that this process holds.
   Index words_;
   core::Buffer<Word> v_;
   core::Buffer<Word> p_;

@@ -28,22 +28,19 @@ class Search {
  public:
   explicit Search(const Job& job)
       : backend_(job.backend),
+        team_(job.team),
         pattern_(job.pattern),
         options_(job.options),
         tuning_(job.tuning),
         problem_{pattern_.rows, pattern_.columns, 0, options_.seed, options_.block_bits},
         pace_(job) {
-    const SparsePattern& pattern = pattern_;
-    const NullspaceOptions& options = options_;
-    if (options.save || !options.resume.empty()) problem_.fingerprint = fingerprint(pattern);
-    if (options.resume.empty()) {
-      if (problem_.block_bits == 0) problem_.block_bits = default_block_bits(pattern);
-      return;
+    const bool resumes = team_.announce(options_.resume.empty() ? 0 : 1) != 0;
+    if (resumes || team_.announce(options_.save ? 1 : 0) != 0) {
+      problem_.fingerprint = fingerprint(pattern_);
+      team_.sum({&problem_.fingerprint, 1});
     }
-    Checkpoint checkpoint = decode(options.resume, problem_);
-    problem_.block_bits = checkpoint.block_bits;
-    history_ = std::move(checkpoint.history);
-    resumed_ = std::move(checkpoint.run);
+    if (resumes) resume();
+    if (problem_.block_bits == 0) problem_.block_bits = default_block_bits(pattern_);
   }
 
   NullspaceResult run() {
@@ -52,13 +49,11 @@ class Search {
       eliminate();
     } else {
       backend_.report(options_.progress, resumed_ ? fraction(resumed_->tally) : 0);
-      const double spare_bytes = Lanczos::bytes(pattern_.rows, pattern_.columns, words());
+      const double spare_bytes = Lanczos::bytes(team_.held(pattern_.rows), team_.held(pattern_.columns), words());
       backend_.require_memory("block Lanczos", spare_bytes);
-      const Prepared a(backend_, pattern_, {words(), true, spare_bytes}, tuning_);
-      history_.harvest.vectors.resize(pattern_.columns);
-      while (intact && !history_.harvest.complete() && history_.runs < tuning_.most_runs) {
-        intact = run_lanczos(a);
-      }
+      const auto a = team_.prepare(backend_, pattern_, {words(), true, spare_bytes}, tuning_);
+      if (team_.is_leader()) history_.harvest.vectors.resize(pattern_.columns);
+      while (intact && needs_another_run()) intact = run_lanczos(*a);
     }
     Harvest& harvest = history_.harvest;
     return {.status = !intact             ? Status::check_failed
@@ -84,32 +79,49 @@ class Search {
     return static_cast<double>(tally.dimension) / static_cast<double>(most_dimension());
   }
 
+  void resume() {
+    Checkpoint checkpoint;
+    if (team_.is_leader()) checkpoint = decode(options_.resume, problem_);
+    problem_.block_bits = team_.announce(checkpoint.block_bits);
+    history_ = std::move(checkpoint.history);
+    for (Index* shared : {&history_.runs, &history_.iterations, &history_.mixing}) {
+      *shared = team_.announce(*shared);
+    }
+    resumed_ = scatter(team_, std::move(checkpoint.run), pattern_.columns, words());
+  }
+
+  bool needs_another_run() {
+    const bool is_complete = team_.announce(history_.harvest.complete() ? 1 : 0) != 0;
+    return !is_complete && history_.runs < tuning_.most_runs;
+  }
+
   void eliminate() {
     const core::Lines given = core::Lines::of(pattern_);
     std::optional<core::Transposition> turned;
     if (pattern_.layout == Layout::column_major) turned.emplace(given);
     history_.harvest.vectors.resize(pattern_.columns);
-    history_.harvest.add_eliminated(turned ? turned->lines() : given, RandomWords(options_.seed));
+    history_.harvest.add_eliminated(team_, turned ? turned->lines() : given, RandomWords(options_.seed));
   }
 
   // AᵀA loses a sample for each dimension in which the rows' or the columns' dependencies are
   // orthogonal to themselves, as those of equal rows or columns are. After a poor run the next
   // takes B = L·A·R for random invertible L and R, which leaves few such dimensions.
-  bool run_lanczos(const Prepared& a) {
+  bool run_lanczos(const Operator& a) {
     const RandomWords random = RandomWords(options_.seed).branch(history_.runs);
     const Index mixing = history_.mixing;
-    std::optional<Prepared> left;
-    std::optional<Prepared> right;
-    std::vector<const Prepared*> factors = {&a};
+    std::unique_ptr<Operator> left;
+    std::unique_ptr<Operator> right;
+    std::vector<const Operator*> factors = {&a};
     if (mixing > 0) {
-      left.emplace(backend_, Mixing(pattern_, mixing, random.branch(kRowMixing)).pattern(),
-                   Purpose{words()}, tuning_);
-      right.emplace(backend_,
-                    Mixing(transposed(pattern_), mixing, random.branch(kColumnMixing)).pattern(),
-                    Purpose{words()}, tuning_);
-      factors = {&*right, &a, &*left};
+      const auto prepare_mixing = [&](const SparsePattern& of, Index name) {
+        return team_.prepare(backend_, Mixing(team_, of, mixing, random.branch(name)).pattern(),
+                             {words()}, tuning_);
+      };
+      left = prepare_mixing(pattern_, kRowMixing);
+      right = prepare_mixing(transposed(pattern_), kColumnMixing);
+      factors = {right.get(), &a, left.get()};
     }
-    Lanczos lanczos(backend_, factors, words(), random.branch(kStart));
+    Lanczos lanczos(backend_, team_, factors, words(), random.branch(kStart));
     if (resumed_) lanczos.restore(*resumed_);
     resumed_.reset();
     const bool intact = iterate(lanczos);
@@ -118,8 +130,9 @@ class Search {
     if (!intact) return false;
 
     const Index samples_before = history_.harvest.samples;
-    history_.harvest.add_ending(lanczos.ending(mixing > 0 ? 1 : 0));
-    if (history_.harvest.samples - samples_before < problem_.block_bits / 2) {
+    const Ending ending = lanczos.ending(mixing > 0 ? 1 : 0);
+    if (team_.is_leader()) history_.harvest.add_ending(ending);
+    if (team_.announce(history_.harvest.samples - samples_before) < problem_.block_bits / 2) {
       history_.mixing = std::clamp<Index>(2 * mixing, 4, kMostMixing);
     }
     return true;
@@ -144,17 +157,23 @@ class Search {
         if (!lanczos.is_intact()) return false;
         checked = tally.iterations;
       }
-      if (saving) pace_.save(encode(problem_, history_, lanczos.state()));
+      if (saving) save(lanczos);
       if (cancelled) throw Cancelled();
     }
   }
 
+  void save(const Lanczos& lanczos) {
+    const LanczosState state = gather(team_, lanczos.state(), pattern_.columns, words());
+    pace_.save(team_.is_leader() ? encode(problem_, history_, state) : std::vector<Word>());
+  }
+
   core::Backend& backend_;
+  Team& team_;
   const SparsePattern& pattern_;
   const NullspaceOptions& options_;
   const Tuning& tuning_;
   Problem problem_;
-  History history_;
+  History history_;  // Its harvest is the leader's alone.
   std::optional<LanczosState> resumed_;
   Pace pace_;
 };

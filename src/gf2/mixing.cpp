@@ -22,8 +22,9 @@ std::vector<Word> row_hashes(const SparsePattern& a) {
 
 }  // namespace
 
-Mixing::Mixing(const SparsePattern& a, Index weight, const RandomWords& random) : order_(a.rows) {
-  const std::vector<Word> hashes = row_hashes(a);
+Mixing::Mixing(Team& team, const SparsePattern& a, Index weight, const RandomWords& random) : order_(a.rows) {
+  std::vector<Word> hashes = row_hashes(a);
+  team.sum(hashes);
   std::unordered_set<Word> seen = {0};
   std::vector<std::uint32_t> distinct;
   for (Index row = 0; row < order_; ++row) {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "gf2/words.hpp"
+#include "gf2/team.hpp"
 
 namespace pivotry::gf2 {
 
@@ -13,7 +13,8 @@ namespace pivotry::gf2 {
 /// nothing. For A's columns, give the transpose. Checkpoints depend on the draws.
 class Mixing {
  public:
-  Mixing(const SparsePattern& a, Index weight, const RandomWords& random);
+  /// `a` has this process's entries alone. Each process gets the whole of the same matrix.
+  Mixing(Team& team, const SparsePattern& a, Index weight, const RandomWords& random);
 
   [[nodiscard]] SparsePattern pattern() const { return {order_, order_, offsets_, indices_}; }
 

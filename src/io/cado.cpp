@@ -56,62 +56,72 @@ std::optional<Companion> read_companion(const std::string& path, const char* end
   return std::nullopt;
 }
 
-struct IndexTotals {
-  std::uint32_t largest = 0;
-  std::uint64_t sum = 0;
+// What the checks need to know of the records, which may not be kept.
+struct Totals {
+  Index rows = 0;
+  Index entries = 0;
+  std::uint64_t index_sum = 0;
+  std::uint32_t largest_index = 0;
+  Index row_of_largest = 0;
+  std::string wrong_weight;  // The first that the companion contradicts.
+
+  void add(const SparsePiece& piece) {
+    const core::Lines& lines = piece.lines;
+    const std::span indices(lines.indices + lines.offsets[0], lines.indices + lines.entries());
+    std::uint32_t largest = 0;
+    std::uint64_t sum = 0;
+#pragma omp parallel for reduction(max : largest) reduction(+ : sum) if (indices.size() > 1 << 19)
+    for (const std::uint32_t index : indices) {
+      largest = std::max(largest, index);
+      sum += index;
+    }
+    if (largest > largest_index) {
+      const Index at = lines.offsets[0] + (std::ranges::find(indices, largest) - indices.begin());
+      const Index* const next = std::upper_bound(lines.offsets, lines.offsets + lines.count, at);
+      largest_index = largest;
+      row_of_largest = piece.first_line + (next - lines.offsets) - 1;
+    }
+    rows += lines.count;
+    entries += std::ssize(indices);
+    index_sum += sum;
+  }
+
+  void compare_weights(const SparsePiece& piece, const Companion& companion) {
+    for (Index line = 0; line < piece.lines.count && wrong_weight.empty(); ++line) {
+      const Index row = piece.first_line + line;
+      if (piece.lines.size(line) == companion.weights[row]) continue;
+      wrong_weight = fmt::format("{} has {}, but {} says {}", RecordLayout().name_of(row),
+                                 count_of(piece.lines.size(line), "entry", "entries"),
+                                 companion.name, companion.weights[row]);
+    }
+  }
 };
 
-IndexTotals totals_of(std::span<const std::uint32_t> indices) {
-  std::uint32_t largest = 0;
-  std::uint64_t sum = 0;
-#pragma omp parallel for reduction(max : largest) reduction(+ : sum) if (indices.size() > 1 << 20)
-  for (const std::uint32_t index : indices) {
-    largest = std::max(largest, index);
-    sum += index;
-  }
-  return {largest, sum};
-}
-
-void require_row_weights(const InputStream& stream, const SparseMatrix& matrix,
-                         const Companion& rows) {
-  for (Index row = 0; row < matrix.rows; ++row) {
-    const Index weight = matrix.offsets[row + 1] - matrix.offsets[row];
-    if (weight == rows.weights[row]) continue;
-    stream.fail(fmt::format("{} has {}, but {} says {}", RecordLayout().name_of(row),
-                            count_of(weight, "entry", "entries"), rows.name, rows.weights[row]));
-  }
-}
-
 // The sum of all indices follows from the weights, and changes with any single index.
-void require_column_weights(const InputStream& stream, const SparseMatrix& matrix,
-                            const Companion& columns) {
-  const Index entries = std::ssize(matrix.indices);
+void require_column_weights(const InputStream& stream, const Totals& totals, const Companion& columns) {
+  const Index entries = totals.entries;
   if (const Index promised = columns.total(); entries != promised) {
     stream.fail(fmt::format("{}{} promises {}, but the file has {}, in {}",
                             entries < promised ? "truncated: " : "", columns.name,
                             count_of(promised, "entry", "entries"), entries,
-                            count_of(matrix.rows, "record", "records")));
+                            count_of(totals.rows, "record", "records")));
   }
   std::uint64_t sum = 0;
   for (std::size_t at = 0; at < columns.weights.size(); ++at) sum += at * columns.weights[at];
-  if (sum == totals_of(matrix.indices.span()).sum) return;
+  if (sum == totals.index_sum) return;
   stream.fail(fmt::format("the columns do not have the weights that {} gives", columns.name));
 }
 
 // CADO writes no empty column, so an index far beyond the number of entries is damage.
-Index count_columns(const InputStream& stream, const SparseMatrix& matrix) {
+Index count_columns(const InputStream& stream, const Totals& totals) {
   constexpr Index kHarmlessColumns = Index{1} << 20;
-  const std::span<const std::uint32_t> indices = matrix.indices.span();
-  if (indices.empty()) return 0;
-  const std::uint32_t largest = totals_of(indices).largest;
-  if (largest < std::max(std::ssize(indices), kHarmlessColumns)) return Index{largest} + 1;
-  const std::span<const Index> offsets = matrix.offsets.span();
-  const Index at = std::ranges::find(indices, largest) - indices.begin();
-  const Index row = std::ranges::upper_bound(offsets, at) - offsets.begin() - 1;
+  if (totals.entries == 0) return 0;
+  const Index largest = totals.largest_index;
+  if (largest < std::max(totals.entries, kHarmlessColumns)) return largest + 1;
   stream.fail(fmt::format(
       "{} lists column {}, but the whole file has only {}; if the matrix is really so "
       "wide, put its .cw.bin beside it",
-      RecordLayout().name_of(row), largest, count_of(std::ssize(indices), "entry", "entries")));
+      RecordLayout().name_of(totals.row_of_largest), largest, count_of(totals.entries, "entry", "entries")));
 }
 
 }  // namespace
@@ -122,7 +132,7 @@ Trial try_as_cado(Sample sample) {
   return trial;
 }
 
-SparseMatrix read_cado(InputStream& stream, const std::string& path, const ReadOptions& options) {
+SparseMatrix read_cado(InputStream& stream, const std::string& path, const ReadOptions& options, const SparseVisitor& visitor) {
   if (try_as_cado(sample_of(stream)).flaw == kDiscreteLog) stream.fail(kDiscreteLog);
   const std::optional<Companion> rows = read_companion(path, ".rw.bin", options);
   const std::optional<Companion> columns = read_companion(path, ".cw.bin", options);
@@ -139,12 +149,18 @@ SparseMatrix read_cado(InputStream& stream, const std::string& path, const ReadO
     layout.bound_source = columns->name;
   }
 
-  SparseMatrix matrix = read_records(stream, layout, options);
+  Totals totals;
+  const auto see = [&](const SparsePiece& piece) {
+    totals.add(piece);
+    if (rows) totals.compare_weights(piece, *rows);
+    if (visitor.see) visitor.see(piece);
+  };
+  SparseMatrix matrix = read_records(stream, layout, options, {see, visitor.keeps_lines});
+  if (!totals.wrong_weight.empty()) stream.fail(totals.wrong_weight);
+  if (columns) require_column_weights(stream, totals, *columns);
   matrix.format = SparseFormat::cado;
-  matrix.rows = std::ssize(matrix.offsets) - 1;
-  if (rows) require_row_weights(stream, matrix, *rows);
-  if (columns) require_column_weights(stream, matrix, *columns);
-  matrix.columns = layout.bound ? *layout.bound : count_columns(stream, matrix);
+  matrix.rows = totals.rows;
+  matrix.columns = layout.bound ? *layout.bound : count_columns(stream, totals);
   return matrix;
 }
 

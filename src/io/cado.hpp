@@ -12,6 +12,6 @@ namespace pivotry::io {
 /// Sets by ideals, row-major. The .rw.bin and .cw.bin beside `path`, if they are there, give the
 /// shape and must agree with the records.
 [[nodiscard]] SparseMatrix read_cado(InputStream& stream, const std::string& path,
-                                     const ReadOptions& options);
+                                     const ReadOptions& options, const SparseVisitor& visitor);
 
 }  // namespace pivotry::io

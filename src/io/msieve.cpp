@@ -46,11 +46,11 @@ Trial try_as_msieve(Sample sample) {
 
 // A header that promises too much needs no test of its own: nothing is allocated on its word, and
 // reading on finds the record where the file ends.
-SparseMatrix read_msieve(InputStream& stream, const ReadOptions& options) {
+SparseMatrix read_msieve(InputStream& stream, const ReadOptions& options, const SparseVisitor& visitor) {
   std::array<char, kHeaderBytes> bytes{};
   const Header header = header_of({{bytes.data(), stream.read(bytes)}});
   if (!header.flaw.empty()) stream.fail(header.flaw);
-  SparseMatrix matrix = read_records(stream, header.layout(), options);
+  SparseMatrix matrix = read_records(stream, header.layout(), options, visitor);
   matrix.format = SparseFormat::msieve;
   matrix.rows = header.rows;
   matrix.columns = header.columns;

@@ -8,6 +8,6 @@ namespace pivotry::io {
 [[nodiscard]] Trial try_as_msieve(Sample sample);
 
 /// Ideals by sets, column-major, with the dense rows as ordinary entries.
-[[nodiscard]] SparseMatrix read_msieve(InputStream& stream, const ReadOptions& options);
+[[nodiscard]] SparseMatrix read_msieve(InputStream& stream, const ReadOptions& options, const SparseVisitor& visitor);
 
 }  // namespace pivotry::io

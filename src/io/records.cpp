@@ -56,8 +56,9 @@ class RecordParser {
   // Finds the whole records that `words` starts with, and returns the words that they take.
   std::size_t locate(Words words) {
     records_.clear();
+    first_located_ = done_;
     const Index wanted = layout_.count.value_or(kLargestSparseExtent) - done_;
-    Index entries = matrix_.offsets[done_];
+    Index entries = std::ssize(matrix_.indices);
     Words rest = words;
     while (!rest.empty() && std::ssize(records_) < wanted && length_of(rest) <= rest.size()) {
       const Words record = records_.emplace_back(rest.first(length_of(rest)));
@@ -70,13 +71,21 @@ class RecordParser {
     return words.size() - rest.size();
   }
 
+  // What expand() is to list, or has just listed.
+  [[nodiscard]] SparsePiece located() const {
+    const std::span<const Index> offsets = matrix_.offsets.span().last(records_.size() + 1);
+    return {layout_.layout, first_located_,
+            {std::ssize(records_), bound_, offsets.data(), matrix_.indices.data()}};
+  }
+
   // Lists and examines the located records. Returns what is wrong with the first bad one, if any.
   std::string expand() {
     std::atomic<bool> is_sound = true;
-    const Index entries = std::ssize(matrix_.indices) - matrix_.offsets[done_];
+    const Index* const offsets = located().lines.offsets;
+    const Index entries = std::ssize(matrix_.indices) - offsets[0];
     core::for_each_part(std::ssize(records_), 256, entries, [&](core::Range part) {
       for (Index at = part.first; at < part.last; ++at) {
-        list(records_[at], matrix_.indices.data() + matrix_.offsets[done_ + at]);
+        list(records_[at], matrix_.indices.data() + offsets[at]);
         if (examine(records_[at]).kind != Finding::kSound) is_sound = false;
       }
     });
@@ -169,6 +178,7 @@ class RecordParser {
   Index bound_;
   SparseMatrix& matrix_;
   Index done_ = 0;
+  Index first_located_ = 0;
   std::vector<Words> records_;
 };
 
@@ -203,7 +213,7 @@ Trial try_records(Sample sample, const RecordLayout& layout) {
 }
 
 SparseMatrix read_records(InputStream& stream, const RecordLayout& layout,
-                          const ReadOptions& options) {
+                          const ReadOptions& options, const SparseVisitor& visitor) {
   // Enough for many threads to share, and still in the cache when they get to it.
   constexpr std::size_t kPieceWords = std::size_t{1} << 20;
   const std::size_t room = available_room(options);
@@ -230,6 +240,11 @@ SparseMatrix read_records(InputStream& stream, const RecordLayout& layout,
                                has_ended ? 0 : std::max(stream.most_bytes_left(), 1.0));
     }
     if (!flaw.empty()) stream.fail(flaw);
+    if (visitor.see) visitor.see(parser.located());
+    if (!visitor.keeps_lines) {
+      matrix.offsets.resize(1);
+      matrix.indices.resize(0);
+    }
     if (taken > 0) std::memmove(buffer.data(), words.data() + taken, kept_bytes);
   }
   return matrix;

@@ -48,7 +48,7 @@ SparseFormat format_of(InputStream& stream, const std::string& extension) {
 
 }  // namespace
 
-SparseMatrix read_sparse(const std::string& path, const ReadOptions& options, int threads) {
+SparseMatrix read_sparse(const std::string& path, const ReadOptions& options, int threads, const SparseVisitor& visitor) {
   InputStream stream(path, Content::raw);
   if (stream.peek(1).empty()) stream.fail("is empty");
   if (stream.peek(kNpyMagic.size()) == kNpyMagic || stream.peek(4) == "PK\x03\x04") {
@@ -59,10 +59,13 @@ SparseMatrix read_sparse(const std::string& path, const ReadOptions& options, in
   std::optional<core::ThreadScope> scope;
   if (threads > 0) scope.emplace(threads);
   const SparseFormat format = format_of(stream, extension_of(path));
-  if (format == SparseFormat::msieve) return read_msieve(stream, options);
-  if (format == SparseFormat::cado) return read_cado(stream, path, options);
+  if (format == SparseFormat::msieve) return read_msieve(stream, options, visitor);
+  if (format == SparseFormat::cado) return read_cado(stream, path, options, visitor);
   TextScanner scanner(stream);
-  return read_sparse_matrix_market(scanner, options);
+  SparseMatrix matrix = read_sparse_matrix_market(scanner, options);
+  if (visitor.see) visitor.see({matrix.layout, 0, core::Lines::of(matrix.pattern())});
+  if (visitor.keeps_lines) return matrix;
+  return {matrix.format, matrix.rows, matrix.columns, matrix.layout};
 }
 
 }  // namespace pivotry::io

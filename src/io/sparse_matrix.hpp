@@ -3,9 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <variant>
 #include <vector>
 
+#include "core/pattern.hpp"
 #include "io/paged_array.hpp"
 #include "pivotry/pattern.hpp"
 
@@ -38,6 +40,21 @@ struct SparseMatrix {
     const std::size_t value_bytes = is_gf2() ? 0 : is_single ? sizeof(float) : sizeof(double);
     return offsets.bytes() + indices.bytes() + indices.size() * value_bytes;
   }
+};
+
+/// Consecutive lines of a matrix. Their bound may not be known yet, so it says nothing.
+struct SparsePiece {
+  Layout layout;
+  Index first_line;
+  core::Lines lines;
+};
+
+/// What a reader does with a file's lines, as they arrive in order.
+struct SparseVisitor {
+  /// What it sees is sound so far, but the reader may still refuse the file.
+  std::function<void(const SparsePiece&)> see = {};
+  /// Otherwise the matrix that is read has its shape, and empty lists.
+  bool keeps_lines = true;
 };
 
 }  // namespace pivotry::io
