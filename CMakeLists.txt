@@ -3,6 +3,8 @@ project(pivotry VERSION 0.1.0 DESCRIPTION "Checked elimination on the GPU and th
 
 set(PIVOTRY_CUDA AUTO CACHE STRING "Build the GPU back end: ON, OFF, or AUTO to do so if nvcc is found")
 set_property(CACHE PIVOTRY_CUDA PROPERTY STRINGS AUTO ON OFF)
+set(PIVOTRY_MPI AUTO CACHE STRING "Let the command run under mpirun: ON, OFF, or AUTO to do so if MPI is found")
+set_property(CACHE PIVOTRY_MPI PROPERTY STRINGS AUTO ON OFF)
 option(PIVOTRY_BUILD_COMMAND "Build the pivotry command" ${PROJECT_IS_TOP_LEVEL})
 option(PIVOTRY_BUILD_TESTS "Build the tests and the examples" OFF)
 option(PIVOTRY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
@@ -24,6 +26,7 @@ include(cmake/Warnings.cmake)
 
 add_subdirectory(src)
 if(PIVOTRY_BUILD_COMMAND OR PIVOTRY_BUILD_TESTS OR PIVOTRY_BUILD_BENCHMARKS OR PIVOTRY_BUILD_PYTHON)
+  include(cmake/Mpi.cmake)
   add_subdirectory(src/io)
   add_subdirectory(cli)
 endif()

@@ -1,11 +1,14 @@
 // The pivotry command: parse, call the library, report. docs/command.md is its manual.
 #include <cstddef>
+#include <optional>
 #include <span>
+#include <string_view>
 
 #include "command.hpp"
 #include "core/blas_runtime.hpp"
 #include "parser.hpp"
 #include "pivotry/error.hpp"
+#include "ranks.hpp"
 #include "report.hpp"
 #include "signals.hpp"
 
@@ -34,12 +37,20 @@ Report cancelled_report() {
   return report;
 }
 
+// Any other command does the same whoever started it.
+bool can_use_ranks(std::span<char* const> argv) {
+  return argv.size() > 1 && std::string_view(argv[1]) == "nullspace";
+}
+
 ExitCode run(std::span<char* const> argv) {
   Options options;
   options.json = asks_for_json(argv);
+  const std::optional<Launcher> launcher = can_use_ranks(argv) ? find_launcher() : std::nullopt;
   Report report;
   try {
-    handle_signals(render(cancelled_report(), options));
+    const bool speaks = !launcher || launcher->rank == 0;
+    handle_signals(speaks ? render(cancelled_report(), options) : Printout());
+    if (launcher) join_ranks(*launcher);
     const Commands commands = all_commands();
     const Command* const command = parse(argv, commands, options, report);
     if (command != nullptr) command->run(options, report);
@@ -47,7 +58,7 @@ ExitCode run(std::span<char* const> argv) {
     report.fail_with_current_exception();
   }
   defer_interrupts();  // So that there is never a second report.
-  return print(report, options);
+  return launcher ? leave_ranks(*launcher, report, options) : print(report, options);
 }
 
 }  // namespace

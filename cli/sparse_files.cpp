@@ -35,8 +35,7 @@ const char* SparseInput::constraint_name() const {
 
 std::string SparseInput::describe() const {
   return fmt::format("{} by {}, {}, {}", matrix.rows, matrix.columns,
-                     io::count_of(std::ssize(matrix.indices), "entry", "entries"),
-                     name_of(matrix.format));
+                     io::count_of(entries, "entry", "entries"), name_of(matrix.format));
 }
 
 Argument sparse_argument(std::string& path) {

@@ -28,10 +28,14 @@ add_library(pivotry_library ${linkage}
   dense/solve.cpp
   gf2/check_nullspace.cpp
   gf2/checkpoint.cpp
+  gf2/checkpoint_words.cpp
   gf2/cpu/kernels.cpp
   gf2/cpu/steps.cpp
   gf2/cpu/sweep.cpp
   gf2/echelon.cpp
+  gf2/generator/generator.cpp
+  gf2/generator/kernels.cpp
+  gf2/generator/short_basis.cpp
   gf2/grid/grid.cpp
   gf2/grid/grid_operator.cpp
   gf2/grid/grid_team.cpp
@@ -45,6 +49,12 @@ add_library(pivotry_library ${linkage}
   gf2/prepared.cpp
   gf2/slices.cpp
   gf2/team.cpp
+  gf2/wiedemann/horner.cpp
+  gf2/wiedemann/krylov.cpp
+  gf2/wiedemann/run.cpp
+  gf2/wiedemann/search.cpp
+  gf2/wiedemann/square.cpp
+  gf2/wiedemann/state.cpp
   lp/check.cpp
   lp/check_figures.cpp
   lp/check_matrix.cpp

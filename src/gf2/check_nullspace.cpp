@@ -85,8 +85,8 @@ NullspaceCheck check_blocks(Team& team, const SparsePattern& pattern, Vectors x)
     result.vectors += std::popcount(present);
 
     std::vector<Word> image = pattern.layout == Layout::row_major
-                                        ? image_by_rows(lines, x, word)
-                                        : image_by_columns(lines, x, word);
+                                  ? image_by_rows(lines, x, word)
+                                  : image_by_columns(lines, x, word);
     team.sum(image);
     Word wrong = 0;
     for (const Word bits : image) wrong |= bits;

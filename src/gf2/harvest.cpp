@@ -78,9 +78,9 @@ void Harvest::add_eliminated(Team& team, const core::Lines& rows, const RandomWo
   constexpr Index kRowsAtOnce = 1024;
   std::vector<Word> bits;
   for (Index first = 0; first < rows.count && echelon.rank() < rows.bound; first += kRowsAtOnce) {
-    const Index count = std::min(kRowsAtOnce, rows.count - first);
-    bits.assign(count * words, 0);
-    for (Index row = 0; row < count; ++row) {
+    const Index size = std::min(kRowsAtOnce, rows.count - first);
+    bits.assign(size * words, 0);
+    for (Index row = 0; row < size; ++row) {
       for (const std::uint32_t at : rows[first + row]) {
         bits[row * words + at / kWordBits] ^= Word{1} << at % kWordBits;
       }

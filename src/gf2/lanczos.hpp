@@ -43,7 +43,8 @@ class Lanczos {
   /// What a run on one matrix allocates, for the rows and the columns that this process holds.
   [[nodiscard]] static double bytes(Index rows, Index columns, Index words);
 
-  /// Gives the back end work, and does not wait if the process is alone. Once T = 0, an iteration changes nothing.
+  /// Gives the back end work, and does not wait if the process is alone. Once T = 0, an iteration
+  /// changes nothing.
   void iterate();
 
   [[nodiscard]] Tally tally() const { return tally_.to_host().front(); }

@@ -49,7 +49,8 @@ class Search {
       eliminate();
     } else {
       backend_.report(options_.progress, resumed_ ? fraction(resumed_->tally) : 0);
-      const double spare_bytes = Lanczos::bytes(team_.held(pattern_.rows), team_.held(pattern_.columns), words());
+      const double spare_bytes =
+          Lanczos::bytes(team_.held(pattern_.rows), team_.held(pattern_.columns), words());
       backend_.require_memory("block Lanczos", spare_bytes);
       const auto a = team_.prepare(backend_, pattern_, {words(), true, spare_bytes}, tuning_);
       if (team_.is_leader()) history_.harvest.vectors.resize(pattern_.columns);
@@ -100,7 +101,8 @@ class Search {
     std::optional<core::Transposition> turned;
     if (pattern_.layout == Layout::column_major) turned.emplace(given);
     history_.harvest.vectors.resize(pattern_.columns);
-    history_.harvest.add_eliminated(team_, turned ? turned->lines() : given, RandomWords(options_.seed));
+    history_.harvest.add_eliminated(team_, turned ? turned->lines() : given,
+                                    RandomWords(options_.seed));
   }
 
   // AᵀA loses a sample for each dimension in which the rows' or the columns' dependencies are

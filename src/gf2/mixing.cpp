@@ -22,7 +22,8 @@ std::vector<Word> row_hashes(const SparsePattern& a) {
 
 }  // namespace
 
-Mixing::Mixing(Team& team, const SparsePattern& a, Index weight, const RandomWords& random) : order_(a.rows) {
+Mixing::Mixing(Team& team, const SparsePattern& a, Index weight, const RandomWords& random)
+    : order_(a.rows) {
   std::vector<Word> hashes = row_hashes(a);
   team.sum(hashes);
   std::unordered_set<Word> seen = {0};

@@ -8,6 +8,8 @@
 
 namespace pivotry::gf2 {
 
+class Team;
+
 struct Tuning {
   /// May change the layout that the back end chose.
   std::function<void(Packing&)> repack = {};
@@ -19,10 +21,18 @@ struct Tuning {
   /// The host hears from the device about this often.
   double batch_seconds = 0.1;
   /// Sees the blocks V and P before each batch of iterations, so that a test can damage them.
+  /// Block Wiedemann shows it the power of its Krylov stage as V.
   std::function<void(Index iterations, Words v, Words p)> meddle = {};
+  /// Is told, on the leader, what each batch of iterations took.
+  std::function<void(Index iterations, double seconds)> time_batch = {};
 };
 
 NullspaceResult nullspace(Context& context, const SparsePattern& pattern,
+                          const NullspaceOptions& options, const Tuning& tuning);
+
+/// For one of several processes, which gives the entries of its own block in the whole matrix's
+/// shape and numbering. The answer is the leader's. If one throws, the others may wait for ever.
+NullspaceResult nullspace(Context& context, Team& team, const SparsePattern& pattern,
                           const NullspaceOptions& options, const Tuning& tuning);
 
 }  // namespace pivotry::gf2

@@ -98,7 +98,8 @@ struct Totals {
 };
 
 // The sum of all indices follows from the weights, and changes with any single index.
-void require_column_weights(const InputStream& stream, const Totals& totals, const Companion& columns) {
+void require_column_weights(const InputStream& stream, const Totals& totals,
+                            const Companion& columns) {
   const Index entries = totals.entries;
   if (const Index promised = columns.total(); entries != promised) {
     stream.fail(fmt::format("{}{} promises {}, but the file has {}, in {}",
@@ -118,10 +119,11 @@ Index count_columns(const InputStream& stream, const Totals& totals) {
   if (totals.entries == 0) return 0;
   const Index largest = totals.largest_index;
   if (largest < std::max(totals.entries, kHarmlessColumns)) return largest + 1;
-  stream.fail(fmt::format(
-      "{} lists column {}, but the whole file has only {}; if the matrix is really so "
-      "wide, put its .cw.bin beside it",
-      RecordLayout().name_of(totals.row_of_largest), largest, count_of(totals.entries, "entry", "entries")));
+  stream.fail(
+      fmt::format("{} lists column {}, but the whole file has only {}; if the matrix is really so "
+                  "wide, put its .cw.bin beside it",
+                  RecordLayout().name_of(totals.row_of_largest), largest,
+                  count_of(totals.entries, "entry", "entries")));
 }
 
 }  // namespace
@@ -132,7 +134,8 @@ Trial try_as_cado(Sample sample) {
   return trial;
 }
 
-SparseMatrix read_cado(InputStream& stream, const std::string& path, const ReadOptions& options, const SparseVisitor& visitor) {
+SparseMatrix read_cado(InputStream& stream, const std::string& path, const ReadOptions& options,
+                       const SparseVisitor& visitor) {
   if (try_as_cado(sample_of(stream)).flaw == kDiscreteLog) stream.fail(kDiscreteLog);
   const std::optional<Companion> rows = read_companion(path, ".rw.bin", options);
   const std::optional<Companion> columns = read_companion(path, ".cw.bin", options);

@@ -46,7 +46,8 @@ Trial try_as_msieve(Sample sample) {
 
 // A header that promises too much needs no test of its own: nothing is allocated on its word, and
 // reading on finds the record where the file ends.
-SparseMatrix read_msieve(InputStream& stream, const ReadOptions& options, const SparseVisitor& visitor) {
+SparseMatrix read_msieve(InputStream& stream, const ReadOptions& options,
+                         const SparseVisitor& visitor) {
   std::array<char, kHeaderBytes> bytes{};
   const Header header = header_of({{bytes.data(), stream.read(bytes)}});
   if (!header.flaw.empty()) stream.fail(header.flaw);

@@ -74,7 +74,8 @@ class RecordParser {
   // What expand() is to list, or has just listed.
   [[nodiscard]] SparsePiece located() const {
     const std::span<const Index> offsets = matrix_.offsets.span().last(records_.size() + 1);
-    return {layout_.layout, first_located_,
+    return {layout_.layout,
+            first_located_,
             {std::ssize(records_), bound_, offsets.data(), matrix_.indices.data()}};
   }
 

@@ -48,7 +48,8 @@ SparseFormat format_of(InputStream& stream, const std::string& extension) {
 
 }  // namespace
 
-SparseMatrix read_sparse(const std::string& path, const ReadOptions& options, int threads, const SparseVisitor& visitor) {
+SparseMatrix read_sparse(const std::string& path, const ReadOptions& options, int threads,
+                         const SparseVisitor& visitor) {
   InputStream stream(path, Content::raw);
   if (stream.peek(1).empty()) stream.fail("is empty");
   if (stream.peek(kNpyMagic.size()) == kNpyMagic || stream.peek(4) == "PK\x03\x04") {

@@ -31,10 +31,6 @@ struct Grid {
   }
   [[nodiscard]] int rank_of(Cell cell) const { return cell.row * columns + cell.column; }
 
-  [[nodiscard]] bool has_entry(Cell cell, Index row, Index column) const {
-    return holders[row].row == cell.row && holders[column].column == cell.column;
-  }
-
   int rows = 1;
   int columns = 1;
   /// For each position, up to the matrix's larger dimension.

@@ -123,11 +123,10 @@ class GridOperator final : public Operator {
                 const Cell holder = seat.grid.holders[position];
                 return holder.row == own ? int{holder.column} : -1;
               }),
-        columns_(seat.column, pattern.columns,
-                 [&, own = seat.row.rank()](Index position) {
-                   const Cell holder = seat.grid.holders[position];
-                   return holder.column == own ? int{holder.row} : -1;
-                 }) {
+        columns_(seat.column, pattern.columns, [&, own = seat.row.rank()](Index position) {
+          const Cell holder = seat.grid.holders[position];
+          return holder.column == own ? int{holder.row} : -1;
+        }) {
     Index gathered = std::max(columns_.size, rows_.inbox_size);
     Index terms = rows_.size;
     if (purpose.transposed_too) {

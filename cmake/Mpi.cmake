@@ -1,0 +1,15 @@
+# Sets PIVOTRY_WITH_MPI. Only the command links MPI, and never in a wheel, which must run anywhere.
+
+set(PIVOTRY_WITH_MPI OFF)
+if(PIVOTRY_MPI AND NOT PIVOTRY_BUILD_PYTHON)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  if(PIVOTRY_MPI STREQUAL "AUTO")
+    find_package(MPI 3 QUIET COMPONENTS CXX)
+  else()
+    find_package(MPI 3 REQUIRED COMPONENTS CXX)
+  endif()
+  if(MPI_CXX_FOUND)
+    set(PIVOTRY_WITH_MPI ON)
+  endif()
+endif()
+message(STATUS "Pivotry's command runs under mpirun: ${PIVOTRY_WITH_MPI}")
