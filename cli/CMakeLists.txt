@@ -10,6 +10,7 @@ add_library(pivotry_cli_support STATIC
   iteration_log.cpp
   json.cpp
   json_members.cpp
+  launcher.cpp
   matrix_files.cpp
   options.cpp
   parser.cpp
@@ -30,6 +31,7 @@ add_executable(pivotry_cli
   batch_determinants.cpp
   batch_job.cpp
   batch_report.cpp
+  block_input.cpp
   check_inverse_command.cpp
   check_lp_command.cpp
   check_nullspace_command.cpp
@@ -45,9 +47,11 @@ add_executable(pivotry_cli
   matrix_commands.cpp
   multiply_command.cpp
   nullspace_command.cpp
+  nullspace_job.cpp
   paths_command.cpp
   paths_job.cpp
   paths_report.cpp
+  ranks.cpp
   sparse_files.cpp)
 target_link_libraries(pivotry_cli PRIVATE pivotry_cli_support)
 set_target_properties(pivotry_cli PROPERTIES
@@ -56,3 +60,10 @@ set_target_properties(pivotry_cli PROPERTIES
   # Once installed it must still load the flavour of BLAS that it was linked with.
   INSTALL_RPATH_USE_LINK_PATH ON)
 pivotry_warnings(pivotry_cli)
+
+if(PIVOTRY_WITH_MPI)
+  target_sources(pivotry_cli PRIVATE mpi.cpp)
+  target_link_libraries(pivotry_cli PRIVATE MPI::MPI_CXX)
+else()
+  target_sources(pivotry_cli PRIVATE mpi_absent.cpp)
+endif()

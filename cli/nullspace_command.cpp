@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <utility>
 
 #include "checkpoint_file.hpp"
@@ -11,6 +10,7 @@
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "matrix_files.hpp"
+#include "nullspace_job.hpp"
 #include "pivotry/error.hpp"
 #include "run_job.hpp"
 #include "signals.hpp"
@@ -39,14 +39,6 @@ RepaysGpu repays_gpu(const SparsePattern& a) {
   const double iterations = static_cast<double>(std::min(a.rows, a.columns)) / 256;
   return repays_gpu_by_time(kSecondsPerEntry * 2 * static_cast<double>(a.indices.size()) *
                             iterations);
-}
-
-// A matrix of this size repays a GPU even beside 16 threads.
-bool is_large(const std::string& path) {
-  constexpr std::uintmax_t kLargeBytes = std::uintmax_t{32} << 20;
-  std::error_code error;
-  const std::uintmax_t bytes = std::filesystem::file_size(path == "-" ? "/dev/stdin" : path, error);
-  return !error && bytes >= kLargeBytes;
 }
 
 io::WordBlock block_of(const gf2::NullspaceResult& result) {
@@ -147,21 +139,22 @@ class Nullspace final : public Command {
   }
 
   void run(const Options& options, Report& report) const override {
+    if (!is_leader()) return follow(options, report);
     require_consistent_arguments(options);
     std::optional<CheckpointFile> checkpoint;
     if (checkpoint_path_) checkpoint.emplace(*checkpoint_path_, options, report);
     std::optional<GatheredFiles> gathered;
     if (gather_path_) gathered.emplace(*gather_path_, options);
-    [[maybe_unused]] const auto gpu_start = start_gpu_early(options, is_large(path_));
-    const SparseInput a = read_sparse_input(path_, options);
+    NullspaceJob job(path_, options);
+    const SparseInput& a = job.input();
 
     const bool resumed = checkpoint && !checkpoint->latest().empty();
     gf2::NullspaceOptions request;
     if (gathered) request.gathered = gathered->contents();
     gf2::NullspaceResult result;
     try {
-      result = checkpoint ? solve_with(*checkpoint, a, request, options, report)
-                          : solve(a, request, nullptr, options, report);
+      result = checkpoint ? solve_with(*checkpoint, job, request, report)
+                          : solve(job, request, nullptr, report);
     } catch (const InputError& error) {
       if (gathered) gathered->name_culprit(error);
       if (!resumed) throw;
@@ -169,6 +162,7 @@ class Nullspace final : public Command {
                                    error.what()));
     }
     report_result(result, a, report);
+    job.report_costs(report);
     report.fields.push_back({"resumed", resumed});
     if (resumed) report.summary.push_back({"resumed", "from " + checkpoint->name()});
     if (checkpoint && result.status == Status::limit) {
@@ -192,6 +186,17 @@ class Nullspace final : public Command {
   }
 
  private:
+  // The part of a rank that is not the leader, and has no file but the matrix.
+  void follow(const Options& options, Report& report) const {
+    NullspaceJob job(path_, options);
+    ignore_echoes_of_interrupts();
+    try {
+      (void)solve(job, {}, nullptr, report);
+    } catch (const Cancelled&) {
+      return;  // The leader decided that, and ends the job once its checkpoint is safe.
+    }
+  }
+
   void require_consistent_arguments(const Options& options) const {
     const std::optional<std::string>& output = output_.path();
     output_.require_writable_in_any_format(options);
@@ -213,51 +218,53 @@ class Nullspace final : public Command {
   }
 
   // `request.progress`, if there is one, is told before the bar.
-  gf2::NullspaceResult solve(const SparseInput& a, gf2::NullspaceOptions request,
-                             CheckpointFile* checkpoint, const Options& options,
-                             Report& report) const {
+  gf2::NullspaceResult solve(NullspaceJob& job, gf2::NullspaceOptions request,
+                             CheckpointFile* checkpoint, Report& report) const {
     request.seed = seed_;
     request.block_bits = block_bits_;
     request.method = method_;
     request.sequences = sequences_;
     request.only_sequence = only_sequence_;
     const Progress listener = request.progress;
-    const SparsePattern pattern = a.kernel_pattern();
+    const SparseInput& a = job.input();
     gf2::NullspaceResult result;
     bool has_finished = false;
     try {
-      run_job(options, {"iterating", a.matrix.bytes() + request.resume.size(), repays_gpu(pattern)},
-              report, [&](Context& context, const Progress& progress) {
-                // A GPU may have saved a later one before it ran out of memory.
-                if (checkpoint != nullptr) request.resume = checkpoint->latest();
-                request.progress = [&](double fraction) {
-                  return (!listener || listener(fraction)) && progress(fraction);
-                };
-                result = gf2::nullspace(context, pattern, request);
-                has_finished = true;
-              });
+      run_job(
+          job.options(),
+          {"iterating", a.matrix.bytes() + request.resume.size(), repays_gpu(a.kernel_pattern())},
+          report, [&](Context& context, const Progress& progress) {
+            // A GPU may have saved a later one before it ran out of memory.
+            if (checkpoint != nullptr) request.resume = checkpoint->latest();
+            request.progress = [&](double fraction) {
+              return (!listener || listener(fraction)) && progress(fraction);
+            };
+            result = job.solve(context, request);
+            has_finished = true;
+          });
     } catch (const Cancelled&) {
       // An interrupt after the last iteration saved no checkpoint, so the answer is kept instead.
-      if (!has_finished) throw;
+      if (has_finished) return result;
+      job.report_costs(report);
+      throw;
     }
     return result;
   }
 
-  gf2::NullspaceResult solve_with(CheckpointFile& checkpoint, const SparseInput& a,
-                                  gf2::NullspaceOptions request, const Options& options,
-                                  Report& report) const {
+  gf2::NullspaceResult solve_with(CheckpointFile& checkpoint, NullspaceJob& job,
+                                  gf2::NullspaceOptions request, Report& report) const {
     request.resume = checkpoint.latest();
     request.save = [&](std::span<const std::byte> bytes) { checkpoint.save(bytes, report); };
     request.save_seconds = interval_.value_or(request.save_seconds);
     // Progress shows that the library has accepted the checkpoint.
-    bool owes_notice = !request.resume.empty() && !options.quiet;
+    bool owes_notice = !request.resume.empty() && !job.options().quiet;
     request.progress = [&](double /*fraction*/) {
       if (std::exchange(owes_notice, false)) print_note("resuming from " + checkpoint.name());
       return true;
     };
     ignore_echoes_of_interrupts();
     try {
-      return solve(a, request, &checkpoint, options, report);
+      return solve(job, request, &checkpoint, report);
     } catch (const Cancelled& cancelled) {
       throw Error(fmt::format("{}; {}", cancelled.what(), checkpoint.advice()));
     }

@@ -15,6 +15,8 @@ namespace pivotry::cli {
 struct SparseInput {
   std::string name;  ///< The path, or "standard input".
   io::SparseMatrix matrix;
+  /// In the file. One of several ranks holds only some of them.
+  Index entries = std::ssize(matrix.indices);
 
   /// The matrix whose right kernel the file's own program wants. For CADO-NFS it is the transpose.
   [[nodiscard]] SparsePattern kernel_pattern() const;

@@ -65,7 +65,8 @@ install_build_packages() {
 }
 
 install_test_packages() {
-  install_packages libgtest-dev libgmock-dev liblapacke-dev libm4ri-dev xz-utils ccache
+  install_packages libgtest-dev libgmock-dev liblapacke-dev libm4ri-dev xz-utils ccache \
+    libopenmpi-dev openmpi-bin
 }
 
 install_benchmark_packages() {

@@ -38,6 +38,9 @@ add_library(pivotry_library ${linkage}
   gf2/generator/kernels.cpp
   gf2/generator/product.cpp
   gf2/generator/short_basis.cpp
+  gf2/grid/grid.cpp
+  gf2/grid/grid_operator.cpp
+  gf2/grid/grid_team.cpp
   gf2/harvest.cpp
   gf2/job.cpp
   gf2/lanczos.cpp

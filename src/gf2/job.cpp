@@ -19,7 +19,9 @@ Pace::Verdict Pace::end_batch(double fraction) {
   Index news = 0;
   if (job_.team.is_leader()) {
     const NullspaceOptions& options = job_.options;
-    if (seconds_since(batch_start_) < job_.tuning.batch_seconds / 2) news |= kWasQuick;
+    const double seconds = seconds_since(batch_start_);
+    if (job_.tuning.time_batch) job_.tuning.time_batch(batch_, seconds);
+    if (seconds < job_.tuning.batch_seconds / 2) news |= kWasQuick;
     if (options.progress && !options.progress(fraction)) news |= kCancels;
     const bool is_due = (news & kCancels) != 0 || seconds_since(saved_) >= options.save_seconds;
     if (options.save && is_due) news |= kSaves;

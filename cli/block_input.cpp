@@ -1,0 +1,119 @@
+#include "block_input.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <utility>
+
+#include "core/host_memory.hpp"
+#include "io/input_stream.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+// What the leader found in the file.
+struct Survey {
+  Index rows = 0;
+  Index columns = 0;
+  Index entries = 0;
+  // Another host may have another file by that name, and the check sees only what was read.
+  gf2::Word digest = 0;
+  // Whether the file's lines are the rows of the matrix whose kernel is wanted.
+  bool lines_are_rows = false;
+
+  void add(Index line, std::span<const std::uint32_t> indices) {
+    entries += std::ssize(indices);
+    const gf2::Word key = static_cast<gf2::Word>(line) << 32;
+    for (const std::uint32_t index : indices) digest += gf2::scramble((key | index) + 1);
+  }
+
+  bool operator==(const Survey&) const = default;
+};
+
+// Returns the matrix's shape alone, and fills the survey.
+template <class See>
+SparseInput visit_lines(const std::string& path, const Options& options, Survey& survey, See see) {
+  const auto see_piece = [&](const io::SparsePiece& piece) {
+    for (Index at = 0; at < piece.lines.count; ++at) {
+      survey.add(piece.first_line + at, piece.lines[at]);
+      see(piece.first_line + at, piece.lines[at]);
+    }
+  };
+  SparseInput input{io::name_of_input(path),
+                    io::read_sparse(path, {.dtype = {}, .memory_limit = options.memory_limit},
+                                    options.threads, {see_piece, /*keeps_lines=*/false}),
+                    survey.entries};
+  const SparsePattern shape = input.kernel_pattern();
+  survey.rows = shape.rows;
+  survey.columns = shape.columns;
+  survey.lines_are_rows = shape.layout == Layout::row_major;
+  return input;
+}
+
+void require_rereadable(const std::string& path) {
+  std::error_code ignored;
+  if (path != "-" && !std::filesystem::is_other(path, ignored)) return;
+  throw UsageError(fmt::format("several processes need a file that each can read, and not {}",
+                               path == "-" ? "standard input" : "a pipe or a device"));
+}
+
+Survey weigh_and_deal(const std::string& path, const Options& options, gf2::Grid& grid) {
+  Survey survey;
+  io::PagedArray<std::uint32_t> line_weights;
+  io::PagedArray<std::uint32_t> index_weights;
+  visit_lines(path, options, survey, [&](Index, std::span<const std::uint32_t> indices) {
+    line_weights.push_back(static_cast<std::uint32_t>(indices.size()));
+    for (const std::size_t index : indices) {
+      if (index >= index_weights.size()) index_weights.resize(index + 1);
+      ++index_weights[index];
+    }
+  });
+  core::require_host_memory("dealing the matrix to the ranks",
+                            16 * static_cast<double>(std::max(survey.rows, survey.columns)));
+  index_weights.resize(survey.lines_are_rows ? survey.columns : survey.rows);
+  if (!survey.lines_are_rows) std::swap(line_weights, index_weights);
+  grid.deal(line_weights.span(), index_weights.span());
+  return survey;
+}
+
+}  // namespace
+
+SparseInput read_block(const std::string& path, const Options& options, gf2::Group& all,
+                       gf2::Grid& grid) {
+  require_rereadable(path);
+  Survey expected;
+  if (all.rank() == 0) expected = weigh_and_deal(path, options, grid);
+  all.broadcast(std::as_writable_bytes(std::span(&expected, 1)));
+  const Index positions = std::max(expected.rows, expected.columns);
+  grid.holders.resize(positions);
+  all.broadcast(std::as_writable_bytes(std::span(grid.holders)));
+
+  const gf2::Cell cell = grid.cell_of(all.rank());
+  const auto holds = [&](Index position, bool as_row) {
+    if (position >= positions) return false;
+    const gf2::Cell holder = grid.holders[position];
+    return as_row ? holder.row == cell.row : holder.column == cell.column;
+  };
+  io::PagedArray<Index> offsets;
+  io::PagedArray<std::uint32_t> kept;
+  offsets.push_back(0);
+  Survey found;
+  SparseInput input =
+      visit_lines(path, options, found, [&](Index line, std::span<const std::uint32_t> indices) {
+        if (holds(line, expected.lines_are_rows)) {
+          for (const std::uint32_t index : indices) {
+            if (holds(index, !expected.lines_are_rows)) kept.push_back(index);
+          }
+        }
+        offsets.push_back(std::ssize(kept));
+      });
+  if (found != expected) {
+    throw InputError(input.name + " has changed, or is not the file that rank 0 read");
+  }
+  input.matrix.offsets = std::move(offsets);
+  input.matrix.indices = std::move(kept);
+  return input;
+}
+
+}  // namespace pivotry::cli
