@@ -1,4 +1,5 @@
 // Reductions that start from a column.
+#include <algorithm>
 #include <optional>
 
 #include "lp/presolve/reductions.hpp"
@@ -69,6 +70,23 @@ void pin(Problem& problem, const Equation& equation) {
   if (!problem.bounds(row).is_fixed()) problem.pin_row(row, equation.side);
 }
 
+// Whether a column with this cost would move without end, but for the rows.
+bool runs_off(const Bounds& bounds, double cost) {
+  return cost != 0 && !bounds.has(side_for(cost));
+}
+
+// Whether to subtract this multiple of the row from the costs makes another column run off. The
+// slack basis is then not dual feasible, which costs more pivots than one column less saves.
+bool spoils_the_start(Problem& problem, int row, int column, double multiple) {
+  problem.spend(problem.matrix().size(row));
+  return std::ranges::any_of(problem.matrix()[row], [&](const Entry& other) {
+    const Bounds bounds = problem.bounds(other.index);
+    const double cost = problem.cost(other.index);
+    return other.index != column && !runs_off(bounds, cost) &&
+           runs_off(bounds, cost - multiple * other.value);
+  });
+}
+
 // A singleton that costs nothing only widens its row's bounds. One with a cost passes that to the
 // other columns first, if the row is an equation or its sole obstacle.
 void merge_singleton(Problem& problem, int column) {
@@ -80,6 +98,7 @@ void merge_singleton(Problem& problem, int column) {
     const bool binds =
         problem.bounds(row).is_fixed() || !problem.bounds(column).has(side_for(cost));
     if (!binds || !is_near(problem.bounds(row).at(side)) || !is_sound_pivot(problem, entry)) return;
+    if (spoils_the_start(problem, row, column, cost / entry.value)) return;
     pin(problem, {entry, side});
     problem.shift_costs(row, cost / entry.value);
   }
