@@ -75,6 +75,9 @@ class Backend : public std::enable_shared_from_this<Backend> {
   [[nodiscard]] void* allocate(std::size_t bytes);
   /// The memory is reused only after the work given so far.
   void release(void* data, std::size_t bytes) noexcept;
+  /// Host memory that the device copies to and from at full speed, or null if the host's memory is
+  /// the device's. It is slow to get, and so is for buffers that are used many times.
+  [[nodiscard]] virtual std::shared_ptr<void> allocate_staging(std::size_t /*bytes*/) { return {}; }
   [[nodiscard]] std::size_t allocated_bytes() const { return allocated_bytes_; }
   /// What the context's memory limit still allows.
   [[nodiscard]] std::size_t allowed_bytes() const {

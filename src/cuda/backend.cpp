@@ -191,6 +191,12 @@ void Backend::require_device_pointer(const void* data, std::size_t alignment) co
   }
 }
 
+std::shared_ptr<void> Backend::allocate_staging(std::size_t bytes) {
+  void* data = nullptr;
+  check(cudaMallocHost(&data, std::max<std::size_t>(bytes, 1)), "allocating page-locked memory");
+  return {data, Destroy<cudaFreeHost>()};
+}
+
 Cublas& Backend::cublas() {
   return lane_->cublas ? *lane_->cublas : lane_->cublas.emplace(stream());
 }

@@ -38,6 +38,7 @@ class Backend final : public core::Backend {
   void wait() override;
   void copy(const core::Transfer& transfer) override;
   void require_device_pointer(const void* data, std::size_t alignment) const override;
+  [[nodiscard]] std::shared_ptr<void> allocate_staging(std::size_t bytes) override;
 
   [[nodiscard]] const Limits& limits() const { return limits_; }
   /// The stream that work goes to now, and cuBLAS on that stream.

@@ -102,14 +102,14 @@ class Staged {
  public:
   Staged() = default;
   Staged(core::Backend& backend, Index words)
-      : device_(backend, words), host_(backend.device().is_cuda() ? words : 0) {}
+      : device_(backend, words), host_(backend.allocate_staging(words * sizeof(Word))) {}
 
   [[nodiscard]] Word* device() { return device_.data(); }
-  [[nodiscard]] Word* host() { return host_.empty() ? device_.data() : host_.data(); }
+  [[nodiscard]] Word* host() { return host_ ? static_cast<Word*>(host_.get()) : device(); }
 
  private:
   core::Buffer<Word> device_;
-  std::vector<Word> host_;
+  std::shared_ptr<void> host_;
 };
 
 class GridOperator final : public Operator {
