@@ -22,14 +22,19 @@ pivotry_add_test(cli_tests
   parts_test.cpp
   paths_failures_test.cpp
   paths_test.cpp
-  sequences_test.cpp
   process.cpp
+  sequences_test.cpp
   sieve_files.cpp
   workspace.cpp)
 target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohmann_json)
 # The test of `info` asks its own process about the BLAS, which no call of the tests keeps linked.
 target_link_options(cli_tests PRIVATE LINKER:--no-as-needed)
 add_dependencies(cli_tests pivotry_cli factor use_library)
+if(PIVOTRY_WITH_MPI)
+  target_sources(cli_tests PRIVATE ranks.cpp ranks_faults_test.cpp ranks_test.cpp)
+else()
+  target_sources(cli_tests PRIVATE ranks_absent_test.cpp)
+endif()
 if(PIVOTRY_WITH_CUDA)
   add_dependencies(cli_tests average_determinant gauss_jordan)
 endif()

@@ -72,25 +72,14 @@ TEST_P(KnownSieves, ProductsMatchAndEachMatrixGives64Vectors) {
   }
 }
 
-// Equal rows cancel in AᵀA, whose kernel is then larger than that of A.
 TEST_P(KnownSieves, CopiedAndEmptyIdealsChangeNothing) {
   const Sets sets = parse_cado(read(unpacked("gf2/cado_c60.sparse.bin")));
-  constexpr std::uint32_t kIdeals = 5887;
-  for (const std::uint32_t copies : {16, 48, 80}) {
-    Sets changed = sets;
-    for (std::size_t set = 0; set < sets.size(); ++set) {
-      for (const std::uint32_t ideal : sets[set]) {
-        if (ideal >= 1000 && ideal < 1000 + copies) changed[set].push_back(ideal - 1000 + kIdeals);
-      }
-    }
-    write("a.mat", msieve_bytes(changed, kIdeals + copies));
+  for (const std::string& matrix : hard_cases(sets)) {
+    write("a.mat", matrix);
     expect_64_vectors("a.mat", sets);
   }
-  const std::string padded = msieve_bytes(sets, kIdeals + 300);
-  write("a.mat", padded);
-  expect_64_vectors("a.mat", sets);
-
-  write("a.mat", padded.substr(0, padded.size() - 400));
+  const std::string whole = read("a.mat");
+  write("a.mat", whole.substr(0, whole.size() - 400));
   expect_error({"nullspace", "a.mat", "-o", "cut"}, 2, {"truncated", "record 607"});
 }
 

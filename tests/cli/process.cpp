@@ -64,6 +64,7 @@ fs::path find_program(const std::string& name) {
 Process::Process(const Launch& launch) : output_(make_memory_file()), errors_(make_memory_file()) {
   std::vector<std::string> words = launch.arguments;
   words.insert(words.begin(), find_program(launch.program));
+  words.insert(words.begin(), launch.starter.begin(), launch.starter.end());
   std::vector<std::string> environment = environment_with(launch.environment);
 
   const io::Descriptor nothing = make_memory_file();
@@ -85,8 +86,8 @@ Process::Process(const Launch& launch) : output_(make_memory_file()), errors_(ma
   posix_spawnattr_setsigdefault(&attributes, &every_signal);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGDEF);
 
-  const int error = posix_spawn(&id_, words.front().c_str(), &actions, &attributes,
-                                pointers_to(words).data(), pointers_to(environment).data());
+  const int error = posix_spawnp(&id_, words.front().c_str(), &actions, &attributes,
+                                 pointers_to(words).data(), pointers_to(environment).data());
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), words.front());

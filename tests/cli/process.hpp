@@ -24,6 +24,8 @@ struct Launch {
   int input = -1;
   int output = -1;
   int errors = -1;
+  /// A command on the PATH, such as mpirun, that is given the program and its arguments.
+  std::vector<std::string> starter = {};
 };
 
 struct Outcome {

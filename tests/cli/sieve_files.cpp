@@ -49,6 +49,22 @@ Bits parse_words(const std::string& bytes) {
   return values_in<std::uint64_t>(bytes);
 }
 
+std::vector<std::string> hard_cases(const Sets& sets) {
+  constexpr std::uint32_t kIdeals = 5887;
+  std::vector<std::string> matrices;
+  for (const std::uint32_t copies : {16, 48, 80}) {
+    Sets changed = sets;
+    for (std::size_t set = 0; set < sets.size(); ++set) {
+      for (const std::uint32_t ideal : sets[set]) {
+        if (ideal >= 1000 && ideal < 1000 + copies) changed[set].push_back(ideal - 1000 + kIdeals);
+      }
+    }
+    matrices.push_back(msieve_bytes(changed, kIdeals + copies));
+  }
+  matrices.push_back(msieve_bytes(sets, kIdeals + 300));
+  return matrices;
+}
+
 Bits golden_words(std::size_t count) {
   Bits words(count);
   for (std::size_t at = 0; at < count; ++at) words[at] = (at + 1) * 0x9E3779B97F4A7C15;

@@ -15,6 +15,10 @@ using Bits = std::vector<std::uint64_t>;
 [[nodiscard]] Sets parse_msieve(const std::string& bytes);
 [[nodiscard]] Bits parse_words(const std::string& bytes);
 
+/// The sets of cado_c60 as msieve's files, with 16, 48 and 80 ideals twice, and with 300 that are
+/// empty. The kernel is the same in all. Equal rows cancel in AᵀA, whose kernel is then larger.
+[[nodiscard]] std::vector<std::string> hard_cases(const Sets& sets);
+
 /// Word j is (j + 1) times the golden ratio's 64 bits.
 [[nodiscard]] Bits golden_words(std::size_t count);
 

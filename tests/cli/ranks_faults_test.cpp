@@ -1,0 +1,99 @@
+// nullspace on several processes, when one of them dies or the input is bad.
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include "cli/ranks.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using testing::HasSubstr;
+
+class RankFaults : public OnRanks {
+ protected:
+  [[nodiscard]] bool has(const std::string& name) const {
+    return std::filesystem::exists(path(name));
+  }
+
+  static Words call(const std::string& method, const std::string& output) {
+    return {"a.mat", "--method", method, "--block-bits", "64", "-o", output, "--checkpoint", "c"};
+  }
+
+  // Signals one rank as soon as there is a new checkpoint. The first batches are a few iterations
+  // of the hundreds that the matrix takes.
+  [[nodiscard]] Outcome stop(int ranks, const std::string& method, int rank, int signal) const {
+    const std::string before = read("c");
+    Words saving = call(method, "resumed");
+    saving.insert(saving.end(), {"--checkpoint-interval", "0"});
+    Process job(launch_on(ranks, saving));
+    for (int wait = 0; wait < 100000 && read("c") == before && !has("resumed"); ++wait) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
+    signal_rank(rank, signal);
+    return job.wait();
+  }
+
+  void expect_refusal(const Words& arguments, const std::string& cause) const {
+    EXPECT_THAT(run_on(rank_counts().back(), arguments, 2).text("/message"), HasSubstr(cause));
+    EXPECT_FALSE(has("x"));
+  }
+};
+PIVOTRY_TEST_ON(RankFaults, Target::cpu, Target::cuda);
+
+TEST_P(RankFaults, ADeadRankEndsTheJobAndAnotherNumberResumesIt) {
+  const Sets sets = random_sets(40000, 39900, 20);
+  write("a.mat", msieve_bytes(sets, 39900, 40));
+  for (const std::string& method : kMethods) {
+    SCOPED_TRACE(method);
+    std::filesystem::remove(path("resumed"));
+    EXPECT_NE(stop(4, method, 2, SIGKILL).exit_code, 0);
+    EXPECT_NE(stop(2, method, 0, SIGKILL).exit_code, 0);
+    const Outcome cancelled = stop(2, method, 0, SIGTERM);
+    EXPECT_EQ(cancelled.exit_code, 3);
+    EXPECT_THAT(cancelled.errors, HasSubstr("the same command goes on from the checkpoint in c"));
+    ASSERT_FALSE(has("resumed"));
+
+    std::string damaged = read("c");
+    damaged[damaged.size() / 2] ^= 1;
+    write("bad", damaged);
+    expect_refusal({"a.mat", "--method", method, "-o", "x", "--checkpoint", "bad"},
+                   "bad: the checkpoint is damaged");
+    EXPECT_TRUE(read("bad") == damaged);
+
+    EXPECT_TRUE(run_on(3, call(method, "resumed")).flag("/resumed"));
+    expect_dependencies(sets, read("resumed"));
+    EXPECT_FALSE(run_on(1, call(method, "straight")).flag("/resumed"));
+    EXPECT_TRUE(read("resumed") == read("straight"));
+  }
+}
+
+TEST_P(RankFaults, BadInputGetsOneMessage) {
+  const std::string matrix = msieve_bytes(random_sets(3000, 2900, 20), 2900);
+  write("a.mat", matrix);
+  write("cut.mat", matrix.substr(0, matrix.size() - 400));
+  expect_refusal({"cut.mat", "-o", "x"}, "truncated");
+  expect_refusal({"absent.mat", "-o", "x"}, "absent.mat");
+  expect_refusal({"-", "-o", "x"}, "a file that each can read");
+  expect_refusal({"a.mat", "-o", "nowhere/x"}, "cannot write nowhere/x");
+  expect_refusal({"a.mat", "--method", "gauss"}, "expected lanczos or wiedemann");
+}
+
+TEST_P(RankFaults, RanksThatReadDifferentFilesRefuseToGoOn) {
+  Sets sets = random_sets(3000, 2900, 20);
+  for (const std::string rank : {"0", "1"}) {
+    std::filesystem::create_directory(path(rank));
+    write(rank + "/a.mat", msieve_bytes(sets, 2900));
+    std::swap(sets[5], sets[6]);
+  }
+  Launch job = launch_on(2, {"a.mat", "-o", "x"});
+  job.starter.back().insert(0, "cd $OMPI_COMM_WORLD_RANK && ");
+  const Outcome outcome = Process(job).wait();
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_THAT(outcome.errors, HasSubstr("rank 1: a.mat has changed, or is not the file"));
+  EXPECT_FALSE(has("0/x"));
+}
+
+}  // namespace
+}  // namespace pivotry::test
