@@ -8,6 +8,7 @@
 #include "duel.hpp"
 #include "gf2/lanczos.hpp"
 #include "gf2/matrices.hpp"
+#include "gf2/prepared.hpp"
 
 namespace pivotry::bench {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <cmath>
 #include <cstdio>
-#include <filesystem>
 #include <sstream>
 
 #include "duel.hpp"
@@ -97,12 +96,9 @@ void netlib_against_highs(benchmark::State& state) {
                              kNotableMilliseconds, worst.name));
 }
 
-// The command is built in the folder above this program.
 void memory_of_command(benchmark::State& state, const RealModel& model) {
-  const std::filesystem::path command =
-      std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "pivotry";
   while (state.KeepRunning()) {
-    std::istringstream output(run_python("lp_peak_memory.py", {command, model.path()}));
+    std::istringstream output(run_python("lp_peak_memory.py", {built_command(), model.path()}));
     double bytes = 0;
     double seconds = 0;
     double objective = 0;

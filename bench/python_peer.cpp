@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
 #include <stdexcept>
 #include <system_error>
@@ -79,6 +80,10 @@ std::string run_python(const std::string& script, const std::vector<std::string>
   }
   if (code != 0) throw std::runtime_error(script + " failed");
   return contents_of(output);
+}
+
+std::string built_command() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "pivotry";
 }
 
 }  // namespace pivotry::bench

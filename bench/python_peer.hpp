@@ -14,4 +14,7 @@ namespace pivotry::bench {
 std::string run_python(const std::string& script, const std::vector<std::string>& arguments,
                        std::span<const std::byte> data = {});
 
+/// The `pivotry` of this build, for the scripts that measure it as a process.
+[[nodiscard]] std::string built_command();
+
 }  // namespace pivotry::bench

@@ -70,7 +70,7 @@ install_test_packages() {
 }
 
 install_benchmark_packages() {
-  install_packages libbenchmark-dev liblapacke-dev
+  install_packages libbenchmark-dev liblapacke-dev libopenmpi-dev openmpi-bin
 }
 
 # Leaves in PIVOTRY_PYTHON an interpreter with the benchmarks' peers, SciPy and HiGHS.
