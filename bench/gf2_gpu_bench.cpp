@@ -79,7 +79,9 @@ void iterations(benchmark::State& state, Size size, int bits) {
   backend.run([&] {
     const Index words = bits / gf2::kWordBits;
     const gf2::Prepared a(backend, pattern, {words}, {});
-    gf2::Lanczos lanczos(backend, std::array{&a}, words, gf2::RandomWords(1));
+    gf2::Solo team;
+    gf2::Lanczos lanczos(backend, team, std::array<const gf2::Operator*, 1>{&a}, words,
+                         gf2::RandomWords(1));
     fight(state, {[] {},
                   [&] {
                     for (int at = 0; at < kIterations; ++at) lanczos.iterate();
