@@ -12,6 +12,10 @@
 namespace pivotry::cli {
 namespace {
 
+gf2::Word digest_of(Index line, std::uint32_t index) {
+  return gf2::scramble((static_cast<gf2::Word>(line) << 32 | index) + 1);
+}
+
 // What the leader found in the file.
 struct Survey {
   Index rows = 0;
@@ -24,8 +28,7 @@ struct Survey {
 
   void add(Index line, std::span<const std::uint32_t> indices) {
     entries += std::ssize(indices);
-    const gf2::Word key = static_cast<gf2::Word>(line) << 32;
-    for (const std::uint32_t index : indices) digest += gf2::scramble((key | index) + 1);
+    for (const std::uint32_t index : indices) digest ^= digest_of(line, index);
   }
 
   bool operator==(const Survey&) const = default;
@@ -99,11 +102,14 @@ SparseInput read_block(const std::string& path, const Options& options, gf2::Gro
   io::PagedArray<std::uint32_t> kept;
   offsets.push_back(0);
   Survey found;
+  gf2::Word dealt = 0;
   SparseInput input =
       visit_lines(path, options, found, [&](Index line, std::span<const std::uint32_t> indices) {
         if (holds(line, expected.lines_are_rows)) {
           for (const std::uint32_t index : indices) {
-            if (holds(index, !expected.lines_are_rows)) kept.push_back(index);
+            if (!holds(index, !expected.lines_are_rows)) continue;
+            kept.push_back(index);
+            dealt ^= digest_of(line, index);
           }
         }
         offsets.push_back(std::ssize(kept));
@@ -111,6 +117,9 @@ SparseInput read_block(const std::string& path, const Options& options, gf2::Gro
   if (found != expected) {
     throw InputError(input.name + " has changed, or is not the file that rank 0 read");
   }
+  // The answer is checked against the blocks, so they must add up to the file.
+  all.sum({&dealt, 1});
+  if (dealt != expected.digest) throw Error("the ranks' blocks do not add up to " + input.name);
   input.matrix.offsets = std::move(offsets);
   input.matrix.indices = std::move(kept);
   return input;

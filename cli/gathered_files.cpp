@@ -9,13 +9,21 @@
 #include "gf2/wiedemann/state.hpp"
 #include "io/text.hpp"
 #include "io/whole_file.hpp"
+#include "matrix_files.hpp"
 
 namespace pivotry::cli {
+namespace {
 
-GatheredFiles::GatheredFiles(const std::string& folder, const Options& options) {
+bool is_gathered(const std::filesystem::path& path) {
+  return path.extension() == ".ckpt";
+}
+
+}  // namespace
+
+GatheredFiles::GatheredFiles(const std::string& folder, const Options& options) : folder_(folder) {
   std::error_code error;
   for (const auto& entry : std::filesystem::directory_iterator(folder, error)) {
-    if (entry.path().extension() == ".ckpt") paths_.push_back(entry.path());
+    if (is_gathered(entry.path())) paths_.push_back(entry.path());
   }
   if (error) {
     throw InputError(fmt::format("cannot list {}: {}", io::printable(folder), error.message()));
@@ -26,6 +34,15 @@ GatheredFiles::GatheredFiles(const std::string& folder, const Options& options) 
     io::InputStream stream(path);
     files_.push_back(
         io::read_whole<std::byte>(stream, {.dtype = {}, .memory_limit = options.memory_limit}));
+  }
+}
+
+void GatheredFiles::require_apart(std::string_view option, const std::string& path) const {
+  const auto is_it = [&](const std::string& other) { return name_one_file(path, other); };
+  const std::filesystem::path in_folder = folder_ / std::filesystem::path(path).filename();
+  if (std::ranges::any_of(paths_, is_it) || (is_gathered(in_folder) && is_it(in_folder))) {
+    throw UsageError(fmt::format("{} may not name a .ckpt file in {}, where --gather reads them",
+                                 option, io::printable(folder_)));
   }
 }
 

@@ -31,9 +31,10 @@ std::optional<Launcher> find_launcher() {
     const std::optional<int> count = number_in(count_variable);
     if (!count) continue;
     if (*count <= 1) return std::nullopt;
-    return Launcher{number_in(rank_variable).value_or(0), count};
+    return Launcher{number_in(rank_variable).value_or(0), count, count_variable};
   }
-  if (const std::optional<int> rank = number_in("PMIX_RANK")) return Launcher{*rank, {}};
+  constexpr const char* kRankAlone = "PMIX_RANK";
+  if (const std::optional<int> rank = number_in(kRankAlone)) return Launcher{*rank, {}, kRankAlone};
   return std::nullopt;
 }
 

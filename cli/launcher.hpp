@@ -10,6 +10,8 @@ struct Launcher {
   int rank = 0;
   /// Of the job's processes. PMIx alone does not say.
   std::optional<int> count;
+  /// The one in the environment that showed it.
+  const char* variable = "";
 };
 
 /// Empty for a single process, such as a line of a Slurm batch script or a task of a job array.

@@ -2,7 +2,6 @@
 #include <cstddef>
 #include <optional>
 #include <span>
-#include <string_view>
 
 #include "command.hpp"
 #include "core/blas_runtime.hpp"
@@ -37,21 +36,18 @@ Report cancelled_report() {
   return report;
 }
 
-// Any other command does the same whoever started it.
-bool can_use_ranks(std::span<char* const> argv) {
-  return argv.size() > 1 && std::string_view(argv[1]) == "nullspace";
-}
-
 ExitCode run(std::span<char* const> argv) {
   Options options;
   options.json = asks_for_json(argv);
-  const std::optional<Launcher> launcher = can_use_ranks(argv) ? find_launcher() : std::nullopt;
+  std::optional<Launcher> launcher;
   Report report;
   try {
+    const Commands commands = all_commands();
+    // Any other command does the same whoever started it.
+    if (command_word(argv, commands) == "nullspace") launcher = find_launcher();
     const bool speaks = !launcher || launcher->rank == 0;
     handle_signals(speaks ? render(cancelled_report(), options) : Printout());
-    if (launcher) join_ranks(*launcher);
-    const Commands commands = all_commands();
+    if (launcher) join_ranks(*launcher, argv.subspan(1));
     const Command* const command = parse(argv, commands, options, report);
     if (command != nullptr) command->run(options, report);
   } catch (...) {

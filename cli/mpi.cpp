@@ -86,6 +86,12 @@ class Communicator final : public gf2::Group {
     });
   }
 
+  bool any(bool holds) override {
+    int flag = holds ? 1 : 0;
+    MPI_Allreduce(MPI_IN_PLACE, &flag, 1, MPI_INT, MPI_LOR, handle_);
+    return flag != 0;
+  }
+
   void broadcast(std::span<std::byte> bytes) override {
     in_pieces(bytes,
               [&](std::byte* first, int count) { MPI_Bcast(first, count, MPI_BYTE, 0, handle_); });

@@ -144,7 +144,11 @@ class Nullspace final : public Command {
     std::optional<CheckpointFile> checkpoint;
     if (checkpoint_path_) checkpoint.emplace(*checkpoint_path_, options, report);
     std::optional<GatheredFiles> gathered;
-    if (gather_path_) gathered.emplace(*gather_path_, options);
+    if (gather_path_) {
+      gathered.emplace(*gather_path_, options);
+      if (output_.path()) gathered->require_apart("-o", *output_.path());
+      if (checkpoint_path_) gathered->require_apart("--checkpoint", *checkpoint_path_);
+    }
     NullspaceJob job(path_, options);
     const SparseInput& a = job.input();
 
@@ -193,7 +197,7 @@ class Nullspace final : public Command {
     try {
       (void)solve(job, {}, nullptr, report);
     } catch (const Cancelled&) {
-      return;  // The leader decided that, and ends the job once its checkpoint is safe.
+      return;  // All have heard it, and the leader ends the job once its checkpoint is safe.
     }
   }
 
@@ -239,7 +243,7 @@ class Nullspace final : public Command {
             request.progress = [&](double fraction) {
               return (!listener || listener(fraction)) && progress(fraction);
             };
-            result = job.solve(context, request);
+            result = job.solve(context, request, report);
             has_finished = true;
           });
     } catch (const Cancelled&) {

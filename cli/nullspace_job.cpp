@@ -40,9 +40,11 @@ NullspaceJob::NullspaceJob(const std::string& path, const Options& options)
   grid_team_.emplace(*ranks(), std::move(grid));
 }
 
-gf2::NullspaceResult NullspaceJob::solve(Context& context, const gf2::NullspaceOptions& request) {
+gf2::NullspaceResult NullspaceJob::solve(Context& context, const gf2::NullspaceOptions& request,
+                                         Report& report) {
   costs_.reset();
   gf2::Tuning tuning;
+  tuning.warn = [&](const std::string& warning) { report.warn(warning); };
   tuning.time_batch = [this](Index iterations, double seconds) {
     count_batch(iterations, seconds);
   };

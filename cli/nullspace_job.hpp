@@ -22,7 +22,8 @@ class NullspaceJob {
   [[nodiscard]] const Options& options() const { return options_; }
 
   /// Only the leader's result has the vectors.
-  [[nodiscard]] gf2::NullspaceResult solve(Context& context, const gf2::NullspaceOptions& request);
+  [[nodiscard]] gf2::NullspaceResult solve(Context& context, const gf2::NullspaceOptions& request,
+                                           Report& report);
 
   /// Adds the ranks, and what an iteration has cost so far. A run need not have finished.
   void report_costs(Report& report) const;

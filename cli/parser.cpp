@@ -93,6 +93,16 @@ bool asks_for_json(std::span<char* const> argv) {
   return false;
 }
 
+std::string_view command_word(std::span<char* const> argv, const Commands& commands) {
+  for (const std::string_view word : argv.subspan(argv.empty() ? 0 : 1)) {
+    for (const auto& command : commands) {
+      const std::string name = command->usage().name;
+      if (word == name.substr(0, name.find(' '))) return word;
+    }
+  }
+  return {};
+}
+
 const Command* parse(std::span<char* const> argv, const Commands& commands, Options& options,
                      Report& report) {
   CLI::App root("", "pivotry");

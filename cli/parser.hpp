@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <string_view>
 
 #include "command.hpp"
 #include "options.hpp"
@@ -11,6 +12,9 @@ namespace pivotry::cli {
 
 /// Whether the command line asks for JSON. It answers even for one that does not parse.
 [[nodiscard]] bool asks_for_json(std::span<char* const> argv);
+
+/// The first word that starts a command's name, or none. It too needs no line that parses.
+[[nodiscard]] std::string_view command_word(std::span<char* const> argv, const Commands& commands);
 
 /// Stores the arguments and returns the command to run, or throws UsageError. For --help and
 /// --version it puts the answer in `report` and returns null.

@@ -7,8 +7,8 @@
 #include <chrono>
 #include <cstdlib>
 #include <memory>
+#include <string_view>
 #include <thread>
-#include <vector>
 
 #include "mpi.hpp"
 #include "pivotry/error.hpp"
@@ -21,11 +21,19 @@ constexpr std::chrono::seconds kLeadersTurn{3};
 
 std::unique_ptr<gf2::Group> world;
 
-bool holds_for_all(gf2::Group& all, bool holds) {
-  std::vector<gf2::Word> objections(all.size());
-  objections[all.rank()] = holds ? 0 : 1;
-  all.sum(objections);
-  return std::ranges::count(objections, 1) == 0;
+// Ranks with different seeds or sequences would each draw their part of a different start.
+void require_same(gf2::Group& all, std::span<char* const> arguments) {
+  gf2::Word own = 0;
+  for (const std::string_view word : arguments) {
+    for (const unsigned char letter : word) own = gf2::scramble(own ^ letter) + 1;
+    own = gf2::scramble(own);
+  }
+  gf2::Word leaders = own;
+  all.broadcast(std::as_writable_bytes(std::span(&leaders, 1)));
+  if (!all.any(own != leaders)) return;
+  throw UsageError(
+      "the processes share one job, so all need the same arguments; start separate jobs, such as "
+      "a job array, for separate sequences");
 }
 
 // A launcher may bind each rank to a core, a socket or nothing. Ranks whose cores start at the same
@@ -41,7 +49,7 @@ int share_of_cores(gf2::Group& host) {
 
 }  // namespace
 
-void join_ranks(const Launcher& launcher) {
+void join_ranks(const Launcher& launcher, std::span<char* const> arguments) {
   world = mpi::start();
   if (!world) {
     if (!launcher.count && launcher.rank == 0) return;
@@ -50,13 +58,16 @@ void join_ranks(const Launcher& launcher) {
         "Pivotry with -DPIVOTRY_MPI=ON");
   }
   const int size = world->size();
-  if (launcher.count.value_or(size) == size && launcher.rank < size) return;
+  if (launcher.count.value_or(size) == size && launcher.rank < size) {
+    require_same(*world, arguments);
+    return;
+  }
   world.reset();
   mpi::finish();
   throw UsageError(fmt::format(
       "several processes were started, but MPI sees {}; use the mpirun of the MPI that Pivotry "
-      "was built with, or srun --mpi=pmix",
-      size));
+      "was built with, or srun --mpi=pmix, or unset {} to run alone",
+      size, launcher.variable));
 }
 
 gf2::Group* ranks() {
@@ -71,7 +82,7 @@ Options share_host(gf2::Group& all, Options options) {
   if (options.device == Device::cpu()) return options;
   const int gpus = cuda_device_count();
   if (!options.device) {
-    options.device = holds_for_all(all, gpus > 0) ? Device::cuda() : Device::cpu();
+    options.device = all.any(gpus == 0) ? Device::cpu() : Device::cuda();
   }
   // A GPU that does not exist is left for its context to refuse.
   if (options.device->is_cuda() && options.device->index() < gpus) {

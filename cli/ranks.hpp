@@ -2,6 +2,8 @@
 // end. Rank 0 is the leader, and speaks for all.
 #pragma once
 
+#include <span>
+
 #include "gf2/grid/group.hpp"
 #include "launcher.hpp"
 #include "options.hpp"
@@ -9,8 +11,9 @@
 
 namespace pivotry::cli {
 
-/// Starts MPI. Throws UsageError if the processes cannot work together.
-void join_ranks(const Launcher& launcher);
+/// Starts MPI. Throws UsageError if the processes cannot work together, or were not all given
+/// the same arguments.
+void join_ranks(const Launcher& launcher, std::span<char* const> arguments);
 
 /// All of the job's processes once they have joined, and null for a single one.
 [[nodiscard]] gf2::Group* ranks();

@@ -39,7 +39,8 @@ void handle_signals(Printout last_words) {
   farewell = std::move(last_words);
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
-  for (const int number : {SIGINT, SIGTERM}) {
+  // mpirun follows SIGTERM with SIGKILL a second later, but only passes SIGUSR1 on.
+  for (const int number : {SIGINT, SIGTERM, SIGUSR1}) {
     // A shell starts background commands with SIGINT ignored, and they should stay that way.
     if (std::signal(number, on_interrupt) == SIG_IGN) std::signal(number, SIG_IGN);
   }

@@ -11,24 +11,23 @@ Index Pace::start_batch(Index most) {
 
 Pace::Verdict Pace::end_batch(double fraction) {
   constexpr Index kWasQuick = 1;
-  constexpr Index kCancels = 2;
-  constexpr Index kSaves = 4;
+  constexpr Index kSaves = 2;
   const auto seconds_since = [](Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
   };
+  const double seconds = seconds_since(batch_start_);
+  const bool is_cancelled = job_.is_cancelled_at(fraction);
   Index news = 0;
   if (job_.team.is_leader()) {
     const NullspaceOptions& options = job_.options;
-    const double seconds = seconds_since(batch_start_);
     if (job_.tuning.time_batch) job_.tuning.time_batch(batch_, seconds);
     if (seconds < job_.tuning.batch_seconds / 2) news |= kWasQuick;
-    if (options.progress && !options.progress(fraction)) news |= kCancels;
-    const bool is_due = (news & kCancels) != 0 || seconds_since(saved_) >= options.save_seconds;
+    const bool is_due = is_cancelled || seconds_since(saved_) >= options.save_seconds;
     if (options.save && is_due) news |= kSaves;
   }
   news = job_.team.announce(news);
   if ((news & kWasQuick) != 0) batch_ *= 2;
-  return {(news & kSaves) != 0, (news & kCancels) != 0};
+  return {(news & kSaves) != 0, is_cancelled};
 }
 
 void Pace::save(std::span<const Word> checkpoint) {

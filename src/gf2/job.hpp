@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 
 #include "gf2/team.hpp"
 #include "gf2/tuning.hpp"
@@ -13,16 +14,25 @@ struct Job {
   Team& team;
   /// It has the whole matrix's shape and numbering, and the entries of this process's block alone.
   const SparsePattern& pattern;
-  /// Only the leader's callbacks and checkpoints count. The rest is the same for all.
+  /// Only the leader's checkpoints count, and each has its own progress. The rest is the same.
   const NullspaceOptions& options;
   const Tuning& tuning;
+
+  /// Reports the progress on every process, and tells them all if any cancels.
+  [[nodiscard]] bool is_cancelled_at(double fraction) const {
+    return team.any(options.progress && !options.progress(fraction));
+  }
+
+  void warn(const std::string& warning) const {
+    if (team.is_leader() && tuning.warn) tuning.warn(warning);
+  }
 };
 
 /// The vectors, which are not yet checked, and their count and status are the leader's alone.
 [[nodiscard]] NullspaceResult search_by_lanczos(const Job& job);
 [[nodiscard]] NullspaceResult search_by_wiedemann(const Job& job);
 
-/// Cuts a long iteration into batches, and decides between them by the leader's clock and callback.
+/// Cuts a long iteration into batches, and decides between them by the leader's clock.
 class Pace {
  public:
   struct Verdict {

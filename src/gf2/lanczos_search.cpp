@@ -27,7 +27,8 @@ Index default_block_bits(const SparsePattern& pattern) {
 class Search {
  public:
   explicit Search(const Job& job)
-      : backend_(job.backend),
+      : job_(job),
+        backend_(job.backend),
         team_(job.team),
         pattern_(job.pattern),
         options_(job.options),
@@ -48,7 +49,7 @@ class Search {
     if (pattern_.columns <= tuning_.elimination_columns) {
       eliminate();
     } else {
-      backend_.report(options_.progress, resumed_ ? fraction(resumed_->tally) : 0);
+      if (job_.is_cancelled_at(resumed_ ? fraction(resumed_->tally) : 0)) throw Cancelled();
       const double spare_bytes =
           Lanczos::bytes(team_.held(pattern_.rows), team_.held(pattern_.columns), words());
       backend_.require_memory("block Lanczos", spare_bytes);
@@ -169,6 +170,7 @@ class Search {
     pace_.save(team_.is_leader() ? encode(problem_, history_, state) : std::vector<Word>());
   }
 
+  const Job& job_;
   core::Backend& backend_;
   Team& team_;
   const SparsePattern& pattern_;

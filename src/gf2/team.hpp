@@ -51,7 +51,7 @@ class Team {
   virtual ~Team() = default;
 
   [[nodiscard]] virtual bool is_alone() const = 0;
-  /// The leader has the checkpoints, the clock, the caller's callbacks and the answer.
+  /// The leader has the checkpoints, the clock and the answer.
   [[nodiscard]] virtual bool is_leader() const = 0;
 
   /// How many of the first `count` positions this process holds, and which it keeps at `at`.
@@ -60,6 +60,8 @@ class Team {
 
   /// Replaces the words, in host memory, by their sum over the processes.
   virtual void sum(std::span<Word> words) = 0;
+  /// Whether it holds for some process.
+  [[nodiscard]] virtual bool any(bool holds) = 0;
   /// A block of `count` positions from its parts. It is empty but on the leader.
   [[nodiscard]] virtual std::vector<Word> gather(std::vector<Word> part, Index count,
                                                  Index words) = 0;
@@ -93,6 +95,7 @@ class Solo final : public Team {
   [[nodiscard]] Index held(Index count) const override { return count; }
   [[nodiscard]] Index position(Index at) const override { return at; }
   void sum(std::span<Word> /*words*/) override {}
+  [[nodiscard]] bool any(bool holds) override { return holds; }
   [[nodiscard]] std::vector<Word> gather(std::vector<Word> part, Index /*count*/,
                                          Index /*words*/) override {
     return part;

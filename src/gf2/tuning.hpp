@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 
 #include "gf2/steps.hpp"
 #include "pivotry/gf2.hpp"
@@ -25,6 +26,8 @@ struct Tuning {
   std::function<void(Index iterations, Words v, Words p)> meddle = {};
   /// Is told, on the leader, what each batch of iterations took.
   std::function<void(Index iterations, double seconds)> time_batch = {};
+  /// Is told, on the leader, of work that the caller may not expect.
+  std::function<void(const std::string& warning)> warn = {};
 };
 
 NullspaceResult nullspace(Context& context, const SparsePattern& pattern,

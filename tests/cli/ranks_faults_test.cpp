@@ -53,6 +53,9 @@ TEST_P(RankFaults, ADeadRankEndsTheJobAndAnotherNumberResumesIt) {
     const Outcome cancelled = stop(2, method, 0, SIGTERM);
     EXPECT_EQ(cancelled.exit_code, 3);
     EXPECT_THAT(cancelled.errors, HasSubstr("the same command goes on from the checkpoint in c"));
+    const Outcome drained = stop(2, method, 1, SIGUSR1);
+    EXPECT_EQ(drained.exit_code, 3);
+    EXPECT_THAT(drained.errors, HasSubstr("the same command goes on from the checkpoint in c"));
     ASSERT_FALSE(has("resumed"));
 
     std::string damaged = read("c");
@@ -78,6 +81,24 @@ TEST_P(RankFaults, BadInputGetsOneMessage) {
   expect_refusal({"-", "-o", "x"}, "a file that each can read");
   expect_refusal({"a.mat", "-o", "nowhere/x"}, "cannot write nowhere/x");
   expect_refusal({"a.mat", "--method", "gauss"}, "expected lanczos or wiedemann");
+}
+
+TEST_P(RankFaults, RanksWithDifferentArgumentsRefuseToStart) {
+  write("a.mat", msieve_bytes(random_sets(3000, 2900, 20), 2900));
+  Launch job =
+      launch_on(2, {"a.mat", "--method", "wiedemann", "--sequences", "2", "--checkpoint", "c"});
+  job.starter.back() += " --sequence $OMPI_COMM_WORLD_RANK";
+  const Outcome outcome = Process(job).wait();
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_THAT(outcome.errors, HasSubstr("all need the same arguments"));
+  EXPECT_FALSE(has("c"));
+}
+
+TEST_P(RankFaults, AnOptionBeforeTheCommandStillMakesOneJob) {
+  write("a.mat", msieve_bytes(random_sets(3000, 2900, 20), 2900));
+  Launch job = launch_on(2, {"a.mat"});
+  job.arguments.insert(job.arguments.begin(), {"--threads", "1", "--json"});
+  EXPECT_EQ(ParsedJson(Process(job).wait().output).number("/ranks"), 2);
 }
 
 TEST_P(RankFaults, RanksThatReadDifferentFilesRefuseToGoOn) {

@@ -47,10 +47,30 @@ TEST_P(Sequences, GatheredOnesGiveTheVectorsOfOneProcess) {
   EXPECT_TRUE(read("parts/0.ckpt") == first);
 }
 
+TEST_P(Sequences, AMissingOneIsComputedWithAWarning) {
+  for (const char* which : {"0", "2"}) run_sequence(which);
+  const Outcome outcome = Process(launch(call({"--gather", "parts", "-o", "deps"}))).wait();
+  EXPECT_THAT(outcome.errors, testing::HasSubstr("sequence 1 has 0 of its"));
+  EXPECT_THAT(outcome.errors, testing::Not(testing::ContainsRegex("sequence [02]")));
+  expect_dependencies(sets, read("deps"));
+}
+
+TEST_P(Sequences, NothingIsWrittenAmongTheGatheredFiles) {
+  run_sequence("0");
+  const std::string before = read("parts/0.ckpt");
+  for (const char* option : {"-o", "--checkpoint"}) {
+    for (const char* name : {"parts/0.ckpt", "./parts/new.ckpt"}) {
+      expect_error(call({"--gather", "parts", option, name}), 2, {"may not name a .ckpt file"});
+    }
+  }
+  EXPECT_TRUE(read("parts/0.ckpt") == before);
+}
+
 TEST_P(Sequences, AFileThatDoesNotBelongIsNamed) {
   run_sequence("0");
   run_sequence("1", "5");
   expect_error(call({"--gather", "parts"}), 2, {"parts/1.ckpt", "the seed 5, not 0"});
+  expect_error(call({"--gather", "parts", "--sequences", "2"}), 2, {"parts/0.ckpt", "3, not 2"});
   std::string damaged = read("parts/0.ckpt");
   damaged[damaged.size() / 2] ^= 1;
   write("parts/0.ckpt", damaged);
@@ -65,6 +85,15 @@ TEST_P(Sequences, BadUsageIsRefused) {
                {"no sequence 2"});
   expect_error(call({"--sequences", "15"}), 2, {"128 to 896 bits"});
   expect_error({"nullspace", "a.mat", "--sequences", "2"}, 2, {"need --method wiedemann"});
+}
+
+using Generator = CommandTest;
+
+TEST_F(Generator, CountsAgainstTheMemoryLimit) {
+  write("a.mat", msieve_bytes(random_sets(3000, 2900, 20), 2900));
+  expect_error(
+      {"nullspace", "a.mat", "--method", "wiedemann", "--sequences", "14", "--memory-limit", "16M"},
+      3, {"the generator of block Wiedemann"});
 }
 
 }  // namespace

@@ -148,7 +148,8 @@ TEST_P(Wiedemann, RefusesCheckpointsThatAreDamagedOrAnothers) {
   }
   std::vector<Bytes> other;
   std::ignore = solve(sieve, {.sequences = 2, .only_sequence = 1}, other);
-  expect_refusal("2 × 128 bits, not 1 × 128", {.gathered = {saved.front(), other.back()}});
+  expect_refusal("2 × 128 bits, but those before it 1 × 128",
+                 {.gathered = {saved.front(), other.back()}});
 }
 
 TEST_P(Wiedemann, NoticesAFlippedBitAndSavesNothingAfterIt) {

@@ -30,6 +30,8 @@ class Group {
 
   /// Replaces the words by their sum over the members.
   virtual void sum(std::span<Word> words) = 0;
+  /// Whether it holds for some member.
+  [[nodiscard]] virtual bool any(bool holds) = 0;
   /// Replaces the bytes by those of member 0.
   virtual void broadcast(std::span<std::byte> bytes) = 0;
   /// Fills in the block, in which each member has put its own part.

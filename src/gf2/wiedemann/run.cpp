@@ -202,7 +202,11 @@ void Run::solve(Solution& solution) {
     solution.steps = 0;
     solution.sum.clear();
     ++solution.passes;
-    if (pass == Pass::failed) ++solution.failures;
+    if (pass == Pass::failed) {
+      job_.warn(++solution.failures < kMostFailures
+                    ? "the solution stage failed its check, as by faulty memory, and is made again"
+                    : "the solution stage failed its check twice, so this run is given up");
+    }
     if (pass == Pass::poor || leader_says(state_.history.harvest.complete())) return;
   }
 }

@@ -57,7 +57,9 @@ class Search {
   }
 
   NullspaceResult run() {
+    warn_of_missing_terms();
     const std::unique_ptr<Operator> a = prepare();
+    require_room_for_terms();
     Status status = Status::ok;
     History& history = state_.history;
     while (status == Status::ok &&
@@ -79,12 +81,25 @@ class Search {
   [[nodiscard]] Blocking& blocking() { return state_.blocking; }
   [[nodiscard]] bool leader_says(bool verdict) const { return team_.announce(Index{verdict}) != 0; }
 
+  [[nodiscard]] Index length() const {
+    return state_.blocking.length(std::min(problem_.rows, problem_.columns));
+  }
+
+  [[nodiscard]] State accept(std::span<const std::byte> checkpoint) const {
+    State state = decode(checkpoint, problem_);
+    if (options_.sequences != 0 && options_.sequences != state.blocking.sequences) {
+      throw InputError(fmt::format("the checkpoint's number of sequences is {}, not {}",
+                                   state.blocking.sequences, options_.sequences));
+    }
+    return state;
+  }
+
   [[nodiscard]] State first_state() const {
     std::optional<State> state;
-    if (!options_.resume.empty()) state = decode(options_.resume, problem_);
+    if (!options_.resume.empty()) state = accept(options_.resume);
     for (Index number = 0; const std::span<const std::byte> bytes : options_.gathered) {
       try {
-        State other = decode(bytes, problem_);
+        State other = accept(bytes);
         if (state) {
           state->absorb(std::move(other));
         } else {
@@ -96,22 +111,39 @@ class Search {
       ++number;
     }
     if (!state) return {blocking_for(job_.pattern, options_), {0, 0, kLeastSpread, {}}, {}, {}};
-    if (options_.sequences != 0 && options_.sequences != state->blocking.sequences) {
-      throw InputError(fmt::format("the checkpoint's number of sequences is {}, not {}",
-                                   state->blocking.sequences, options_.sequences));
-    }
     return std::move(*state);
   }
 
-  // The generator comes last, so its memory is asked for now.
+  // A file that was left out of the gathering may stand for weeks of work.
+  void warn_of_missing_terms() const {
+    if (options_.gathered.empty()) return;
+    for (Index number = 0; const Sequence& sequence : state_.sequences) {
+      if (sequence.length < length()) {
+        job_.warn(fmt::format("sequence {} has {} of its {} terms, so the rest is computed here",
+                              number, sequence.length, length()));
+      }
+      ++number;
+    }
+  }
+
+  // The generator comes last, so its memory is asked for now. The terms are held twice whenever
+  // they are saved or joined.
+  void require_room_for_terms() const {
+    if (!team_.is_leader() || state_.solution) return;
+    const Blocking& b = state_.blocking;
+    const bool is_whole = options_.only_sequence < 0;
+    const double bytes = static_cast<double>(length() * b.m() * (is_whole ? b.n() : b.bits)) / 4 +
+                         (is_whole ? generator_bytes(length(), b.m(), b.n()) : 0);
+    const char* const what = is_whole ? "the generator of block Wiedemann" : "the sequence";
+    if (job_.backend.device().is_cuda()) {
+      core::require_host_memory(what, bytes);
+    } else {
+      job_.backend.require_memory(what, bytes);
+    }
+  }
+
   [[nodiscard]] std::unique_ptr<Operator> prepare() {
     const Blocking& b = blocking();
-    if (team_.is_leader() && options_.only_sequence < 0 && !state_.solution) {
-      const Index length = b.length(std::min(problem_.rows, problem_.columns));
-      const auto terms = static_cast<double>(length * b.m() * b.n()) / 8;
-      core::require_host_memory("the generator of block Wiedemann",
-                                2 * terms + generator_bytes(length, b.m(), b.n()));
-    }
     const Index unfolded = problem_.rows > problem_.columns ? team_.held(problem_.rows) : 0;
     constexpr Index kFoldWords = 4;  // For each row, at the least spread.
     const double spare_bytes =
@@ -123,9 +155,7 @@ class Search {
 
   Status run_once(const Operator& a) {
     Run run(job_, a, problem_, state_, pace_);
-    if (leader_says(options_.progress && team_.is_leader() && !options_.progress(run.fraction()))) {
-      throw Cancelled();
-    }
+    if (job_.is_cancelled_at(run.fraction())) throw Cancelled();
     if (options_.only_sequence >= 0) {
       if (!run.extend(options_.only_sequence)) return Status::check_failed;
       pace_.save(team_.is_leader() ? encode(problem_, state_) : std::vector<Word>());

@@ -18,6 +18,17 @@ auto standing_of(const State& state) {
                     solution ? solution->steps : -1);
 }
 
+// Of a checkpoint, after its header.
+std::size_t most_words(const State& state) {
+  constexpr std::size_t kNumbers = 6;
+  std::size_t words = kNumbers + state.history.harvest.vectors.size();
+  for (const Sequence& sequence : state.sequences) {
+    words += 1 + sequence.terms.size() + sequence.power.size();
+  }
+  if (!state.solution) return words;
+  return words + state.solution->generator.coefficients.size() + state.solution->sum.size();
+}
+
 Solution take_solution(CheckpointReader& reader, const Blocking& blocking, Index columns,
                        Index length) {
   Solution solution;
@@ -35,7 +46,7 @@ Solution take_solution(CheckpointReader& reader, const Blocking& blocking, Index
 
 void State::absorb(State other) {
   if (other.blocking.bits != blocking.bits || other.blocking.sequences != blocking.sequences) {
-    throw InputError(fmt::format("the checkpoint splits the block as {} × {} bits, not {} × {}",
+    throw InputError(fmt::format("the checkpoint has {} × {} bits, but those before it {} × {}",
                                  other.blocking.sequences, other.blocking.bits, blocking.sequences,
                                  blocking.bits));
   }
@@ -52,6 +63,7 @@ void State::absorb(State other) {
 
 std::vector<Word> encode(const Problem& problem, const State& state) {
   CheckpointWriter writer(Method::wiedemann, problem, state.history);
+  writer.expect(most_words(state));
   writer.put(state.blocking.sequences);
   writer.put(state.solution ? 1 : 0);
   if (state.history.harvest.count > 0) writer.put(state.history.harvest.vectors);
