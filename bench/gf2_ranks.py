@@ -6,6 +6,8 @@ the largest peak of any rank's resident bytes, which covers reading, preparing a
 """
 
 import argparse
+import contextlib
+import ctypes
 import json
 import os
 import resource
@@ -19,6 +21,15 @@ from pathlib import Path
 
 SECONDS = 4
 NOTE_PROCESS = 'echo $$ > "pid.$OMPI_COMM_WORLD_RANK" && exec "$0" "$@"'
+PR_SET_CHILD_SUBREAPER = 36
+
+
+def peak_bytes_of_ranks() -> int:
+    """A process counts once it has been waited for, which a job that aborts leaves to this one."""
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()
+    return 1024 * resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
 
 
 def main() -> None:
@@ -32,6 +43,8 @@ def main() -> None:
     call += ["--use-hwthread-cpus", "sh", "-c", NOTE_PROCESS, arguments.command, "nullspace"]
     call += ["a.sparse.bin", "--checkpoint", "c", "--checkpoint-interval", str(2 * SECONDS)]
     call += ["--json", *arguments.options]
+    if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:
+        sys.exit("cannot adopt the ranks, so their memory cannot be measured")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         with (folder / "a.sparse.bin").open("wb") as matrix:
@@ -48,8 +61,7 @@ def main() -> None:
     report = json.loads(output or "{}")
     if "seconds_per_iteration" not in report:
         sys.exit((output + errors).decode())
-    kibibytes = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss
-    print(report["seconds_per_iteration"], report["bytes_per_iteration"], 1024 * kibibytes)
+    print(report["seconds_per_iteration"], report["bytes_per_iteration"], peak_bytes_of_ranks())
 
 
 if __name__ == "__main__":
