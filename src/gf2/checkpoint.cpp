@@ -2,13 +2,24 @@
 
 namespace pivotry::gf2 {
 
-std::vector<Word> encode(const Problem& problem, const History& history, const LanczosState& run) {
+// The blocks are gathered in place, since they may be larger than the leader's share of the matrix.
+std::vector<Word> encode(Team& team, const Problem& problem, const History& history,
+                         const LanczosState& part) {
+  const Index words = problem.block_bits / kWordBits;
+  if (!team.is_leader()) {
+    for (const std::vector<Word>* block : {&part.v, &part.p}) team.gather_into(*block, words, {});
+    return {};
+  }
   CheckpointWriter writer(Method::lanczos, problem, history);
-  writer.put(run.tally.iterations);
-  writer.put(run.tally.dimension);
-  writer.expect(problem.columns + 2 * run.v.size());
-  for (const std::vector<Word>* part : {&history.harvest.vectors, &run.v, &run.p})
-    writer.put(*part);
+  writer.put(part.tally.iterations);
+  writer.put(part.tally.dimension);
+  writer.expect(problem.columns + 2 * (problem.columns + problem.block_bits) * words);
+  writer.put(history.harvest.vectors);
+  const Index held = team.held(problem.columns) * words;
+  for (const std::span<const Word> block : {std::span(part.v), std::span(part.p)}) {
+    team.gather_into(block.first(held), words, writer.extend(problem.columns * words));
+    writer.put(block.subspan(held));
+  }
   return writer.finish();
 }
 

@@ -16,8 +16,9 @@ struct Checkpoint {
   LanczosState run;
 };
 
-[[nodiscard]] std::vector<Word> encode(const Problem& problem, const History& history,
-                                       const LanczosState& run);
+/// Each process gives its part of the run, and the leader alone gets the checkpoint.
+[[nodiscard]] std::vector<Word> encode(Team& team, const Problem& problem, const History& history,
+                                       const LanczosState& part);
 
 /// Throws InputError unless the bytes are a whole checkpoint of this problem. A width of 0 accepts
 /// any.

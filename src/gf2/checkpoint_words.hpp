@@ -40,6 +40,11 @@ class CheckpointWriter {
 
   void put(Index number) { words_.push_back(static_cast<Word>(number)); }
   void put(std::span<const Word> part) { words_.insert(words_.end(), part.begin(), part.end()); }
+  /// Adds words for the caller to fill, before anything else is put.
+  [[nodiscard]] std::span<Word> extend(std::size_t words) {
+    words_.resize(words_.size() + words);
+    return std::span(words_).last(words);
+  }
   /// Makes room for so many more words.
   void expect(std::size_t words) { words_.reserve(words_.size() + words + 1); }
   [[nodiscard]] std::vector<Word> finish();

@@ -21,34 +21,19 @@ std::vector<Word> random_start(const Team& team, Index columns, Index words,
   return start;
 }
 
-// Replaces the first `size` words of a block by what `move` makes of them, and keeps the weights.
-template <class Move>
-void move_head(std::vector<Word>& block, Index size, Move move) {
-  const std::vector<Word> weights(block.begin() + size, block.end());
-  block.resize(size);
-  block = move(std::move(block));
-  block.insert(block.end(), weights.begin(), weights.end());
-}
-
 Rows<const Word> as_factor(Words square) {
   return {square};
 }
 
 }  // namespace
 
-LanczosState gather(Team& team, LanczosState part, Index columns, Index words) {
-  for (std::vector<Word>* block : {&part.v, &part.p}) {
-    move_head(*block, team.held(columns) * words,
-              [&](std::vector<Word> head) { return team.gather(std::move(head), columns, words); });
-  }
-  return part;
-}
-
 LanczosState scatter(Team& team, LanczosState whole, Index columns, Index words) {
+  const Index size = team.is_leader() ? columns * words : 0;
   for (std::vector<Word>* block : {&whole.v, &whole.p}) {
-    move_head(*block, team.is_leader() ? columns * words : 0, [&](std::vector<Word> head) {
-      return team.scatter(std::move(head), columns, words);
-    });
+    const std::vector<Word> weights(block->begin() + size, block->end());
+    block->resize(size);
+    *block = team.scatter(std::move(*block), columns, words);
+    block->insert(block->end(), weights.begin(), weights.end());
   }
   whole.tally = {team.announce(whole.tally.iterations), team.announce(whole.tally.dimension)};
   return whole;

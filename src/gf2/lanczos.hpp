@@ -28,8 +28,7 @@ struct LanczosState {
   std::vector<Word> p;
 };
 
-/// The leader gets the whole state from each process's part, or the other way round.
-[[nodiscard]] LanczosState gather(Team& team, LanczosState part, Index columns, Index words);
+/// This process's part of the leader's whole state.
 [[nodiscard]] LanczosState scatter(Team& team, LanczosState whole, Index columns, Index words);
 
 /// Blocks have the positions that this process holds, and the leader's also have the weights. Every

@@ -160,14 +160,9 @@ class Search {
         if (!lanczos.is_intact()) return false;
         checked = tally.iterations;
       }
-      if (saving) save(lanczos);
+      if (saving) pace_.save(encode(team_, problem_, history_, lanczos.state()));
       if (cancelled) throw Cancelled();
     }
-  }
-
-  void save(const Lanczos& lanczos) {
-    const LanczosState state = gather(team_, lanczos.state(), pattern_.columns, words());
-    pace_.save(team_.is_leader() ? encode(problem_, history_, state) : std::vector<Word>());
   }
 
   const Job& job_;

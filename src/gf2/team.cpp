@@ -5,6 +5,13 @@
 
 namespace pivotry::gf2 {
 
+std::vector<Word> Team::gather(std::vector<Word> part, Index count, Index words) {
+  if (is_alone()) return part;
+  std::vector<Word> whole(is_leader() ? count * words : 0);
+  gather_into(part, words, whole);
+  return whole;
+}
+
 std::vector<Word> Team::draw(const RandomWords& random, Index count, Index words) const {
   std::vector<Word> block(held(count) * words);
   core::for_each_part(held(count), 1024, held(count), [&](core::Range part) {

@@ -5,6 +5,7 @@
 // are the first of a longer one's. Every process makes the same calls in the same order.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -62,9 +63,8 @@ class Team {
   virtual void sum(std::span<Word> words) = 0;
   /// Whether it holds for some process.
   [[nodiscard]] virtual bool any(bool holds) = 0;
-  /// A block of `count` positions from its parts. It is empty but on the leader.
-  [[nodiscard]] virtual std::vector<Word> gather(std::vector<Word> part, Index count,
-                                                 Index words) = 0;
+  /// Fills the leader's block from its parts. The others give no block.
+  virtual void gather_into(std::span<const Word> part, Index words, std::span<Word> whole) = 0;
   /// This process's part of the leader's block.
   [[nodiscard]] virtual std::vector<Word> scatter(std::vector<Word> whole, Index count,
                                                   Index words) = 0;
@@ -83,6 +83,9 @@ class Team {
     return static_cast<Index>(word);
   }
 
+  /// A block of `count` positions from its parts. It is empty but on the leader.
+  [[nodiscard]] std::vector<Word> gather(std::vector<Word> part, Index count, Index words);
+
   /// This process's part of the block whose word t at position i is random[i·words + t].
   [[nodiscard]] std::vector<Word> draw(const RandomWords& random, Index count, Index words) const;
 };
@@ -96,9 +99,8 @@ class Solo final : public Team {
   [[nodiscard]] Index position(Index at) const override { return at; }
   void sum(std::span<Word> /*words*/) override {}
   [[nodiscard]] bool any(bool holds) override { return holds; }
-  [[nodiscard]] std::vector<Word> gather(std::vector<Word> part, Index /*count*/,
-                                         Index /*words*/) override {
-    return part;
+  void gather_into(std::span<const Word> part, Index /*words*/, std::span<Word> whole) override {
+    std::ranges::copy(part, whole.begin());
   }
   [[nodiscard]] std::vector<Word> scatter(std::vector<Word> whole, Index /*count*/,
                                           Index /*words*/) override {

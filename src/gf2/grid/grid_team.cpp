@@ -19,21 +19,23 @@ Index GridTeam::held(Index count) const {
 }
 
 // One part at a time, so that the leader never has a second copy of the whole.
-std::vector<Word> GridTeam::gather(std::vector<Word> part, Index count, Index words) {
+void GridTeam::gather_into(std::span<const Word> part, Index words, std::span<Word> whole) {
   if (!is_leader()) {
     all_.send(part, 0);
-    return {};
+    return;
   }
-  std::vector<Word> whole(count * words);
-  const auto positions = positions_by_rank(count);
+  const auto positions = positions_by_rank(std::ssize(whole) / words);
+  std::vector<Word> received;
   for (int rank = 0; rank < all_.size(); ++rank) {
-    part.resize(positions[rank].size() * words);
-    if (rank > 0) all_.receive(part, rank);
+    if (rank > 0) {
+      received.resize(positions[rank].size() * words);
+      all_.receive(received, rank);
+      part = received;
+    }
     for (Index at = 0; at < std::ssize(positions[rank]); ++at) {
       std::copy_n(&part[at * words], words, &whole[positions[rank][at] * words]);
     }
   }
-  return whole;
 }
 
 std::vector<Word> GridTeam::scatter(std::vector<Word> whole, Index count, Index words) {

@@ -23,7 +23,7 @@ class GridTeam final : public Team {
   [[nodiscard]] Index position(Index at) const override { return positions_[at]; }
   void sum(std::span<Word> words) override { all_.sum(words); }
   [[nodiscard]] bool any(bool holds) override { return all_.any(holds); }
-  [[nodiscard]] std::vector<Word> gather(std::vector<Word> part, Index count, Index words) override;
+  void gather_into(std::span<const Word> part, Index words, std::span<Word> whole) override;
   [[nodiscard]] std::vector<Word> scatter(std::vector<Word> whole, Index count,
                                           Index words) override;
   [[nodiscard]] std::unique_ptr<Operator> prepare(core::Backend& backend,
