@@ -62,7 +62,7 @@ Prepared::Prepared(core::Backend& backend, const SparsePattern& pattern, const P
                    const Tuning& tuning)
     : device_(backend.device()), rows_(pattern.rows), columns_(pattern.columns) {
   const core::Lines given = core::Lines::of(pattern);
-  Packing packing = make_steps(backend)->packing(given.entries(), purpose.words);
+  Packing packing = make_steps(backend)->packing(given, purpose.words);
   if (tuning.repack) tuning.repack(packing);
 
   const core::Transposition other(given);

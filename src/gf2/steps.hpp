@@ -74,8 +74,8 @@ class Steps {
   Steps& operator=(const Steps&) = delete;
   virtual ~Steps() = default;
 
-  /// The layout that suits a matrix of this many entries and blocks of this many words.
-  [[nodiscard]] virtual Packing packing(Index entries, Index words) const = 0;
+  /// The layout that suits this matrix and blocks of this many words.
+  [[nodiscard]] virtual Packing packing(const core::Lines& matrix, Index words) const = 0;
 
   virtual void clear(Words y) = 0;
 

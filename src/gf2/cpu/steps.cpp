@@ -74,12 +74,15 @@ void mirror(Words product) {
 
 class CpuSteps final : public Steps {
  public:
-  // Windows are best in the second-level cache, but a line pays for each one that it meets. So a
-  // large matrix has larger ones, about a dozen at a sieve's usual weight, up to a share of the
-  // third.
-  [[nodiscard]] Packing packing(Index entries, Index words) const override {
+  // Windows are best in the second-level cache, but a line pays for each one that it meets. So they
+  // are wide enough for a mean of eight of its entries, up to a share of the third.
+  [[nodiscard]] Packing packing(const core::Lines& matrix, Index words) const override {
+    const Index entries = matrix.entries();
+    const double gap = static_cast<double>(matrix.count) * static_cast<double>(matrix.bound) /
+                       static_cast<double>(entries + 1);
     const Index row_bytes = words * Index{sizeof(Word)};
-    const Index window_bytes = std::clamp<Index>(entries / 1000 * row_bytes, 192 << 10, 8 << 20);
+    const auto window_bytes = static_cast<Index>(
+        std::clamp<double>(8 * gap * static_cast<double>(row_bytes), 192 << 10, 8 << 20));
     const Index chunks = 8 * Index{omp_get_max_threads()};  // Enough to even out the threads.
     return {.slicing = {.height = cpu::kStrip,
                         .longest = 32,

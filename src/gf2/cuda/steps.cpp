@@ -12,7 +12,8 @@ class CudaSteps final : public Steps {
  public:
   explicit CudaSteps(cuda::Backend& backend) : gpu_(backend) {}
 
-  [[nodiscard]] Packing packing(Index entries, Index words) const override {
+  [[nodiscard]] Packing packing(const core::Lines& matrix, Index words) const override {
+    const Index entries = matrix.entries();
     const Index window_bytes = gpu_.limits().l2_bytes / 3;
     return {.slicing = {.height = gpu::kSliceHeight,
                         .longest = static_cast<int>(std::clamp<Index>(entries >> 16, 16, 64)),
