@@ -39,8 +39,10 @@ def main() -> None:
     parser.add_argument("options", nargs=argparse.REMAINDER)
     arguments = parser.parse_args()
 
-    call = ["mpirun", "-n", arguments.ranks, "--allow-run-as-root", "--bind-to", "none"]
-    call += ["--use-hwthread-cpus", "sh", "-c", NOTE_PROCESS, arguments.command, "nullspace"]
+    cores_each = len(os.sched_getaffinity(0)) // int(arguments.ranks)
+    call = ["mpirun", "-n", arguments.ranks, "--allow-run-as-root", "--use-hwthread-cpus"]
+    call += ["--map-by", f"slot:pe={cores_each}"]
+    call += ["sh", "-c", NOTE_PROCESS, arguments.command, "nullspace"]
     call += ["a.sparse.bin", "--checkpoint", "c", "--checkpoint-interval", str(2 * SECONDS)]
     call += ["--json", *arguments.options]
     if ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) != 0:

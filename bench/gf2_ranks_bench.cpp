@@ -1,5 +1,5 @@
 // The iteration of a null space of a million sets on several processes of one host, beside one.
-// Each CPU rank has one thread, and the GPU ranks share one card.
+// Each is bound to its share of the cores. A CPU rank has one thread, and GPU ranks share one card.
 #include <map>
 #include <sstream>
 #include <thread>
