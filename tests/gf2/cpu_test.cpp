@@ -133,7 +133,7 @@ TEST_P(CpuSteps, GatherInSlicesOfAnyShape) {
   const BitMatrix a = random_bit_matrix(1500, 700, 20, 1);
   const core::Lines lines = core::Lines::of(a.pattern());
   Context context(Device::cpu());
-  for (const gf2::Slicing& slicing : {steps->packing(lines.entries(), 4).slicing,
+  for (const gf2::Slicing& slicing : {steps->packing(lines, 4).slicing,
                                       gf2::Slicing{8, 5, 200, 100, 1000},
                                       {19, 64, 700, 999, 9999}}) {
     const gf2::Slices slices = gf2::make_slices(core::Backend::of(context), lines, {}, slicing);
