@@ -1,4 +1,4 @@
-// Ctrl-C, SIGTERM and closed pipes: each ends in a report and an exit code, and no partial file.
+// Interrupts and closed pipes: each ends in a report and an exit code, and no partial file.
 #pragma once
 
 #include "report.hpp"
