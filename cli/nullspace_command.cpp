@@ -139,7 +139,10 @@ class Nullspace final : public Command {
   }
 
   void run(const Options& options, Report& report) const override {
-    if (!is_leader()) return follow(options, report);
+    if (!is_leader()) {
+      follow(options, report);
+      return;
+    }
     require_consistent_arguments(options);
     std::optional<CheckpointFile> checkpoint;
     if (checkpoint_path_) checkpoint.emplace(*checkpoint_path_, options, report);

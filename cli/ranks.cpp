@@ -85,7 +85,7 @@ Options share_host(gf2::Group& all, Options options) {
     options.device = all.any(gpus == 0) ? Device::cpu() : Device::cuda();
   }
   // A GPU that does not exist is left for its context to refuse.
-  if (options.device->is_cuda() && options.device->index() < gpus) {
+  if (gpus > 0 && options.device->is_cuda() && options.device->index() < gpus) {
     options.device = Device::cuda((options.device->index() + host->rank()) % gpus);
   }
   return options;

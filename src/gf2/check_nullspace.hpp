@@ -5,9 +5,9 @@
 
 namespace pivotry::gf2 {
 
-/// The pattern is valid and has this process's entries alone. All give the same whole vectors, and
-/// get the same verdict.
+/// The pattern is valid and has this process's entries alone. All give the same whole vectors x,
+/// and get the same verdict.
 [[nodiscard]] NullspaceCheck check_blocks(Team& team, const SparsePattern& pattern,
-                                          MatrixView<const Word> vectors);
+                                          MatrixView<const Word> x);
 
 }  // namespace pivotry::gf2

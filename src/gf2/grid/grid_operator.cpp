@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <numeric>
-#include <optional>
 #include <vector>
 
 #include "core/parallel.hpp"
@@ -134,7 +133,8 @@ class GridOperator final : public Operator {
       terms = std::max(terms, columns_.size);
     }
     purpose.spare_bytes += sizeof(Word) * static_cast<double>((gathered + terms) * purpose.words);
-    block_.emplace(backend, Block(pattern, rows_, columns_).pattern(), purpose, tuning);
+    block_ = std::make_unique<Prepared>(backend, Block(pattern, rows_, columns_).pattern(), purpose,
+                                        tuning);
     gathered_ = {backend, gathered * purpose.words};
     terms_ = {backend, terms * purpose.words};
   }
@@ -202,7 +202,7 @@ class GridOperator final : public Operator {
   Index& received_bytes_;
   Panel rows_;
   Panel columns_;
-  std::optional<Prepared> block_;
+  std::unique_ptr<Prepared> block_;
   mutable Staged gathered_;
   mutable Staged terms_;
 };
