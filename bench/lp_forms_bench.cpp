@@ -20,6 +20,9 @@ constexpr std::array<Index, 7> kEntriesPerThousand = {2, 5, 10, 20, 50, 100, 200
 constexpr std::array kNetlibModels = {
     "fit2d",  "e226",    "d6cube",   "grow22", "fit1p",    "25fv47", "qap8", "truss", "pilot",
     "degen3", "pilot87", "jendrec1", "d2q06c", "greenbea", "pds-02", "lp22", "dfl001"};
+// From those that the sparse basis wins to those that it loses by most.
+constexpr std::array kPresolvedModels = {"ken-11", "pds-10", "25fv47", "dfl001",
+                                         "truss",  "lp22",   "pilot87"};
 
 struct Form {
   const char* name;
@@ -58,6 +61,15 @@ void add_netlib_case(const Form& form, const char* name) {
   });
 }
 
+// As a user's call runs: with presolve, and to the end.
+void add_presolved_case(const Form& form, const char* name) {
+  add_case(fmt::format("lp/forms/presolved/{}/{}", name, form.name), 1, [=](auto& state) {
+    const test::RealModel model = test::netlib_model(name);
+    Context context(form.device);
+    report_lp(state, context, model.read().model(), model.objective, {.basis_form = form.form});
+  });
+}
+
 }  // namespace
 
 void add_lp_form_cases() {
@@ -71,6 +83,17 @@ void add_lp_form_cases() {
   }
   for (const char* name : kNetlibModels) {
     for (const Form& form : forms) add_netlib_case(form, name);
+  }
+  if (cuda_device_count() > 0) {
+    forms.push_back({"automatic_gpu", Device::cuda(), lp::BasisForm::automatic});
+  }
+  for (const char* name : kPresolvedModels) {
+    for (const Form& form : forms) {
+      // On the CPU a dense inverse of the largest would take minutes.
+      if (form.device.is_cuda() || form.form == lp::BasisForm::sparse) {
+        add_presolved_case(form, name);
+      }
+    }
   }
 }
 

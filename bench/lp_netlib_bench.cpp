@@ -96,6 +96,14 @@ void netlib_against_highs(benchmark::State& state) {
                              kNotableMilliseconds, worst.name));
 }
 
+void model_against_highs(benchmark::State& state, const RealModel& model) {
+  Context context(Device::cpu(), {.threads = 1});
+  const double peer = time_highs(model).milliseconds;
+  const double ours = report_lp(state, context, model.read().model(), model.objective).milliseconds;
+  state.counters["peer_ms"] = peer;
+  state.counters["speedup"] = peer / ours;
+}
+
 void memory_of_command(benchmark::State& state, const RealModel& model) {
   while (state.KeepRunning()) {
     std::istringstream output(run_python("lp_peak_memory.py", {built_command(), model.path()}));
@@ -115,6 +123,10 @@ void memory_of_command(benchmark::State& state, const RealModel& model) {
 
 void add_lp_netlib_cases() {
   add_case("cpu/lp/netlib", 1, netlib_against_highs);
+  for (const std::string name : {"pilot87", "pds-10"}) {
+    add_case("cpu/lp/" + name, 1,
+             [=](auto& state) { model_against_highs(state, test::netlib_model(name)); });
+  }
   add_case("cpu/lp/pds-10/memory", 1,
            [](auto& state) { memory_of_command(state, test::netlib_model("pds-10")); });
 }

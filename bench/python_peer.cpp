@@ -37,6 +37,11 @@ std::string contents_of(const File& file) {
   throw std::system_error(errno, std::generic_category(), "cannot read a peer's output");
 }
 
+std::string setting(const char* variable, const char* otherwise) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr ? value : otherwise;
+}
+
 // Returns the exit code, or −1 after a signal.
 int run(std::vector<std::string> command, const File& input, const File& output) {
   std::vector<char*> arguments;
@@ -70,9 +75,9 @@ std::string run_python(const std::string& script, const std::vector<std::string>
     throw std::system_error(errno, std::generic_category(), "cannot write the input of " + script);
   }
 
-  const char* const chosen = std::getenv("PIVOTRY_PYTHON");
-  const std::string python = chosen != nullptr ? chosen : "python3";
-  std::vector<std::string> command = {python, PIVOTRY_SOURCE_DIR "/bench/" + script};
+  const std::string python = setting("PIVOTRY_PYTHON", "python3");
+  const std::string folder = setting("PIVOTRY_BENCH_SCRIPTS", PIVOTRY_SOURCE_DIR "/bench");
+  std::vector<std::string> command = {python, folder + "/" + script};
   command.insert(command.end(), arguments.begin(), arguments.end());
   const int code = run(command, input, output);
   if (code == kExitNoPackage) {

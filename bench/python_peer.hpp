@@ -10,7 +10,8 @@ namespace pivotry::bench {
 
 /// Runs a script of this folder under PIVOTRY_PYTHON, or else python3, with `data` as its standard
 /// input, and returns its standard output. Throws, saying why, if it fails. A script exits with 77
-/// if a package is missing.
+/// if a package is missing. PIVOTRY_BENCH_SCRIPTS names the folder, if it has moved since the
+/// build.
 std::string run_python(const std::string& script, const std::vector<std::string>& arguments,
                        std::span<const std::byte> data = {});
 
