@@ -1,0 +1,6 @@
+"""The cases, and the tables that show them. A case is measured because a table names it."""
+
+from report.sections import dense, lp, paths, python, sparse, tiny
+
+SECTIONS = [module.SECTION for module in (dense, tiny, paths, sparse, lp, python)]
+CASES = [case for section in SECTIONS for case in section.cases]
