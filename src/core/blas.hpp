@@ -4,6 +4,7 @@
 #include <cblas.h>
 
 #include <algorithm>
+#include <mutex>
 
 #include "core/blas_runtime.hpp"
 #include "core/blas_types.hpp"
@@ -40,6 +41,7 @@ void for_each_tile(Index rows, Index columns, Index depth, bool may_split_rows, 
   constexpr Index kWorthAThread = Index{1} << 18;
   constexpr Index kGrain = 16;  // Whole register tiles, and whole cache lines.
   const Index tiles = std::clamp<Index>(rows * columns * depth / kWorthAThread, 1, blas_callers());
+  const std::unique_lock turn = take_blas_turn();
   if (tiles == 1) return body(Range{0, rows}, Range{0, columns});
   const auto perimeter = [&](Index down) { return rows / down + columns / (tiles / down); };
   Index down = 1;
@@ -105,6 +107,7 @@ void solve_triangular(Triangle triangle, Block<const T> a, Block<T> b) {
 /// x ← operation(triangle of A)⁻¹ · x.
 template <class T>
 void solve_vector(Triangle triangle, Operation operation, Block<const T> a, T* x) {
+  const std::unique_lock turn = take_blas_turn();
   PIVOTRY_CBLAS(T, , trsv)(
       CblasRowMajor, half_of(triangle), operation == Operation::none ? CblasNoTrans : CblasTrans,
       diagonal_of(triangle), blas_size(a.rows), a.data, blas_size(a.stride), x, 1);
@@ -113,13 +116,17 @@ void solve_vector(Triangle triangle, Operation operation, Block<const T> a, T* x
 /// y += alpha · x, for contiguous vectors.
 template <class T>
 void add_multiple(Index size, T alpha, const T* x, T* y) {
+  constexpr Index kNeverShared = 10'000;  // OpenBLAS's own threshold.
+  const auto turn = size > kNeverShared ? take_blas_turn() : std::unique_lock<std::mutex>();
   PIVOTRY_CBLAS(T, , axpy)(blas_size(size), scalar(alpha), x, 1, y, 1);
 }
 
-/// The index of the first entry with the largest |re| + |im|.
+/// The index of the first entry with the largest |re| + |im|, of one or more. BLAS promises nothing
+/// about NaN, not even an index inside the vector.
 template <class T>
 Index index_of_largest(Index size, const T* x) {
-  return static_cast<Index>(PIVOTRY_CBLAS(T, i, amax)(blas_size(size), x, 1));
+  const auto found = static_cast<Index>(PIVOTRY_CBLAS(T, i, amax)(blas_size(size), x, 1));
+  return std::clamp<Index>(found, 0, size - 1);
 }
 
 }  // namespace pivotry::core::blas

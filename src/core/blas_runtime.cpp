@@ -5,8 +5,11 @@
 #include <omp.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <charconv>
 #include <cstdint>
 #include <cstdlib>
+#include <limits>
 #include <mutex>
 #include <string_view>
 
@@ -20,6 +23,16 @@ Function* find_symbol(const char* name) {
   return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, (std::string(kPrefix) + name).c_str()));
 }
 
+// A configuration ends with such words as "Haswell MAX_THREADS=64".
+int most_threads_in(std::string_view config) {
+  constexpr std::string_view kKey = "MAX_THREADS=";
+  int most = std::numeric_limits<int>::max();
+  if (const std::size_t at = config.find(kKey); at != std::string_view::npos) {
+    std::from_chars(config.data() + at + kKey.size(), config.data() + config.size(), most);
+  }
+  return most;
+}
+
 // OpenBLAS's own entry points, which are null under any other BLAS.
 struct OpenBlas {
   enum Threading : std::uint8_t { kSerial = 0, kPthreads = 1, kOpenMp = 2 };
@@ -29,6 +42,8 @@ struct OpenBlas {
   int (*threading)() = find_symbol<int()>("openblas_get_parallel");
   int (*threads)() = find_symbol<int()>("openblas_get_num_threads");
   void (*set_threads)(int) = find_symbol<void(int)>("openblas_set_num_threads");
+  // Its table of buffers has room for its pool and for this many callers.
+  int most_callers = most_threads_in(loaded() ? config() : "");
 
   [[nodiscard]] bool loaded() const { return config != nullptr; }
   [[nodiscard]] bool has_pool() const { return loaded() && threading() == kPthreads; }
@@ -74,11 +89,25 @@ void restart_if_blas_is_slow(char** argv) {
 }
 
 int blas_callers() {
-  return openblas().has_pool() && omp_in_parallel() == 0 ? omp_get_max_threads() : 1;
+  if (!openblas().has_pool() || omp_in_parallel() != 0) return 1;
+  return std::min(omp_get_max_threads(), openblas().most_callers);
 }
 
-ThreadScope::ThreadScope(int threads) : outer_openmp_threads_(omp_get_max_threads()) {
-  omp_set_num_threads(threads);
+// The OpenMP build has one set of buffers for its team. A caller with fewer threads frees some of
+// them even while another's product is using them. The serial build need have no locks at all.
+std::unique_lock<std::mutex> take_blas_turn() {
+  static std::mutex turn;
+  if (!openblas().loaded() || openblas().has_pool()) return {};
+  const bool works_alone = omp_in_parallel() != 0 || omp_get_max_threads() == 1;
+  if (openblas().threading() == OpenBlas::kOpenMp && works_alone) return {};
+  return std::unique_lock(turn);
+}
+
+// OpenBLAS waits for ever for a thread that it asked OpenMP for and did not get.
+ThreadScope::ThreadScope(int threads)
+    : outer_openmp_threads_(omp_get_max_threads()), outer_is_dynamic_(omp_get_dynamic()) {
+  omp_set_num_threads(std::min(threads, omp_get_thread_limit()));
+  omp_set_dynamic(0);
   if (!openblas().has_pool()) return;
   const std::scoped_lock lock(pool_hold.mutex);
   if (pool_hold.jobs++ > 0) return;
@@ -88,6 +117,7 @@ ThreadScope::ThreadScope(int threads) : outer_openmp_threads_(omp_get_max_thread
 
 ThreadScope::~ThreadScope() {
   omp_set_num_threads(outer_openmp_threads_);
+  omp_set_dynamic(outer_is_dynamic_);
   if (!openblas().has_pool()) return;
   const std::scoped_lock lock(pool_hold.mutex);
   if (--pool_hold.jobs == 0) openblas().set_threads(pool_hold.outer_threads);

@@ -1,6 +1,8 @@
-// Which BLAS the process loaded, and whether it runs as fast as it should.
+// Which BLAS the process loaded, whether it runs as fast as it should, and which threads may call
+// it.
 #pragma once
 
+#include <mutex>
 #include <string>
 
 namespace pivotry::core {
@@ -24,6 +26,10 @@ void restart_if_blas_is_slow(char** argv);
 /// shares the call among OpenMP's threads by itself.
 [[nodiscard]] int blas_callers();
 
+/// To be held over a call that the BLAS may share among threads or needs a buffer for. It is empty
+/// where such calls can run at once.
+[[nodiscard]] std::unique_lock<std::mutex> take_blas_turn();
+
 /// Sets the calling thread's number of OpenMP threads while it lives. An OpenBLAS with a pool of
 /// its own is held to one thread meanwhile, since the two pools would spin against each other.
 class ThreadScope {
@@ -35,6 +41,7 @@ class ThreadScope {
 
  private:
   int outer_openmp_threads_;
+  int outer_is_dynamic_;
 };
 
 }  // namespace pivotry::core

@@ -44,8 +44,7 @@ class LeafShare {
   [[nodiscard]] Index best_row(Index top, Index column) const {
     const Range rows = from(top);
     if (rows.empty()) return -1;
-    const Index found = core::blas::index_of_largest(rows.size(), &at(rows.first, column));
-    return std::min(rows.first + found, rows.last - 1);  // BLAS promises nothing about NaN.
+    return rows.first + core::blas::index_of_largest(rows.size(), &at(rows.first, column));
   }
 
   /// Clears `column` with `pivot_row`, which is now row k.
