@@ -75,12 +75,12 @@ class Walk {
   void run_batch_on_device() {
     core::Buffer<Status> status;
     core::Buffer<double> rcond;
-    backend_.enqueue([&] {
-      status = {backend_, count_};
-      if (needs_rcond()) rcond = {backend_, count_};
-    });
     const auto size = static_cast<std::size_t>(count_);
     try {
+      backend_.enqueue([&] {
+        status = {backend_, count_};
+        if (needs_rcond()) rcond = {backend_, count_};
+      });
       run_batch({{status.data(), size}, {rcond.data(), needs_rcond() ? size : 0}});
     } catch (...) {
       backend_.finish_enqueued();  // Before the buffers go.

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 
 #include "core/blas_runtime.hpp"
 #include "core/dispatch.hpp"
@@ -169,10 +171,23 @@ void Backend::copy(const core::Transfer& transfer) {
   const auto& [to, to_pitch, from, from_pitch, line_bytes, lines] = transfer;
   if (line_bytes == 0 || lines == 0) return;
   const bool packed = lines == 1 || (to_pitch == line_bytes && from_pitch == line_bytes);
-  check(packed ? cudaMemcpyAsync(to, from, line_bytes * lines, cudaMemcpyDefault, stream())
-               : cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, line_bytes, lines,
-                                   cudaMemcpyDefault, stream()),
-        "copying memory");
+  // cudaDevAttrMaxPitch, on every supported GPU. Lines that lie further apart are few.
+  constexpr std::size_t kLongestPitch = std::numeric_limits<int>::max();
+  constexpr std::string_view kAction = "copying memory";
+  if (packed) {
+    check(cudaMemcpyAsync(to, from, line_bytes * lines, cudaMemcpyDefault, stream()), kAction);
+  } else if (to_pitch <= kLongestPitch && from_pitch <= kLongestPitch) {
+    check(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, line_bytes, lines, cudaMemcpyDefault,
+                            stream()),
+          kAction);
+  } else {
+    for (std::size_t line = 0; line < lines; ++line) {
+      check(cudaMemcpyAsync(static_cast<std::byte*>(to) + line * to_pitch,
+                            static_cast<const std::byte*>(from) + line * from_pitch, line_bytes,
+                            cudaMemcpyDefault, stream()),
+            kAction);
+    }
+  }
   wait();
 }
 

@@ -1,4 +1,5 @@
 // Contexts, and the memory that their back ends hand out.
+#include <memory>
 #include <numeric>
 
 #include "core/buffer.hpp"
@@ -43,6 +44,23 @@ TEST_P(Backend, BuffersRoundTripAndAreCounted) {
     EXPECT_EQ(buffer.to_host(), values);
   });
   EXPECT_EQ(backend.allocated_bytes(), 0);
+}
+
+TEST_P(Backend, LinesMayLieFurtherApartThanCudasLongestPitch) {
+  constexpr std::size_t kPitch = (std::size_t{1} << 31) + 64;
+  const auto spread = std::make_unique_for_overwrite<char[]>(kPitch + 1);  // Two pages are touched.
+  spread[0] = 'a';
+  spread[kPitch] = 'b';
+  core::Backend& backend = core::Backend::of(context());
+  backend.run([&] {
+    const core::Buffer<char> packed(backend, 2);
+    backend.copy({packed.data(), 1, spread.get(), kPitch, 1, 2});
+    EXPECT_EQ(packed.to_host(), (std::vector{'a', 'b'}));
+    spread[0] = spread[kPitch] = 0;
+    backend.copy({spread.get(), kPitch, packed.data(), 1, 1, 2});
+  });
+  EXPECT_EQ(spread[0], 'a');
+  EXPECT_EQ(spread[kPitch], 'b');
 }
 
 TEST_P(Backend, TheMemoryLimitBoundsTheSumOfAllocations) {
