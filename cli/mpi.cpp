@@ -134,8 +134,15 @@ class Communicator final : public gf2::Group {
 }  // namespace
 
 std::unique_ptr<gf2::Group> start() {
-  int provided = 0;
+  int provided = MPI_THREAD_SINGLE;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  // OpenMP and CUDA start threads of their own, though none of them calls MPI.
+  if (provided < MPI_THREAD_FUNNELED) {
+    finish();
+    throw UsageError(
+        "this MPI allows no threads beside its caller; use one with MPI_THREAD_FUNNELED, or start "
+        "one process");
+  }
   return std::make_unique<Communicator>(MPI_COMM_WORLD);
 }
 

@@ -8,7 +8,8 @@
 namespace pivotry::cli::mpi {
 
 /// Returns all the job's processes, or null in a build without MPI. Only the calling thread may
-/// use them. MPI itself ends the job if one of its calls fails.
+/// use them. Throws UsageError if MPI allows no other threads. MPI itself ends the job if one of
+/// its calls fails.
 [[nodiscard]] std::unique_ptr<gf2::Group> start();
 
 /// Waits for every process to call it. No group may be left.

@@ -94,6 +94,17 @@ TEST_P(RankFaults, RanksWithDifferentArgumentsRefuseToStart) {
   EXPECT_FALSE(has("c"));
 }
 
+TEST_P(RankFaults, AnMpiWithoutThreadsIsRefused) {
+  Launch job = launch_on(2, {"a.mat"});
+  const std::string library = find_program("libthreadless_mpi.so");
+  // AddressSanitizer otherwise insists on being loaded first.
+  job.starter.back().insert(0, "export LD_PRELOAD='" + library +
+                                   "' ASAN_OPTIONS=$ASAN_OPTIONS:verify_asan_link_order=0 && ");
+  const Outcome outcome = Process(job).wait();
+  EXPECT_EQ(outcome.exit_code, 2);
+  EXPECT_THAT(outcome.errors, HasSubstr("this MPI allows no threads"));
+}
+
 TEST_P(RankFaults, AnOptionBeforeTheCommandStillMakesOneJob) {
   write("a.mat", msieve_bytes(random_sets(3000, 2900, 20), 2900));
   Launch job = launch_on(2, {"a.mat"});
