@@ -4,7 +4,7 @@ find_package(LAPACK REQUIRED)
 add_executable(pivotry_bench
   main.cpp batched_cpu_bench.cpp dense_cpu_bench.cpp gf2_cpu_bench.cpp lp_bench.cpp
   gf2_generator_bench.cpp gf2_ranks_bench.cpp lp_forms_bench.cpp lp_netlib_bench.cpp lp_timing.cpp
-  paths_cpu_bench.cpp python_peer.cpp scipy_peer.cpp tiny_error_bench.cpp
+  io_bench.cpp paths_cpu_bench.cpp python_peer.cpp scipy_peer.cpp tiny_error_bench.cpp
   ../tests/batched/families.cpp ../tests/batched/oracle.cpp ../tests/gf2/matrices.cpp
   ../tests/lp/known.cpp ../tests/lp/known_sparse.cpp ../tests/lp/owned_program.cpp
   ../tests/lp/real_models.cpp ../tests/support/data.cpp)
