@@ -25,7 +25,7 @@
 namespace pivotry::bench {
 namespace {
 
-constexpr int kRuns = 3;
+constexpr int kRuns = 5;
 // In entries. Netlib's largest model has fewer than the small file.
 constexpr Index kSmall = 250'000;
 constexpr Index kLarge = 10 * kSmall;

@@ -15,6 +15,7 @@ add_library(pivotry_io STATIC
   edge_columns.cpp
   edge_list.cpp
   edge_list_layout.cpp
+  edge_list_sample.cpp
   file_format.cpp
   graph.cpp
   graph_file.cpp
@@ -36,6 +37,7 @@ add_library(pivotry_io STATIC
   npy_entries.cpp
   npy_header.cpp
   number.cpp
+  numbered_header.cpp
   output_file.cpp
   paged_array.cpp
   pair_file.cpp
@@ -54,7 +56,8 @@ add_library(pivotry_io STATIC
   vertex_names.cpp
   weight_list.cpp
   weights.cpp
-  word_file.cpp)
+  word_file.cpp
+  word_splitter.cpp)
 # Hidden symbols cannot be interposed, so position-independent code may still inline them.
 set_target_properties(pivotry_io PROPERTIES CXX_VISIBILITY_PRESET hidden)
 target_compile_definitions(pivotry_io PRIVATE ZLIB_CONST)

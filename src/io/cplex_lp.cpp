@@ -8,6 +8,7 @@
 #include "io/cplex_model.hpp"
 #include "io/cplex_tokens.hpp"
 #include "io/text.hpp"
+#include "io/word_splitter.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -90,7 +91,21 @@ class CplexParser {
   double take_number() {
     const double sign = take_signs();
     if (!tokens_.is(Kind::number)) tokens_.reject("a number");
+    tokens_.take_fortran_exponent();
     const double value = sign * token().value;
+    tokens_.advance();
+    return value;
+  }
+
+  // Here a variable may follow at once, so 3d1 is 3 times d1 unless something shows otherwise.
+  double take_coefficient() {
+    if (tokens_.must_be_fortran_exponent()) tokens_.take_fortran_exponent();
+    if (const std::string_view exponent = tokens_.fortran_exponent(); !exponent.empty()) {
+      assumptions_.note(fmt::format("{}{}", token().text, exponent),
+                        "is read as a number and a variable; put a blank between them, or write "
+                        "an exponent with e");
+    }
+    const double value = token().value;
     tokens_.advance();
     return value;
   }
@@ -113,7 +128,7 @@ class CplexParser {
     double coefficient = take_signs();
     if (!is_at_term()) tokens_.reject("a number or a variable");
     if (tokens_.is(Kind::number)) {
-      coefficient *= take_number();
+      coefficient *= take_coefficient();
       if (tokens_.is(Kind::times)) {
         tokens_.advance();
         if (!tokens_.is(Kind::name)) tokens_.reject("a variable");
@@ -226,10 +241,17 @@ class CplexParser {
 };
 
 void skip_to_objective(TextScanner& scanner, Assumptions& assumptions) {
+  Fields words;
   while (scanner.next_line()) {
     const std::string_view line = trim(scanner.line());
     if (opens_cplex_objective(line)) return;
     if (is_comment(line)) continue;
+    WordSplitter(scanner).split(line, words);
+    if (words.size() == 1 && opens_cplex_objective(words[0])) {
+      scanner.reject(line,
+                     "has a spreadsheet's quotes or separators, which in CPLEX's LP format are "
+                     "parts of names; save the model as plain text");
+    }
     if (line.find_first_of("<>=") != std::string_view::npos) {
       scanner.reject(line, "comes before Minimize or Maximize, which must open the model");
     }

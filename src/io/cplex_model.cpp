@@ -14,12 +14,12 @@ using lp::kInfinity;
 
 void CplexModel::add_term(std::string_view variable, double coefficient) {
   const std::uint32_t column = column_named(variable);
-  std::size_t& at = columns_[column].term;
+  std::uint32_t& at = last_terms_[column];
   if (at < terms_.size() && terms_[at].column == column) {
     assumptions_.note(variable, "appears twice in one expression, so its terms are added");
     terms_[at].coefficient += coefficient;
   } else {
-    at = terms_.size();
+    at = static_cast<std::uint32_t>(terms_.size());
     terms_.push_back({column, coefficient});
   }
   if (!std::isfinite(terms_[at].coefficient))
@@ -42,11 +42,7 @@ void CplexModel::end_row(const std::string& label, const Sides& sides, Index lin
   program_.row_upper.push_back(sides.upper.value_or(kInfinity));
   require_reachable(scanner_, line, label.empty() ? std::string_view("this row") : label,
                     program_.row_lower.back(), program_.row_upper.back());
-  for (const Term& term : terms_) {
-    if (term.coefficient == 0) continue;
-    program_.indices.push_back(term.column);
-    program_.values.push_back(term.coefficient);
-  }
+  for (const Term& term : terms_) append_entry(scanner_, program_, term.column, term.coefficient);
   program_.offsets.push_back(std::ssize(program_.values));
   terms_.clear();
 }
@@ -95,6 +91,7 @@ std::uint32_t CplexModel::column_named(std::string_view variable) {
   if (known != NameTable::kAbsent) return static_cast<std::uint32_t>(known);
   column_names_.add(variable);
   columns_.emplace_back();
+  last_terms_.push_back(0);
   program_.costs.push_back(0);
   return static_cast<std::uint32_t>(columns_.size() - 1);
 }

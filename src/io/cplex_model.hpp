@@ -46,8 +46,6 @@ class CplexModel {
     Sides sides = {};
     bool is_binary = false;
     Index bound_line = 0;
-    /// Where the column last stood in terms_.
-    std::size_t term = 0;
   };
 
   std::uint32_t column_named(std::string_view variable);
@@ -61,6 +59,8 @@ class CplexModel {
   NameTable labels_;
   std::vector<Column> columns_;
   std::vector<Term> terms_;
+  // Where each column last stood in terms_. Apart from the columns, it fits in the cache.
+  std::vector<std::uint32_t> last_terms_;
 };
 
 }  // namespace pivotry::io

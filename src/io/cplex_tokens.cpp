@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 #include "io/lp_conventions.hpp"
@@ -69,6 +70,11 @@ bool ends_name(char c) {
 std::size_t skip_digits(std::string_view text, std::size_t at) {
   while (at < text.size() && is_digit(text[at])) ++at;
   return at;
+}
+
+// As in D+03. "2d+3 x" is two terms, but no one writes a coefficient as 03.
+bool has_padded_sign(std::string_view exponent) {
+  return exponent.size() > 3 && !is_digit(exponent[1]) && exponent[2] == '0';
 }
 
 // The length of `spelling` at the start of `text`, or 0.
@@ -141,10 +147,42 @@ void CplexTokens::advance() {
   }
 }
 
+std::string_view CplexTokens::fortran_exponent() const {
+  if (!rest_.starts_with('D') && !rest_.starts_with('d')) return {};
+  const std::size_t first_digit = rest_.substr(1, 1).find_first_of("+-") == 0 ? 2 : 1;
+  const std::size_t end = skip_digits(rest_, first_digit);
+  const bool is_whole =
+      end == rest_.size() || ends_name(rest_[end]) || has_padded_sign(rest_.substr(0, end));
+  return end > first_digit && is_whole ? rest_.substr(0, end) : std::string_view();
+}
+
+bool CplexTokens::must_be_fortran_exponent() const {
+  const std::string_view exponent = fortran_exponent();
+  if (exponent.empty()) return false;
+  if (!is_digit(exponent[1])) return has_padded_sign(exponent);
+  const std::string_view after = trim(rest_.substr(exponent.size()));
+  if (after.empty()) return false;
+  if (!ends_name(after.front()) || after.front() == '*') return true;
+  // The left side of a range.
+  const std::size_t body = after.find_first_not_of("<>=");
+  const std::size_t symbol = after.find_first_of("<>=:", body);
+  return body > 0 && symbol != std::string_view::npos && after[symbol] != ':';
+}
+
+void CplexTokens::take_fortran_exponent() {
+  const std::size_t length = fortran_exponent().size();
+  if (length == 0 || std::isinf(token_.value)) return;
+  token_.text = {token_.text.data(), token_.text.size() + length};
+  rest_.remove_prefix(length);
+  token_.value = scanner_.number<double>(token_.text);
+}
+
 void CplexTokens::reject(std::string_view expected) const {
   std::string_view hint;
   if (trim(scanner_.line()).ends_with(';')) {
     hint = "; lines that end in ';' are lp_solve's format, not CPLEX's";
+  } else if (token_.text.find_first_of(",;\"") != std::string_view::npos) {
+    hint = "; if a spreadsheet added quotes or separators, save the model as plain text";
   } else if (is(Kind::number) && !token_.starts_line) {
     hint = "; a name cannot start with a digit";
   }
@@ -197,7 +235,8 @@ void CplexTokens::take_number() {
   }
   if (rest_.substr(length).starts_with(',')) {
     scanner_.reject(rest_.substr(0, skip_digits(rest_, length + 1)),
-                    "is not a number: write a decimal point, and no thousands marks");
+                    "is not a number: write a decimal point and no thousands marks, and save the "
+                    "model as plain text");
   }
   take(Kind::number, length);
   token_.value = scanner_.number<double>(token_.text);

@@ -66,6 +66,13 @@ class CplexTokens {
   /// Throws at the end of the file, since a whole one has the keyword End before it.
   void advance();
 
+  /// Fortran's exponent, such as "D3", if it follows the current number with no blank between.
+  [[nodiscard]] std::string_view fortran_exponent() const;
+  /// Whether that can be no variable, as in "1D3 x", "1.5D+02" and "1D3 <= x <= 5".
+  [[nodiscard]] bool must_be_fortran_exponent() const;
+  /// Makes it part of the number.
+  void take_fortran_exponent();
+
   /// Throws, saying that `expected` should stand where the current token does.
   [[noreturn]] void reject(std::string_view expected) const;
 

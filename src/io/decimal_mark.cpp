@@ -21,9 +21,15 @@ bool could_be_thousands(std::string_view number, char mark) {
 }  // namespace
 
 std::string_view DecimalMark::with_point(std::string_view number) {
-  const bool has_comma = has_decimal_comma(number, separator_);
-  if (number.find('.') != std::string_view::npos) note('.', number);
-  if (!has_comma) return number;
+  // Numbers are too short to pay for two calls of memchr.
+  bool has_point = false;
+  bool has_comma = false;
+  for (const char c : number) {
+    has_point |= c == '.';
+    has_comma |= c == ',';
+  }
+  if (has_point) note('.', number);
+  if (!has_comma || !has_decimal_comma(number, separator_)) return number;
   note(',', number);
   respelled_ = number;
   std::ranges::replace(respelled_, ',', '.');

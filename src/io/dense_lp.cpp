@@ -8,6 +8,7 @@
 #include "io/lp_conventions.hpp"
 #include "io/table_cells.hpp"
 #include "io/text.hpp"
+#include "io/word_splitter.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -17,8 +18,8 @@ class NumberStream {
  public:
   NumberStream(TextScanner& scanner, Assumptions& assumptions) : scanner_(scanner) {
     for (std::string_view line; next_table_line(scanner_, line);) {
-      if (opens_dense_lp(line)) {
-        split_fields(line, kBlanks, fields_);
+      if (count_opening_numbers(scanner_) > 0) {
+        splitter_.split_before_comment(line, fields_);
         return;
       }
       assumptions.note(trim(line), "comes before the sizes, and is ignored");
@@ -26,10 +27,10 @@ class NumberStream {
   }
 
   [[nodiscard]] bool is_at_end() {
-    if (is_between_lines()) {
+    while (is_between_lines()) {
       std::string_view line;
       if (!next_table_line(scanner_, line)) return true;
-      split_fields(line, kBlanks, fields_);
+      splitter_.split_before_comment(line, fields_);
       next_ = 0;
     }
     return false;
@@ -39,11 +40,14 @@ class NumberStream {
   // `part` names what is being read.
   std::string_view take(std::string_view part) {
     if (is_at_end()) scanner_.fail(fmt::format("truncated: the file ends inside {}", part));
-    return unquote(fields_[next_++]);
+    return splitter_.with_point(fields_[next_++]);
   }
+
+  void require_certain() const { splitter_.require_certain(); }
 
  private:
   TextScanner& scanner_;
+  WordSplitter splitter_{scanner_};
   Fields fields_;
   std::size_t next_ = 0;
 };
@@ -58,12 +62,13 @@ std::vector<std::string> numbered_names(char letter, Index count) {
 
 }  // namespace
 
-bool opens_dense_lp(std::string_view line) {
-  Fields fields;
-  split_fields(line, kBlanks, fields);
-  return !fields.empty() && std::ranges::all_of(fields, [](std::string_view field) {
-    return kind_of(field, kBlanks) == CellKind::number;
-  });
+Index count_opening_numbers(const TextScanner& scanner) {
+  Fields words;
+  WordSplitter(scanner).split_before_comment(scanner.line(), words);
+  const auto is_number = [](std::string_view word) {
+    return kind_of(word, kBlanks) == CellKind::number;
+  };
+  return std::ranges::all_of(words, is_number) ? std::ssize(words) : 0;
 }
 
 LinearProgram read_dense_lp(TextScanner& scanner) {
@@ -87,15 +92,14 @@ LinearProgram read_dense_lp(TextScanner& scanner) {
   read_list("b", m, [&](Index, double side) { program.row_lower.push_back(side); });
   for (Index row = 1; row <= m; ++row) {
     read_list(fmt::format("row {} of A", row), n, [&](Index column, double value) {
-      if (value == 0) return;
-      program.indices.push_back(static_cast<std::uint32_t>(column));
-      program.values.push_back(value);
+      append_entry(scanner, program, static_cast<std::uint32_t>(column), value);
     });
     program.offsets.push_back(std::ssize(program.values));
   }
   if (!numbers.is_at_end()) {
     scanner.fail(fmt::format("the file goes on after the {} by {} model that it announces", m, n));
   }
+  numbers.require_certain();
 
   program.sense = lp::Sense::maximize;
   program.layout = Layout::row_major;

@@ -2,15 +2,14 @@
 // maximise c·x subject to A·x = b and x ≥ 0.
 #pragma once
 
-#include <string_view>
-
 #include "io/linear_program.hpp"
 #include "io/text_scanner.hpp"
 
 namespace pivotry::io {
 
-/// Whether `line` holds nothing but numbers, as the first of this layout does.
-[[nodiscard]] bool opens_dense_lp(std::string_view line);
+/// How many numbers the current line holds if it holds nothing else, as the first of this layout
+/// does. Otherwise 0.
+[[nodiscard]] Index count_opening_numbers(const TextScanner& scanner);
 
 [[nodiscard]] LinearProgram read_dense_lp(TextScanner& scanner);
 

@@ -7,6 +7,7 @@
 
 #include "io/table_cells.hpp"
 #include "io/text.hpp"
+#include "io/word_splitter.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -16,10 +17,25 @@ char tag_of(const Fields& fields) {
   return fields.front().size() == 1 ? to_lower(fields.front()).front() : '\0';
 }
 
-bool next_record(TextScanner& scanner, Fields& fields) {
+bool next_record(TextScanner& scanner, WordSplitter& splitter, Fields& fields) {
   for (std::string_view line; next_table_line(scanner, line);) {
-    split_fields(line, kBlanks, fields);
-    if (tag_of(fields) != 'c') return true;
+    splitter.split_before_comment(line, fields);
+    if (!fields.empty() && tag_of(fields) != 'c') return true;
+  }
+  return false;
+}
+
+// Moves past comments and a few titles, to what should be the problem line. False at the end.
+bool skip_titles(TextScanner& scanner, WordSplitter& splitter, Fields& fields) {
+  constexpr int kMostTitles = 8;
+  int titles = 0;
+  for (std::string_view line; next_table_line(scanner, line);) {
+    splitter.forget_separator();
+    splitter.split_before_comment(line, fields);
+    if (fields.empty() || tag_of(fields) == 'c') continue;
+    const bool is_record = tag_of(fields) == 'p' || (tag_of(fields) != '\0' && fields.size() > 2 &&
+                                                     is_digit(fields[1].front()));
+    if (is_record || !may_be_title(line) || ++titles > kMostTitles) return true;
   }
   return false;
 }
@@ -30,9 +46,9 @@ struct Problem {
   bool is_undirected = false;
 };
 
-Problem read_problem(TextScanner& scanner, Fields& fields) {
+Problem read_problem(TextScanner& scanner, WordSplitter& splitter, Fields& fields) {
   constexpr std::string_view kExample = "'p sp VERTICES ARCS'";
-  if (!next_record(scanner, fields)) {
+  if (!skip_titles(scanner, splitter, fields)) {
     scanner.fail(fmt::format("the file ends before the DIMACS line {}", kExample));
   }
   if (tag_of(fields) != 'p' || fields.size() != 4) {
@@ -70,28 +86,33 @@ bool has_dimacs_problem_line(TextScanner& scanner) {
   constexpr std::array<std::string_view, 7> kProblems = {"sp",  "edge", "col", "max",
                                                          "min", "asn",  "tw"};
   scanner.mark();
+  WordSplitter splitter(scanner);
   Fields fields;
-  const bool found = next_record(scanner, fields) && tag_of(fields) == 'p' && fields.size() == 4 &&
-                     std::ranges::count(kProblems, to_lower(fields[1])) != 0;
+  const bool found = skip_titles(scanner, splitter, fields) && tag_of(fields) == 'p' &&
+                     fields.size() == 4 && std::ranges::count(kProblems, to_lower(fields[1])) != 0;
   scanner.rewind();
   return found;
 }
 
 Graph read_dimacs(TextScanner& scanner, const WeightOptions& options) {
+  WordSplitter splitter(scanner);
   Fields fields;
-  const Problem problem = read_problem(scanner, fields);
+  const Problem problem = read_problem(scanner, splitter, fields);
   require_room_for_distances(scanner.name(), problem.vertices, options);
 
   Graph graph{numbered_labels(problem.vertices, 1), {}};
   graph.is_undirected = problem.is_undirected;
   WeightList weights(scanner.name(), options);
-  while (next_record(scanner, fields)) {
+  const auto end = [&](std::size_t at) {
+    return vertex_in(scanner, splitter.with_point(fields[at]), problem.vertices);
+  };
+  while (next_record(scanner, splitter, fields)) {
     require_edge(scanner, fields, problem);
-    graph.arcs.push_back({vertex_in(scanner, fields[1], problem.vertices),
-                          vertex_in(scanner, fields[2], problem.vertices)});
-    weights.append(scanner, fields.size() == 4 ? fields[3] : "1");
+    graph.arcs.push_back({end(1), end(2)});
+    weights.append(scanner, fields.size() == 4 ? splitter.with_point(fields[3]) : "1");
   }
   scanner.require_count(std::ssize(graph.arcs), problem.edges, "edge", "edges");
+  splitter.require_certain();
   graph.weights = weights.take();
   return graph;
 }

@@ -23,16 +23,23 @@ class EdgeListReader {
       : scanner_(scanner),
         layout_(layout),
         columns_(columns),
+        options_(options),
         names_(scanner),
         weights_(scanner.name(), options),
         decimal_mark_(scanner, layout.separator) {}
 
   Graph read() {
     Graph graph;
+    Index next_check = Index{1} << 16;
     while (next_edge()) {
       graph.arcs.push_back({names_.vertex_in(cell(columns_.from, "first vertex")),
                             names_.vertex_in(cell(columns_.to, "second vertex"))});
       weights_.append(scanner_, weight());
+      // Too many vertices are refused at once, and not after a file of any length.
+      if (names_.size() >= next_check) {
+        require_room_for_distances(scanner_.name(), names_.size(), options_);
+        next_check *= 2;
+      }
       if (graph.arcs.size() == 1) first_line_end_ = value_of_digits(cells_.back());
     }
     decimal_mark_.require_certain();
@@ -59,11 +66,30 @@ class EdgeListReader {
            "read this line as an edge, though it may count the vertices and the edges; if so, "
            "start it with #");
     }
+    if (layout_.may_start_with_numbered_header && layout_.header.empty()) {
+      warn(layout_.first_edge_line,
+           "read this line as an edge, though it may be the header that pandas writes; if so, "
+           "start it with #");
+    }
+    for (const auto [count, line] : layout_.counts) {
+      if (count == graph.vertices() || count == std::ssize(graph.arcs)) continue;
+      warn(line, fmt::format("passed over {}, which counts neither the {} in the edges nor the {}",
+                             count, count_of(graph.vertices(), "vertex", "vertices"),
+                             count_of(std::ssize(graph.arcs), "edge", "edges")));
+    }
+    if (names_.first_line_like_comment() != 0) {
+      warn(names_.first_line_like_comment(),
+           "a label here starts with # or %, but a line that starts so is a comment; put such "
+           "labels in quotes");
+    }
     const auto is_vertex = [&](const std::string& cell) { return names_.uses(cell) > 0; };
     if (std::ranges::any_of(layout_.title, is_vertex)) {
       warn(layout_.title_line,
            "passed over this line as a title, though it names a vertex; if it is no damaged edge, "
            "start it with #");
+    } else if (layout_.doubtful_title_line != 0) {
+      warn(layout_.doubtful_title_line,
+           "passed over this line as a title; if it is no damaged edge, start it with #");
     }
   }
 
@@ -163,6 +189,7 @@ class EdgeListReader {
   TextScanner& scanner_;
   const EdgeListLayout& layout_;
   const EdgeColumns& columns_;
+  const WeightOptions& options_;
   VertexNames names_;
   WeightList weights_;
   DecimalMark decimal_mark_;

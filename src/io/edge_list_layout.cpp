@@ -8,33 +8,11 @@
 #include "io/decimal.hpp"
 #include "io/edge_attributes.hpp"
 #include "io/edge_columns.hpp"
-#include "io/table_sample.hpp"
+#include "io/edge_list_sample.hpp"
 #include "io/text.hpp"
 
 namespace pivotry::io {
 namespace {
-
-using Rows = std::span<const SampleRow>;
-
-bool has_two_ends(const SampleRow& row) {
-  return row.width() >= 2 && row.kinds[0] != CellKind::empty && row.kinds[1] != CellKind::empty;
-}
-
-bool has_value(const SampleRow& row) {
-  return row.count(CellKind::number) + row.count(CellKind::bad_value) > 0;
-}
-
-Index count_like(const SampleRow& model, Rows rows) {
-  return std::ranges::count_if(rows, [&](const SampleRow& row) {
-    return has_two_ends(model) && has_two_ends(row) && row.width() == model.width();
-  });
-}
-
-// The last row of the commonest width, which is the least likely to be a title or a header.
-const SampleRow& typical_row(Rows rows) {
-  return *std::ranges::max_element(rows.rbegin(), rows.rend(), {},
-                                   [&](const SampleRow& row) { return count_like(row, rows); });
-}
 
 // Two ends that hide no other separator, and a weight.
 bool is_weighted_edge(const SampleRow& row) {
@@ -73,36 +51,13 @@ void require_certain_blanks(const TextScanner& scanner, const std::vector<Sample
                   "one separator, or quote the labels");
 }
 
-std::vector<std::string> names_in(const SampleRow& row) {
-  std::vector<std::string> names;
-  for (const std::string_view cell : row.cells) names.emplace_back(unquote(cell));
-  return names;
-}
-
-struct Preamble {
-  const SampleRow* header = nullptr;
-  std::size_t rows = 0;
-};
-
-// A header names the two ends, or has only words where the edges have numbers. A title is told from
-// a damaged edge by a header below it, by being one cell, or by a word where the ids are numbers.
-Preamble find_preamble(Rows rows) {
-  const SampleRow& model = typical_row(rows);
-  Preamble preamble;
-  for (std::size_t at = 0; at < rows.size() && !rows[at].starts_with(CellKind::number); ++at) {
-    const SampleRow& row = rows[at];
-    if (row.count(CellKind::number) == 0 && names_both_ends(names_in(row))) return {&row, at + 1};
-    if (row.width() == model.width()) {
-      if (row.starts_with(CellKind::empty)) return {&row, at + 1};
-      if (has_value(row) || !has_value(model)) break;
-      preamble = {&row, at + 1};
-    } else if (preamble.header != nullptr) {
-      break;
-    } else if (preamble.rows == at && (row.width() == 1 || model.starts_with(CellKind::number))) {
-      preamble.rows = at + 1;
-    }
-  }
-  return preamble;
+// Among numbers it is an edge, but stands out if the other weights are written as pandas does.
+bool may_be_numbered_header(SampleRows edges) {
+  const auto has_point = [](const SampleRow& edge) {
+    return edge.cells.back().find('.') != std::string_view::npos;
+  };
+  return edges.size() > 2 && edges[0].width() == 3 && counts_columns(edges[0].cells) &&
+         std::ranges::all_of(edges.subspan(1), has_point);
 }
 
 // SNAP and NumPy write the header as the last comment above the edges. A rule may follow it, and
@@ -128,7 +83,7 @@ void find_commented_header(TextScanner& scanner, Index width, EdgeListLayout& la
 
 // Only two or three rows of as many numbers can pass for either. A matrix gives itself away by a
 // diagonal of zeros, or by what is no id where the ends would be.
-bool may_be_matrix(Rows rows, bool is_whole_file) {
+bool may_be_matrix(SampleRows rows, bool is_whole_file) {
   const Index width = rows.front().width();
   const auto is_all_numbers = [&](const SampleRow& row) {
     return row.width() == width && row.count(CellKind::number) == width;
@@ -208,19 +163,27 @@ EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
   if (layout.separator == kBlanks) require_certain_blanks(scanner, sample, typical_row(rows));
 
   const Preamble preamble = find_preamble(rows);
-  const Rows edges = Rows(rows).subspan(preamble.rows);
+  const SampleRows edges = SampleRows(rows).subspan(preamble.rows);
   if (edges.empty()) scanner.fail_at(rows.back().line_number, "no edge follows the header");
   layout.first_edge_line = edges.front().line_number;
   layout.undirected_line = find_undirected_line(scanner, layout.first_edge_line);
+  for (const SampleRow& row : SampleRows(rows).first(preamble.rows)) {
+    if (!is_count(row)) continue;
+    layout.counts.push_back({value_of_digits(unquote(row.cells[0])), row.line_number});
+  }
   if (preamble.header != nullptr) {
     layout.header = names_in(*preamble.header);
+    if (preamble.lacks_corner) layout.header.insert(layout.header.begin(), "");
     layout.header_line = preamble.header->line_number;
   } else {
-    if (preamble.rows > 0) {
+    if (preamble.rows > 0 && !is_count(rows[preamble.rows - 1])) {
       layout.title = names_in(rows[preamble.rows - 1]);
       layout.title_line = rows[preamble.rows - 1].line_number;
     }
+    layout.doubtful_title_line = preamble.doubtful_title_line;
     find_commented_header(scanner, edges.front().width(), layout);
+    layout.may_start_with_numbered_header =
+        layout.separator == ',' && may_be_numbered_header(edges);
   }
 
   layout.has_values.resize(layout.header.empty() ? edges.front().width() : layout.header.size());

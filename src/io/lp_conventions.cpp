@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/host_memory.hpp"
 #include "io/text.hpp"
 #include "pivotry/lp.hpp"
 
@@ -30,6 +31,14 @@ std::vector<std::string> Assumptions::warnings() const {
         kind.count > 1 ? fmt::format(" (and {} more like it)", kind.count - 1) : ""));
   }
   return warnings;
+}
+
+void grow_entries(const TextScanner& scanner, LinearProgram& program) {
+  const std::size_t room = std::max<std::size_t>(2 * program.values.size(), 16);
+  core::require_host_memory("reading " + scanner.name(),
+                            static_cast<double>(room * (sizeof(double) + sizeof(std::uint32_t))));
+  program.indices.reserve(room);
+  program.values.reserve(room);
 }
 
 bool is_infinity(std::string_view text) {

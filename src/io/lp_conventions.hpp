@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/linear_program.hpp"
 #include "io/text_scanner.hpp"
 
 namespace pivotry::io {
@@ -39,6 +40,18 @@ inline constexpr std::string_view kIntegralityDropped =
     "is an integer variable, but integrality is dropped: only the relaxation is solved";
 inline constexpr std::string_view kBoundReplaced =
     "is given a second bound on one side; the later one counts";
+
+/// Doubles the room for the matrix's entries. Throws MemoryError if the host has none.
+void grow_entries(const TextScanner& scanner, LinearProgram& program);
+
+/// Adds an entry to the matrix's last line, unless it is zero.
+inline void append_entry(const TextScanner& scanner, LinearProgram& program, std::uint32_t index,
+                         double value) {
+  if (value == 0) return;
+  if (program.values.size() == program.values.capacity()) grow_entries(scanner, program);
+  program.indices.push_back(index);
+  program.values.push_back(value);
+}
 
 /// Whether `text` is inf or infinity, in any case and with any sign.
 [[nodiscard]] bool is_infinity(std::string_view text);

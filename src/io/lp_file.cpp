@@ -6,23 +6,31 @@
 #include "io/matrix_market_reader.hpp"
 #include "io/mps.hpp"
 #include "io/text.hpp"
+#include "io/word_splitter.hpp"
 
 namespace pivotry::io {
 namespace {
 
 using Reader = LinearProgram (*)(TextScanner&);
 
-// Null if the first lines say nothing. A title may start like an objective, so ROWS outweighs one.
+// Null if the first lines say nothing. A title may start like an objective, or be a year, so what
+// follows it outweighs those.
 Reader reader_by_content(TextScanner& scanner) {
   constexpr int kLinesTried = 64;
   Reader reader = nullptr;
+  Fields words;
   for (int lines = 0; lines < kLinesTried && scanner.next_line();) {
     const std::string_view line = trim(scanner.line());
     if (line.find_first_of("*\\#%") == 0) continue;
-    if (line.size() == 4 && to_lower(line) == "rows") return read_mps;
-    if (reader != nullptr && line.find_first_of("<>=") != std::string_view::npos) break;
-    if (reader == nullptr && opens_dense_lp(line.substr(0, line.find('#')))) return read_dense_lp;
-    if (opens_cplex_objective(line)) reader = read_cplex_lp;
+    WordSplitter(scanner).split(line, words);
+    if (words.size() == 1 && to_lower(words[0]) == "rows") return read_mps;
+    if (reader == read_cplex_lp) {
+      if (line.find_first_of("<>=") != std::string_view::npos) break;
+    } else if (const Index numbers = count_opening_numbers(scanner); numbers > 0) {
+      if (numbers > 1 || reader != nullptr) return read_dense_lp;
+      reader = read_dense_lp;
+    }
+    if (!words.empty() && opens_cplex_objective(words[0])) reader = read_cplex_lp;
     ++lines;
   }
   return reader;

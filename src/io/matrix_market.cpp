@@ -74,9 +74,15 @@ AnyMatrix read_matrix_market(TextScanner& scanner, const ReadOptions& options) {
   std::visit(
       [&]<class T>(Matrix<T>& matrix) {
         require_room(scanner.name(), header.rows, header.columns, sizeof(T), options);
-        matrix = {header.rows, header.columns, Layout::column_major, /*is_vector=*/false,
-                  std::vector<T>(header.rows * header.columns)};
-        read_entries(reader, scanner, matrix.view());
+        matrix = {header.rows, header.columns, Layout::column_major, /*is_vector=*/false, {}};
+        if (header.is_coordinate || header.symmetry != Symmetry::general) {
+          matrix.entries.resize(header.rows * header.columns);
+          read_entries(reader, scanner, matrix.view());
+          return;
+        }
+        // Pages are touched only as entries arrive, since a pipe can promise any number of them.
+        matrix.entries.reserve(header.entries);
+        for (MatrixMarketEntry<T> entry; reader.next(entry);) matrix.entries.push_back(entry.value);
       },
       result);
   return result;

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <initializer_list>
 #include <limits>
 #include <utility>
 
 #include "core/scalar_types.hpp"
+#include "io/table_cells.hpp"
 #include "io/text.hpp"
 
 namespace pivotry::io {
@@ -18,6 +20,7 @@ constexpr std::string_view kBannerWord = "matrixmarket";
 // printf often have one percent sign where the format has two.
 std::string_view banner_in(std::string_view line) {
   line = trim(line);
+  if (line.starts_with('"')) line.remove_prefix(1);
   const std::size_t start = line.find_first_not_of("% \t");
   if (!line.starts_with('%') || start == std::string_view::npos) return {};
   line.remove_prefix(start);
@@ -29,8 +32,7 @@ bool find_banner(TextScanner& scanner) {
   while (scanner.next_line()) {
     if (!banner_in(scanner.line()).empty()) return true;
     constexpr Index kLatestBannerLine = 100;
-    const bool has_reached_numbers = is_digit(trim(scanner.line()).front());
-    if (has_reached_numbers || scanner.line_number() >= kLatestBannerLine) break;
+    if (!may_be_title(scanner.line()) || scanner.line_number() >= kLatestBannerLine) break;
   }
   return false;
 }
@@ -65,6 +67,7 @@ std::string describe_mirrored_entries(Index row, Index column) {
 MatrixMarketReader::MatrixMarketReader(TextScanner& scanner) : scanner_(scanner) {
   read_banner();
   read_sizes();
+  has_sizes_ = true;
   row_ = first_listed_row(0);
   // A field takes at least a digit and a separator, and the last needs no separator.
   const double fewest_bytes = (2.0 * fields_per_entry() * static_cast<double>(header_.entries)) - 1;
@@ -80,23 +83,27 @@ void MatrixMarketReader::read_banner() {
   if (!find_banner(scanner_)) {
     scanner_.fail(fmt::format("a Matrix Market file starts with a line such as {}", kExample));
   }
-  split_fields(banner_in(scanner_.line()), kBlanks, fields_);
-  if (fields_.size() != 5) {
+  // A spreadsheet may have put the words in one cell or in five.
+  std::string banner(banner_in(scanner_.line()));
+  std::ranges::replace_if(banner, [](char c) { return c == '"' || c == ',' || c == ';'; }, ' ');
+  Fields words;
+  split_fields(banner, kBlanks, words);
+  if (words.size() != 5) {
     scanner_.reject(trim(scanner_.line()),
                     fmt::format("has {}, but a banner has 5, as in {}",
-                                count_of(std::ssize(fields_), "word", "words"), kExample));
+                                count_of(std::ssize(words), "word", "words"), kExample));
   }
-  look_up<bool>(scanner_, fields_[1], "object", {{"matrix", true}});
+  look_up<bool>(scanner_, words[1], "object", {{"matrix", true}});
   header_.is_coordinate =
-      look_up<bool>(scanner_, fields_[2], "format", {{"coordinate", true}, {"array", false}});
-  header_.value_fields = look_up<int>(scanner_, fields_[3], "field",
+      look_up<bool>(scanner_, words[2], "format", {{"coordinate", true}, {"array", false}});
+  header_.value_fields = look_up<int>(scanner_, words[3], "field",
                                       {{"real", 1},
                                        {"double", 1},
                                        {"integer", 1},
                                        {"unsigned-integer", 1},
                                        {"complex", 2},
                                        {"pattern", 0}});
-  header_.symmetry = look_up<Symmetry>(scanner_, fields_[4], "symmetry",
+  header_.symmetry = look_up<Symmetry>(scanner_, words[4], "symmetry",
                                        {{"general", Symmetry::general},
                                         {"symmetric", Symmetry::symmetric},
                                         {"skew-symmetric", Symmetry::skew_symmetric},
@@ -115,14 +122,14 @@ void MatrixMarketReader::read_sizes() {
                                                ? "should give the rows, columns and entries"
                                                : "should give the rows and columns of the array");
   }
-  const Index rows = header_.rows = scanner_.whole_number(fields_[0]);
-  const Index columns = header_.columns = scanner_.whole_number(fields_[1]);
+  const Index rows = header_.rows = whole_number(fields_[0]);
+  const Index columns = header_.columns = whole_number(fields_[1]);
   if (header_.symmetry != Symmetry::general && rows != columns) {
     scanner_.fail(
         fmt::format("a matrix with a symmetry must be square, not {} x {}", rows, columns));
   }
   if (header_.is_coordinate) {
-    header_.entries = scanner_.whole_number(fields_[2]);
+    header_.entries = whole_number(fields_[2]);
     return;
   }
   if (columns != 0 && rows > std::numeric_limits<Index>::max() / columns) {
@@ -153,7 +160,7 @@ bool MatrixMarketReader::next_as_text(MatrixMarketEntry<std::string_view>& entry
     entry.column = column_;
     if (++row_ == header_.rows) row_ = first_listed_row(++column_);
   }
-  entry.value = header_.value_fields == 0 ? "1" : fields_.back();
+  entry.value = header_.value_fields == 0 ? "1" : splitter_.with_point(fields_.back());
   return true;
 }
 
@@ -161,7 +168,7 @@ template <class T>
 bool MatrixMarketReader::next(MatrixMarketEntry<T>& entry) {
   MatrixMarketEntry<std::string_view> listed;
   if (!next_as_text(listed)) return false;
-  entry = {listed.row, listed.column, value<T>()};
+  entry = {listed.row, listed.column, value<T>(listed.value)};
 
   if (entry.row != entry.column) return true;
   if (header_.symmetry == Symmetry::skew_symmetric && entry.value != T(0)) {
@@ -175,8 +182,9 @@ bool MatrixMarketReader::next(MatrixMarketEntry<T>& entry) {
 
 bool MatrixMarketReader::next_fields() {
   while (scanner_.next_line()) {
-    split_fields(scanner_.line(), kBlanks, fields_);
-    if (!fields_.front().starts_with('%')) return true;
+    splitter_.split(scanner_.line(), fields_);
+    if (!fields_.empty() && !fields_.front().starts_with('%')) return true;
+    if (!has_sizes_) splitter_.forget_separator();
   }
   return false;
 }
@@ -190,8 +198,8 @@ Index MatrixMarketReader::first_listed_row(Index column) const {
   return header_.symmetry == Symmetry::skew_symmetric ? column + 1 : column;
 }
 
-Index MatrixMarketReader::index(std::string_view field, std::string_view axis, Index extent) const {
-  const Index from_one = scanner_.whole_number(field);
+Index MatrixMarketReader::index(std::string_view field, std::string_view axis, Index extent) {
+  const Index from_one = whole_number(field);
   if (from_one < 1 || from_one > extent) {
     scanner_.fail(fmt::format("{} {} is outside 1 to {}{}", axis, from_one, extent,
                               from_one == 0 ? "; Matrix Market counts from 1" : ""));
@@ -200,14 +208,15 @@ Index MatrixMarketReader::index(std::string_view field, std::string_view axis, I
 }
 
 template <class T>
-T MatrixMarketReader::value() const {
+T MatrixMarketReader::value(std::string_view last_field) {
   if (header_.value_fields == 0) return T(1);
-  const auto real = scanner_.number<core::Real<T>>(fields_[fields_.size() - header_.value_fields]);
-  if (header_.value_fields == 1) return T(real);
+  const auto last = scanner_.number<core::Real<T>>(last_field);
+  if (header_.value_fields == 1) return T(last);
 
-  const auto imaginary = scanner_.number<core::Real<T>>(fields_.back());
+  const auto real =
+      scanner_.number<core::Real<T>>(splitter_.with_point(fields_[fields_.size() - 2]));
   T converted{};
-  const Flaw flaw = convert_number(std::complex(real, imaginary), converted);
+  const Flaw flaw = convert_number(std::complex(real, last), converted);
   if (flaw != Flaw::none) scanner_.reject(trim(scanner_.line()), describe<T>(flaw));
   return converted;
 }
@@ -216,6 +225,7 @@ void MatrixMarketReader::require_promised_count() {
   Index seen = entries_read_;
   while (next_fields()) ++seen;
   scanner_.require_count(seen, header_.entries, "entry", "entries");
+  splitter_.require_certain();
 }
 
 #define PIVOTRY_INSTANTIATE(T) template bool MatrixMarketReader::next(MatrixMarketEntry<T>&);

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "io/text_scanner.hpp"
+#include "io/word_splitter.hpp"
 #include "pivotry/view.hpp"
 
 namespace pivotry::io {
@@ -55,14 +56,20 @@ class MatrixMarketReader {
   bool next_fields();
   [[nodiscard]] int fields_per_entry() const;
   [[nodiscard]] Index first_listed_row(Index column) const;
-  [[nodiscard]] Index index(std::string_view field, std::string_view axis, Index extent) const;
+  // An index may have a thousands mark too.
+  [[nodiscard]] Index whole_number(std::string_view field) {
+    return scanner_.whole_number(splitter_.with_point(field));
+  }
+  [[nodiscard]] Index index(std::string_view field, std::string_view axis, Index extent);
   template <class T>
-  [[nodiscard]] T value() const;
+  [[nodiscard]] T value(std::string_view last_field);
   void require_promised_count();
 
   TextScanner& scanner_;
   MatrixMarketHeader header_;
+  WordSplitter splitter_{scanner_};
   Fields fields_;
+  bool has_sizes_ = false;
   Index entries_read_ = 0;
   // Where an array's next entry belongs.
   Index row_ = 0;

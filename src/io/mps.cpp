@@ -1,5 +1,6 @@
 #include "io/mps.hpp"
 
+#include <array>
 #include <optional>
 #include <string>
 #include <utility>
@@ -9,6 +10,7 @@
 #include "io/mps_model.hpp"
 #include "io/mps_sections.hpp"
 #include "io/text.hpp"
+#include "io/word_splitter.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -19,11 +21,14 @@ class MpsReader {
 
   LinearProgram read() {
     while (scanner_.next_line()) {
-      if (scanner_.line().front() == '*') {
+      if (scanner_.line().front() == '*' || scanner_.line().starts_with("\"* ")) {
         read_comment();
         continue;
       }
-      split_fields(scanner_.line(), kBlanks, words_);
+      // The first row shows the separator, since it starts with a letter and not with a name.
+      if (!has_card_) splitter_.forget_separator();
+      splitter_.split(scanner_.line(), words_);
+      if (words_.empty()) continue;
       if (const auto header = find_mps_header(scanner_.line(), words_, header_.section)) {
         open_section(*header);
       } else {
@@ -32,6 +37,7 @@ class MpsReader {
     }
     if (!has_rows_) scanner_.fail("the file has no ROWS section, so it is not MPS");
     if (!has_ended_) scanner_.fail("truncated: the file ends before ENDATA");
+    splitter_.require_certain();
     return finish();
   }
 
@@ -39,7 +45,7 @@ class MpsReader {
   // PuLP records the sense in a comment, and nowhere else.
   void read_comment() {
     if (header_.section == MpsSection::none &&
-        to_lower(trim(scanner_.line())) == "*sense:maximize") {
+        to_lower(scanner_.line()).starts_with("*sense:maximize")) {
       maximize_comment_line_ = scanner_.line_number();
     }
   }
@@ -56,8 +62,12 @@ class MpsReader {
     header_word_ = words_[0];
     has_rows_ = has_rows_ || header.section == MpsSection::rows;
     has_ended_ = has_ended_ || header.section == MpsSection::end;
-    const std::string_view argument = trim(trim(scanner_.line()).substr(words_[0].size()));
-    if (!argument.empty() && header.section < MpsSection::rows) read_setting(argument);
+    if (words_.size() > 1 && header.section < MpsSection::rows) read_setting(text_from(1));
+  }
+
+  // The line from one of its words to the last.
+  [[nodiscard]] std::string_view text_from(std::size_t word) const {
+    return {words_[word].data(), words_.back().data() + words_.back().size()};
   }
 
   void read_setting(std::string_view text) {
@@ -91,7 +101,7 @@ class MpsReader {
     } else if (section == MpsSection::unsupported) {
       refuse_feature(scanner_, header_line_, header_word_, header_.feature);
     } else if (section < MpsSection::rows) {
-      read_setting(trim(scanner_.line()));
+      read_setting(text_from(0));
     } else if (words_.size() == 1 && !is_blank(scanner_.line().front())) {
       scanner_.reject(words_[0], "is not a section of MPS");
     } else if (section != MpsSection::columns || !read_marker()) {
@@ -100,7 +110,12 @@ class MpsReader {
   }
 
   void read_card(MpsSection section) {
-    const MpsCard card = cards_.read(section, words_);
+    MpsCard card = cards_.read(section, words_);
+    has_card_ = true;
+    for (std::size_t at = 0; splitter_.allows_decimal_commas() && at < values_.size(); ++at) {
+      std::string_view& value = card.entries[at].value;
+      value = values_[at].assign(splitter_.with_point(value));
+    }
     if (section == MpsSection::rows) model_.add_row(card);
     if (section == MpsSection::columns) model_.add_coefficients(card, is_among_integers_);
     if (section == MpsSection::right_sides) model_.add_right_sides(card);
@@ -141,7 +156,9 @@ class MpsReader {
   Assumptions assumptions_{scanner_};
   MpsModel model_{scanner_, assumptions_};
   MpsCards cards_{scanner_, model_.names()};
+  WordSplitter splitter_{scanner_};
   Fields words_;
+  std::array<std::string, 2> values_;  // Those of the card, with decimal points.
   MpsHeader header_{.keyword = {}, .section = MpsSection::none};
   std::string header_word_;
   Index header_line_ = 0;
@@ -149,6 +166,7 @@ class MpsReader {
   std::optional<lp::Sense> sense_;
   Index maximize_comment_line_ = 0;
   bool is_among_integers_ = false;
+  bool has_card_ = false;
   bool has_rows_ = false;
   bool has_ended_ = false;
 };

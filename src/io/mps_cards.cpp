@@ -21,6 +21,18 @@ MpsCard card_of(const CardFields& fields) {
   return {fields[0], fields[1], {{{fields[2], fields[3]}, {fields[4], fields[5]}}}};
 }
 
+// Both are pieces of one line, so their places nearly always tell without a look at the text.
+bool has_same_fields(const MpsCard& first, const MpsCard& second) {
+  const auto is_same = [](std::string_view a, std::string_view b) {
+    return a.size() == b.size() && (a.data() == b.data() || a == b);
+  };
+  const auto is_same_entry = [&](const MpsCard::Entry& a, const MpsCard::Entry& b) {
+    return is_same(a.name, b.name) && is_same(a.value, b.value);
+  };
+  return is_same(first.type, second.type) && is_same(first.owner, second.owner) &&
+         std::ranges::equal(first.entries, second.entries, is_same_entry);
+}
+
 bool is_number(std::string_view text) {
   double value = 0;
   return parse_number(text, value) != Flaw::malformed;
@@ -58,7 +70,7 @@ MpsCard MpsCards::read(MpsSection section, const Fields& words) {
   if (is_fixed_ || !is_free_) {
     const std::optional<MpsCard> fixed = by_columns(words);
     if (!fixed) conclude_free();
-    if (fixed && fixed != card) card = choose(section, card, *fixed);
+    if (fixed && !(card && has_same_fields(*fixed, *card))) card = choose(section, card, *fixed);
   }
   if (!card || !is_complete(section, *card)) {
     scanner_.reject(trim(scanner_.line()), expected_in(section));
@@ -99,7 +111,7 @@ std::optional<MpsCard> MpsCards::by_words(MpsSection section, Words words) const
   }
   const std::span rest = std::span(fields).subspan(has_owner ? 1 : 2);
   if (words.size() > rest.size()) return std::nullopt;
-  std::ranges::transform(words, rest.begin(), unquote);
+  for (std::size_t at = 0; at < words.size(); ++at) rest[at] = words[at];
   return card_of(fields);
 }
 
@@ -118,7 +130,7 @@ std::optional<MpsCard> MpsCards::by_columns(Words words) const {
     while (field < fields.size() && end > kFieldEnds[field]) ++field;
     if (field == fields.size() || start < kFieldStarts[field]) return std::nullopt;
     const char* const first = fields[field].empty() ? word.data() : fields[field].data();
-    fields[field] = unquote({first, word.data() + word.size()});
+    fields[field] = {first, word.data() + word.size()};
   }
   return card_of(fields);
 }

@@ -26,8 +26,6 @@ struct MpsCard {
   /// The row in ROWS, the column in COLUMNS, and elsewhere the set.
   std::string_view owner;
   std::array<Entry, 2> entries;
-
-  bool operator==(const MpsCard&) const = default;
 };
 
 struct MpsNames {

@@ -41,14 +41,19 @@ void MpsModel::add_row(const MpsCard& card) {
 }
 
 void MpsModel::add_coefficients(const MpsCard& card, bool is_integer) {
+  // In a large model each row's name is a cache miss, which can pass while the numbers are parsed.
+  const auto& [first, second] = card.entries;
+  names_.constraints.prefetch(first.name);
+  names_.constraints.prefetch(second.name);
   // A blank name continues the column above.
   if (columns_.empty() ||
       (!card.owner.empty() && card.owner != names_.columns[names_.columns.size() - 1])) {
     start_column(card.owner, is_integer);
   }
-  for (const MpsCard::Entry& entry : card.entries) {
-    if (!entry.name.empty()) add_coefficient(entry);
-  }
+  const auto first_value = scanner_.number<double>(first.value);
+  const double second_value = second.name.empty() ? 0 : scanner_.number<double>(second.value);
+  add_coefficient(first.name, first_value);
+  if (!second.name.empty()) add_coefficient(second.name, second_value);
   program_.offsets.back() = std::ssize(program_.values);
 }
 
@@ -64,25 +69,21 @@ void MpsModel::start_column(std::string_view name, bool is_integer) {
   if (is_integer) assumptions_.note(name, kIntegralityDropped);
 }
 
-void MpsModel::add_coefficient(const MpsCard::Entry& entry) {
-  const Row* const row = find_constraint(entry.name);
-  const auto value = scanner_.number<double>(entry.value);
+void MpsModel::add_coefficient(std::string_view row_name, double value) {
+  const Row* const row = find_constraint(row_name);
   bool is_repeat = false;
   if (row != nullptr) {
     const auto index = static_cast<std::uint32_t>(row - rows_.data());
     const auto columns = static_cast<std::uint32_t>(columns_.size());
     is_repeat = std::exchange(columns_at_last_entry_[index], columns) == columns;
-    if (value != 0) {
-      program_.indices.push_back(index);
-      program_.values.push_back(value);
-    }
-  } else if (entry.name == objective_) {
+    append_entry(scanner_, program_, index, value);
+  } else if (row_name == objective_) {
     is_repeat = std::exchange(has_cost_, true);
     program_.costs.back() = value;
   }
   if (is_repeat) {
     scanner_.reject(names_.columns[names_.columns.size() - 1],
-                    fmt::format("has two entries in the row {}", excerpt(entry.name)));
+                    fmt::format("has two entries in the row {}", excerpt(row_name)));
   }
 }
 

@@ -51,7 +51,7 @@ class MpsModel {
   };
 
   void start_column(std::string_view name, bool is_integer);
-  void add_coefficient(const MpsCard::Entry& entry);
+  void add_coefficient(std::string_view row_name, double value);
   [[nodiscard]] bool is_in_first_set(Sets& sets, std::string_view name);
   /// Null for a row of type N.
   [[nodiscard]] Row* find_constraint(std::string_view name);

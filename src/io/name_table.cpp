@@ -5,11 +5,12 @@
 #include <limits>
 #include <utility>
 
+#include "core/host_memory.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::io {
 
-NameTable::NameTable(const std::vector<std::string>& names) {
+NameTable::NameTable(const std::vector<std::string>& names) : NameTable() {
   for (const std::string& name : names) add(name);
 }
 
@@ -19,7 +20,8 @@ bool NameTable::add(std::string_view name) {
   if (slot.number_from_one != 0) return false;
   if (size() == kMostNames) throw InputError(fmt::format("more than {} names", kMostNames));
   names_.emplace_back(name);
-  slot = {Key(name), static_cast<std::uint32_t>(names_.size())};
+  slot = key_of(name);
+  slot.number_from_one = static_cast<std::uint32_t>(names_.size());
   if (2 * names_.size() > slots_.size()) double_slots();
   return true;
 }
@@ -29,9 +31,18 @@ std::vector<std::string> NameTable::take() {
 }
 
 void NameTable::double_slots() {
-  slots_.assign(2 * slots_.size(), Slot());
-  for (std::uint32_t number_from_one = 1; const std::string& name : names_) {
-    slots_[slot_for(name)] = {Key(name), number_from_one++};
+  // As many names again, each with its slots and with what its reader keeps about it.
+  constexpr double kBytesPerName = 300;
+  core::require_host_memory(fmt::format("a list of more than {} names", size()),
+                            kBytesPerName * static_cast<double>(size()));
+  const PagedArray<Slot> old = std::exchange(slots_, {});
+  slots_.resize(2 * old.size());
+  // Homes keep their order, so this goes through both tables once.
+  for (const Slot& slot : old.span()) {
+    if (slot.number_from_one == 0) continue;
+    std::size_t at = home_of(slot);
+    while (slots_[at].number_from_one != 0) at = (at + 1) & (slots_.size() - 1);
+    slots_[at] = slot;
   }
 }
 

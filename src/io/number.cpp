@@ -2,7 +2,9 @@
 
 #include <array>
 #include <charconv>
+#include <limits>
 #include <type_traits>
+#include <utility>
 
 #include "core/scalar_types.hpp"
 #include "io/text.hpp"
@@ -14,20 +16,39 @@ bool is_sign(char c) {
   return c == '+' || c == '-';
 }
 
-// Integers make the shortest lines, and so the slowest files by the byte, unless they skip the
-// general algorithm. The conversion rounds once.
+// Short numbers make the slowest files by the byte, unless they skip the general algorithm. Either
+// the conversion or the division is exact, so the value is rounded once.
 template <class Real>
-bool parse_integer(std::string_view text, Real& value) {
+bool parse_short(std::string_view text, Real& value) {
+  constexpr std::size_t kMostDigits = std::numeric_limits<Real>::digits10;
+  static constexpr auto kPowers = [] {
+    std::array<Real, kMostDigits + 1> powers{1};
+    for (std::size_t at = 1; at < powers.size(); ++at) powers[at] = powers[at - 1] * 10;
+    return powers;
+  }();
   const bool is_negative = text.starts_with('-');
-  const std::int64_t magnitude = value_of_digits(text.substr(is_negative ? 1 : 0));
-  value = static_cast<Real>(magnitude) * static_cast<Real>(is_negative ? -1 : 1);
-  return magnitude >= 0;
+  if (is_negative) text.remove_prefix(1);
+  if (text.empty() || text.size() > kMostDigits + 1 || text == ".") return false;
+  std::int64_t digits = 0;
+  std::size_t places = 0;
+  bool has_point = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (is_digit(text[at])) {
+      digits = digits * 10 + (text[at] - '0');
+    } else if (text[at] == '.' && !std::exchange(has_point, true)) {
+      places = text.size() - at - 1;
+    } else {
+      return false;
+    }
+  }
+  value = static_cast<Real>(digits) / kPowers[places] * static_cast<Real>(is_negative ? -1 : 1);
+  return true;
 }
 
 // The forms that std::from_chars knows, and a leading plus.
 template <class Real>
 Flaw parse_plain(std::string_view text, Real& value) {
-  if (parse_integer(text, value)) return Flaw::none;
+  if (parse_short(text, value)) return Flaw::none;
   if (text.size() > 1 && text[0] == '+' && !is_sign(text[1])) text.remove_prefix(1);
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   const bool is_all_read = stop == text.data() + text.size();

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <optional>
 
 #include "io/decimal_mark.hpp"
 #include "io/table_cells.hpp"
@@ -12,11 +14,21 @@
 namespace pivotry::io {
 namespace {
 
+// Spreadsheets in East Asia also act on the full-width signs. A signed number is no formula, unless
+// it has an exponent that they do not know.
+bool is_formula(std::string_view label) {
+  constexpr auto kSigns =
+      std::to_array<std::string_view>({"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
+  const bool is_number =
+      parse_decimal(label) && label.find_first_of("dD") == std::string_view::npos;
+  return !is_number &&
+         std::ranges::any_of(kSigns, [label](auto sign) { return label.starts_with(sign); });
+}
+
 // A label that neither a terminal nor a spreadsheet will act on. Quotes do not stop a formula, but
 // an apostrophe does.
 std::string heading_for(const std::string& label) {
-  const bool is_formula = label.find_first_of("=+-@") == 0 && !parse_decimal(label);
-  return fmt::format("{}{}", is_formula ? "'" : "", printable(label));
+  return fmt::format("{}{}", is_formula(label) ? "'" : "", printable(label));
 }
 
 // Quotes guard against every separator, so that no program takes another for the real one.
@@ -28,34 +40,81 @@ std::string cell_for(const std::string& label) {
   return cell + '"';
 }
 
+using Labels = std::span<const std::string>;
+
+// Without labels, pandas counts from 0 and R from 1.
+bool is_heading(std::string_view text, Labels labels, Index vertex) {
+  const std::string& label = labels[vertex];
+  const Index number = value_of_digits(text.substr(text.starts_with('V') ? 1 : 0));
+  return text == label || number == vertex || number == vertex + 1 || text == heading_for(label);
+}
+
+void require_heading(const TextScanner& scanner, std::string_view cell, Labels labels,
+                     Index vertex) {
+  const std::string text = text_of_cell(scanner, cell);
+  if (is_heading(text, labels, vertex)) return;
+  scanner.reject(text, fmt::format("stands where the graph's order of vertices has {}",
+                                   excerpt(labels[vertex])));
+}
+
+// In any order, so that a header in another is refused and not passed over as a title.
+bool names_a_vertex(std::string_view cell, Labels labels) {
+  for (Index vertex = 0; vertex < std::ssize(labels); ++vertex) {
+    if (is_heading(unquote(cell), labels, vertex)) return true;
+  }
+  return false;
+}
+
+// Its corner may be empty, hold a name, or be left out.
+bool is_header(const SampleRow& row, Index width_below, Labels labels) {
+  const Index corner = row.width() - std::ssize(labels);
+  if (corner == 1 && row.starts_with(CellKind::empty)) return true;
+  if (corner < 0 || corner > 1 || !names_a_vertex(row.cells[corner], labels)) return false;
+  if (row.kinds[corner] == CellKind::word) return true;
+  if (corner == 0) return width_below == row.width() + 1;
+  return row.starts_with(CellKind::word) && !names_a_vertex(row.cells[0], labels) &&
+         width_below == row.width() &&
+         is_heading(unquote(row.cells.back()), labels, std::ssize(labels) - 1);
+}
+
+bool is_row(const SampleRow& row, Index n) {
+  const Index headings = row.width() - n;
+  return (headings == 0 || headings == 1) &&
+         2 * std::count(row.kinds.begin() + headings, row.kinds.end(), CellKind::word) < n;
+}
+
 struct Shape {
   char separator;
+  /// The lines above it are titles.
+  Index first_line;
   bool has_header;
   bool has_row_headings;
 };
 
-Shape find_shape(const TextScanner& scanner, const SampleLine& first, Index n) {
-  constexpr std::array kSeparators = {';', '\t', ',', kBlanks};
-  for (const char separator : kSeparators) {
-    const SampleRow row(first, separator);
-    if (row.width() == n + 1 && row.starts_with(CellKind::empty)) return {separator, true, true};
+Shape find_shape(TextScanner& scanner, Labels labels) {
+  const Index n = std::ssize(labels);
+  std::vector<SampleLine> sample = sample_lines(scanner);
+  std::string separators = {';', '\t', ',', kBlanks};
+  if (const std::optional<char> declared = take_declared_separator(sample)) separators = *declared;
+  if (sample.empty()) scanner.fail("holds no matrix: it is empty, or has only comments");
+
+  auto line = sample.begin();
+  for (; line != sample.end(); ++line) {
+    const SampleLine& below = line + 1 == sample.end() ? *line : line[1];
+    for (const char separator : separators) {
+      const Index width_below = SampleRow(below, separator).width();
+      if (!is_header(SampleRow(*line, separator), width_below, labels)) continue;
+      return {separator, line->number, true, width_below > n};
+    }
+    for (const char separator : separators) {
+      const SampleRow row(*line, separator);
+      if (is_row(row, n)) return {separator, line->number, false, row.width() > n};
+    }
+    if (!may_be_title(line->text) || line + 1 == sample.end()) break;
   }
-  for (const char separator : kSeparators) {
-    const Index width = SampleRow(first, separator).width();
-    if (width == n || width == n + 1) return {separator, false, width > n};
-  }
-  scanner.fail_at(first.number, fmt::format("the line should have an entry for each of the "
+  scanner.fail_at(line->number, fmt::format("the line should have an entry for each of the "
                                             "graph's {}",
                                             count_of(n, "vertex", "vertices")));
-}
-
-void require_heading(const TextScanner& scanner, std::string_view cell,
-                     std::span<const std::string> labels, Index vertex) {
-  const std::string text = text_of_cell(scanner, cell);
-  const std::string& label = labels[vertex];
-  if (text == label || text == heading_for(label) || text == std::to_string(vertex)) return;
-  scanner.reject(text,
-                 fmt::format("stands where the graph's order of vertices has {}", excerpt(label)));
 }
 
 }  // namespace
@@ -83,33 +142,36 @@ void write_pair_table(OutputFile& file, const PairMatrix& matrix, char separator
 Graph read_pair_table(TextScanner& scanner, std::span<const std::string> labels,
                       const WeightOptions& options) {
   const Index n = std::ssize(labels);
-  std::vector<SampleLine> sample = sample_lines(scanner);
-  take_declared_separator(sample);
-  if (sample.empty()) scanner.fail("holds no matrix: it is empty, or has only comments");
-  const Shape shape = find_shape(scanner, sample.front(), n);
+  const Shape shape = find_shape(scanner, labels);
   const Index headings = shape.has_row_headings ? 1 : 0;
 
   WeightList values(scanner.name(), options);
-  values.reserve(n * n);
+  values.reserve(n * (n + 1));
   DecimalMark decimal_mark(scanner, shape.separator);
   Fields cells;
-  Index row = shape.has_header ? -1 : 0;
+  Index row = 0;
+  // pandas's header "0,1,2" looks like a row, until there is one too many.
+  bool may_have_numbered_header = false;
   for (std::string_view line; next_table_line(scanner, line);) {
     split_cells(line, shape.separator, cells);
-    if (cells.empty() || scanner.line_number() < sample.front().number) continue;
-    if (row == n) scanner.fail(fmt::format("there are more rows than the graph's {} vertices", n));
+    if (cells.empty() || scanner.line_number() < shape.first_line) continue;
+    if (scanner.line_number() == shape.first_line) {
+      may_have_numbered_header = !shape.has_header && headings == 0 && counts_columns(cells);
+      for (Index column = 0; shape.has_header && column < n; ++column) {
+        require_heading(scanner, cells[std::ssize(cells) - n + column], labels, column);
+      }
+      if (shape.has_header) continue;
+    }
+    if (row == n + (may_have_numbered_header ? 1 : 0)) {
+      scanner.fail(fmt::format("there are more rows than the graph's {} vertices", n));
+    }
     if (std::ssize(cells) != n + headings) {
       scanner.fail(fmt::format("the row has {}, but the graph has {} vertices",
                                count_of(std::ssize(cells) - headings, "entry", "entries"), n));
     }
-    if (row >= 0 && shape.has_row_headings) require_heading(scanner, cells.front(), labels, row);
-    for (Index column = 0; column < n; ++column) {
-      const std::string_view cell = cells[headings + column];
-      if (row < 0) {
-        require_heading(scanner, cell, labels, column);
-      } else {
-        values.append(scanner, decimal_mark.with_point(unquote(cell)));
-      }
+    if (shape.has_row_headings) require_heading(scanner, cells.front(), labels, row);
+    for (const std::string_view cell : std::span(cells).last(n)) {
+      values.append(scanner, decimal_mark.with_point(unquote(cell)));
     }
     ++row;
   }
@@ -118,7 +180,10 @@ Graph read_pair_table(TextScanner& scanner, std::span<const std::string> labels,
                              count_of(row, "row", "rows"), n));
   }
   decimal_mark.require_certain();
-  return {{labels.begin(), labels.end()}, values.take(), Layout::row_major};
+  Weights weights = values.take();
+  if (row > n)
+    std::visit([n](auto& all) { all.erase(all.begin(), all.begin() + n); }, weights.values);
+  return {{labels.begin(), labels.end()}, std::move(weights), Layout::row_major};
 }
 
 }  // namespace pivotry::io

@@ -11,7 +11,7 @@ namespace pivotry::io {
 
 void write_pair_table(OutputFile& file, const PairMatrix& matrix, char separator);
 
-/// The headings are optional. They must be `labels` in order, or count from 0 as pandas's do.
+/// The headings are optional. They must be `labels` in order, or count as pandas's and R's do.
 [[nodiscard]] Graph read_pair_table(TextScanner& scanner, std::span<const std::string> labels,
                                     const WeightOptions& options);
 

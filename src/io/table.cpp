@@ -93,9 +93,12 @@ class TableReader {
       if (width == matrix.columns) matrix.entries.push_back(value);
     }
     if (width != matrix.columns) {
-      scanner_.fail(fmt::format("the row has {}, but the one on line {} has {}",
-                                count_of(width, "entry", "entries"), layout_.first_row_line,
-                                matrix.columns));
+      const bool may_follow_sizes =
+          matrix.rows == 1 && matrix.columns <= 2 && width > matrix.columns;
+      scanner_.fail(fmt::format(
+          "the row has {}, but the one on line {} has {}{}", count_of(width, "entry", "entries"),
+          layout_.first_row_line, matrix.columns,
+          may_follow_sizes ? "; if that gives the matrix's size, start it with #" : ""));
     }
     ++matrix.rows;
   }

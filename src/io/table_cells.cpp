@@ -32,41 +32,89 @@ bool has_letter_before_digit(std::string_view text) {
   return false;
 }
 
-// A # starts a comment at the start of a line, or between blanks after a digit. That leaves out
-// "#N/A", labels such as "Item # 3", and whatever is in quotes.
-std::string_view without_comment(std::string_view line) {
-  const std::string_view text = trim(line);
-  if (text.starts_with('%')) return {};
-  if (text.starts_with('#')) return starts_with_spreadsheet_error(text) ? line : std::string_view();
-  const std::size_t hash = line.find('#');
-  if (hash == std::string_view::npos || !is_blank(line[hash - 1])) return line;
-  const std::string_view before = trim(line.substr(0, hash));
-  const bool is_comment = is_digit(before.back()) && std::ranges::count(before, '"') % 2 == 0 &&
-                          (hash + 1 == line.size() || is_blank(line[hash + 1]));
-  return is_comment ? line.substr(0, hash) : line;
+bool is_comment(std::string_view line) {
+  line = trim(line);
+  return line.starts_with('%') || (line.starts_with('#') && !starts_with_spreadsheet_error(line));
+}
+
+// Where a comment starts in a cell that is not quoted. Only numbers may come before it, since
+// "Gate 2 # north" is a label. Between blanks no label has such a #, unless that is all of it.
+std::size_t find_comment(std::string_view cell, char separator) {
+  Fields words;
+  split_fields(cell, kBlanks, words);
+  const auto hash = std::ranges::find(words, "#");
+  if (hash == words.end() || hash == words.begin()) return std::string_view::npos;
+  const auto is_number = [separator](std::string_view word) {
+    return kind_of(word, separator) == CellKind::number;
+  };
+  const bool follows_two_ends = separator == kBlanks && hash - words.begin() >= 2;
+  return follows_two_ends || std::all_of(words.begin(), hash, is_number)
+             ? static_cast<std::size_t>(hash->data() - cell.data())
+             : std::string_view::npos;
 }
 
 }  // namespace
 
+bool may_be_title(std::string_view line) {
+  constexpr std::size_t kLongestTitle = std::size_t{1} << 16;
+  if (line.size() > kLongestTitle) return false;
+  if (line.find_first_not_of("0123456789+-.eE \t,;") != std::string_view::npos) return true;
+  // A year, a date or a row of empty cells.
+  line = trim(line.substr(0, line.find_last_not_of(" \t,;") + 1));
+  return line.find_first_of(" \t,;") == std::string_view::npos;
+}
+
 bool next_table_line(TextScanner& scanner, std::string_view& line) {
   while (scanner.next_line()) {
-    line = without_comment(scanner.line());
-    if (!line.empty()) return true;
+    line = scanner.line();
+    if (!is_comment(line)) return true;
   }
   return false;
 }
 
-void split_cells(std::string_view line, char separator, Fields& cells) {
+std::string_view without_comment(std::string_view line, char separator) {
+  if (line.find('#') == std::string_view::npos) return line;
+  if (separator == kBlanks) return line.substr(0, find_comment(line, separator));
+  Fields cells;
   split_fields(line, separator, cells);
+  const auto offset_of = [line](std::string_view cell) {
+    return static_cast<std::size_t>(cell.data() - line.data());
+  };
+  for (std::size_t at = 0; at < cells.size(); ++at) {
+    const std::string_view cell = cells[at];
+    const std::size_t start = find_comment(cell, separator);
+    if (start != std::string_view::npos) return line.substr(0, offset_of(cell) + start);
+    // A tab before the # may be the separator, or only a blank.
+    if (separator == '\t' && at > 0 && (cell == "#" || cell.starts_with("# ")) &&
+        kind_of(cells[at - 1], separator) == CellKind::number) {
+      return line.substr(0, offset_of(cell));
+    }
+  }
+  return line;
+}
+
+void split_cells(std::string_view line, char separator, Fields& cells) {
+  split_fields(without_comment(line, separator), separator, cells);
   while (!cells.empty() && unquote(cells.back()).empty()) cells.pop_back();
 }
 
+bool counts_columns(std::span<const std::string_view> cells) {
+  for (Index column = 0; column < std::ssize(cells); ++column) {
+    if (unquote(cells[column]) != std::to_string(column)) return false;
+  }
+  return true;
+}
+
 std::string text_of_cell(const TextScanner& scanner, std::string_view cell) {
-  std::string text(unquote(cell));
-  if (!cell.starts_with('"')) return text;
-  if (text.size() == cell.size()) scanner.reject(cell, "opens a quote that does not end the cell");
-  for (std::size_t at = 0; (at = text.find("\"\"", at)) != std::string::npos; ++at) {
-    text.erase(at, 1);
+  if (!cell.starts_with('"')) return std::string(cell);
+  const std::string_view inside = unquote(cell);
+  if (inside.size() == cell.size()) {
+    scanner.reject(cell, "opens a quote that does not end the cell");
+  }
+  std::string text;
+  for (std::size_t at = 0; at < inside.size(); ++at) {
+    text += inside[at];
+    if (inside.substr(at).starts_with("\"\"")) ++at;
   }
   return text;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,11 +20,20 @@ enum class CellKind : std::uint8_t {
   bad_value,
 };
 
-/// Moves to the next line that is not a comment, and gives it without any comment at its end.
+/// Whether a line above a format's header may be passed over. A row of numbers may not.
+[[nodiscard]] bool may_be_title(std::string_view line);
+
+/// Moves to the next line that is not a comment, and gives it.
 bool next_table_line(TextScanner& scanner, std::string_view& line);
 
-/// Splits `line`, and drops the empty cells with which spreadsheets pad its end.
+/// `line` up to a # between blanks that cannot be part of a label.
+[[nodiscard]] std::string_view without_comment(std::string_view line, char separator);
+
+/// Splits `line`, and drops a comment and the empty cells with which spreadsheets pad its end.
 void split_cells(std::string_view line, char separator, Fields& cells);
+
+/// Whether the cells are 0, 1, 2 and so on, as pandas heads columns that have no names.
+[[nodiscard]] bool counts_columns(std::span<const std::string_view> cells);
 
 /// The text of a cell, without its quotes and with "" as one quote. Throws if they do not close.
 [[nodiscard]] std::string text_of_cell(const TextScanner& scanner, std::string_view cell);

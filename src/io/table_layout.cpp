@@ -39,10 +39,19 @@ char choose_separator(const std::vector<SampleLine>& sample) {
   return best;
 }
 
+bool has_word(std::string_view cell) {
+  Fields words;
+  split_fields(unquote(cell), kBlanks, words);
+  return std::ranges::any_of(
+      words, [](std::string_view word) { return kind_of(word, kBlanks) == CellKind::word; });
+}
+
 // Whether `row` is sure not to belong to the matrix of which `model` is a row.
 bool is_title(const SampleRow& row, const SampleRow& model) {
   const Index values = row.count(CellKind::number) + row.count(CellKind::bad_value);
   if (values == 0) return true;
+  // Such as "2024 results", all in one cell. A damaged row would have more cells.
+  if (row.width() == 1 && model.width() > 1 && has_word(row.cells.front())) return true;
   // Such as "Matrix of order 3".
   return row.count(CellKind::word) > 0 && !row.starts_with(CellKind::number) &&
          !model.has_word_label() && row.width() != model.width() && values < model.width();
@@ -57,10 +66,7 @@ RowLabels labels_under_empty_corner(const SampleRow& header, const SampleRow& mo
     return RowLabels::declared;
   }
   if (model.has_word_label()) return RowLabels::words;
-  for (Index column = 1; column < header.width(); ++column) {
-    if (unquote(header.cells[column]) != std::to_string(column - 1)) return RowLabels::none;
-  }
-  return RowLabels::counted;
+  return counts_columns(std::span(header.cells).subspan(1)) ? RowLabels::counted : RowLabels::none;
 }
 
 // R's write.table leaves out the corner, and quotes the labels but not the numbers.

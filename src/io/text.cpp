@@ -14,8 +14,8 @@ bool is_safe_to_show(char32_t code) {
     return code >= first && code <= last;
   };
   const bool is_control = code < 0x20 || within(0x7F, 0x9F);
-  const bool steers_layout =
-      within(0x200B, 0x200F) || within(0x2028, 0x202E) || within(0x2066, 0x2069) || code == 0xFEFF;
+  const bool steers_layout = code == 0x61C || within(0x200B, 0x200F) || within(0x2028, 0x202E) ||
+                             within(0x2060, 0x206F) || code == 0xFEFF || within(0xFFF9, 0xFFFB);
   const bool looks_like_space = code == 0xA0 || within(0x2000, 0x200A) || code == 0x202F;
   return !is_control && !steers_layout && !looks_like_space && !within(0xD800, 0xDFFF) &&
          code <= 0x10FFFF;
@@ -38,6 +38,12 @@ std::size_t printable_length(std::string_view text) {
   return code >= kLeastOfLength[length] && is_safe_to_show(code) ? length : 0;
 }
 
+// Persian, the scripts of India and emoji are spelled with these two. After ASCII they only hide.
+bool is_joiner_in_word(std::string_view shown, std::string_view rest) {
+  return (rest.starts_with("\u200C") || rest.starts_with("\u200D")) && !shown.empty() &&
+         static_cast<unsigned char>(shown.back()) >= 0x80;
+}
+
 }  // namespace
 
 std::string to_lower(std::string_view text) {
@@ -51,7 +57,8 @@ std::string to_lower(std::string_view text) {
 std::string printable(std::string_view bytes) {
   std::string shown;
   while (!bytes.empty()) {
-    if (const std::size_t length = printable_length(bytes); length > 0) {
+    const std::size_t length = is_joiner_in_word(shown, bytes) ? 3 : printable_length(bytes);
+    if (length > 0) {
       shown += bytes.substr(0, length);
       bytes.remove_prefix(length);
     } else {
@@ -64,8 +71,11 @@ std::string printable(std::string_view bytes) {
 
 std::string excerpt(std::string_view bytes) {
   constexpr std::size_t kLongest = 48;
-  return fmt::format("'{}{}'", printable(bytes.substr(0, kLongest)),
-                     bytes.size() > kLongest ? "..." : "");
+  if (bytes.size() <= kLongest) return fmt::format("'{}'", printable(bytes));
+  // Not inside a character, which has up to three bytes after its first.
+  std::size_t cut = kLongest;
+  while (cut > kLongest - 3 && std::countl_one(static_cast<unsigned char>(bytes[cut])) == 1) --cut;
+  return fmt::format("'{}...'", printable(bytes.substr(0, cut)));
 }
 
 std::string count_of(std::int64_t count, std::string_view one, std::string_view many) {

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <cstring>
 
 #include "io/text.hpp"
 #include "pivotry/error.hpp"
@@ -23,7 +26,8 @@ std::size_t skip_quoted(std::string_view line, std::size_t start) {
   return at;
 }
 
-void split_at_blanks(std::string_view line, Fields& fields) {
+void split_at_blanks_outside_quotes(std::string_view line, Fields& fields) {
+  fields.clear();
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (is_blank(line[at])) continue;
     const std::size_t start = at;
@@ -31,6 +35,53 @@ void split_at_blanks(std::string_view line, Fields& fields) {
     while (at < line.size() && !is_blank(line[at])) ++at;
     fields.emplace_back(line.data() + start, at - start);
   }
+}
+
+// A bit for each of eight characters that is not a blank, with the first lowest.
+std::uint64_t filled_bits_of_eight(const char* characters) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, characters, sizeof(bytes));
+  // In each byte's highest bit.
+  const auto differs_from = [bytes](std::uint64_t blank) {
+    const std::uint64_t difference = bytes ^ (blank * kOnes);
+    return ((difference & (0x7F * kOnes)) + (0x7F * kOnes)) | difference;
+  };
+  const std::uint64_t filled = ((differs_from(' ') & differs_from('\t')) >> 7) & kOnes;
+  return (filled * 0x0102040810204080) >> 56;
+}
+
+// Likewise for up to 64 characters from `first` on, in a line of at least eight.
+std::uint64_t filled_bits(std::string_view line, std::size_t first) {
+  const std::size_t count = std::min<std::size_t>(line.size() - first, 64);
+  std::uint64_t bits = 0;
+  std::size_t at = 0;
+  for (; at + 8 <= count; at += 8) bits |= filled_bits_of_eight(line.data() + first + at) << at;
+  if (at == count) return bits;
+  return bits | (filled_bits_of_eight(line.data() + line.size() - 8) >> (at + 8 - count)) << at;
+}
+
+// Words start and end where the bits change. A loop over the characters would mispredict each time.
+void split_at_blanks(std::string_view line, Fields& fields) {
+  if (line.size() < 8) return split_at_blanks_outside_quotes(line, fields);
+  std::size_t start = kNowhere;
+  for (std::size_t first = 0; first < line.size(); first += 64) {
+    const std::uint64_t bits = filled_bits(line, first);
+    std::uint64_t changes = bits ^ (bits << 1 | (start != kNowhere ? 1 : 0));
+    for (; changes != 0; changes &= changes - 1) {
+      const std::size_t at = first + std::countr_zero(changes);
+      if (start != kNowhere) {
+        fields.emplace_back(line.data() + start, at - start);
+        start = kNowhere;
+      } else if (line[at] == '"') {
+        return split_at_blanks_outside_quotes(line, fields);
+      } else {
+        start = at;
+      }
+    }
+  }
+  if (start != kNowhere) fields.push_back(line.substr(start));
 }
 
 void split_at_each(std::string_view line, char separator, Fields& fields) {

@@ -8,19 +8,27 @@
 
 #include "io/table_cells.hpp"
 #include "io/text.hpp"
+#include "io/word_splitter.hpp"
 
 namespace pivotry::io {
 namespace {
 
+// Without the quotes and the empty cells that a spreadsheet adds.
+std::string_view trim_cells(std::string_view text) {
+  constexpr std::string_view kPadding = " \t\",;";
+  text.remove_prefix(std::min(text.find_first_not_of(kPadding), text.size()));
+  return text.substr(0, text.find_last_not_of(kPadding) + 1);
+}
+
 // "KEY : value", in which the colon is optional.
 struct Keyword {
   explicit Keyword(std::string_view line) {
-    line = trim(line);
-    const std::size_t end = std::min(line.find_first_of(": \t"), line.size());
+    line = trim_cells(line);
+    const std::size_t end = std::min(line.find_first_of(": \t\",;"), line.size());
     key = to_lower(line.substr(0, end));
-    value = trim(line.substr(end));
+    value = trim_cells(line.substr(end));
     has_colon = value.starts_with(':');
-    if (has_colon) value = trim(value.substr(1));
+    if (has_colon) value = trim_cells(value.substr(1));
   }
 
   [[nodiscard]] bool ends_section() const { return key == "eof" || key.ends_with("_section"); }
@@ -100,19 +108,21 @@ Specification read_specification(TextScanner& scanner) {
 // Lines may break anywhere. Returns how many weights there are, and keeps no more than `promised`.
 Index read_weights(TextScanner& scanner, Index promised, WeightList& weights) {
   Index seen = 0;
+  WordSplitter splitter(scanner);
   Fields fields;
   std::string_view line = Keyword(scanner.line()).value;
   do {
     if (Keyword(line).ends_section()) break;
-    split_fields(line, kBlanks, fields);
+    splitter.split_before_comment(line, fields);
     for (const std::string_view field : fields) {
       if (seen++ < promised) {
-        weights.append(scanner, field);
-      } else if (kind_of(field, kBlanks) != CellKind::number) {
+        weights.append(scanner, splitter.with_point(field));
+      } else if (kind_of(splitter.with_point(field), kBlanks) != CellKind::number) {
         scanner.reject(field, "follows the weights, where EOF or another section should");
       }
     }
   } while (next_table_line(scanner, line));
+  splitter.require_certain();
   return seen;
 }
 
@@ -123,7 +133,7 @@ bool has_tsplib_header(TextScanner& scanner) {
   bool found = false;
   scanner.mark();
   while (!found && scanner.next_line() && scanner.line_number() < kLatestLine &&
-         !is_digit(trim(scanner.line()).front())) {
+         may_be_title(scanner.line())) {
     const Keyword line(scanner.line());
     found = line.key == "dimension" && line.has_colon;
   }
@@ -135,8 +145,11 @@ Graph read_tsplib(TextScanner& scanner, const WeightOptions& options) {
   const auto [n, format] = read_specification(scanner);
   require_room_for_distances(scanner.name(), n, options);
   WeightList weights(scanner.name(), options);
-  if (format.is_full()) weights.reserve(n * n);
   const Index promised = format.count(n);
+  // A weight takes at least a character, so a shorter file is refused without the room for them.
+  if (format.is_full() && static_cast<double>(promised) <= scanner.most_bytes_left()) {
+    weights.reserve(promised);
+  }
   scanner.require_count(read_weights(scanner, promised, weights), promised, "weight", "weights");
   // A gzip checksum comes last.
   while (scanner.next_line()) {

@@ -23,29 +23,35 @@ bool has_stray_punctuation(std::string_view cell) {
 }  // namespace
 
 Vertex VertexNames::vertex_in(std::string_view cell) {
-  const auto [entry, is_new] =
-      vertex_of_.try_emplace(text_of_cell(scanner_, cell), static_cast<Vertex>(names_.size()));
-  if (is_new && has_stray_punctuation(cell)) {
-    scanner_.reject(
-        cell, "has punctuation that is no part of an edge list; remove it, or quote the label");
+  const std::string label = text_of_cell(scanner_, cell);
+  Index vertex = labels_.find(label);
+  if (vertex == NameTable::kAbsent) {
+    if (has_stray_punctuation(cell)) {
+      scanner_.reject(
+          cell, "has punctuation that is no part of an edge list; remove it, or quote the label");
+    }
+    if (first_line_like_comment_ == 0 && cell.find_first_of("#%") == 0) {
+      first_line_like_comment_ = scanner_.line_number();
+    }
+    vertex = labels_.size();
+    labels_.add(label);
+    names_.push_back({scanner_.line_number()});
   }
-  if (is_new) names_.push_back({entry->first, scanner_.line_number()});
-  ++names_[entry->second].uses;
-  return entry->second;
+  ++names_[vertex].uses;
+  return static_cast<Vertex>(vertex);
 }
 
 Index VertexNames::uses(const std::string& label) const {
-  const auto entry = vertex_of_.find(label);
-  return entry == vertex_of_.end() ? 0 : names_[entry->second].uses;
+  const Index vertex = labels_.find(label);
+  return vertex == NameTable::kAbsent ? 0 : names_[vertex].uses;
 }
 
 std::vector<std::string> VertexNames::finish(std::vector<Arc>& arcs) const {
   std::vector<std::string> labels;
   std::vector<std::pair<std::int64_t, Vertex>> ids;
-  for (const Name& name : names_) {
-    const std::optional<Decimal> id = parse_decimal(name.label);
-    if (id && id->places == 0) ids.emplace_back(id->units, static_cast<Vertex>(labels.size()));
-    labels.push_back(name.label);
+  for (Vertex vertex = 0; vertex < size(); ++vertex) {
+    const std::optional<Decimal> id = parse_decimal(labels.emplace_back(labels_[vertex]));
+    if (id && id->places == 0) ids.emplace_back(id->units, vertex);
   }
   if (ids.size() != labels.size()) return labels;
 
@@ -54,13 +60,13 @@ std::vector<std::string> VertexNames::finish(std::vector<Arc>& arcs) const {
   std::vector<Vertex> renumbered(ids.size());
   std::optional<std::int64_t> previous;
   for (const auto& [id, vertex] : ids) {
-    const Name& name = names_[vertex];
+    const std::string& written = labels_[vertex];
     // NumPy and pandas write an id as 7.0 when its column holds floats.
-    const bool has_point = name.label.find('.') != std::string::npos;
-    const std::string label = has_point ? std::to_string(id) : name.label;
+    const bool has_point = written.find('.') != std::string::npos;
+    const std::string label = has_point ? std::to_string(id) : written;
     if (std::exchange(previous, id) != id) labels.push_back(label);
     if (label != labels.back()) {
-      scanner_.fail_at(name.first_line,
+      scanner_.fail_at(names_[vertex].first_line,
                        fmt::format("{} may or may not be the vertex {}; spell each id one way",
                                    excerpt(label), excerpt(labels.back())));
     }

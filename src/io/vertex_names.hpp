@@ -3,10 +3,10 @@
 
 #include <string>
 #include <string_view>
-#include <unordered_map>
 #include <vector>
 
 #include "io/graph.hpp"
+#include "io/name_table.hpp"
 #include "io/text_scanner.hpp"
 
 namespace pivotry::io {
@@ -18,6 +18,10 @@ class VertexNames {
   /// The vertex that a cell of the current line names. A new label takes the next number.
   Vertex vertex_in(std::string_view cell);
 
+  [[nodiscard]] Index size() const { return labels_.size(); }
+  /// The first line with an unquoted label that would make a comment of a line it started, or 0.
+  [[nodiscard]] Index first_line_like_comment() const { return first_line_like_comment_; }
+
   /// How many cells have held `label`.
   [[nodiscard]] Index uses(const std::string& label) const;
 
@@ -27,14 +31,14 @@ class VertexNames {
 
  private:
   struct Name {
-    std::string label;
     Index first_line;
     Index uses = 0;
   };
 
   const TextScanner& scanner_;
   std::vector<Name> names_;
-  std::unordered_map<std::string, Vertex> vertex_of_;
+  NameTable labels_;
+  Index first_line_like_comment_ = 0;
 };
 
 }  // namespace pivotry::io

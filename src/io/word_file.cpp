@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <type_traits>
 
@@ -48,15 +49,30 @@ WordBlock read_npy_words(InputStream& stream, const ReadOptions& options) {
   return block;
 }
 
+// Without a byte-order mark, and without the zero half of each character if it is ASCII in UTF-16.
+std::string as_ascii(std::string_view bytes) {
+  for (const std::string_view mark : {"\xEF\xBB\xBF", "\xFF\xFE", "\xFE\xFF"}) {
+    if (bytes.starts_with(mark)) bytes.remove_prefix(mark.size());
+  }
+  std::array<std::string, 2> halves;
+  for (std::size_t at = 0; at < bytes.size(); ++at) halves[at % 2] += bytes[at];
+  for (const std::size_t high : {0, 1}) {
+    const bool is_zero = halves[high].find_first_not_of('\0') == std::string::npos;
+    if (is_zero) return halves[1 - high];
+  }
+  return std::string(bytes);
+}
+
 // Words are as good as never all printable, and text is never anything else for long.
 bool is_text(InputStream& stream, const std::string& path) {
   constexpr std::size_t kConvincingBytes = 64;
-  const std::string_view start = stream.peek(kConvincingBytes);
+  const std::string_view bytes = stream.peek(kConvincingBytes);
+  const std::string start = as_ascii(bytes);
   const auto is_printable = [](char c) {
     return (c >= ' ' && c <= '~') || (c >= '\t' && c <= '\r');
   };
   if (std::ranges::all_of(start, is_printable) &&
-      (start.size() == kConvincingBytes || start.ends_with('\n'))) {
+      (bytes.size() == kConvincingBytes || start.find_first_of("\r\n") != std::string::npos)) {
     return true;
   }
   return format_named_by(path).value_or(OutputFormat::npy) != OutputFormat::npy;

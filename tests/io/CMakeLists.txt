@@ -20,6 +20,7 @@ pivotry_add_test(io_tests
   real_files_test.cpp
   sparse_file_test.cpp
   table_test.cpp
+  variants_test.cpp
   weights_test.cpp)
 target_compile_definitions(io_tests PRIVATE ZLIB_CONST)
 target_link_libraries(io_tests PRIVATE pivotry_io ZLIB::ZLIB)

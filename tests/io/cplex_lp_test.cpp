@@ -79,6 +79,13 @@ TEST_F(CplexLp, NamesMayLookLikeKeywords) {
                  {"names a row"});
 }
 
+TEST_F(CplexLp, FortranExponentsAreToldFromVariables) {
+  expect_program(with_rows("r: -1D1 <= 2D1 x + 1.5d-01y <= 3D+1"),
+                 kBase + "; r: 20 x + 0.15 y in [-10, 30]");
+  expect_program("min\n 3d1 + 2d+3 x\nend\n", "min 3 d1 + 2 d + 3 x",
+                 {"input:2: '3d1' is read as a number and a variable"});
+}
+
 TEST_F(CplexLp, TextAroundTheModelIsIgnoredWithAWarning) {
   expect_program("My diet\n" + with_rows("") + "\\ fine\nx >= 1\n", kBase,
                  {"input:1: 'My diet' comes before", "'x >= 1' comes after End"});

@@ -62,6 +62,8 @@ TEST_F(EdgeList, SaysWhatItAssumed) {
   expect_warning("from,to,year\na,b,1999\n", "a>b:1999", ":1: took 'year' as the weight");
   expect_warning("x,y,z,weight\na,b,c,2\n", "a>b:2", ":1: took 'x', 'y' as the ends");
   expect_warning("person,friend\nAnn,Bo\n", "person>friend:1 Ann>Bo:1", "if it is a header");
+  expect_warning("Ferries north\na b 1.5\nb c 2\n", kSample,
+                 ":1: passed over this line as a title;");
   expect_warning("hub 2\n2 3 5\n3 4 5\n", "2>3:5 3>4:5", ":1: passed over this line as a title");
 }
 
@@ -130,6 +132,42 @@ TEST_F(EdgeList, WarnsOfCountsReadAsAnEdge) {
   expect_warning("3 2\n1 2\n1 3\n", "1>2:1 1>3:1 3>2:1", kMessage);
   expect_warning("4 4 2\n1 2 5\n1 3 6\n", "1>2:5 1>3:6 4>4:2", kMessage);
   expect_edges("1>2:1 2>3:1 3>1:1", {"1 2\n2 3\n3 1\n"});
+}
+
+TEST_F(EdgeList, PassesOverLoneCounts) {
+  expect_edges(kSample, {"3\na b 1.5\nb c 2\n", "Roads\n3\n2\nfrom,to,km\na,b,1.5\nb,c,2\n"});
+  expect_edges("1>2:1 2>3:1", {"3\n1 2\n2 3\n", "3\n2\n1 2\n2 3\n"});
+  expect_warning("7\n1 2\n2 3\n", "1>2:1 2>3:1", ":1: passed over 7, which counts neither the 3");
+  expect_refused({{"3\n0 1 4\n1 0 2\n4 2 0\n", "looks like a square matrix"}});
+}
+
+TEST_F(EdgeList, PassesOverTheRowNumbersOfR) {
+  expect_edges(kSample, {"\"from\" \"to\" \"km\"\n\"1\" \"a\" \"b\" 1.5\n\"4\" \"b\" \"c\" 2\n",
+                         "from to km\n1 a b 1.5\n2 b c 2\n"});
+  expect_edges("5>6:1 6>7:1 7>5:1", {"\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 6 7\n\"3\" 7 5\n"});
+  expect_edges("1>2:5 2>3:4", {"My path\n1 2 5\n2 3 4\n"});
+}
+
+TEST_F(EdgeList, NoticesTheNumberedHeaderOfPandas) {
+  expect_edges(kSample, {"0,1,2\na,b,1.5\nb,c,2.0\n"});
+  expect_warning("0,1,2\n5,6,1.5\n6,7,2.0\n7,5,1.0\n", "0>1:2 5>6:1.5 6>7:2 7>5:1",
+                 "may be the header that pandas writes");
+}
+
+TEST_F(EdgeList, TellsAHashInALabelFromAComment) {
+  expect_edges("Gate 2 # 1>Hall 3 # 4:5",
+               {"Gate 2 # 1,Hall 3 # 4,5\n", "Gate 2 # 1\tHall 3 # 4\t5\t# old\n",
+                "Gate 2 # 1;Hall 3 # 4;5 # a, b\n"});
+  expect_edges("1>2:1", {"1 2 # x, y\n"});
+  expect_edges("a>b:1 b>c:1", {"a b # first\nb c\n"});
+  expect_warning("a,#b,1\n#b,c,2\n", "a>#b:1", ":1: a label here starts with # or %");
+}
+
+TEST_F(EdgeList, RefusesTooManyVerticesBeforeTheEnd) {
+  std::string file;
+  for (int vertex = 0; vertex < 70'000; ++vertex) file += "0 " + std::to_string(vertex) + "\n";
+  EXPECT_TRUE(throws<MemoryError>([&] { read_graph(file + "x\n", {{.memory_limit = 1 << 30}}); },
+                                  "the 65536 vertices"));
 }
 
 TEST_F(EdgeList, NeverTakesAMatrixForEdges) {

@@ -2,6 +2,8 @@
 #include <unistd.h>
 
 #include <array>
+#include <random>
+#include <sstream>
 
 #include "files.hpp"
 #include "io/descriptor.hpp"
@@ -121,9 +123,27 @@ TEST_F(Input, MessagesCarryNoControlSequences) {
   expect_refusals({{"1\n2\x1b[2J\n", R"('2\x1b[2J')"}, {"1\n" + std::string(999, '?'), "?...'"}});
   EXPECT_TRUE(throws<InputError>([&] { return io::read_matrix(path("a\nb")); }, R"(a\x0ab)"));
   EXPECT_EQ(io::printable("é行😀"), "é行😀");
+  // A joiner is kept where it spells a word, and an Arabic letter mark is a direction override.
+  EXPECT_EQ(io::printable("👩\u200D💻 a\u200Db \u061C"), "👩\u200D💻 a\\xe2\\x80\\x8db \\xd8\\x9c");
+  EXPECT_EQ(io::excerpt(std::string(47, 'x') + "行"), std::string("'").append(47, 'x') + "...'");
   // A C1 control, an overlong escape, a line separator and a cut character.
   EXPECT_EQ(io::printable("\xC2\x9B \xC0\x9B \xE2\x80\xA8 \xE8\xA1"),
             R"(\xc2\x9b \xc0\x9b \xe2\x80\xa8 \xe8\xa1)");
+}
+
+TEST(Fields, WordsAreThoseOfTheStandardLibrary) {
+  constexpr std::string_view kCharacters = "  \tab\xA0\x89";
+  std::mt19937 random(1);
+  io::Fields fields;
+  for (int trial = 0; trial < 4000; ++trial) {
+    std::string line(trial % 200, ' ');
+    for (char& c : line) c = kCharacters[random() % kCharacters.size()];
+    std::istringstream stream(line);
+    std::vector<std::string> words;
+    for (std::string word; stream >> word;) words.push_back(word);
+    io::split_fields(line, io::kBlanks, fields);
+    ASSERT_EQ(fields, io::Fields(words.begin(), words.end())) << line;
+  }
 }
 
 TEST(Fields, QuotesProtectSeparators) {

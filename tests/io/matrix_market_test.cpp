@@ -107,6 +107,8 @@ TEST_F(MatrixMarket, RefusesBadEntries) {
        {coordinate("2 2 1\n1 1 1 2\n"), "the line has 4 fields"},
        {coordinate("2 2 1\n1 1\n"), "the line has 2 fields"},
        {coordinate("2 2 1\n1 1 1,5\n"), "'1,5' is not a number"},
+       {coordinate("2000;2;1\n1.000;1;1,5\n"), "mixes points and commas"},
+       {coordinate("2\t2\t1\n1\t1\t1,500\n"), ":3: '1,500' is ambiguous"},
        {coordinate("2 2 1\n\n1 1 nan\n"), ":4: 'nan' is not finite"},
        {mtx("array real general", "2 2\n1 2\n3 4\n"), ":3: the line has 2 fields"}});
 }

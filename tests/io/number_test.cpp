@@ -2,7 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <cstdlib>
 #include <limits>
+#include <random>
 #include <utility>
 #include <vector>
 
@@ -91,6 +93,21 @@ TEST(Number, WritesTheShortestText) {
   EXPECT_EQ(written(Complex(-0.0, -0.0)), "-0-0j");
   EXPECT_EQ(written(Complex(-kNan, -kInfinity)), "nan-infj");
   EXPECT_EQ(written(Complex(kInfinity, -kNan)), "inf+nanj");
+}
+
+TEST(Number, ShortDecimalsAreRoundedAsTheCLibraryDoes) {
+  std::mt19937 random(1);
+  for (int trial = 0; trial < 20'000; ++trial) {
+    std::string text(1 + trial % 19, '0');
+    for (char& digit : text) digit = static_cast<char>('0' + random() % 10);
+    if (trial % 4 != 0) text.insert(random() % (text.size() + 1), 1, '.');
+    float narrow = 0;
+    double wide = 0;
+    ASSERT_EQ(parse_number(text, narrow), Flaw::none) << text;
+    ASSERT_EQ(parse_number(text, wide), Flaw::none) << text;
+    ASSERT_EQ(narrow, std::strtof(text.c_str(), nullptr)) << text;
+    ASSERT_EQ(wide, std::strtod(text.c_str(), nullptr)) << text;
+  }
 }
 
 }  // namespace

@@ -59,6 +59,9 @@ TEST_F(PairFile, LabelsStayText) {
   };
   EXPECT_EQ(heading("=1+1"), "'=1+1");
   EXPECT_EQ(heading("@x"), "'@x");
+  EXPECT_EQ(heading("+1D3"), "'+1D3");
+  EXPECT_EQ(heading("＝A1"), "'＝A1");
+  EXPECT_EQ(heading("a\u202Eb\u009B"), R"(a\xe2\x80\xaeb\xc2\x9b)");
   EXPECT_EQ(heading("-3"), "-3");
   EXPECT_EQ(heading("\x1b[2J\tx"), "\\x1b[2J\\x09x");
   EXPECT_EQ(heading("say \"a;b\", c"), "\"say \"\"a;b\"\", c\"");
@@ -67,8 +70,10 @@ TEST_F(PairFile, LabelsStayText) {
 }
 
 TEST_F(PairFile, ReadsTablesFromElsewhere) {
-  for (const char* bytes : {"0 0.3\ninf 0\n", "0,0.3\nInf,0\n", ",0,1\n0,0,0.3\n1,inf,0\n",
-                            "a;0;0,3\nb;inf;0\n", "sep=;\n0;0,3\ninf;0\n"}) {
+  for (const char* bytes :
+       {"0 0.3\ninf 0\n", "0,0.3\nInf,0\n", ",0,1\n0,0,0.3\n1,inf,0\n", "a;0;0,3\nb;inf;0\n",
+        "sep=;\n0;0,3\ninf;0\n", "0,1\n0.0,0.3\ninf,0.0\n", "a,b\n0,0.3\ninf,0\n",
+        "\"V1\" \"V2\"\n\"1\" 0 0.3\n\"2\" Inf 0\n", "vertex,0,1\n0,0,0.3\n1,inf,0\n"}) {
     EXPECT_EQ(read_back(bytes), "a>a:0 a>b:0.3 b>b:0") << bytes;
   }
 }
@@ -77,7 +82,8 @@ TEST_F(PairFile, RefusesAMatrixForAnotherGraph) {
   const std::vector<Refusal> refusals = {
       {",b,a\nb,0,1\na,1,0\n", ":1: 'b' stands where the graph's order of vertices has 'a'"},
       {"0 1\n", "truncated: the file has 1 row"},
-      {"0 1\n1 0\n1 1\n", ":3: there are more rows"},
+      {"b,a\n0,1\n1,0\n", ":1: 'b' stands where"},
+      {"0 2\n1 0\n1 1\n", ":3: there are more rows"},
       {"0 1\n1\n", ":2: the row has 1 entry"},
       {"0 1 2 3\n", ":1: the line should have an entry for each"},
       {npy("<f4", "(1, 1)", bytes_of<float>({0})), "is 1 by 1, but the graph has 2 vertices"}};

@@ -1,4 +1,5 @@
 #include "files.hpp"
+#include "io/numbered_header.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -59,7 +60,8 @@ TEST_F(Table, SkipsTitlesAndHeaders) {
 TEST_F(Table, DropsRowLabels) {
   expect_all_read_as_sample({"a,1.5,-2\nb,3,4\n", "name,i,j\ni,1.5,-2\nj,3,4\n",
                              "Row 1\t1.5\t-2\nRow 2\t3\t4\n", "Item # 1,1.5,-2\nБ,3,4\n",
-                             "    a  b\nx 1.5 -2\ny   3  4\n", ",2019,2020\nx,1.5,-2\ny,3,4\n",
+                             "Gate 2 # 1,1.5,-2 # old\nb,3,4\n", "    a  b\nx 1.5 -2\ny   3  4\n",
+                             ",2019,2020\nx,1.5,-2\ny,3,4\n",
                              ",a,b\n2020-01-01,1.5,-2\n2020-01-02,3,4\n"});
 }
 
@@ -67,6 +69,19 @@ TEST_F(Table, DropsTheNumberedLabelsOfPandasAndR) {
   expect_all_read_as_sample({",0,1\n0,1.5,-2\n1,3,4\n", "\t0\t1\n0\t1.5\t-2\n1\t3\t4\n",
                              "\"\",\"V1\",\"V2\"\n\"1\",1.5,-2\n\"2\",3,4\n",
                              "\"V1\" \"V2\"\n\"1\" 1.5 -2\n\"2\" 3 4\n"});
+}
+
+TEST_F(Table, DropsANumberedHeaderOnlyIfItIsARowTooMany) {
+  io::AnyMatrix matrix = read("0,1\n1.5,-2.0\n3.0,4.0\n");
+  EXPECT_FALSE(io::drop_numbered_header("a.csv", matrix, 3));
+  EXPECT_FALSE(io::drop_numbered_header("a.npy", matrix, 2));
+  EXPECT_TRUE(io::drop_numbered_header("a.csv", matrix, 2));
+  EXPECT_EQ(rows_of(matrix), (Rows{{1.5, -2}, {3, 4}}));
+
+  matrix = read("0,1\n2,3\n4,5\n");
+  EXPECT_FALSE(io::drop_numbered_header("a.csv", matrix, 2));
+  EXPECT_NE(io::hint_at_numbered_header("a.csv", matrix, 2), "");
+  EXPECT_EQ(io::hint_at_numbered_header("a.csv", read("1,1\n2,3\n4,5\n"), 2), "");
 }
 
 TEST_F(Table, NeverTakesUnquotedRowNumbersForEntries) {
@@ -92,14 +107,16 @@ TEST_F(Table, NeverTakesADamagedRowForAHeaderOrAComment) {
 }
 
 TEST_F(Table, RefusesRaggedRowsAndEmptyCells) {
-  expect_refusals({{"1 2\n\n3\n", "input:3: the row has 1 entry, but the one on line 1 has 2"},
-                   {"2\n1 2\n3 4\n", ":2: the row has 2 entries"},
-                   {"1,2\n3,\n", ":2: the row has 1 entry"},
-                   {"1,,2\n", ":1: the cell in column 2 is empty"},
-                   {"1\t\t2\n\t3\t4\n", ":1: the cell in column 2 is empty"},
-                   {"1,2\n,\n3,4\n", ":2: every cell in the row is empty"},
-                   {"a,b,c\n1,2,\n3,4,\n", ":1: the header has 3 cells"},
-                   {"1,2\n3,4\nsource: x\n", ":3: 'source: x' in column 1"}});
+  expect_refusals(
+      {{"1 2\n\n3\n", "input:3: the row has 1 entry, but the one on line 1 has 2"},
+       {"2\n1 2\n3 4\n",
+        ":2: the row has 2 entries, but the one on line 1 has 1; if that gives the matrix's size"},
+       {"1,2\n3,\n", ":2: the row has 1 entry"},
+       {"1,,2\n", ":1: the cell in column 2 is empty"},
+       {"1\t\t2\n\t3\t4\n", ":1: the cell in column 2 is empty"},
+       {"1,2\n,\n3,4\n", ":2: every cell in the row is empty"},
+       {"a,b,c\n1,2,\n3,4,\n", ":1: the header has 3 cells"},
+       {"1,2\n3,4\nsource: x\n", ":3: 'source: x' in column 1"}});
 }
 
 TEST_F(Table, RefusesAFileWithNoNumbers) {

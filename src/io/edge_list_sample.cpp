@@ -1,0 +1,107 @@
+#include "io/edge_list_sample.hpp"
+
+#include <algorithm>
+
+#include "io/edge_columns.hpp"
+#include "io/text.hpp"
+
+namespace pivotry::io {
+namespace {
+
+bool has_value(const SampleRow& row) {
+  return row.count(CellKind::number) + row.count(CellKind::bad_value) > 0;
+}
+
+// R's write.table has no name for its first column, in which it numbers the rows, mostly in quotes.
+bool lacks_corner(const SampleRow& header, SampleRows edges) {
+  if (edges.empty() || has_value(header)) return false;
+  const bool is_named = names_both_ends(names_in(header));
+  const bool is_quoted = header.cells[0].starts_with('"');
+  for (Index number = 1; const SampleRow& edge : edges) {
+    if (edge.width() != header.width() + 1) return false;
+    const std::string_view label = edge.cells[0];
+    const bool fits = is_quoted ? label.starts_with('"') && value_of_digits(unquote(label)) > 0
+                                : is_named && edges.size() > 1 && label == std::to_string(number++);
+    if (!fits) return false;
+  }
+  return header.width() >= 2;
+}
+
+// pandas heads unnamed columns "0,1,2", which is no edge if the others join words.
+bool is_numbered_header(const SampleRow& row, SampleRows edges) {
+  return edges.size() >= 2 && counts_columns(row.cells) &&
+         std::ranges::all_of(edges, [&](const SampleRow& edge) {
+           return edge.width() == row.width() && has_two_ends(edge) &&
+                  edge.kinds[0] == CellKind::word && edge.kinds[1] == CellKind::word;
+         });
+}
+
+// A line of words that has another width than the edges, and nothing in common with them.
+bool stands_apart(const SampleRow& row, const SampleRow& model, SampleRows below) {
+  if (row.width() == model.width() || row.count(CellKind::word) == 0) return false;
+  const auto is_in_an_edge = [&](std::string_view cell) {
+    return std::ranges::any_of(below, [&](const SampleRow& edge) {
+      return has_two_ends(edge) && (edge.cells[0] == cell || edge.cells[1] == cell);
+    });
+  };
+  return count_like(model, below) >= 2 && std::ranges::none_of(row.cells, is_in_an_edge);
+}
+
+}  // namespace
+
+bool has_two_ends(const SampleRow& row) {
+  return row.width() >= 2 && row.kinds[0] != CellKind::empty && row.kinds[1] != CellKind::empty;
+}
+
+bool is_count(const SampleRow& row) {
+  return row.width() == 1 && value_of_digits(unquote(row.cells[0])) >= 0;
+}
+
+std::vector<std::string> names_in(const SampleRow& row) {
+  std::vector<std::string> names;
+  for (const std::string_view cell : row.cells) names.emplace_back(unquote(cell));
+  return names;
+}
+
+Index count_like(const SampleRow& model, SampleRows rows) {
+  return std::ranges::count_if(rows, [&](const SampleRow& row) {
+    return has_two_ends(model) && has_two_ends(row) && row.width() == model.width();
+  });
+}
+
+const SampleRow& typical_row(SampleRows rows) {
+  return *std::ranges::max_element(rows.rbegin(), rows.rend(), {},
+                                   [&](const SampleRow& row) { return count_like(row, rows); });
+}
+
+// A header names the two ends, or has only words where the edges have numbers. A title is told from
+// a damaged edge by a header below it, by being one cell, as a count is, or by a word where the ids
+// are numbers.
+Preamble find_preamble(SampleRows rows) {
+  const SampleRow& model = typical_row(rows);
+  Preamble preamble;
+  for (std::size_t at = 0; at < rows.size(); ++at) {
+    const SampleRow& row = rows[at];
+    const SampleRows below = rows.subspan(at + 1);
+    if (lacks_corner(row, below)) return {&row, at + 1, /*lacks_corner=*/true};
+    if (preamble.rows == at && is_numbered_header(row, below)) return {nullptr, at + 1};
+    const bool is_surely_no_edge = row.width() == 1 || (model.starts_with(CellKind::number) &&
+                                                        !row.starts_with(CellKind::number));
+    const bool is_apart = preamble.rows == at && stands_apart(row, model, below);
+    if (row.starts_with(CellKind::number) && !is_count(row) && !is_apart) break;
+    if (row.count(CellKind::number) == 0 && names_both_ends(names_in(row))) return {&row, at + 1};
+    if (row.width() == model.width()) {
+      if (row.starts_with(CellKind::empty)) return {&row, at + 1};
+      if (has_value(row) || !has_value(model)) break;
+      preamble = {&row, at + 1};
+    } else if (preamble.header != nullptr) {
+      break;
+    } else if (preamble.rows == at && (is_surely_no_edge || is_apart)) {
+      preamble.rows = at + 1;
+      if (!is_surely_no_edge) preamble.doubtful_title_line = row.line_number;
+    }
+  }
+  return preamble;
+}
+
+}  // namespace pivotry::io
