@@ -10,9 +10,12 @@
 namespace pivotry::cli::json {
 namespace {
 
-std::string dump(const nlohmann::json& scalar, bool as_ascii = false) {
+using OnBadText = nlohmann::json::error_handler_t;
+
+std::string dump(const nlohmann::json& scalar, bool as_ascii = false,
+                 OnBadText on_bad_text = OnBadText::replace) {
   constexpr int kOneLine = -1;
-  return scalar.dump(kOneLine, ' ', as_ascii, nlohmann::json::error_handler_t::replace);
+  return scalar.dump(kOneLine, ' ', as_ascii, on_bad_text);
 }
 
 // Appends straight to the text, since a tree of the JSON library's would take many times the room
@@ -27,6 +30,12 @@ class Writer {
   void operator()(double number) { text_ += dump(number); }
 
   void operator()(const std::string& string) {
+    const std::string shown = io::printable(string);
+    // With U+FFFD for each byte that is not UTF-8, different labels would become one.
+    if (shown == string || dump(string) != dump(string, /*as_ascii=*/false, OnBadText::ignore)) {
+      text_ += dump(shown);
+      return;
+    }
     const std::string quoted = dump(string);
     // JSON lets some control characters stand as they are, and a terminal might obey them.
     text_ += io::printable(quoted) == quoted ? quoted : dump(string, /*as_ascii=*/true);

@@ -36,7 +36,7 @@ struct Field {
   Value value;
 };
 
-/// One line, with the keys in order. Non-finite numbers become null, and invalid UTF-8 U+FFFD.
+/// One line, with the keys in order. Non-finite numbers become null, and invalid UTF-8 \xNN.
 [[nodiscard]] std::string to_text(const Object& object);
 
 }  // namespace pivotry::cli::json

@@ -4,6 +4,7 @@
 #include <string_view>
 #include <utility>
 
+#include "core/host_memory.hpp"
 #include "io/input_stream.hpp"
 #include "io/text.hpp"
 #include "io/text_decoder.hpp"
@@ -84,7 +85,12 @@ class Collector final : public nlohmann::json::json_sax_t {
 Members read_members(const std::string& path) {
   io::InputStream stream(path);
   std::string text;
+  std::size_t checked = 0;
   for (io::TextDecoder decoder(stream); decoder.append_to(text);) {
+    if (text.size() < 2 * checked) continue;
+    // For twice as much text, and for members that take a few times the room of theirs.
+    checked = text.size();
+    core::require_host_memory("reading " + stream.name(), 8 * static_cast<double>(checked));
   }
   Members members;
   Collector collector(stream, members);

@@ -5,6 +5,7 @@
 #include "batch_report.hpp"
 #include "dense_command.hpp"
 #include "dense_work.hpp"
+#include "io/numbered_header.hpp"
 #include "pivotry/error.hpp"
 #include "text.hpp"
 
@@ -22,6 +23,7 @@ class MatrixCommand : public DenseCommand {
   const MatrixOutput& output() const { return output_; }
 
   InputMatrix read_a(MatrixReader& reader, Report& report) const {
+    if (output_.path()) require_distinct("-o", *output_.path(), a_path());
     InputMatrix a = reader.read_square(a_path(), io::Batches::allowed);
     if (!a.is_batch()) return a;
     output_.require_batch_format();
@@ -107,10 +109,16 @@ class Solve final : public MatrixCommand {
 
   void run(const Options& options, Report& report) const override {
     output().require_writable(options);
+    if (output().path()) require_distinct("-o", *output().path(), b_path_, "the right-hand sides");
     MatrixReader reader = make_reader(options);
     InputMatrix a = read_a(reader, report);
     InputMatrix b =
         reader.read(b_path_, a.is_batch() ? io::Batches::required : io::Batches::refused);
+    if (io::drop_numbered_header(b_path_, b.matrix, a.rows())) {
+      report.warn(b.name +
+                  ": passed over the first row as a header: it counts the columns from 0, and is "
+                  "one too many");
+    }
     require_matching(a, b);
     reader.promote(a, b);
     const DenseWork work = solving(a, b);
@@ -136,11 +144,12 @@ class Solve final : public MatrixCommand {
   }
 
  private:
-  static void require_matching(const InputMatrix& a, const InputMatrix& b) {
+  void require_matching(const InputMatrix& a, const InputMatrix& b) const {
     if (b.rows() == a.rows() && b.count() == a.count()) return;
     if (!a.is_batch()) {
-      throw InputError(fmt::format("{}: the matrix is {}, and must have the {} rows of {}", b.name,
-                                   b.shape(), a.rows(), a.name));
+      throw InputError(fmt::format("{}: the matrix is {}, and must have the {} rows of {}{}",
+                                   b.name, b.shape(), a.rows(), a.name,
+                                   io::hint_at_numbered_header(b_path_, b.matrix, a.rows())));
     }
     throw InputError(
         fmt::format("{0}: the batch has shape {1}, but {2} of shape {3} needs "

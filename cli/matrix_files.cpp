@@ -11,6 +11,7 @@
 #include "io/input_stream.hpp"
 #include "io/npy.hpp"
 #include "io/npy_header.hpp"
+#include "io/numbered_header.hpp"
 #include "io/output_file.hpp"
 #include "io/text.hpp"
 #include "pivotry/error.hpp"
@@ -71,10 +72,12 @@ InputMatrix MatrixReader::read(const std::string& path, io::Batches batches) {
 
 InputMatrix MatrixReader::read_square(const std::string& path, io::Batches batches) {
   InputMatrix input = read(path, batches);
+  if (input.columns() > 1) io::drop_numbered_header(path, input.matrix, input.columns());
   if (input.rows() == input.columns()) return input;
-  throw InputError(fmt::format("{}: {} is {} by {}, and must be square", input.name,
+  throw InputError(fmt::format("{}: {} is {} by {}, and must be square{}", input.name,
                                input.is_batch() ? "each matrix of the batch" : "the matrix",
-                               input.rows(), input.columns()));
+                               input.rows(), input.columns(),
+                               io::hint_at_numbered_header(path, input.matrix, input.columns())));
 }
 
 void MatrixReader::promote(InputMatrix& first, InputMatrix& second) {

@@ -101,6 +101,7 @@ class Paths final : public Command {
       if (!given) continue;
       const std::string& path = *given;
       output->require_writable(options);
+      require_distinct("the output", path, input_.path(), "the graph");
       if (path == "-" && from_) throw UsageError("a route and - both need standard output");
       for (const std::string& other : taken) {
         if (!name_one_file(path, other)) continue;

@@ -8,13 +8,15 @@
 #include <new>
 #include <string_view>
 
+#include "io/text.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::cli {
 namespace {
 
+// Whatever a message quotes, be it an argument or a path, must not steer the terminal.
 std::string diagnostic(std::string_view kind, std::string_view text) {
-  return fmt::format("pivotry: {}: {}\n", kind, text);
+  return fmt::format("pivotry: {}: {}\n", kind, io::printable(text));
 }
 
 std::string as_json(const Report& report) {
@@ -40,7 +42,7 @@ std::string as_text(const Report& report, bool quiet) {
         {"device", fmt::format("{}, {:.3f} s", to_string(*report.device), report.seconds)});
   }
   if (report.output && (report.exit_code != ExitCode::unfinished || report.output_is_partial))
-    rows.push_back({"output", *report.output});
+    rows.push_back({"output", io::printable(*report.output)});
   return report.answer + (report.answer.empty() ? "" : "\n") + format_rows(rows);
 }
 

@@ -46,11 +46,13 @@ bool is_needed(std::string_view list, Status status) {
 
 // JSON holds only Unicode, so other bytes become \xNN. So does the backslash of a \x that the name
 // already has, which keeps different names different.
-std::string key_of(std::string name) {
-  for (std::size_t at = 0; (at = name.find("\\x", at)) != std::string::npos; ++at) {
-    name.insert(at + 1, "x5c");
+std::string key_of(std::string_view name) {
+  std::string escaped;
+  for (std::size_t at = 0; at < name.size(); ++at) {
+    escaped += name[at];
+    if (name.substr(at).starts_with("\\x")) escaped += "x5c";
   }
-  return io::printable(name);
+  return io::printable(escaped);
 }
 
 io::NameTable keys_of(const Names& names) {
@@ -170,7 +172,7 @@ Status SolutionFile::status() const {
   const auto* const text = member == nullptr ? nullptr : std::get_if<std::string>(&member->value);
   for (const Status status :
        {Status::optimal, Status::infeasible, Status::unbounded, Status::limit}) {
-    if (text != nullptr && *text == to_string(status)) return status;
+    if (text != nullptr && io::to_lower(*text) == to_string(status)) return status;
   }
   fail("needs a 'status' of optimal, infeasible, unbounded or limit");
 }

@@ -25,6 +25,7 @@ pivotry_add_test(cli_tests
   process.cpp
   sequences_test.cpp
   sieve_files.cpp
+  user_files_test.cpp
   workspace.cpp)
 target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohmann_json)
 # The test of `info` asks its own process about the BLAS, which no call of the tests keeps linked.
