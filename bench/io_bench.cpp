@@ -18,9 +18,11 @@
 #include "duel.hpp"
 #include "io/dense_file.hpp"
 #include "io/graph_file.hpp"
+#include "io/input_stream.hpp"
 #include "io/lp_file.hpp"
 #include "io/pair_file.hpp"
 #include "io/sparse_file.hpp"
+#include "support/data.hpp"
 
 namespace pivotry::bench {
 namespace {
@@ -200,10 +202,25 @@ struct Cost {
   double peak_megabytes = 0;
 };
 
-// The median in CPU time, which other work on the machine disturbs the least.
+std::string scratch_path() {
+  return std::filesystem::temp_directory_path() / fmt::format("pivotry-io-bench-{}", getpid());
+}
+
+// In CPU time, which other work on the machine disturbs the least.
+double median_seconds(const auto& prepare, const auto& read) {
+  std::array<double, kRuns> seconds{};
+  for (double& run : seconds) {
+    prepare();
+    const std::clock_t start = std::clock();
+    read();
+    run = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+  }
+  std::ranges::sort(seconds);
+  return seconds[kRuns / 2];
+}
+
 Cost measure(const Format& format, Index entries) {
-  const std::string path =
-      std::filesystem::temp_directory_path() / fmt::format("pivotry-io-bench-{}", getpid());
+  const std::string path = scratch_path();
   Cost cost;
   {
     Draft draft;
@@ -211,22 +228,41 @@ Cost measure(const Format& format, Index entries) {
     std::ofstream(path) << draft.text();
     cost.file_megabytes = static_cast<double>(draft.text().size()) / 1e6;
   }
-  std::array<double, kRuns> seconds{};
-  Index read = 0;
-  for (double& run : seconds) {
+  double held = 0;
+  const auto reset_peak = [&held] {
     malloc_trim(0);  // Otherwise a run reuses what the last one freed, and seems to need nothing.
-    std::ofstream("/proc/self/clear_refs") << 5;  // Resets the peak.
-    const double held = status_megabytes("VmRSS:");
-    const std::clock_t start = std::clock();
-    read = format.read(path, entries);
-    run = static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-    cost.peak_megabytes = status_megabytes("VmHWM:") - held;
-  }
+    std::ofstream("/proc/self/clear_refs") << 5;
+    held = status_megabytes("VmRSS:");
+  };
+  Index read = 0;
+  cost.seconds = median_seconds(reset_peak, [&] { read = format.read(path, entries); });
+  cost.peak_megabytes = status_megabytes("VmHWM:") - held;
   std::filesystem::remove(path);
   if (read < side_of(entries) * side_of(entries)) throw std::runtime_error("entries were lost");
-  std::ranges::sort(seconds);
-  cost.seconds = seconds[kRuns / 2];
   return cost;
+}
+
+// All of Netlib's models, unpacked beforehand.
+void time_netlib(benchmark::State& state) {
+  const std::string path = scratch_path();
+  while (state.KeepRunning()) {
+    Cost all;
+    for (const auto& file :
+         std::filesystem::directory_iterator(test::existing_data_path("lp/netlib"))) {
+      if (file.path().extension() != ".gz") continue;
+      constexpr std::size_t kLargestModel = std::size_t{1} << 26;
+      io::InputStream stream(file.path());
+      const std::string_view text = stream.peek(kLargestModel);
+      std::ofstream(path) << text;
+      all.file_megabytes += static_cast<double>(text.size()) / 1e6;
+      all.seconds += median_seconds([] {}, [&] { read_program(path, 0); });
+    }
+    std::filesystem::remove(path);
+    state.SetIterationTime(all.seconds);
+    state.counters = {{"ours_ms", 1000 * all.seconds},
+                      {"file_MB", all.file_megabytes},
+                      {"MB_per_s", all.file_megabytes / all.seconds}};
+  }
 }
 
 void time_reader(benchmark::State& state, const Format& format) {
@@ -248,6 +284,7 @@ bool add_io_cases() {
     add_case(fmt::format("cpu/io/{}", format.name), 1,
              [&format](auto& state) { time_reader(state, format); });
   }
+  add_case("cpu/io/mps/netlib", 1, time_netlib);
   return true;
 }
 

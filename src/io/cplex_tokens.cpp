@@ -165,8 +165,9 @@ bool CplexTokens::must_be_fortran_exponent() const {
   if (!ends_name(after.front()) || after.front() == '*') return true;
   // The left side of a range.
   const std::size_t body = after.find_first_not_of("<>=");
+  if (body == 0) return false;
   const std::size_t symbol = after.find_first_of("<>=:", body);
-  return body > 0 && symbol != std::string_view::npos && after[symbol] != ':';
+  return symbol != std::string_view::npos && after[symbol] != ':';
 }
 
 void CplexTokens::take_fortran_exponent() {

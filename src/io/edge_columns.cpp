@@ -108,7 +108,7 @@ class ColumnChooser {
     const Columns others = columns_where([&](Index column) {
       if (!header_.empty() && header_[column].empty()) return false;
       return is_weight_settled ? column != chosen_.weight
-                               : std::ranges::count(weights, column) == 0;
+                               : !std::ranges::binary_search(weights, column);
     });
     if (!are_named && others.size() < 2) {
       fail("an edge needs two columns of vertices beside any weight");

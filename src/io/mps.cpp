@@ -110,7 +110,7 @@ class MpsReader {
   }
 
   void read_card(MpsSection section) {
-    MpsCard card = cards_.read(section, words_);
+    MpsCard& card = cards_.read(section, words_);
     has_card_ = true;
     for (std::size_t at = 0; splitter_.allows_decimal_commas() && at < values_.size(); ++at) {
       std::string_view& value = card.entries[at].value;

@@ -9,16 +9,19 @@
 namespace pivotry::io {
 namespace {
 
-using CardFields = std::array<std::string_view, 6>;
-
 // The fixed format's fields, as ranges of columns counted from 0.
 constexpr std::array<std::size_t, 6> kFieldStarts = {1, 4, 14, 24, 39, 49};
 constexpr std::array<std::size_t, 6> kFieldEnds = {3, 12, 22, 36, 47, 61};
 // Punched cards were numbered from here on.
 constexpr std::size_t kSequenceNumberStart = 72;
 
-MpsCard card_of(const CardFields& fields) {
-  return {fields[0], fields[1], {{{fields[2], fields[3]}, {fields[4], fields[5]}}}};
+// Asks for the six fields in order.
+MpsCard* fill(MpsCard& card, const auto& field) {
+  card.type = field(0);
+  card.owner = field(1);
+  card.entries[0] = {field(2), field(3)};
+  card.entries[1] = {field(4), field(5)};
+  return &card;
 }
 
 // Both are pieces of one line, so their places nearly always tell without a look at the text.
@@ -65,14 +68,17 @@ std::string_view expected_in(MpsSection section) {
 
 }  // namespace
 
-MpsCard MpsCards::read(MpsSection section, const Fields& words) {
-  std::optional<MpsCard> card = by_words(section, without_comment(words));
+MpsCard& MpsCards::read(MpsSection section, const Fields& words) {
+  MpsCard* card = by_words(section, without_comment(words));
   if (is_fixed_ || !is_free_) {
-    const std::optional<MpsCard> fixed = by_columns(words);
-    if (!fixed) conclude_free();
-    if (fixed && !(card && has_same_fields(*fixed, *card))) card = choose(section, card, *fixed);
+    MpsCard* const fixed = by_columns(words);
+    if (fixed == nullptr) {
+      conclude_free();
+    } else if (card == nullptr || !has_same_fields(*fixed, *card)) {
+      card = choose(section, card, *fixed);
+    }
   }
-  if (!card || !is_complete(section, *card)) {
+  if (card == nullptr || !is_complete(section, *card)) {
     scanner_.reject(trim(scanner_.line()), expected_in(section));
   }
   return *card;
@@ -96,43 +102,51 @@ MpsCards::Words MpsCards::without_comment(Words words) const {
   return words;
 }
 
-std::optional<MpsCard> MpsCards::by_words(MpsSection section, Words words) const {
-  CardFields fields;
+MpsCard* MpsCards::by_words(MpsSection section, Words words) {
+  std::string_view type;
   bool has_owner = true;
   if (section == MpsSection::rows || section == MpsSection::bounds) {
-    fields[0] = words.front();
+    type = words.front();
     words = words.subspan(1);
   }
   if (section == MpsSection::bounds) {
-    has_owner = words.size() > 2 || (words.size() == 2 && !bound_needs_value(fields[0]) &&
+    has_owner = words.size() > 2 || (words.size() == 2 && !bound_needs_value(type) &&
                                      (names_.columns.contains(words[1]) || !is_number(words[1])));
   } else if (section == MpsSection::right_sides || section == MpsSection::ranges) {
     has_owner = words.size() % 2 == 1;
   }
-  const std::span rest = std::span(fields).subspan(has_owner ? 1 : 2);
-  if (words.size() > rest.size()) return std::nullopt;
-  for (std::size_t at = 0; at < words.size(); ++at) rest[at] = words[at];
-  return card_of(fields);
+  const std::size_t first = has_owner ? 1 : 2;
+  if (first + words.size() > kFieldStarts.size()) return nullptr;
+  return fill(free_card_, [&](std::size_t field) {
+    if (field == 0) return type;
+    return field >= first && field - first < words.size() ? words[field - first]
+                                                          : std::string_view();
+  });
 }
 
-// Nothing if a word strays from the fields.
-std::optional<MpsCard> MpsCards::by_columns(Words words) const {
+// Null if a word strays from the fields.
+MpsCard* MpsCards::by_columns(Words words) {
   const std::string_view line = scanner_.line();
-  if (trim(line).find('\t') != std::string_view::npos) return std::nullopt;
-  CardFields fields;
-  std::size_t field = 0;
-  for (const std::string_view word : words) {
-    const auto start = static_cast<std::size_t>(word.data() - line.data());
-    const std::size_t end = start + word.size();
-    const bool is_comment =
-        word.front() == '$' && start == kFieldStarts[4] && !names_.has_row(word);
-    if (is_comment || start >= kSequenceNumberStart) break;
-    while (field < fields.size() && end > kFieldEnds[field]) ++field;
-    if (field == fields.size() || start < kFieldStarts[field]) return std::nullopt;
-    const char* const first = fields[field].empty() ? word.data() : fields[field].data();
-    fields[field] = {first, word.data() + word.size()};
-  }
-  return card_of(fields);
+  if (trim(line).find('\t') != std::string_view::npos) return nullptr;
+  const auto start_of = [line](std::string_view word) {
+    return static_cast<std::size_t>(word.data() - line.data());
+  };
+  const auto opens_remark = [&](std::string_view word) {
+    return start_of(word) >= kSequenceNumberStart ||
+           (start_of(word) == kFieldStarts[4] && word.front() == '$' && !names_.has_row(word));
+  };
+  // The words that lie within the field. One that strays stops all that follow it.
+  auto next = words.begin();
+  fill(fixed_card_, [&](std::size_t field) {
+    std::string_view text;
+    for (; next != words.end() && start_of(*next) >= kFieldStarts[field] &&
+           start_of(*next) + next->size() <= kFieldEnds[field] && !opens_remark(*next);
+         ++next) {
+      text = {text.empty() ? next->data() : text.data(), next->data() + next->size()};
+    }
+    return text;
+  });
+  return next == words.end() || opens_remark(*next) ? &fixed_card_ : nullptr;
 }
 
 bool MpsCards::makes_sense(MpsSection section, const MpsCard& card) const {
@@ -145,13 +159,12 @@ bool MpsCards::makes_sense(MpsSection section, const MpsCard& card) const {
          });
 }
 
-std::optional<MpsCard> MpsCards::choose(MpsSection section, const std::optional<MpsCard>& free,
-                                        const MpsCard& fixed) {
-  const bool is_free_sound = free && makes_sense(section, *free);
+MpsCard* MpsCards::choose(MpsSection section, MpsCard* free, MpsCard& fixed) {
+  const bool is_free_sound = free != nullptr && makes_sense(section, *free);
   if (!makes_sense(section, fixed)) {
     if (is_free_sound) conclude_free();
     // With neither sound, the complete one leads to the more telling error.
-    return !is_free_sound && is_complete(section, fixed) ? fixed : free;
+    return !is_free_sound && is_complete(section, fixed) ? &fixed : free;
   }
   if (!is_free_sound) {
     is_fixed_ = true;
@@ -159,7 +172,7 @@ std::optional<MpsCard> MpsCards::choose(MpsSection section, const std::optional<
     ambiguous_line_ = scanner_.line_number();
     ambiguous_text_ = trim(scanner_.line());
   }
-  return fixed;
+  return &fixed;
 }
 
 void MpsCards::conclude_free() {

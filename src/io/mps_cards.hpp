@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -46,8 +45,9 @@ class MpsCards {
  public:
   MpsCards(const TextScanner& scanner, const MpsNames& names) : scanner_(scanner), names_(names) {}
 
-  /// The current line, which has these `words`. It has every field that `section` needs.
-  [[nodiscard]] MpsCard read(MpsSection section, const Fields& words);
+  /// The current line, which has these `words`. It has every field that `section` needs, and lasts
+  /// until the next call.
+  [[nodiscard]] MpsCard& read(MpsSection section, const Fields& words);
 
   /// Notes a line that the rest of the file left ambiguous.
   void finish(Assumptions& assumptions) const;
@@ -56,16 +56,18 @@ class MpsCards {
   using Words = std::span<const std::string_view>;
 
   [[nodiscard]] Words without_comment(Words words) const;
-  [[nodiscard]] std::optional<MpsCard> by_words(MpsSection section, Words words) const;
-  [[nodiscard]] std::optional<MpsCard> by_columns(Words words) const;
+  // Each gives its card, or null if the line cannot be read that way.
+  [[nodiscard]] MpsCard* by_words(MpsSection section, Words words);
+  [[nodiscard]] MpsCard* by_columns(Words words);
   [[nodiscard]] bool makes_sense(MpsSection section, const MpsCard& card) const;
-  [[nodiscard]] std::optional<MpsCard> choose(MpsSection section,
-                                              const std::optional<MpsCard>& free,
-                                              const MpsCard& fixed);
+  [[nodiscard]] MpsCard* choose(MpsSection section, MpsCard* free, MpsCard& fixed);
   void conclude_free();
 
   const TextScanner& scanner_;
   const MpsNames& names_;
+  // Filled in place, since clearing and copying cards took a tenth of the time.
+  MpsCard free_card_;
+  MpsCard fixed_card_;
   bool is_fixed_ = false;
   bool is_free_ = false;
   Index ambiguous_line_ = 0;
