@@ -22,6 +22,7 @@
 #include "io/lp_file.hpp"
 #include "io/pair_file.hpp"
 #include "io/sparse_file.hpp"
+#include "io/text_decoder.hpp"
 #include "support/data.hpp"
 
 namespace pivotry::bench {
@@ -250,9 +251,10 @@ void time_netlib(benchmark::State& state) {
     for (const auto& file :
          std::filesystem::directory_iterator(test::existing_data_path("lp/netlib"))) {
       if (file.path().extension() != ".gz") continue;
-      constexpr std::size_t kLargestModel = std::size_t{1} << 26;
       io::InputStream stream(file.path());
-      const std::string_view text = stream.peek(kLargestModel);
+      std::string text;
+      for (io::TextDecoder decoder(stream); decoder.append_to(text);) {
+      }
       std::ofstream(path) << text;
       all.file_megabytes += static_cast<double>(text.size()) / 1e6;
       all.seconds += median_seconds([] {}, [&] { read_program(path, 0); });

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/host_memory.hpp"
+#include "io/huge_pages.hpp"
 #include "io/text.hpp"
 #include "pivotry/lp.hpp"
 
@@ -37,8 +38,8 @@ void grow_entries(const TextScanner& scanner, LinearProgram& program) {
   const std::size_t room = std::max<std::size_t>(2 * program.values.size(), 16);
   core::require_host_memory("reading " + scanner.name(),
                             static_cast<double>(room * (sizeof(double) + sizeof(std::uint32_t))));
-  program.indices.reserve(room);
-  program.values.reserve(room);
+  reserve_on_huge_pages(program.indices, room);
+  reserve_on_huge_pages(program.values, room);
 }
 
 bool is_infinity(std::string_view text) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "io/huge_pages.hpp"
 #include "io/matrix_market_reader.hpp"
 #include "io/number.hpp"
 
@@ -81,7 +82,7 @@ AnyMatrix read_matrix_market(TextScanner& scanner, const ReadOptions& options) {
           return;
         }
         // Pages are touched only as entries arrive, since a pipe can promise any number of them.
-        matrix.entries.reserve(header.entries);
+        reserve_on_huge_pages(matrix.entries, header.entries);
         for (MatrixMarketEntry<T> entry; reader.next(entry);) matrix.entries.push_back(entry.value);
       },
       result);

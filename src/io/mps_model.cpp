@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "io/huge_pages.hpp"
 #include "io/text.hpp"
 
 namespace pivotry::io {
@@ -41,17 +42,17 @@ void MpsModel::add_row(const MpsCard& card) {
 }
 
 void MpsModel::add_coefficients(const MpsCard& card, bool is_integer) {
-  // In a large model each row's name is a cache miss, which can pass while the numbers are parsed.
+  // A blank name continues the column above.
+  const bool is_new = columns_.empty() || (!card.owner.empty() &&
+                                           card.owner != names_.columns[names_.columns.size() - 1]);
+  // In a large model each name is a cache miss, which can pass while the numbers are parsed.
   const auto& [first, second] = card.entries;
+  if (is_new) names_.columns.prefetch(card.owner);
   names_.constraints.prefetch(first.name);
   names_.constraints.prefetch(second.name);
-  // A blank name continues the column above.
-  if (columns_.empty() ||
-      (!card.owner.empty() && card.owner != names_.columns[names_.columns.size() - 1])) {
-    start_column(card.owner, is_integer);
-  }
   const auto first_value = scanner_.number<double>(first.value);
   const double second_value = second.name.empty() ? 0 : scanner_.number<double>(second.value);
+  if (is_new) start_column(card.owner, is_integer);
   add_coefficient(first.name, first_value);
   if (!second.name.empty()) add_coefficient(second.name, second_value);
   program_.offsets.back() = std::ssize(program_.values);
@@ -62,6 +63,7 @@ void MpsModel::start_column(std::string_view name, bool is_integer) {
   if (!names_.columns.add(name)) {
     scanner_.reject(name, "returns after other columns; a column's entries must stand together");
   }
+  if (columns_.size() == columns_.capacity()) reserve_on_huge_pages(columns_, 2 * columns_.size());
   columns_.push_back({.is_integer = is_integer, .last_line = scanner_.line_number()});
   program_.costs.push_back(0);
   program_.offsets.push_back(program_.offsets.back());
@@ -201,6 +203,8 @@ void MpsModel::finish_rows() {
 
 void MpsModel::finish_columns() {
   program_.column_names = names_.columns.take();
+  program_.column_lower.reserve(columns_.size());
+  program_.column_upper.reserve(columns_.size());
   for (std::size_t j = 0; j < columns_.size(); ++j) {
     const Column& column = columns_[j];
     const std::string& name = program_.column_names[j];

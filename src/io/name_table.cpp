@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/host_memory.hpp"
+#include "io/huge_pages.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::io {
@@ -35,6 +36,7 @@ void NameTable::double_slots() {
   constexpr double kBytesPerName = 300;
   core::require_host_memory(fmt::format("a list of more than {} names", size()),
                             kBytesPerName * static_cast<double>(size()));
+  reserve_on_huge_pages(names_, 2 * names_.size());
   const PagedArray<Slot> old = std::exchange(slots_, {});
   slots_.resize(2 * old.size());
   // Homes keep their order, so this goes through both tables once.
