@@ -46,7 +46,7 @@ class Draft {
   void add(fmt::format_string<Args...> format, Args&&... args) {
     fmt::format_to(std::back_inserter(text_), format, std::forward<Args>(args)...);
   }
-  Index below(Index bound) { return static_cast<Index>(random_() % bound); }
+  Index below(Index bound) { return std::uniform_int_distribution<Index>(0, bound - 1)(random_); }
   // With every digit, as a program saves its results.
   double real() { return std::uniform_real_distribution(-1.0, 1.0)(random_); }
   // With a few, as people type them.

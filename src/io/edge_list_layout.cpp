@@ -140,6 +140,29 @@ bool has_lines_after(TextScanner& scanner, Index line_number) {
   return found;
 }
 
+void note_preamble(TextScanner& scanner, SampleRows rows, const Preamble& preamble,
+                   EdgeListLayout& layout) {
+  const SampleRows edges = rows.subspan(preamble.rows);
+  for (const SampleRow& row : rows.first(preamble.rows)) {
+    if (!is_count(row)) continue;
+    layout.counts.push_back({value_of_digits(unquote(row.cells[0])), row.line_number});
+  }
+  if (preamble.header != nullptr) {
+    layout.header = names_in(*preamble.header);
+    if (preamble.lacks_corner) layout.header.insert(layout.header.begin(), "");
+    layout.header_line = preamble.header->line_number;
+  } else {
+    if (preamble.rows > 0 && !is_count(rows[preamble.rows - 1])) {
+      layout.title = names_in(rows[preamble.rows - 1]);
+      layout.title_line = rows[preamble.rows - 1].line_number;
+    }
+    layout.doubtful_title_line = preamble.doubtful_title_line;
+    find_commented_header(scanner, edges.front().width(), layout);
+    layout.may_start_with_numbered_header =
+        layout.separator == ',' && may_be_numbered_header(edges);
+  }
+}
+
 }  // namespace
 
 EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
@@ -167,24 +190,7 @@ EdgeListLayout find_edge_list_layout(TextScanner& scanner) {
   if (edges.empty()) scanner.fail_at(rows.back().line_number, "no edge follows the header");
   layout.first_edge_line = edges.front().line_number;
   layout.undirected_line = find_undirected_line(scanner, layout.first_edge_line);
-  for (const SampleRow& row : SampleRows(rows).first(preamble.rows)) {
-    if (!is_count(row)) continue;
-    layout.counts.push_back({value_of_digits(unquote(row.cells[0])), row.line_number});
-  }
-  if (preamble.header != nullptr) {
-    layout.header = names_in(*preamble.header);
-    if (preamble.lacks_corner) layout.header.insert(layout.header.begin(), "");
-    layout.header_line = preamble.header->line_number;
-  } else {
-    if (preamble.rows > 0 && !is_count(rows[preamble.rows - 1])) {
-      layout.title = names_in(rows[preamble.rows - 1]);
-      layout.title_line = rows[preamble.rows - 1].line_number;
-    }
-    layout.doubtful_title_line = preamble.doubtful_title_line;
-    find_commented_header(scanner, edges.front().width(), layout);
-    layout.may_start_with_numbered_header =
-        layout.separator == ',' && may_be_numbered_header(edges);
-  }
+  note_preamble(scanner, rows, preamble, layout);
 
   layout.has_values.resize(layout.header.empty() ? edges.front().width() : layout.header.size());
   for (const SampleRow& row : edges) {

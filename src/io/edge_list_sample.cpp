@@ -36,6 +36,17 @@ bool is_numbered_header(const SampleRow& row, SampleRows edges) {
          });
 }
 
+bool is_surely_header(const SampleRow& row, const SampleRow& model) {
+  if (row.count(CellKind::number) == 0 && names_both_ends(names_in(row))) return true;
+  return row.width() == model.width() && row.starts_with(CellKind::empty);
+}
+
+// For a row of another width than the edges.
+bool is_surely_no_edge(const SampleRow& row, const SampleRow& model) {
+  return row.width() == 1 ||
+         (model.starts_with(CellKind::number) && !row.starts_with(CellKind::number));
+}
+
 // A line of words that has another width than the edges, and nothing in common with them.
 bool stands_apart(const SampleRow& row, const SampleRow& model, SampleRows below) {
   if (row.width() == model.width() || row.count(CellKind::word) == 0) return false;
@@ -85,20 +96,17 @@ Preamble find_preamble(SampleRows rows) {
     const SampleRows below = rows.subspan(at + 1);
     if (lacks_corner(row, below)) return {&row, at + 1, /*lacks_corner=*/true};
     if (preamble.rows == at && is_numbered_header(row, below)) return {nullptr, at + 1};
-    const bool is_surely_no_edge = row.width() == 1 || (model.starts_with(CellKind::number) &&
-                                                        !row.starts_with(CellKind::number));
     const bool is_apart = preamble.rows == at && stands_apart(row, model, below);
     if (row.starts_with(CellKind::number) && !is_count(row) && !is_apart) break;
-    if (row.count(CellKind::number) == 0 && names_both_ends(names_in(row))) return {&row, at + 1};
+    if (is_surely_header(row, model)) return {&row, at + 1};
     if (row.width() == model.width()) {
-      if (row.starts_with(CellKind::empty)) return {&row, at + 1};
       if (has_value(row) || !has_value(model)) break;
       preamble = {&row, at + 1};
     } else if (preamble.header != nullptr) {
       break;
-    } else if (preamble.rows == at && (is_surely_no_edge || is_apart)) {
+    } else if (is_apart || (preamble.rows == at && is_surely_no_edge(row, model))) {
       preamble.rows = at + 1;
-      if (!is_surely_no_edge) preamble.doubtful_title_line = row.line_number;
+      if (!is_surely_no_edge(row, model)) preamble.doubtful_title_line = row.line_number;
     }
   }
   return preamble;

@@ -67,7 +67,9 @@ class MpsReader {
 
   // The line from one of its words to the last.
   [[nodiscard]] std::string_view text_from(std::size_t word) const {
-    return {words_[word].data(), words_.back().data() + words_.back().size()};
+    const std::string_view line = scanner_.line();
+    const std::size_t end = (words_.back().data() - line.data()) + words_.back().size();
+    return line.substr(0, end).substr(words_[word].data() - line.data());
   }
 
   void read_setting(std::string_view text) {

@@ -57,6 +57,12 @@ void require_heading(const TextScanner& scanner, std::string_view cell, Labels l
                                    excerpt(labels[vertex])));
 }
 
+void require_header(const TextScanner& scanner, const Fields& cells, Labels labels) {
+  for (Index vertex = 0; const std::string_view cell : std::span(cells).last(labels.size())) {
+    require_heading(scanner, cell, labels, vertex++);
+  }
+}
+
 // In any order, so that a header in another is refused and not passed over as a title.
 bool names_a_vertex(std::string_view cell, Labels labels) {
   for (Index vertex = 0; vertex < std::ssize(labels); ++vertex) {
@@ -151,18 +157,18 @@ Graph read_pair_table(TextScanner& scanner, std::span<const std::string> labels,
   Fields cells;
   Index row = 0;
   // pandas's header "0,1,2" looks like a row, until there is one too many.
-  bool may_have_numbered_header = false;
+  Index most_rows = n;
   for (std::string_view line; next_table_line(scanner, line);) {
     split_cells(line, shape.separator, cells);
     if (cells.empty() || scanner.line_number() < shape.first_line) continue;
     if (scanner.line_number() == shape.first_line) {
-      may_have_numbered_header = !shape.has_header && headings == 0 && counts_columns(cells);
-      for (Index column = 0; shape.has_header && column < n; ++column) {
-        require_heading(scanner, cells[std::ssize(cells) - n + column], labels, column);
+      if (shape.has_header) {
+        require_header(scanner, cells, labels);
+        continue;
       }
-      if (shape.has_header) continue;
+      if (headings == 0 && counts_columns(cells)) ++most_rows;
     }
-    if (row == n + (may_have_numbered_header ? 1 : 0)) {
+    if (row == most_rows) {
       scanner.fail(fmt::format("there are more rows than the graph's {} vertices", n));
     }
     if (std::ssize(cells) != n + headings) {

@@ -26,7 +26,7 @@ std::size_t skip_quoted(std::string_view line, std::size_t start) {
   return at;
 }
 
-void split_at_blanks_outside_quotes(std::string_view line, Fields& fields) {
+void split_at_blanks(std::string_view line, Fields& fields) {
   fields.clear();
   for (std::size_t at = 0; at < line.size(); ++at) {
     if (is_blank(line[at])) continue;
@@ -63,8 +63,9 @@ std::uint64_t filled_bits(std::string_view line, std::size_t first) {
 }
 
 // Words start and end where the bits change. A loop over the characters would mispredict each time.
-void split_at_blanks(std::string_view line, Fields& fields) {
-  if (line.size() < 8) return split_at_blanks_outside_quotes(line, fields);
+// False for a line that is too short for it, or has a quoted word.
+bool split_plain_words(std::string_view line, Fields& fields) {
+  if (line.size() < 8) return false;
   std::size_t start = kNowhere;
   for (std::size_t first = 0; first < line.size(); first += 64) {
     const std::uint64_t bits = filled_bits(line, first);
@@ -75,13 +76,14 @@ void split_at_blanks(std::string_view line, Fields& fields) {
         fields.emplace_back(line.data() + start, at - start);
         start = kNowhere;
       } else if (line[at] == '"') {
-        return split_at_blanks_outside_quotes(line, fields);
+        return false;
       } else {
         start = at;
       }
     }
   }
   if (start != kNowhere) fields.push_back(line.substr(start));
+  return true;
 }
 
 void split_at_each(std::string_view line, char separator, Fields& fields) {
@@ -98,7 +100,7 @@ void split_at_each(std::string_view line, char separator, Fields& fields) {
 void split_fields(std::string_view line, char separator, Fields& fields) {
   fields.clear();
   if (separator == kBlanks) {
-    split_at_blanks(line, fields);
+    if (!split_plain_words(line, fields)) split_at_blanks(line, fields);
   } else {
     split_at_each(line, separator, fields);
   }

@@ -35,7 +35,7 @@ TEST_F(UserFiles, TheNumberedHeaderOfPandasIsPassedOverOrNamed) {
 }
 
 TEST_F(UserFiles, NoLabelPathOrArgumentSteersTheTerminal) {
-  const std::string label = "a\x1b[2J\u009B\u202E\xff";
+  const std::string label = "a\x1b[2J\u009B\u202E\u202C\xff";
   write("g.csv", label + ",b,1\n");
   write("cycle.csv", label + ",b,1\nb," + label + ",-2\n");
   write("m.mps", "ROWS\n N z\n G r\nCOLUMNS\n " + label + " z 1 r 1\nENDATA\n");
@@ -51,7 +51,7 @@ TEST_F(UserFiles, NoLabelPathOrArgumentSteersTheTerminal) {
       if (round == 0) {
         EXPECT_THAT(shown, HasSubstr("x1b[2J"));
       }
-      for (const char* raw : {"\x1b", "\u009B", "\u202E", "\xff"}) {
+      for (const char* raw : {"\x1b", "\u009B", "\xE2\x80", "\xff"}) {
         EXPECT_THAT(shown, Not(HasSubstr(raw))) << call.front();
       }
     }

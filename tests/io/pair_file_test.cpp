@@ -61,7 +61,7 @@ TEST_F(PairFile, LabelsStayText) {
   EXPECT_EQ(heading("@x"), "'@x");
   EXPECT_EQ(heading("+1D3"), "'+1D3");
   EXPECT_EQ(heading("＝A1"), "'＝A1");
-  EXPECT_EQ(heading("a\u202Eb\u009B"), R"(a\xe2\x80\xaeb\xc2\x9b)");
+  EXPECT_EQ(heading("a\u202Eb\u202C\u009B"), R"(a\xe2\x80\xaeb\xe2\x80\xac\xc2\x9b)");
   EXPECT_EQ(heading("-3"), "-3");
   EXPECT_EQ(heading("\x1b[2J\tx"), "\\x1b[2J\\x09x");
   EXPECT_EQ(heading("say \"a;b\", c"), "\"say \"\"a;b\"\", c\"");
