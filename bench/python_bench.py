@@ -84,7 +84,7 @@ def main() -> None:
             print(f"{name:26}skipped: no GPU")
             continue
         ours, peers = case()
-        print(f"{name:26}{ours * 1e6:14.1f}{peers * 1e6:14.1f}{peers / ours:10.2f}", flush=True)
+        print(f"{name:26}{ours * 1e6:14.2f}{peers * 1e6:14.2f}{peers / ours:10.2f}", flush=True)
 
 
 if __name__ == "__main__":

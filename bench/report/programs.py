@@ -65,9 +65,9 @@ def run_python_bench(host: Host, names: Sequence[str]) -> dict[str, Outcome]:
         match rows.get(name):
             case ["skipped:", *why]:
                 return Skipped(" ".join(why))
-            case [ours_us, peer_us, speedup]:
+            case [ours_us, peer_us, _]:
                 ours, peer = float(ours_us) / 1000, float(peer_us) / 1000
-                return {"ours_ms": ours, "peer_ms": peer, "speedup": float(speedup)}
+                return {"ours_ms": ours, "peer_ms": peer, "speedup": peer / ours}
         if missing := re.search(r"No module named '(.+)'", done.stderr):
             return Skipped(f"{host.python} lacks {missing[1]}")
         return Failed(
