@@ -102,6 +102,9 @@ def print_aims(cases: Sequence[Case], results: Results) -> None:
     rows = [[each.case.name + each.goal.detail, *each.texts()] for each in ranked]
     for name, *texts in [standings.HEADINGS, *rows]:
         print(f"{name:52}" + "".join(f"{text:>13}" for text in texts))
+    for case in cases:
+        if case.goals and case.name not in results.entries:
+            print(f"{case.name:52}{'not measured':>13}")
 
 
 def perform(options: argparse.Namespace) -> int:

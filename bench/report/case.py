@@ -6,7 +6,7 @@ from decimal import Context, Decimal
 from math import isfinite
 
 Counters = Mapping[str, float]
-# Decimals keep the digits that were measured. A name's ending gives the unit: _ms, _percent, _mb.
+# Decimals keep the digits that were measured. A name's ending, such as _ms, gives the unit.
 Figures = Mapping[str, Decimal]
 
 

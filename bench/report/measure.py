@@ -66,4 +66,4 @@ def _record(results: Results, run: Run, case: Case, outcome: Outcome) -> str:
         return _record(results, run, case, Failed(f"its output gives no figure: {error}"))
     results.entries[case.name] = Entry(run, figures)
     text = "  ".join(f"{name} {notation.number(value)}" for name, value in figures.items())
-    return f"{text}  ({case.peer_label})" if case.peer else text
+    return f"{text}  against {case.peer_label}" if case.peer else text

@@ -22,6 +22,8 @@ def time(milliseconds: Decimal, unit: TimeUnit) -> str:
 def with_unit(figure: str, value: Decimal) -> str:
     if figure.endswith("_ms"):
         return time(value, "own")
+    if figure.endswith("_mb_per_s"):
+        return f"{number(value)} MB/s"
     if figure.endswith("_mb"):
         return f"{number(value)} MB"
     return number(value) + ("%" if figure.endswith("_percent") else "×")

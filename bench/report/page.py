@@ -21,10 +21,12 @@ def rendered(results: Results, page: Path) -> dict[Path, str]:
         "goals": tables.goals(CASES, results),
     }
     for section in SECTIONS:
+        blocks |= {table.name: tables.figures(table, results) for table in section.tables}
+        if not any(case.peer for case in section.cases):
+            continue
         image = f"plots/{section.name}.svg"
         files[page.parent / image] = plot.speedups(section, results)
         blocks[f"{section.name}-plot"] = f"![{section.title}: speed relative to the peer]({image})"
-        blocks |= {table.name: tables.figures(table, results) for table in section.tables}
     return files | {page: with_blocks(page.read_text(encoding="utf-8"), blocks)}
 
 

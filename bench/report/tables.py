@@ -28,6 +28,8 @@ def figures(table: Table, results: Results) -> str:
     def has_figures(row: Sequence[str | Cell]) -> bool:
         return any(isinstance(cell, Cell) and cell.case.name in results.entries for cell in row)
 
+    if not ranked and not any(case.name in results.failed for case in table.cases):
+        return "No figures are stored for this table."
     columns = zip(*table.rows, strict=True)
     is_numeric = [any(isinstance(cell, Cell) for cell in column) for column in columns]
     rows = [[text_of(cell) for cell in row] for row in table.rows if has_figures(row)]
@@ -61,10 +63,12 @@ def goals(cases: Sequence[Case], results: Results) -> str:
     with_aim = [standing for standing in ranked if standing.goal.aim]
     furthest = [standing for standing in ranked[:_FURTHEST_SHOWN] if standing.distance > 1]
     shown = [standing for standing in ranked if standing in furthest or standing.misses_must]
+    unmeasured = sum(len(case.goals) for case in cases) - len(ranked)
     summary = (
         f"{sum(not standing.misses_must for standing in ranked)} of {len(ranked)} Musts are met, "
         f"and {sum(standing.distance <= 1 for standing in with_aim)} of {len(with_aim)} Aims. "
-        "These are the furthest:"
+        + (f"Another {unmeasured} Musts have no figure. " if unmeasured else "")
+        + "These are the furthest:"
     )
     rows = [[f"`{each.case.name}`{each.goal.detail}", *each.texts()] for each in shown]
     return f"{summary}\n\n{_markdown(standings.HEADINGS, [False] + [True] * 4, rows)}"

@@ -55,7 +55,7 @@ def test_cells_and_goals_name_figures_of_one_case():
 
 def test_counters_are_those_that_the_benchmarks_write():
     sources = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("bench/*.[ch]*"))
-    written = {"real_time", *re.findall(r'counters\["(\w+)"\] =', sources)}
+    written = {"real_time", *re.findall(r'(?:counters\[|{)"(\w+)"(?:\] =|,)', sources)}
     readings = [
         r for case in CASES if isinstance(case.program, Bench) for r in case.readings.values()
     ]
