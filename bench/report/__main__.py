@@ -13,6 +13,8 @@ from report.measure import measure
 from report.results import ReportError, Results, load, merged, save, write_whole
 from report.sections import CASES
 
+STORED = ROOT / "bench" / "results.json"
+PAGE = ROOT / "docs" / "performance.md"
 STEPS = {
     "run": "measure, merge and render; the default",
     "measure": "run the cases, and write their figures to --output only",
@@ -38,9 +40,11 @@ def parse(words: Sequence[str]) -> argparse.Namespace:
     add("words", nargs="*", metavar="PATTERN", help="take the cases whose names match any of them")
     add("--skip", action="append", default=[], metavar="PATTERN", help="leave out those that match")
     add("--binaries", type=Path, metavar="DIR", help="has pivotry and bench/pivotry_bench, built")
-    add("--output", type=Path, metavar="FILE", help="for the new figures; report.json of the build")
-    add("--results", type=Path, metavar="FILE", default=ROOT / "bench" / "results.json")
-    add("--page", type=Path, metavar="FILE", default=ROOT / "docs" / "performance.md")
+    add("--output", type=Path, metavar="FILE", help="for the new figures: build/report.json")
+    add(
+        "--results", type=Path, metavar="FILE", default=STORED, help="instead of bench/results.json"
+    )
+    add("--page", type=Path, metavar="FILE", default=PAGE, help="instead of docs/performance.md")
     # For scripts/report: its build folder, and its question of what to build there first.
     add("--build", type=Path, default=ROOT / "build", help=argparse.SUPPRESS)
     add("--print-needs", action="store_true", help=argparse.SUPPRESS)

@@ -7,14 +7,13 @@ from xml.etree import ElementTree
 import pytest
 
 from report import notation, page, plot, results, standings, tables
+from report.__main__ import PAGE, STORED
 from report.case import QUOTED, Bench, Case, Goal, Reading
 from report.host import ROOT
 from report.layout import Section, duel_table
 from report.results import Entry, ReportError, Results, Run
 from report.sections import CASES, SECTIONS
 
-PAGE = ROOT / "docs" / "performance.md"
-STORED = ROOT / "bench" / "results.json"
 OLD = Run("Old card", "Old processor", "", "2001-01-01", "carried over")
 NEW = Run("New card", "New processor", "", "2002-02-02")
 
