@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <exception>
 #include <numeric>
+#include <optional>
+
+#include "core/parallel.hpp"
 
 namespace pivotry::gf2 {
 namespace {
@@ -137,21 +139,19 @@ std::vector<Chunk> build_chunks(const core::Lines& lines, const Marks& left_out,
                                 const Slicing& slicing, Index windows) {
   const std::vector<core::Range> ranges = chunk_ranges(lines, slicing);
   std::vector<Chunk> chunks(ranges.size());
-  std::exception_ptr failure;
+  core::FirstFailure failure;
 #pragma omp parallel if (ranges.size() > 1)
   {
-    ChunkBuilder builder(lines, left_out, slicing, windows);
+    std::optional<ChunkBuilder> builder;
 #pragma omp for schedule(dynamic)
     for (Index at = 0; at < std::ssize(ranges); ++at) {
-      try {
-        chunks[at] = builder.build(ranges[at]);
-      } catch (...) {
-#pragma omp critical
-        failure = std::current_exception();
-      }
+      failure.guard([&] {
+        if (!builder) builder.emplace(lines, left_out, slicing, windows);
+        chunks[at] = builder->build(ranges[at]);
+      });
     }
   }
-  if (failure) std::rethrow_exception(failure);
+  failure.rethrow();
   return chunks;
 }
 
