@@ -48,6 +48,7 @@ add_executable(pivotry_cli
   multiply_command.cpp
   nullspace_command.cpp
   nullspace_job.cpp
+  nullspace_report.cpp
   paths_command.cpp
   paths_job.cpp
   paths_report.cpp

@@ -6,15 +6,12 @@
 #include <utility>
 
 #include "core/host_memory.hpp"
+#include "gf2/checkpoint_words.hpp"
 #include "io/input_stream.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::cli {
 namespace {
-
-gf2::Word digest_of(Index line, std::uint32_t index) {
-  return gf2::scramble((static_cast<gf2::Word>(line) << 32 | index) + 1);
-}
 
 // What the leader found in the file.
 struct Survey {
@@ -28,7 +25,7 @@ struct Survey {
 
   void add(Index line, std::span<const std::uint32_t> indices) {
     entries += std::ssize(indices);
-    for (const std::uint32_t index : indices) digest ^= digest_of(line, index);
+    for (const std::uint32_t index : indices) digest ^= gf2::fingerprint_of_entry(line, index);
   }
 
   bool operator==(const Survey&) const = default;
@@ -109,7 +106,7 @@ SparseInput read_block(const std::string& path, const Options& options, gf2::Gro
           for (const std::uint32_t index : indices) {
             if (!holds(index, !expected.lines_are_rows)) continue;
             kept.push_back(index);
-            dealt ^= digest_of(line, index);
+            dealt ^= gf2::fingerprint_of_entry(line, index);
           }
         }
         offsets.push_back(std::ssize(kept));

@@ -8,9 +8,9 @@
 #include "command.hpp"
 #include "gathered_files.hpp"
 #include "io/output_file.hpp"
-#include "io/text.hpp"
 #include "matrix_files.hpp"
 #include "nullspace_job.hpp"
+#include "nullspace_report.hpp"
 #include "pivotry/error.hpp"
 #include "run_job.hpp"
 #include "signals.hpp"
@@ -46,64 +46,6 @@ io::WordBlock block_of(const gf2::NullspaceResult& result) {
   block.words.resize(result.vectors.size());
   std::ranges::copy(result.vectors, block.words.data());
   return block;
-}
-
-std::string format_bits(const io::WordBlock& block) {
-  std::string text;
-  for (Index row = 0; row < block.rows; ++row) {
-    for (Index vector = 0; vector < block.vectors; ++vector) {
-      text += block.bit(row, vector) ? "  1" : "  0";
-    }
-    text += '\n';
-  }
-  return text;
-}
-
-std::string describe_method(const gf2::NullspaceResult& result) {
-  const std::string iterations = io::count_of(result.iterations, "iteration", "iterations");
-  const std::string runs = io::count_of(std::max(result.runs, 1), "run", "runs");
-  if (result.sequences > 0) {
-    return fmt::format("wiedemann, {} of {} bits, {} in {}",
-                       io::count_of(result.sequences, "sequence", "sequences"), result.block_bits,
-                       iterations, runs);
-  }
-  if (result.runs == 0) return "elimination";
-  return fmt::format("lanczos, {} bits wide, {} in {}", result.block_bits, iterations, runs);
-}
-
-void report_result(const gf2::NullspaceResult& result, const SparseInput& a, Report& report) {
-  report.fields = {{"dependencies", Index{result.count}},
-                   {"iterations", result.iterations},
-                   {"runs", Index{result.runs}},
-                   {"block_bits", Index{result.block_bits}},
-                   {"complete", result.complete}};
-  if (result.sequences > 0) report.fields.push_back({"sequences", Index{result.sequences}});
-  report.summary = {{"matrix", a.describe()}, {"method", describe_method(result)}};
-  if (result.status == Status::limit) return;
-  report.summary.push_back({"found", io::count_of(result.count, "dependency", "dependencies")});
-
-  if (result.status == Status::no_dependency) {
-    report.no_answer(
-        "no_dependency",
-        fmt::format(
-            fmt::runtime(result.complete ? "the {}s of {} are independent over GF(2)"
-                                         : "no dependency among the {}s of {} was found "
-                                           "before the retries ran out; try another --seed"),
-            a.unknown_name(), a.name));
-    return;
-  }
-  report_nullspace_check(result.check, a, report);
-  if (result.status != Status::ok) {
-    const bool has_verdict = result.check.vectors > 0 && !result.check.passed;
-    report.fail(ExitCode::unfinished,
-                fmt::format("the null space of {} failed its check: {}", a.name,
-                            has_verdict ? describe_failure(result.check, a)
-                                        : "the iteration was corrupted, as by faulty memory"));
-  } else if (!result.complete) {
-    report.warn(
-        fmt::format("the retries ran out at {}, and the kernel may hold more; try another --seed",
-                    io::count_of(result.count, "vector", "vectors")));
-  }
 }
 
 class Nullspace final : public Command {
@@ -168,7 +110,7 @@ class Nullspace final : public Command {
       throw InputError(fmt::format("{}: {}; to start afresh, name another file", checkpoint->name(),
                                    error.what()));
     }
-    report_result(result, a, report);
+    report_nullspace(result, a, report);
     job.report_costs(report);
     report.fields.push_back({"resumed", resumed});
     if (resumed) report.summary.push_back({"resumed", "from " + checkpoint->name()});

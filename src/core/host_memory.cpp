@@ -9,6 +9,7 @@
 #include <limits>
 #include <optional>
 
+#include "core/backend.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::core {
@@ -65,6 +66,14 @@ bool host_has_room(double needed) {
 
 void require_host_memory(std::string_view what, double needed) {
   if (!host_has_room(needed)) require_memory(what, needed, available_host_memory());
+}
+
+void require_host_memory(const Backend& backend, std::string_view what, double needed) {
+  if (backend.memory() == Memory::host) {
+    backend.require_memory(what, needed);
+  } else {
+    require_host_memory(fmt::format("{} on the host", what), needed);
+  }
 }
 
 }  // namespace pivotry::core

@@ -7,6 +7,8 @@
 
 namespace pivotry::core {
 
+class Backend;
+
 /// The bytes that this process can still take without swapping or passing its control group's
 /// limit.
 [[nodiscard]] std::size_t available_host_memory();
@@ -23,5 +25,7 @@ void require_memory(std::string_view what, double needed, std::size_t available)
 [[nodiscard]] bool host_has_room(double needed);
 /// As require_memory(), unless it can.
 void require_host_memory(std::string_view what, double needed);
+/// For the host's part of a job. A context's memory limit counts only if its device is the CPU.
+void require_host_memory(const Backend& backend, std::string_view what, double needed);
 
 }  // namespace pivotry::core

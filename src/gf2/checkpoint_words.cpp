@@ -69,12 +69,12 @@ void require_same(const Problem& saved, const Problem& asked) {
 
 Word fingerprint(const SparsePattern& pattern) {
   const core::Lines lines = core::Lines::of(pattern);
-  const int line_shift = pattern.layout == Layout::row_major ? 32 : 0;
+  const bool by_rows = pattern.layout == Layout::row_major;
   Word sum = 0;
 #pragma omp parallel for schedule(dynamic, 4096) reduction(^ : sum) if (lines.entries() > 1 << 20)
   for (Index line = 0; line < lines.count; ++line) {
     for (const Word index : lines[line]) {
-      sum ^= scramble((static_cast<Word>(line) << line_shift | index << (32 - line_shift)) + 1);
+      sum ^= by_rows ? fingerprint_of_entry(line, index) : fingerprint_of_entry(index, line);
     }
   }
   return sum;

@@ -30,6 +30,11 @@ struct History {
 
 inline constexpr Index kMostMixing = 32;
 
+/// What an entry adds to a fingerprint, with ⊕.
+[[nodiscard]] constexpr Word fingerprint_of_entry(Word row, Word column) {
+  return scramble((row << 32 | column) + 1);
+}
+
 /// The same for every layout and order of one matrix's entries.
 [[nodiscard]] Word fingerprint(const SparsePattern& pattern);
 

@@ -4,6 +4,15 @@
 
 namespace pivotry::gf2 {
 
+Problem Job::problem() const {
+  Word print = 0;
+  if (team.leader_says(options.save || !options.resume.empty() || !options.gathered.empty())) {
+    print = fingerprint(pattern);
+    team.sum({&print, 1});
+  }
+  return {pattern.rows, pattern.columns, print, options.seed, options.block_bits};
+}
+
 Index Pace::start_batch(Index most) {
   batch_start_ = Clock::now();
   return batch_ = std::clamp<Index>(most, 1, batch_);

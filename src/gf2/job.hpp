@@ -4,6 +4,7 @@
 #include <chrono>
 #include <string>
 
+#include "gf2/checkpoint_words.hpp"
 #include "gf2/team.hpp"
 #include "gf2/tuning.hpp"
 
@@ -17,6 +18,9 @@ struct Job {
   /// Only the leader's checkpoints count, and each has its own progress. The rest is the same.
   const NullspaceOptions& options;
   const Tuning& tuning;
+
+  /// Every process calls it. The fingerprint is 0 unless there are checkpoints to read or write.
+  [[nodiscard]] Problem problem() const;
 
   /// Reports the progress on every process, and tells them all if any cancels.
   [[nodiscard]] bool is_cancelled_at(double fraction) const {

@@ -33,14 +33,9 @@ class Search {
         pattern_(job.pattern),
         options_(job.options),
         tuning_(job.tuning),
-        problem_{pattern_.rows, pattern_.columns, 0, options_.seed, options_.block_bits},
+        problem_(job.problem()),
         pace_(job) {
-    const bool resumes = team_.announce(options_.resume.empty() ? 0 : 1) != 0;
-    if (resumes || team_.announce(options_.save ? 1 : 0) != 0) {
-      problem_.fingerprint = fingerprint(pattern_);
-      team_.sum({&problem_.fingerprint, 1});
-    }
-    if (resumes) resume();
+    if (team_.leader_says(!options_.resume.empty())) resume();
     if (problem_.block_bits == 0) problem_.block_bits = default_block_bits(pattern_);
   }
 
@@ -93,8 +88,7 @@ class Search {
   }
 
   bool needs_another_run() {
-    const bool is_complete = team_.announce(history_.harvest.complete() ? 1 : 0) != 0;
-    return !is_complete && history_.runs < tuning_.most_runs;
+    return !team_.leader_says(history_.harvest.complete()) && history_.runs < tuning_.most_runs;
   }
 
   void eliminate() {

@@ -29,7 +29,7 @@ NullspaceResult search(const Job& job) {
 // Every process needs the leader's vectors, to multiply them by its own entries.
 void check(const Job& job, NullspaceResult& result) {
   Team& team = job.team;
-  if (team.announce(result.status == Status::ok ? 1 : 0) == 0) return;
+  if (!team.leader_says(result.status == Status::ok)) return;
   if (!team.is_leader()) result.vectors.assign(job.pattern.columns, 0);
   team.sum(result.vectors);
   result.check = check_blocks(team, job.pattern, {result.vectors.data(), job.pattern.columns, 1});

@@ -82,6 +82,7 @@ class Team {
     sum({&word, 1});
     return static_cast<Index>(word);
   }
+  [[nodiscard]] bool leader_says(bool verdict) { return announce(Index{verdict}) != 0; }
 
   /// A block of `count` positions from its parts. It is empty but on the leader.
   [[nodiscard]] std::vector<Word> gather(std::vector<Word> part, Index count, Index words);

@@ -1,6 +1,7 @@
 // The proof of a whole answer, row by row.
 #include <algorithm>
 
+#include "core/host_memory.hpp"
 #include "paths/host_job.hpp"
 #include "paths/row_proof.hpp"
 
@@ -77,8 +78,8 @@ PathCheck prove(const core::Backend& backend, std::span<const Edge<T>> edges, co
   const Vertex n = require_graph(edges, claim.distances, claim.predecessors);
   if (n == 0) return {.passed = true};
   const int threads = std::min(backend.threads(), n);
-  require_host_memory(backend, fmt::format("checking the paths among {} vertices", n),
-                      scratch_bytes<T>(n, std::ssize(edges), threads));
+  core::require_host_memory(backend, fmt::format("checking the paths among {} vertices", n),
+                            scratch_bytes<T>(n, std::ssize(edges), threads));
   const Tolerance<T> tolerance(n, depth_of(edges, claim.distances));
 
   // Most edges of a dense graph are longer than the claimed distance between their ends. If every

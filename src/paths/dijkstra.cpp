@@ -4,6 +4,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/host_memory.hpp"
 #include "paths/choose_search.hpp"
 #include "paths/derived_rows.hpp"
 #include "paths/host_job.hpp"
@@ -96,8 +97,8 @@ PathResult solve(Context& context, std::span<const Edge<T>> edges, MatrixView<T>
   const Vertex n = require_graph<T>(edges, distances, predecessors);
   if (n == 0) return {.check = {.passed = options.check}};
   const int threads = std::min(backend.threads(), n);
-  require_host_memory(backend, fmt::format("searching from each of {} vertices", n),
-                      scratch_bytes<T>(n, std::ssize(edges), threads));
+  core::require_host_memory(backend, fmt::format("searching from each of {} vertices", n),
+                            scratch_bytes<T>(n, std::ssize(edges), threads));
 
   const SparseGraph<T> graph(n, edges);
   Output<T> output{core::operand_of(distances)};

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "core/dispatch.hpp"
+#include "core/host_memory.hpp"
 #include "core/staging.hpp"
 #include "paths/host_job.hpp"
 #include "paths/job.hpp"
@@ -60,7 +61,7 @@ std::vector<Vertex> negative_cycle(core::Backend& backend, Steps<T>& steps, Matr
   if (view.memory() == Memory::host)
     return find_negative_cycle<T>(core::operand_of(view), progress);
 
-  require_host_memory(backend, "searching for a negative cycle", core::matrix_bytes<T>(n, n));
+  core::require_host_memory(backend, "searching for a negative cycle", core::matrix_bytes<T>(n, n));
   std::vector<T> copy(n * n);
   backend.copy({copy.data(), n * sizeof(T), weights.stored.data, weights.stored.stride * sizeof(T),
                 n * sizeof(T), static_cast<std::size_t>(n)});

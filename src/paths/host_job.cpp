@@ -4,19 +4,10 @@
 
 #include <atomic>
 #include <cmath>
-#include <exception>
 
-#include "core/host_memory.hpp"
+#include "core/parallel.hpp"
 
 namespace pivotry::paths {
-
-void require_host_memory(const core::Backend& backend, std::string_view what, double bytes) {
-  if (backend.memory() == Memory::host) {
-    backend.require_memory(what, bytes);
-  } else {
-    core::require_memory(fmt::format("{} on the host", what), bytes, core::available_host_memory());
-  }
-}
 
 Progress part_of(const Progress& progress, double first, double last) {
   if (!progress) return {};
@@ -32,24 +23,20 @@ bool for_each_row(int threads, Index count, const Progress& progress,
   };
   std::atomic<Index> next = 0;
   std::atomic<bool> stopped = false;
-  std::exception_ptr failure;
+  core::FirstFailure failure;
 
   report(0);
 #pragma omp parallel num_threads(threads)
-  try {
+  failure.guard([&] {
     const int thread = omp_get_thread_num();
-    while (!stopped) {
+    while (!stopped && !failure.happened()) {
       const Index row = next++;
       if (row >= count) break;
       if (!work(thread, row)) stopped = true;
       if (thread == 0) report(static_cast<double>(row) / static_cast<double>(count));
     }
-  } catch (...) {
-    stopped = true;
-#pragma omp critical(pivotry_row_failure)
-    failure = std::current_exception();
-  }
-  if (failure) std::rethrow_exception(failure);
+  });
+  failure.rethrow();
   if (stopped) return false;
   report(1);
   return true;

@@ -69,9 +69,6 @@ Vertex require_graph(std::span<const Edge<T>> edges, MatrixView<const T> distanc
   return n;
 }
 
-/// Throws MemoryError unless the host has `bytes` to spare. A CPU context's limit counts too.
-void require_host_memory(const core::Backend& backend, std::string_view what, double bytes);
-
 /// Reports to `progress` the part of its range from `first` to `last`. It borrows `progress`.
 [[nodiscard]] Progress part_of(const Progress& progress, double first, double last);
 

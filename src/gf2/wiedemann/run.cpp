@@ -76,7 +76,7 @@ void Run::save_and_go_on(const Pace::Verdict& verdict) {
 }
 
 bool Run::extend(Index which) {
-  if (leader_says(state_.solution.has_value())) return true;
+  if (team_.leader_says(state_.solution.has_value())) return true;
   Sequence& sequence = state_.sequences[which];
   sequence.length = team_.announce(sequence.length);
   if (sequence.length == length_) return true;
@@ -96,7 +96,7 @@ bool Run::extend(Index which) {
     const auto fresh = terms->begin() + size;
     const bool continues =
         sequence.terms.empty() || std::equal(terms->begin(), fresh, sequence.terms.end() - size);
-    if (!leader_says(continues)) return false;
+    if (!team_.leader_says(continues)) return false;
     if (team_.is_leader()) sequence.terms.insert(sequence.terms.end(), fresh, terms->end());
     sequence.length += count;
     state_.history.iterations += count;
@@ -140,7 +140,7 @@ Solution& Run::find_generator() {
       is_cancelled = true;
     }
   }
-  if (leader_says(is_cancelled)) save_and_go_on({.saves = true, .is_cancelled = true});
+  if (team_.leader_says(is_cancelled)) save_and_go_on({.saves = true, .is_cancelled = true});
   state_.sequences.clear();
   return state_.solution ? *state_.solution : state_.solution.emplace();
 }
@@ -207,7 +207,7 @@ void Run::solve(Solution& solution) {
                     ? "the solution stage failed its check, as by faulty memory, and is made again"
                     : "the solution stage failed its check twice, so this run is given up");
     }
-    if (pass == Pass::poor || leader_says(state_.history.harvest.complete())) return;
+    if (pass == Pass::poor || team_.leader_says(state_.history.harvest.complete())) return;
   }
 }
 

@@ -27,7 +27,6 @@ class Run {
  private:
   enum class Pass : std::uint8_t { sound, failed, poor };
 
-  [[nodiscard]] bool leader_says(bool verdict) const { return team_.announce(Index{verdict}) != 0; }
   /// This process's part of y, or of one sequence's columns of it.
   [[nodiscard]] std::vector<Word> draw_start() const;
   [[nodiscard]] std::vector<Word> draw_start(Index sequence) const;

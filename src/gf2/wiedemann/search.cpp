@@ -35,17 +35,7 @@ Blocking blocking_for(const SparsePattern& pattern, const NullspaceOptions& opti
 class Search {
  public:
   explicit Search(const Job& job)
-      : job_(job),
-        team_(job.team),
-        options_(job.options),
-        problem_{job.pattern.rows, job.pattern.columns, 0, options_.seed, options_.block_bits},
-        pace_(job) {
-    const bool has_checkpoints =
-        options_.save || !options_.resume.empty() || !options_.gathered.empty();
-    if (leader_says(has_checkpoints)) {
-      problem_.fingerprint = fingerprint(job.pattern);
-      team_.sum({&problem_.fingerprint, 1});
-    }
+      : job_(job), team_(job.team), options_(job.options), problem_(job.problem()), pace_(job) {
     if (team_.is_leader()) state_ = first_state();
     blocking().bits = problem_.block_bits = team_.announce(blocking().bits);
     blocking().sequences = team_.announce(blocking().sequences);
@@ -63,7 +53,7 @@ class Search {
     Status status = Status::ok;
     History& history = state_.history;
     while (status == Status::ok &&
-           leader_says(!history.harvest.complete() && history.runs < job_.tuning.most_runs)) {
+           team_.leader_says(!history.harvest.complete() && history.runs < job_.tuning.most_runs)) {
       status = run_once(*a);
     }
     Harvest& harvest = history.harvest;
@@ -79,7 +69,6 @@ class Search {
 
  private:
   [[nodiscard]] Blocking& blocking() { return state_.blocking; }
-  [[nodiscard]] bool leader_says(bool verdict) const { return team_.announce(Index{verdict}) != 0; }
 
   [[nodiscard]] Index length() const {
     return state_.blocking.length(std::min(problem_.rows, problem_.columns));
@@ -135,11 +124,7 @@ class Search {
     const double bytes = static_cast<double>(length() * b.m() * (is_whole ? b.n() : b.bits)) / 4 +
                          (is_whole ? generator_bytes(length(), b.m(), b.n()) : 0);
     const char* const what = is_whole ? "the generator of block Wiedemann" : "the sequence";
-    if (job_.backend.device().is_cuda()) {
-      core::require_host_memory(what, bytes);
-    } else {
-      job_.backend.require_memory(what, bytes);
-    }
+    core::require_host_memory(job_.backend, what, bytes);
   }
 
   [[nodiscard]] std::unique_ptr<Operator> prepare() {

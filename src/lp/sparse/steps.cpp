@@ -23,13 +23,7 @@ RequireRoom room_for(const core::Backend& backend, const ColumnsView& a) {
   // Pricing has a copy of A. A factor's entry is in the elimination, and in both its lines.
   const double fixed = 400.0 * a.rows + 50.0 * a.columns + 20 * static_cast<double>(a.entries());
   RequireRoom require_room = [&backend, what, fixed](double factor_entries) {
-    const double bytes = fixed + 100 * factor_entries;
-    // A context's limit is on its own device.
-    if (backend.device().is_cuda()) {
-      core::require_host_memory(what, bytes);
-    } else {
-      backend.require_memory(what, bytes);
-    }
+    core::require_host_memory(backend, what, fixed + 100 * factor_entries);
   };
   require_room(0);
   return require_room;
