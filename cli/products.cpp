@@ -99,7 +99,7 @@ std::optional<Index> find_wrong_row(Factor a, MatrixView<const T> x, MatrixView<
     for (Index row = 0; row < y.rows(); ++row) {
       const auto [value, magnitude, terms] = sums[row];
       const double allowed = (terms + 1) * Limits::epsilon() * magnitude + terms * Limits::min();
-      if (std::abs(y(row, vector) - value) > allowed) return row;
+      if (!(std::abs(y(row, vector) - value) <= allowed)) return row;
     }
   }
   return std::nullopt;

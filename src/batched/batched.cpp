@@ -66,7 +66,8 @@ class Call {
         for (const Array& array : arrays_)
           backend.require_device_pointer(array.data, array.entry_bytes);
       }
-      if (task_.count > 0) batched::run(backend, task_, a_.memory(), options.check);
+      if (task_.count == 0) return;
+      batched::run(backend, *make_steps<T>(backend), task_, a_.memory(), options.check);
     };
     if (a_.memory() == Memory::device) {
       backend.enqueue(job);

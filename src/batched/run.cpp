@@ -7,10 +7,10 @@
 #include <cstddef>
 #include <optional>
 
-#include "batched/steps.hpp"
 #include "core/buffer.hpp"
 #include "core/host_memory.hpp"
 #include "core/scalar_types.hpp"
+#include "pivotry/error.hpp"
 
 namespace pivotry::batched {
 namespace {
@@ -96,6 +96,18 @@ void eliminate_and_check(Steps<T>& steps, const Task<T>& task, const Twin<T>& tw
   steps.judge(task, twin);
 }
 
+template <class T>
+void run_slice(Steps<T>& steps, const Task<T>& task, const std::optional<Twin<T>>& twin,
+               bool check) {
+  if (twin) {
+    eliminate_and_check(steps, task, *twin);
+  } else if (check) {
+    steps.run_checked_pass(task);
+  } else {
+    steps.eliminate(task);
+  }
+}
+
 template <class U>
 void copy_array(core::Backend& backend, const U* from, const U* to, Index size) {
   if (from == nullptr) return;
@@ -123,10 +135,9 @@ void copy_outputs(core::Backend& backend, const Task<T>& from, const Task<T>& to
 }  // namespace
 
 template <class T>
-void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check) {
-  const auto steps = make_steps<T>(backend);
+void run(core::Backend& backend, Steps<T>& steps, const Task<T>& task, Memory memory, bool check) {
   const bool staged = memory != backend.memory();
-  const bool twinned = check && !steps->has_checked_pass(task);
+  const bool twinned = check && !steps.has_checked_pass(task);
   const auto scratch_bytes = [&](Index count) {
     Cutter cutter(nullptr, count);
     [[maybe_unused]] const Scratch<T> sizes(cutter, task, staged, twinned);
@@ -135,10 +146,10 @@ void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check)
 
   // Without scratch a slice is limited only by the memory allowed. With it, a slice still has a
   // matrix for each thread.
-  const std::size_t bytes_each = scratch_bytes(1) + steps->workspace_bytes(task.order());
+  const std::size_t bytes_each = scratch_bytes(1) + steps.workspace_bytes(task.order());
   Index slice = task.count;
   if (scratch_bytes(1) != 0) {
-    slice = std::min(slice, std::max<Index>(steps->slice_bytes() / bytes_each, backend.threads()));
+    slice = std::min(slice, std::max<Index>(steps.slice_bytes() / bytes_each, backend.threads()));
   }
   // The free memory is not asked for, which a stream that is being captured would not allow.
   if (bytes_each > backend.allowed_bytes()) {
@@ -157,18 +168,19 @@ void run(core::Backend& backend, const Task<T>& task, Memory memory, bool check)
     const Task<T> callers = task.slice(first, std::min(slice, task.count - first));
     const Task<T> part = scratch.copy ? scratch.copy->slice(0, callers.count) : callers;
     if (staged) copy_inputs(backend, callers, part);
-    if (scratch.twin) {
-      eliminate_and_check(*steps, part, *scratch.twin);
-    } else if (check) {
-      steps->run_checked_pass(part);
-    } else {
-      steps->eliminate(part);
+    try {
+      run_slice(steps, part, scratch.twin, check);
+    } catch (const MemoryError& error) {
+      // Callers take a MemoryError from the GPU to mean that the CPU can start again.
+      if (staged && first > 0) throw DeviceError(error.what());
+      throw;
     }
     if (staged) copy_outputs(backend, part, callers);
   }
 }
 
-#define PIVOTRY_INSTANTIATE(T) template void run(core::Backend&, const Task<T>&, Memory, bool);
+#define PIVOTRY_INSTANTIATE(T) \
+  template void run(core::Backend&, Steps<T>&, const Task<T>&, Memory, bool);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::batched

@@ -10,6 +10,7 @@ pivotry_add_test(batched_tests
   batch.cpp
   calling_test.cpp
   check_test.cpp
+  corruption_test.cpp
   cpu_test.cpp
   fixture.cpp
   status_test.cpp)

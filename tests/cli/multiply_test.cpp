@@ -96,5 +96,23 @@ TEST_F(MultiplyFiles, TheChecksTellAnErrorFromRounding) {
   EXPECT_EQ(cli::find_wrong_row({bits}, {x_bits.data(), 3, 1}, {y_bits.data(), 2, 1}), 1);
 }
 
+TEST_F(MultiplyFiles, TheChecksNameAnyDamagedRow) {
+  constexpr Index kOrder = 300;
+  write_identity("i.mtx", kOrder);
+  const io::SparseMatrix real = io::read_sparse(path("i.mtx"), {.dtype = io::Dtype::f64});
+  const std::vector<double> x(kOrder, 3);
+  const Bits x_bits = golden_words(kOrder);
+  for (Index row = 0; row < kOrder; ++row) {
+    std::vector<double> y = x;
+    y[row] += row % 2 == 0 ? 1e-13 : std::nan("");
+    EXPECT_EQ(cli::find_wrong_row<double>({real}, {x.data(), kOrder, 1}, {y.data(), kOrder, 1}),
+              row);
+    Bits y_bits = x_bits;
+    y_bits[row] ^= std::uint64_t{1} << (row % 64);
+    EXPECT_EQ(cli::find_wrong_row({real}, {x_bits.data(), kOrder, 1}, {y_bits.data(), kOrder, 1}),
+              row);
+  }
+}
+
 }  // namespace
 }  // namespace pivotry::test

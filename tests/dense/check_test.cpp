@@ -49,15 +49,19 @@ TEST_P(Checks, MultiplesOfAnIllConditionedInverseAreRejected) {
 }
 
 TEST_P(Checks, OneWrongEntryIsRejected) {
-  const Matrix<double> a = regular_matrix<double>(120);
-  const Matrix<double> x = lapack_inverse(a);
-  for (std::size_t place = 0; place < x.entries.size(); place += 499) {
-    for (const double error : {1e-6, std::nan(""), std::numeric_limits<double>::infinity()}) {
-      Matrix<double> wrong = x;
-      wrong.entries[place] += error;
-      EXPECT_FALSE(passes(a, wrong)) << "entry " << place << " off by " << error;
+  for_each_scalar([]<class T>() {
+    using Limits = std::numeric_limits<RealOf<T>>;
+    const RealOf<T> small = sizeof(RealOf<T>) == 4 ? 1e-3 : 1e-6;
+    const Matrix<T> a = regular_matrix<T>(120);
+    const Matrix<T> x = lapack_inverse(a);
+    for (std::size_t place = 0; place < x.entries.size(); place += 251) {
+      for (const RealOf<T> error : {small, Limits::quiet_NaN(), Limits::infinity()}) {
+        Matrix<T> wrong = x;
+        wrong.entries[place] += error;
+        EXPECT_FALSE(passes(a, wrong)) << "entry " << place << " off by " << error;
+      }
     }
-  }
+  });
 }
 
 TEST_P(Checks, TheTransposeIsRejected) {
@@ -81,15 +85,17 @@ TEST_P(Checks, ASolveWithDamagedFactorsIsRejected) {
   for_each_scalar([]<class T>() {
     const Index n = 100;
     const Matrix<T> a = regular_matrix<T>(n);
-    const LuFactors<T> damaged = dense::run_job<T>(context(), {}, [&](dense::Steps<T>& steps) {
-      dense::Factorization<T> factors = dense::factor(steps, a.view(), {});
-      const T wrong = 5;
-      steps.backend().copy(
-          {&factors.lu.block()(60, 20), sizeof(T), &wrong, sizeof(T), sizeof(T), 1});
-      return std::move(factors).publish();
-    });
-    Matrix<T> x = random_matrix<T>(n, 3);
-    EXPECT_EQ(solve(context(), damaged, x.view()).status, Status::check_failed);
+    for (Index place = 0; place < n * n; place += 137) {
+      const LuFactors<T> damaged = dense::run_job<T>(context(), {}, [&](dense::Steps<T>& steps) {
+        dense::Factorization<T> factors = dense::factor(steps, a.view(), {});
+        const T wrong = 50;
+        T* const entry = &factors.lu.block()(place / n, place % n);
+        steps.backend().copy({entry, sizeof(T), &wrong, sizeof(T), sizeof(T), 1});
+        return std::move(factors).publish();
+      });
+      Matrix<T> x = random_matrix<T>(n, 3);
+      EXPECT_EQ(solve(context(), damaged, x.view()).status, Status::check_failed) << place;
+    }
   });
 }
 

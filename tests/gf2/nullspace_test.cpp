@@ -192,6 +192,34 @@ TEST_P(Nullspaces, AreRefusedIfTheyCannotFit) {
   expect_error<MemoryError>("1800 by 2000", [&] { return gf2::nullspace(small, a.pattern()); });
 }
 
+TEST(NullspaceCheck, RejectsAnyFlippedBitAndAnyDependentVector) {
+  Context cpu(Device::cpu());
+  const BitMatrix a = sieve_matrix(800, 20, 1);
+  const std::vector<Word> found = gf2::nullspace(cpu, a.pattern()).vectors;
+  const auto check = [&](const std::vector<Word>& x) {
+    return gf2::check_nullspace(cpu, a.pattern(), {x.data(), a.columns, 1});
+  };
+  ASSERT_TRUE(check(found).passed);
+
+  std::mt19937_64 random(1);
+  for (Index column = 0; column < a.columns; column += 2) {
+    const int vector = static_cast<int>(random() % 62);
+    std::vector<Word> flipped = found;
+    flipped[column] ^= Word{1} << vector;
+    const gf2::NullspaceCheck verdict = check(flipped);
+    EXPECT_FALSE(verdict.passed) << column;
+    EXPECT_EQ(verdict.wrong_vector, vector) << column;
+  }
+  for (int vector = 0; vector < 62; ++vector) {
+    std::vector<Word> dependent = found;  // Vector 63 becomes the sum of two others.
+    for (Word& word : dependent) {
+      word = (word << 1 >> 1) | ((word >> vector ^ word >> 62) << 63);
+    }
+    const gf2::NullspaceCheck verdict = check(dependent);
+    EXPECT_EQ(std::tuple(verdict.passed, verdict.rank, verdict.wrong), std::tuple(false, 63, 0));
+  }
+}
+
 TEST(NullspaceCheck, NamesWhatIsWrong) {
   Context cpu(Device::cpu());
   const BitMatrix a = from_rows({{0, 1}, {2, 3}}, 4);
