@@ -9,6 +9,7 @@ option(PIVOTRY_BUILD_COMMAND "Build the pivotry command" ${PROJECT_IS_TOP_LEVEL}
 option(PIVOTRY_BUILD_TESTS "Build the tests and the examples" OFF)
 option(PIVOTRY_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(PIVOTRY_BUILD_PYTHON "Build for the Python package, as pip does" OFF)
+option(PIVOTRY_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(PIVOTRY_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -22,6 +23,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 include(GNUInstallDirs)
 include(cmake/Cuda.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Sanitizers.cmake)
 include(cmake/Warnings.cmake)
 
 add_subdirectory(src)

@@ -1,5 +1,7 @@
 // The pivotry command: parse, call the library, report. docs/command.md is its manual.
 #include <cstddef>
+#include <cstdio>
+#include <new>
 #include <optional>
 #include <span>
 
@@ -62,5 +64,10 @@ ExitCode run(std::span<char* const> argv) {
 
 int main(int argc, char** argv) {
   pivotry::core::restart_if_blas_is_slow(argv);
-  return static_cast<int>(pivotry::cli::run({argv, static_cast<std::size_t>(argc)}));
+  try {
+    return static_cast<int>(pivotry::cli::run({argv, static_cast<std::size_t>(argc)}));
+  } catch (const std::bad_alloc&) {
+    std::fputs("pivotry: error: not enough memory to print the report\n", stderr);
+    return static_cast<int>(pivotry::cli::ExitCode::unfinished);
+  }
 }

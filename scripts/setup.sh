@@ -67,6 +67,7 @@ install_build_packages() {
 install_test_packages() {
   install_packages libgtest-dev libgmock-dev liblapacke-dev libm4ri-dev xz-utils ccache \
     libopenmpi-dev openmpi-bin
+  [[ $preset != sanitize ]] || install_packages clang-22 libclang-rt-22-dev libomp-22-dev llvm-22
 }
 
 install_benchmark_packages() {

@@ -8,6 +8,11 @@ target_compile_definitions(pivotry_test_support PRIVATE PIVOTRY_SOURCE_DIR="${PR
 target_link_libraries(pivotry_test_support PUBLIC pivotry::pivotry pivotry_private GTest::gmock)
 pivotry_warnings(pivotry_test_support)
 
+# Seeded problems that several of the test programs use.
+add_library(pivotry_test_inputs STATIC gf2/matrices.cpp lp/known.cpp lp/owned_program.cpp)
+target_link_libraries(pivotry_test_inputs PUBLIC pivotry_test_support)
+pivotry_warnings(pivotry_test_inputs)
+
 # pivotry_add_test(<name> <sources>...) builds tests/<name> and gives each of its tests to CTest.
 function(pivotry_add_test name)
   add_executable(${name} ${ARGN})
@@ -27,3 +32,5 @@ add_subdirectory(sparse)
 add_subdirectory(lp)
 add_subdirectory(io)
 add_subdirectory(cli)
+add_subdirectory(faults)
+add_subdirectory(fuzz)

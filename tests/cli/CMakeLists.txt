@@ -1,5 +1,10 @@
 find_package(nlohmann_json REQUIRED)
 
+add_library(pivotry_test_workspace STATIC parsed_json.cpp process.cpp workspace.cpp)
+target_link_libraries(pivotry_test_workspace
+  PUBLIC pivotry_test_support pivotry_io nlohmann_json::nlohmann_json)
+pivotry_warnings(pivotry_test_workspace)
+
 pivotry_add_test(cli_tests
   batch_failures_test.cpp
   batch_test.cpp
@@ -18,16 +23,13 @@ pivotry_add_test(cli_tests
   lp_test.cpp
   multiply_test.cpp
   nullspace_test.cpp
-  parsed_json.cpp
   parts_test.cpp
   paths_failures_test.cpp
   paths_test.cpp
-  process.cpp
   sequences_test.cpp
   sieve_files.cpp
-  user_files_test.cpp
-  workspace.cpp)
-target_link_libraries(cli_tests PRIVATE pivotry_cli_support nlohmann_json::nlohmann_json)
+  user_files_test.cpp)
+target_link_libraries(cli_tests PRIVATE pivotry_test_workspace pivotry_cli_support)
 # The test of `info` asks its own process about the BLAS, which no call of the tests keeps linked.
 target_link_options(cli_tests PRIVATE LINKER:--no-as-needed)
 add_dependencies(cli_tests pivotry_cli factor use_library)
@@ -59,6 +61,9 @@ set_tests_properties(Examples.Model PROPERTIES
 
 add_test(NAME Scripts.InstallOnlyWhatIsMissing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup_test.sh)
 
+if(PIVOTRY_SANITIZE)
+  return()  # A user's program would have to link the sanitizers too.
+endif()
 list(GET BLAS_LIBRARIES 0 blas)
 add_test(NAME Package.InstallsAndLinks COMMAND ${CMAKE_COMMAND}
   -DBUILD=${PROJECT_BINARY_DIR} -DSCRATCH=${CMAKE_CURRENT_BINARY_DIR}/package

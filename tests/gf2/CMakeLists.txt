@@ -5,10 +5,9 @@ pivotry_add_test(gf2_tests
   cpu_test.cpp
   generator_test.cpp
   grid_test.cpp
-  matrices.cpp
   nullspace_test.cpp
   oracle.cpp
   product_test.cpp
   wiedemann_test.cpp)
-target_link_libraries(gf2_tests PRIVATE ${PIVOTRY_M4RI} hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(gf2_tests PRIVATE pivotry_test_inputs ${PIVOTRY_M4RI} hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_options(gf2_tests PRIVATE -O1)

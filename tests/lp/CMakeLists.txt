@@ -8,14 +8,12 @@ pivotry_add_test(lp_tests
   far_out_test.cpp
   fixture.cpp
   given_test.cpp
-  known.cpp
   known_answers_test.cpp
   known_sparse.cpp
   launch_test.cpp
   moving_test.cpp
   oracle.cpp
   oracle_test.cpp
-  owned_program.cpp
   presolve_driver_test.cpp
   presolve_test.cpp
   real_data_test.cpp
@@ -23,5 +21,5 @@ pivotry_add_test(lp_tests
   shortcuts_test.cpp
   sparse_warm_start_test.cpp
   warm_start_test.cpp)
-target_link_libraries(lp_tests PRIVATE pivotry_io hwy::hwy OpenMP::OpenMP_CXX)
+target_link_libraries(lp_tests PRIVATE pivotry_test_inputs pivotry_io hwy::hwy OpenMP::OpenMP_CXX)
 target_compile_options(lp_tests PRIVATE -O1)

@@ -1,0 +1,8 @@
+# With PIVOTRY_SANITIZE, any bad access, leak or undefined behaviour in C++ code ends the program.
+
+if(PIVOTRY_SANITIZE)
+  set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${sanitizers};-fno-omit-frame-pointer>")
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(${sanitizers})
+endif()

@@ -1,0 +1,27 @@
+// A small call of each kind that the library has, all in one shape.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "pivotry/context.hpp"
+#include "pivotry/status.hpp"
+
+namespace pivotry::test {
+
+using Numbers = std::vector<double>;
+
+struct Job {
+  std::string name;
+  Numbers input;
+  /// Replaces a copy of the input, in host memory, by the answer.
+  std::function<Status(Context&, Numbers&, const Progress&)> run;
+  Status status = Status::ok;
+  bool reports_progress = true;
+  bool uses_gpu = true;  ///< If the context has one.
+};
+
+const std::vector<Job>& all_jobs();
+
+}  // namespace pivotry::test
