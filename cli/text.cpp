@@ -23,7 +23,7 @@ Real without_negative_zero(Real value) {
 
 // fmt pads by the columns that characters take, and none takes more columns than bytes.
 std::size_t width_on_screen(const std::string& text) {
-  const std::size_t padding = fmt::formatted_size("{:{}}", text, text.size()) - text.size();
+  const std::size_t padding = fmt::format("{:{}}", text, text.size()).size() - text.size();
   return text.size() - padding;
 }
 
