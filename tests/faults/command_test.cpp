@@ -38,10 +38,9 @@ std::string cause_of(Fault fault) {
   return fault == Fault::full_disk ? "No space left on device" : "cancelled";
 }
 
-class CommandFaults : public testing::TestWithParam<std::tuple<Fault, std::size_t>>,
-                      public Workspace {
+class CommandFiles : public testing::Test, public Workspace {
  protected:
-  CommandFaults() : Workspace({"--device", "cpu", "--threads", "1"}) {
+  CommandFiles() : Workspace({"--device", "cpu", "--threads", "1"}) {
     const std::string header = "%%MatrixMarket matrix coordinate ";
     write("a.mtx", header + "real general\n2 2 3\n1 1 2\n2 1 1\n2 2 4\n");
     write("bits.mtx", header + "pattern general\n1 2 2\n1 1\n1 2\n");
@@ -50,7 +49,11 @@ class CommandFaults : public testing::TestWithParam<std::tuple<Fault, std::size_
     write("batch.npy", io::format_npy_header({"f8", false, Layout::row_major, {2, 1, 1}}) +
                            std::string(16, '@'));
   }
+};
 
+class CommandFaults : public CommandFiles,
+                      public testing::WithParamInterface<std::tuple<Fault, std::size_t>> {
+ protected:
   static Fault fault() { return std::get<Fault>(GetParam()); }
   static const Call& call() { return all_calls()[std::get<std::size_t>(GetParam())]; }
 
@@ -90,6 +93,19 @@ TEST_P(CommandFaults, EndInAClearErrorAndLoseNothing) {
   }
   EXPECT_GT(errors, 0);
   RecordProperty("errors", static_cast<int>(errors));
+}
+
+using ClosedPipe = CommandFiles;
+
+TEST_F(ClosedPipe, IsAnErrorForEveryCommand) {
+  for (const Call& call : all_calls()) {
+    const io::Descriptor writer = make_pipe().writer;
+    Launch piped = launch(call.arguments);
+    piped.output = writer.number();
+    const Outcome outcome = Process(piped).wait();
+    EXPECT_EQ(outcome.exit_code, 3) << call.name;
+    EXPECT_THAT(outcome.errors, HasSubstr("cannot write standard output: Broken pipe"));
+  }
 }
 
 INSTANTIATE_TEST_SUITE_P(In, CommandFaults,
