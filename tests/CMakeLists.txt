@@ -10,7 +10,7 @@ pivotry_warnings(pivotry_test_support)
 
 # Seeded problems that several of the test programs use.
 add_library(pivotry_test_inputs STATIC gf2/matrices.cpp lp/known.cpp lp/owned_program.cpp)
-target_link_libraries(pivotry_test_inputs PUBLIC pivotry_test_support)
+target_link_libraries(pivotry_test_inputs PUBLIC pivotry_test_support PRIVATE OpenMP::OpenMP_CXX)
 pivotry_warnings(pivotry_test_inputs)
 
 # pivotry_add_test(<name> <sources>...) builds tests/<name> and gives each of its tests to CTest.

@@ -1,10 +1,12 @@
 // The judge is shown answers that were damaged between the elimination and its verdict.
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <array>
 #include <complex>
 #include <limits>
 #include <random>
+#include <span>
 #include <vector>
 
 #include "batched/run.hpp"
@@ -46,8 +48,9 @@ class DamagingSteps final : public batched::Steps<T> {
                                              Limits::infinity()};
     std::mt19937_64 random(task.order());
     for (Index item = 1; item < task.count; item += 2) {
-      entries[item * answers.size() + random() % answers.size()] +=
-          errors[item / 2 % errors.size()];
+      const std::span answer = std::span(entries).subspan(item * answers.size(), answers.size());
+      const T largest = std::ranges::max(answer, {}, [](T entry) { return std::abs(entry); });
+      answer[random() % answer.size()] += largest * errors.at(item / 2 % errors.size());
     }
     backend_.copy({answers.data, bytes, entries.data(), bytes, bytes, 1});
     real_->judge(task, twin);

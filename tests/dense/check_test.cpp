@@ -51,9 +51,10 @@ TEST_P(Checks, MultiplesOfAnIllConditionedInverseAreRejected) {
 TEST_P(Checks, OneWrongEntryIsRejected) {
   for_each_scalar([]<class T>() {
     using Limits = std::numeric_limits<RealOf<T>>;
-    const RealOf<T> small = sizeof(RealOf<T>) == 4 ? 1e-3 : 1e-6;
+    const RealOf<T> small = sizeof(RealOf<T>) == 4 ? 1e-3F : 1e-6F;
     const Matrix<T> a = regular_matrix<T>(120);
-    const Matrix<T> x = lapack_inverse(a);
+    const Matrix<T> x = copy_as<T>(lapack_inverse(a), a.layout);
+    ASSERT_TRUE(passes(a, x));
     for (std::size_t place = 0; place < x.entries.size(); place += 251) {
       for (const RealOf<T> error : {small, Limits::quiet_NaN(), Limits::infinity()}) {
         Matrix<T> wrong = x;
@@ -85,6 +86,8 @@ TEST_P(Checks, ASolveWithDamagedFactorsIsRejected) {
   for_each_scalar([]<class T>() {
     const Index n = 100;
     const Matrix<T> a = regular_matrix<T>(n);
+    const Matrix<T> b = random_matrix<T>(n, 3);
+    int passed = 0;
     for (Index place = 0; place < n * n; place += 137) {
       const LuFactors<T> damaged = dense::run_job<T>(context(), {}, [&](dense::Steps<T>& steps) {
         dense::Factorization<T> factors = dense::factor(steps, a.view(), {});
@@ -93,9 +96,13 @@ TEST_P(Checks, ASolveWithDamagedFactorsIsRejected) {
         steps.backend().copy({entry, sizeof(T), &wrong, sizeof(T), sizeof(T), 1});
         return std::move(factors).publish();
       });
-      Matrix<T> x = random_matrix<T>(n, 3);
-      EXPECT_EQ(solve(context(), damaged, x.view()).status, Status::check_failed) << place;
+      Matrix<T> x = b;
+      if (solve(context(), damaged, x.view()).status == Status::check_failed) continue;
+      // In single precision the damage can leave x within the promised backward error.
+      EXPECT_LT(solve_residual_ratio(a, x, b), 30 * n) << place;
+      ++passed;
     }
+    EXPECT_LE(passed, 2);
   });
 }
 
