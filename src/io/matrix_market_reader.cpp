@@ -48,6 +48,17 @@ Meaning look_up(const TextScanner& scanner, std::string_view word, std::string_v
   scanner.reject(word, fmt::format("is not a known {} ({})", role, names));
 }
 
+// Takes the digits that start `text`, and one space after them. It gives 0 unless they are a word.
+Index take_plain_index(std::string_view& text) {
+  const std::size_t most = std::min<std::size_t>(text.size(), 18);
+  Index value = 0;
+  std::size_t at = 0;
+  for (; at < most && is_digit(text[at]); ++at) value = 10 * value + (text[at] - '0');
+  if (at < text.size() && text[at++] != ' ') return 0;
+  text.remove_prefix(at);
+  return value;
+}
+
 }  // namespace
 
 bool has_matrix_market_banner(TextScanner& scanner) {
@@ -141,11 +152,36 @@ void MatrixMarketReader::read_sizes() {
 }
 
 bool MatrixMarketReader::next_as_text(MatrixMarketEntry<std::string_view>& entry) {
-  if (entries_read_ == header_.entries || !next_fields()) {
-    require_promised_count();
+  while (entries_read_ < header_.entries && scanner_.next_line()) {
+    if (!read_plain_line(entry)) {
+      if (!split_line()) continue;
+      read_fields(entry);
+    }
+    ++entries_read_;
+    return true;
+  }
+  require_promised_count();
+  return false;
+}
+
+// Nearly every line is two valid indices and perhaps a value, with single spaces. Such a line needs
+// no splitting, which takes as long as all the rest.
+bool MatrixMarketReader::read_plain_line(MatrixMarketEntry<std::string_view>& entry) const {
+  if (!header_.is_coordinate || header_.value_fields > 1 || splitter_.allows_decimal_commas()) {
     return false;
   }
-  ++entries_read_;
+  std::string_view rest = scanner_.line();
+  const Index row = take_plain_index(rest);
+  const Index column = take_plain_index(rest);
+  if (row < 1 || row > header_.rows || column < 1 || column > header_.columns) return false;
+  const bool is_pattern = header_.value_fields == 0;
+  if (rest.empty() != is_pattern) return false;
+  if (std::ranges::any_of(rest, [](char c) { return c <= '"'; })) return false;  // Or a blank.
+  entry = {row - 1, column - 1, is_pattern ? "1" : rest};
+  return true;
+}
+
+void MatrixMarketReader::read_fields(MatrixMarketEntry<std::string_view>& entry) {
   // Several array entries on a line would most likely be a row, and be read as a column.
   if (std::ssize(fields_) != fields_per_entry()) {
     scanner_.fail(fmt::format("the line has {}, but by the banner each entry is a line of {}",
@@ -161,7 +197,6 @@ bool MatrixMarketReader::next_as_text(MatrixMarketEntry<std::string_view>& entry
     if (++row_ == header_.rows) row_ = first_listed_row(++column_);
   }
   entry.value = header_.value_fields == 0 ? "1" : splitter_.with_point(fields_.back());
-  return true;
 }
 
 template <class T>
@@ -180,10 +215,14 @@ bool MatrixMarketReader::next(MatrixMarketEntry<T>& entry) {
   return true;
 }
 
+bool MatrixMarketReader::split_line() {
+  splitter_.split(scanner_.line(), fields_);
+  return !fields_.empty() && !fields_.front().starts_with('%');
+}
+
 bool MatrixMarketReader::next_fields() {
   while (scanner_.next_line()) {
-    splitter_.split(scanner_.line(), fields_);
-    if (!fields_.empty() && !fields_.front().starts_with('%')) return true;
+    if (split_line()) return true;
     if (!has_sizes_) splitter_.forget_separator();
   }
   return false;

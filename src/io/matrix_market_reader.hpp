@@ -53,7 +53,11 @@ class MatrixMarketReader {
  private:
   void read_banner();
   void read_sizes();
+  // False for a line with no data, such as a comment.
+  bool split_line();
   bool next_fields();
+  bool read_plain_line(MatrixMarketEntry<std::string_view>& entry) const;
+  void read_fields(MatrixMarketEntry<std::string_view>& entry);
   [[nodiscard]] int fields_per_entry() const;
   [[nodiscard]] Index first_listed_row(Index column) const;
   // An index may have a thousands mark too.

@@ -8,6 +8,7 @@
 
 #include "core/host_memory.hpp"
 #include "io/decimal.hpp"
+#include "io/huge_pages.hpp"
 #include "io/matrix_market_reader.hpp"
 
 namespace pivotry::io {
@@ -106,7 +107,11 @@ SparseMatrix read_entries(MatrixMarketReader& reader, const TextScanner& scanner
   for_each_nonzero(entries, header.symmetry, [&](Index row, Index, T) { ++offsets[row + 2]; });
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
   matrix.indices.resize(offsets.back());
-  std::vector<T> values(kHasValues ? offsets.back() : 0);
+  std::vector<T> values;
+  if constexpr (kHasValues) {
+    reserve_on_huge_pages(values, offsets.back());
+    values.resize(offsets.back());
+  }
   for_each_nonzero(entries, header.symmetry, [&](Index row, std::uint32_t column, T value) {
     const Index at = offsets[row + 1]++;
     matrix.indices[at] = column;
