@@ -11,6 +11,11 @@ build=$root/build
 [[ $preset == default ]] || build+=-$preset
 venv=$root/build/venv
 export CCACHE_BASEDIR=$root # So that the build folders share their objects.
+if [[ $preset == sanitize ]]; then
+  # Tests ask for impossible amounts of memory, and expect a refusal.
+  export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
+  export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.supp:print_suppressions=0
+fi
 
 if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc ]]; then
   PATH+=:/usr/local/cuda/bin

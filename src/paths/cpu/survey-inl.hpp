@@ -40,7 +40,9 @@ Extent<T> survey(std::span<const T> entries) {
     }
   }
 
-  extent = {.least = hn::GetLane(hn::MinOfLanes(tag, least)),
+  // Highway's emulated MinOfLanes never gives infinity.
+  const bool has_edges = !hn::AllTrue(tag, hn::Eq(least, hn::Set(tag, kNoPath<T>)));
+  extent = {.least = has_edges ? hn::GetLane(hn::MinOfLanes(tag, least)) : kNoPath<T>,
             .greatest = hn::GetLane(hn::MaxOfLanes(tag, greatest)),
             .fractional = !hn::AllTrue(tag, whole),
             .signed_entries = !hn::AllFalse(bits_tag, hn::Lt(signs, hn::Zero(bits_tag))),
