@@ -54,8 +54,8 @@ Index take_plain_index(std::string_view& text) {
   Index value = 0;
   std::size_t at = 0;
   for (; at < most && is_digit(text[at]); ++at) value = 10 * value + (text[at] - '0');
-  if (at < text.size() && text[at++] != ' ') return 0;
-  text.remove_prefix(at);
+  if (at < text.size() && text[at] != ' ') return 0;
+  text.remove_prefix(std::min(at + 1, text.size()));
   return value;
 }
 

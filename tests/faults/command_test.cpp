@@ -20,7 +20,7 @@ struct Call {
 };
 
 const std::vector<Call>& all_calls() {
-  static const std::vector<Call> kCalls = {
+  static const std::vector<Call> calls = {
       {"inv", {"inv", "a.mtx", "-o", "x.csv.gz"}, {"x.csv.gz"}},
       {"solve", {"solve", "a.mtx", "a.mtx", "-o", "x.mtx"}, {"x.mtx"}},
       {"det", {"det", "batch.npy", "-o", "x.npy"}, {"x.npy"}},
@@ -30,7 +30,7 @@ const std::vector<Call>& all_calls() {
       {"multiply", {"multiply", "a.mtx", "a.mtx", "-o", "x.npy"}, {"x.npy"}},
       {"nullspace", {"nullspace", "bits.mtx", "-o", "x.dep"}, {"x.dep"}},
       {"lp", {"lp", "model.lp", "-o", "x.csv"}, {"x.csv"}}};
-  return kCalls;
+  return calls;
 }
 
 std::string cause_of(Fault fault) {

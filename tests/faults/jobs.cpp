@@ -169,7 +169,7 @@ void add_programs(Jobs& jobs) {
 }  // namespace
 
 const std::vector<Job>& all_jobs() {
-  static const Jobs kJobs = [] {
+  static const Jobs all = [] {
     Jobs jobs;
     for (const auto add :
          {add_dense, add_batched, add_paths, add_products, add_null_spaces, add_programs}) {
@@ -177,7 +177,7 @@ const std::vector<Job>& all_jobs() {
     }
     return jobs;
   }();
-  return kJobs;
+  return all;
 }
 
 }  // namespace pivotry::test

@@ -14,8 +14,8 @@ using gf2::Word;
 
 gf2::NullspaceResult search(const gf2::NullspaceOptions& options) {
   static Context cpu(Device::cpu(), {.threads = 1});
-  static const test::BitMatrix kMatrix = test::random_bit_matrix(130, 140, 6, 1);
-  return gf2::nullspace(cpu, kMatrix.pattern(), options,
+  static const test::BitMatrix matrix = test::random_bit_matrix(130, 140, 6, 1);
+  return gf2::nullspace(cpu, matrix.pattern(), options,
                         {.elimination_columns = 0, .most_runs = 2, .check_iterations = 1});
 }
 
