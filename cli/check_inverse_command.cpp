@@ -35,8 +35,8 @@ class CheckInverse final : public DenseCommand {
 
   void run(const Options& options, Report& report) const override {
     MatrixReader reader = make_reader(options);
-    InputMatrix a = reader.read_square(a_path());
-    InputMatrix x = reader.read_square(x_path_);
+    InputMatrix a = reader.read_square(a_path(), report);
+    InputMatrix x = reader.read_square(x_path_, report);
     if (x.rows() != a.rows()) {
       throw InputError(
           fmt::format("{}: the matrix is {}, and {} is {}", x.name, x.shape(), a.name, a.shape()));

@@ -43,7 +43,7 @@ class Det final : public DenseCommand {
     output_.require_writable(options);
     if (output_.path()) require_distinct("-o", *output_.path(), a_path());
     MatrixReader reader = make_reader(options);
-    InputMatrix a = reader.read_square(a_path(), io::Batches::allowed);
+    InputMatrix a = reader.read_square(a_path(), report, io::Batches::allowed);
     const DenseWork work = factoring(a);
     if (a.is_batch()) {
       output_.require_batch_format();

@@ -24,7 +24,7 @@ class MatrixCommand : public DenseCommand {
 
   InputMatrix read_a(MatrixReader& reader, Report& report) const {
     if (output_.path()) require_distinct("-o", *output_.path(), a_path());
-    InputMatrix a = reader.read_square(a_path(), io::Batches::allowed);
+    InputMatrix a = reader.read_square(a_path(), report, io::Batches::allowed);
     if (!a.is_batch()) return a;
     output_.require_batch_format();
     if (force_) {
@@ -114,11 +114,7 @@ class Solve final : public MatrixCommand {
     InputMatrix a = read_a(reader, report);
     InputMatrix b =
         reader.read(b_path_, a.is_batch() ? io::Batches::required : io::Batches::refused);
-    if (io::drop_numbered_header(b_path_, b.matrix, a.rows())) {
-      report.warn(b.name +
-                  ": passed over the first row as a header: it counts the columns from 0, and is "
-                  "one too many");
-    }
+    drop_numbered_header(b_path_, b, a.rows(), report);
     require_matching(a, b);
     reader.promote(a, b);
     const DenseWork work = solving(a, b);

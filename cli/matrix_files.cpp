@@ -60,6 +60,13 @@ std::size_t entry_bytes(io::Dtype dtype) {
   return (is_double(dtype) ? sizeof(double) : sizeof(float)) * (is_complex(dtype) ? 2 : 1);
 }
 
+void drop_numbered_header(const std::string& path, InputMatrix& input, Index rows, Report& report) {
+  if (!io::drop_numbered_header(path, input.matrix, rows)) return;
+  report.warn(input.name +
+              ": passed over the first row as a header: it counts the columns from 0, and is one "
+              "too many");
+}
+
 InputMatrix MatrixReader::read(const std::string& path, io::Batches batches) {
   if (path == "-" && std::exchange(read_standard_input_, true)) {
     throw UsageError("only one matrix can come from standard input");
@@ -70,9 +77,10 @@ InputMatrix MatrixReader::read(const std::string& path, io::Batches batches) {
   return input;
 }
 
-InputMatrix MatrixReader::read_square(const std::string& path, io::Batches batches) {
+InputMatrix MatrixReader::read_square(const std::string& path, Report& report,
+                                      io::Batches batches) {
   InputMatrix input = read(path, batches);
-  if (input.columns() > 1) io::drop_numbered_header(path, input.matrix, input.columns());
+  if (input.columns() > 1) drop_numbered_header(path, input, input.columns(), report);
   if (input.rows() == input.columns()) return input;
   throw InputError(fmt::format("{}: {} is {} by {}, and must be square{}", input.name,
                                input.is_batch() ? "each matrix of the batch" : "the matrix",

@@ -37,6 +37,9 @@ io::Matrix<T>& typed_like(const io::Matrix<T>& /*like*/, InputMatrix& input) {
 [[nodiscard]] bool is_double(io::Dtype dtype);
 [[nodiscard]] std::size_t entry_bytes(io::Dtype dtype);
 
+/// Drops pandas's header "0,1,2", with a warning, from a table that should have this many rows.
+void drop_numbered_header(const std::string& path, InputMatrix& input, Index rows, Report& report);
+
 /// Reads a command's matrices, which together must stay within --memory-limit.
 class MatrixReader {
  public:
@@ -45,7 +48,7 @@ class MatrixReader {
 
   [[nodiscard]] InputMatrix read(const std::string& path,
                                  io::Batches batches = io::Batches::refused);
-  [[nodiscard]] InputMatrix read_square(const std::string& path,
+  [[nodiscard]] InputMatrix read_square(const std::string& path, Report& report,
                                         io::Batches batches = io::Batches::refused);
   /// Gives both the smallest type that holds the entries of either.
   void promote(InputMatrix& first, InputMatrix& second);

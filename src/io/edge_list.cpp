@@ -79,8 +79,8 @@ class EdgeListReader {
     }
     if (names_.first_line_like_comment() != 0) {
       warn(names_.first_line_like_comment(),
-           "a label here starts with # or %, but a line that starts so is a comment; put such "
-           "labels in quotes");
+           "a label here starts with # or %, or holds ' # ', as a comment would; put such "
+           "labels in quotes, and comments on lines of their own");
     }
     const auto is_vertex = [&](const std::string& cell) { return names_.uses(cell) > 0; };
     if (std::ranges::any_of(layout_.title, is_vertex)) {

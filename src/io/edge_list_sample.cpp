@@ -12,19 +12,28 @@ bool has_value(const SampleRow& row) {
   return row.count(CellKind::number) + row.count(CellKind::bad_value) > 0;
 }
 
-// R's write.table has no name for its first column, in which it numbers the rows, mostly in quotes.
+bool are_written_alike(const SampleRow& row, int first, int second) {
+  return row.kinds[first] == row.kinds[second] &&
+         row.cells[first].starts_with('"') == row.cells[second].starts_with('"');
+}
+
+// R's write.table has no name for its first column, in which it numbers the rows. The sources of a
+// path count up too, so the numbers must also look unlike the two ends that follow them.
 bool lacks_corner(const SampleRow& header, SampleRows edges) {
-  if (edges.empty() || has_value(header)) return false;
-  const bool is_named = names_both_ends(names_in(header));
+  if (edges.empty() || header.width() < 2 || has_value(header)) return false;
   const bool is_quoted = header.cells[0].starts_with('"');
+  if (!is_quoted && (edges.size() == 1 || !names_both_ends(names_in(header)))) return false;
   for (Index number = 1; const SampleRow& edge : edges) {
     if (edge.width() != header.width() + 1) return false;
     const std::string_view label = edge.cells[0];
-    const bool fits = is_quoted ? label.starts_with('"') && value_of_digits(unquote(label)) > 0
-                                : is_named && edges.size() > 1 && label == std::to_string(number++);
-    if (!fits) return false;
+    const bool is_row_number = is_quoted
+                                   ? label.starts_with('"') && value_of_digits(unquote(label)) > 0
+                                   : label == std::to_string(number++);
+    if (!is_row_number || are_written_alike(edge, 0, 1) || !are_written_alike(edge, 1, 2)) {
+      return false;
+    }
   }
-  return header.width() >= 2;
+  return true;
 }
 
 // pandas heads unnamed columns "0,1,2", which is no edge if the others join words.
@@ -95,7 +104,11 @@ Preamble find_preamble(SampleRows rows) {
     const SampleRow& row = rows[at];
     const SampleRows below = rows.subspan(at + 1);
     if (lacks_corner(row, below)) return {&row, at + 1, /*lacks_corner=*/true};
-    if (preamble.rows == at && is_numbered_header(row, below)) return {nullptr, at + 1};
+    if (preamble.rows == at && is_numbered_header(row, below)) {
+      preamble.rows = at + 1;
+      if (row.width() == 2) preamble.doubtful_title_line = row.line_number;
+      break;
+    }
     const bool is_apart = preamble.rows == at && stands_apart(row, model, below);
     if (row.starts_with(CellKind::number) && !is_count(row) && !is_apart) break;
     if (is_surely_header(row, model)) return {&row, at + 1};

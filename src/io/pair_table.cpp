@@ -42,24 +42,54 @@ std::string cell_for(const std::string& label) {
 
 using Labels = std::span<const std::string>;
 
-// Without labels, pandas counts from 0 and R from 1.
-bool is_heading(std::string_view text, Labels labels, Index vertex) {
+// The ways to head a vertex. Without labels, pandas counts from 0, and R from 1.
+constexpr unsigned kByLabel = 1;
+constexpr unsigned kFromZero = 2;
+constexpr unsigned kFromOne = 4;
+constexpr unsigned kAsColumnOfR = 8;
+
+unsigned ways_to_head(std::string_view text, Labels labels, Index vertex) {
   const std::string& label = labels[vertex];
-  const Index number = value_of_digits(text.substr(text.starts_with('V') ? 1 : 0));
-  return text == label || number == vertex || number == vertex + 1 || text == heading_for(label);
+  unsigned ways = text == label || text == heading_for(label) ? kByLabel : 0;
+  if (value_of_digits(text) == vertex) ways |= kFromZero;
+  if (value_of_digits(text) == vertex + 1) ways |= kFromOne;
+  if (text.starts_with('V') && value_of_digits(text.substr(1)) == vertex + 1) ways |= kAsColumnOfR;
+  return ways;
 }
 
-void require_heading(const TextScanner& scanner, std::string_view cell, Labels labels,
-                     Index vertex) {
-  const std::string text = text_of_cell(scanner, cell);
-  if (is_heading(text, labels, vertex)) return;
-  scanner.reject(text, fmt::format("stands where the graph's order of vertices has {}",
-                                   excerpt(labels[vertex])));
+bool is_heading(std::string_view text, Labels labels, Index vertex) {
+  return ways_to_head(text, labels, vertex) != 0;
 }
+
+// The headings of the rows, or of the columns, which must all keep to one way. Where the labels
+// themselves look like R's, only they count, or a table in another order would pass.
+class Headings {
+ public:
+  Headings(const TextScanner& scanner, Labels labels) : scanner_(scanner), labels_(labels) {
+    if (std::ranges::count(labels, "V1") > 0) ways_ = kByLabel;
+  }
+
+  void require_next(std::string_view cell) {
+    const std::string text = text_of_cell(scanner_, cell);
+    ways_ &= ways_to_head(text, labels_, next_);
+    if (ways_ == 0) {
+      scanner_.reject(text, fmt::format("stands where the graph's order of vertices has {}",
+                                        excerpt(labels_[next_])));
+    }
+    ++next_;
+  }
+
+ private:
+  const TextScanner& scanner_;
+  Labels labels_;
+  unsigned ways_ = kByLabel | kFromZero | kFromOne | kAsColumnOfR;
+  Index next_ = 0;
+};
 
 void require_header(const TextScanner& scanner, const Fields& cells, Labels labels) {
-  for (Index vertex = 0; const std::string_view cell : std::span(cells).last(labels.size())) {
-    require_heading(scanner, cell, labels, vertex++);
+  Headings headings(scanner, labels);
+  for (const std::string_view cell : std::span(cells).last(labels.size())) {
+    headings.require_next(cell);
   }
 }
 
@@ -71,10 +101,14 @@ bool names_a_vertex(std::string_view cell, Labels labels) {
   return false;
 }
 
+bool has_empty_corner(const SampleRow& row, Labels labels) {
+  return row.width() == std::ssize(labels) + 1 && row.starts_with(CellKind::empty);
+}
+
 // Its corner may be empty, hold a name, or be left out.
 bool is_header(const SampleRow& row, Index width_below, Labels labels) {
   const Index corner = row.width() - std::ssize(labels);
-  if (corner == 1 && row.starts_with(CellKind::empty)) return true;
+  if (has_empty_corner(row, labels)) return true;
   if (corner < 0 || corner > 1 || !names_a_vertex(row.cells[corner], labels)) return false;
   if (row.kinds[corner] == CellKind::word) return true;
   if (corner == 0) return width_below == row.width() + 1;
@@ -107,6 +141,10 @@ Shape find_shape(TextScanner& scanner, Labels labels) {
   auto line = sample.begin();
   for (; line != sample.end(); ++line) {
     const SampleLine& below = line + 1 == sample.end() ? *line : line[1];
+    // Only an empty corner shows the separator of a single column.
+    std::ranges::stable_partition(separators, [&](char separator) {
+      return has_empty_corner(SampleRow(*line, separator), labels);
+    });
     for (const char separator : separators) {
       const Index width_below = SampleRow(below, separator).width();
       if (!is_header(SampleRow(*line, separator), width_below, labels)) continue;
@@ -154,6 +192,7 @@ Graph read_pair_table(TextScanner& scanner, std::span<const std::string> labels,
   WeightList values(scanner.name(), options);
   values.reserve(n * (n + 1));
   DecimalMark decimal_mark(scanner, shape.separator);
+  Headings row_headings(scanner, labels);
   Fields cells;
   Index row = 0;
   // pandas's header "0,1,2" looks like a row, until there is one too many.
@@ -175,7 +214,7 @@ Graph read_pair_table(TextScanner& scanner, std::span<const std::string> labels,
       scanner.fail(fmt::format("the row has {}, but the graph has {} vertices",
                                count_of(std::ssize(cells) - headings, "entry", "entries"), n));
     }
-    if (shape.has_row_headings) require_heading(scanner, cells.front(), labels, row);
+    if (shape.has_row_headings) row_headings.require_next(cells.front());
     for (const std::string_view cell : std::span(cells).last(n)) {
       values.append(scanner, decimal_mark.with_point(unquote(cell)));
     }

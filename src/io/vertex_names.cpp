@@ -20,6 +20,11 @@ bool has_stray_punctuation(std::string_view cell) {
   return opens != closes && value_of_digits(cell.substr(opens ? 1 : 0, cell.size() - 1)) >= 0;
 }
 
+bool is_like_comment(std::string_view cell) {
+  return cell.find_first_of("#%") == 0 ||
+         (!cell.starts_with('"') && cell.find(" # ") != std::string_view::npos);
+}
+
 }  // namespace
 
 Vertex VertexNames::vertex_in(std::string_view cell) {
@@ -30,7 +35,7 @@ Vertex VertexNames::vertex_in(std::string_view cell) {
       scanner_.reject(
           cell, "has punctuation that is no part of an edge list; remove it, or quote the label");
     }
-    if (first_line_like_comment_ == 0 && cell.find_first_of("#%") == 0) {
+    if (first_line_like_comment_ == 0 && is_like_comment(cell)) {
       first_line_like_comment_ = scanner_.line_number();
     }
     vertex = labels_.size();

@@ -19,7 +19,7 @@ class VertexNames {
   Vertex vertex_in(std::string_view cell);
 
   [[nodiscard]] Index size() const { return labels_.size(); }
-  /// The first line with an unquoted label that would make a comment of a line it started, or 0.
+  /// The first line with an unquoted label that could be, or could end in, a comment, or 0.
   [[nodiscard]] Index first_line_like_comment() const { return first_line_like_comment_; }
 
   /// How many cells have held `label`.

@@ -26,6 +26,7 @@ TEST_F(UserFiles, TheNumberedHeaderOfPandasIsPassedOverOrNamed) {
   write("a.csv", "0,1\n0.5,0.0\n0.0,4.0\n");
   write("b.csv", "0\n1.5\n2.0\n");
   const Outcome outcome = run({"solve", "a.csv", "b.csv", "-o", "x.csv"});
+  EXPECT_THAT(outcome.errors, HasSubstr("a.csv: passed over the first row as a header"));
   EXPECT_THAT(outcome.errors, HasSubstr("b.csv: passed over the first row as a header"));
   expect_matrix("x.csv", {{3}, {0.5}});
 

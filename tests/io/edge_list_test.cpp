@@ -146,18 +146,26 @@ TEST_F(EdgeList, PassesOverTheRowNumbersOfR) {
                          "from to km\n1 a b 1.5\n2 b c 2\n"});
   expect_edges("5>6:1 6>7:1 7>5:1", {"\"V1\" \"V2\"\n\"1\" 5 6\n\"2\" 6 7\n\"3\" 7 5\n"});
   expect_edges("1>2:5 2>3:4", {"My path\n1 2 5\n2 3 4\n"});
+  // Here the first column holds the sources, and it is the weight that has no name.
+  constexpr std::string_view kMessage = "the line has 3 fields, but the header";
+  expect_refused({{"source,target\n1,2,5\n2,3,7\n3,1,4\n", kMessage},
+                  {"source,target\n1,a,5\n2,b,7\n", kMessage},
+                  {"\"source\",\"target\"\n\"10\",\"20\",\"5\"\n\"20\",\"30\",\"7\"\n", kMessage}});
 }
 
 TEST_F(EdgeList, NoticesTheNumberedHeaderOfPandas) {
   expect_edges(kSample, {"0,1,2\na,b,1.5\nb,c,2.0\n"});
   expect_warning("0,1,2\n5,6,1.5\n6,7,2.0\n7,5,1.0\n", "0>1:2 5>6:1.5 6>7:2 7>5:1",
                  "may be the header that pandas writes");
+  expect_warning("0 1\na b\nb c\n", "a>b:1 b>c:1", ":1: passed over this line as a title");
 }
 
 TEST_F(EdgeList, TellsAHashInALabelFromAComment) {
-  expect_edges("Gate 2 # 1>Hall 3 # 4:5",
-               {"Gate 2 # 1,Hall 3 # 4,5\n", "Gate 2 # 1\tHall 3 # 4\t5\t# old\n",
-                "Gate 2 # 1;Hall 3 # 4;5 # a, b\n"});
+  for (const char* bytes : {"Gate 2 # 1,Hall 3 # 4,5\n", "Gate 2 # 1\tHall 3 # 4\t5\t# old\n",
+                            "Gate 2 # 1;Hall 3 # 4;5 # a, b\n"}) {
+    expect_warning(bytes, "Gate 2 # 1>Hall 3 # 4:5", "holds ' # '");
+  }
+  expect_edges("n1>n2 # main:1", {"n1,\"n2 # main\"\n"});
   expect_edges("1>2:1", {"1 2 # x, y\n"});
   expect_edges("a>b:1 b>c:1", {"a b # first\nb c\n"});
   expect_warning("a,#b,1\n#b,c,2\n", "a>#b:1", ":1: a label here starts with # or %");

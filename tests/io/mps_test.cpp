@@ -13,6 +13,12 @@ std::string with_columns(const std::string& rest) {
 
 const std::string kBase = "min 2 x; r: 1 x in [0, inf]";
 
+TEST_F(Mps, AnEmptyFirstCellIndentsALine) {
+  expect_program(
+      "ROWS,,\n,N,z\n,L,bounds\nCOLUMNS,,\n,x,z,2\n,x,bounds,1\nRHS,,\n,bounds,4\nENDATA,,\n",
+      "min 2 x; bounds: 1 x in [-inf, 4]");
+}
+
 TEST_F(Mps, FixedAndFreeFilesGiveTheSameModel) {
   const std::string algebra = "min 2 x + -1.5 y; r: 1 x + 300 y in [4, inf]; y in [0, 7]";
   expect_program(

@@ -69,6 +69,24 @@ TEST_F(PairFile, LabelsStayText) {
   EXPECT_EQ(heading("東京"), "東京");
 }
 
+TEST_F(PairFile, HeadingsKeepToOneWayOfNaming) {
+  const auto is_refused = [&](std::string_view bytes, const Labels& own) {
+    return throws<InputError>([&] { return io::read_pairs(save("input", bytes), own, {}); },
+                              "the graph's order of vertices");
+  };
+  EXPECT_TRUE(is_refused(",V1,V2\nV1,0,5\nV2,7,0\n", {"V2", "V1"}));
+  EXPECT_TRUE(is_refused(",1,1\n0,0,5\n1,7,0\n", {"0", "1"}));
+}
+
+TEST_F(PairFile, OneVertexReadsBack) {
+  const Labels one = {"a"};
+  const io::Weights zero{std::vector<std::int32_t>{0}};
+  for (const char* name : {"d.txt", "d.tsv", "d.csv"}) {
+    write(name, {zero, Layout::row_major, one});
+    EXPECT_EQ(io::read_pairs(path(name), one, {}).weights.values, zero.values) << name;
+  }
+}
+
 TEST_F(PairFile, ReadsTablesFromElsewhere) {
   for (const char* bytes :
        {"0 0.3\ninf 0\n", "0,0.3\nInf,0\n", ",0,1\n0,0,0.3\n1,inf,0\n", "a;0;0,3\nb;inf;0\n",
