@@ -45,6 +45,11 @@ bool is_numbered_header(const SampleRow& row, SampleRows edges) {
          });
 }
 
+// "0 1" alone is short enough to be an edge after all.
+Preamble numbered_header(const SampleRow& row, std::size_t at) {
+  return {.rows = at + 1, .doubtful_title_line = row.width() == 2 ? row.line_number : 0};
+}
+
 bool is_surely_header(const SampleRow& row, const SampleRow& model) {
   if (row.count(CellKind::number) == 0 && names_both_ends(names_in(row))) return true;
   return row.width() == model.width() && row.starts_with(CellKind::empty);
@@ -104,11 +109,7 @@ Preamble find_preamble(SampleRows rows) {
     const SampleRow& row = rows[at];
     const SampleRows below = rows.subspan(at + 1);
     if (lacks_corner(row, below)) return {&row, at + 1, /*lacks_corner=*/true};
-    if (preamble.rows == at && is_numbered_header(row, below)) {
-      preamble.rows = at + 1;
-      if (row.width() == 2) preamble.doubtful_title_line = row.line_number;
-      break;
-    }
+    if (preamble.rows == at && is_numbered_header(row, below)) return numbered_header(row, at);
     const bool is_apart = preamble.rows == at && stands_apart(row, model, below);
     if (row.starts_with(CellKind::number) && !is_count(row) && !is_apart) break;
     if (is_surely_header(row, model)) return {&row, at + 1};
