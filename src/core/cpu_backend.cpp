@@ -1,6 +1,4 @@
 // The CPU as a back end. Each step uses every thread, and is done when it returns.
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <cstring>
 #include <memory>
@@ -13,13 +11,6 @@
 
 namespace pivotry::core {
 namespace {
-
-// Gathers from a large block otherwise miss the TLB, and MPI pins it a small page at a time.
-void ask_for_huge_pages(void* data, std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
-  if (std::align(kHugePage, kHugePage, data, bytes) == nullptr) return;
-  madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
-}
 
 class CpuBackend final : public Backend {
  public:
@@ -63,6 +54,7 @@ class CpuBackend final : public Backend {
 
   void* try_allocate(std::size_t bytes) override {
     void* const data = ::operator new(bytes, kCacheLine, std::nothrow);
+    // Gathers from a large block otherwise miss the TLB, and MPI pins it a small page at a time.
     if (data != nullptr) ask_for_huge_pages(data, bytes);
     return data;
   }

@@ -1,12 +1,14 @@
 #include "core/host_memory.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <fstream>
 #include <limits>
+#include <memory>
 #include <optional>
 
 #include "core/backend.hpp"
@@ -74,6 +76,11 @@ void require_host_memory(const Backend& backend, std::string_view what, double n
   } else {
     require_host_memory(fmt::format("{} on the host", what), needed);
   }
+}
+
+void ask_for_huge_pages(void* data, std::size_t bytes) {
+  if (std::align(kHugePage, kHugePage, data, bytes) == nullptr) return;
+  madvise(data, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
 }
 
 }  // namespace pivotry::core

@@ -28,4 +28,9 @@ void require_host_memory(std::string_view what, double needed);
 /// For the host's part of a job. A context's memory limit counts only if its device is the CPU.
 void require_host_memory(const Backend& backend, std::string_view what, double needed);
 
+inline constexpr std::size_t kHugePage = std::size_t{2} << 20;
+
+/// For the whole huge pages that lie within the block. The kernel may ignore it.
+void ask_for_huge_pages(void* data, std::size_t bytes);
+
 }  // namespace pivotry::core

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <new>
 
+#include "core/host_memory.hpp"
+
 namespace pivotry::io {
 
 Pages::~Pages() {
@@ -12,7 +14,7 @@ Pages::~Pages() {
 }
 
 void Pages::grow(std::size_t bytes) {
-  constexpr std::size_t kHugePage = std::size_t{2} << 20;
+  using core::kHugePage;
   const std::size_t wanted = (std::max(bytes, 2 * bytes_) + kHugePage - 1) / kHugePage * kHugePage;
   void* const grown = data_ != nullptr ? mremap(data_, bytes_, wanted, MREMAP_MAYMOVE)
                                        : mmap(nullptr, wanted, PROT_READ | PROT_WRITE,
