@@ -5,12 +5,11 @@
 #include <string>
 #include <vector>
 
+#include "lp/owned_program.hpp"
 #include "pivotry/context.hpp"
 #include "pivotry/status.hpp"
 
 namespace pivotry::test {
-
-using Numbers = std::vector<double>;
 
 struct Job {
   std::string name;

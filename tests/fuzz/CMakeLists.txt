@@ -2,7 +2,8 @@ find_package(ZLIB REQUIRED)
 
 # Any compiler can check the sources, but only clang has libFuzzer.
 add_library(pivotry_fuzz_parsers OBJECT EXCLUDE_FROM_ALL
-  checkpoints.cpp graphs.cpp main.cpp matrices.cpp programs.cpp)
+  checkpoints.cpp graphs.cpp main.cpp matrices.cpp programs.cpp ../io/files.cpp)
+target_compile_definitions(pivotry_fuzz_parsers PRIVATE ZLIB_CONST)
 target_link_libraries(pivotry_fuzz_parsers PUBLIC pivotry_cli_support pivotry_test_inputs ZLIB::ZLIB)
 pivotry_warnings(pivotry_fuzz_parsers)
 if(NOT PIVOTRY_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)

@@ -1,12 +1,11 @@
 // The readers of dense matrices, sparse matrices and blocks of words.
-#include <zlib.h>
-
 #include <array>
 #include <optional>
 
 #include "core/pattern.hpp"
 #include "fuzz/parser.hpp"
 #include "io/dense_file.hpp"
+#include "io/files.hpp"
 #include "io/npy_bytes.hpp"
 #include "io/record_bytes.hpp"
 #include "io/sparse_file.hpp"
@@ -38,20 +37,6 @@ void read_words(const std::string& path, std::size_t /*size*/) {
   require(std::ssize(block.words) == block.rows * block.width(), "the words fill the shape");
 }
 
-std::string gzipped(std::string text) {
-  z_stream zlib{};
-  deflateInit2(&zlib, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + 16, 8, Z_DEFAULT_STRATEGY);
-  std::string bytes(deflateBound(&zlib, text.size()), '\0');
-  zlib.next_in = reinterpret_cast<Bytef*>(text.data());
-  zlib.avail_in = static_cast<uInt>(text.size());
-  zlib.next_out = reinterpret_cast<Bytef*>(bytes.data());
-  zlib.avail_out = static_cast<uInt>(bytes.size());
-  deflate(&zlib, Z_FINISH);
-  bytes.resize(zlib.total_out);
-  deflateEnd(&zlib);
-  return bytes;
-}
-
 std::string as_utf16(std::string_view ascii) {
   std::string bytes = "\xFF\xFE";
   for (const char letter : ascii) bytes += {letter, '\0'};
@@ -78,7 +63,7 @@ void add_matrix_parsers(Parsers& parsers) {
                       "(1+2j)\t3i\r-1\t2-1e3j\r"}});
   parsers.push_back({"gzip",
                      from_file(".csv.gz", read_dense),
-                     {gzipped(table), gzipped("1 2\n") + gzipped("3 4\n")}});
+                     {test::gzip(table), test::gzip("1 2\n") + test::gzip("3 4\n")}});
   parsers.push_back({"matrix_market", from_file(".mtx", read_dense), market});
   parsers.push_back(
       {"npy",
