@@ -4,7 +4,6 @@
 #include <charconv>
 #include <limits>
 #include <type_traits>
-#include <utility>
 
 #include "core/scalar_types.hpp"
 #include "io/text.hpp"
@@ -19,7 +18,7 @@ bool is_sign(char c) {
 // Short numbers make the slowest files by the byte, unless they skip the general algorithm. Either
 // the conversion or the division is exact, so the value is rounded once.
 template <class Real>
-bool parse_short(std::string_view text, Real& value) {
+inline bool parse_short(std::string_view text, Real& value) {
   constexpr std::size_t kMostDigits = std::numeric_limits<Real>::digits10;
   static constexpr auto kPowers = [] {
     std::array<Real, kMostDigits + 1> powers{1};
@@ -30,31 +29,35 @@ bool parse_short(std::string_view text, Real& value) {
   if (is_negative) text.remove_prefix(1);
   if (text.empty() || text.size() > kMostDigits + 1 || text == ".") return false;
   std::int64_t digits = 0;
-  std::size_t places = 0;
-  bool has_point = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (is_digit(text[at])) {
-      digits = digits * 10 + (text[at] - '0');
-    } else if (text[at] == '.' && !std::exchange(has_point, true)) {
-      places = text.size() - at - 1;
-    } else {
-      return false;
-    }
-  }
-  value = static_cast<Real>(digits) / kPowers[places] * static_cast<Real>(is_negative ? -1 : 1);
+  std::size_t at = 0;
+  const auto take_digits = [&] {
+    for (; at < text.size() && is_digit(text[at]); ++at) digits = digits * 10 + (text[at] - '0');
+  };
+  take_digits();
+  if (at < text.size() && text[at] == '.') ++at;
+  const std::size_t places = text.size() - at;
+  take_digits();
+  if (at < text.size()) return false;
+  const Real magnitude = static_cast<Real>(digits) / kPowers[places];
+  value = is_negative ? -magnitude : magnitude;
   return true;
 }
 
 // The forms that std::from_chars knows, and a leading plus.
 template <class Real>
-Flaw parse_plain(std::string_view text, Real& value) {
-  if (parse_short(text, value)) return Flaw::none;
+[[gnu::noinline]] Flaw parse_long(std::string_view text, Real& value) {
   if (text.size() > 1 && text[0] == '+' && !is_sign(text[1])) text.remove_prefix(1);
   const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
   const bool is_all_read = stop == text.data() + text.size();
   if (error == std::errc::invalid_argument || !is_all_read) return Flaw::malformed;
   if (error == std::errc::result_out_of_range) return Flaw::out_of_range;
   return std::isfinite(value) ? Flaw::none : Flaw::not_finite;
+}
+
+// The rarer forms stay out of line, so that a short number costs one light call.
+template <class Real>
+inline Flaw parse_plain(std::string_view text, Real& value) {
+  return parse_short(text, value) ? Flaw::none : parse_long(text, value);
 }
 
 // Rewrites Fortran's exponent letter and the minus sign of typeset text.
@@ -93,6 +96,16 @@ Flaw parse_complex(std::string_view text, Real& real, Real& imaginary) {
   return of_real == Flaw::none || of_imaginary == Flaw::malformed ? of_imaginary : of_real;
 }
 
+template <class T>
+[[gnu::noinline]] Flaw parse_respelled(std::string_view text, T& value) {
+  const std::string plain = respell(text);
+  core::Real<T> real = 0;
+  core::Real<T> imaginary = 0;
+  const Flaw flaw = is_written_as_complex(plain) ? parse_complex(plain, real, imaginary)
+                                                 : parse_plain(plain, real);
+  return flaw == Flaw::none ? convert_number(std::complex(real, imaginary), value) : flaw;
+}
+
 template <class Real>
 void append_real(std::string& text, Real value) {
   if (std::isnan(value)) {
@@ -126,15 +139,9 @@ bool is_written_as_complex(std::string_view text) {
 template <class T>
 Flaw parse_number(std::string_view text, T& value) {
   core::Real<T> real = 0;
-  core::Real<T> imaginary = 0;
-  Flaw flaw = parse_plain(text, real);
-  if (flaw == Flaw::malformed) {
-    const std::string plain = respell(text);
-    real = 0;
-    flaw = is_written_as_complex(plain) ? parse_complex(plain, real, imaginary)
-                                        : parse_plain(plain, real);
-  }
-  return flaw == Flaw::none ? convert_number(std::complex(real, imaginary), value) : flaw;
+  const Flaw flaw = parse_plain(text, real);
+  if (flaw == Flaw::none) value = real;
+  return flaw == Flaw::malformed ? parse_respelled(text, value) : flaw;
 }
 
 template <class T>

@@ -40,16 +40,11 @@ void split_at_blanks(std::string_view line, Fields& fields) {
 // A bit for each of eight characters that is not a blank, with the first lowest.
 std::uint64_t filled_bits_of_eight(const char* characters) {
   static_assert(std::endian::native == std::endian::little);
-  constexpr std::uint64_t kOnes = 0x0101010101010101;
-  std::uint64_t bytes = 0;
+  using Eight [[gnu::vector_size(8)]] = char;
+  Eight bytes{};
   std::memcpy(&bytes, characters, sizeof(bytes));
-  // In each byte's highest bit.
-  const auto differs_from = [bytes](std::uint64_t blank) {
-    const std::uint64_t difference = bytes ^ (blank * kOnes);
-    return ((difference & (0x7F * kOnes)) + (0x7F * kOnes)) | difference;
-  };
-  const std::uint64_t filled = ((differs_from(' ') & differs_from('\t')) >> 7) & kOnes;
-  return (filled * 0x0102040810204080) >> 56;
+  const auto blanks = std::bit_cast<std::uint64_t>((bytes == ' ') | (bytes == '\t'));
+  return ((~blanks & 0x0101010101010101) * 0x0102040810204080) >> 56;
 }
 
 // Likewise for up to 64 characters from `first` on, in a line of at least eight.
@@ -62,31 +57,8 @@ std::uint64_t filled_bits(std::string_view line, std::size_t first) {
   return bits | (filled_bits_of_eight(line.data() + line.size() - 8) >> (at + 8 - count)) << at;
 }
 
-// Words start and end where the bits change. A loop over the characters would mispredict each time.
-// False for a line that is too short for it, or has a quoted word.
-bool split_plain_words(std::string_view line, Fields& fields) {
-  if (line.size() < 8) return false;
-  std::size_t start = kNowhere;
-  for (std::size_t first = 0; first < line.size(); first += 64) {
-    const std::uint64_t bits = filled_bits(line, first);
-    std::uint64_t changes = bits ^ (bits << 1 | (start != kNowhere ? 1 : 0));
-    for (; changes != 0; changes &= changes - 1) {
-      const std::size_t at = first + std::countr_zero(changes);
-      if (start != kNowhere) {
-        fields.emplace_back(line.data() + start, at - start);
-        start = kNowhere;
-      } else if (line[at] == '"') {
-        return false;
-      } else {
-        start = at;
-      }
-    }
-  }
-  if (start != kNowhere) fields.push_back(line.substr(start));
-  return true;
-}
-
 void split_at_each(std::string_view line, char separator, Fields& fields) {
+  fields.clear();
   for (std::size_t start = 0; start <= line.size();) {
     while (start < line.size() && line[start] == ' ') ++start;
     const std::size_t end = std::min(line.find(separator, skip_quoted(line, start)), line.size());
@@ -97,8 +69,27 @@ void split_at_each(std::string_view line, char separator, Fields& fields) {
 
 }  // namespace
 
-void split_fields(std::string_view line, char separator, Fields& fields) {
+// Words start and end where the bits change. A loop over the characters would mispredict each time.
+bool split_plain_words(std::string_view line, Fields& fields) {
+  if (line.size() < 8) return false;
   fields.clear();
+  for (std::size_t first = 0; first < line.size();) {
+    const char* const text = line.data() + first;
+    const std::uint64_t bits = filled_bits(line, first);
+    std::uint64_t starts = bits & ~(bits << 1);
+    for (std::uint64_t ends = ~bits & bits << 1; ends != 0; ends &= ends - 1) {
+      const char* const word = text + std::countr_zero(starts);
+      if (*word == '"') return false;
+      fields.emplace_back(word, text + std::countr_zero(ends));
+      starts &= starts - 1;
+    }
+    if (starts == 1) return false;
+    first += std::countr_zero(starts);  // To a word that has not ended yet, or past all 64.
+  }
+  return true;
+}
+
+void split_fields(std::string_view line, char separator, Fields& fields) {
   if (separator == kBlanks) {
     if (!split_plain_words(line, fields)) split_at_blanks(line, fields);
   } else {
@@ -113,21 +104,26 @@ std::string_view unquote(std::string_view field) {
 
 bool TextScanner::next_line() {
   while (true) {
-    const std::size_t end = find_line_end();
+    const std::size_t end = next_end_ != kNowhere ? next_end_ : read_to_line_end();
     if (next_ == text_.size()) {
       line_ = {};
       return false;
     }
-    line_ = std::string_view(text_).substr(next_, end - next_);
-    next_ = std::min(end + 1, text_.size());
+    line_ = {text_.data() + next_, end - next_};
+    move_to(std::min(end + 1, text_.size()));
     ++line_number_;
     if (!std::ranges::all_of(line_, is_blank)) return true;
   }
 }
 
+void TextScanner::move_to(std::size_t next) {
+  next_ = next;
+  next_end_ = std::string_view(text_).find('\n', next);
+}
+
 // Reads on until text_ holds the whole of the next line. Each byte is searched once.
-std::size_t TextScanner::find_line_end() {
-  std::size_t end = std::string_view(text_).find('\n', next_);
+std::size_t TextScanner::read_to_line_end() {
+  std::size_t end = kNowhere;
   while (end == kNowhere) {
     if (!is_marked_) text_.erase(0, std::exchange(next_, 0));
     const std::size_t searched = text_.size();
@@ -143,14 +139,15 @@ std::size_t TextScanner::find_line_end() {
 }
 
 void TextScanner::mark() {
-  text_.erase(0, std::exchange(next_, 0));
+  text_.erase(0, next_);
+  move_to(0);
   line_ = {};
   is_marked_ = true;
   line_number_at_mark_ = line_number_;
 }
 
 void TextScanner::rewind() {
-  next_ = 0;
+  move_to(0);
   is_marked_ = false;
   line_number_ = line_number_at_mark_;
 }

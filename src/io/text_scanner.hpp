@@ -23,6 +23,10 @@ using Fields = std::vector<std::string_view>;
 /// separator, and keeps its quotes.
 void split_fields(std::string_view line, char separator, Fields& fields);
 
+/// The quick way to split at blanks. False, with `fields` undefined, for a line that is very short
+/// or has a word that is quoted or very long.
+[[nodiscard]] bool split_plain_words(std::string_view line, Fields& fields);
+
 /// What lies between a field's quotes, or the field if it has none.
 [[nodiscard]] std::string_view unquote(std::string_view field);
 
@@ -38,6 +42,12 @@ class TextScanner {
 
   /// The current line, without its end. It lasts until the next call of next_line().
   [[nodiscard]] std::string_view line() const { return line_; }
+  /// The line after it, which may be blank. Empty unless it has been read already, and then it
+  /// stays in place when next_line() moves to it.
+  [[nodiscard]] std::string_view upcoming_line() const {
+    if (next_end_ == std::string_view::npos) return {};
+    return {text_.data() + next_, next_end_ - next_};
+  }
   /// Counted from 1.
   [[nodiscard]] Index line_number() const { return line_number_; }
 
@@ -76,13 +86,16 @@ class TextScanner {
   [[nodiscard]] const std::string& name() const { return stream_.name(); }
 
  private:
-  std::size_t find_line_end();
+  void move_to(std::size_t next);
+  std::size_t read_to_line_end();
   [[nodiscard]] Index whole_number_from_real(std::string_view field) const;
 
   InputStream& stream_;
   TextDecoder decoder_;
   std::string text_;
+  // Where the next line starts, and where it ends if text_ holds all of it.
   std::size_t next_ = 0;
+  std::size_t next_end_ = std::string_view::npos;
   std::string_view line_;
   Index line_number_ = 0;
   // While marked, text_ starts at the mark.

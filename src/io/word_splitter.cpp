@@ -25,6 +25,7 @@ std::optional<char> separator_in(std::string_view line) {
 void WordSplitter::split(std::string_view line, Fields& words) {
   const char separator = learn_separator(line);
   if (is_blank(separator)) {
+    if (split_plain_words(line, words)) return;
     split_fields(line, kBlanks, words);
   } else {
     words.clear();

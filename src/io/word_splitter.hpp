@@ -20,6 +20,8 @@ class WordSplitter {
   /// The same, without a comment that starts with # at the line's end.
   void split_before_comment(std::string_view line, Fields& words);
 
+  /// From then on, lines may be split in any order.
+  [[nodiscard]] bool knows_separator() const { return separator_.has_value(); }
   /// After a title or a comment, whose punctuation says nothing of the lines below.
   void forget_separator() {
     separator_.reset();

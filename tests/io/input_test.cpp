@@ -146,6 +146,18 @@ TEST(Fields, WordsAreThoseOfTheStandardLibrary) {
   }
 }
 
+TEST(Fields, WordsMayHaveAnyLengthAndPlace) {
+  io::Fields fields;
+  for (std::size_t length = 1; length < 140; ++length) {
+    const std::string word(length, 'w');
+    for (std::size_t indent = 0; indent < 140; ++indent) {
+      const std::string line = std::string(indent, ' ').append(word).append(" ").append(word);
+      io::split_fields(line, io::kBlanks, fields);
+      ASSERT_EQ(fields, (io::Fields{word, word})) << line;
+    }
+  }
+}
+
 TEST(Fields, QuotesProtectSeparators) {
   io::Fields fields;
   io::split_fields(R"( a , "b,""c""" ,,"d)", ',', fields);
