@@ -49,7 +49,7 @@ Meaning look_up(const TextScanner& scanner, std::string_view word, std::string_v
 }
 
 // Takes the digits that start `text`, and one space after them. It gives 0 unless they are a word.
-Index take_plain_index(std::string_view& text) {
+inline Index take_plain_index(std::string_view& text) {
   const std::size_t most = std::min<std::size_t>(text.size(), 18);
   Index value = 0;
   std::size_t at = 0;

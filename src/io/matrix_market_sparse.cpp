@@ -22,6 +22,16 @@ struct Entry {
   T value;
 };
 
+// A pattern lists only ones, which need neither room nor sorting.
+struct One {};
+
+template <>
+struct Entry<One> {
+  std::uint32_t row;
+  std::uint32_t column;
+  static constexpr bool value = true;  // NOLINT(readability-identifier-naming): as in any Entry.
+};
+
 template <class T>
 bool read_next(MatrixMarketReader& reader, const TextScanner& /*scanner*/,
                MatrixMarketEntry<T>& entry) {
@@ -40,6 +50,29 @@ bool read_next(MatrixMarketReader& reader, const TextScanner& scanner,
   }
   entry = {listed.row, listed.column, *odd};
   return true;
+}
+
+// Calls require_room_for(count) before it holds that many.
+template <class T>
+PagedArray<Entry<T>> list_entries(MatrixMarketReader& reader, const TextScanner& scanner,
+                                  const auto& require_room_for) {
+  const auto narrow = [](Index index) { return static_cast<std::uint32_t>(index); };
+  // An array's zeros are dropped at once, so its header says little about the memory.
+  const bool is_array = !reader.header().is_coordinate;
+  require_room_for(is_array ? 0 : reader.header().entries);
+  PagedArray<Entry<T>> listed;
+  if constexpr (std::is_same_v<T, One>) {
+    for (MatrixMarketEntry<std::string_view> entry; reader.next_as_text(entry);) {
+      listed.push_back({narrow(entry.row), narrow(entry.column)});
+    }
+  } else {
+    for (MatrixMarketEntry<T> entry; read_next(reader, scanner, entry);) {
+      if (is_array && entry.value == T{}) continue;
+      if (is_array) require_room_for(listed.size() + 1);
+      listed.push_back({narrow(entry.row), narrow(entry.column), entry.value});
+    }
+  }
+  return listed;
 }
 
 // With a symmetry, either triangle may hold an entry. If both do, some programs mean their sum and
@@ -61,65 +94,81 @@ void refuse_mirrored_entries(std::span<const Entry<T>> entries, const TextScanne
   }
 }
 
-// Calls take(row, column, value) for each entry that is not zero, and for its mirror image.
-template <class T, class Take>
-void for_each_nonzero(std::span<const Entry<T>> entries, Symmetry symmetry, const Take& take) {
-  for (const auto& [row, column, value] : entries) {
-    if (value == T{}) continue;
-    take(row, column, value);
-    if (symmetry == Symmetry::general || row == column) continue;
-    take(column, row, symmetry == Symmetry::skew_symmetric ? static_cast<T>(-value) : value);
+// Calls take(row, column, value) for each entry that is not zero, and for its mirror image. Rows
+// may come in any order, each a cache miss, so expect(row) hears of them some entries before.
+template <class T>
+void for_each_nonzero(std::span<const Entry<T>> entries, Symmetry symmetry, const auto& expect,
+                      const auto& take) {
+  constexpr std::size_t kAhead = 24;
+  for (std::size_t at = 0; at < entries.size(); ++at) {
+    if (at + kAhead < entries.size()) expect(entries[at + kAhead].row);
+    const Entry<T> entry = entries[at];
+    auto value = entry.value;
+    if (value == 0) continue;
+    take(entry.row, entry.column, value);
+    if (symmetry == Symmetry::general || entry.row == entry.column) continue;
+    if (symmetry == Symmetry::skew_symmetric) value = static_cast<decltype(value)>(-value);
+    take(entry.column, entry.row, value);
   }
 }
 
-template <class T>
-SparseMatrix read_entries(MatrixMarketReader& reader, const TextScanner& scanner,
-                          const ReadOptions& options) {
-  constexpr bool kHasValues = !std::is_same_v<T, bool>;
-  const MatrixMarketHeader& header = reader.header();
-  const std::size_t room = available_room(options);
-  const std::string what = "reading " + scanner.name();
-  const std::size_t offset_bytes = (header.rows + 2) * sizeof(Index);
-  const std::size_t bytes_per_entry =
-      sizeof(Entry<T>) + (header.symmetry == Symmetry::general ? 1 : 2) *
-                             (sizeof(std::uint32_t) + (kHasValues ? sizeof(T) : 0));
-  const auto require_room_for = [&](std::size_t count) {
-    const double bytes = static_cast<double>(count) * static_cast<double>(bytes_per_entry);
-    core::require_memory(what, static_cast<double>(offset_bytes) + bytes, room);
-  };
-
-  // An array's zeros are dropped at once, so its header says little about the memory.
-  require_room_for(header.is_coordinate ? header.entries : 0);
-  PagedArray<Entry<T>> listed;
-  for (MatrixMarketEntry<T> entry; read_next(reader, scanner, entry);) {
-    if (!header.is_coordinate && entry.value == T{}) continue;
-    if (!header.is_coordinate) require_room_for(listed.size() + 1);
-    listed.push_back({static_cast<std::uint32_t>(entry.row),
-                      static_cast<std::uint32_t>(entry.column), entry.value});
-  }
-  const std::span<const Entry<T>> entries = listed.span();
-  if (header.symmetry != Symmetry::general) refuse_mirrored_entries(entries, scanner);
-
+// `Listed` is T or One.
+template <class T, class Listed>
+SparseMatrix sort_by_row(std::span<const Entry<Listed>> entries, const MatrixMarketHeader& header) {
+  constexpr bool kSortsValues = std::is_floating_point_v<Listed>;
   // Counted two places late, each row's start is its cursor, which then ends as the next row's.
   SparseMatrix matrix{.rows = header.rows, .columns = header.columns};
   matrix.offsets.resize(header.rows + 2);
   const std::span<Index> offsets = matrix.offsets.span();
-  for_each_nonzero(entries, header.symmetry, [&](Index row, Index, T) { ++offsets[row + 2]; });
+  for_each_nonzero(
+      entries, header.symmetry, [&](Index row) { __builtin_prefetch(&offsets[row + 2]); },
+      [&](Index row, Index, auto) { ++offsets[row + 2]; });
   std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+
   matrix.indices.resize(offsets.back());
   std::vector<T> values;
-  if constexpr (kHasValues) {
+  if constexpr (std::is_floating_point_v<T>) {
     reserve_on_huge_pages(values, offsets.back());
-    values.resize(offsets.back());
+    values.resize(offsets.back(), 1);
   }
-  for_each_nonzero(entries, header.symmetry, [&](Index row, std::uint32_t column, T value) {
+  const auto expect = [&](Index row) {
+    __builtin_prefetch(matrix.indices.data() + offsets[row + 1]);
+    if constexpr (kSortsValues) __builtin_prefetch(values.data() + offsets[row + 1]);
+  };
+  for_each_nonzero(entries, header.symmetry, expect, [&](Index row, std::uint32_t column, T value) {
     const Index at = offsets[row + 1]++;
     matrix.indices[at] = column;
-    if (kHasValues) values[at] = value;
+    if (kSortsValues) values[at] = value;
   });
   matrix.offsets.resize(header.rows + 1);
-  if constexpr (kHasValues) matrix.values = std::move(values);
+  if constexpr (std::is_floating_point_v<T>) matrix.values = std::move(values);
   return matrix;
+}
+
+template <class T, class Listed>
+SparseMatrix read_entries(MatrixMarketReader& reader, const TextScanner& scanner,
+                          const ReadOptions& options) {
+  const MatrixMarketHeader& header = reader.header();
+  const std::size_t room = available_room(options);
+  const std::string what = "reading " + scanner.name();
+  const std::size_t offset_bytes = (header.rows + 2) * sizeof(Index);
+  const std::size_t value_bytes = std::is_floating_point_v<T> ? sizeof(T) : 0;
+  const std::size_t bytes_per_entry =
+      sizeof(Entry<Listed>) +
+      (header.symmetry == Symmetry::general ? 1 : 2) * (sizeof(std::uint32_t) + value_bytes);
+  const auto listed = list_entries<Listed>(reader, scanner, [&](std::size_t count) {
+    const double bytes = static_cast<double>(count) * static_cast<double>(bytes_per_entry);
+    core::require_memory(what, static_cast<double>(offset_bytes) + bytes, room);
+  });
+  if (header.symmetry != Symmetry::general) refuse_mirrored_entries(listed.span(), scanner);
+  return sort_by_row<T>(listed.span(), header);
+}
+
+template <class T>
+SparseMatrix read_as(MatrixMarketReader& reader, const TextScanner& scanner,
+                     const ReadOptions& options) {
+  return reader.header().value_fields == 0 ? read_entries<T, One>(reader, scanner, options)
+                                           : read_entries<T, T>(reader, scanner, options);
 }
 
 }  // namespace
@@ -132,9 +181,9 @@ SparseMatrix read_sparse_matrix_market(TextScanner& scanner, const ReadOptions& 
     scanner.fail(fmt::format("the matrix is {} by {}, but neither may pass {}", header.rows,
                              header.columns, kLargestSparseExtent));
   }
-  if (!options.dtype) return read_entries<bool>(reader, scanner, options);
-  if (options.dtype == Dtype::f32) return read_entries<float>(reader, scanner, options);
-  return read_entries<double>(reader, scanner, options);
+  if (!options.dtype) return read_as<bool>(reader, scanner, options);
+  if (options.dtype == Dtype::f32) return read_as<float>(reader, scanner, options);
+  return read_as<double>(reader, scanner, options);
 }
 
 }  // namespace pivotry::io
