@@ -173,6 +173,7 @@ class CplexParser {
   void read_row() {
     const Index line = scanner_.line_number();
     const std::string label = read_label();
+    model_.expect_row(label);
     Expression body = read_expression();
     const Kind relation = take_relation();
     Sides sides;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <utility>
 
+#include "io/huge_pages.hpp"
 #include "io/text.hpp"
 
 namespace pivotry::io {
@@ -14,12 +15,13 @@ using lp::kInfinity;
 
 void CplexModel::add_term(std::string_view variable, double coefficient) {
   const std::uint32_t column = column_named(variable);
-  std::uint32_t& at = last_terms_[column];
+  std::uint32_t at = last_terms_[column] - earlier_terms_;
   if (at < terms_.size() && terms_[at].column == column) {
     assumptions_.note(variable, "appears twice in one expression, so its terms are added");
     terms_[at].coefficient += coefficient;
   } else {
     at = static_cast<std::uint32_t>(terms_.size());
+    last_terms_[column] = earlier_terms_ + at;
     terms_.push_back({column, coefficient});
   }
   if (!std::isfinite(terms_[at].coefficient))
@@ -30,21 +32,21 @@ void CplexModel::end_objective(double constant) {
   if (!std::isfinite(constant)) scanner_.fail("the objective has an infinite constant");
   program_.constant = constant;
   for (const Term& term : terms_) program_.costs[term.column] = term.coefficient;
-  terms_.clear();
+  clear_terms();
 }
 
 void CplexModel::end_row(const std::string& label, const Sides& sides, Index line) {
   if (!label.empty() && !labels_.add(label)) {
     scanner_.fail_at(line, fmt::format("{} is the name of two rows", excerpt(label)));
   }
-  program_.row_names.push_back(label);
-  program_.row_lower.push_back(sides.lower.value_or(-kInfinity));
-  program_.row_upper.push_back(sides.upper.value_or(kInfinity));
+  append_on_huge_pages(program_.row_names, label);
+  append_on_huge_pages(program_.row_lower, sides.lower.value_or(-kInfinity));
+  append_on_huge_pages(program_.row_upper, sides.upper.value_or(kInfinity));
   require_reachable(scanner_, line, label.empty() ? std::string_view("this row") : label,
                     program_.row_lower.back(), program_.row_upper.back());
   for (const Term& term : terms_) append_entry(scanner_, program_, term.column, term.coefficient);
-  program_.offsets.push_back(std::ssize(program_.values));
-  terms_.clear();
+  append_on_huge_pages(program_.offsets, std::ssize(program_.values));
+  clear_terms();
 }
 
 void CplexModel::add_bound(std::string_view variable, const Sides& sides, Index line) {
@@ -86,11 +88,16 @@ LinearProgram CplexModel::finish() {
   return std::move(program_);
 }
 
+void CplexModel::clear_terms() {
+  earlier_terms_ += static_cast<std::uint32_t>(terms_.size());
+  terms_.clear();
+}
+
 std::uint32_t CplexModel::column_named(std::string_view variable) {
   const Index known = column_names_.find(variable);
   if (known != NameTable::kAbsent) return static_cast<std::uint32_t>(known);
   column_names_.add(variable);
-  columns_.emplace_back();
+  append_on_huge_pages(columns_);
   last_terms_.push_back(0);
   program_.costs.push_back(0);
   return static_cast<std::uint32_t>(columns_.size() - 1);

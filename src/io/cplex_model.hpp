@@ -28,6 +28,8 @@ class CplexModel {
   /// Terms gather until the objective or a row takes them.
   void add_term(std::string_view variable, double coefficient);
   void end_objective(double constant);
+  /// Lets the label's cache miss pass while the row is read.
+  void expect_row(std::string_view label) const { labels_.prefetch(label); }
   /// The label may be empty.
   void end_row(const std::string& label, const Sides& sides, Index line);
 
@@ -48,6 +50,7 @@ class CplexModel {
     Index bound_line = 0;
   };
 
+  void clear_terms();
   std::uint32_t column_named(std::string_view variable);
   Column& declared_column(std::string_view variable, Index line);
   void name_rows();
@@ -59,8 +62,10 @@ class CplexModel {
   NameTable labels_;
   std::vector<Column> columns_;
   std::vector<Term> terms_;
-  // Where each column last stood in terms_. Apart from the columns, it fits in the cache.
+  // Each column's last term, counted through the file and free to wrap, so that one of an earlier
+  // row predictably falls outside terms_. Apart from the columns, it fits in the cache.
   std::vector<std::uint32_t> last_terms_;
+  std::uint32_t earlier_terms_ = 0;
 };
 
 }  // namespace pivotry::io

@@ -198,6 +198,18 @@ void CplexTokens::load_line() {
     rest_ = respelled_line_;
   }
   rest_ = trim(rest_);
+  prefetch_variables();
+}
+
+// In a large model each variable is a cache miss. Those of a line can pass together.
+void CplexTokens::prefetch_variables() {
+  constexpr Index kNamesInCache = 1 << 14;
+  constexpr std::size_t kFarthestAhead = 1024;
+  if (columns_.size() < kNamesInCache) return;
+  split_fields(rest_.substr(0, kFarthestAhead), kBlanks, words_);
+  for (const std::string_view word : words_) {
+    if (word.front() >= 'A') columns_.prefetch(word);
+  }
 }
 
 bool CplexTokens::take_keyword() {

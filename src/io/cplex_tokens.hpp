@@ -78,6 +78,7 @@ class CplexTokens {
 
  private:
   void load_line();
+  void prefetch_variables();
   bool take_keyword();
   [[nodiscard]] bool may_open(CplexSection section, std::string_view word,
                               std::string_view after) const;
@@ -93,6 +94,7 @@ class CplexTokens {
   std::optional<CplexSection> section_;
   std::string_view rest_;
   std::string respelled_line_;
+  Fields words_;
 };
 
 }  // namespace pivotry::io

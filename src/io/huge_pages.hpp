@@ -1,8 +1,10 @@
 // Large vectors that a reader fills once. Faults on small pages take longer than parsing does.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <iterator>
+#include <utility>
 #include <vector>
 
 #include "core/host_memory.hpp"
@@ -17,6 +19,22 @@ void reserve_on_huge_pages(std::vector<T>& vector, std::size_t count) {
   core::ask_for_huge_pages(larger.data(), count * sizeof(T));
   larger.insert(larger.end(), std::move_iterator(vector.begin()), std::move_iterator(vector.end()));
   vector = std::move(larger);
+}
+
+/// The next capacity for a full vector. A page costs nothing until it is touched, so a long step
+/// saves copies and faults for free, where the host could spare it.
+[[nodiscard]] inline std::size_t grown_capacity(std::size_t size, std::size_t bytes_each) {
+  const std::size_t generous = std::max<std::size_t>(4 * size, 16);
+  return core::host_has_room(static_cast<double>(generous * bytes_each)) ? generous : 2 * size;
+}
+
+/// As vector.emplace_back(arguments...).
+template <class T, class... Arguments>
+void append_on_huge_pages(std::vector<T>& vector, Arguments&&... arguments) {
+  if (vector.size() == vector.capacity()) [[unlikely]] {
+    reserve_on_huge_pages(vector, grown_capacity(vector.size(), sizeof(T)));
+  }
+  vector.emplace_back(std::forward<Arguments>(arguments)...);
 }
 
 }  // namespace pivotry::io

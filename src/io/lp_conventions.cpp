@@ -35,9 +35,9 @@ std::vector<std::string> Assumptions::warnings() const {
 }
 
 void grow_entries(const TextScanner& scanner, LinearProgram& program) {
-  const std::size_t room = std::max<std::size_t>(2 * program.values.size(), 16);
-  core::require_host_memory("reading " + scanner.name(),
-                            static_cast<double>(room * (sizeof(double) + sizeof(std::uint32_t))));
+  constexpr std::size_t kEntryBytes = sizeof(double) + sizeof(std::uint32_t);
+  const std::size_t room = grown_capacity(program.values.size(), kEntryBytes);
+  core::require_host_memory("reading " + scanner.name(), static_cast<double>(room * kEntryBytes));
   reserve_on_huge_pages(program.indices, room);
   reserve_on_huge_pages(program.values, room);
 }

@@ -41,7 +41,7 @@ inline constexpr std::string_view kIntegralityDropped =
 inline constexpr std::string_view kBoundReplaced =
     "is given a second bound on one side; the later one counts";
 
-/// Doubles the room for the matrix's entries. Throws MemoryError if the host has none.
+/// Makes more room for the matrix's entries. Throws MemoryError if the host has none.
 void grow_entries(const TextScanner& scanner, LinearProgram& program);
 
 /// Adds an entry to the matrix's last line, unless it is zero.

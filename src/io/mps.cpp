@@ -25,10 +25,9 @@ class MpsReader {
         read_comment();
         continue;
       }
-      // The first row shows the separator, since it starts with a letter and not with a name.
-      if (!has_card_) splitter_.forget_separator();
-      splitter_.split(scanner_.line(), words_);
-      if (words_.empty()) continue;
+      split_line();
+      look_ahead();
+      if (words_.empty() || read_plain_entries()) continue;
       if (const auto header = find_mps_header(scanner_.line(), words_, header_.section)) {
         open_section(*header);
       } else {
@@ -42,6 +41,42 @@ class MpsReader {
   }
 
  private:
+  void split_line() {
+    if (scanner_.line_number() == upcoming_line_) {
+      words_.swap(upcoming_words_);
+      return;
+    }
+    // The first row shows the separator, since it starts with a letter and not with a name.
+    if (!has_card_) splitter_.forget_separator();
+    splitter_.split(scanner_.line(), words_);
+  }
+
+  // In a large model each name is a cache miss, which can pass while the line above it is read.
+  void look_ahead() {
+    const std::string_view line = scanner_.upcoming_line();
+    if (line.empty() || !has_card_ || !splitter_.knows_separator()) return;
+    splitter_.split(line, upcoming_words_);
+    upcoming_line_ = scanner_.line_number() + 1;
+    model_.names().prefetch(header_.section, upcoming_words_);
+  }
+
+  // Nearly all of a free file is such lines, which can hold no header, marker or comment.
+  bool read_plain_entries() {
+    if (header_.section != MpsSection::columns || !cards_.are_free() ||
+        splitter_.allows_decimal_commas() || !is_blank(scanner_.line().front())) {
+      return false;
+    }
+    const auto is_plain = [&](std::size_t at) {
+      return words_[at].front() != '$' && words_[at].front() != '\'';
+    };
+    const bool has_two = words_.size() == 5 && is_plain(3) && is_plain(4);
+    if ((!has_two && words_.size() != 3) || !is_plain(1) || !is_plain(2)) return false;
+    const MpsCard::Entry second = has_two ? MpsCard::Entry{words_[3], words_[4]} : MpsCard::Entry();
+    model_.add_coefficients({{}, words_[0], {{{words_[1], words_[2]}, second}}},
+                            is_among_integers_);
+    return true;
+  }
+
   // PuLP records the sense in a comment, and nowhere else.
   void read_comment() {
     if (header_.section == MpsSection::none &&
@@ -160,6 +195,8 @@ class MpsReader {
   MpsCards cards_{scanner_, model_.names()};
   WordSplitter splitter_{scanner_};
   Fields words_;
+  Fields upcoming_words_;
+  Index upcoming_line_ = 0;
   std::array<std::string, 2> values_;  // Those of the card, with decimal points.
   MpsHeader header_{.keyword = {}, .section = MpsSection::none};
   std::string header_word_;

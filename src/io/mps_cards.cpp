@@ -68,6 +68,17 @@ std::string_view expected_in(MpsSection section) {
 
 }  // namespace
 
+void MpsNames::prefetch(MpsSection section, const Fields& words) const {
+  if (words.size() < 2) return;
+  if (section == MpsSection::bounds) {
+    columns.prefetch(words[std::min<std::size_t>(2, words.size() - 1)]);
+    return;
+  }
+  if (section == MpsSection::columns) columns.prefetch(words[0]);
+  constraints.prefetch(words[1]);
+  if (words.size() > 3) constraints.prefetch(words[3]);
+}
+
 MpsCard& MpsCards::read(MpsSection section, const Fields& words) {
   MpsCard* card = by_words(section, without_comment(words));
   if (is_fixed_ || !is_free_) {

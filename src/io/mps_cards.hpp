@@ -36,6 +36,8 @@ struct MpsNames {
   [[nodiscard]] bool has_row(std::string_view name) const {
     return constraints.contains(name) || free_rows.contains(name);
   }
+  /// Starts to bring into the cache the names that a line of these words most likely has.
+  void prefetch(MpsSection section, const Fields& words) const;
 };
 
 /// Most lines read the same by columns as by words. Where the two differ, the reading whose names
@@ -48,6 +50,9 @@ class MpsCards {
   /// The current line, which has these `words`. It has every field that `section` needs, and lasts
   /// until the next call.
   [[nodiscard]] MpsCard& read(MpsSection section, const Fields& words);
+
+  /// Whether the file has shown that its lines are to be read by their words alone.
+  [[nodiscard]] bool are_free() const { return is_free_ && !is_fixed_; }
 
   /// Notes a line that the rest of the file left ambiguous.
   void finish(Assumptions& assumptions) const;

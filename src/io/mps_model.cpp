@@ -30,8 +30,8 @@ void MpsModel::add_row(const MpsCard& card) {
   if (names_.has_row(card.owner)) scanner_.reject(card.owner, "is the name of two rows");
   if (type != "n") {
     names_.constraints.add(card.owner);
-    rows_.push_back({.type = type.front()});
-    columns_at_last_entry_.push_back(0);
+    append_on_huge_pages(rows_, Row{.type = type.front()});
+    is_in_column_.push_back(false);
     return;
   }
   names_.free_rows.add(card.owner);
@@ -45,11 +45,7 @@ void MpsModel::add_coefficients(const MpsCard& card, bool is_integer) {
   // A blank name continues the column above.
   const bool is_new = columns_.empty() || (!card.owner.empty() &&
                                            card.owner != names_.columns[names_.columns.size() - 1]);
-  // In a large model each name is a cache miss, which can pass while the numbers are parsed.
   const auto& [first, second] = card.entries;
-  if (is_new) names_.columns.prefetch(card.owner);
-  names_.constraints.prefetch(first.name);
-  names_.constraints.prefetch(second.name);
   const auto first_value = scanner_.number<double>(first.value);
   const double second_value = second.name.empty() ? 0 : scanner_.number<double>(second.value);
   if (is_new) start_column(card.owner, is_integer);
@@ -63,23 +59,28 @@ void MpsModel::start_column(std::string_view name, bool is_integer) {
   if (!names_.columns.add(name)) {
     scanner_.reject(name, "returns after other columns; a column's entries must stand together");
   }
-  if (columns_.size() == columns_.capacity()) reserve_on_huge_pages(columns_, 2 * columns_.size());
-  columns_.push_back({.is_integer = is_integer, .last_line = scanner_.line_number()});
-  program_.costs.push_back(0);
-  program_.offsets.push_back(program_.offsets.back());
+  append_on_huge_pages(columns_,
+                       Column{.last_line = scanner_.line_number(), .is_integer = is_integer});
+  append_on_huge_pages(program_.column_lower, 0);
+  append_on_huge_pages(program_.column_upper, kInfinity);
+  append_on_huge_pages(program_.costs, 0);
+  append_on_huge_pages(program_.offsets, std::ssize(program_.values));
   has_cost_ = false;
+  for (const std::uint32_t row : rows_of_column_) is_in_column_[row] = false;
+  rows_of_column_.clear();
   if (is_integer) assumptions_.note(name, kIntegralityDropped);
 }
 
-void MpsModel::add_coefficient(std::string_view row_name, double value) {
-  const Row* const row = find_constraint(row_name);
+inline void MpsModel::add_coefficient(std::string_view row_name, double value) {
+  const Index row = names_.constraints.find(row_name);
   bool is_repeat = false;
-  if (row != nullptr) {
-    const auto index = static_cast<std::uint32_t>(row - rows_.data());
-    const auto columns = static_cast<std::uint32_t>(columns_.size());
-    is_repeat = std::exchange(columns_at_last_entry_[index], columns) == columns;
+  if (row != NameTable::kAbsent) {
+    const auto index = static_cast<std::uint32_t>(row);
+    is_repeat = is_in_column_[index];
+    is_in_column_[index] = true;
+    rows_of_column_.push_back(index);
     append_entry(scanner_, program_, index, value);
-  } else if (row_name == objective_) {
+  } else if (require_free_row(row_name); row_name == objective_) {
     is_repeat = std::exchange(has_cost_, true);
     program_.costs.back() = value;
   }
@@ -123,28 +124,35 @@ void MpsModel::add_ranges(const MpsCard& card) {
 
 void MpsModel::add_bound(const MpsCard& card) {
   if (!is_in_first_set(bound_sets_, card.owner)) return;
-  const auto& [name, value] = card.entries[0];
+  const std::string_view name = card.entries[0].name;
+  const std::string_view value = card.entries[0].value;
   const Index index = names_.columns.find(name);
   if (index == NameTable::kAbsent) scanner_.reject(name, "is not a column in COLUMNS");
   Column& column = columns_[static_cast<std::size_t>(index)];
   column.last_line = scanner_.line_number();
+  const auto set_lower = [&](double bound) {
+    set_side(program_.column_lower[index], column.has_lower, bound, name);
+  };
+  const auto set_upper = [&](double bound) {
+    set_side(program_.column_upper[index], column.has_upper, bound, name);
+  };
 
   const std::string lowered = to_lower(card.type);
   const std::string_view type = lowered;
   if (type == "up" || type == "ui") {
-    set_side(column.upper, bound_in(value), name);
+    set_upper(bound_in(value));
   } else if (type == "lo" || type == "li") {
-    set_side(column.lower, bound_in(value), name);
+    set_lower(bound_in(value));
   } else if (type == "fx") {
     const double fixed = bound_in(value);
-    set_side(column.lower, fixed, name);
-    set_side(column.upper, fixed, name);
+    set_lower(fixed);
+    set_upper(fixed);
   } else if (type == "bv") {
-    set_side(column.lower, 0, name);
-    set_side(column.upper, 1, name);
+    set_lower(0);
+    set_upper(1);
   } else if (type == "fr" || type == "mi" || type == "pl") {
-    if (type != "pl") set_side(column.lower, -kInfinity, name);
-    if (type != "mi") set_side(column.upper, kInfinity, name);
+    if (type != "pl") set_lower(-kInfinity);
+    if (type != "mi") set_upper(kInfinity);
   } else if (type == "sc" || type == "si") {
     refuse_feature(scanner_, column.last_line, card.type, "a semi-continuous variable");
   } else {
@@ -169,8 +177,12 @@ bool MpsModel::is_in_first_set(Sets& sets, std::string_view name) {
 MpsModel::Row* MpsModel::find_constraint(std::string_view name) {
   const Index index = names_.constraints.find(name);
   if (index != NameTable::kAbsent) return &rows_[static_cast<std::size_t>(index)];
-  if (!names_.free_rows.contains(name)) scanner_.reject(name, "is not a row in ROWS");
+  require_free_row(name);
   return nullptr;
+}
+
+void MpsModel::require_free_row(std::string_view name) const {
+  if (!names_.free_rows.contains(name)) scanner_.reject(name, "is not a row in ROWS");
 }
 
 double MpsModel::bound_in(std::string_view field) {
@@ -178,8 +190,9 @@ double MpsModel::bound_in(std::string_view field) {
   return as_bound(scanner_.number<double>(field), scanner_.line_number(), assumptions_);
 }
 
-void MpsModel::set_side(std::optional<double>& side, double value, std::string_view column) {
-  if (side && std::isfinite(*side) && *side != value) assumptions_.note(column, kBoundReplaced);
+void MpsModel::set_side(double& side, bool& is_set, double value, std::string_view column) {
+  if (is_set && std::isfinite(side) && side != value) assumptions_.note(column, kBoundReplaced);
+  is_set = true;
   side = value;
 }
 
@@ -187,6 +200,8 @@ void MpsModel::set_side(std::optional<double>& side, double value, std::string_v
 // such side, so there the sign of R chooses.
 void MpsModel::finish_rows() {
   program_.row_names = names_.constraints.take();
+  program_.row_lower.reserve(rows_.size());
+  program_.row_upper.reserve(rows_.size());
   for (std::size_t i = 0; i < rows_.size(); ++i) {
     const Row& row = rows_[i];
     const double side = row.right_side.value_or(0);
@@ -203,25 +218,21 @@ void MpsModel::finish_rows() {
 
 void MpsModel::finish_columns() {
   program_.column_names = names_.columns.take();
-  program_.column_lower.reserve(columns_.size());
-  program_.column_upper.reserve(columns_.size());
   for (std::size_t j = 0; j < columns_.size(); ++j) {
     const Column& column = columns_[j];
     const std::string& name = program_.column_names[j];
-    double lower = column.lower.value_or(0);
-    double upper = column.upper.value_or(kInfinity);
-    if (column.is_integer && !column.lower && !column.upper) {
+    double& lower = program_.column_lower[j];
+    double& upper = program_.column_upper[j];
+    if (column.is_integer && !column.has_lower && !column.has_upper) {
       upper = 1;
       assumptions_.note(column.last_line, name,
                         "is marked as an integer and has no bounds, so it lies between 0 and 1");
-    } else if (upper < 0 && !column.lower) {
+    } else if (upper < 0 && !column.has_lower) {
       lower = -kInfinity;
       assumptions_.note(column.last_line, name,
                         "has a negative upper bound and no lower one, so it is unbounded below");
     }
     require_reachable(scanner_, column.last_line, name, lower, upper);
-    program_.column_lower.push_back(lower);
-    program_.column_upper.push_back(upper);
   }
 }
 

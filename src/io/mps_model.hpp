@@ -38,11 +38,12 @@ class MpsModel {
     std::optional<double> range = {};
     Index right_side_line = 0;
   };
+  /// A large model has millions, so its bounds go straight to the program.
   struct Column {
-    bool is_integer = false;
-    std::optional<double> lower = {};
-    std::optional<double> upper = {};
     Index last_line = 0;
+    bool is_integer = false;
+    bool has_lower = false;
+    bool has_upper = false;
   };
   /// A section may hold several named sets, of which the first counts.
   struct Sets {
@@ -55,8 +56,9 @@ class MpsModel {
   [[nodiscard]] bool is_in_first_set(Sets& sets, std::string_view name);
   /// Null for a row of type N.
   [[nodiscard]] Row* find_constraint(std::string_view name);
+  void require_free_row(std::string_view name) const;
   [[nodiscard]] double bound_in(std::string_view field);
-  void set_side(std::optional<double>& side, double value, std::string_view column);
+  void set_side(double& side, bool& is_set, double value, std::string_view column);
   void finish_rows();
   void finish_columns();
 
@@ -66,8 +68,9 @@ class MpsModel {
   MpsNames names_;
   std::vector<Row> rows_;
   std::vector<Column> columns_;
-  // For each row, how many columns there were at its last coefficient, which shows a repeat.
-  std::vector<std::uint32_t> columns_at_last_entry_;
+  // The rows of the current column, which show a repeat. A bit for each row stays in the cache.
+  std::vector<std::uint32_t> rows_of_column_;
+  std::vector<bool> is_in_column_;
   std::string objective_;
   Index objective_line_ = 0;
   bool has_cost_ = false;

@@ -42,7 +42,8 @@ std::optional<MpsHeader> find_mps_header(std::string_view line, const Fields& wo
   // Headers start in column 1 and data after it, but free files break both rules. A lone word is
   // no entry of these sections, and three words are no header of one.
   const bool holds_entries = current >= rows && current <= unsupported;
-  const bool is_indented = line.find_first_of(" \t,;") == 0;  // Or its first cell is empty.
+  const char first = line.front();
+  const bool is_indented = is_blank(first) || first == ',' || first == ';';  // Or an empty cell.
   if (is_indented && holds_entries && words.size() > 1) return std::nullopt;
   const auto* const header = std::ranges::find(kHeaders, to_lower(words[0]), &MpsHeader::keyword);
   if (header == kHeaders.end()) return std::nullopt;

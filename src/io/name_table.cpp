@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 #include <utility>
 
@@ -20,7 +21,7 @@ bool NameTable::add(std::string_view name) {
   Slot& slot = slots_[slot_for(name)];
   if (slot.number_from_one != 0) return false;
   if (size() == kMostNames) throw InputError(fmt::format("more than {} names", kMostNames));
-  names_.emplace_back(name);
+  append_on_huge_pages(names_, name);
   slot = key_of(name);
   slot.number_from_one = static_cast<std::uint32_t>(names_.size());
   if (2 * names_.size() > slots_.size()) double_slots();
@@ -36,9 +37,11 @@ void NameTable::double_slots() {
   constexpr double kBytesPerName = 300;
   core::require_host_memory(fmt::format("a list of more than {} names", size()),
                             kBytesPerName * static_cast<double>(size()));
-  reserve_on_huge_pages(names_, 2 * names_.size());
   const PagedArray<Slot> old = std::exchange(slots_, {});
   slots_.resize(2 * old.size());
+  --unused_hash_bits_;
+  // A page that is read before it is written faults twice, and may lose its huge size.
+  std::ranges::fill(slots_.span(), Slot{});
   // Homes keep their order, so this goes through both tables once.
   for (const Slot& slot : old.span()) {
     if (slot.number_from_one == 0) continue;

@@ -1,7 +1,6 @@
 // Numbers distinct names in the order of their arrival.
 #pragma once
 
-#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -20,7 +19,7 @@ class NameTable {
  public:
   static constexpr Index kAbsent = -1;
 
-  NameTable() { slots_.resize(16); }
+  NameTable() { slots_.resize(std::size_t{1} << (64 - unused_hash_bits_)); }
   explicit NameTable(const std::vector<std::string>& names);
 
   /// The name's number, or kAbsent.
@@ -80,7 +79,7 @@ class NameTable {
   [[nodiscard]] std::size_t home_of(const Slot& key) const {
     constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15;
     const auto mix = [](std::uint64_t bits) { return (bits ^ bits >> 32) * kGoldenRatio; };
-    return mix(mix(key.head) + key.tail) >> (std::countl_zero(slots_.size()) + 1);
+    return mix(mix(key.head) + key.tail) >> unused_hash_bits_;
   }
 
   // The slot that holds `name`, or the empty one that would.
@@ -99,6 +98,7 @@ class NameTable {
   std::vector<std::string> names_;
   // A power of two of them, at most half in use. Huge pages spare a look-up a miss in the TLB.
   PagedArray<Slot> slots_;
+  int unused_hash_bits_ = 60;
 };
 
 }  // namespace pivotry::io

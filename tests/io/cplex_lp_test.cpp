@@ -1,4 +1,6 @@
 // Files in CPLEX's LP format.
+#include <fmt/core.h>
+
 #include "programs.hpp"
 
 namespace pivotry::test {
@@ -51,6 +53,19 @@ TEST_F(CplexLp, ConstantsMoveAndRepeatedTermsAdd) {
   expect_program(with_rows("a: x - 4 >= 6\nb: 1 <= 2 + x + y + x - y <= 5"),
                  kBase + "; a: 1 x in [10, inf]; b: 2 x in [-1, 3]",
                  {"input:4: 'a' puts a constant", "input:5: 'x' appears twice"});
+}
+
+TEST_F(CplexLp, OnlyTheTermsOfOneRowAddInALargeModel) {
+  std::string text = "Minimize\n x0\nSubject To\n";
+  std::vector<std::uint32_t> indices;
+  std::vector<double> values;
+  for (std::uint32_t row = 0; row < 20'000; ++row) {
+    text += fmt::format(" x{0} + 2 x{1} + 4 x{0} >= 1\n", row, row + 1);
+    indices.insert(indices.end(), {row, row + 1});
+    values.insert(values.end(), {5, 2});
+  }
+  const io::LinearProgram program = read_program(text + "End\n");
+  EXPECT_TRUE(program.indices == indices && program.values == values);
 }
 
 TEST_F(CplexLp, BoundsAreReadInEveryForm) {

@@ -1,4 +1,8 @@
 // MPS files, fixed and free.
+#include <fmt/core.h>
+
+#include <array>
+
 #include "programs.hpp"
 
 namespace pivotry::test {
@@ -46,6 +50,27 @@ TEST_F(Mps, FixedAndFreeFilesGiveTheSameModel) {
       "ROWS\nN z\nG r\nCOLUMNS\nx z 2 r 1\ny z -1.5 r 300\nRHS\nRHS r 4\n  BOUNDS\nUP B y "
       "7\nENDATA\n",
       algebra);
+}
+
+// It spans many of the scanner's pieces, and any kind of line may follow any other.
+TEST_F(Mps, ALongFileKeepsEveryEntryAmongCommentsAndBlankLines) {
+  constexpr std::uint32_t kRows = 101;
+  constexpr std::array kEnds = {"\n", "\n* x r0 7\n", "\n\n", "\n \t\n", " $ a\n", "\n", "\n"};
+  std::string text = "ROWS\n N z\n";
+  for (std::uint32_t row = 0; row < kRows; ++row) text += fmt::format(" G r{}\n", row);
+  text += "COLUMNS\n";
+  std::vector<std::uint32_t> indices;
+  std::vector<double> values;
+  for (std::uint32_t entry = 0; entry < 60'000; ++entry) {
+    indices.push_back(entry % kRows);
+    values.push_back(entry + 1);
+    if (entry % 3 != 1) text += fmt::format(" x{}", entry / 3);
+    text += fmt::format(" r{} {}{}", entry % kRows, entry + 1,
+                        entry % 3 == 0 ? "" : kEnds.at(entry % kEnds.size()));
+  }
+  const io::LinearProgram program = read_program(text + "ENDATA\n");
+  EXPECT_EQ(program.columns(), 20'000);
+  EXPECT_TRUE(program.indices == indices && program.values == values);
 }
 
 TEST_F(Mps, FixedNamesMayHoldBlanks) {
