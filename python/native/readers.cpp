@@ -8,6 +8,7 @@
 #include "io/dense_file.hpp"
 #include "io/graph_file.hpp"
 #include "io/lp_file.hpp"
+#include "io/numbered_header.hpp"
 #include "io/sparse_file.hpp"
 #include "unlocked.hpp"
 
@@ -27,18 +28,21 @@ auto read_unlocked(const nb::bytes& path, Reader reader) {
   return reader(name);
 }
 
-// Returns the entries, their shape, and whether they are column-major.
+// Returns the entries, their shape, whether they are column-major, and whether the command would
+// take them for a square matrix under pandas's header.
 nb::tuple read_matrix(const nb::bytes& path) {
   io::AnyMatrix any = read_unlocked(path, [](const std::string& name) {
     return io::read_matrix(name, {.dtype = {}, .batches = io::Batches::allowed});
   });
-  const auto describe = [](auto& matrix) {
+  const Index columns = std::visit([](const auto& matrix) { return matrix.columns; }, any);
+  const bool has_header = columns > 1 && io::has_numbered_header(string_of(path), any, columns);
+  const auto describe = [has_header](auto& matrix) {
     nb::list shape;
     if (matrix.batch_count) shape.append(*matrix.batch_count);
     shape.append(matrix.rows);
     if (!matrix.is_vector) shape.append(matrix.columns);
     return nb::make_tuple(to_numpy(std::move(matrix.entries)), shape,
-                          matrix.layout == Layout::column_major);
+                          matrix.layout == Layout::column_major, has_header);
   };
   return std::visit(describe, any);
 }

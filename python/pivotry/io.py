@@ -54,7 +54,14 @@ def read_matrix(path: _Path) -> HostArray:
     >>> read_matrix("examples/matrix.mtx").shape
     (3, 3)
     """
-    entries, shape, is_column_major = native.read_matrix(_readable(path))
+    entries, shape, is_column_major, has_header = native.read_matrix(_readable(path))
+    if has_header:
+        # The caller may not want a square matrix, so the row stays.
+        warn(
+            f"{os.fspath(path)!r}: the first row counts the columns from 0; "
+            "if it is the header that pandas writes, drop it with [1:]",
+            UserWarning,
+        )
     return entries.reshape(shape, order="F" if is_column_major else "C")
 
 

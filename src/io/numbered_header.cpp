@@ -22,18 +22,24 @@ bool may_have_header(const std::string& path, const Matrix<T>& matrix, Index row
 
 }  // namespace
 
-bool drop_numbered_header(const std::string& path, AnyMatrix& matrix, Index rows) {
+bool has_numbered_header(const std::string& path, const AnyMatrix& matrix, Index rows) {
   const auto is_whole = [](auto entry) { return entry == std::trunc(std::real(entry)); };
   return std::visit(
-      [&](auto& table) {
-        if (!may_have_header(path, table, rows) || std::ranges::all_of(table.entries, is_whole)) {
-          return false;
-        }
-        table.entries.erase(table.entries.begin(), table.entries.begin() + table.columns);
-        table.rows = rows;
-        return true;
+      [&](const auto& table) {
+        return may_have_header(path, table, rows) && !std::ranges::all_of(table.entries, is_whole);
       },
       matrix);
+}
+
+bool drop_numbered_header(const std::string& path, AnyMatrix& matrix, Index rows) {
+  if (!has_numbered_header(path, matrix, rows)) return false;
+  std::visit(
+      [rows](auto& table) {
+        table.entries.erase(table.entries.begin(), table.entries.begin() + table.columns);
+        table.rows = rows;
+      },
+      matrix);
+  return true;
 }
 
 std::string_view hint_at_numbered_header(const std::string& path, const AnyMatrix& matrix,

@@ -9,8 +9,12 @@
 
 namespace pivotry::io {
 
-/// Drops the first row of the table from `path` if that leaves `rows`, and if it counts the columns
-/// above rows that hold fractions. Says whether it did.
+/// Whether the table from `path` has one row more than `rows`, and its first counts the columns
+/// above rows that hold fractions.
+[[nodiscard]] bool has_numbered_header(const std::string& path, const AnyMatrix& matrix,
+                                       Index rows);
+
+/// Drops such a row. Says whether it did.
 bool drop_numbered_header(const std::string& path, AnyMatrix& matrix, Index rows);
 
 /// For a table of whole numbers, where such a row may well be data: the end of a message that

@@ -36,6 +36,15 @@ def test_text(tmp_path, rng):
     assert_array_equal(io.read_sparse(tmp_path / "a.mtx", gf2=True).toarray() % 2, a % 2)
 
 
+def test_the_header_of_pandas_is_kept_with_a_warning(tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text("0,1\n0.5,2\n3,4\n")
+    with pytest.warns(UserWarning, match="the header that pandas writes"):
+        assert_array_equal(io.read_matrix(path), [[0, 1], [0.5, 2], [3, 4]])
+    path.write_text("0,1\n0.5,2\n")
+    assert_array_equal(io.read_matrix(path), [[0, 1], [0.5, 2]])
+
+
 def test_a_graph_keeps_zeros_and_the_lightest_edges(tmp_path):
     path = tmp_path / "roads.csv"
     path.write_text("from,to,km,toll\nÅs,b,2.5,9\nÅs,b,1.5,9\nb,c,0,1\n", encoding="utf-8")
