@@ -9,6 +9,7 @@
 #include "io/npy_bytes.hpp"
 #include "io/record_bytes.hpp"
 #include "io/sparse_file.hpp"
+#include "io/utf16_bytes.hpp"
 #include "io/word_file.hpp"
 
 namespace pivotry::fuzz {
@@ -37,12 +38,6 @@ void read_words(const std::string& path, std::size_t /*size*/) {
   require(std::ssize(block.words) == block.rows * block.width(), "the words fill the shape");
 }
 
-std::string as_utf16(std::string_view ascii) {
-  std::string bytes = "\xFF\xFE";
-  for (const char letter : ascii) bytes += {letter, '\0'};
-  return bytes;
-}
-
 }  // namespace
 
 void add_matrix_parsers(Parsers& parsers) {
@@ -59,7 +54,7 @@ void add_matrix_parsers(Parsers& parsers) {
 
   parsers.push_back({"table",
                      from_file(".csv", read_dense),
-                     {table, as_utf16(table), "\xEF\xBB\xBF# A comment\n1,5;2\n3;4,25",
+                     {table, test::ascii_as_utf16(table), "\xEF\xBB\xBF# A comment\n1,5;2\n3;4,25",
                       "(1+2j)\t3i\r-1\t2-1e3j\r"}});
   parsers.push_back({"gzip",
                      from_file(".csv.gz", read_dense),

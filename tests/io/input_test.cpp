@@ -10,6 +10,7 @@
 #include "io/input_stream.hpp"
 #include "io/text.hpp"
 #include "io/text_scanner.hpp"
+#include "utf16_bytes.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -39,21 +40,12 @@ class Input : public FileTest {
   }
 };
 
-std::string utf16(std::u16string_view text, bool is_big_endian) {
-  std::string bytes;
-  for (const char16_t unit : text) {
-    bytes += static_cast<char>(is_big_endian ? unit >> 8 : unit);
-    bytes += static_cast<char>(is_big_endian ? unit : unit >> 8);
-  }
-  return bytes;
-}
-
 TEST_F(Input, EncodingsAndLineEndsMakeNoDifference) {
-  expect_all_read_as(
-      {{1, 2}, {3, 4}},
-      {"1 2\n3 4", "1 2\r\n3 4\r\n", "1 2\r3 4\r", "\n \t\n1 2 \r\r\n\n3 4\n\n",
-       "\xEF\xBB\xBF"s + "1 2\n3 4\n", "caf\xE9\n1 2\n3 4\n", utf16(u"\uFEFF1 2\r\n3 4", false),
-       utf16(u"\uFEFF1 2\r\n3 4", true), utf16(u"1 2\n3 4", false), utf16(u"1 2\n3 4", true)});
+  expect_all_read_as({{1, 2}, {3, 4}},
+                     {"1 2\n3 4", "1 2\r\n3 4\r\n", "1 2\r3 4\r", "\n \t\n1 2 \r\r\n\n3 4\n\n",
+                      "\xEF\xBB\xBF"s + "1 2\n3 4\n", "caf\xE9\n1 2\n3 4\n",
+                      utf16(u"\uFEFF1 2\r\n3 4"), utf16(u"\uFEFF1 2\r\n3 4", std::endian::big),
+                      utf16(u"1 2\n3 4"), utf16(u"1 2\n3 4", std::endian::big)});
 }
 
 // The text is longer than a piece, and the padding moves the boundary through each of its units.
@@ -67,7 +59,7 @@ TEST_F(Input, DecodesAcrossPieceBoundaries) {
       text += u"é行😀\r\n";
       expected.push_back(std::to_string(line + 2) + ":é行😀");
     }
-    EXPECT_TRUE(lines_of(utf16(text, false)) == expected) << padding;
+    EXPECT_TRUE(lines_of(utf16(text)) == expected) << padding;
   }
 }
 
@@ -80,9 +72,9 @@ TEST_F(Input, RefusesWhatIsNotText) {
   const std::u16string lone_surrogate = {u'\uFEFF', u'1', 0xD800};
   expect_refusals({{"1 2\n3 \0004\n"s, "holds NUL bytes"},
                    {"\xFF\xFE\0\0001\0\0\0"s, "not text in UTF-8 or UTF-16"},
-                   {utf16(u"\uFEFF12", false) + "3", "ends in the middle of a character"},
-                   {utf16(lone_surrogate, false), "ends in the middle of a character"},
-                   {utf16(lone_surrogate + u"2", true), "UTF-16 text is damaged"},
+                   {utf16(u"\uFEFF12") + "3", "ends in the middle of a character"},
+                   {utf16(lone_surrogate), "ends in the middle of a character"},
+                   {utf16(lone_surrogate + u"2", std::endian::big), "UTF-16 text is damaged"},
                    {"PK\x03\x04....", ".npz"},
                    {"\xFD\x37zXZ", "compressed with xz"}});
 }

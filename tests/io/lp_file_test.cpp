@@ -6,6 +6,7 @@
 #include "io/text_scanner.hpp"
 #include "programs.hpp"
 #include "support/environment.hpp"
+#include "utf16_bytes.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -27,11 +28,8 @@ TEST_F(LpFile, ContentTellsTheFormatWhateverTheName) {
 
 TEST_F(LpFile, EachFormatIsReadGzippedAndAsWindowsSavesIt) {
   for (const std::string& text : kEachFormat) {
-    std::string utf16 = "\xFF\xFE";
-    for (const char c : text)
-      utf16 += c == '\n' ? std::string("\r\0\n\0", 4) : std::string{c, '\0'};
     expect_program(gzip(text), kAlgebra);
-    expect_program(utf16, kAlgebra);
+    expect_program(ascii_as_utf16(text), kAlgebra);
   }
 }
 

@@ -11,6 +11,7 @@
 #include "io/sparse_file.hpp"
 #include "io/word_file.hpp"
 #include "programs.hpp"
+#include "utf16_bytes.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -33,15 +34,8 @@ Change between(Text before, Text after = "") {
   };
 }
 
-// For ASCII only.
-Change as_utf16(const Text& mark, bool is_big_endian) {
-  return [=](const Text& text) {
-    Text bytes = mark;
-    for (const char c : replacing("\n", "\r\n")(text)) {
-      bytes += is_big_endian ? Text{'\0', c} : Text{c, '\0'};
-    }
-    return bytes;
-  };
+Change as_utf16(std::endian order, bool has_mark = true) {
+  return [=](const Text& text) { return ascii_as_utf16(text, order, has_mark); };
 }
 
 Change with_case(int (*convert)(int)) {
@@ -71,9 +65,9 @@ std::vector<Variant> variants() {
       {.name = "CRLF", .file = replacing("\n", "\r\n")},
       {.name = "CR", .file = replacing("\n", "\r")},
       {.name = "byte-order mark", .file = between("\xEF\xBB\xBF")},
-      {.name = "UTF-16", .file = as_utf16("\xFF\xFE", false)},
-      {.name = "UTF-16, big-endian", .file = as_utf16("\xFE\xFF", true)},
-      {.name = "UTF-16 without a mark", .file = as_utf16("", false)},
+      {.name = "UTF-16", .file = as_utf16(std::endian::little)},
+      {.name = "UTF-16, big-endian", .file = as_utf16(std::endian::big)},
+      {.name = "UTF-16 without a mark", .file = as_utf16(std::endian::little, false)},
       {.name = "gzip", .file = [](const Text& text) { return gzip(text); }},
       {.name = "trailing spaces", .file = replacing("\n", "  \n")},
       {.name = "blank lines", .file = replacing("\n", "\n\n \t\n")},
