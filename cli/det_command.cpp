@@ -41,7 +41,7 @@ class Det final : public DenseCommand {
 
   void run(const Options& options, Report& report) const override {
     output_.require_writable(options);
-    if (output_.path()) require_distinct("-o", *output_.path(), a_path());
+    output_.require_distinct_from(a_path());
     MatrixReader reader = make_reader(options);
     InputMatrix a = reader.read_square(a_path(), report, io::Batches::allowed);
     const DenseWork work = factoring(a);

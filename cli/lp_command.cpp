@@ -99,7 +99,7 @@ class Lp final : public Command {
     const Options options = is_sparse ? on_cpu(shared, "--basis sparse", report) : shared;
     const std::optional<std::string>& output = output_.path();
     output_.require_writable_in_any_format(options);
-    if (output) require_distinct("-o", *output, model_path_, "the model");
+    output_.require_distinct_from(model_path_, "the model");
     if (start_path_) require_one_standard_input(model_path_, *start_path_);
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options, /*seems_large=*/false);
     const ModelInput input = read_model(model_path_, report);

@@ -23,7 +23,7 @@ class MatrixCommand : public DenseCommand {
   const MatrixOutput& output() const { return output_; }
 
   InputMatrix read_a(MatrixReader& reader, Report& report) const {
-    if (output_.path()) require_distinct("-o", *output_.path(), a_path());
+    output_.require_distinct_from(a_path());
     InputMatrix a = reader.read_square(a_path(), report, io::Batches::allowed);
     if (!a.is_batch()) return a;
     output_.require_batch_format();
@@ -109,7 +109,7 @@ class Solve final : public MatrixCommand {
 
   void run(const Options& options, Report& report) const override {
     output().require_writable(options);
-    if (output().path()) require_distinct("-o", *output().path(), b_path_, "the right-hand sides");
+    output().require_distinct_from(b_path_, "the right-hand sides");
     MatrixReader reader = make_reader(options);
     InputMatrix a = read_a(reader, report);
     InputMatrix b =

@@ -151,6 +151,10 @@ void MatrixOutput::require_writable_in_any_format(const Options& options) const 
   io::require_writable(*path_);
 }
 
+void MatrixOutput::require_distinct_from(const std::string& input, std::string_view what) const {
+  if (path_) require_distinct("-o", *path_, input, what);
+}
+
 void MatrixOutput::require_batch_format() const {
   if (path_) io::require_batch_format(*path_);
 }

@@ -87,6 +87,8 @@ class MatrixOutput {
   void require_writable(const Options& options) const;
   /// Likewise, for an answer that can go under any name.
   void require_writable_in_any_format(const Options& options) const;
+  /// Likewise, if -o would replace `input`, which the message calls `what`.
+  void require_distinct_from(const std::string& input, std::string_view what = "the matrix") const;
   /// Likewise, once the answer is known to be a batch.
   void require_batch_format() const;
   /// Does nothing without -o.

@@ -149,7 +149,7 @@ class Nullspace final : public Command {
   void require_consistent_arguments(const Options& options) const {
     const std::optional<std::string>& output = output_.path();
     output_.require_writable_in_any_format(options);
-    if (output) require_distinct("-o", *output, path_);
+    output_.require_distinct_from(path_);
     if (interval_ && !checkpoint_path_)
       throw UsageError("--checkpoint-interval needs --checkpoint");
     if ((sequences_ > 0 || only_sequence_ >= 0 || gather_path_) &&
