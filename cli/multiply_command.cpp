@@ -3,10 +3,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <utility>
 
 #include "command.hpp"
 #include "io/input_stream.hpp"
+#include "io/npy_header.hpp"
 #include "io/text.hpp"
 #include "matrix_files.hpp"
 #include "pivotry/error.hpp"
@@ -21,6 +23,15 @@ io::Dtype parse_real_dtype(const std::string& text) {
   const io::Dtype dtype = parse_dtype(text);
   if (is_complex(dtype)) throw UsageError(fmt::format("expected f32 or f64, not '{}'", text));
   return dtype;
+}
+
+// A pipe cannot be read twice, so it is not asked.
+bool is_npy_of_words(const std::string& path) {
+  std::error_code ignored;
+  if (path == "-" || !std::filesystem::is_regular_file(path, ignored)) return false;
+  io::InputStream stream(path);
+  return stream.peek(io::kNpyMagic.size()) == io::kNpyMagic &&
+         io::read_npy_header(stream).type == "u8";
 }
 
 class Multiply final : public Command {
@@ -49,7 +60,7 @@ class Multiply final : public Command {
     if (is_gf2_ && dtype_) throw UsageError("--dtype is for real products, and not for --gf2");
     require_one_standard_input(a_path_, x_path_);
     output_.require_writable_in_any_format(options);
-    require_distinct("-o", *output, a_path_);
+    output_.require_distinct_from(a_path_);
 
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options, /*seems_large=*/false);
     const io::Dtype dtype = dtype_.value_or(io::Dtype::f64);
@@ -92,6 +103,11 @@ class Multiply final : public Command {
     output_.require_writable(options);
     const auto x =
         std::get<io::Matrix<T>>(io::read_matrix(x_path_, room_beside(a, dtype, options)));
+    if (!dtype_ && is_npy_of_words(x_path_)) {
+      report.warn(io::name_of_input(x_path_) +
+                  " holds uint64, which is multiplied as real numbers; if they are words of bits, "
+                  "add --gf2");
+    }
     const SparsePattern shape = factor(a).pattern();
     if (x.rows != shape.columns) {
       refuse_shape(a, "has " + io::count_of(x.rows, "row", "rows"), x.rows == shape.rows);

@@ -63,6 +63,20 @@ TEST_F(MultiplyFiles, MatrixMarketIsTakenModTwoOnRequest) {
             "0 1\n0 1\n");
 }
 
+TEST_F(MultiplyFiles, WordsTakenAsRealNumbersGetAWarning) {
+  write("x.npy", npy("<u8", "(3,)", words(8, {1, 2, 4})));
+  EXPECT_THAT(run_json({"multiply", "a.mtx", "x.npy", "-o", "y.txt"}).text("/warnings/0"),
+              testing::HasSubstr("add --gf2"));
+  expect_matrix("y.txt", {{21}, {-6}});
+
+  write("signed.npy", npy("<i8", "(3,)", words(8, {1, 2, 4})));
+  for (const Words& call : {Words{"multiply", "a.mtx", "x.npy", "-o", "y.npy", "--gf2"},
+                            Words{"multiply", "a.mtx", "x.npy", "-o", "y.npy", "--dtype", "f64"},
+                            Words{"multiply", "a.mtx", "signed.npy", "-o", "y.npy"}}) {
+    EXPECT_FALSE(run_json(call).has("/warnings/0")) << call.back();
+  }
+}
+
 TEST_F(MultiplyFiles, MistakesAreNamed) {
   write("x.txt", "1\n1\n");
   write("x", words(8, {1, 2, 3}));
