@@ -41,6 +41,21 @@ void MpsModel::add_row(const MpsCard& card) {
   }
 }
 
+[[gnu::always_inline]] inline void MpsModel::add_coefficient(std::string_view row_name,
+                                                             double value) {
+  const Index found = names_.constraints.find(row_name);
+  if (found == NameTable::kAbsent) [[unlikely]] {
+    add_to_free_row(row_name, value);
+    return;
+  }
+  const auto row = static_cast<std::uint32_t>(found);
+  auto is_in_column = is_in_column_[row];
+  if (is_in_column) reject_repeat(row_name);
+  is_in_column = true;
+  rows_of_column_.push_back(row);
+  append_entry(scanner_, program_, row, value);
+}
+
 void MpsModel::add_coefficients(const MpsCard& card, bool is_integer) {
   // A blank name continues the column above.
   const bool is_new = columns_.empty() || (!card.owner.empty() &&
@@ -71,23 +86,16 @@ void MpsModel::start_column(std::string_view name, bool is_integer) {
   if (is_integer) assumptions_.note(name, kIntegralityDropped);
 }
 
-inline void MpsModel::add_coefficient(std::string_view row_name, double value) {
-  const Index row = names_.constraints.find(row_name);
-  bool is_repeat = false;
-  if (row != NameTable::kAbsent) {
-    const auto index = static_cast<std::uint32_t>(row);
-    is_repeat = is_in_column_[index];
-    is_in_column_[index] = true;
-    rows_of_column_.push_back(index);
-    append_entry(scanner_, program_, index, value);
-  } else if (require_free_row(row_name); row_name == objective_) {
-    is_repeat = std::exchange(has_cost_, true);
-    program_.costs.back() = value;
-  }
-  if (is_repeat) {
-    scanner_.reject(names_.columns[names_.columns.size() - 1],
-                    fmt::format("has two entries in the row {}", excerpt(row_name)));
-  }
+void MpsModel::add_to_free_row(std::string_view row_name, double value) {
+  require_free_row(row_name);
+  if (row_name != objective_) return;
+  if (std::exchange(has_cost_, true)) reject_repeat(row_name);
+  program_.costs.back() = value;
+}
+
+void MpsModel::reject_repeat(std::string_view row_name) const {
+  scanner_.reject(names_.columns[names_.columns.size() - 1],
+                  fmt::format("has two entries in the row {}", excerpt(row_name)));
 }
 
 void MpsModel::add_right_sides(const MpsCard& card) {

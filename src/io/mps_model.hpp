@@ -53,6 +53,8 @@ class MpsModel {
 
   void start_column(std::string_view name, bool is_integer);
   void add_coefficient(std::string_view row_name, double value);
+  void add_to_free_row(std::string_view row_name, double value);
+  [[noreturn]] void reject_repeat(std::string_view row_name) const;
   [[nodiscard]] bool is_in_first_set(Sets& sets, std::string_view name);
   /// Null for a row of type N.
   [[nodiscard]] Row* find_constraint(std::string_view name);

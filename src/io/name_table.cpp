@@ -40,6 +40,7 @@ void NameTable::double_slots() {
   const PagedArray<Slot> old = std::exchange(slots_, {});
   slots_.resize(2 * old.size());
   --unused_hash_bits_;
+  core::ask_for_huge_pages(slots_.data(), slots_.bytes());
   // A page that is read before it is written faults twice, and may lose its huge size.
   std::ranges::fill(slots_.span(), Slot{});
   // Homes keep their order, so this goes through both tables once.

@@ -77,7 +77,9 @@ bool split_plain_words(std::string_view line, Fields& fields) {
     const char* const text = line.data() + first;
     const std::uint64_t bits = filled_bits(line, first);
     std::uint64_t starts = bits & ~(bits << 1);
+    // Every end has its start, and saying so spares the test for zero in countr_zero.
     for (std::uint64_t ends = ~bits & bits << 1; ends != 0; ends &= ends - 1) {
+      if (starts == 0) __builtin_unreachable();
       const char* const word = text + std::countr_zero(starts);
       if (*word == '"') return false;
       fields.emplace_back(word, text + std::countr_zero(ends));
@@ -112,7 +114,7 @@ bool TextScanner::next_line() {
     line_ = {text_.data() + next_, end - next_};
     move_to(std::min(end + 1, text_.size()));
     ++line_number_;
-    if (!std::ranges::all_of(line_, is_blank)) return true;
+    if (!std::ranges::all_of(line_.rbegin(), line_.rend(), is_blank)) return true;
   }
 }
 

@@ -23,7 +23,7 @@ std::optional<char> separator_in(std::string_view line) {
 }  // namespace
 
 void WordSplitter::split(std::string_view line, Fields& words) {
-  const char separator = learn_separator(line);
+  const char separator = separator_ ? *separator_ : learn_separator(line);
   if (is_blank(separator)) {
     if (split_plain_words(line, words)) return;
     split_fields(line, kBlanks, words);
@@ -47,7 +47,6 @@ void WordSplitter::split_before_comment(std::string_view line, Fields& words) {
 }
 
 char WordSplitter::learn_separator(std::string_view line) {
-  if (separator_) return *separator_;
   separator_ = separator_in(line);
   if (separator_ && separator_ != kBlanks) decimal_mark_.emplace(scanner_, *separator_);
   return separator_.value_or(kBlanks);
