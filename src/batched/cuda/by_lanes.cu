@@ -188,21 +188,18 @@ __global__ void __launch_bounds__(kMostLaneThreads) eliminate_in_lanes(const Tas
   if constexpr (kOperation == Operation::cholesky) group.cholesky();
 }
 
-template <class V, int kWidth, int... kWider>
+template <class V, Operation kOperation, int kWidth, int... kWider>
 void launch_narrowest(cuda::Backend& backend, const Task<V>& task) {
   if constexpr (sizeof...(kWider) > 0) {
-    if (task.order() > kWidth) return launch_narrowest<V, kWider...>(backend, task);
+    if (task.order() > kWidth) return launch_narrowest<V, kOperation, kWider...>(backend, task);
   }
-  if constexpr (kWidth > kThreadOrder<V>) {
-    for_operation(task.operation, [&](auto known) {
-      using Lanes = Group<V, kWidth, decltype(known)::value>;
-      constexpr std::size_t kGroupBytes = Lanes::kSharedEntries * sizeof(V);
-      constexpr int kThreads = threads_for(cuda::kWarpSize / Lanes::kLanes * kGroupBytes);
-      constexpr int kGroups = kThreads / Lanes::kLanes;
-      cuda::launch(backend, "eliminate_in_lanes",
-                   eliminate_in_lanes<V, kWidth, decltype(known)::value>,
-                   {core::divide_up(task.count, kGroups), kThreads, kGroups * kGroupBytes}, task);
-    });
+  if constexpr (kWidth > thread_order<V>(kOperation)) {
+    using Lanes = Group<V, kWidth, kOperation>;
+    constexpr std::size_t kGroupBytes = Lanes::kSharedEntries * sizeof(V);
+    constexpr int kThreads = threads_for(cuda::kWarpSize / Lanes::kLanes * kGroupBytes);
+    constexpr int kGroups = kThreads / Lanes::kLanes;
+    cuda::launch(backend, "eliminate_in_lanes", eliminate_in_lanes<V, kWidth, kOperation>,
+                 {core::divide_up(task.count, kGroups), kThreads, kGroups * kGroupBytes}, task);
   }
 }
 
@@ -210,7 +207,9 @@ void launch_narrowest(cuda::Backend& backend, const Task<V>& task) {
 
 template <class V>
 void eliminate_by_lanes(cuda::Backend& backend, const Task<V>& task) {
-  launch_narrowest<V, 8, 12, 16, 24, kWarpOrder>(backend, task);
+  for_operation(task.operation, [&](auto known) {
+    launch_narrowest<V, decltype(known)::value, 8, 12, 16, 24, kWarpOrder>(backend, task);
+  });
 }
 
 #define PIVOTRY_INSTANTIATE(V) template void eliminate_by_lanes(cuda::Backend&, const Task<V>&);

@@ -1,4 +1,5 @@
 // A thread for each matrix, running pivotry/tiny's routines. These kernels are bound by memory.
+#include "batched/cuda/column_determinant.cuh"
 #include "batched/cuda/kernels.hpp"
 #include "batched/cuda/warp_tile.cuh"
 #include "cuda/launch.cuh"
@@ -45,7 +46,13 @@ __global__ void __launch_bounds__(WarpTile<V, N>::kThreads) eliminate_in_threads
   if (first >= task.count) return;
   const WarpTile<V, N> tile(first, task.count);
 
-  if constexpr (kOperation == Operation::determinant) {
+  if constexpr (N > kThreadOrder<V>) {
+    static_assert(kOperation == Operation::determinant);
+    tile.fetch(task.a);
+    if (item >= task.count) return;
+    const auto entry = [&](int i, int j) { return tile.entry(task.a, i, j); };
+    deliver_determinant(task, item, determinant_by_columns<V, N>(entry));
+  } else if constexpr (kOperation == Operation::determinant) {
     const Matrix<V, N> a = tile.load(task.a);
     if (item >= task.count) return;
     deliver_determinant(task, item, arithmetic::eliminated_determinant<true, true>(a));
@@ -62,22 +69,23 @@ __global__ void __launch_bounds__(WarpTile<V, N>::kThreads) eliminate_in_threads
   }
 }
 
-template <class V, int N>
+template <class V, int N, Operation kOperation>
 void launch_order(cuda::Backend& backend, const Task<V>& task) {
   if constexpr (N > 1) {
-    if (task.order() < N) return launch_order<V, N - 1>(backend, task);
+    if (task.order() < N) return launch_order<V, N - 1, kOperation>(backend, task);
   }
-  const auto kernel = for_operation(task.operation, [](auto known) {
-    return eliminate_in_threads<V, N, decltype(known)::value>;
-  });
-  cuda::launch(backend, "eliminate_in_threads", kernel, WarpTile<V, N>::shape(task.count), task);
+  cuda::launch(backend, "eliminate_in_threads", eliminate_in_threads<V, N, kOperation>,
+               WarpTile<V, N>::shape(task.count), task);
 }
 
 }  // namespace
 
 template <class V>
 void eliminate_by_threads(cuda::Backend& backend, const Task<V>& task) {
-  launch_order<V, kThreadOrder<V>>(backend, task);
+  for_operation(task.operation, [&](auto known) {
+    constexpr Operation kOperation = decltype(known)::value;
+    launch_order<V, thread_order<V>(kOperation), kOperation>(backend, task);
+  });
 }
 
 #define PIVOTRY_INSTANTIATE(V) template void eliminate_by_threads(cuda::Backend&, const Task<V>&);

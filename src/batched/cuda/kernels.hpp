@@ -18,6 +18,8 @@ namespace pivotry::batched::gpu {
 /// The largest order that one thread's registers hold, with room to work.
 template <class V>
 inline constexpr int kThreadOrder = sizeof(V) == 16 ? 6 : 8;
+/// The same for a determinant, which needs only L there.
+inline constexpr int kThreadDeterminantOrder = 8;
 /// The largest order with a lane for each row.
 inline constexpr int kWarpOrder = 32;
 
@@ -39,11 +41,16 @@ auto for_operation(Operation operation, Choose choose) {
                                              : choose(Known<Operation::cholesky>());
 }
 
-/// For orders from 1 to kThreadOrder.
+template <class V>
+constexpr int thread_order(Operation operation) {
+  return operation == Operation::determinant ? kThreadDeterminantOrder : kThreadOrder<V>;
+}
+
+/// For orders from 1 to thread_order().
 template <class V>
 void eliminate_by_threads(cuda::Backend& backend, const Task<V>& task);
 
-/// For orders above kThreadOrder, up to kWarpOrder.
+/// For orders above thread_order(), up to kWarpOrder.
 template <class V>
 void eliminate_by_lanes(cuda::Backend& backend, const Task<V>& task);
 

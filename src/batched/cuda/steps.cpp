@@ -28,7 +28,7 @@ class CudaSteps final : public Steps<T> {
     const int order = task.order();
     if (order == 0 || order > gpu::kWarpOrder) {
       gpu::eliminate_by_blocks(backend_, native);
-    } else if (order > gpu::kThreadOrder<V>) {
+    } else if (order > gpu::thread_order<V>(task.operation)) {
       gpu::eliminate_by_lanes(backend_, native);
     } else {
       gpu::eliminate_by_threads(backend_, native);

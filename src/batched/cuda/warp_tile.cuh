@@ -15,7 +15,7 @@
 
 namespace pivotry::batched::gpu {
 
-/// Every lane of the warp must call load() and store().
+/// Every lane of the warp must call fetch(), load() and store().
 template <class V, int N>
 class WarpTile {
   using Matrix = tiny::detail::Matrix<V, N>;
@@ -25,7 +25,10 @@ class WarpTile {
   static constexpr int kBytes = cuda::kWarpSize * kEntries * sizeof(V);
 
   /// Blocks of at most 38 KiB of tiles, so that several share a multiprocessor.
-  static constexpr int kThreads = kBytes < 4096 ? 256 : kBytes < 8192 ? 128 : 64;
+  static constexpr int kThreads = kBytes < 4096    ? 256
+                                  : kBytes < 8192  ? 128
+                                  : kBytes < 20480 ? 64
+                                                   : 32;
 
   /// A thread for each of `count` matrices.
   static cuda::Shape shape(Index count) {
@@ -40,14 +43,24 @@ class WarpTile {
         matrices_(
             static_cast<int>(count - first < cuda::kWarpSize ? count - first : cuda::kWarpSize)) {}
 
-  /// This lane's matrix. Past the end of the batch it is rubbish.
-  [[nodiscard]] __device__ __forceinline__ Matrix load(const Stack<const V>& stack) const {
+  /// Brings the matrices into shared memory.
+  __device__ __forceinline__ void fetch(const Stack<const V>& stack) const {
     for_each_piece(stack[first_].data, [](auto* shared, const auto* global) {
       __pipeline_memcpy_async(shared, global, sizeof *shared);
     });
     __pipeline_commit();
     __pipeline_wait_prior(0);
     __syncwarp();
+  }
+
+  /// An entry of this lane's matrix, once it is fetched.
+  [[nodiscard]] __device__ V entry(const Stack<const V>& stack, int i, int j) const {
+    return own()[(stack.column_major ? j * N + i : i * N + j) ^ swizzle(cuda::lane_id())];
+  }
+
+  /// This lane's matrix. Past the end of the batch it is rubbish.
+  [[nodiscard]] __device__ __forceinline__ Matrix load(const Stack<const V>& stack) const {
+    fetch(stack);
     return read_again(stack);
   }
 
