@@ -64,6 +64,7 @@ add_library(pivotry_library ${linkage}
   lp/columns.cpp
   lp/cpu/kernels.cpp
   lp/cpu/steps.cpp
+  lp/cpu/tableau.cpp
   lp/crossovers.cpp
   lp/explicit_inverse.cpp
   lp/given.cpp

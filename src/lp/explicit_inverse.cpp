@@ -14,11 +14,11 @@ Index ExplicitInverse::stride_for(const Program& program) {
 }
 
 ExplicitInverse::ExplicitInverse(Context& context, const Program& program, double other_bytes)
-    : program_(program),
+    : backend_(core::Backend::of(context)),
+      program_(program),
       permutation_(2 * std::size_t{1} * program.rows()),
       slots_{permutation_.data(), permutation_.data() + program.rows(), 0},
-      context_(context),
-      backend_(core::Backend::of(context)) {
+      context_(context) {
   const Index m = program.rows();
   const Index stride = stride_for(program);
   const Index copies = program.matrix.view().dense() ? program.columns() : 0;

@@ -27,6 +27,10 @@ class ExplicitInverse : public Steps {
   [[nodiscard]] static Index stride_for(const Program& program);
   static constexpr Index kPadding = 8;
 
+  /// The active slots of the inverse.
+  [[nodiscard]] core::Block<const double> stored() const;
+
+  core::Backend& backend_;
   const Program& program_;
   /// The host's slots, and the two halves of its permutation.
   std::vector<int> permutation_;
@@ -48,10 +52,8 @@ class ExplicitInverse : public Steps {
   virtual void weigh_rows() = 0;
 
   void assign_positions(const State& state);
-  [[nodiscard]] core::Block<const double> stored() const;
 
   Context& context_;
-  core::Backend& backend_;
   core::Buffer<double> entries_;
 };
 

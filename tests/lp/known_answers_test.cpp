@@ -167,6 +167,18 @@ TEST_P(KnownAnswers, RowCountsAroundPowersOfTwo) {
   }
 }
 
+// These are large enough for the CPU's dense basis to start a tableau.
+TEST_P(KnownAnswers, WideDenseAndDifficult) {
+  expect_each_status({.rows = 90, .columns = 901}, 1);
+  expect_each_status({.rows = 90,
+                      .columns = 901,
+                      .primal_degeneracy = 0.5,
+                      .dual_degeneracy = 0.5,
+                      .redundant = true,
+                      .decades = 3},
+                     2);
+}
+
 TEST_P(KnownAnswers, TheLargeDenseFamily) {
   const Known made = known_dense(260, 520);
   const lp::Result result = expect_answer(made);

@@ -1,6 +1,8 @@
 // Compiles the kernels for each instruction set, and picks one set at run time.
 #include "lp/cpu/kernels.hpp"
 
+#include <algorithm>
+
 #include "core/vector_targets.hpp"
 
 #undef HWY_TARGET_INCLUDE
@@ -35,19 +37,25 @@ std::array<double, kGroup> dots(const RowGroup& rows, const double* v, Index len
   return result;
 }
 
-double subtract(double* row, double multiple, const double* v, Index length) {
+double subtract(double* row, double multiple, const double* v, Index length, Index ahead) {
+  constexpr Index kLine = 8;
+  constexpr Index kChains = 4;  // Of additions, enough to hide their latency.
+  constexpr Index kStep = std::max(kChains * kLanes, kLine);
   const Vector factor = hn::Set(kTag, multiple);
-  // Two chains of additions take turns.
-  Vector norm = hn::Zero(kTag);
-  Vector other = hn::Zero(kTag);
-  for (Index at = 0; at < length; at += kLanes) {
+  const Vector zero = hn::Zero(kTag);
+  Vector norms[kChains] = {zero, zero, zero, zero};
+  const auto update = [&](Index at, Vector& norm) HWY_ATTR {
     const Vector entry = hn::NegMulAdd(factor, hn::LoadU(kTag, v + at), hn::LoadU(kTag, row + at));
     hn::StoreU(entry, kTag, row + at);
-    const Vector sum = hn::MulAdd(entry, entry, norm);
-    norm = other;
-    other = sum;
+    norm = hn::MulAdd(entry, entry, norm);
+  };
+  Index at = 0;
+  for (; at + kStep <= length; at += kStep) {
+    for (Index i = 0; i < kStep; i += kLine) __builtin_prefetch(row + ahead + at + i);
+    for (Index i = 0; i < kStep / kLanes; ++i) update(at + i * kLanes, norms[i % kChains]);
   }
-  return total(hn::Add(norm, other));
+  for (; at < length; at += kLanes) update(at, norms[0]);
+  return total(hn::Add(hn::Add(norms[0], norms[1]), hn::Add(norms[2], norms[3])));
 }
 
 const Kernels* kernels() {

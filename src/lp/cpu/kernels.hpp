@@ -14,8 +14,9 @@ using RowGroup = std::array<const double*, kGroup>;
 struct Kernels {
   /// Each row's dot product with v.
   std::array<double, kGroup> (*dots)(const RowGroup& rows, const double* v, Index length);
-  /// row −= multiple · v. Returns the row's new squared norm.
-  double (*subtract)(double* row, double multiple, const double* v, Index length);
+  /// row −= multiple · v. Returns the row's new squared norm. Meanwhile it prefetches the row that
+  /// starts `ahead` entries on.
+  double (*subtract)(double* row, double multiple, const double* v, Index length, Index ahead);
 };
 
 /// For the best instruction set that this CPU has.

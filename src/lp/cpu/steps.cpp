@@ -1,12 +1,15 @@
 // The explicit inverse on the CPU. An iteration is two passes that the threads share: one prices
-// the columns, and one updates the rows.
+// the columns, and one updates the rows. In a long run on a dense model a tableau replaces the
+// first.
 #include <algorithm>
 #include <cstring>
+#include <optional>
 
 #include "core/blas.hpp"
 #include "lp/cpu/kernels.hpp"
 #include "lp/cpu/machine.hpp"
 #include "lp/cpu/sharing.hpp"
+#include "lp/cpu/tableau.hpp"
 #include "lp/explicit_inverse.hpp"
 
 namespace pivotry::lp {
@@ -28,10 +31,10 @@ void restride(core::Block<double>& block, Index stride) {
 class Inverse final : public ExplicitInverse {
  public:
   Inverse(Context& context, const Program& program)
-      : ExplicitInverse(context, program, 0),
+      : ExplicitInverse(context, program, Tableau::bytes(program.matrix.view())),
         a_(program.matrix.view()),
         vectors_(program.rows(), program.variables()),
-        scratch_(core::Backend::of(context), 3 * padded_rows()),
+        scratch_(backend_, 3 * padded_rows()),
         pivot_row_(scratch_.data()),
         entering_(pivot_row_ + padded_rows()),
         flips_(entering_ + padded_rows()) {}
@@ -60,8 +63,13 @@ class Inverse final : public ExplicitInverse {
     for (int i = 0; i < a_.rows; ++i) row[n + i] = -pivot_row_[slots_.slot_of[i]];
     if (leaving >= n) row[leaving] = 1;
 
-    const Index entries = a_.dense() ? Index{n} * slots_.active : 4 * a_.entries();
     backward_ = !backward_;
+    if (!tableau_ && Tableau::repays(a_, slots_.active, updates_)) {
+      tableau_.emplace(backend_, active_columns_.data, a_, state, slots_, stored());
+    }
+    if (tableau_) return tableau_->price(position, row);
+
+    const Index entries = a_.dense() ? Index{n} * slots_.active : 4 * a_.entries();
     sweep(n, entries, backward_, [&](Range share) {
       if (a_.dense()) {
         price_dense(state, position, share);
@@ -96,6 +104,8 @@ class Inverse final : public ExplicitInverse {
       if (has_flips) multiply(state, group, flips_, flip_slots_, vectors_.flipped);
       for (Index i = group.first; i < group.last; ++i) update_row(state, swap, change, i);
     });
+    ++updates_;
+    if (tableau_) tableau_->exchange(swap, vectors_.column);
     if (!change.any()) return;
     pending_ = change;
     change.permute(slots_);
@@ -117,7 +127,8 @@ class Inverse final : public ExplicitInverse {
     const Index stride = snug_stride();
     const bool too_loose = inverse_.stride > stride + stride / 16 + kPadding;
     if (slots_.active < inverse_.stride && !too_loose) return;
-    for (core::Block<double>* const block : {&inverse_, &active_columns_}) restride(*block, stride);
+    restride(inverse_, stride);
+    if (!tableau_) restride(active_columns_, stride);
   }
 
   // It also makes the last exchange's change to the columns, while each is in the cache anyway.
@@ -214,7 +225,8 @@ class Inverse final : public ExplicitInverse {
     }
     if (is_pivot_row) std::fill_n(row, length(), 0.0);
     const double multiple = (is_pivot_row ? -1 : vectors_.column[i]) / swap.pivot;
-    double norm = kernels_.subtract(row, multiple, pivot_row_, length());
+    const Index next_group = i + kGroup < inverse_.rows ? kGroup * inverse_.stride : 0;
+    double norm = kernels_.subtract(row, multiple, pivot_row_, length(), next_group);
     norm += change.finish_row(row, multiple);
     // A logical's −1 is not stored, but that of one just entering still was.
     weights_.data()[i] = norm + (state.basic[i] >= a_.columns && !is_pivot_row ? 1 : 0);
@@ -223,6 +235,8 @@ class Inverse final : public ExplicitInverse {
   void gather(const State& state, core::Block<double> inactive) override {
     const int k = slots_.active;
     pending_ = {};
+    tableau_.reset();
+    updates_ = 0;
     inverse_.columns = inverse_.stride = snug_stride();
     active_columns_.columns = active_columns_.stride = inverse_.stride;
     share_out(a_.rows, inverse_.rows * inverse_.stride, [&](Range share) {
@@ -256,7 +270,8 @@ class Inverse final : public ExplicitInverse {
     for_each_group([&](Range group) {
       for (Index i = group.first; i < group.last; ++i) {
         double* const row = &inverse_(i, 0);
-        weights_.data()[i] = kernels_.subtract(row, 0, row, length()) + (i < slots_.active ? 0 : 1);
+        weights_.data()[i] =
+            kernels_.subtract(row, 0, row, length(), 0) + (i < slots_.active ? 0 : 1);
       }
     });
   }
@@ -276,6 +291,9 @@ class Inverse final : public ExplicitInverse {
   std::vector<double> own_entries_ = std::vector<double>(active_columns_.rows);
   SlotChange pending_{};
   bool backward_ = false;
+  // It takes the place of the active columns in memory, until the next inversion.
+  std::optional<Tableau> tableau_;
+  Index updates_ = 0;
 };
 
 }  // namespace
