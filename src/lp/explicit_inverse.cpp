@@ -26,12 +26,13 @@ ExplicitInverse::ExplicitInverse(Context& context, const Program& program, doubl
   const Index half = std::min<Index>(m / 2, program.columns());
   const auto scratch = static_cast<double>(half) * static_cast<double>(m - half) +
                        static_cast<double>(std::min<Index>(stride, 1024) * stride);
-  const double entries = static_cast<double>(m + copies) * static_cast<double>(stride) + scratch;
+  const double entries =
+      static_cast<double>(m + copies + kSpareCopies) * static_cast<double>(stride) + scratch;
   backend_.require_memory(
       fmt::format("solving a linear program of {} rows and {} columns", m, program.columns()),
       (entries + 4 * static_cast<double>(m)) * sizeof(double) + other_bytes);
 
-  entries_ = core::Buffer<double>(backend_, (m + copies) * stride);
+  entries_ = core::Buffer<double>(backend_, (m + copies + kSpareCopies) * stride);
   weights_ = core::Buffer<double>(backend_, m);
   inverse_ = {entries_.data(), m, stride, stride};
   active_columns_ = {entries_.data() + m * stride, copies, stride, stride};

@@ -17,6 +17,7 @@ namespace {
 namespace hn = hwy::HWY_NAMESPACE;
 constexpr hn::CappedTag<double, 8> kTag;
 constexpr Index kLanes = hn::MaxLanes(kTag);
+constexpr Index kLine = 8;  // Of the cache.
 using Vector = hn::Vec<decltype(kTag)>;
 
 double total(Vector v) {
@@ -38,7 +39,6 @@ std::array<double, kGroup> dots(const RowGroup& rows, const double* v, Index len
 }
 
 double subtract(double* row, double multiple, const double* v, Index length, Index ahead) {
-  constexpr Index kLine = 8;
   constexpr Index kChains = 4;  // Of additions, enough to hide their latency.
   constexpr Index kStep = std::max(kChains * kLanes, kLine);
   const Vector factor = hn::Set(kTag, multiple);
@@ -58,8 +58,47 @@ double subtract(double* row, double multiple, const double* v, Index length, Ind
   return total(hn::Add(hn::Add(norms[0], norms[1]), hn::Add(norms[2], norms[3])));
 }
 
+// A tile of C stays in twelve registers while U's columns and V's rows pass.
+void subtract_product(core::Block<const double> u, core::Block<const double> v,
+                      core::Block<double> c) {
+  constexpr Index kRows = 6;
+  for (Index first = 0; first < c.rows; first += kRows) {
+    // A tile past the last row repeats it, and so writes the same values again.
+    const double* factors[kRows];
+    double* rows[kRows];
+    for (Index i = 0; i < kRows; ++i) {
+      factors[i] = &u(std::min(first + i, c.rows - 1), 0);
+      rows[i] = &c(std::min(first + i, c.rows - 1), 0);
+    }
+    for (Index at = 0; at < c.columns; at += 2 * kLanes) {
+      Vector left[kRows];
+      Vector right[kRows];
+      for (Index i = 0; i < kRows; ++i) {
+        left[i] = hn::LoadU(kTag, rows[i] + at);
+        right[i] = hn::LoadU(kTag, rows[i] + at + kLanes);
+        for (Index line = 0; line < 2 * kLanes; line += kLine) {
+          __builtin_prefetch(rows[i] + at + 2 * kLanes + line);
+        }
+      }
+      for (Index k = 0; k < v.rows; ++k) {
+        const Vector v_left = hn::LoadU(kTag, &v(k, at));
+        const Vector v_right = hn::LoadU(kTag, &v(k, at + kLanes));
+        for (Index i = 0; i < kRows; ++i) {
+          const Vector factor = hn::Set(kTag, factors[i][k]);
+          left[i] = hn::NegMulAdd(factor, v_left, left[i]);
+          right[i] = hn::NegMulAdd(factor, v_right, right[i]);
+        }
+      }
+      for (Index i = 0; i < kRows; ++i) {
+        hn::StoreU(left[i], kTag, rows[i] + at);
+        hn::StoreU(right[i], kTag, rows[i] + at + kLanes);
+      }
+    }
+  }
+}
+
 const Kernels* kernels() {
-  static constexpr Kernels kKernels = {dots, subtract};
+  static constexpr Kernels kKernels = {dots, subtract, subtract_product};
   return &kKernels;
 }
 

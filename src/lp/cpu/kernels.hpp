@@ -3,13 +3,14 @@
 
 #include <array>
 
-#include "pivotry/view.hpp"
+#include "core/block.hpp"
 
 namespace pivotry::lp::cpu {
 
 /// Rows are read this many at a time, which keeps more of them on their way from memory.
 inline constexpr int kGroup = 4;
 using RowGroup = std::array<const double*, kGroup>;
+inline constexpr Index kProductColumns = 16;
 
 struct Kernels {
   /// Each row's dot product with v.
@@ -17,6 +18,9 @@ struct Kernels {
   /// row −= multiple · v. Returns the row's new squared norm. Meanwhile it prefetches the row that
   /// starts `ahead` entries on.
   double (*subtract)(double* row, double multiple, const double* v, Index length, Index ahead);
+  /// C −= U·V, for a short V whose columns are a multiple of kProductColumns.
+  void (*subtract_product)(core::Block<const double> u, core::Block<const double> v,
+                           core::Block<double> c);
 };
 
 /// For the best instruction set that this CPU has.

@@ -65,6 +65,7 @@ class Inverse final : public ExplicitInverse {
 
     backward_ = !backward_;
     if (!tableau_ && Tableau::repays(a_, slots_.active, updates_)) {
+      static_assert(Tableau::kMostPadding <= kSpareCopies);
       tableau_.emplace(backend_, active_columns_.data, a_, state, slots_, stored());
     }
     if (tableau_) return tableau_->price(position, row);

@@ -16,12 +16,14 @@ namespace pivotry::lp::cpu {
 
 class Tableau {
  public:
+  static constexpr Index kMostPadding = 32;
+
   /// Whether to start one, after this many iterations without it.
   [[nodiscard]] static bool repays(const ColumnsView& a, Index active, Index iterations);
   /// What it allocates beside `storage`.
   [[nodiscard]] static double bytes(const ColumnsView& a);
 
-  /// `storage` has room for a matrix of A's shape. `inverse` is the stored part of B⁻¹.
+  /// `storage` has room for A with kMostPadding more columns. `inverse` is the stored part of B⁻¹.
   Tableau(core::Backend& backend, double* storage, const ColumnsView& a, const State& state,
           const Slots& slots, core::Block<const double> inverse);
 
@@ -31,6 +33,9 @@ class Tableau {
   void exchange(const Swap& swap, std::span<const double> column);
 
  private:
+  void subtract_product(core::Block<const double> u, core::Block<const double> v);
+
+  Index columns_;  // Of A. The padding of the blocks is zero.
   core::Block<double> table_;
   core::Buffer<double> delayed_;
   core::Block<double> pivot_rows_;  // V
