@@ -42,7 +42,7 @@ struct ContextOptions {
   int threads = 0;
   /// The most bytes that the context may allocate on its device. Zero allows whatever is free.
   std::size_t memory_limit = 0;
-  /// Each job starts after the work already in this stream. Null is the legacy default stream.
+  /// Jobs start after its work, and it must outlive the context. Null is the legacy default stream.
   CUstream_st* stream = nullptr;
 };
 
