@@ -14,10 +14,15 @@ class CudaSteps final : public Steps {
 
   [[nodiscard]] Packing packing(const core::Lines& matrix, Index words) const override {
     const Index entries = matrix.entries();
-    const Index window_bytes = gpu_.limits().l2_bytes / 3;
+    const Index row_bytes = words * Index{sizeof(Word)};
+    const Index cache = gpu_.limits().l2_bytes;
+    // Each window reads and writes the result again. For a wide one that is far larger than the
+    // cache, that costs more than a fuller cache's misses do.
+    const bool result_dominates = row_bytes > 32 && matrix.count * row_bytes > 2 * cache;
+    const Index window_bytes = cache / (result_dominates ? 2 : 3);
     return {.slicing = {.height = gpu::kSliceHeight,
                         .longest = static_cast<int>(std::clamp<Index>(entries >> 16, 16, 64)),
-                        .window = window_bytes / (words * Index{sizeof(Word)}),
+                        .window = window_bytes / row_bytes,
                         .chunk_lines = 1 << 15,
                         .chunk_entries = 1 << 22},
             .dense_density = 1.0 / 32,
