@@ -1,6 +1,8 @@
 // Large vectors that a reader fills once. Faults on small pages take longer than parsing does.
 #pragma once
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <iterator>
@@ -21,14 +23,21 @@ void reserve_on_huge_pages(std::vector<T>& vector, std::size_t count) {
   vector = std::move(larger);
 }
 
+/// Whether memory that is never touched counts against a limit, as under `ulimit -v`.
+[[nodiscard]] inline bool is_address_space_limited() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 /// The next capacity for a full vector. A page costs nothing until it is touched, so a long step
 /// saves copies and faults for free, where the host could spare it.
 [[nodiscard]] inline std::size_t grown_capacity(std::size_t size, std::size_t bytes_each) {
-  const std::size_t generous = std::max<std::size_t>(4 * size, 16);
-  return core::host_has_room(static_cast<double>(generous * bytes_each)) ? generous : 2 * size;
+  const bool can_spare = !is_address_space_limited() &&
+                         core::host_has_room(static_cast<double>(4 * size * bytes_each));
+  return std::max<std::size_t>((can_spare ? 4 : 2) * size, 16);
 }
 
-/// As vector.emplace_back(arguments...).
+/// As vector.emplace_back(arguments...), for arguments that do not refer into the vector.
 template <class T, class... Arguments>
 void append_on_huge_pages(std::vector<T>& vector, Arguments&&... arguments) {
   if (vector.size() == vector.capacity()) [[unlikely]] {

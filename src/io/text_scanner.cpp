@@ -123,7 +123,7 @@ void TextScanner::move_to(std::size_t next) {
   next_end_ = std::string_view(text_).find('\n', next);
 }
 
-// Reads on until text_ holds the whole of the next line. Each byte is searched once.
+// Reads on until text_ holds the whole of the next line. It searches only what it adds.
 std::size_t TextScanner::read_to_line_end() {
   std::size_t end = kNowhere;
   while (end == kNowhere) {

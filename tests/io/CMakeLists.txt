@@ -7,6 +7,7 @@ pivotry_add_test(io_tests
   files.cpp
   graph_formats_test.cpp
   graphs.cpp
+  huge_pages_test.cpp
   input_test.cpp
   lp_file_test.cpp
   matrix_market_test.cpp
