@@ -68,7 +68,10 @@ class Inverse final : public ExplicitInverse {
       static_assert(Tableau::kMostPadding <= kSpareCopies);
       tableau_.emplace(backend_, active_columns_.data, a_, state, slots_, stored());
     }
-    if (tableau_) return tableau_->price(position, row);
+    if (tableau_) {
+      tableau_->price(position, row);
+      return;
+    }
 
     const Index entries = a_.dense() ? Index{n} * slots_.active : 4 * a_.entries();
     sweep(n, entries, backward_, [&](Range share) {
