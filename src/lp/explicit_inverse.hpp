@@ -26,7 +26,7 @@ class ExplicitInverse : public Steps {
   /// active slots, and a multiple of kPadding long, so loops need no remainder.
   [[nodiscard]] static Index stride_for(const Program& program);
   static constexpr Index kPadding = 8;
-  /// There is room for this many more columns after the active ones.
+  /// Room for this many more columns after the active ones, so that the CPU's tableau fits there.
   static constexpr Index kSpareCopies = 32;
 
   /// The active slots of the inverse.

@@ -18,7 +18,8 @@ struct Kernels {
   /// row −= multiple · v. Returns the row's new squared norm. Meanwhile it prefetches the row that
   /// starts `ahead` entries on.
   double (*subtract)(double* row, double multiple, const double* v, Index length, Index ahead);
-  /// C −= U·V, for a short V whose columns are a multiple of kProductColumns.
+  /// C −= U·V, for a short V whose columns are a multiple of kProductColumns. It is not left to
+  /// OpenBLAS, which falls back to slow kernels on a processor that it does not recognise.
   void (*subtract_product)(core::Block<const double> u, core::Block<const double> v,
                            core::Block<double> c);
 };
