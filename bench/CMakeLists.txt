@@ -14,6 +14,7 @@ target_include_directories(pivotry_bench PRIVATE ${CMAKE_CURRENT_SOURCE_DIR} ${P
 target_link_libraries(pivotry_bench PRIVATE
   pivotry::pivotry pivotry_io pivotry_private benchmark::benchmark LAPACK::LAPACK OpenMP::OpenMP_CXX)
 pivotry_warnings(pivotry_bench)
+pivotry_precompile(pivotry_bench <random> <benchmark/benchmark.h>)
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_bench PRIVATE

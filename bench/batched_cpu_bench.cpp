@@ -1,5 +1,5 @@
 // Batches of small matrices on the CPU, against NumPy, which takes one thread and checks nothing.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 #include <string_view>

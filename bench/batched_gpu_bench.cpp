@@ -2,7 +2,7 @@
 // starts and ends on the device.
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <random>
 

@@ -1,5 +1,5 @@
 // The dense jobs on the CPU, against LAPACK on the same BLAS and the same threads.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "dense/lapack.hpp"
 #include "dense/matrices.hpp"

@@ -2,7 +2,7 @@
 // has its scaling, condition number and check in it; cuSOLVER's has no allocation and no set-up.
 #include <cuda_runtime_api.h>
 #include <cusolverDn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/blas_types.hpp"
 #include "dense/matrices.hpp"

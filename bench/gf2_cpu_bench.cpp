@@ -3,10 +3,10 @@
 // The peers are not run. Their times are quoted. msieve's are of version 1.54 with 64-bit blocks,
 // file reading included, on one thread of an AMD EPYC with AVX2, and compare only with runs on such
 // a machine. CADO-NFS's is of the block Wiedemann in version 2.3.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "duel.hpp"
-#include "io/sparse/sparse_file.hpp"
+#include "pivotry/io/sparse.hpp"
 #include "support/data.hpp"
 
 namespace pivotry::bench {

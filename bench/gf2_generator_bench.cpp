@@ -1,8 +1,8 @@
 // The linear generator of block Wiedemann on all threads. Random terms cost what a matrix's do.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "duel.hpp"
-#include "gf2/generator/generator.hpp"
+#include "gf2/wiedemann/generator/generator.hpp"
 
 namespace pivotry::bench {
 namespace {

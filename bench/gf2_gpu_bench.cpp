@@ -1,14 +1,14 @@
 // Products and block Lanczos over GF(2) on the GPU, on matrices like the number field sieve's.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <map>
 
 #include "device_array.hpp"
 #include "duel.hpp"
-#include "gf2/lanczos.hpp"
+#include "gf2/lanczos/lanczos.hpp"
 #include "gf2/matrices.hpp"
-#include "gf2/prepared.hpp"
+#include "gf2/matrix/prepared.hpp"
 
 namespace pivotry::bench {
 namespace {

@@ -16,13 +16,12 @@
 #include <vector>
 
 #include "duel.hpp"
-#include "io/graph/graph_file.hpp"
-#include "io/graph/pair_file.hpp"
-#include "io/lp/lp_file.hpp"
-#include "io/matrix/dense_file.hpp"
-#include "io/sparse/sparse_file.hpp"
 #include "io/stream/input_stream.hpp"
 #include "io/text/text_decoder.hpp"
+#include "pivotry/io/graph.hpp"
+#include "pivotry/io/lp.hpp"
+#include "pivotry/io/matrix.hpp"
+#include "pivotry/io/sparse.hpp"
 #include "support/data.hpp"
 
 namespace pivotry::bench {

@@ -1,5 +1,5 @@
 // Dense linear programs with a known optimum: the whole call from host memory, with its check.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <sstream>

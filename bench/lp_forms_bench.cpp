@@ -1,5 +1,5 @@
 // Each form of basis on models of many sizes and densities, to find where one overtakes another.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

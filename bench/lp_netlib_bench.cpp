@@ -1,6 +1,6 @@
 // Real sparse linear programs on one thread with the default options: time against HiGHS's dual
 // simplex, and memory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include "lp_timing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

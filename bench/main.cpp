@@ -1,17 +1,17 @@
 // Times Pivotry beside its peers. Takes Google Benchmark's flags, such as --benchmark_filter=gpu.
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/dispatch.hpp"
-#include "core/system_info.hpp"
 #include "duel.hpp"
+#include "pivotry/system.hpp"
 
 int main(int argc, char** argv) {
-  pivotry::core::restart_if_blas_is_slow(argv);  // A peer must not lose through a slow BLAS.
+  pivotry::restart_if_blas_is_slow(argv);  // A peer must not lose through a slow BLAS.
   benchmark::Initialize(&argc, argv);
   if (benchmark::ReportUnrecognizedArguments(argc, argv)) return 2;
 
-  const pivotry::core::SystemInfo info = pivotry::core::system_info();
+  const pivotry::SystemInfo info = pivotry::system_info();
   benchmark::AddCustomContext(
       "BLAS", fmt::format("{}, {} kernel, {} {} threads", info.blas.name, info.blas.kernel,
                           info.threads, info.blas.threading));

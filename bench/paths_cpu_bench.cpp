@@ -1,16 +1,17 @@
 // Shortest paths on one CPU thread, with the check on, against SciPy on the same graph.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <map>
 #include <utility>
 #include <variant>
 
+#include "core/cost_model.hpp"
 #include "duel.hpp"
-#include "io/graph/graph_file.hpp"
-#include "paths/job.hpp"
-#include "paths/method.hpp"
+#include "paths/floyd/floyd_warshall.hpp"
 #include "paths/oracle.hpp"
+#include "pivotry/io/graph.hpp"
+#include "pivotry/shortest_paths.hpp"
 #include "scipy_peer.hpp"
 #include "support/data.hpp"
 
@@ -104,13 +105,15 @@ void add_complete_graph_cases(const char* weights, bool whole, bool shortcuts) {
 // As the command solves it: in the type that the file's weights take, by the method that `auto`
 // picks. Neither side's time includes reading the file.
 template <class T>
-void time_real_graph(benchmark::State& state, const io::Graph& graph, Record record) {
+void time_real_graph(benchmark::State& state, const Graph& graph, Record record) {
   const Index n = graph.vertices();
   const SciPyRun peer =
-      run_scipy("dijkstra", n, io::edges_of<double>(graph), record == Record::predecessors);
+      run_scipy("dijkstra", n, edges_of<double>(graph), record == Record::predecessors);
   Context context(Device::cpu(), {.threads = 1});
-  const std::vector<Edge<T>> edges = io::edges_of<T>(graph);
-  const paths::Method method = paths::estimate({n, std::ssize(edges), sizeof(T)}, 1).on_cpu;
+  const std::vector<Edge<T>> edges = edges_of<T>(graph);
+  const bool searches =
+      cost::Paths{n, std::ssize(edges), sizeof(T)}.suits_dijkstra(cost::Processor::cpu(1));
+  const PathMethod method = searches ? PathMethod::dijkstra : PathMethod::floyd;
   state.SetLabel(fmt::format("{} in {}", to_string(method), to_string(graph.weights.type())));
 
   // SciPy allocates its results while it is timed, so we do too.
@@ -119,9 +122,9 @@ void time_real_graph(benchmark::State& state, const io::Graph& graph, Record rec
       state, peer, [&] { distances = {}; },
       [&] {
         Square<Vertex> vertices(record == Record::nothing ? 0 : n, kNoVertex);
-        if (method == paths::Method::floyd) {
+        if (method == PathMethod::floyd) {
           distances.n = n;
-          distances.entries = io::matrix_of<T>(graph);
+          distances.entries = matrix_of<T>(graph);
           const MatrixView<T> view(distances.entries.data(), n, n, graph.matrix_layout());
           return paths::floyd_warshall(context, view, {record, vertices.view()}, {}, {});
         }
@@ -135,7 +138,7 @@ void time_real_graph(benchmark::State& state, const io::Graph& graph, Record rec
 void add_real_graph_cases(const char* name, const std::string& file) {
   for (const Record record : {Record::nothing, Record::predecessors}) {
     add_case(fmt::format("cpu/auto/{}/{}", name, to_string(record)), kRuns, [=](auto& state) {
-      const io::Graph graph = io::read_graph(test::existing_data_path("graphs/" + file));
+      const Graph graph = io::read_graph(test::existing_data_path("graphs/" + file));
       std::visit([&]<class T>(const std::vector<T>&) { time_real_graph<T>(state, graph, record); },
                  graph.weights.values);
     });

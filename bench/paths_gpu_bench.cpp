@@ -1,12 +1,12 @@
 // Floyd-Warshall on the GPU, against a launch for each pivot and against the registers' own rate.
 // Data starts and ends on the device, and Pivotry's time has its check in it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 
 #include "device_array.hpp"
 #include "duel.hpp"
-#include "paths/job.hpp"
+#include "paths/floyd/floyd_warshall.hpp"
 #include "paths/oracle.hpp"
 #include "paths_gpu_peers.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "paths/steps.hpp"
+#include "paths/floyd/steps.hpp"
 
 namespace pivotry::bench {
 

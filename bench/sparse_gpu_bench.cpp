@@ -1,6 +1,6 @@
 // y = A·x on the GPU against cuSPARSE's faster CSR algorithm. Data starts and ends on the device.
 #include <cusparse.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <numeric>

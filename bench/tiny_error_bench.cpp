@@ -1,5 +1,5 @@
 // The errors of the in-thread determinants of 5 × 5 double complex matrices, for choosing a method.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <complex>

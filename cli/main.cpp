@@ -5,13 +5,13 @@
 #include <optional>
 #include <span>
 
-#include "command.hpp"
-#include "core/blas_runtime.hpp"
-#include "parser.hpp"
+#include "gf2/ranks.hpp"
 #include "pivotry/error.hpp"
-#include "ranks.hpp"
-#include "report.hpp"
-#include "signals.hpp"
+#include "pivotry/system.hpp"
+#include "shell/command.hpp"
+#include "shell/parser.hpp"
+#include "shell/report.hpp"
+#include "shell/signals.hpp"
 
 namespace pivotry::cli {
 namespace {
@@ -63,7 +63,7 @@ ExitCode run(std::span<char* const> argv) {
 }  // namespace pivotry::cli
 
 int main(int argc, char** argv) {
-  pivotry::core::restart_if_blas_is_slow(argv);
+  pivotry::restart_if_blas_is_slow(argv);
   try {
     return static_cast<int>(pivotry::cli::run({argv, static_cast<std::size_t>(argc)}));
   } catch (const std::bad_alloc&) {

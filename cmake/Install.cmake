@@ -1,4 +1,4 @@
-# Installs the headers, the library, the command and the CMake package `pivotry`.
+# Installs the headers, the libraries, the command and the CMake package `pivotry`.
 
 include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/pivotry)
@@ -8,6 +8,10 @@ install(TARGETS pivotry_library EXPORT pivotryTargets)
 install(TARGETS pivotry_tiny EXPORT pivotryTinyTargets)
 install(EXPORT pivotryTinyTargets NAMESPACE pivotry:: DESTINATION ${package_folder})
 install(EXPORT pivotryTargets NAMESPACE pivotry:: DESTINATION ${package_folder})
+if(TARGET pivotry_io)
+  install(TARGETS pivotry_io EXPORT pivotryIoTargets)
+  install(EXPORT pivotryIoTargets NAMESPACE pivotry:: DESTINATION ${package_folder})
+endif()
 if(TARGET pivotry_cli)
   install(TARGETS pivotry_cli)
 endif()

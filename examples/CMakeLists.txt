@@ -4,6 +4,10 @@ add_executable(use_library use_library.cpp)
 target_link_libraries(use_library PRIVATE pivotry::pivotry)
 pivotry_warnings(use_library)
 
+add_executable(from_files from_files.cpp)
+target_link_libraries(from_files PRIVATE pivotry::io)
+pivotry_warnings(from_files)
+
 add_executable(factor factor.cpp)
 target_link_libraries(factor PRIVATE pivotry::pivotry)
 pivotry_warnings(factor)

@@ -14,12 +14,15 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN pivotry
   native/paths.cpp
   native/products.cpp
   native/readers.cpp
-  native/stack_job.cpp
   native/unlocked.cpp)
-target_link_libraries(_native PRIVATE pivotry_io OpenMP::OpenMP_CXX)
+target_link_libraries(_native PRIVATE pivotry::io OpenMP::OpenMP_CXX)
 target_compile_definitions(_native PRIVATE
   PIVOTRY_CUBLAS_NAME="libcublas.so.${CUDAToolkit_VERSION_MAJOR}")
 pivotry_warnings(_native)
+
+# The tests compare it with the module and the command, so it must have their BLAS.
+add_executable(from_files EXCLUDE_FROM_ALL ../examples/from_files.cpp)
+target_link_libraries(from_files PRIVATE pivotry::io)
 
 set_target_properties(_native pivotry_cli pivotry_library PROPERTIES
   INSTALL_RPATH "$ORIGIN" INSTALL_RPATH_USE_LINK_PATH OFF)

@@ -11,6 +11,7 @@ build=$root/build
 [[ $preset == default ]] || build+=-$preset
 venv=$root/build/venv
 export CCACHE_BASEDIR=$root # So that the build folders share their objects.
+export CCACHE_SLOPPINESS=pch_defines,time_macros CCACHE_INODECACHE=1 # For precompiled headers.
 if [[ $preset == sanitize ]]; then
   # Tests ask for impossible amounts of memory, and expect a refusal.
   export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1

@@ -14,10 +14,12 @@ add_library(pivotry_library ${linkage}
   core/blas_runtime.cpp
   core/context.cpp
   core/control_group.cpp
+  core/cost_model.cpp
   core/cpu_backend.cpp
   core/host_memory.cpp
   core/kernel_files.cpp
   core/pattern.cpp
+  core/placement.cpp
   core/system_info.cpp
   dense/condition.cpp
   dense/cpu/steps.cpp
@@ -28,52 +30,44 @@ add_library(pivotry_library ${linkage}
   dense/inverse_check.cpp
   dense/invert.cpp
   dense/solve.cpp
-  gf2/check_nullspace.cpp
-  gf2/checkpoint.cpp
-  gf2/checkpoint_words.cpp
-  gf2/cpu/kernels.cpp
-  gf2/cpu/steps.cpp
-  gf2/cpu/sweep.cpp
-  gf2/echelon.cpp
-  gf2/generator/field.cpp
-  gf2/generator/generator.cpp
-  gf2/generator/kernels.cpp
-  gf2/generator/product.cpp
-  gf2/generator/short_basis.cpp
+  gf2/check/check_nullspace.cpp
+  gf2/checkpoint/lanczos.cpp
+  gf2/checkpoint/words.cpp
+  gf2/dense/echelon.cpp
+  gf2/dense/harvest.cpp
   gf2/grid/grid.cpp
   gf2/grid/grid_operator.cpp
   gf2/grid/grid_team.cpp
-  gf2/harvest.cpp
+  gf2/grid/members.cpp
+  gf2/grid/team.cpp
   gf2/job.cpp
-  gf2/lanczos.cpp
-  gf2/lanczos_search.cpp
-  gf2/matrix.cpp
-  gf2/mixing.cpp
+  gf2/lanczos/lanczos.cpp
+  gf2/lanczos/search.cpp
+  gf2/matrix/cpu/kernels.cpp
+  gf2/matrix/cpu/steps.cpp
+  gf2/matrix/cpu/sweep.cpp
+  gf2/matrix/matrix.cpp
+  gf2/matrix/mixing.cpp
+  gf2/matrix/prepared.cpp
+  gf2/matrix/slices.cpp
   gf2/nullspace.cpp
-  gf2/prepared.cpp
-  gf2/slices.cpp
-  gf2/team.cpp
+  gf2/wiedemann/generator/field.cpp
+  gf2/wiedemann/generator/generator.cpp
+  gf2/wiedemann/generator/kernels.cpp
+  gf2/wiedemann/generator/product.cpp
+  gf2/wiedemann/generator/short_basis.cpp
   gf2/wiedemann/horner.cpp
   gf2/wiedemann/krylov.cpp
   gf2/wiedemann/run.cpp
   gf2/wiedemann/search.cpp
   gf2/wiedemann/square.cpp
   gf2/wiedemann/state.cpp
-  lp/check.cpp
-  lp/check_figures.cpp
-  lp/check_matrix.cpp
-  lp/claims.cpp
-  lp/columns.cpp
-  lp/cpu/kernels.cpp
-  lp/cpu/steps.cpp
-  lp/cpu/tableau.cpp
-  lp/crossovers.cpp
-  lp/explicit_inverse.cpp
-  lp/given.cpp
-  lp/long_edge.cpp
-  lp/moving_steps.cpp
-  lp/perturbation.cpp
-  lp/phases.cpp
+  lp/check/check.cpp
+  lp/check/figures.cpp
+  lp/check/products.cpp
+  lp/model/columns.cpp
+  lp/model/given.cpp
+  lp/model/program.cpp
   lp/presolve/columns.cpp
   lp/presolve/matrix.cpp
   lp/presolve/parallel.cpp
@@ -82,36 +76,54 @@ add_library(pivotry_library ${linkage}
   lp/presolve/problem.cpp
   lp/presolve/reduce.cpp
   lp/presolve/rows.cpp
-  lp/program.cpp
-  lp/repair.cpp
-  lp/simplex.cpp
+  lp/simplex/basis_form.cpp
+  lp/simplex/claims.cpp
+  lp/simplex/cpu/kernels.cpp
+  lp/simplex/cpu/steps.cpp
+  lp/simplex/cpu/tableau.cpp
+  lp/simplex/explicit_inverse.cpp
+  lp/simplex/long_edge.cpp
+  lp/simplex/moving_steps.cpp
+  lp/simplex/perturbation.cpp
+  lp/simplex/phases.cpp
+  lp/simplex/repair.cpp
+  lp/simplex/simplex.cpp
+  lp/simplex/sparse/basis.cpp
+  lp/simplex/sparse/dense_remainder.cpp
+  lp/simplex/sparse/elimination.cpp
+  lp/simplex/sparse/factors.cpp
+  lp/simplex/sparse/markowitz.cpp
+  lp/simplex/sparse/pivot_row.cpp
+  lp/simplex/sparse/row_kernels.cpp
+  lp/simplex/sparse/steps.cpp
+  lp/simplex/steps.cpp
+  lp/simplex/vertex.cpp
   lp/solve.cpp
-  lp/sparse/basis.cpp
-  lp/sparse/dense_remainder.cpp
-  lp/sparse/elimination.cpp
-  lp/sparse/factors.cpp
-  lp/sparse/markowitz.cpp
-  lp/sparse/pivot_row.cpp
-  lp/sparse/row_kernels.cpp
-  lp/sparse/steps.cpp
-  lp/steps.cpp
-  lp/vertex.cpp
-  paths/arithmetic.cpp
-  paths/check_paths.cpp
-  paths/chosen_sources.cpp
-  paths/cpu/kernels.cpp
-  paths/cpu/settle.cpp
-  paths/cpu/steps.cpp
-  paths/dijkstra.cpp
-  paths/floyd_warshall.cpp
-  paths/host_job.cpp
-  paths/negative_cycle.cpp
-  paths/rounds.cpp
-  paths/route.cpp
+  paths/check/check_graph.cpp
+  paths/check/check_paths.cpp
+  paths/check/predecessor_loops.cpp
+  paths/driver.cpp
+  paths/floyd/arithmetic.cpp
+  paths/floyd/cpu/kernels.cpp
+  paths/floyd/cpu/settle.cpp
+  paths/floyd/cpu/steps.cpp
+  paths/floyd/floyd_warshall.cpp
+  paths/floyd/rounds.cpp
+  paths/graph/graph.cpp
+  paths/graph/host_job.cpp
+  paths/graph/negative_cycle.cpp
+  paths/graph/route.cpp
+  paths/graph/weights.cpp
+  paths/search/dijkstra.cpp
+  paths/widening.cpp
+  sparse/checked_product.cpp
   sparse/cpu/product.cpp
   sparse/multiply.cpp
+  sparse/plain_loop.cpp
   sparse/plan.cpp
-  sparse/prepared.cpp)
+  sparse/prepared.cpp
+  stack/stack.cpp
+  stack/tally.cpp)
 add_library(pivotry::pivotry ALIAS pivotry_library)
 set_target_properties(pivotry_library PROPERTIES OUTPUT_NAME pivotry EXPORT_NAME pivotry
                                                  DEFINE_SYMBOL "")
@@ -121,20 +133,22 @@ target_include_directories(pivotry_library PUBLIC
 target_link_libraries(pivotry_library PRIVATE
   BLAS::BLAS OpenMP::OpenMP_CXX fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
 pivotry_warnings(pivotry_library)
+pivotry_precompile(pivotry_library)
 # Lets g++ vectorise loops that choose between floating-point values. It changes no result.
-set_source_files_properties(paths/cpu/kernels.cpp paths/cpu/settle.cpp paths/cpu/steps.cpp
-  PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
-# Its loops are unrolled by hand, so -O3 only makes it larger.
-set_source_files_properties(batched/cpu/kernels.cpp PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
-
+pivotry_source_options(-fno-trapping-math
+  paths/floyd/cpu/kernels.cpp paths/floyd/cpu/settle.cpp paths/floyd/cpu/steps.cpp)
 # Lets g++ take the check's square roots in one instruction. It changes no result.
-set_source_files_properties(batched/cpu/steps.cpp PROPERTIES COMPILE_OPTIONS -fno-math-errno)
+pivotry_source_options(-fno-math-errno batched/cpu/steps.cpp)
 # Products are rounded before they are added, as on the GPU.
-set_source_files_properties(sparse/cpu/product.cpp PROPERTIES COMPILE_OPTIONS -ffp-contract=off)
-if(PIVOTRY_WHY_NO_CUDA)
-  set_source_files_properties(core/system_info.cpp PROPERTIES
-    COMPILE_DEFINITIONS "PIVOTRY_WHY_NO_CUDA=\"${PIVOTRY_WHY_NO_CUDA}\"")
-endif()
+pivotry_source_options(-ffp-contract=off sparse/cpu/product.cpp)
+# Its loops are unrolled by hand, so -O3 only makes it larger.
+pivotry_source_options($<$<CONFIG:Release>:-O2> batched/cpu/kernels.cpp)
+# These have no hot loop.
+set_source_files_properties(paths/driver.cpp paths/widening.cpp stack/stack.cpp
+  PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# Highway's pragmas for each target do not mix with the options that a precompiled header keeps.
+set_source_files_properties(gf2/matrix/cpu/kernels.cpp gf2/wiedemann/generator/kernels.cpp
+  lp/simplex/cpu/kernels.cpp lp/simplex/sparse/row_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # pivotry/tiny.hpp alone, which has nothing to link.
 add_library(pivotry_tiny INTERFACE)
@@ -144,13 +158,17 @@ target_compile_features(pivotry_tiny INTERFACE cxx_std_17)
 target_include_directories(pivotry_tiny INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 
-# The private headers, for the library and for the command, the tests and the benchmarks.
+if(PIVOTRY_BUILD_PYTHON)
+  set(blas_prefix scipy_)
+endif()
+configure_file(config/blas.hpp.in config/blas.hpp @ONLY)
+configure_file(config/build.hpp.in config/build.hpp @ONLY)
+
+# The private headers, for the libraries, the tests and the benchmarks. The command and the Python
+# module do not get them.
 add_library(pivotry_private INTERFACE)
-target_include_directories(pivotry_private INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_include_directories(pivotry_private SYSTEM INTERFACE ${PIVOTRY_CBLAS_INCLUDE_DIR})
-target_compile_definitions(pivotry_private INTERFACE
-  PIVOTRY_WITH_CUDA=$<BOOL:${PIVOTRY_WITH_CUDA}> PIVOTRY_VERSION="${PROJECT_VERSION}"
-  PIVOTRY_SCIPY_OPENBLAS=$<BOOL:${PIVOTRY_BUILD_PYTHON}>)
+target_include_directories(pivotry_private INTERFACE
+  ${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(pivotry_private INTERFACE fmt::fmt)
 target_link_libraries(pivotry_library PRIVATE $<BUILD_INTERFACE:pivotry_private>)
 
@@ -173,19 +191,19 @@ if(PIVOTRY_WITH_CUDA)
     dense/cuda/reduce_rows.cu
     dense/cuda/steps.cpp
     dense/cuda/substitute.cu
-    gf2/cuda/coefficients.cu
-    gf2/cuda/combine.cu
-    gf2/cuda/gather.cu
-    gf2/cuda/inner.cu
-    gf2/cuda/steps.cpp
-    lp/cuda/iterate.cu
-    lp/cuda/prepare.cu
-    lp/cuda/steps.cpp
-    paths/cuda/passes.cu
-    paths/cuda/product.cu
-    paths/cuda/settle.cu
-    paths/cuda/snapshots.cu
-    paths/cuda/steps.cpp
+    gf2/matrix/cuda/coefficients.cu
+    gf2/matrix/cuda/combine.cu
+    gf2/matrix/cuda/gather.cu
+    gf2/matrix/cuda/inner.cu
+    gf2/matrix/cuda/steps.cpp
+    lp/simplex/cuda/iterate.cu
+    lp/simplex/cuda/prepare.cu
+    lp/simplex/cuda/steps.cpp
+    paths/floyd/cuda/passes.cu
+    paths/floyd/cuda/product.cu
+    paths/floyd/cuda/settle.cu
+    paths/floyd/cuda/snapshots.cu
+    paths/floyd/cuda/steps.cpp
     sparse/cuda/product.cu)
   target_link_libraries(pivotry_library PRIVATE CUDA::cudart_static)
   # Where cuBLAS is looked for if the loader's own search does not find it.

@@ -72,6 +72,12 @@ template <Scalar T>
 DenseResult check_inverse(Context& context, MatrixView<const T> a, MatrixView<const T> x,
                           const DenseOptions& options = {});
 
+/// The same for an `x` that has been through single precision, and is judged by that roundoff.
+/// Rounding `a` instead would fail on entries outside that range.
+template <Scalar T>
+DenseResult check_single_inverse(Context& context, MatrixView<const T> a, MatrixView<const T> x,
+                                 const DenseOptions& options = {});
+
 namespace dense {
 template <class T>
 struct Factorization;

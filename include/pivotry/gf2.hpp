@@ -61,6 +61,17 @@ enum class Method : std::uint8_t { lanczos, wiedemann };
   return method == Method::lanczos ? "lanczos" : "wiedemann";
 }
 
+class Group;
+struct Grid;
+
+/// What the iterations have cost so far, without the first few.
+struct IterationCosts {
+  Index iterations = 0;
+  double seconds = 0;
+  /// What the leader of several processes received.
+  Index bytes = 0;
+};
+
 struct NullspaceOptions {
   std::uint64_t seed = 0;
   /// The width of the iteration: 64, 128, 256 or 512. Zero takes the checkpoint's if there is
@@ -86,6 +97,14 @@ struct NullspaceOptions {
   int only_sequence = -1;
   /// Checkpoints of such calls, finished or not. What they and `resume` lack is computed.
   std::vector<std::span<const std::byte>> gathered = {};
+
+  /// For one of several processes, as in grid.hpp. Its pattern has the whole matrix's shape and
+  /// numbering, and the entries of its own block. Only the leader's checkpoints and answer count.
+  /// If one process throws, the others may wait for ever.
+  Group* group = nullptr;
+  const Grid* grid = nullptr;
+  /// Is told several times a second, on the leader.
+  std::function<void(const IterationCosts&)> costs = {};
 };
 
 /// What a check found. Vectors that are zero count as absent.
@@ -116,11 +135,13 @@ struct [[nodiscard]] NullspaceResult {
   NullspaceCheck check = {};
   /// Those of block Wiedemann.
   int sequences = 0;
+  Notes notes = {};
 };
 
-/// Finds 64 independent, random vectors with A·x = 0, or a basis of the kernel if it is smaller,
-/// and checks them against the pattern itself. They depend only on the matrix, the seed, the
-/// method, the width and the number of sequences. For the left kernel, pass transposed(pattern).
+/// The driver. It finds 64 independent, random vectors with A·x = 0, or a basis of the kernel if it
+/// is smaller, and checks them against the pattern itself. They depend only on the matrix, the
+/// seed, the method, the width and the number of sequences. For the left kernel, pass
+/// transposed(pattern). io/checkpoint.hpp has the same call with checkpoints in files.
 NullspaceResult nullspace(Context& context, const SparsePattern& pattern,
                           const NullspaceOptions& options = {});
 

@@ -75,6 +75,12 @@ struct Solution {
   Basis basis = {};
 };
 
+/// The limits on the figures of a Check.
+inline constexpr double kViolationLimit = 1e-7;
+inline constexpr double kGapLimit = 1e-9;
+inline constexpr double kLeastMargin = 1e-10;
+inline constexpr double kResidualLimit = 1e-12;
+
 /// What a check measured. A figure that the status does not call for is NaN.
 struct Check {
   bool passed = false;
@@ -129,11 +135,14 @@ struct [[nodiscard]] Result : Solution {
   Check check = {};
   /// The form in which the iterations ended: dense or sparse.
   BasisForm basis_form = BasisForm::dense;
+  /// The device is the CPU unless the iterations ended with a dense basis on a GPU.
+  Notes notes = {};
 };
 
-/// Solves the model and proves the answer. The same model, options, device and thread count give
-/// the same bits, unless the time limit ends the run. Throws UsageError for lists of the wrong
-/// size, InputError for a NaN or an infinite coefficient, and MemoryError if the job cannot fit.
+/// The driver. It solves the model and proves the answer. The same model, options, device and
+/// thread count give the same bits, unless the time limit ends the run. Throws UsageError for lists
+/// of the wrong size, InputError for a NaN or an infinite coefficient, and MemoryError if the job
+/// cannot fit.
 Result solve(Context& context, const Model& model, const Options& options = {});
 
 /// Checks a solution from anywhere, in extended precision on the context's CPU threads. It needs x

@@ -1,4 +1,4 @@
-// The whole library. The header-only pivotry/tiny.hpp stands apart.
+// The whole library. The header-only pivotry/tiny.hpp and the files of pivotry/io.hpp stand apart.
 #pragma once
 
 #include "pivotry/batched.hpp"
@@ -6,9 +6,15 @@
 #include "pivotry/dense.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/gf2.hpp"
+#include "pivotry/graph.hpp"
+#include "pivotry/grid.hpp"
 #include "pivotry/lp.hpp"
 #include "pivotry/paths.hpp"
 #include "pivotry/pattern.hpp"
+#include "pivotry/product.hpp"
+#include "pivotry/shortest_paths.hpp"
 #include "pivotry/sparse.hpp"
+#include "pivotry/stack.hpp"
 #include "pivotry/status.hpp"
+#include "pivotry/system.hpp"
 #include "pivotry/view.hpp"

@@ -7,14 +7,12 @@
 #include <utility>
 #include <vector>
 
-#include "core/backend.hpp"
-
 namespace pivotry::python {
 namespace {
 
 // Never destroyed: at exit, CUDA may have shut down first.
-std::vector<Context>& idle_contexts() {
-  static auto* const contexts = new std::vector<Context>();
+std::vector<std::pair<int, Context>>& idle_contexts() {
+  static auto* const contexts = new std::vector<std::pair<int, Context>>();
   return *contexts;
 }
 
@@ -22,31 +20,43 @@ std::vector<Context>& idle_contexts() {
 
 // The thread count is read for each call, so that threadpoolctl's limits hold.
 Call::Call(const Settings& settings)
-    : device_(std::get<0>(settings) < 0 ? Device::cpu() : Device::cuda(std::get<0>(settings))),
+    : gpu_(std::get<0>(settings)),
       stream_(std::bit_cast<CUstream_st*>(std::get<1>(settings))),
       display_(std::get<2>(settings)),
       threads_(omp_get_max_threads()) {
-  std::vector<Context>& idle = idle_contexts();
-  const auto found = std::ranges::find_if(idle, [this](const Context& context) {
-    return context.device() == device_ && context.threads() == threads_;
+  auto& idle = idle_contexts();
+  const auto found = std::ranges::find_if(idle, [this](const auto& kept) {
+    return kept.first == gpu_ && kept.second.threads() == threads_;
   });
   if (found == idle.end()) return;
-  context_ = std::move(*found);
+  context_ = std::move(found->second);
   idle.erase(found);
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): the context was never moved from.
 Call::~Call() {
   if (!context_) return;
-  core::Backend::of(*context_).follow_stream(nullptr);  // The caller may destroy its own.
+  context_->set_stream(nullptr);  // The caller may destroy its own.
   // The latest goes first, since it has the memory for a repeated job.
-  idle_contexts().insert(idle_contexts().begin(), std::move(*context_));
+  idle_contexts().emplace(idle_contexts().begin(), gpu_, std::move(*context_));
 }
 
 Context& Call::start() {
-  if (!context_) context_.emplace(device_, ContextOptions{.threads = threads_});
-  core::Backend::of(*context_).follow_stream(stream_);
+  if (!context_) {
+    const ContextOptions options{.threads = threads_};
+    context_ = gpu_ == kAutomatic
+                   ? Context::automatic(options)
+                   : Context(gpu_ == kHost ? Device::cpu() : Device::cuda(gpu_), options);
+  }
+  context_->set_stream(stream_);
+  context_->on_warning([this](const Warning& warning) { warnings_.push_back(warning); });
   return *context_;
+}
+
+void Call::give_warnings() {
+  for (const auto& [kind, message] : warnings_) {
+    nb::module_::import_("pivotry._trouble").attr("pass_on")(nb::bytes(message.c_str()));
+  }
 }
 
 // Taking the GIL from a busy thread costs 5 ms.
@@ -58,7 +68,7 @@ bool Call::is_due() {
 }
 
 void Call::release_idle() {
-  std::vector<Context> contexts = std::exchange(idle_contexts(), {});
+  auto contexts = std::exchange(idle_contexts(), {});
   const Unlocked unlocked;
   contexts.clear();
 }

@@ -19,8 +19,12 @@ namespace pivotry::python {
 
 namespace nb = nanobind;
 
-/// The GPU's number or −1, the caller's stream, and a callable that shows progress or None.
+/// The GPU's number, kHost or kAutomatic, the caller's stream, and a callable that shows progress
+/// or None.
 using Settings = std::tuple<int, std::uintptr_t, nb::object>;
+
+inline constexpr int kHost = -1;
+inline constexpr int kAutomatic = -2;
 
 /// Borrows an idle context of its device, so that each of several threads has its own. Make and
 /// destroy it with the GIL held, which guards the idle contexts.
@@ -31,16 +35,19 @@ class Call {
   Call& operator=(const Call&) = delete;
   ~Call();
 
-  /// Returns job(context), which runs without the GIL.
+  /// Returns job(context), which runs without the GIL. Python gets its warnings even if it throws.
   template <class Job>
   auto run(Job job) {
+    std::optional<std::invoke_result_t<Job, Context&>> result;
     try {
       const Unlocked unlocked;
-      return job(start());
-    } catch (const Cancelled&) {
-      if (raised_) std::rethrow_exception(raised_);
-      throw;
+      result.emplace(job(start()));
+    } catch (...) {
+      give_warnings();
+      std::rethrow_exception(raised_ ? raised_ : std::current_exception());
     }
+    give_warnings();
+    return std::move(*result);
   }
 
   /// For a job to call as often as it likes. Now and then it runs Python's signal handlers and
@@ -52,7 +59,7 @@ class Call {
     const nb::gil_scoped_acquire locked;
     try {
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      if (shows_progress()) display_(figures...);
+      if (!display_.is_none()) display_(figures...);
       return true;
     } catch (const nb::python_error&) {
       raised_ = std::current_exception();
@@ -63,7 +70,10 @@ class Call {
   [[nodiscard]] Progress progress() {
     return [this](double fraction) { return report(fraction); };
   }
-  [[nodiscard]] bool shows_progress() const { return !display_.is_none(); }
+
+  void add_warnings(const std::vector<Warning>& more) {
+    warnings_.insert(warnings_.end(), more.begin(), more.end());
+  }
 
   /// Destroys the idle contexts, with the memory that they keep.
   static void release_idle();
@@ -72,15 +82,17 @@ class Call {
   using Clock = std::chrono::steady_clock;
 
   Context& start();
+  void give_warnings();
   bool is_due();
 
-  Device device_;
+  int gpu_;
   CUstream_st* stream_;
   nb::handle display_;
   int threads_;
   std::optional<Context> context_;
   Clock::time_point last_report_ = Clock::now();
   std::exception_ptr raised_;
+  std::vector<Warning> warnings_;
 };
 
 }  // namespace pivotry::python

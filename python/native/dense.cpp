@@ -1,68 +1,84 @@
 // inv, solve, det and slogdet.
-#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
 
 #include <map>
-#include <optional>
+#include <vector>
 
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "call.hpp"
-#include "stack_job.hpp"
+#include "pivotry/stack.hpp"
 
 namespace pivotry::python {
 namespace {
 
-// The indices of the matrices, under the name of each status other than ok.
-nb::dict troubles_of(const std::vector<Status>& statuses) {
+// Returns driver(context, a, options) as the fields of Findings, or None if it has nothing to say.
+template <class Driver>
+nb::object run_stack(const Settings& settings, bool check, bool figures, const Input& a,
+                     Driver driver) {
+  Call call(settings);
+  const stack::Options options{
+      .check = check, .keep_singular = true, .figures = figures, .progress = call.progress()};
+  stack::Result result =
+      with_type<double, float, std::complex<double>, std::complex<float>>(a, [&]<class T>(T) {
+        return call.run(
+            [&](Context& context) { return driver(context, batch_of<const T>(a), options); });
+      });
+  if (result.flagged.empty() && !figures) return nb::none();
   std::map<Status, std::vector<Index>> items;
-  for (Index item = 0; item < std::ssize(statuses); ++item) {
-    if (statuses[item] != Status::ok) items[statuses[item]].push_back(item);
+  std::vector<double> singular_rcond;
+  for (const auto& [item, status, rcond] : result.flagged) {
+    items[status].push_back(item);
+    if (status == Status::singular) singular_rcond.push_back(rcond);
   }
   nb::dict troubles;
   for (auto& [status, list] : items)
     troubles[nb::cast(to_string(status))] = to_numpy(std::move(list));
-  return troubles;
+  return nb::make_tuple(troubles, to_numpy(std::move(singular_rcond)),
+                        to_numpy(std::move(result.rcond)));
 }
 
-template <Operation kOperation>
-nb::object eliminate(const Settings& settings, const Input& a, const Output& answers,
-                     const std::optional<Output>& log_abs, bool check, bool wants_rcond) {
-  Call call(settings);
-  const auto run_as = [&]<class T>(T /*type*/) {
-    StackJob<T> job{.operation = kOperation,
-                    .a = batch_of<const T>(a),
-                    .log_abs = log_abs ? static_cast<double*>(log_abs->data()) : nullptr,
-                    .check = check,
-                    .wants_rcond = wants_rcond,
-                    .progress = call.progress(),
-                    .reports_always = call.shows_progress()};
-    if constexpr (kOperation == Operation::inv || kOperation == Operation::solve) {
-      job.x = batch_of<T>(answers);
-    } else {
-      job.values = static_cast<T*>(answers.data());
-    }
-    return call.run([&](Context& context) { return run(context, job); });
-  };
-  StackFindings found =
-      with_type<double, float, std::complex<double>, std::complex<float>>(a, run_as);
-  if (found.status.empty() && !wants_rcond) return nb::none();
-  return nb::make_tuple(troubles_of(found.status), to_numpy(std::move(found.rcond)));
+template <class T>
+std::span<T> entries_of(const Output& array) {
+  return {static_cast<T*>(array.data()), array.size()};
 }
 
-template <Operation kOperation>
-void bind(nb::module_& module, const char* name) {
-  module.def(name, eliminate<kOperation>, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
-             nb::arg(), nb::arg());
+nb::object inv(const Settings& settings, bool check, bool figures, const Input& a,
+               const Output& x) {
+  return run_stack(settings, check, figures, a,
+                   [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
+                     return stack::inv(in, m, batch_of<T>(x), options);
+                   });
+}
+
+nb::object solve(const Settings& settings, bool check, bool figures, const Input& a, const Input& b,
+                 const Output& x) {
+  return run_stack(settings, check, figures, a,
+                   [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
+                     return stack::solve(in, m, batch_of<const T>(b), batch_of<T>(x), options);
+                   });
+}
+
+nb::object det(const Settings& settings, bool check, bool figures, const Input& a,
+               const Output& values) {
+  return run_stack(settings, check, figures, a,
+                   [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
+                     return stack::det(in, m, entries_of<T>(values), options);
+                   });
+}
+
+nb::object slogdet(const Settings& settings, bool check, bool figures, const Input& a,
+                   const Output& phases, const Output& log_abs) {
+  return run_stack(
+      settings, check, figures, a, [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
+        return stack::slogdet(in, m, entries_of<T>(phases), entries_of<double>(log_abs), options);
+      });
 }
 
 }  // namespace
 
 void bind_dense(nb::module_& module) {
-  bind<Operation::inv>(module, "inv");
-  bind<Operation::solve>(module, "solve");
-  bind<Operation::det>(module, "det");
-  bind<Operation::slogdet>(module, "slogdet");
+  module.def("inv", inv).def("solve", solve).def("det", det).def("slogdet", slogdet);
 }
 
 }  // namespace pivotry::python

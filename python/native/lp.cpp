@@ -1,7 +1,6 @@
-// Linear programs.
+// Linear programs, and the files of their solutions.
 #include "pivotry/lp.hpp"
 
-#include <nanobind/stl/array.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
 
@@ -13,44 +12,93 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "call.hpp"
+#include "pivotry/io/lp.hpp"
 
 namespace pivotry::python {
 namespace {
 
 using Numbers = HostVector<double>;
 using Places = HostVector<std::uint8_t>;
-using SparseArrays = std::tuple<PatternArrays, Numbers>;
 
-// The matrix, the costs, the rows' and the columns' bounds, whether to maximise, and the constant.
-using ModelArrays = std::tuple<std::variant<SparseArrays, Input>, Numbers, Numbers, Numbers,
-                               Numbers, Numbers, bool, double>;
-
-lp::Model model_of(const ModelArrays& arrays) {
-  const auto& [matrix, costs, row_lower, row_upper, lower, upper, maximize, constant] = arrays;
-  lp::Model model{.costs = span_of(costs),
-                  .row_lower = span_of(row_lower),
-                  .row_upper = span_of(row_upper),
-                  .column_lower = span_of(lower),
-                  .column_upper = span_of(upper),
-                  .sense = maximize ? lp::Sense::maximize : lp::Sense::minimize,
-                  .constant = constant};
-  if (const auto* sparse = std::get_if<SparseArrays>(&matrix)) {
-    model.matrix = lp::SparseView{pattern_of(std::get<0>(*sparse)), span_of(std::get<1>(*sparse))};
-  } else {
-    model.matrix = matrix_of<const double>(std::get<Input>(matrix));
+// A model as a dictionary of pivotry.lp.Model's fields. It holds the arrays that it borrows.
+class BorrowedModel {
+ public:
+  explicit BorrowedModel(const nb::dict& fields)
+      : matrix_(nb::cast<std::variant<SparseArrays, Input>>(fields["matrix"])) {
+    const auto vector = [&](const char* name) {
+      return span_of(vectors_.emplace_back(nb::cast<Numbers>(fields[name])));
+    };
+    model_ = {
+        .costs = vector("costs"),
+        .row_lower = vector("row_lower"),
+        .row_upper = vector("row_upper"),
+        .column_lower = vector("column_lower"),
+        .column_upper = vector("column_upper"),
+        .sense = nb::cast<bool>(fields["maximize"]) ? lp::Sense::maximize : lp::Sense::minimize,
+        .constant = nb::cast<double>(fields["constant"])};
+    if (const auto* sparse = std::get_if<SparseArrays>(&matrix_)) {
+      model_.matrix =
+          lp::SparseView{pattern_of(std::get<0>(*sparse)), span_of(std::get<1>(*sparse))};
+    } else {
+      model_.matrix = matrix_of<const double>(std::get<Input>(matrix_));
+    }
   }
-  return model;
+
+  [[nodiscard]] const lp::Model& get() const { return model_; }
+
+ private:
+  using SparseArrays = std::tuple<PatternArrays, Numbers>;
+
+  std::variant<SparseArrays, Input> matrix_;
+  std::vector<Numbers> vectors_;
+  lp::Model model_;
+};
+
+constexpr std::array kVectors = {std::pair{"x", &lp::Solution::x},
+                                 std::pair{"activities", &lp::Solution::activities},
+                                 std::pair{"duals", &lp::Solution::duals},
+                                 std::pair{"reduced_costs", &lp::Solution::reduced_costs},
+                                 std::pair{"farkas", &lp::Solution::farkas},
+                                 std::pair{"ray", &lp::Solution::ray}};
+
+template <class T, class Array>
+std::vector<T> vector_of(nb::handle array) {
+  const auto entries = nb::cast<Array>(array);
+  std::vector<T> values(entries.size());
+  std::ranges::transform(span_of(entries), values.begin(),
+                         [](auto entry) { return static_cast<T>(entry); });
+  return values;
 }
 
-std::vector<lp::Place> places_of(const Places& numbers) {
-  std::vector<lp::Place> places(numbers.size());
-  std::ranges::transform(span_of(numbers), places.begin(),
-                         [](std::uint8_t number) { return static_cast<lp::Place>(number); });
-  return places;
+lp::Basis basis_of(const nb::tuple& places) {
+  return {vector_of<lp::Place, Places>(places[0]), vector_of<lp::Place, Places>(places[1])};
 }
 
-std::vector<double> vector_of(const Numbers& numbers) {
-  return {numbers.data(), numbers.data() + numbers.size()};
+nb::tuple tuple_of(lp::Basis basis) {
+  return nb::make_tuple(to_numpy(std::move(basis.columns)), to_numpy(std::move(basis.rows)));
+}
+
+// Solutions cross as dictionaries of pivotry.lp.Solution's fields.
+lp::Solution solution_of(const nb::dict& fields) {
+  lp::Solution solution{.status = Status::check_failed,
+                        .objective = nb::cast<double>(fields["objective"]),
+                        .basis = basis_of(fields["basis"])};
+  for (const Status status :
+       {Status::optimal, Status::infeasible, Status::unbounded, Status::limit}) {
+    if (to_string(status) == nb::cast<std::string_view>(fields["status"])) solution.status = status;
+  }
+  for (const auto& [name, vector] : kVectors)
+    solution.*vector = vector_of<double, Numbers>(fields[name]);
+  return solution;
+}
+
+nb::dict fields_of(lp::Solution& solution) {
+  nb::dict fields;
+  fields["status"] = to_string(solution.status);
+  fields["objective"] = solution.objective;
+  fields["basis"] = tuple_of(std::move(solution.basis));
+  for (const auto& [name, vector] : kVectors) fields[name] = to_numpy(std::move(solution.*vector));
+  return fields;
 }
 
 nb::tuple tuple_of(const lp::Check& check) {
@@ -58,63 +106,62 @@ nb::tuple tuple_of(const lp::Check& check) {
                         check.margin, check.residual);
 }
 
-nb::dict solve_model(const Settings& settings, const ModelArrays& arrays, double seconds,
-                     Index iterations, const Places& start_columns, const Places& start_rows,
-                     std::uint8_t basis_form, bool presolve) {
+nb::dict solve_model(const Settings& settings, const nb::dict& fields, double seconds,
+                     Index iterations, const nb::tuple& start, std::uint8_t basis_form,
+                     bool presolve) {
   Call call(settings);
-  const lp::Model model = model_of(arrays);
+  const BorrowedModel model(fields);
   const lp::Options options{
       .time_limit_seconds = seconds,
       .iteration_limit = iterations,
-      .start = {places_of(start_columns), places_of(start_rows)},
+      .start = basis_of(start),
       .progress =
           [&](const lp::Iterate& at) { return call.report(at.iterations, at.infeasibility); },
       .basis_form = static_cast<lp::BasisForm>(basis_form),
       .presolve = presolve};
   lp::Result result =
-      call.run([&](Context& context) { return lp::solve(context, model, options); });
-
-  nb::dict fields;
-  fields["status"] = to_string(result.status);
-  fields["objective"] = result.objective;
-  fields["iterations"] = result.iterations;
-  fields["basis_form"] = static_cast<int>(result.basis_form);
-  fields["check"] = tuple_of(result.check);
-  fields["basis"] = nb::make_tuple(to_numpy(std::move(result.basis.columns)),
-                                   to_numpy(std::move(result.basis.rows)));
-  fields["x"] = to_numpy(std::move(result.x));
-  fields["activities"] = to_numpy(std::move(result.activities));
-  fields["duals"] = to_numpy(std::move(result.duals));
-  fields["reduced_costs"] = to_numpy(std::move(result.reduced_costs));
-  fields["farkas"] = to_numpy(std::move(result.farkas));
-  fields["ray"] = to_numpy(std::move(result.ray));
-  return fields;
+      call.run([&](Context& context) { return lp::solve(context, model.get(), options); });
+  nb::dict found = fields_of(result);
+  found["iterations"] = result.iterations;
+  found["basis_form"] = static_cast<int>(result.basis_form);
+  found["check"] = tuple_of(result.check);
+  return found;
 }
 
-Status claim_named(std::string_view name) {
-  for (const Status status : {Status::optimal, Status::infeasible, Status::unbounded}) {
-    if (to_string(status) == name) return status;
-  }
-  throw UsageError("only the statuses optimal, infeasible and unbounded claim anything to check");
-}
-
-// The vectors are x, the activities, the duals, the reduced costs, the Farkas vector and the ray.
-nb::tuple check_claim(const Settings& settings, const ModelArrays& arrays, std::string_view status,
-                      double objective, const std::array<Numbers, 6>& vectors) {
-  const lp::Model model = model_of(arrays);
-  const lp::Solution solution{claim_named(status),   objective,
-                              vector_of(vectors[0]), vector_of(vectors[1]),
-                              vector_of(vectors[2]), vector_of(vectors[3]),
-                              vector_of(vectors[4]), vector_of(vectors[5])};
+nb::tuple check_claim(const Settings& settings, const nb::dict& fields, const nb::dict& claim) {
+  const BorrowedModel model(fields);
+  const lp::Solution solution = solution_of(claim);
   return tuple_of(Call(settings).run(
-      [&](Context& context) { return lp::check_solution(context, model, solution); }));
+      [&](Context& context) { return lp::check_solution(context, model.get(), solution); }));
+}
+
+// All that a solution's file needs of a model.
+io::LinearProgram names_of(const nb::dict& fields) {
+  io::LinearProgram program;
+  for (const nb::handle name : fields["row_names"])
+    program.row_names.push_back(string_of(nb::cast<nb::bytes>(name)));
+  for (const nb::handle name : fields["column_names"])
+    program.column_names.push_back(string_of(nb::cast<nb::bytes>(name)));
+  program.column_lower = vector_of<double, Numbers>(fields["column_lower"]);
+  program.column_upper = vector_of<double, Numbers>(fields["column_upper"]);
+  return program;
 }
 
 }  // namespace
 
 void bind_lp(nb::module_& module) {
-  module.def("solve_lp", solve_model);
-  module.def("check_lp", check_claim);
+  module.def("solve_lp", solve_model).def("check_lp", check_claim);
+  module.def("write_solution",
+             [](const nb::bytes& path, const nb::dict& names, const nb::dict& solution) {
+               io::write_solution(string_of(path), names_of(names), solution_of(solution));
+             });
+  module.def("read_solution", [](const nb::bytes& path, const nb::dict& names) {
+    lp::Solution solution = io::SolutionFile(string_of(path)).solution_of(names_of(names));
+    return fields_of(solution);
+  });
+  module.def("read_basis", [](const nb::bytes& path, const nb::dict& names) {
+    return tuple_of(io::SolutionFile(string_of(path)).start_for(names_of(names)).basis);
+  });
 }
 
 }  // namespace pivotry::python

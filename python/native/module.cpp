@@ -9,7 +9,7 @@
 
 #include "bindings.hpp"
 #include "call.hpp"
-#include "core/host_memory.hpp"
+#include "pivotry/system.hpp"
 
 namespace pivotry::python {
 namespace {
@@ -44,16 +44,15 @@ void bind_errors(nb::module_& module) {
 }
 
 void bind_runtime(nb::module_& module) {
-  module.attr("version") = PIVOTRY_VERSION;
+  module.attr("version") = nb::cast(version());
   module.attr("cublas_name") = PIVOTRY_CUBLAS_NAME;
   module.def("cuda_device_count", cuda_device_count, nb::call_guard<Unlocked>());
   module.def("stop_other_threads", Unlocked::stop_other_threads);
   module.def("forget_other_threads", Unlocked::forget_other_threads);
   module.def("release_idle_contexts", Call::release_idle);
   module.def("release_threads", [] { omp_pause_resource_all(omp_pause_soft); });
-  module.def("require_host_memory", [](std::string_view what, double bytes) {
-    core::require_memory(what, bytes, core::available_host_memory());
-  });
+  module.def("require_host_memory",
+             [](std::string_view what, double bytes) { HostBudget().require(what, bytes); });
 }
 
 void bind_all(nb::module_& module) {

@@ -1,83 +1,54 @@
-// All-pairs shortest paths.
-#include "pivotry/paths.hpp"
-
+// Shortest paths.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string_view.h>
-#include <omp.h>
+#include <nanobind/stl/variant.h>
 
-#include <optional>
 #include <vector>
 
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "call.hpp"
-#include "paths/chosen_sources.hpp"
-#include "paths/method.hpp"
+#include "pivotry/shortest_paths.hpp"
 
 namespace pivotry::python {
 namespace {
 
-using Recorded = std::optional<MatrixView<Vertex>>;
+// The tails, the heads, and weights of the distances' type.
+using EdgeArrays = std::tuple<HostVector<Vertex>, HostVector<Vertex>, Input>;
 
-// Runs method(context, distances, predecessors, options), and returns the status and the negative
-// cycle.
-template <class Method>
-nb::tuple find_paths(const Settings& settings, const Output& distances,
-                     const std::optional<Output>& predecessors, bool check, Method method) {
+// Returns the status and the negative cycle.
+nb::tuple find_paths(const Settings& settings, const std::variant<EdgeArrays, Output>& graph,
+                     std::uint8_t method, bool check, const Output& distances,
+                     const std::optional<Output>& predecessors,
+                     const std::optional<HostVector<Vertex>>& sources) {
   Call call(settings);
-  const PathOptions options{.check = check, .progress = call.progress()};
-  Recorded recorded;
-  if (predecessors) recorded = matrix_of<Vertex>(*predecessors);
-  PathResult result = with_type<double, float>(distances, [&]<class T>(T /*type*/) {
-    return call.run([&](Context& context) {
-      return method(context, matrix_of<T>(distances), recorded, options);
-    });
-  });
-  return nb::make_tuple(to_string(result.status), to_numpy(std::move(result.cycle)));
-}
-
-nb::tuple run_floyd(const Settings& settings, const Output& distances,
-                    const std::optional<Output>& predecessors, bool check) {
-  const auto method = [](Context& context, auto view, const Recorded& recorded,
-                         const PathOptions& options) {
-    if (!recorded) return floyd_warshall(context, view, options);
-    return floyd_warshall(context, view, Predecessors{*recorded}, options);
-  };
-  return find_paths(settings, distances, predecessors, check, method);
-}
-
-// The weights have the type of the distances, which have a row for each source or else each vertex.
-nb::tuple run_dijkstra(const Settings& settings, const Output& distances,
-                       const std::optional<Output>& predecessors, bool check,
-                       const HostVector<Vertex>& tails, const HostVector<Vertex>& heads,
-                       const Input& weights, const std::optional<HostVector<Vertex>>& sources) {
-  const auto method = [&]<class T>(Context& context, MatrixView<T> view, const Recorded& recorded,
-                                   const PathOptions& options) {
+  ShortestPathOptions options{{.check = check, .progress = call.progress()},
+                              static_cast<PathMethod>(method)};
+  if (sources) options.sources = span_of(*sources);
+  const auto run_as = [&]<class T>(Context& context, T /*type*/) {
+    PathTables<T> tables{matrix_of<T>(distances)};
+    if (predecessors) tables.predecessors = matrix_of<Vertex>(*predecessors);
+    if (const auto* const matrix = std::get_if<Output>(&graph))
+      return shortest_paths(context, matrix_of<T>(*matrix), tables, options);
+    const auto& [tails, heads, weights] = std::get<EdgeArrays>(graph);
     std::vector<Edge<T>> edges(tails.size());
     for (std::size_t i = 0; i < edges.size(); ++i) {
       edges[i] = {tails(i), heads(i), static_cast<const T*>(weights.data())[i]};
     }
-    if (sources)
-      return paths::search_from<T>(context, edges, span_of(*sources), view, recorded, options);
-    if (!recorded) return dijkstra<T>(context, edges, view, options);
-    return dijkstra<T>(context, edges, view, Predecessors{*recorded}, options);
+    return shortest_paths<T>(context, edges, tables, options);
   };
-  return find_paths(settings, distances, predecessors, check, method);
-}
-
-bool dijkstra_is_faster(Index vertices, Index edges, std::size_t weight_bytes) {
-  const paths::GraphSize size{vertices, edges, weight_bytes};
-  return paths::estimate(size, omp_get_max_threads()).on_cpu == paths::Method::dijkstra;
+  ShortestPathResult result = call.run([&](Context& context) {
+    return with_type<double, float>(distances, [&](auto type) { return run_as(context, type); });
+  });
+  return nb::make_tuple(to_string(result.status), to_numpy(std::move(result.cycle)));
 }
 
 }  // namespace
 
 void bind_paths(nb::module_& module) {
   const nb::arg any;
-  module.def("floyd_warshall", run_floyd, any, any, nb::arg().none(), any);
-  module.def("dijkstra", run_dijkstra, any, any, nb::arg().none(), any, any, any, any,
+  module.def("shortest_paths", find_paths, any, any, any, any, any, nb::arg().none(),
              nb::arg().none());
-  module.def("dijkstra_is_faster", dijkstra_is_faster);
 }
 
 }  // namespace pivotry::python

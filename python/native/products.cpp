@@ -8,7 +8,6 @@
 #include "arrays.hpp"
 #include "bindings.hpp"
 #include "call.hpp"
-#include "core/backend.hpp"
 #include "pivotry/gf2.hpp"
 #include "pivotry/sparse.hpp"
 
@@ -21,7 +20,7 @@ class Product {
  public:
   template <class T, class Matrix>
   Product(Context& context, Matrix matrix, T /*type*/)
-      : backend_(core::Backend::of(context).shared_from_this()),
+      : device_(context.device()),
         multiply_(
             [a = std::move(matrix)](Context& in, const Input& x, const Output& y, bool transposed) {
               if (transposed) {
@@ -34,16 +33,19 @@ class Product {
   Product& operator=(const Product&) = delete;
   ~Product() {
     const Unlocked unlocked;
-    backend_->finish_all_streams();
+    synchronize(device_);
     multiply_ = {};
   }
 
   void apply(const Settings& settings, const Input& x, const Output& y, bool transposed) const {
-    Call(settings).run([&](Context& context) { multiply_(context, x, y, transposed); });
+    Call(settings).run([&](Context& context) {
+      multiply_(context, x, y, transposed);
+      return true;
+    });
   }
 
  private:
-  std::shared_ptr<core::Backend> backend_;
+  Device device_;
   std::function<void(Context&, const Input&, const Output&, bool)> multiply_;
 };
 

@@ -1,6 +1,7 @@
 // The file readers. Paths and names cross as bytes, since none need be UTF-8.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <chrono>
 #include <string>
@@ -9,11 +10,8 @@
 
 #include "arrays.hpp"
 #include "bindings.hpp"
-#include "io/graph/graph_file.hpp"
-#include "io/lp/lp_file.hpp"
-#include "io/matrix/dense_file.hpp"
-#include "io/sparse/sparse_file.hpp"
 #include "pivotry/error.hpp"
+#include "pivotry/io.hpp"
 #include "unlocked.hpp"
 
 namespace pivotry::python {
@@ -59,12 +57,9 @@ auto read_unlocked(const nb::bytes& path, const nb::dict& keywords, Reader reade
 
 // Returns the entries, their shape, and whether they are column-major.
 nb::tuple describe(io::AnyMatrix& any) {
+  const std::vector<Index> shape = io::MatrixShape(any).axes;
   return std::visit(
-      [](auto& matrix) {
-        nb::list shape;
-        if (matrix.batch_count) shape.append(*matrix.batch_count);
-        shape.append(matrix.rows);
-        if (!matrix.is_vector) shape.append(matrix.columns);
+      [&](auto& matrix) {
         return nb::make_tuple(to_numpy(std::move(matrix.entries)), shape,
                               matrix.layout == Layout::column_major);
       },
@@ -101,9 +96,9 @@ nb::tuple read_graph(const nb::bytes& path, const nb::dict& keywords) {
   std::vector<Vertex> tails;
   std::vector<Vertex> heads;
   std::vector<double> weights;
-  const io::Graph graph = read_unlocked(path, keywords, [&](const io::Source& source) {
-    io::Graph read = io::read_graph(source, options);
-    for (const Edge<double>& edge : io::edges_of<double>(read)) {
+  const Graph graph = read_unlocked(path, keywords, [&](const io::Source& source) {
+    Graph read = io::read_graph(source, options);
+    for (const Edge<double>& edge : edges_of<double>(read)) {
       tails.push_back(edge.from);
       heads.push_back(edge.to);
       weights.push_back(edge.weight);

@@ -9,6 +9,7 @@ takes these two keywords:
 
 device
     "cpu", "cuda" or "cuda:N". It sends host arrays to a GPU, and their results come back.
+    "auto" does that only where it pays, as the command does.
 progress
     Whether to show progress on standard error.
 """

@@ -11,7 +11,9 @@ from ._arrays import HOST, Kind
 from ._loader import load_cublas, native
 
 Device: TypeAlias = Any
-""""cpu", "cuda", "cuda:N", a torch.device, a cupy.cuda.Device, or None for where the arrays are."""
+""""cpu", "cuda", "cuda:N", "auto", PyTorch's or CuPy's device, or None for where the arrays are."""
+
+_AUTOMATIC = -2
 
 Settings: TypeAlias = tuple[int, int, Callable[..., None] | None]
 
@@ -43,13 +45,15 @@ def _current_gpu() -> int:
 
 
 def choose_gpu(kind: Kind, device: Device) -> int:
-    """The number of the GPU to run on, or HOST."""
+    """The number of the GPU to run on, or HOST, or another negative number for "auto"."""
     if device is None:
         return kind.gpu
     name = f"cuda:{device.id}" if hasattr(device, "id") else str(device)
+    if name == "auto":
+        return _AUTOMATIC if kind.gpu == HOST else kind.gpu
     match = re.fullmatch(r"cpu(?::0)?|cuda(?::(\d{1,4}))?", name)
     if match is None:
-        raise ValueError(f"device must be 'cpu', 'cuda' or 'cuda:N', not {device!r}")
+        raise ValueError(f"device must be 'auto', 'cpu', 'cuda' or 'cuda:N', not {device!r}")
     if name == "cuda":
         return _current_gpu() if kind.gpu == HOST else kind.gpu
     gpu = int(match[1] or HOST)
@@ -64,7 +68,7 @@ def settings_for(
     kind: Kind, device: Device, display: Callable[..., None] | None = None
 ) -> Settings:
     gpu = choose_gpu(kind, device)
-    if gpu != HOST:
+    if gpu >= 0 or (gpu == _AUTOMATIC and cuda_device_count()):
         load_cublas()
     return gpu, kind.stream(), display
 

@@ -21,6 +21,8 @@ class Findings:
     stack: tuple[int, ...]
     troubles: dict[str, HostArray]
     """The flat indices of the matrices with each status other than ok."""
+    singular_rcond: HostArray
+    """For each singular matrix, or NaN."""
     reciprocal_conditions: HostArray
     """For every matrix, or empty."""
 
@@ -42,21 +44,17 @@ class Findings:
             with self.kind.current():
                 finite = self.kind.to_host(self.kind.xp.isfinite(x).all(-1).all(-1)).reshape(-1)
             if not finite[items].all():
-                lost = items[~finite[items]]
-                figures = self.reciprocal_conditions
-                is_near = figures.size and figures[lost[0]] > 0
-                cause = (
-                    f": rcond={figures[lost[0]]:.3g}, and the {name} overflowed" if is_near else ""
-                )
+                lost, figure = items[~finite[items]], self.singular_rcond[~finite[items]][0]
+                cause = f": rcond={figure:.3g}, and the {name} overflowed" if figure > 0 else ""
                 raise LinAlgError(f"Singular matrix{self._where(lost)}{cause}")
         if (beyond := self.troubles.get("out_of_range")) is not None:
             dtype = self.kind.dtype(x)
             raise LinAlgError(f"the {name} is beyond the range of {dtype}{self._where(beyond)}")
         if items is not None:
-            figures = self.reciprocal_conditions
-            figure = f" (rcond={figures[items[0]]:.3g})" if figures.size else ""
+            figure = self.singular_rcond[0]
+            shown = "" if np.isnan(figure) else f" (rcond={figure:.3g})"
             _warn_of_singularity(
-                f"ill-conditioned matrix{figure}{self._where(items)}: it is singular to working "
+                f"ill-conditioned matrix{shown}{self._where(items)}: it is singular to working "
                 f"precision, and the {name} may have no right digit"
             )
 

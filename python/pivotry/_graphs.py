@@ -19,12 +19,6 @@ class Edges:
     heads: HostArray
     weights: HostArray
 
-    def count(self) -> int:
-        return self.weights.size
-
-    def edges(self) -> "Edges":
-        return self
-
     def lightest(self) -> tuple[HostArray, HostArray]:
         """The places of the edges in a row-major matrix, in order, and the least weight at each."""
         places = self.tails.astype(np.int64) * self.order + self.heads
@@ -47,19 +41,10 @@ class Weights:
     """A dense graph, with infinity for no edge, in a matrix that is ours to overwrite."""
 
     order: int
-    kind: Kind
     weights: Array
 
-    def count(self) -> int:
-        return int(self.kind.xp.count_nonzero(self.weights != np.inf))
-
-    def edges(self) -> Edges:
-        weights = self.kind.to_host(self.weights)
-        tails, heads = np.nonzero(weights != np.inf)
-        return Edges(self.order, tails.astype(VERTEX), heads.astype(VERTEX), weights[tails, heads])
-
     def matrix(self, kind: Kind) -> Array:
-        return self.weights
+        return kind.adopt(self.weights)
 
 
 def _require_square(shape: tuple[int, ...]) -> int:
@@ -111,4 +96,4 @@ def dense_graph(
     weights[is_absent] = np.inf
     if not directed:
         weights[...] = kind.xp.minimum(weights, weights.T)
-    return Weights(order, kind, weights)
+    return Weights(order, weights)

@@ -44,26 +44,22 @@ def _square(kind: Kind, value: object) -> Array:
 def _run(
     job: Callable[..., Any],
     kind: Kind,
-    a: Array,
-    answers: Array,
+    arrays: tuple[Array, ...],
     check: bool,
     device: Device,
     progress: bool,
     wants_rcond: bool = False,
-    log_abs: Array = None,
 ) -> Findings | None:
     """Returns None if all went well and nothing more was asked for."""
     if wants_rcond and not check:
         raise ValueError("only a call that checks finds rcond")
-    export = kind.export
-    logarithms = None if log_abs is None else export(log_abs)
-    arguments = export(a), export(answers), logarithms, bool(check), bool(wants_rcond)
+    arguments = bool(check), bool(wants_rcond), *map(kind.export, arrays)
     if progress:
         with ProgressLine(job.__name__, True) as display:
             found = job(settings_for(kind, device, display), *arguments)
     else:
         found = job(settings_for(kind, device), *arguments)
-    return found and Findings(kind, tuple(a.shape[:-2]), *found)
+    return found and Findings(kind, tuple(arrays[0].shape[:-2]), *found)
 
 
 def inv(
@@ -118,26 +114,12 @@ def inv(
         x = kind.empty(matrices.shape, dtype)
         if not kind.is_packed(matrices):
             x = x.swapaxes(-1, -2)
-    found = _run(native.inv, kind, matrices, x, check, device, progress, return_rcond)
+    found = _run(native.inv, kind, (matrices, x), check, device, progress, return_rcond)
     if found:
         found.judge_answers(x, "inverse")
     if isinstance(a, np.matrix):
         x = x.view(np.matrix)
     return (x, found.rcond()) if found and return_rcond else x
-
-
-def _solve_lifted(kind: Kind, a: Array, sides: Array, dtype: Dtype, **keywords: Any) -> Array:
-    """The solution if some column of `sides` is near underflow, and otherwise None.
-
-    A subnormal solution has too few digits to be checked, so a multiple of it is found instead.
-    The host does the scaling, since CuPy takes subnormal floats for zero.
-    """
-    b, step = kind.to_host(sides).astype(dtype), 2.0 ** (np.finfo(dtype).maxexp // 2)
-    largest = abs(b).max(axis=-2, keepdims=True)
-    lift = np.where((largest > 0) & (largest < 1 / step), step, 1).astype(largest.dtype)
-    if (lift == 1).all():
-        return None
-    return kind.adopt(kind.to_host(solve(a, b * lift, **keywords)) / lift)
 
 
 def solve(
@@ -188,26 +170,21 @@ def solve(
     if stack != own_stack and math.prod(own_stack) == 1:
         # One matrix is factored once, with every right-hand side as a column.
         folded = kind.copy(kind.xp.moveaxis(sides, -2, 0), dtype)
-        answers = folded.reshape(folded.shape[0], math.prod(folded.shape[1:]))
+        start = answers = folded.reshape(folded.shape[0], math.prod(folded.shape[1:]))
         x = kind.xp.moveaxis(folded, 0, -2)
     else:
         if stack != own_stack:
             spread = kind.xp.broadcast_to(matrices, (*stack, *matrices.shape[-2:]))
             matrices = kind.copy(spread, dtype)
         if overwrite_b and kind.is_writable(sides) and not kind.overlap(matrices, sides):
-            answers = x = kind.packed_matrices(sides, dtype)
+            start = answers = x = kind.packed_matrices(sides, dtype)
             kind.note_written(x)
         else:
-            answers = x = kind.copy(sides, dtype)
+            start = kind.packed(sides, dtype)
+            answers = x = kind.empty(sides.shape, dtype) if start is sides else start
 
-    found = _run(native.solve, kind, matrices, answers, check, device, progress, return_rcond)
-    lifted = None
-    if found and "out_of_range" in found.troubles and not kind.overlap(x, sides):
-        keywords = {"check": check, "device": device, "progress": progress}
-        lifted = _solve_lifted(kind, given, sides, dtype, **keywords)
-    if lifted is not None:
-        x = lifted
-    elif found:
+    arrays = matrices, start, answers
+    if found := _run(native.solve, kind, arrays, check, device, progress, return_rcond):
         found.judge_answers(answers, "solution")
     if is_vector:
         x = x[..., 0]
@@ -233,7 +210,7 @@ def det(a: Array, *, check: bool = True, device: Device = None, progress: bool =
     array([8., 0.])
     """
     kind, matrices, values = _determinant_arrays(a)
-    if found := _run(native.det, kind, matrices, values, check, device, progress):
+    if found := _run(native.det, kind, (matrices, values), check, device, progress):
         found.judge_determinants(values)
     return values if values.ndim else values[()]
 
@@ -251,9 +228,7 @@ def slogdet(
     """
     kind, matrices, signs = _determinant_arrays(a)
     log_abs = kind.empty(signs.shape, _FLOAT64)
-    if found := _run(
-        native.slogdet, kind, matrices, signs, check, device, progress, False, log_abs
-    ):
+    if found := _run(native.slogdet, kind, (matrices, signs, log_abs), check, device, progress):
         found.judge_determinants(signs)
     if kind.dtype(signs).char in "fF":
         log_abs = kind.copy(log_abs, _FLOATING["f"])
@@ -272,7 +247,7 @@ def rcond(a: Array, *, device: Device = None, progress: bool = False) -> Array:
     """
     kind, matrices, signs = _determinant_arrays(a)
     log_abs = kind.empty(signs.shape, _FLOAT64)
-    found = _run(native.slogdet, kind, matrices, signs, True, device, progress, True, log_abs)
+    found = _run(native.slogdet, kind, (matrices, signs, log_abs), True, device, progress, True)
     assert found is not None
     found.raise_failures()
     return found.rcond()

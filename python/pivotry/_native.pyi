@@ -6,9 +6,10 @@ from ._arrays import HostArray
 from ._calls import Settings
 from ._patterns import Pattern
 
-_Found: TypeAlias = tuple[dict[str, HostArray], HostArray] | None
+_Found: TypeAlias = tuple[dict[str, HostArray], HostArray, HostArray] | None
 _Lines: TypeAlias = tuple[int, int, HostArray, HostArray, bool]
 _Dense: TypeAlias = tuple[HostArray, list[int], bool]
+_Fields: TypeAlias = dict[str, Any]
 _Keywords: TypeAlias = dict[str, str | bool | None]
 
 version: str
@@ -25,64 +26,45 @@ def stop_other_threads() -> None: ...
 def forget_other_threads() -> None: ...
 def release_threads() -> None: ...
 def require_host_memory(what: str, size: float, /) -> None: ...
-def inv(
-    settings: Settings, a: object, x: object, log_abs: None, check: bool, wants_rcond: bool, /
-) -> _Found: ...
+def inv(settings: Settings, check: bool, figures: bool, a: object, x: object, /) -> _Found: ...
 def solve(
-    settings: Settings, a: object, b: object, log_abs: None, check: bool, wants_rcond: bool, /
+    settings: Settings, check: bool, figures: bool, a: object, b: object, x: object, /
 ) -> _Found: ...
-def det(
-    settings: Settings, a: object, values: object, log_abs: None, check: bool, wants_rcond: bool, /
-) -> _Found: ...
+def det(settings: Settings, check: bool, figures: bool, a: object, values: object, /) -> _Found: ...
 def slogdet(
-    settings: Settings, a: object, signs: object, log_abs: object, check: bool, wants_rcond: bool, /
+    settings: Settings, check: bool, figures: bool, a: object, signs: object, log_abs: object, /
 ) -> _Found: ...
-def floyd_warshall(
-    settings: Settings, distances: object, predecessors: object, check: bool, /
-) -> tuple[str, HostArray]: ...
-def dijkstra(
+def shortest_paths(
     settings: Settings,
+    graph: object,
+    method: int,
+    check: bool,
     distances: object,
     predecessors: object,
-    check: bool,
-    tails: HostArray,
-    heads: HostArray,
-    weights: HostArray,
     sources: HostArray | None,
     /,
 ) -> tuple[str, HostArray]: ...
-def dijkstra_is_faster(vertices: int, edges: int, weight_bytes: int, /) -> bool: ...
 def prepare_gf2(settings: Settings, pattern: Pattern, block_bits: int, /) -> Product: ...
 def prepare_real(settings: Settings, pattern: Pattern, values: HostArray, /) -> Product: ...
 def nullspace(
-    settings: Settings,
-    pattern: Pattern,
-    seed: int,
-    by_wiedemann: bool,
-    checkpoint_path: bytes,
-    resume: bytes,
-    save_errors: list[bytes],
-    /,
-) -> tuple[str, HostArray, int, bool]: ...
+    settings: Settings, pattern: Pattern, seed: int, by_wiedemann: bool, checkpoint_path: bytes, /
+) -> tuple[str, HostArray, int]: ...
 def solve_lp(
     settings: Settings,
-    model: tuple[Any, ...],
+    model: _Fields,
     seconds: float,
     iterations: int,
-    start_columns: HostArray,
-    start_rows: HostArray,
+    start: tuple[HostArray, ...],
     basis_form: int,
     presolve: bool,
     /,
-) -> dict[str, Any]: ...
+) -> _Fields: ...
 def check_lp(
-    settings: Settings,
-    model: tuple[Any, ...],
-    status: str,
-    objective: float,
-    vectors: list[HostArray],
-    /,
+    settings: Settings, model: _Fields, solution: _Fields, /
 ) -> tuple[bool, float, float, float, float, float]: ...
+def write_solution(path: bytes, names: _Fields, solution: _Fields, /) -> None: ...
+def read_solution(path: bytes, names: _Fields, /) -> _Fields: ...
+def read_basis(path: bytes, names: _Fields, /) -> tuple[HostArray, HostArray]: ...
 def read_matrix(path: bytes, keywords: _Keywords, /) -> _Dense: ...
 def read_system(a_path: bytes, b_path: bytes, keywords: _Keywords, /) -> tuple[_Dense, _Dense]: ...
 def read_graph(

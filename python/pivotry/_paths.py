@@ -1,19 +1,18 @@
 """All-pairs shortest paths, after scipy.sparse.csgraph.shortest_path."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ._arrays import HOST, NUMPY, Array, Dtype, HostArray, Kind, is_sparse, kind_of
-from ._calls import Device, ProgressLine, Settings, choose_gpu, settings_for
+from ._calls import Device, ProgressLine, choose_gpu, settings_for
 from ._graphs import VERTEX, Edges, Weights, dense_graph, sparse_graph
 from ._loader import native
 from ._trouble import CheckError
 
 _NO_PREDECESSOR = -9999
-# Whether each method searches from every source.
-_SEARCHES = {"auto": None, "FW": False, "D": True, "J": True, "BF": True}
+_DIJKSTRA = 2
+# The numbers of the library's PathMethod.
+_METHODS = {"auto": 0, "FW": 1, "D": _DIJKSTRA, "J": _DIJKSTRA, "BF": _DIJKSTRA}
 
 
 def _sources(indices: Array, order: int) -> HostArray:
@@ -23,12 +22,6 @@ def _sources(indices: Array, order: int) -> HostArray:
     if ((sources < -order) | (sources >= order)).any():
         raise ValueError(f"indices must be vertices, of which there are {order}")
     return np.asarray(sources.reshape(-1).astype(np.int64) % max(order, 1), VERTEX)
-
-
-def _search_is_faster(graph: Edges | Weights, sources: HostArray | None, dtype: Dtype) -> bool:
-    if sources is not None and sources.size * 32 <= graph.order:
-        return True
-    return native.dijkstra_is_faster(graph.order, graph.count(), dtype.itemsize)
 
 
 def _raise_unless_ok(status: str, cycle: HostArray, dtype: Dtype) -> None:
@@ -48,54 +41,26 @@ def _raise_unless_ok(status: str, cycle: HostArray, dtype: Dtype) -> None:
         )
 
 
-@dataclass
-class _Job:
-    """Each method returns the sources' rows of the distances, and of the predecessors if wanted."""
-
-    graph: Edges | Weights
-    dtype: Dtype
-    wants_predecessors: bool
-    check: bool
-
-    def search(self, settings: Settings, sources: HostArray | None) -> list[Array]:
-        graph, edges = self.graph, self.graph.edges()
-        rows = graph.order if sources is None else sources.size
-        in_place = isinstance(graph, Weights) and sources is None
-        predecessors = self._prepare(NUMPY, rows, in_place)
-        if isinstance(graph, Weights) and in_place:
-            distances = NUMPY.adopt(graph.weights)
-        else:
-            distances = np.empty((rows, graph.order), self.dtype)
-        lists = edges.tails, edges.heads, edges.weights
-        outcome = native.dijkstra(settings, distances, predecessors, self.check, *lists, sources)
-        return self._finish(*outcome, distances, predecessors)
-
-    def floyd(self, settings: Settings, kind: Kind, sources: HostArray | None) -> list[Array]:
-        predecessors = self._prepare(kind, self.graph.order, isinstance(self.graph, Weights))
-        distances = self.graph.matrix(kind)
-        recorded = None if predecessors is None else kind.export(predecessors)
-        outcome = native.floyd_warshall(settings, kind.export(distances), recorded, self.check)
-        results = self._finish(*outcome, distances, predecessors)
-        return results if sources is None else [matrix[kind.adopt(sources)] for matrix in results]
-
-    def _prepare(self, kind: Kind, rows: int, in_place: bool) -> Array:
-        """Makes sure of the room, and returns an array for the predecessors or None."""
-        order = self.graph.order
-        if kind.gpu == HOST:
-            # Pages are taken only as they are written, when it would be too late to refuse.
-            entry_bytes = (0 if in_place else self.dtype.itemsize) + 5 * self.wants_predecessors
-            what = f"finding the shortest paths among {order} vertices"
-            native.require_host_memory(what, float(rows) * order * entry_bytes)
-        return kind.empty((rows, order), VERTEX) if self.wants_predecessors else None
-
-    def _finish(
-        self, status: str, cycle: HostArray, distances: Array, predecessors: Array
-    ) -> list[Array]:
-        _raise_unless_ok(status, cycle, self.dtype)
-        if predecessors is None:
-            return [distances]
-        predecessors[predecessors < 0] = _NO_PREDECESSOR
-        return [distances, predecessors]
+def _arrays_for(
+    kind: Kind, graph: Edges | Weights, sources: HostArray | None, wants_predecessors: bool
+) -> tuple[object, Array, Array]:
+    """The graph as the compiled module takes it, and room for the distances and predecessors."""
+    shape = graph.order if sources is None else sources.size, graph.order
+    is_listed = isinstance(graph, Edges) and kind.gpu == HOST
+    in_place = sources is None and not is_listed
+    weights = graph.weights if is_listed else graph.matrix(kind)
+    dtype = kind.dtype(weights)
+    if kind.gpu == HOST:
+        # Pages are taken only as they are written, when it would be too late to refuse.
+        entry_bytes = (0 if in_place else dtype.itemsize) + 5 * wants_predecessors
+        what = f"finding the shortest paths among {graph.order} vertices"
+        native.require_host_memory(what, float(shape[0]) * shape[1] * entry_bytes)
+    lists = (graph.tails, graph.heads, weights) if isinstance(graph, Edges) else None
+    return (
+        lists if is_listed else kind.export(weights),
+        weights if in_place else kind.empty(shape, dtype),
+        kind.empty(shape, VERTEX) if wants_predecessors else None,
+    )
 
 
 def shortest_paths(
@@ -149,15 +114,15 @@ def shortest_paths(
            [inf,  0.,  2.],
            [inf, inf,  0.]])
     """
-    if method not in _SEARCHES:
-        raise ValueError(f"method must be one of {', '.join(_SEARCHES)}, not {method!r}")
+    if method not in _METHODS:
+        raise ValueError(f"method must be one of {', '.join(_METHODS)}, not {method!r}")
     dtype = np.dtype(dtype)
     if dtype not in (np.float32, np.float64):
         raise TypeError(f"dtype must be float32 or float64, not {dtype}")
     kind = kind_of(csgraph)
-    gpu, searches = choose_gpu(kind, device), _SEARCHES[method]
-    if searches and device is not None and gpu != HOST:
-        raise ValueError(f"method {method!r} runs only on the CPU")
+    choose_gpu(kind, device)
+    # The search needs its arrays on the host.
+    place = NUMPY if kind.gpu == HOST or _METHODS[method] == _DIJKSTRA else kind
 
     with kind.current():
         graph: Edges | Weights
@@ -166,15 +131,25 @@ def shortest_paths(
         else:
             graph = dense_graph(kind, csgraph, dtype, directed, unweighted, overwrite)
         sources = None if indices is None else _sources(indices, graph.order)
-        if searches is None:
-            searches = gpu == HOST and _search_is_faster(graph, sources, dtype)
-
-        job = _Job(graph, dtype, bool(return_predecessors), bool(check))
+        given, distances, predecessors = _arrays_for(
+            place, graph, sources, bool(return_predecessors)
+        )
+        recorded = None if predecessors is None else place.export(predecessors)
         with ProgressLine("shortest_paths", progress) as display:
-            if searches:
-                results = job.search(settings_for(NUMPY, None, display), sources)
-            else:
-                results = job.floyd(settings_for(kind, device, display), kind, sources)
+            status, cycle = native.shortest_paths(
+                settings_for(place, device, display),
+                given,
+                _METHODS[method],
+                bool(check),
+                place.export(distances),
+                recorded,
+                sources,
+            )
+            _raise_unless_ok(status, cycle, dtype)
+        results = [distances]
+        if predecessors is not None:
+            predecessors[predecessors < 0] = _NO_PREDECESSOR
+            results.append(predecessors)
         rows = (graph.order,) if sources is None else NUMPY.adopt(indices).shape
         results = [kind.adopt(matrix).reshape(*rows, graph.order) for matrix in results]
     return tuple(results) if return_predecessors else results[0]

@@ -19,3 +19,8 @@ def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     while frame and frame.f_globals.get("__package__") == __package__:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
+
+
+def pass_on(message: bytes) -> None:
+    """The compiled module calls this for each warning of the library's."""
+    warn(message.decode(errors="replace"))

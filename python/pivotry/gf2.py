@@ -12,7 +12,7 @@ from ._calls import Device, ProgressLine, Settings, settings_for
 from ._loader import native
 from ._patterns import Pattern, pattern_of, summed, to_scipy
 from ._products import Operator
-from ._trouble import CheckError, warn
+from ._trouble import CheckError
 
 __all__ = ["Matrix", "nullspace"]
 
@@ -132,34 +132,14 @@ def nullspace(
         pattern, device = a._oriented_pattern(), a._device if device is None else device
     else:
         pattern = _odd_entries(a)
-    path = None if checkpoint is None else Path(checkpoint).absolute()
-    if path and path.exists() and not path.is_file():
-        raise ValueError(f"a checkpoint must be an ordinary file, and {path} is not one")
-    resume = path.read_bytes() if path and path.exists() else b""
-
-    save_errors: list[bytes] = []
-    try:
-        with ProgressLine("nullspace", progress) as display:
-            settings = settings_for(kind, device, display)
-            status, words, count, is_complete = native.nullspace(
-                settings,
-                pattern,
-                seed,
-                method == "wiedemann",
-                os.fsencode(path or ""),
-                resume,
-                save_errors,
-            )
-    finally:
-        if save_errors:
-            warn(f"a checkpoint was not saved: {os.fsdecode(save_errors[-1])}")
+    path = b"" if checkpoint is None else os.fsencode(Path(checkpoint).absolute())
+    with ProgressLine("nullspace", progress) as display:
+        settings = settings_for(kind, device, display)
+        status, words, count = native.nullspace(
+            settings, pattern, seed, method == "wiedemann", path
+        )
     if status == "check_failed":
         raise CheckError("the iteration or its vectors were found corrupt")
-    if path:
-        path.resolve().unlink(missing_ok=True)
-    if not is_complete:
-        warn(f"the retries ran out at {count} vectors, and there may be more; try another seed")
-
     if words.size == 0:
         words = np.zeros(pattern.columns, np.uint64)
     if packed:

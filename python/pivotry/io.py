@@ -1,4 +1,4 @@
-"""The command's file readers, which follow the rules of docs/files.md.
+"""The command's files, which follow the rules of docs/files.md.
 
 A file that cannot be opened raises OSError. One that is malformed, or that could be read in two
 ways, raises ValueError with the line, the cause and the keyword that settles it.
@@ -26,17 +26,28 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Literal, NamedTuple, TypeAlias
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from . import lp
-from ._arrays import HostArray
+from ._arrays import NUMPY, HostArray
 from ._graphs import Edges
 from ._loader import native
 from ._patterns import Pattern, SciPySparse, from_pattern
 
-__all__ = ["Graph", "read_graph", "read_lp", "read_matrix", "read_sparse", "read_system"]
+__all__ = [
+    "Graph",
+    "read_basis",
+    "read_graph",
+    "read_lp",
+    "read_matrix",
+    "read_solution",
+    "read_sparse",
+    "read_system",
+    "write_solution",
+]
 
 _Path: TypeAlias = str | os.PathLike[str]
 
@@ -258,3 +269,65 @@ def read_lp(
     for key in ("row_names", "column_names"):
         fields[key] = _decoded(fields[key])
     return lp.Model(matrix=matrix, **fields)
+
+
+def _names_of(model: lp.Model) -> dict[str, Any]:
+    """What a solution's file needs of a model. The names are by default c1... and x1...."""
+    rows, columns = np.shape(model.matrix)
+    fields: dict[str, Any] = {
+        name: lp._vector(getattr(model, name), name, columns)
+        for name in ("column_lower", "column_upper")
+    }
+    for key, letter, count in (("row_names", "c", rows), ("column_names", "x", columns)):
+        names = getattr(model, key)
+        if names is None:
+            names = [f"{letter}{number + 1}" for number in range(count)]
+        fields[key] = [str(name).encode(errors="surrogateescape") for name in names]
+        if not len(set(fields[key])) == len(fields[key]) == count:
+            raise ValueError(f"{key} must be {count} distinct names")
+    return fields
+
+
+def write_solution(path: _Path, model: lp.Model, solution: lp.Solution) -> None:
+    """Writes a solution as JSON, by the model's names, as `pivotry lp -o` does.
+
+    The file appears whole or not at all, and every number reads back with the same bits.
+
+    >>> import tempfile
+    >>> model = read_lp("examples/bakery.lp")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_solution(f"{folder}/best.json", model, lp.solve(model))
+    """
+    name = os.fsencode(Path(path).absolute())
+    native.write_solution(name, _names_of(model), lp._export_solution(solution, solution.basis))
+
+
+def read_solution(path: _Path, model: lp.Model) -> lp.Solution:
+    """The solution in a file, which must have just the model's names. `lp.check` proves it.
+
+    >>> import tempfile
+    >>> model = read_lp("examples/bakery.lp")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_solution(f"{folder}/best.json", model, lp.solve(model))
+    ...     lp.check(model, read_solution(f"{folder}/best.json", model)).passed
+    True
+    """
+    solution = lp._import_solution(NUMPY, native.read_solution(_readable(path), _names_of(model)))
+    if solution.basis and not any(places.size for places in solution.basis):
+        solution.basis = None
+    return solution
+
+
+def read_basis(path: _Path, model: lp.Model) -> lp.Basis:
+    """A solution's basis as a `start` for a model that may have changed, like `--warm-start`.
+
+    It goes by the names. A new row is basic, and a new column at a bound.
+
+    >>> import tempfile
+    >>> model = read_lp("examples/bakery.lp")
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_solution(f"{folder}/best.json", model, lp.solve(model))
+    ...     lp.solve(model, start=read_basis(f"{folder}/best.json", model)).iterations
+    0
+    """
+    return lp._import_basis(native.read_basis(_readable(path), _names_of(model)))

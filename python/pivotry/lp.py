@@ -7,10 +7,9 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from ._arrays import HOST, NUMPY, Array, HostArray, Kind, is_sparse, kind_of, require_real
-from ._calls import Device, IterationLine, choose_gpu, settings_for
+from ._calls import Device, IterationLine, settings_for
 from ._loader import native
 from ._patterns import pattern_of, to_scipy
-from ._trouble import warn
 
 __all__ = ["Basis", "Check", "Model", "Solution", "check", "solve"]
 
@@ -117,7 +116,7 @@ def _vector(value: Array, name: str, size: int | None = None) -> HostArray:
     return np.asarray(NUMPY.packed(vector, _FLOAT64))
 
 
-def _export(model: Model) -> tuple[Any, ...]:
+def _export(model: Model) -> dict[str, Any]:
     """The model as the compiled module takes it."""
     matrix: object
     if is_sparse(model.matrix):
@@ -132,16 +131,14 @@ def _export(model: Model) -> tuple[Any, ...]:
             raise ValueError(f"the matrix must have two axes, but its shape is {shape}")
         matrix = kind.export(kind.packed_matrices(dense, _FLOAT64))
     rows, columns = shape
-    return (
-        matrix,
-        _vector(model.costs, "costs", columns),
-        _vector(model.row_lower, "row_lower", rows),
-        _vector(model.row_upper, "row_upper", rows),
-        _vector(model.column_lower, "column_lower", columns),
-        _vector(model.column_upper, "column_upper", columns),
-        bool(model.maximize),
-        float(model.constant),
-    )
+    sizes = {"costs": columns, "row_lower": rows, "row_upper": rows}
+    sizes |= {"column_lower": columns, "column_upper": columns}
+    return {
+        **{name: _vector(getattr(model, name), name, size) for name, size in sizes.items()},
+        "matrix": matrix,
+        "maximize": bool(model.maximize),
+        "constant": float(model.constant),
+    }
 
 
 def _place_numbers(places: Array) -> HostArray:
@@ -151,15 +148,38 @@ def _place_numbers(places: Array) -> HostArray:
     return np.asarray(matches.argmax(axis=1), np.uint8)
 
 
-def _form_number(basis: str, gpu: int) -> int:
+def _export_basis(basis: Basis | None) -> tuple[HostArray, ...]:
+    return tuple(map(_place_numbers, basis or ((), ())))
+
+
+def _import_basis(numbers: tuple[HostArray, HostArray]) -> Basis:
+    return Basis(*(_PLACES[part] for part in numbers))
+
+
+def _export_solution(solution: Solution, basis: Basis | None = None) -> dict[str, Any]:
+    """The solution as the compiled module takes it."""
+    given = ((name, getattr(solution, name)) for name in _VECTORS)
+    return {
+        **{name: _vector([] if vector is None else vector, name) for name, vector in given},
+        "status": solution.status,
+        "objective": float(solution.objective),
+        "basis": _export_basis(basis),
+    }
+
+
+def _import_solution(kind: Kind, found: dict[str, Any], due: tuple[str, ...] = ()) -> Solution:
+    """An empty vector becomes None, unless it is `due`."""
+    for name in _VECTORS:
+        found[name] = kind.adopt(found[name]) if found[name].size or name in due else None
+    return Solution(**found | {"basis": _import_basis(found["basis"])})
+
+
+def _form_number(basis: str) -> int:
     if not isinstance(basis, str):
         raise TypeError("basis must be 'auto', 'dense' or 'sparse'; a Basis goes in start")
     if basis not in _BASIS_FORMS:
         raise ValueError(f"basis must be 'auto', 'dense' or 'sparse', not {basis!r}")
-    if gpu != HOST and basis == "sparse":
-        warn(f"the sparse basis runs on the CPU, and not on cuda:{gpu}")
-    # Whoever names a GPU, or keeps the arrays there, means it to do the work.
-    return _BASIS_FORMS.index("dense" if gpu != HOST and basis == "auto" else basis)
+    return _BASIS_FORMS.index(basis)
 
 
 def solve(
@@ -181,7 +201,7 @@ def solve(
         That of an earlier solution. One that no longer suits the model is repaired.
     basis : "auto", "dense" or "sparse"
         Whether to hold the basis as a dense inverse, or as sparse LU factors on one CPU thread.
-        "auto" is the faster for the model on the CPU, and "dense" on a GPU.
+        "auto" starts with the faster for the model, and moves to dense if the factors fill in.
     presolve : bool
         Whether to shrink a sparse model first. A run from `start` never does.
     time_limit : seconds
@@ -198,24 +218,20 @@ def solve(
     if isinstance(start, Solution):
         raise TypeError("start must be a Basis, such as a solution's basis")
     kind = _kind_of(model)
-    form = _form_number(basis, choose_gpu(kind, device))
+    form = _form_number(basis)
     arrays = _export(model)
-    columns, rows = map(_place_numbers, start or ((), ()))
+    places = _export_basis(start)
     most = 2**63 - 1
     iterations = most if iteration_limit is None else min(int(iteration_limit), most)
     with IterationLine("simplex", progress) as display:
         settings = settings_for(kind, device, display)
         found = native.solve_lp(
-            settings, arrays, float(time_limit), iterations, columns, rows, form, bool(presolve)
+            settings, arrays, float(time_limit), iterations, places, form, bool(presolve)
         )
 
-    due = _PROOFS.get(found["status"], ())  # Even if the model has no rows.
-    for name in _VECTORS:
-        found[name] = kind.adopt(found[name]) if found[name].size or name in due else None
-    found["basis"] = Basis(*(_PLACES[numbers] for numbers in found["basis"]))
     found["basis_form"] = _BASIS_FORMS[found["basis_form"]]
     found["check"] = Check(*found["check"])
-    return Solution(**found)
+    return _import_solution(kind, found, _PROOFS.get(found["status"], ()))
 
 
 def check(model: Model, solution: Solution) -> Check:
@@ -230,7 +246,9 @@ def check(model: Model, solution: Solution) -> Check:
     """
     if kind_of(model.matrix).gpu != HOST and not is_sparse(model.matrix):
         model = replace(model, matrix=NUMPY.adopt(model.matrix))
-    given = ((name, getattr(solution, name)) for name in _VECTORS)
-    vectors = [_vector([] if vector is None else vector, name) for name, vector in given]
-    claim = solution.status, float(solution.objective), vectors
-    return Check(*native.check_lp(settings_for(NUMPY, None), _export(model), *claim))
+    if solution.status not in _PROOFS:
+        raise ValueError(
+            "only the statuses optimal, infeasible and unbounded claim anything to check"
+        )
+    claim = _export_solution(solution)
+    return Check(*native.check_lp(settings_for(NUMPY, None), _export(model), claim))

@@ -1,7 +1,7 @@
 // The door of the batched calls: their arguments are validated and become a Task.
 #include "pivotry/batched.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <string>

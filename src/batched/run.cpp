@@ -1,7 +1,7 @@
 // A batch is worked through in slices, so that its scratch memory does not grow with it.
 #include "batched/run.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstddef>

@@ -53,8 +53,6 @@ class Backend : public std::enable_shared_from_this<Backend> {
   virtual void finish_enqueued() noexcept {}
   /// Replaces the caller's stream, between calls. A GPU's context is too costly to make for each.
   virtual void follow_stream(CUstream_st* /*stream*/) noexcept {}
-  /// Waits for all the process's work on the device, whatever its stream. Any thread may call it.
-  virtual void finish_all_streams() noexcept {}
   /// Runs two independent pieces of work, side by side where the device can, with `urgent` first
   /// in line for it. `then`, if given, continues `urgent`, and may wait for the device without
   /// holding up `background`. Later work waits for all three.

@@ -1,20 +1,12 @@
 // CBLAS for the four scalar types, on row-major blocks.
 #pragma once
 
-#include <cblas.h>
-
 #include <algorithm>
 #include <mutex>
 
+#include "config/blas.hpp"
 #include "core/blas_runtime.hpp"
 #include "core/blas_types.hpp"
-
-// The Python package's OpenBLAS has a prefix on every name.
-#if PIVOTRY_SCIPY_OPENBLAS
-#define PIVOTRY_CBLAS_NAME(name) scipy_cblas_##name
-#else
-#define PIVOTRY_CBLAS_NAME(name) cblas_##name
-#endif
 
 // T's routine, whose name has the type's letter between `head` and `tail`.
 #define PIVOTRY_CBLAS(T, head, tail)                                                \

@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <hwy/targets.h>
 #include <omp.h>
-#include <unistd.h>
 #if __has_include(<sys/single_threaded.h>)
 #include <sys/single_threaded.h>
 #endif
@@ -16,10 +15,12 @@
 #include <mutex>
 #include <string_view>
 
+#include "config/blas.hpp"
+
 namespace pivotry::core {
 namespace {
 
-constexpr std::string_view kPrefix = PIVOTRY_SCIPY_OPENBLAS ? "scipy_" : "";
+constexpr std::string_view kPrefix = PIVOTRY_BLAS_PREFIX;
 
 template <class Function>
 Function* find_symbol(const char* name) {
@@ -104,13 +105,6 @@ BlasInfo blas_info() {
   if (openblas().threading() == OpenBlas::kPthreads) info.threading = "pthreads";
   if (info.kernel == "Prescott") info.better_kernel = kernel_for_this_processor();
   return info;
-}
-
-void restart_if_blas_is_slow(char** argv) {
-  if (std::getenv("OPENBLAS_CORETYPE") != nullptr) return;
-  const std::string kernel = blas_info().better_kernel;
-  if (kernel.empty() || setenv("OPENBLAS_CORETYPE", kernel.c_str(), 0) != 0) return;
-  execv("/proc/self/exe", argv);  // If this fails the program goes on, slowly but correctly.
 }
 
 int blas_callers() {

@@ -5,22 +5,11 @@
 #include <mutex>
 #include <string>
 
+#include "pivotry/system.hpp"
+
 namespace pivotry::core {
 
-struct BlasInfo {
-  std::string name;       ///< Such as "OpenBLAS 0.3.21", or "unknown".
-  std::string kernel;     ///< The processor that OpenBLAS chose its code for, such as "Haswell".
-  std::string threading;  ///< "openmp", "pthreads" or "serial".
-  /// The OPENBLAS_CORETYPE that suits this processor, if OpenBLAS did not recognise it and fell
-  /// back to SSE3, which is several times slower. Otherwise empty.
-  std::string better_kernel;
-};
-
 [[nodiscard]] BlasInfo blas_info();
-
-/// For the first line of main(). If there is a better kernel and the user chose none, this starts
-/// the program again with OPENBLAS_CORETYPE set, since OpenBLAS reads that only as it loads.
-void restart_if_blas_is_slow(char** argv);
 
 /// How many threads should share a BLAS call, each calling it for a part. It is 1 where the BLAS
 /// shares the call among OpenMP's threads by itself.

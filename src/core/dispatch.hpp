@@ -4,8 +4,9 @@
 #include <memory>
 #include <string>
 
+#include "config/build.hpp"
 #include "core/backend.hpp"
-#include "core/system_info.hpp"
+#include "pivotry/system.hpp"
 
 namespace pivotry::cuda {
 
@@ -14,7 +15,8 @@ class Backend;
 int device_count();
 std::string why_no_device();
 std::string runtime_version();
-core::GpuInfo describe_device(int index);
+GpuInfo describe_device(int index);
+void synchronize(int index) noexcept;
 std::shared_ptr<core::Backend> make_backend(int index, const ContextOptions& options);
 Backend& as_cuda(core::Backend& backend);
 

@@ -1,10 +1,9 @@
 #include "core/host_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <array>
 #include <memory>
 
 #include "core/backend.hpp"
@@ -27,13 +26,6 @@ std::size_t available_host_memory() {
   // Never destroyed, since another thread may still ask while the process exits.
   static const auto* const groups = new ControlGroups;
   return groups->clamp(available_on_machine());
-}
-
-std::string format_bytes(double bytes) {
-  constexpr std::array kUnits = {"B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
-  std::size_t unit = 0;
-  for (; bytes >= 1024 && unit + 1 < kUnits.size(); ++unit) bytes /= 1024;
-  return fmt::format("{:.{}f} {}", bytes, unit == 0 ? 0 : 2, kUnits[unit]);
 }
 
 void require_memory(std::string_view what, double needed, std::size_t available) {

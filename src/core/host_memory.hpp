@@ -1,9 +1,11 @@
-// How much memory the host has to spare, and how to speak of amounts of it.
+// How much memory the host has to spare.
 #pragma once
 
 #include <cstddef>
 #include <string>
 #include <string_view>
+
+#include "pivotry/system.hpp"  // IWYU pragma: export
 
 namespace pivotry::core {
 
@@ -12,9 +14,6 @@ class Backend;
 /// The bytes that this process can still take without swapping or passing its control group's
 /// limit.
 [[nodiscard]] std::size_t available_host_memory();
-
-/// Such as "512 B" or "1.50 GiB".
-[[nodiscard]] std::string format_bytes(double bytes);
 
 /// Throws MemoryError, with both figures, if `needed` is more than `available`. Estimates are
 /// doubles so that no shape can make them wrap. `what` starts the message: "inverting a 9 x 9

@@ -1,7 +1,7 @@
 // The door for the caller's views: they are validated once, and brought to the back end's memory.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <string>

@@ -1,6 +1,6 @@
 #include "cuda/backend.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstddef>
 #include <cstdint>
@@ -137,11 +137,6 @@ void Backend::finish_enqueued() noexcept {
   discard(cudaStreamSynchronize(callers_stream_));
 }
 
-void Backend::finish_all_streams() noexcept {
-  const DeviceScope scope(device().index());
-  discard(cudaDeviceSynchronize());
-}
-
 cudaStream_t Backend::stream() const {
   return enqueuing == this ? callers_stream_.load() : lane_->stream.get();
 }
@@ -251,6 +246,11 @@ void Backend::order(cudaStream_t earlier, cudaStream_t later) {
 
 std::shared_ptr<core::Backend> make_backend(int index, const ContextOptions& options) {
   return std::make_shared<Backend>(index, options);
+}
+
+void synchronize(int index) noexcept {
+  const DeviceScope scope(index);
+  discard(cudaDeviceSynchronize());
 }
 
 Backend& as_cuda(core::Backend& backend) {

@@ -32,7 +32,6 @@ class Backend final : public core::Backend {
   void enqueue(const Work& job) override;
   void finish_enqueued() noexcept override;
   void follow_stream(cudaStream_t stream) noexcept override { callers_stream_ = stream; }
-  void finish_all_streams() noexcept override;
   using core::Backend::overlap;
   void overlap(const Work& urgent, const Work& background, const Work& then) override;
   void wait() override;

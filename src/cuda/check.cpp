@@ -1,6 +1,6 @@
 #include "cuda/check.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 

@@ -2,7 +2,7 @@
 
 #include <cublas_v2.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <string>

@@ -1,5 +1,5 @@
 // Finds the GPUs, without starting any of them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/dispatch.hpp"
 #include "cuda/check.hpp"
@@ -37,13 +37,23 @@ std::string runtime_version() {
   return format_version(CUDART_VERSION);
 }
 
-core::GpuInfo describe_device(int index) {
+GpuInfo describe_device(int index) {
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, index), "reading the device's properties");
+  const auto attribute = [index](cudaDeviceAttr name) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, name, index), "reading the device's properties");
+    return value;
+  };
+  // Clocks are in kHz and the bus in bits. The memory moves data twice in a cycle.
+  const double bus_bytes = attribute(cudaDevAttrGlobalMemoryBusWidth) / 8.0;
   return {.index = index,
           .name = properties.name,
           .compute_capability = properties.major * 10 + properties.minor,
           .multiprocessors = properties.multiProcessorCount,
+          .clock_hertz = 1e3 * attribute(cudaDevAttrClockRate),
+          .single_to_double_ratio = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio),
+          .memory_bytes_per_second = 2e3 * attribute(cudaDevAttrMemoryClockRate) * bus_bytes,
           .memory = properties.totalGlobalMem,
           .clusters = properties.clusterLaunch != 0};
 }

@@ -1,6 +1,6 @@
 #include "dense/equilibrate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -97,9 +97,22 @@ DenseResult check_inverse(Context& context, MatrixView<const T> a, MatrixView<co
   });
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                           \
-  template DenseResult check_inverse(Context&, MatrixView<const T>, MatrixView<const T>, \
-                                     const DenseOptions&);
+template <Scalar T>
+DenseResult check_single_inverse(Context& context, MatrixView<const T> a, MatrixView<const T> x,
+                                 const DenseOptions& options) {
+  DenseResult result = check_inverse(context, a, x, options);
+  ResidualCheck& check = result.check;
+  check.limit = std::min(0.5, check.limit * (core::kUnitRoundoff<float> / core::kUnitRoundoff<T>));
+  check.passed = check.passed || check.residual < check.limit;
+  if (check.passed) result.status = Status::ok;
+  return result;
+}
+
+#define PIVOTRY_INSTANTIATE(T)                                                                  \
+  template DenseResult check_inverse(Context&, MatrixView<const T>, MatrixView<const T>,        \
+                                     const DenseOptions&);                                      \
+  template DenseResult check_single_inverse(Context&, MatrixView<const T>, MatrixView<const T>, \
+                                            const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry

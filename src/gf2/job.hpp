@@ -4,8 +4,8 @@
 #include <chrono>
 #include <string>
 
-#include "gf2/checkpoint_words.hpp"
-#include "gf2/team.hpp"
+#include "gf2/checkpoint/words.hpp"
+#include "gf2/grid/team.hpp"
 #include "gf2/tuning.hpp"
 
 namespace pivotry::gf2 {

@@ -1,8 +1,14 @@
-// From the caller's matrix to checked null vectors.
+// The driver: from the caller's matrix to checked null vectors.
+#include <fmt/format.h>
+
+#include <optional>
+
 #include "core/pattern.hpp"
-#include "gf2/check_nullspace.hpp"
+#include "core/placement.hpp"
+#include "gf2/check/check_nullspace.hpp"
+#include "gf2/grid/grid_team.hpp"
 #include "gf2/job.hpp"
-#include "gf2/prepared.hpp"
+#include "gf2/matrix/prepared.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::gf2 {
@@ -17,6 +23,9 @@ void require_valid(const NullspaceOptions& options) {
   }
   if (options.sequences < 0 || options.only_sequence < -1) {
     throw UsageError("a sequence's number, and the number of sequences, cannot be negative");
+  }
+  if ((options.group == nullptr) != (options.grid == nullptr)) {
+    throw UsageError("a group and its grid go together");
   }
 }
 
@@ -37,6 +46,81 @@ void check(const Job& job, NullspaceResult& result) {
     result.status = Status::check_failed;
   }
 }
+
+class Driver {
+ public:
+  Driver(Context& context, const SparsePattern& pattern, const NullspaceOptions& options)
+      : placement_(context), pattern_(pattern), asked_(options), options_(options) {
+    require_valid(options);
+    if (options.group != nullptr) grid_team_.emplace(*options.group, *options.grid);
+  }
+
+  NullspaceResult run() {
+    NullspaceResult result;
+    const auto job = [&](Context& context) { result = search_on(context); };
+    const cost::Shape shape{pattern_.rows, pattern_.columns, std::ssize(pattern_.indices)};
+    if (grid_team_) {
+      placement_.run_at_home(job);  // No process may start again alone.
+    } else {
+      placement_.run([&](const cost::Processor& on) { return cost::nullspace_seconds(shape, on); },
+                     job);
+    }
+    const bool has_ended = result.status == Status::ok || result.status == Status::no_dependency;
+    if (has_ended && !result.complete && team().is_leader()) {
+      placement_.warn(Warning::Kind::incomplete,
+                      fmt::format("the retries ran out at {} of 64 vectors, and the kernel may "
+                                  "hold more; try another seed",
+                                  result.count));
+    }
+    result.notes = placement_.finish();
+    return result;
+  }
+
+ private:
+  Team& team() { return grid_team_ ? static_cast<Team&>(*grid_team_) : solo_; }
+
+  // A GPU that the driver chose may run out of memory, and the CPU then goes on from its latest
+  // checkpoint.
+  NullspaceResult search_on(Context& context) {
+    const bool may_move = placement_.is_automatic() && context.device().is_cuda();
+    if (!latest_.empty()) options_.resume = latest_;
+    options_.save = asked_.save;
+    if (may_move && asked_.save) {
+      options_.save = [this](std::span<const std::byte> checkpoint) {
+        asked_.save(checkpoint);
+        latest_.assign(checkpoint.begin(), checkpoint.end());
+      };
+    }
+    costs_.reset();
+    Tuning tuning;
+    tuning.warn = [this](const std::string& text) { placement_.warn(Warning::Kind::speed, text); };
+    if (asked_.costs)
+      tuning.time_batch = [this](Index count, double time) { count_batch(count, time); };
+    return nullspace(context, team(), pattern_, options_, tuning);
+  }
+
+  // The first batch is left out, since it touches new memory and follows the products of the start.
+  void count_batch(Index iterations, double seconds) {
+    const Index bytes = grid_team_ ? grid_team_->received_bytes() : 0;
+    if (!costs_) {
+      costs_.emplace();
+      bytes_before_ = bytes;
+      return;
+    }
+    *costs_ = {costs_->iterations + iterations, costs_->seconds + seconds, bytes - bytes_before_};
+    asked_.costs(*costs_);
+  }
+
+  core::Placement placement_;
+  const SparsePattern& pattern_;
+  const NullspaceOptions& asked_;
+  NullspaceOptions options_;
+  Solo solo_;
+  std::optional<GridTeam> grid_team_;
+  std::vector<std::byte> latest_;
+  std::optional<IterationCosts> costs_;
+  Index bytes_before_ = 0;
+};
 
 }  // namespace
 
@@ -65,7 +149,7 @@ NullspaceResult nullspace(Context& context, const SparsePattern& pattern,
 
 NullspaceResult nullspace(Context& context, const SparsePattern& pattern,
                           const NullspaceOptions& options) {
-  return nullspace(context, pattern, options, {});
+  return Driver(context, pattern, options).run();
 }
 
 }  // namespace pivotry::gf2

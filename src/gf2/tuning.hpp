@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "gf2/steps.hpp"
+#include "gf2/matrix/steps.hpp"
 #include "pivotry/gf2.hpp"
 
 namespace pivotry::gf2 {

@@ -1,16 +1,16 @@
 find_package(FastFloat REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(LibArchive REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# File formats, for the command, the tests and the benchmarks. The library itself reads no files.
+# pivotry::io. It stands apart, so that the jobs need none of its dependencies.
 add_library(pivotry_io STATIC
   graph/dimacs.cpp
   graph/edge_attributes.cpp
   graph/edge_columns.cpp
   graph/edge_doubts.cpp
   graph/edge_list.cpp
-  graph/graph.cpp
   graph/graph_file.cpp
   graph/graph_matrix.cpp
   graph/pair_file.cpp
@@ -18,7 +18,6 @@ add_library(pivotry_io STATIC
   graph/tsplib.cpp
   graph/weight_list.cpp
   graph/weight_table.cpp
-  graph/weights.cpp
   lp/cplex_lp.cpp
   lp/cplex_tokens.cpp
   lp/dense_lp.cpp
@@ -27,6 +26,7 @@ add_library(pivotry_io STATIC
   lp/mps.cpp
   lp/mps_cards.cpp
   lp/mps_model.cpp
+  lp/solution_file.cpp
   matrix/dense_file.cpp
   matrix/dense_table.cpp
   matrix/matrix.cpp
@@ -35,7 +35,9 @@ add_library(pivotry_io STATIC
   matrix/npy.cpp
   matrix/npy_entries.cpp
   matrix/npy_header.cpp
+  sparse/block_file.cpp
   sparse/cado.cpp
+  sparse/checkpoint_file.cpp
   sparse/matrix_market_sparse.cpp
   sparse/msieve.cpp
   sparse/records.cpp
@@ -61,8 +63,11 @@ add_library(pivotry_io STATIC
   text/text_scanner.cpp
   text/word_splitter.cpp)
 # Hidden symbols cannot be interposed, so position-independent code may still inline them.
-set_target_properties(pivotry_io PROPERTIES CXX_VISIBILITY_PRESET hidden)
+set_target_properties(pivotry_io PROPERTIES CXX_VISIBILITY_PRESET hidden EXPORT_NAME io)
+add_library(pivotry::io ALIAS pivotry_io)
 target_link_libraries(pivotry_io
-  PUBLIC pivotry::pivotry pivotry_private
-  PRIVATE FastFloat::fast_float ICU::uc LibArchive::LibArchive OpenMP::OpenMP_CXX ZLIB::ZLIB)
+  PUBLIC pivotry::pivotry
+  PRIVATE fmt::fmt ICU::uc LibArchive::LibArchive OpenMP::OpenMP_CXX ZLIB::ZLIB
+          "$<BUILD_INTERFACE:pivotry_private;FastFloat::fast_float;nlohmann_json::nlohmann_json>")
+pivotry_precompile(pivotry_io)
 pivotry_warnings(pivotry_io)

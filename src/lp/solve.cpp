@@ -1,14 +1,16 @@
 #include "lp/solve.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <optional>
 #include <utility>
 
-#include "lp/check.hpp"
+#include "core/placement.hpp"
+#include "lp/check/check.hpp"
 #include "lp/presolve/presolve.hpp"
-#include "lp/simplex.hpp"
+#include "lp/simplex/basis_form.hpp"
+#include "lp/simplex/simplex.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::lp {
@@ -85,6 +87,21 @@ Result solve_with_presolve(Context& context, const Given& given, BasisForm form,
   return result;
 }
 
+// A dense matrix counts as full.
+Shape shape_of(const Model& model) {
+  if (const auto* const sparse = std::get_if<SparseView>(&model.matrix)) {
+    return {sparse->pattern.rows, sparse->pattern.columns, std::ssize(sparse->values)};
+  }
+  const auto& dense = std::get<MatrixView<const double>>(model.matrix);
+  return {dense.rows(), dense.columns(), dense.rows() * dense.columns()};
+}
+
+// A run that starts with a sparse basis has no time to foretell, and moves to a GPU by itself.
+double seconds_from_start(const Shape& shape, BasisForm form, const cost::Processor& processor) {
+  if (form == BasisForm::automatic) form = first_form(shape, Device::cuda());
+  return form == BasisForm::dense ? cost::DenseSimplex(shape, processor).seconds() : 0;
+}
+
 }  // namespace
 
 Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning) {
@@ -108,7 +125,32 @@ Result solve(Context& context, const Model& model, const Options& options, const
 }
 
 Result solve(Context& context, const Model& model, const Options& options) {
-  return solve(context, model, options, {});
+  core::Placement placement(context);
+  Result result;
+  Context* started = nullptr;
+  const auto job = [&](Context& chosen) {
+    Tuning tuning;
+    if (placement.is_automatic()) {
+      tuning.find_gpu = [&] { return placement.find_gpu(); };
+      tuning.start_gpu = [&] { return started = placement.start_gpu(); };
+    }
+    result = solve(chosen, model, options, tuning);
+    const Device of_inverse = (started != nullptr ? *started : chosen).device();
+    const bool is_dense = result.basis_form == BasisForm::dense;
+    placement.note_device(is_dense ? of_inverse : Device::cpu());
+    if (is_dense && !of_inverse.is_cuda()) placement.warn_if_blas_is_slow();
+  };
+  if (options.basis_form == BasisForm::sparse && context.device().is_cuda()) {
+    placement.warn(Warning::Kind::device,
+                   fmt::format("the sparse basis runs on the CPU, and not on {}",
+                               to_string(context.device())));
+  }
+  const Shape shape = shape_of(model);
+  placement.run(
+      [&](const cost::Processor& on) { return seconds_from_start(shape, options.basis_form, on); },
+      job);
+  result.notes = placement.finish();
+  return result;
 }
 
 }  // namespace pivotry::lp

@@ -1,7 +1,7 @@
-// From the caller's model to a proved answer.
+// The driver: from the caller's model to a proved answer.
 #pragma once
 
-#include "lp/steps.hpp"
+#include "lp/simplex/steps.hpp"
 #include "pivotry/lp.hpp"
 
 namespace pivotry::lp {

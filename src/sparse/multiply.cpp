@@ -1,5 +1,5 @@
 // The public products: the views are validated and staged, and multiplied a column at a time.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <utility>

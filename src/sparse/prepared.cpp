@@ -1,6 +1,6 @@
 #include "sparse/prepared.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <string>
 #include <utility>

@@ -1,8 +1,8 @@
 # The oracle and the matrices, which know nothing of the calls that they judge.
 add_library(pivotry_small_matrices STATIC families.cpp oracle.cpp)
-target_link_libraries(pivotry_small_matrices PUBLIC pivotry_test_support OpenMP::OpenMP_CXX)
+target_link_libraries(pivotry_small_matrices PUBLIC pivotry_test_support)
 # Long double has range to spare, so its complex products need no library routine.
-target_compile_options(pivotry_small_matrices PRIVATE -O2 -fcx-limited-range)
+set_source_files_properties(families.cpp oracle.cpp PROPERTIES COMPILE_OPTIONS "-O2;-fcx-limited-range")
 pivotry_warnings(pivotry_small_matrices)
 
 pivotry_add_test(batched_tests
@@ -15,7 +15,6 @@ pivotry_add_test(batched_tests
   fixture.cpp
   status_test.cpp)
 target_link_libraries(batched_tests PRIVATE pivotry_small_matrices hwy::hwy)
-target_compile_options(batched_tests PRIVATE -O1)
 if(PIVOTRY_WITH_CUDA)
   target_sources(batched_tests PRIVATE device_test.cpp)
   target_link_libraries(batched_tests PRIVATE CUDA::cudart_static)

@@ -3,7 +3,7 @@ find_package(nlohmann_json REQUIRED)
 add_library(pivotry_test_workspace STATIC parsed_json.cpp process.cpp workspace.cpp)
 target_link_libraries(pivotry_test_workspace
   PUBLIC pivotry_test_support pivotry_io nlohmann_json::nlohmann_json)
-pivotry_warnings(pivotry_test_workspace)
+pivotry_test_settings(pivotry_test_workspace)
 
 pivotry_add_test(cli_tests
   batch_failures_test.cpp
@@ -31,7 +31,7 @@ pivotry_add_test(cli_tests
   sieve_files.cpp
   stored_files_test.cpp
   user_files_test.cpp)
-target_link_libraries(cli_tests PRIVATE pivotry_test_workspace pivotry_cli_support)
+target_link_libraries(cli_tests PRIVATE pivotry_test_workspace pivotry_commands)
 # The test of `info` asks its own process about the BLAS, which no call of the tests keeps linked.
 target_link_options(cli_tests PRIVATE LINKER:--no-as-needed)
 add_dependencies(cli_tests pivotry_cli factor use_library)

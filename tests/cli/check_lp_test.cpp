@@ -1,5 +1,5 @@
 // pivotry check lp, and the files that it reads.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>
@@ -7,7 +7,7 @@
 
 #include "cli/lp_models.hpp"
 #include "cli/workspace.hpp"
-#include "solution_file.hpp"
+#include "pivotry/io/lp.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -100,9 +100,9 @@ TEST_F(SolutionFiles, EveryBitAndEveryNameComesBack) {
         static_cast<lp::Place>(std::bit_cast<std::uint64_t>(value) % 4));
   }
   program.column_lower = program.column_upper = solution.x;
-  cli::write_solution(path("s.json.gz"), program, solution);
+  io::write_solution(path("s.json.gz"), program, solution);
 
-  const cli::SolutionFile file(path("s.json.gz"));
+  const io::SolutionFile file(path("s.json.gz"));
   const lp::Solution copy = file.claim_about(program);
   EXPECT_EQ(copy.objective, solution.objective);
   ASSERT_TRUE(copy.x == solution.x);
@@ -118,7 +118,7 @@ TEST_F(SolutionFiles, AChangedModelGetsBasicRowsAndColumnsAtABound) {
   program.column_lower = {0, 0, -lp::kInfinity, -lp::kInfinity};
   program.column_upper = {9, 9, 9, lp::kInfinity};
   write("s.json", kPlanSolution);
-  const cli::WarmStart start = cli::SolutionFile(path("s.json")).start_for(program);
+  const io::WarmStart start = io::SolutionFile(path("s.json")).start_for(program);
   EXPECT_EQ(start.basis.rows, (std::vector{basic, at_upper}));
   EXPECT_EQ(start.basis.columns, (std::vector{at_lower, basic, at_upper, at_zero}));
   EXPECT_EQ(start.new_rows, 1);

@@ -1,6 +1,6 @@
 // What the command says about itself and the machine.
 #include "cli/workspace.hpp"
-#include "core/system_info.hpp"
+#include "pivotry/system.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -37,7 +37,7 @@ TEST_F(Info, EveryHelpHasAnExampleAndTheSharedOptions) {
 }
 
 TEST_F(Info, DescribesThisMachine) {
-  const core::SystemInfo system = core::system_info();
+  const SystemInfo system = system_info();
   EXPECT_THAT(run({"info", "--threads", "1"}).output, testing::HasSubstr(" 1 thread,"));
   const ParsedJson json = run_json({"--threads", "3", "info"});
   EXPECT_EQ(json.text("/vector_instructions"), system.vector_instructions);

@@ -176,7 +176,7 @@ TEST_P(KnownBatches, PivotGrowthGivesAGoodInverseOrNone) {
       expect_batch(path("x.npy"), between(all_nan(batch.rows, batch.rows), 0.5));
       continue;
     }
-    const double* const inverse = batch.item(1).data();
+    const double* const inverse = batch.stack()[1].data();
     write_array("one.npy", std::vector(inverse, inverse + batch.rows * batch.rows));
     EXPECT_EQ(run({"check", "inv", case_path("pivot_growth.npy"), "one.npy"}).exit_code, 0);
   }

@@ -1,5 +1,5 @@
 // pivotry lp.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <csignal>
@@ -10,7 +10,7 @@
 #include "cli/lp_models.hpp"
 #include "cli/workspace.hpp"
 #include "io/text/text_scanner.hpp"
-#include "iteration_log.hpp"
+#include "lp/iteration_log.hpp"
 
 namespace pivotry::test {
 namespace {

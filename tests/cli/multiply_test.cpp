@@ -2,7 +2,7 @@
 #include "cli/sieve_files.hpp"
 #include "cli/workspace.hpp"
 #include "io/npy_bytes.hpp"
-#include "products.hpp"
+#include "sparse/plain_loop.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -102,7 +102,9 @@ TEST_F(MultiplyFiles, TheChecksTellAnErrorFromRounding) {
   const io::SparseMatrix real = io::read_sparse(path("a.mtx"), io::Dtype::f64);
   const std::vector<double> x = {1, 2, 0.5};
   const auto wrong_row_of = [&](std::vector<double> y) {
-    return cli::find_wrong_row<double>({real}, {x.data(), 3, 1}, {y.data(), 2, 1});
+    return sparse::find_wrong_row<double>(real.pattern(),
+                                          std::get<std::vector<double>>(real.values),
+                                          {x.data(), 3, 1}, {y.data(), 2, 1});
   };
   EXPECT_EQ(wrong_row_of({std::nextafter(3.5, 4), -6}), std::nullopt);
   EXPECT_EQ(wrong_row_of({3.5, -6 + 1e-13}), 1);
@@ -110,7 +112,8 @@ TEST_F(MultiplyFiles, TheChecksTellAnErrorFromRounding) {
   const io::SparseMatrix bits = io::read_sparse(path("a.mtx"));
   const Bits x_bits = {1, 2, 4};
   const Bits y_bits = {5, 3};
-  EXPECT_EQ(cli::find_wrong_row({bits}, {x_bits.data(), 3, 1}, {y_bits.data(), 2, 1}), 1);
+  EXPECT_EQ(sparse::find_wrong_row(bits.pattern(), {x_bits.data(), 3, 1}, {y_bits.data(), 2, 1}),
+            1);
 }
 
 TEST_F(MultiplyFiles, TheChecksNameAnyDamagedRow) {
@@ -122,11 +125,14 @@ TEST_F(MultiplyFiles, TheChecksNameAnyDamagedRow) {
   for (Index row = 0; row < kOrder; ++row) {
     std::vector<double> y = x;
     y[row] += row % 2 == 0 ? 1e-13 : std::nan("");
-    EXPECT_EQ(cli::find_wrong_row<double>({real}, {x.data(), kOrder, 1}, {y.data(), kOrder, 1}),
-              row);
+    EXPECT_EQ(
+        sparse::find_wrong_row<double>(real.pattern(), std::get<std::vector<double>>(real.values),
+                                       {x.data(), kOrder, 1}, {y.data(), kOrder, 1}),
+        row);
     Bits y_bits = x_bits;
     y_bits[row] ^= std::uint64_t{1} << (row % 64);
-    EXPECT_EQ(cli::find_wrong_row({real}, {x_bits.data(), kOrder, 1}, {y_bits.data(), kOrder, 1}),
+    EXPECT_EQ(sparse::find_wrong_row(real.pattern(), {x_bits.data(), kOrder, 1},
+                                     {y_bits.data(), kOrder, 1}),
               row);
   }
 }

@@ -3,11 +3,10 @@
 #include <csignal>
 #include <thread>
 
-#include "checkpoint_file.hpp"
 #include "cli/sieve_files.hpp"
 #include "cli/workspace.hpp"
 #include "io/npy_bytes.hpp"
-#include "progress_bar.hpp"
+#include "shell/progress_bar.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -202,15 +201,6 @@ TEST_P(Checkpoints, AStoppedRunResumesToTheSameBytesAndNoOtherCheckpointIsTouche
   expect_dependencies(sets, read("resumed"));
   EXPECT_FALSE(run_json(call("cpu", "straight", {"--checkpoint", "c"})).flag("/resumed"));
   EXPECT_TRUE(read("resumed") == read("straight"));
-}
-
-TEST_P(Checkpoints, AJobThatStartsAgainGetsTheLatest) {
-  write("c", "first");
-  cli::Report report;
-  cli::CheckpointFile file(path("c"), {}, report);
-  EXPECT_EQ(file.latest().size(), 5);
-  file.save(std::vector<std::byte>(9), report);
-  EXPECT_EQ(file.latest().size(), 9);
 }
 
 TEST(Pace, CountsFromWhereTheWorkLastStarted) {

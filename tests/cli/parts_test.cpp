@@ -4,11 +4,11 @@
 #include <cmath>
 #include <numbers>
 
-#include "json.hpp"
-#include "options.hpp"
 #include "pivotry/error.hpp"
-#include "progress_bar.hpp"
-#include "text.hpp"
+#include "shell/json.hpp"
+#include "shell/options.hpp"
+#include "shell/progress_bar.hpp"
+#include "shell/text.hpp"
 
 namespace pivotry::cli {
 namespace {

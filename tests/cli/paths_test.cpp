@@ -1,8 +1,7 @@
 // pivotry paths on graphs small enough to work out on paper.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "cli/workspace.hpp"
-#include "paths/method.hpp"
 #include "pivotry/paths.hpp"
 
 namespace pivotry::test {
@@ -156,19 +155,6 @@ TEST_F(PathsOnCpu, SendsNoControlSequenceToTheTerminal) {
     EXPECT_EQ(outcome.output.find("\xC2\x9B"), std::string::npos);
   }
   EXPECT_EQ(run_json({"paths", "g.txt"}).texts("/labels"), (Words{"\x1b[2J", "\xC2\x9Bx", "東京"}));
-}
-
-TEST(MethodChoice, FollowsDensityAndRepaysTheGpu) {
-  using paths::Method;
-  constexpr paths::GraphSize kDense{9000, 81000000};
-  constexpr paths::GraphSize kRoads{9000, 25000};
-  EXPECT_EQ(paths::estimate(kDense, 4).on_cpu, Method::floyd);
-  EXPECT_TRUE(paths::estimate(kDense, 4).gpu_is_faster);
-  EXPECT_FALSE(paths::estimate(kDense, 4, Method::dijkstra).gpu_is_faster);
-  EXPECT_FALSE(paths::estimate({1000, 1000000}, 1).gpu_is_faster);
-  EXPECT_EQ(paths::estimate(kRoads, 16).on_cpu, Method::dijkstra);
-  EXPECT_FALSE(paths::estimate(kRoads, 16).gpu_is_faster);
-  EXPECT_TRUE(paths::estimate(kRoads, 4, Method::floyd).gpu_is_faster);
 }
 
 }  // namespace

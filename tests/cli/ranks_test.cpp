@@ -1,7 +1,7 @@
 // nullspace on several processes gives what one does, bit for bit.
 #include "cli/ranks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <optional>

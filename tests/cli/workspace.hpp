@@ -11,8 +11,8 @@
 
 #include "cli/parsed_json.hpp"
 #include "cli/process.hpp"
-#include "io/matrix/dense_file.hpp"
 #include "io/matrix/npy_header.hpp"
+#include "pivotry/io/matrix.hpp"
 #include "support/environment.hpp"
 
 namespace pivotry::test {

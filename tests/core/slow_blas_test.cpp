@@ -19,7 +19,7 @@ namespace {
 }
 
 TEST(SlowBlas, IsCuredBeforeMain) {
-  const core::BlasInfo blas = core::blas_info();
+  const BlasInfo blas = core::blas_info();
   EXPECT_EQ(blas.better_kernel, "") << blas.kernel;
   EXPECT_EQ(std::getenv("OPENBLAS_CORETYPE"), nullptr);
 

@@ -9,6 +9,4 @@ pivotry_add_test(dense_tests
   leaf_test.cpp
   lu_test.cpp
   real_data_test.cpp)
-target_link_libraries(dense_tests PRIVATE pivotry_io LAPACK::LAPACK OpenMP::OpenMP_CXX)
-# These spend their time in BLAS, and compile several times faster so.
-target_compile_options(dense_tests PRIVATE -O1)
+target_link_libraries(dense_tests PRIVATE pivotry_io LAPACK::LAPACK)

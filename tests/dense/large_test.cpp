@@ -1,8 +1,8 @@
 // Sizes that only a GPU inverts quickly. A's entries are generated again when needed, and X·A is
 // judged on sampled columns, so one matrix is all the memory that a test takes.
 #include "core/host_memory.hpp"
-#include "core/system_info.hpp"
 #include "dense/fixture.hpp"
+#include "pivotry/system.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -11,7 +11,7 @@ class Large : public OnTarget {
  protected:
   static bool fits(double bytes) {
     return bytes < static_cast<double>(core::available_host_memory()) &&
-           bytes < static_cast<double>(core::system_info().gpus.at(0).memory);
+           bytes < static_cast<double>(system_info().gpus.at(0).memory);
   }
 
   // M·v for the matrix with the given entries.

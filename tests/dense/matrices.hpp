@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "io/matrix/dense_file.hpp"
+#include "pivotry/io/matrix.hpp"
 
 namespace pivotry::test {
 

@@ -13,7 +13,6 @@ pivotry_add_test(fault_tests
   threads_test.cpp)
 target_link_libraries(fault_tests PRIVATE
   pivotry_faults pivotry_test_inputs pivotry_test_workspace)
-target_compile_options(fault_tests PRIVATE -O1)
 if(PIVOTRY_WITH_CUDA)
   target_sources(fault_tests PRIVATE failing_gpu.cpp)
   target_link_libraries(fault_tests PRIVATE CUDA::cudart_static)

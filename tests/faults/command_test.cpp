@@ -1,6 +1,6 @@
 // Every command meets each fault at every point from its first file on. It must say what happened,
 // and leave each output file either as it was or whole.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <tuple>

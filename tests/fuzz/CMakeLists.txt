@@ -4,7 +4,7 @@ find_package(ZLIB REQUIRED)
 add_library(pivotry_fuzz_parsers OBJECT EXCLUDE_FROM_ALL
   checkpoints.cpp graphs.cpp main.cpp matrices.cpp programs.cpp ../io/files.cpp)
 target_compile_definitions(pivotry_fuzz_parsers PRIVATE ZLIB_CONST)
-target_link_libraries(pivotry_fuzz_parsers PUBLIC pivotry_cli_support pivotry_test_inputs ZLIB::ZLIB)
+target_link_libraries(pivotry_fuzz_parsers PUBLIC pivotry_io pivotry_test_inputs ZLIB::ZLIB)
 pivotry_warnings(pivotry_fuzz_parsers)
 if(NOT PIVOTRY_SANITIZE OR NOT CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   return()
@@ -13,11 +13,11 @@ endif()
 # Only the readers are traced, since tracing would slow the numerical tests.
 set(tracing -fsanitize=fuzzer-no-link)
 target_compile_options(pivotry_io PRIVATE ${tracing})
-set(readers cli/solution_file.cpp
-  src/gf2/checkpoint.cpp src/gf2/checkpoint_words.cpp src/gf2/wiedemann/state.cpp)
+set(readers
+  src/gf2/checkpoint/lanczos.cpp src/gf2/checkpoint/words.cpp src/gf2/wiedemann/state.cpp)
 list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/)
-set_source_files_properties(${readers} TARGET_DIRECTORY pivotry_cli_support pivotry_library
-  PROPERTIES COMPILE_OPTIONS ${tracing})
+set_source_files_properties(${readers} TARGET_DIRECTORY pivotry_library
+  PROPERTIES COMPILE_OPTIONS ${tracing} SKIP_PRECOMPILE_HEADERS ON)
 
 add_executable(pivotry_fuzz)
 target_link_libraries(pivotry_fuzz PRIVATE pivotry_fuzz_parsers)

@@ -1,17 +1,16 @@
 // The readers of graphs, and of the distances and predecessors among their vertices.
 #include "fuzz/parser.hpp"
-#include "io/graph/graph_file.hpp"
-#include "io/graph/pair_file.hpp"
 #include "io/npy_bytes.hpp"
+#include "pivotry/io/graph.hpp"
 
 namespace pivotry::fuzz {
 namespace {
 
-void require_sound(const io::Graph& graph) {
+void require_sound(const Graph& graph) {
   const Index n = graph.vertices();
   const std::size_t places = graph.layout ? n * n : graph.arcs.size();
   require(graph.weights.size() == places, "each edge has a weight");
-  for (const auto& [from, to, weight] : io::edges_of<double>(graph)) {
+  for (const auto& [from, to, weight] : edges_of<double>(graph)) {
     require(from >= 0 && from < n && to >= 0 && to < n, "an edge joins two vertices");
     require(weight > -kNoPath<double>, "a weight is neither NaN nor minus infinity");
   }

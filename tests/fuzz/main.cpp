@@ -1,5 +1,5 @@
 // pivotry_fuzz PARSER CORPUS [LIBFUZZER FLAGS...]. With no arguments it lists the parsers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstdint>

@@ -5,12 +5,11 @@
 #include "core/pattern.hpp"
 #include "fuzz/parser.hpp"
 #include "io/files.hpp"
-#include "io/matrix/dense_file.hpp"
 #include "io/npy_bytes.hpp"
 #include "io/record_bytes.hpp"
-#include "io/sparse/sparse_file.hpp"
-#include "io/sparse/word_file.hpp"
 #include "io/utf16_bytes.hpp"
+#include "pivotry/io/matrix.hpp"
+#include "pivotry/io/sparse.hpp"
 
 namespace pivotry::fuzz {
 namespace {

@@ -2,8 +2,7 @@
 #include <tuple>
 
 #include "fuzz/parser.hpp"
-#include "io/lp/lp_file.hpp"
-#include "solution_file.hpp"
+#include "pivotry/io/lp.hpp"
 
 namespace pivotry::fuzz {
 namespace {
@@ -98,7 +97,7 @@ void read_solution(const std::string& path, std::size_t /*size*/) {
   program.indices = {0, 0};
   program.values = {1, 1};
 
-  const cli::SolutionFile file(path);
+  const io::SolutionFile file(path);
   const lp::Options warm = {.start = file.start_for(program).basis};
   require(lp::solve(cpu(), program.model(), warm).status == Status::optimal, "any start will do");
   std::ignore = lp::check_solution(cpu(), program.model(), file.claim_about(program));

@@ -9,5 +9,4 @@ pivotry_add_test(gf2_tests
   oracle.cpp
   product_test.cpp
   wiedemann_test.cpp)
-target_link_libraries(gf2_tests PRIVATE pivotry_test_inputs ${PIVOTRY_M4RI} hwy::hwy OpenMP::OpenMP_CXX)
-target_compile_options(gf2_tests PRIVATE -O1)
+target_link_libraries(gf2_tests PRIVATE pivotry_test_inputs ${PIVOTRY_M4RI} hwy::hwy)

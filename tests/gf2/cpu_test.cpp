@@ -9,7 +9,7 @@
 #include <functional>
 
 #include "gf2/matrices.hpp"
-#include "gf2/steps.hpp"
+#include "gf2/matrix/steps.hpp"
 
 namespace pivotry::test {
 namespace {

@@ -1,5 +1,5 @@
 // The linear generator and its polynomial products, against plain loops over bits.
-#include "gf2/generator/generator.hpp"
+#include "gf2/wiedemann/generator/generator.hpp"
 
 #include <gtest/gtest.h>
 #include <hwy/targets.h>
@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "gf2/generator/product.hpp"
+#include "gf2/wiedemann/generator/product.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::test {

@@ -1,5 +1,5 @@
 // The shape of a grid of processes, and the balance of its blocks.
-#include "gf2/grid/grid.hpp"
+#include "pivotry/grid.hpp"
 
 #include <gmock/gmock.h>
 

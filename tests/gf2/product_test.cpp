@@ -3,8 +3,8 @@
 #include <numeric>
 
 #include "gf2/matrices.hpp"
+#include "gf2/matrix/prepared.hpp"
 #include "gf2/oracle.hpp"
-#include "gf2/prepared.hpp"
 #include "pivotry/error.hpp"
 #include "support/environment.hpp"
 #include "support/expect_error.hpp"

@@ -1,5 +1,5 @@
 // Files in CPLEX's LP format.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "programs.hpp"
 

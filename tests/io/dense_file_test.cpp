@@ -99,13 +99,16 @@ TEST_F(DenseFile, ExtensionPicksTheFormat) {
 
 TEST_F(DenseFile, ChecksAnOutputPathWithoutTouchingIt) {
   const auto check = [&](std::string_view name) {
-    return [=, this] { io::require_writable_matrix_path(path(name)); };
+    return [=, this] {
+      io::output_format(path(name));
+      io::require_writable(path(name));
+    };
   };
   EXPECT_TRUE(throws<UsageError>(check("x.xlsx"), "end its name in .mtx"));
   EXPECT_TRUE(throws<UsageError>(check("x.gz"), "end its name in .mtx"));
   EXPECT_TRUE(throws<UsageError>(check("absent/x.csv"), "No such file"));
   EXPECT_NO_THROW(check("x.npy.gz")());
-  EXPECT_NO_THROW(io::require_writable_matrix_path("/dev/null"));
+  EXPECT_NO_THROW(io::require_writable("/dev/null"));
   EXPECT_TRUE(files_in_folder().empty());
 }
 

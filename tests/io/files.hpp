@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
-#include "io/matrix/dense_file.hpp"
 #include "pivotry/error.hpp"
+#include "pivotry/io/matrix.hpp"
 
 namespace pivotry::test {
 

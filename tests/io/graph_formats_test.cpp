@@ -1,5 +1,5 @@
 // DIMACS, TSPLIB, Matrix Market and .npy as graphs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <limits>
 
@@ -10,7 +10,7 @@ namespace pivotry::test {
 namespace {
 
 using GraphFormats = GraphTest;
-using io::WeightType;
+using WeightType;
 
 constexpr double kInf = std::numeric_limits<double>::infinity();
 
@@ -107,7 +107,7 @@ TEST_F(GraphFormats, MatrixMarket) {
 TEST_F(GraphFormats, NumPyKeepsFloatsAndNarrowsIntegers) {
   const auto expect_type = [&](const std::string& type, const std::string& data,
                                WeightType expected) {
-    const io::Graph graph = read_graph(npy("<" + type, "(2, 2)", data));
+    const Graph graph = read_graph(npy("<" + type, "(2, 2)", data));
     EXPECT_EQ(edges_in(graph), "0>0:0 0>1:2 1>1:0") << type;
     EXPECT_EQ(graph.weights.type(), expected) << type;
   };
@@ -210,10 +210,10 @@ TEST_F(GraphFormats, OtherFormatsAreRefusedByName) {
 }
 
 TEST_F(GraphFormats, AWholeMatrixIsLentWithoutACopy) {
-  io::Graph graph = read_graph(npy("<f4", "(2, 2)", bytes_of<float>({0, 5, 2, 0}), "True"),
-                               {.is_undirected = true});
+  Graph graph = read_graph(npy("<f4", "(2, 2)", bytes_of<float>({0, 5, 2, 0}), "True"),
+                           {.is_undirected = true});
   EXPECT_TRUE(graph.arcs.empty());
-  const MatrixView<float> view = io::matrix_in_place<float>(graph);
+  const MatrixView<float> view = matrix_in_place<float>(graph);
   ASSERT_EQ(view.data(), std::get<std::vector<float>>(graph.weights.values).data());
   EXPECT_EQ(view(0, 1), 2);
   EXPECT_EQ(view(1, 0), 2);

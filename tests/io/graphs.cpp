@@ -1,12 +1,14 @@
 #include "graphs.hpp"
 
+#include "io/text/number.hpp"
+
 namespace pivotry::test {
 
-std::string edges_in(const io::Graph& graph) {
+std::string edges_in(const Graph& graph) {
   std::string text;
   std::visit(
       [&]<class T>(const std::vector<T>&) {
-        const std::vector<T> matrix = io::matrix_of<T>(graph);
+        const std::vector<T> matrix = matrix_of<T>(graph);
         const Index n = graph.vertices();
         const MatrixView<const T> view(matrix.data(), n, n, graph.matrix_layout());
         for (Index at = 0; at < n * n; ++at) {
@@ -14,14 +16,18 @@ std::string edges_in(const io::Graph& graph) {
           if (weight == kNoPath<T>) continue;
           if (!text.empty()) text += ' ';
           text += graph.labels[at / n] + ">" + graph.labels[at % n] + ":";
-          io::append_weight(text, weight, graph.weights.places);
+          if constexpr (std::is_integral_v<T>) {
+            io::append_decimal(text, weight, graph.weights.places);
+          } else {
+            io::append_number(text, weight);
+          }
         }
       },
       graph.weights.values);
   return text;
 }
 
-io::Graph GraphTest::read_graph(std::string_view bytes, const io::GraphOptions& options) const {
+Graph GraphTest::read_graph(std::string_view bytes, const io::GraphOptions& options) const {
   return io::read_graph(saved(bytes), options);
 }
 
@@ -29,7 +35,7 @@ void GraphTest::expect_edges(std::string_view expected, const std::vector<std::s
                              const io::GraphOptions& options) const {
   for (const std::string& bytes : files) {
     SCOPED_TRACE(testing::PrintToString(bytes.substr(0, 200)));
-    io::Graph graph;
+    Graph graph;
     EXPECT_NO_THROW(graph = read_graph(bytes, options));
     EXPECT_EQ(edges_in(graph), expected);
   }

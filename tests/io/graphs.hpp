@@ -6,19 +6,19 @@
 #include <vector>
 
 #include "files.hpp"
-#include "io/graph/graph_file.hpp"
+#include "pivotry/io/graph.hpp"
 
 namespace pivotry::test {
 
 using Labels = std::vector<std::string>;
 
 /// The least weight of each pair that has an edge, row by row: "a>b:1.5 b>c:2".
-std::string edges_in(const io::Graph& graph);
+std::string edges_in(const Graph& graph);
 
 class GraphTest : public FileTest {
  protected:
   /// Reads `bytes` from a file called "input".
-  io::Graph read_graph(std::string_view bytes, const io::GraphOptions& options = {}) const;
+  Graph read_graph(std::string_view bytes, const io::GraphOptions& options = {}) const;
 
   void expect_edges(std::string_view expected, const std::vector<std::string>& files,
                     const io::GraphOptions& options = {}) const;

@@ -1,5 +1,5 @@
 // The dense layout of linear programs, how formats are told apart, and the public collections.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 

@@ -1,5 +1,5 @@
 // MPS files, fixed and free.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

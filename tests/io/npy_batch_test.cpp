@@ -22,7 +22,7 @@ TEST_F(NpyBatch, ReadsEitherByteOrderAndGzip) {
     const auto batch = std::get<Batch>(read(file, kAllowed));
     EXPECT_EQ(batch.batch_count, 2);
     EXPECT_EQ(batch.entries, (Entries{1, 2, 3, 4}));
-    EXPECT_EQ(batch.item(1)(0, 1), 4);
+    EXPECT_EQ(batch.stack()[1](0, 1), 4);
   }
 }
 
@@ -36,7 +36,7 @@ TEST_F(NpyBatch, RearrangesFortranOrderAcrossChunks) {
   ASSERT_EQ(std::ssize(batch.entries), kSize);
   EXPECT_EQ(batch.layout, Layout::row_major);
   for (Index offset = 0; offset < kSize; ++offset) {
-    ASSERT_EQ(batch.item(offset % kCount)(offset / kCount % kRows, offset / kCount / kRows),
+    ASSERT_EQ(batch.stack()[offset % kCount](offset / kCount % kRows, offset / kCount / kRows),
               offset);
   }
 }

@@ -1,5 +1,5 @@
 // Matrices of distances and predecessors, with their labels.
-#include "io/graph/pair_file.hpp"
+#include "pivotry/io/graph.hpp"
 
 #include "graphs.hpp"
 #include "npy_bytes.hpp"
@@ -10,9 +10,7 @@ namespace {
 class PairFile : public GraphTest {
  protected:
   std::string write(std::string_view name, const io::PairMatrix& matrix) const {
-    io::OutputFile file(path(name));
-    io::write_pairs(file, io::output_format(path(name)), matrix);
-    file.commit();
+    io::write_pairs({{path(name), matrix}});
     return contents_of(path(name));
   }
 
@@ -21,7 +19,7 @@ class PairFile : public GraphTest {
   }
 
   const Labels labels = {"a", "b"};
-  const io::Weights distances{std::vector<std::int32_t>{0, 3, kNoPath<std::int32_t>, 0}, 1};
+  const Weights distances{std::vector<std::int32_t>{0, 3, kNoPath<std::int32_t>, 0}, 1};
 };
 
 TEST_F(PairFile, TextHoldsExactDecimalsAndLabels) {
@@ -40,7 +38,7 @@ TEST_F(PairFile, NumPyHoldsFloatDistancesAndIntegerVertices) {
   EXPECT_TRUE(contains(floats, "'<f8', 'fortran_order': False, 'shape': (2, 2)"));
   EXPECT_TRUE(floats.ends_with(bytes_of<double>({0, 0.3, kNoPath<double>, 0})));
 
-  const io::Weights vertices{std::vector<Vertex>{-1, 0, -1, -1}};
+  const Weights vertices{std::vector<Vertex>{-1, 0, -1, -1}};
   const std::string integers = write("p.npy", {vertices, Layout::row_major, labels, true});
   EXPECT_TRUE(contains(integers, "'<i4'"));
   EXPECT_TRUE(integers.ends_with(bytes_of<Vertex>({-1, 0, -1, -1})));
@@ -80,7 +78,7 @@ TEST_F(PairFile, HeadingsKeepToOneWayOfNaming) {
 
 TEST_F(PairFile, OneVertexReadsBack) {
   const Labels one = {"a"};
-  const io::Weights zero{std::vector<std::int32_t>{0}};
+  const Weights zero{std::vector<std::int32_t>{0}};
   for (const char* name : {"d.txt", "d.tsv", "d.csv"}) {
     write(name, {zero, Layout::row_major, one});
     EXPECT_EQ(io::read_pairs(path(name), one, {}).weights.values, zero.values) << name;

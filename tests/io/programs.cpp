@@ -1,6 +1,6 @@
 #include "programs.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace pivotry::test {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "files.hpp"
-#include "io/lp/lp_file.hpp"
+#include "pivotry/io/lp.hpp"
 
 namespace pivotry::test {
 

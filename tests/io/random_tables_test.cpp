@@ -15,9 +15,9 @@ namespace {
 using Cells = std::vector<std::string>;
 using Edges = std::map<std::pair<std::string, std::string>, double>;
 
-Edges edges_by_label(const io::Graph& graph) {
+Edges edges_by_label(const Graph& graph) {
   Edges edges;
-  for (const auto& [from, to, weight] : io::edges_of<double>(graph)) {
+  for (const auto& [from, to, weight] : edges_of<double>(graph)) {
     double& least = edges.try_emplace({graph.labels[from], graph.labels[to]}, weight).first->second;
     least = std::min(least, weight);
   }

@@ -1,10 +1,9 @@
 // Sparse matrices in their three formats, and blocks of words.
-#include "io/sparse/sparse_file.hpp"
+#include "pivotry/io/sparse.hpp"
 
 #include <tuple>
 
 #include "files.hpp"
-#include "io/sparse/word_file.hpp"
 #include "io/stream/output_file.hpp"
 #include "io/text/decimal.hpp"
 #include "npy_bytes.hpp"

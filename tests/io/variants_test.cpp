@@ -8,9 +8,8 @@
 #include <sstream>
 
 #include "graphs.hpp"
-#include "io/graph/pair_file.hpp"
-#include "io/sparse/sparse_file.hpp"
-#include "io/sparse/word_file.hpp"
+#include "pivotry/io/graph.hpp"
+#include "pivotry/io/sparse.hpp"
 #include "programs.hpp"
 #include "utf16_bytes.hpp"
 

@@ -9,7 +9,7 @@
 namespace pivotry::test {
 namespace {
 
-using io::WeightType;
+using WeightType;
 using I32 = std::vector<std::int32_t>;
 using I64 = std::vector<std::int64_t>;
 
@@ -21,7 +21,7 @@ class Weights : public GraphTest {
     std::string file;
     for (const std::string& text : texts) file += "a b " + text + "\n";
     SCOPED_TRACE(file);
-    const io::Weights weights = read_graph(file, {type}).weights;
+    const Weights weights = read_graph(file, {type}).weights;
     ASSERT_TRUE(std::holds_alternative<std::vector<T>>(weights.values));
     EXPECT_EQ(std::get<std::vector<T>>(weights.values), values);
     EXPECT_EQ(weights.places, places);
@@ -66,7 +66,7 @@ TEST(Decimal, RefusesWhatIsNotAPlainNumber) {
 }
 
 TEST(Decimal, PrintsEveryDigit) {
-  const auto text_of = [](io::Int128 units, int places) {
+  const auto text_of = [](Int128 units, int places) {
     std::string text = "10";
     io::append_decimal(text, units, places);
     return text.substr(2);
@@ -75,7 +75,7 @@ TEST(Decimal, PrintsEveryDigit) {
   EXPECT_EQ(text_of(-5, 3), "-0.005");
   EXPECT_EQ(text_of(120000, 3), "120");
   EXPECT_EQ(text_of(100, 0), "100");
-  EXPECT_EQ(text_of(io::Int128{1} << 70, 2), "11805916207174113034.24");
+  EXPECT_EQ(text_of(Int128{1} << 70, 2), "11805916207174113034.24");
 }
 
 TEST(Decimal, RoundsAsTheCLibraryDoes) {
@@ -86,15 +86,15 @@ TEST(Decimal, RoundsAsTheCLibraryDoes) {
     const auto places = static_cast<int>(engine() % 28);
     std::string text;
     io::append_decimal(text, units, places);
-    ASSERT_EQ(io::round_decimal<double>(units, places), std::strtod(text.c_str(), nullptr)) << text;
-    ASSERT_EQ(io::round_decimal<float>(units, places), std::strtof(text.c_str(), nullptr)) << text;
+    ASSERT_EQ(round_decimal<double>(units, places), std::strtod(text.c_str(), nullptr)) << text;
+    ASSERT_EQ(round_decimal<float>(units, places), std::strtof(text.c_str(), nullptr)) << text;
     const io::Decimal parsed = io::parse_decimal(text).value_or(io::Decimal{-1, places});
     ASSERT_EQ(io::scale_up(parsed.units, places - parsed.places), units) << text;
   }
 }
 
 TEST(RoundToUnits, ForgivesRoundingAndNothingElse) {
-  const auto units_of = [](const io::Weights& distances, int places) {
+  const auto units_of = [](const Weights& distances, int places) {
     const auto units = io::round_to_units(distances, places, 10, {"answer", {}});
     return units ? std::get<I32>(units->values) : I32{};
   };

@@ -21,5 +21,4 @@ pivotry_add_test(lp_tests
   shortcuts_test.cpp
   sparse_warm_start_test.cpp
   warm_start_test.cpp)
-target_link_libraries(lp_tests PRIVATE pivotry_test_inputs pivotry_io hwy::hwy OpenMP::OpenMP_CXX)
-target_compile_options(lp_tests PRIVATE -O1)
+target_link_libraries(lp_tests PRIVATE pivotry_test_inputs pivotry_io hwy::hwy)

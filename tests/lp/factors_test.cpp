@@ -1,5 +1,5 @@
 // The sparse factors against products with the basis matrix itself.
-#include "lp/sparse/factors.hpp"
+#include "lp/simplex/sparse/factors.hpp"
 
 #include <gtest/gtest.h>
 
@@ -7,8 +7,8 @@
 #include <cmath>
 #include <numeric>
 
-#include "lp/columns.hpp"
 #include "lp/fixture.hpp"
+#include "lp/model/columns.hpp"
 
 namespace pivotry::test {
 namespace {

@@ -1,5 +1,5 @@
 // What the door accepts, fills in and refuses.
-#include "lp/given.hpp"
+#include "lp/model/given.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
 #include "lp/known_sparse.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "io/lp/linear_program.hpp"
+#include "pivotry/io/lp.hpp"
 
 namespace pivotry::test {
 

@@ -63,7 +63,8 @@ TEST_P(MovingToGpu, ALongRunStartsOne) {
   const KnownSparse made = known_sparse(2000, 20);
   Context cpu(Device::cpu(), {.threads = 1});
   std::optional<Context> gpu;
-  const lp::Tuning tuning{.start_gpu = [&] { return &gpu.emplace(Device::cuda()); }};
+  const lp::Tuning tuning{.find_gpu = cost::Processor::fastest_gpu,
+                          .start_gpu = [&] { return &gpu.emplace(Device::cuda()); }};
   expect_optimum_in(BasisForm::dense, lp::solve(cpu, made.program.model(), {}, tuning), made);
   ASSERT_TRUE(gpu.has_value());
   EXPECT_GT(core::Backend::of(*gpu).peak_bytes(), 2000U * 2000 * sizeof(double));
@@ -73,16 +74,36 @@ TEST_P(MovingToGpu, ALongRunStartsOne) {
 TEST(MovingOnCpu, AGpuIsSoughtOnceAndOnlyInALongRun) {
   Context cpu(Device::cpu(), {.threads = 1});
   int searches = 0;
-  const lp::Tuning tuning{.start_gpu = [&]() -> Context* {
-    ++searches;
-    return nullptr;
-  }};
+  const lp::Tuning tuning{
+      .find_gpu =
+          [&] {
+            ++searches;
+            return std::nullopt;
+          },
+      .start_gpu = []() -> Context* { throw std::logic_error("there is no GPU to start"); }};
   std::ignore = lp::solve(cpu, filling_model().program.model(), {}, tuning);
   EXPECT_EQ(searches, 0);
   const KnownSparse made = known_sparse(1500, 20);
   const lp::Result result = lp::solve(cpu, made.program.model(), {.iteration_limit = 7000}, tuning);
   EXPECT_EQ(searches, 1);
   EXPECT_EQ(to_string(result.status), "limit");
+}
+
+TEST(MovingOnCpu, ASlowCardIsNeverStarted) {
+  Context cpu(Device::cpu(), {.threads = 1});
+  cost::Processor slow = cost::Processor::fastest_gpu();
+  slow.double_lanes /= 1e4;
+  int searches = 0;
+  const lp::Tuning tuning{
+      .find_gpu =
+          [&] {
+            ++searches;
+            return slow;
+          },
+      .start_gpu = []() -> Context* { throw std::logic_error("it would not pay"); }};
+  const KnownSparse made = known_sparse(1500, 20);
+  std::ignore = lp::solve(cpu, made.program.model(), {.iteration_limit = 7000}, tuning);
+  EXPECT_EQ(searches, 1);
 }
 
 }  // namespace

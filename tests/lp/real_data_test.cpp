@@ -1,5 +1,5 @@
 // Netlib's feasible and infeasible models, against the answers that their expected.csv state.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -5,7 +5,7 @@
 #include <sstream>
 #include <stdexcept>
 
-#include "io/lp/lp_file.hpp"
+#include "pivotry/io/lp.hpp"
 #include "support/data.hpp"
 
 namespace pivotry::test {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "io/lp/linear_program.hpp"
+#include "pivotry/io/lp.hpp"
 
 namespace pivotry::test {
 

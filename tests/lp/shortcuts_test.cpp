@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <cmath>
 
-#include "lp/cpu/breakpoints.hpp"
-#include "lp/iterations.hpp"
 #include "lp/known.hpp"
-#include "lp/sparse/election.hpp"
-#include "lp/sparse/row_kernels.hpp"
+#include "lp/simplex/cpu/breakpoints.hpp"
+#include "lp/simplex/iterations.hpp"
+#include "lp/simplex/sparse/election.hpp"
+#include "lp/simplex/sparse/row_kernels.hpp"
 
 namespace pivotry::test {
 namespace {

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "paths/edge_lists.hpp"
-#include "paths/min_plus.hpp"
+#include "paths/graph/min_plus.hpp"
 
 namespace pivotry::test {
 namespace {

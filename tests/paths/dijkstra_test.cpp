@@ -3,8 +3,8 @@
 
 #include <cmath>
 
+#include "paths/check/samples.hpp"
 #include "paths/edge_lists.hpp"
-#include "paths/samples.hpp"
 
 namespace pivotry::test {
 namespace {

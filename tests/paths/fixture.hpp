@@ -5,7 +5,7 @@
 #include <ostream>
 
 #include "core/buffer.hpp"
-#include "paths/job.hpp"
+#include "paths/floyd/floyd_warshall.hpp"
 #include "paths/oracle.hpp"
 #include "support/environment.hpp"
 #include "support/expect_error.hpp"

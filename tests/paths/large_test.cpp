@@ -1,7 +1,7 @@
 // Sizes for which the plain loop is too slow an oracle.
 #include "core/host_memory.hpp"
-#include "core/system_info.hpp"
 #include "paths/fixture.hpp"
+#include "pivotry/system.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -33,7 +33,7 @@ TEST_P(LargeGraph, MoreEntriesThanAnIntCanCount) {
   constexpr Index kPart = 100;
   constexpr Index kOrder = 46'500;
   const std::size_t needed = 9 * kOrder * kOrder;
-  if (needed > core::available_host_memory() || needed > core::system_info().gpus.at(0).memory) {
+  if (needed > core::available_host_memory() || needed > system_info().gpus.at(0).memory) {
     GTEST_SKIP() << "needs 20 GB on the host and on the GPU";
   }
   const Square<std::int32_t> part = random_graph<std::int32_t>(kPart, {.density = 0.1});

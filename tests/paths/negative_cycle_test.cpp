@@ -1,5 +1,5 @@
 // The search finds a negative cycle exactly when there is one, and finds it early.
-#include "paths/negative_cycle.hpp"
+#include "paths/graph/negative_cycle.hpp"
 
 #include <gmock/gmock.h>
 

@@ -1,6 +1,6 @@
 // Where Floyd-Warshall has no answer to give, it says why.
+#include "paths/check/samples.hpp"
 #include "paths/fixture.hpp"
-#include "paths/samples.hpp"
 
 namespace pivotry::test {
 namespace {

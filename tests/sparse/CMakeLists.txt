@@ -1,6 +1,4 @@
 pivotry_add_test(sparse_tests calling_test.cpp fixture.cpp product_test.cpp)
-target_link_libraries(sparse_tests PRIVATE OpenMP::OpenMP_CXX)
-target_compile_options(sparse_tests PRIVATE -O1)
 if(PIVOTRY_WITH_CUDA)
   target_sources(sparse_tests PRIVATE device_test.cpp)
   target_link_libraries(sparse_tests PRIVATE CUDA::cudart_static)

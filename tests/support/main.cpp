@@ -3,7 +3,7 @@
 #include "core/blas_runtime.hpp"
 
 int main(int argc, char** argv) {
-  pivotry::core::restart_if_blas_is_slow(argv);
+  pivotry::restart_if_blas_is_slow(argv);
   testing::InitGoogleMock(&argc, argv);
   return RUN_ALL_TESTS();
 }

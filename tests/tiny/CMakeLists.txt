@@ -8,7 +8,6 @@ pivotry_warnings(pivotry_tiny_runners)
 
 pivotry_add_test(tiny_tests accuracy_test.cpp fixture.cpp holders_test.cpp status_test.cpp)
 target_link_libraries(tiny_tests PRIVATE pivotry_tiny_runners pivotry_small_matrices)
-target_compile_options(tiny_tests PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_tiny_runners PRIVATE device_runner.cu)

@@ -1,6 +1,6 @@
 #include "tiny/fixture.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
-#include "gf2/grid/grid.hpp"
+#include "pivotry/grid.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <functional>

@@ -6,7 +6,7 @@
 
 #include "core/parallel.hpp"
 #include "core/pattern.hpp"
-#include "gf2/prepared.hpp"
+#include "gf2/matrix/prepared.hpp"
 
 namespace pivotry::gf2 {
 namespace {
@@ -43,16 +43,16 @@ struct Panel {
     }
   }
 
-  [[nodiscard]] Range own() const { return parts[group.rank()]; }
+  [[nodiscard]] Range own() const { return {parts[group.rank()].first, parts[group.rank()].last}; }
   [[nodiscard]] bool is_shared() const { return group.size() > 1; }
 
   Group& group;
   Index size = 0;
-  std::vector<Range> parts;
+  std::vector<Part> parts;
   std::vector<std::uint32_t> places;  // Of each position in the panel, or kNoIndex.
   // For a sum: the terms that others need, and where theirs arrive.
-  std::vector<Range> sent;
-  std::vector<Range> received;
+  std::vector<Part> sent;
+  std::vector<Part> received;
   Index inbox_size = 0;
 };
 
@@ -157,7 +157,7 @@ class GridOperator final : public Operator {
     if (!panel.is_shared()) return part;
     const Index words = part.columns;
     copy(gathered_.host() + panel.own().first * words, part.data, panel.own().size() * words);
-    panel.group.all_gather(packed(gathered_.host(), panel.size, words), panel.parts);
+    panel.group.all_gather({gathered_.host(), panel.size, words}, panel.parts);
     count_received((panel.size - panel.own().size()) * words);
     copy(gathered_.device(), gathered_.host(), panel.size * words);
     return packed<const Word>(gathered_.device(), panel.size, words);
@@ -174,8 +174,8 @@ class GridOperator final : public Operator {
     const Index words = part.columns;
     copy(terms_.host(), terms_.device(), panel.size * words);
     Word* const inbox = gathered_.host();
-    panel.group.all_to_all(packed<const Word>(terms_.host(), panel.size, words), panel.sent,
-                           packed(inbox, panel.inbox_size, words), panel.received);
+    panel.group.all_to_all({terms_.host(), panel.size, words}, panel.sent,
+                           {inbox, panel.inbox_size, words}, panel.received);
     count_received(panel.inbox_size * words);
 
     const Index size = panel.own().size() * words;

@@ -5,9 +5,8 @@
 
 #include <memory>
 
-#include "gf2/grid/grid.hpp"
-#include "gf2/grid/group.hpp"
-#include "gf2/team.hpp"
+#include "gf2/grid/team.hpp"
+#include "pivotry/grid.hpp"
 
 namespace pivotry::gf2 {
 

@@ -1,5 +1,5 @@
 // The search for null vectors: runs of block Wiedemann until the harvest is complete.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <optional>

@@ -1,6 +1,6 @@
 #include "gf2/wiedemann/state.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 #include <utility>

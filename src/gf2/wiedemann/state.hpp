@@ -7,8 +7,8 @@
 #include <string>
 #include <vector>
 
-#include "gf2/checkpoint_words.hpp"
-#include "gf2/generator/generator.hpp"
+#include "gf2/checkpoint/words.hpp"
+#include "gf2/wiedemann/generator/generator.hpp"
 
 namespace pivotry::gf2::wiedemann {
 

@@ -1,5 +1,5 @@
 // Graphs from DIMACS files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/graph/formats.hpp"
 #include "io/text/table_cells.hpp"

@@ -1,5 +1,5 @@
 // The dictionary that NetworkX writes after each edge.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/graph/edge_list.hpp"
 

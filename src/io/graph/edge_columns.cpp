@@ -1,5 +1,5 @@
 // Which columns of an edge list hold the two ends and the weight.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

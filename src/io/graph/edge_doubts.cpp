@@ -1,5 +1,5 @@
 // Tables that can be read as an edge list, and as something else too.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unicode/normalizer2.h>
 
 #include <algorithm>

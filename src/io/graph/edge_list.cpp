@@ -1,5 +1,5 @@
 // Graphs from tables with an edge in each row.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <utility>

@@ -3,8 +3,9 @@
 
 #include <optional>
 
-#include "io/graph/graph_file.hpp"
+#include "io/graph/weight_list.hpp"
 #include "io/text/table.hpp"
+#include "pivotry/io/graph.hpp"
 
 namespace pivotry::io {
 

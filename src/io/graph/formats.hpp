@@ -1,8 +1,9 @@
 // A reader for each format of graph. Entry (i, j) of a matrix is the weight from i to j.
 #pragma once
 
-#include "io/graph/graph_file.hpp"
+#include "io/graph/weight_list.hpp"
 #include "io/text/table.hpp"
+#include "pivotry/io/graph.hpp"
 
 namespace pivotry::io {
 

@@ -1,6 +1,6 @@
-#include "io/graph/graph_file.hpp"
+#include "pivotry/io/graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,5 +1,5 @@
 // Graphs from Matrix Market and .npy files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

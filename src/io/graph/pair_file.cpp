@@ -1,18 +1,34 @@
-#include "io/graph/pair_file.hpp"
+#include "pivotry/io/graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <list>
 
 #include "io/graph/formats.hpp"
+#include "io/graph/round_to_units.hpp"
 #include "io/matrix/npy_header.hpp"
+#include "io/stream/file_format.hpp"
+#include "io/stream/output_file.hpp"
 #include "io/text/format_signs.hpp"
 #include "io/text/text.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::io {
 namespace {
+
+// Appends "inf", an integer's exact decimal, or the shortest text that keeps a float's bits.
+template <Weight T>
+void append_weight(std::string& text, T weight, int places) {
+  if (weight == kNoPath<T>) {
+    text += "inf";
+  } else if constexpr (std::is_integral_v<T>) {
+    append_decimal(text, weight, places);
+  } else {
+    append_number(text, weight);
+  }
+}
 
 // A line at a time, so that converting takes no second matrix.
 template <class Stored, class T>
@@ -26,7 +42,7 @@ void write_npy_as(OutputFile& file, MatrixView<const T> matrix, int places) {
   std::vector<Stored> line(n);
   const T* value = matrix.data();
   for (Index done = 0; done < n; ++done) {
-    for (Stored& stored : line) stored = convert_weight<Stored>(*value++, places);
+    for (Stored& stored : line) stored = paths::convert_weight<Stored>(*value++, places);
     file.write({reinterpret_cast<const char*>(line.data()), line.size() * sizeof(Stored)});
   }
 }
@@ -108,9 +124,7 @@ Graph read_any_format(InputStream& stream, const GraphOptions& options) {
   return read_weight_table(table, options);
 }
 
-}  // namespace
-
-void write_pairs(OutputFile& file, OutputFormat format, const PairMatrix& matrix) {
+void write_one(OutputFile& file, OutputFormat format, const PairMatrix& matrix) {
   std::visit(
       [&]<class T>(const std::vector<T>&) {
         if (format == OutputFormat::npy) {
@@ -122,6 +136,17 @@ void write_pairs(OutputFile& file, OutputFormat format, const PairMatrix& matrix
         }
       },
       matrix.values.values);
+}
+
+}  // namespace
+
+void write_pairs(const std::vector<std::pair<std::string, PairMatrix>>& files) {
+  std::list<OutputFile> finished;
+  for (const auto& [path, matrix] : files) {
+    write_one(finished.emplace_back(path), output_format(path), matrix);
+    finished.back().finish();
+  }
+  for (OutputFile& file : finished) file.commit();
 }
 
 Graph read_pairs(const Source& source, std::span<const std::string> labels,
@@ -145,6 +170,18 @@ Graph read_pairs(const Source& source, std::span<const std::string> labels,
                             excerpt(*heading), excerpt(*label)));
   }
   pairs.labels.assign(labels.begin(), labels.end());
+  return pairs;
+}
+
+Graph read_distances(const Source& source, const Graph& graph, std::optional<WeightType> type) {
+  if (type && is_integer(*type)) type.reset();  // The distances may need a wider one.
+  Graph pairs = read_pairs(source, graph.labels, type);
+  const int places = graph.weights.places;
+  const bool has_units = is_integer(pairs.weights.type()) && pairs.weights.places == places;
+  if (!is_integer(graph.weights.type()) || has_units) return pairs;
+  const Source beside(source.path, HostBudget{source.memory_limit, pairs.bytes()}.left());
+  if (auto units = round_to_units(pairs.weights, places, graph.vertices(), {beside, std::nullopt}))
+    pairs.weights = std::move(*units);
   return pairs;
 }
 

@@ -64,7 +64,7 @@ std::optional<Weights> round_to_units(const Weights& distances, int places, Inde
           if constexpr (std::is_integral_v<T>) {
             if (distances.places <= places) return scale_up(distance, places - distances.places);
           }
-          return round(convert_weight<Real>(distance, distances.places));
+          return round(paths::convert_weight<Real>(distance, distances.places));
         });
       },
       distances.values);

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "io/graph/weight_list.hpp"
-#include "io/graph/weights.hpp"
+#include "paths/graph/weights.hpp"
 
 namespace pivotry::io {
 

@@ -1,5 +1,5 @@
 // Graphs from TSPLIB files that list their weights.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/host_memory.hpp"
 #include "io/text/text.hpp"
-#include "paths/min_plus.hpp"
+#include "paths/graph/min_plus.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -162,7 +163,8 @@ void WeightList::widen(WeightType type) {
       [&]<class From, class To>(const std::vector<From>& from, std::vector<To>& to) {
         require_room(weights_.bytes() + (from.capacity() * sizeof(To)));
         to.reserve(from.capacity());
-        for (const From weight : from) to.push_back(convert_weight<To>(weight, weights_.places));
+        for (const From weight : from)
+          to.push_back(paths::convert_weight<To>(weight, weights_.places));
       },
       weights_.values, wider.values);
   weights_ = std::move(wider);
@@ -185,5 +187,15 @@ void WeightList::rescale(int places) {
 #define PIVOTRY_INSTANTIATE(T) template bool WeightList::append_unchanged(std::span<const T>);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 #undef PIVOTRY_INSTANTIATE
+
+std::vector<std::string> numbered_labels(const InputStream& stream, Index vertices, Index first) {
+  core::require_memory(fmt::format("labelling the {} vertices of {}", vertices, stream.name()),
+                       static_cast<double>(vertices) * sizeof(std::string), stream.room());
+  if (!std::in_range<Vertex>(vertices))
+    stream.fail(fmt::format("{} vertices are too many", vertices));
+  std::vector<std::string> labels(vertices);
+  for (std::string& label : labels) label = std::to_string(first++);
+  return labels;
+}
 
 }  // namespace pivotry::io

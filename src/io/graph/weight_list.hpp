@@ -9,9 +9,10 @@
 #include <string_view>
 #include <utility>
 
-#include "io/graph/weights.hpp"
 #include "io/text/decimal.hpp"
+#include "io/text/number.hpp"
 #include "io/text/text_scanner.hpp"
+#include "paths/graph/weights.hpp"
 
 namespace pivotry::io {
 
@@ -63,5 +64,9 @@ class WeightList {
   // The largest magnitude so far, while the weights are integers.
   std::int64_t largest_ = 0;
 };
+
+/// The labels `first`, `first` + 1, and so on. Throws MemoryError if the stream leaves no room.
+[[nodiscard]] std::vector<std::string> numbered_labels(const InputStream& stream, Index vertices,
+                                                       Index first);
 
 }  // namespace pivotry::io

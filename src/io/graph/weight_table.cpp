@@ -1,5 +1,5 @@
 // Graphs from square tables of weights.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

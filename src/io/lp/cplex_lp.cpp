@@ -1,5 +1,5 @@
 // CPLEX's LP format, in which a model is written as algebra.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 // The text layout of Spampinato and Elster's solver: m and n, then c, b and A by rows. It means to
 // maximise c·x subject to A·x = b and x ≥ 0.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

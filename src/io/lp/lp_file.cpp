@@ -1,4 +1,4 @@
-#include "io/lp/lp_file.hpp"
+#include "pivotry/io/lp.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

@@ -1,6 +1,6 @@
 #include "io/lp/model_builder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <vector>
 
-#include "io/lp/lp_file.hpp"
 #include "io/stream/huge_pages.hpp"
 #include "io/text/name_table.hpp"
 #include "io/text/text_scanner.hpp"
+#include "pivotry/io/lp.hpp"
 
 namespace pivotry::io {
 

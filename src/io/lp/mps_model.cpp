@@ -1,6 +1,6 @@
 #include "io/lp/mps_model.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <utility>

@@ -1,6 +1,6 @@
-#include "io/matrix/dense_file.hpp"
+#include "pivotry/io/matrix.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/matrix/formats.hpp"
 #include "io/stream/file_format.hpp"
@@ -36,11 +36,6 @@ ReadOptions right_hand_sides_for(const AnyMatrix& a, bool ignores_labels) {
         return options;
       },
       a);
-}
-
-void require_writable_matrix_path(const std::string& path) {
-  output_format(path);
-  require_writable(path);
 }
 
 void require_batch_format(const std::string& path) {

@@ -1,5 +1,5 @@
 // Dense matrices from and to tables.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -11,8 +11,6 @@ namespace pivotry::io {
 [[nodiscard]] AnyMatrix read_npy(InputStream& stream, const ReadOptions& options);
 /// Keeps the matrix's type and layout.
 void write_npy(OutputFile& file, const AnyMatrix& matrix);
-/// The shape of the array that holds `matrix`.
-[[nodiscard]] std::vector<Index> npy_shape(const AnyMatrix& matrix);
 
 /// Gives a column-major matrix, with repeated entries added up and symmetry filled in.
 [[nodiscard]] AnyMatrix read_matrix_market(TextScanner& scanner, const ReadOptions& options);

@@ -1,11 +1,13 @@
 #include "io/matrix/matrix.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <string>
 
 #include "core/host_memory.hpp"
+#include "io/matrix/npy_header.hpp"
 #include "io/text/number.hpp"
 #include "pivotry/error.hpp"
 
@@ -31,6 +33,47 @@ void convert_entries(const Matrix<From>& from, Matrix<To>& to) {
 }
 
 }  // namespace
+
+std::string_view to_string(Dtype dtype) {
+  constexpr std::array<std::string_view, 4> kNames = {"f32", "f64", "c64", "c128"};
+  return kNames.at(static_cast<std::size_t>(dtype));
+}
+
+bool is_complex(Dtype dtype) {
+  return dtype == Dtype::c64 || dtype == Dtype::c128;
+}
+
+bool is_double(Dtype dtype) {
+  return dtype == Dtype::f64 || dtype == Dtype::c128;
+}
+
+std::size_t bytes_of(Dtype dtype) {
+  return (is_double(dtype) ? sizeof(double) : sizeof(float)) * (is_complex(dtype) ? 2 : 1);
+}
+
+Dtype common_type(Dtype first, Dtype second) {
+  const bool is_wide = is_double(first) || is_double(second);
+  if (is_complex(first) || is_complex(second)) return is_wide ? Dtype::c128 : Dtype::c64;
+  return is_wide ? Dtype::f64 : Dtype::f32;
+}
+
+MatrixShape::MatrixShape(const AnyMatrix& matrix) : dtype(static_cast<Dtype>(matrix.index())) {
+  std::visit(
+      [this](const auto& typed) {
+        rows = typed.rows;
+        columns = typed.columns;
+        count = typed.batch_count.value_or(1);
+        is_batch = typed.batch_count.has_value();
+        if (is_batch) axes.push_back(count);
+        axes.push_back(rows);
+        if (!typed.is_vector || columns != 1) axes.push_back(columns);
+      },
+      matrix);
+}
+
+std::string MatrixShape::text() const {
+  return is_batch ? format_shape(axes) : fmt::format("{} by {}", rows, columns);
+}
 
 AnyMatrix empty_matrix(Dtype dtype) {
   if (dtype == Dtype::f32) return Matrix<float>();

@@ -1,5 +1,5 @@
 // Dense matrices from and to Matrix Market files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/matrix/formats.hpp"
 #include "io/matrix/matrix_market_reader.hpp"

@@ -1,6 +1,6 @@
 #include "io/matrix/matrix_market_reader.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <initializer_list>

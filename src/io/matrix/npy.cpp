@@ -1,5 +1,5 @@
 // Dense matrices, and batches of them, from and to NumPy's .npy files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -129,23 +129,11 @@ AnyMatrix read_npy(InputStream& stream, const ReadOptions& options) {
   return result;
 }
 
-std::vector<Index> npy_shape(const AnyMatrix& matrix) {
-  return std::visit(
-      [](const auto& typed) {
-        std::vector<Index> shape;
-        if (typed.batch_count) shape.push_back(*typed.batch_count);
-        shape.push_back(typed.rows);
-        if (!typed.is_vector || typed.columns != 1) shape.push_back(typed.columns);
-        return shape;
-      },
-      matrix);
-}
-
 void write_npy(OutputFile& file, const AnyMatrix& matrix) {
   std::visit(
       [&]<class T>(const Matrix<T>& typed) {
         const NpyHeader header{fmt::format("{}{}", core::kIsComplex<T> ? 'c' : 'f', sizeof(T)),
-                               /*is_byte_swapped=*/false, typed.layout, npy_shape(matrix)};
+                               /*is_byte_swapped=*/false, typed.layout, MatrixShape(matrix).axes};
         file.write(format_npy_header(header));
         file.write({reinterpret_cast<const char*>(typed.entries.data()),
                     typed.entries.size() * sizeof(T)});

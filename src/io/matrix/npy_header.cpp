@@ -1,6 +1,6 @@
 #include "io/matrix/npy_header.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

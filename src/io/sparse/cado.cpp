@@ -1,5 +1,5 @@
 // CADO-NFS's .sparse.bin: a record for each row, and no header.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

@@ -1,5 +1,5 @@
 // Sparse matrices from Matrix Market files.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

@@ -1,5 +1,5 @@
 // msieve's .mat: the counts of rows, dense rows and columns, and then a record for each column.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

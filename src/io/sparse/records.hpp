@@ -9,7 +9,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/sparse/sparse_matrix.hpp"
+#include "io/sparse/visitor.hpp"
 #include "io/stream/input_stream.hpp"
 
 namespace pivotry::io {

@@ -1,6 +1,6 @@
-#include "io/sparse/sparse_file.hpp"
+#include "pivotry/io/sparse.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "core/blas_runtime.hpp"
 #include "io/matrix/npy_header.hpp"
@@ -69,6 +69,10 @@ SparseMatrix read_sparse(const Source& source, std::optional<Dtype> dtype, int t
   if (visitor.see) visitor.see({matrix.layout, 0, core::Lines::of(matrix.pattern())});
   if (visitor.keeps_lines) return matrix;
   return {matrix.format, matrix.rows, matrix.columns, matrix.layout};
+}
+
+SparseMatrix read_sparse(const Source& source, std::optional<Dtype> dtype, int threads) {
+  return read_sparse(source, dtype, threads, {});
 }
 
 }  // namespace pivotry::io

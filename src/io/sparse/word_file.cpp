@@ -1,18 +1,20 @@
-#include "io/sparse/word_file.hpp"
+#include "pivotry/io/sparse.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <type_traits>
 
-#include "io/matrix/dense_file.hpp"
+#include "io/matrix/matrix.hpp"
 #include "io/matrix/npy_entries.hpp"
+#include "io/stream/file_format.hpp"
 #include "io/stream/output_file.hpp"
 #include "io/stream/whole_file.hpp"
 #include "io/text/text.hpp"
 #include "io/text/text_decoder.hpp"
+#include "pivotry/io/matrix.hpp"
 
 namespace pivotry::io {
 namespace {

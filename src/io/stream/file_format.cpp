@@ -1,6 +1,6 @@
 #include "io/stream/file_format.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

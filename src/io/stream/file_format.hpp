@@ -6,6 +6,7 @@
 #include <string>
 
 #include "io/stream/input_stream.hpp"
+#include "pivotry/io/output.hpp"  // IWYU pragma: export
 
 namespace pivotry::io {
 
@@ -14,14 +15,6 @@ namespace pivotry::io {
 
 /// Formats that people take for supported ones get a way forward, not a parsing error.
 void refuse_foreign_format(InputStream& stream);
-
-enum class OutputFormat : std::uint8_t { matrix_market, npy, commas, tabs, spaces };
-
-/// By the extension alone.
-[[nodiscard]] std::optional<OutputFormat> format_named_by(const std::string& path);
-
-/// Throws UsageError if the extension names none.
-OutputFormat output_format(const std::string& path);
 
 [[nodiscard]] char separator_of(OutputFormat table);
 

@@ -12,7 +12,7 @@
 
 #include "io/stream/descriptor.hpp"
 #include "io/stream/layer.hpp"
-#include "io/stream/source.hpp"  // IWYU pragma: export
+#include "pivotry/io/source.hpp"  // IWYU pragma: export
 
 namespace pivotry::io {
 

@@ -3,7 +3,7 @@
 #include <archive.h>
 #include <archive_entry.h>
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 
 #include <atomic>
@@ -252,6 +252,14 @@ void require_writable(const std::string& path) {
   std::ignore = filter_named_by(path);
   const int obstacle = obstacle_to_writing(resolve(path));
   if (obstacle != 0) throw UsageError(cannot_write(name_in_messages(path), obstacle));
+}
+
+bool name_one_file(const std::string& first, const std::string& second) {
+  const auto resolved = [](const std::string& path) {
+    std::error_code ignored;
+    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+  };
+  return first == second || (!resolved(first).empty() && resolved(first) == resolved(second));
 }
 
 }  // namespace pivotry::io

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "io/stream/descriptor.hpp"
+#include "pivotry/io/output.hpp"  // IWYU pragma: export
 
 struct archive;
 
@@ -66,11 +67,5 @@ class OutputFile {
   // Gathers the bytes into blocks, compressed or not.
   std::unique_ptr<archive, int (*)(archive*)> writer_;
 };
-
-/// Whether `path` is standard output, a device or a pipe.
-[[nodiscard]] bool is_written_in_place(const std::string& path);
-
-/// Throws UsageError if an OutputFile could not be made. Changes nothing on the disk.
-void require_writable(const std::string& path);
 
 }  // namespace pivotry::io

@@ -1,4 +1,4 @@
-#include "io/stream/paged_array.hpp"
+#include "pivotry/io/paged_array.hpp"
 
 #include <sys/mman.h>
 

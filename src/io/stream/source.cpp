@@ -1,4 +1,4 @@
-#include "io/stream/source.hpp"
+#include "pivotry/io/source.hpp"
 
 #include <algorithm>
 

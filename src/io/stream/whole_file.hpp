@@ -1,10 +1,10 @@
 // A file that is nothing but an array.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "io/stream/input_stream.hpp"
-#include "io/stream/paged_array.hpp"
+#include "pivotry/io/paged_array.hpp"
 
 namespace pivotry::io {
 

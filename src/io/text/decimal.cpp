@@ -65,14 +65,6 @@ std::optional<std::int64_t> parse_exponent(std::string_view text) {
   return written < 0 ? std::nullopt : std::optional(sign * written);
 }
 
-// The powers of ten that Real holds exactly.
-template <class Real>
-constexpr auto kExactPowers = [] {
-  std::array<Real, sizeof(Real) == sizeof(float) ? 11 : 23> powers{1};
-  for (std::size_t at = 1; at < powers.size(); ++at) powers[at] = powers[at - 1] * 10;
-  return powers;
-}();
-
 }  // namespace
 
 std::optional<Decimal> parse_decimal(std::string_view text) {
@@ -134,23 +126,5 @@ void append_decimal(std::string& text, Int128 units, int places) {
   while (text.back() == '0') text.pop_back();
   if (text.back() == '.') text.pop_back();
 }
-
-template <class Real>
-Real round_decimal(Int128 units, int places) {
-  // A quotient of two exact numbers is rounded once.
-  constexpr Int128 kLargestExact = Int128{1} << std::numeric_limits<Real>::digits;
-  if (units >= -kLargestExact && units <= kLargestExact &&
-      places < std::ssize(kExactPowers<Real>)) {
-    return static_cast<Real>(static_cast<std::int64_t>(units)) / kExactPowers<Real>[places];
-  }
-  const std::string text = fmt::format("{}e-{}", units, places);
-  Real value = 0;
-  const Flaw flaw = parse_number(text, value);
-  if (flaw != Flaw::none) throw InputError(fmt::format("{} {}", text, describe<Real>(flaw)));
-  return value;
-}
-
-template float round_decimal(Int128, int);
-template double round_decimal(Int128, int);
 
 }  // namespace pivotry::io

@@ -6,10 +6,9 @@
 #include <string>
 #include <string_view>
 
-namespace pivotry::io {
+#include "pivotry/io/graph.hpp"
 
-/// Holds the sum of any matrix of 64-bit integers that fits in memory.
-__extension__ using Int128 = __int128;
+namespace pivotry::io {
 
 /// units · 10^−places, where places ≥ 0.
 struct Decimal {
@@ -26,12 +25,5 @@ struct Decimal {
 
 /// units · 10^power for a power ≥ 0, or nothing if that needs more than 63 bits.
 [[nodiscard]] std::optional<std::int64_t> scale_up(std::int64_t units, int power);
-
-/// Appends every digit of units · 10^−places, without an exponent or zeros at the fraction's end.
-void append_decimal(std::string& text, Int128 units, int places);
-
-/// units · 10^−places, correctly rounded to float or double. Throws InputError if it underflows.
-template <class Real>
-[[nodiscard]] Real round_decimal(Int128 units, int places);
 
 }  // namespace pivotry::io

@@ -3,7 +3,7 @@
 // no prefetch.
 #include "io/text/name_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

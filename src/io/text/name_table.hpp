@@ -9,7 +9,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/stream/paged_array.hpp"
+#include "pivotry/io/paged_array.hpp"
 #include "pivotry/view.hpp"
 
 namespace pivotry::io {

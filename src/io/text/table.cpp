@@ -1,6 +1,6 @@
 #include "io/text/table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "io/text/table_layout.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <tuple>
 

@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "pivotry/io/text.hpp"  // IWYU pragma: export
+
 namespace pivotry::io {
 
 [[nodiscard]] constexpr bool is_blank(char c) {
@@ -34,16 +36,6 @@ namespace pivotry::io {
 
 /// Lowers ASCII letters only.
 [[nodiscard]] std::string to_lower(std::string_view text);
-
-/// Makes `bytes` safe for a terminal and for JSON: control characters, direction overrides,
-/// other invisible characters and whatever is not UTF-8 become \xNN.
-[[nodiscard]] std::string printable(std::string_view bytes);
-
-/// A piece of a file as a message shows it: printable, in quotes, and cut short if it is long.
-[[nodiscard]] std::string excerpt(std::string_view bytes);
-
-/// Such as "1 entry" or "3 entries".
-[[nodiscard]] std::string count_of(std::int64_t count, std::string_view one, std::string_view many);
 
 /// The system's words for an errno value.
 [[nodiscard]] std::string system_message(int error_number);

@@ -1,6 +1,6 @@
 #include "io/text/text_scanner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

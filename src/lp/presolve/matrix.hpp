@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "lp/columns_view.hpp"
+#include "lp/model/columns_view.hpp"
 
 namespace pivotry::lp::presolve {
 

@@ -6,9 +6,9 @@
 
 #include "core/host_memory.hpp"
 #include "core/staging.hpp"
-#include "lp/crossovers.hpp"
 #include "lp/presolve/reductions.hpp"
-#include "lp/simplex.hpp"
+#include "lp/simplex/basis_form.hpp"
+#include "lp/simplex/simplex.hpp"
 
 namespace pivotry::lp::presolve {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "lp/given.hpp"
+#include "lp/model/given.hpp"
 #include "lp/presolve/postsolve.hpp"
 
 namespace pivotry::lp::presolve {

@@ -3,7 +3,7 @@
 #include <numeric>
 #include <utility>
 
-#include "lp/columns.hpp"
+#include "lp/model/columns.hpp"
 
 namespace pivotry::lp::presolve {
 namespace {

@@ -25,6 +25,10 @@ run(${SCRATCH}/user/user)
 if(NOT output MATCHES "solution: 1 2 3")
   message(FATAL_ERROR "The user's program gave the wrong answer")
 endif()
+run(${SCRATCH}/user/from_files lp cpu - ${CMAKE_CURRENT_LIST_DIR}/../../../examples/bakery.lp)
+if(NOT output MATCHES "\"objective\": 592")
+  message(FATAL_ERROR "The program with pivotry::io gave the wrong answer")
+endif()
 
 run(${CMAKE_COMMAND} -S ${CMAKE_CURRENT_LIST_DIR}/tiny -B ${SCRATCH}/tiny -G ${GENERATOR}
     -DCMAKE_CXX_COMPILER=${COMPILER} -DCMAKE_PREFIX_PATH=${SCRATCH}/prefix)

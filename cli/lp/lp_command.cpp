@@ -1,0 +1,155 @@
+// pivotry lp.
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <utility>
+
+#include "iteration_log.hpp"
+#include "lp_report.hpp"
+#include "pivotry/io/lp.hpp"
+#include "pivotry/io/text.hpp"
+#include "shell/command.hpp"
+#include "shell/output_path.hpp"
+#include "shell/run_job.hpp"
+#include "shell/signals.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+// In the order of lp::BasisForm.
+constexpr std::array<std::string_view, 3> kBasisForms = {"auto", "dense", "sparse"};
+
+lp::Basis starting_basis(const io::SolutionFile& file, const ModelInput& input, Report& report) {
+  io::WarmStart start = file.start_for(input.program);
+  if (start.new_rows + start.new_columns + start.dropped > 0) {
+    report.warn(fmt::format("{} has changed since {}: it has {} and {}, and has lost {}",
+                            input.name, file.name(),
+                            io::count_of(start.new_rows, "new row", "new rows"),
+                            io::count_of(start.new_columns, "new column", "new columns"),
+                            io::count_of(start.dropped, "name", "names")));
+  }
+  report.summary.push_back({"start", file.name()});
+  return std::move(start.basis);
+}
+
+lp::Result solve(const ModelInput& input, lp::Options request, const Options& options,
+                 Report& report) {
+  const auto print = [&](const std::string& text) {
+    if (!options.quiet) std::fputs(text.c_str(), stderr);
+  };
+  lp::Result result;
+  run_job(options, "solving", input.program.bytes(), report,
+          [&](Context& context, const Progress&) {
+            IterationLog log;
+            request.progress = [&](const lp::Iterate& iterate) {
+              print(log.line_for(iterate));
+              return !interrupted();
+            };
+            result = lp::solve(context, input.program.model(), request);
+            print(log.last_line(result));
+          });
+  return result;
+}
+
+class Lp final : public Command {
+ public:
+  Usage usage() override {
+    Usage usage = {
+        .name = "lp",
+        .summary = "Solve a linear program, and prove the answer",
+        .example = "pivotry lp examples/bakery.lp -o solution.json",
+        .arguments = {
+            model_.operand(),
+            output_.any_name_argument(
+                "SOLUTION",
+                "Write the solution and its certificate as JSON, or - for standard output"),
+            choice_argument(
+                "--basis", {kBasisForms.begin(), kBasisForms.end()},
+                "Hold the basis as a dense inverse, or as sparse LU",
+                [this](std::size_t at) { request_.basis_form = static_cast<lp::BasisForm>(at); }),
+            {"--no-presolve", "", "Solve the model as it is, without shrinking it first",
+             [this](const std::string& /*flag*/) { request_.presolve = false; }},
+            {"--time-limit", "SECONDS", "Stop the solver after this long",
+             [this](const std::string& text) {
+               request_.time_limit_seconds = parse_seconds(text);
+             }},
+            {"--iteration-limit", "N", "Stop the solver after this many iterations",
+             [this](const std::string& text) { request_.iteration_limit = parse_count(text); }},
+            text_argument("--warm-start", "SOLUTION", "Start from the basis of an earlier solution",
+                          start_path_)}};
+    model_.add_options(usage.arguments);
+    return usage;
+  }
+
+  void run(const Options& options, Report& report) const override {
+    output_.require_usable(options, model_.path(), "the model");
+    require_one_standard_input({model_.path(), start_path_.value_or("")});
+
+    [[maybe_unused]] const auto gpu_start = start_gpu_early(options);
+    const ModelInput input = model_.read(options, report);
+    lp::Options request = request_;
+    if (start_path_) request.start = starting_basis(io::SolutionFile(*start_path_), input, report);
+
+    const lp::Result result = solve(input, request, options, report);
+    report_objective(input.program, result, result.check, report);
+    report.fields.push_back({"iterations", result.iterations});
+    report.summary.push_back({"iterations", std::to_string(result.iterations)});
+    const std::string form(kBasisForms.at(static_cast<std::size_t>(result.basis_form)));
+    report.fields.push_back({"basis_form", form});
+    report.summary.push_back({"basis", form});
+    report_lp_check(result.check, report);
+    report_status(input, result, report);
+    if (!output_.wanted() || result.status == Status::check_failed) return;
+    io::write_solution(output_.open(report), input.program, result);
+    report.output_is_partial = result.status == Status::limit;
+  }
+
+ private:
+  void report_status(const ModelInput& input, const lp::Result& result, Report& report) const {
+    if (result.status == Status::check_failed) {
+      report.fail(ExitCode::unfinished, fmt::format("no answer for {} could be proved: {}",
+                                                    input.name, describe_failure(result.check)));
+      return;
+    }
+    if (result.status == Status::limit) {
+      report_limit(result, report);
+      return;
+    }
+    const std::optional<std::string> crossing = describe_crossed_bounds(input.program);
+    if (result.status == Status::optimal) {
+      report.status = to_string(result.status);
+    } else if (result.status == Status::infeasible) {
+      report.no_answer("infeasible",
+                       fmt::format("{} is infeasible: {}", input.name,
+                                   crossing.value_or("no point meets all its constraints")));
+    } else {
+      report.no_answer(
+          "unbounded",
+          fmt::format("{} is unbounded: its objective improves without end", input.name));
+    }
+    if (!crossing) output_.print(format_solution(input.program, result), report);
+  }
+
+  void report_limit(const lp::Result& result, Report& report) const {
+    report.fail(ExitCode::unfinished,
+                fmt::format("the {} limit was reached after {}; {}",
+                            result.iterations >= request_.iteration_limit ? "iteration" : "time",
+                            io::count_of(result.iterations, "iteration", "iterations"),
+                            output_.wanted() ? "--warm-start goes on from the output"
+                                             : "-o FILE keeps the basis for --warm-start"));
+    report.status = to_string(result.status);
+  }
+
+  ModelFile model_;
+  OutputPath output_;
+  lp::Options request_;
+  std::optional<std::string> start_path_;
+};
+
+}  // namespace
+
+void add_lp_command(Commands& commands) {
+  commands.push_back(std::make_unique<Lp>());
+}
+
+}  // namespace pivotry::cli

@@ -1,0 +1,172 @@
+#include "lp_report.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <utility>
+#include <vector>
+
+#include "pivotry/error.hpp"
+#include "pivotry/io/text.hpp"
+
+namespace pivotry::cli {
+namespace {
+
+struct Figure {
+  const char* key;
+  std::string_view name;
+  double lp::Check::* value;
+  double limit;
+  bool must_exceed = false;
+};
+
+constexpr std::array<Figure, 5> kFigures = {{
+    {"primal_violation", "primal violation", &lp::Check::primal_violation, lp::kViolationLimit},
+    {"dual_violation", "dual violation", &lp::Check::dual_violation, lp::kViolationLimit},
+    {"gap", "gap", &lp::Check::gap, lp::kGapLimit},
+    {"margin", "margin", &lp::Check::margin, lp::kLeastMargin, true},
+    {"residual", "residual", &lp::Check::residual, lp::kResidualLimit},
+}};
+
+struct NamedList {
+  std::string heading;
+  const std::vector<double>* values;
+};
+
+// Empty if every list is, and nothing if there are too many names.
+std::optional<std::string> format_lists(const std::string& heading,
+                                        const std::vector<std::string>& names,
+                                        std::vector<NamedList> lists) {
+  std::erase_if(lists, [](const NamedList& list) { return list.values->empty(); });
+  if (lists.empty()) return "";
+  if (!fits_on_screen(std::ssize(names), std::ssize(lists))) return std::nullopt;
+  std::vector<std::vector<std::string>> table = {{heading}};
+  for (const NamedList& list : lists) table.front().push_back(list.heading);
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    table.push_back({io::printable(names[at])});
+    // Adding 0 drops the sign of a zero.
+    for (const NamedList& list : lists)
+      table.back().push_back(fmt::format("{:.6g}", (*list.values)[at] + 0.0));
+  }
+  return format_table(table);
+}
+
+std::optional<std::string> first_crossing(std::string_view kind,
+                                          const std::vector<std::string>& names,
+                                          const std::vector<double>& lower,
+                                          const std::vector<double>& upper) {
+  for (std::size_t at = 0; at < names.size(); ++at) {
+    if (lower[at] <= upper[at]) continue;
+    return fmt::format("the {} {} must be at least {} and at most {}", kind, io::excerpt(names[at]),
+                       lower[at], upper[at]);
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Argument ModelFile::operand() {
+  return file_.operand("MODEL",
+                       "MPS, CPLEX's LP format or the dense layout, or - for standard input");
+}
+
+void ModelFile::add_options(std::vector<Argument>& arguments) {
+  const auto setting = [this](lp::Sense sense) {
+    return [this, sense](const std::string& /*flag*/) {
+      if (std::exchange(options_.sense, sense).value_or(sense) == sense) return;
+      throw UsageError("give only one of --maximize and --minimize");
+    };
+  };
+  arguments.insert(
+      arguments.end(),
+      {flag_argument("--relax", "Let integer variables take any value within their bounds",
+                     options_.relax),
+       {"--maximize", "", "Maximise, whatever the file says", setting(lp::Sense::maximize)},
+       {"--minimize", "", "Minimise, whatever the file says", setting(lp::Sense::minimize)}});
+  for (const io::Convention& convention : io::kConventions) {
+    std::string& choice = options_.*convention.choice;
+    arguments.push_back({fmt::format("--{}", convention.option),
+                         fmt::format("{}|{}", convention.choices[0], convention.choices[1]),
+                         fmt::format("Say {}", convention.question),
+                         [&choice](const std::string& text) { choice = text; }});
+  }
+  file_.add_text_options(arguments, "mps|lp|dense");
+}
+
+ModelInput ModelFile::read(const Options& options, Report& report) const {
+  ModelInput input{file_.name(),
+                   io::read_linear_program(file_.source(options.memory_limit, report), options_)};
+  const io::LinearProgram& program = input.program;
+  const Index nonzeros = std::ssize(program.values);
+  report.fields = {
+      {"rows", program.rows()}, {"columns", program.columns()}, {"nonzeros", nonzeros}};
+  report.summary = {{"model", fmt::format("{}, {}, {}", io::count_of(program.rows(), "row", "rows"),
+                                          io::count_of(program.columns(), "column", "columns"),
+                                          io::count_of(nonzeros, "nonzero", "nonzeros"))}};
+  return input;
+}
+
+void report_objective(const io::LinearProgram& program, const lp::Solution& solution,
+                      const lp::Check& check, Report& report) {
+  const bool is_proved = solution.status == Status::optimal && check.passed;
+  const double objective = is_proved ? solution.objective : std::nan("");
+  report.fields.push_back({"objective", objective});
+  if (std::isnan(objective)) return;
+  report.summary.push_back({program.sense == lp::Sense::minimize ? "minimum" : "maximum",
+                            fmt::format("{:.12g}", objective + 0.0)});
+}
+
+void report_lp_check(const lp::Check& check, Report& report) {
+  report.check = {{"passed", check.passed}};
+  std::string figures;
+  for (const Figure& figure : kFigures) {
+    const double value = check.*figure.value;
+    report.check.push_back({figure.key, value});
+    if (std::isnan(value)) continue;
+    figures += fmt::format("{}{} {:.1e}", figures.empty() ? "" : ", ", figure.name, value + 0.0);
+  }
+  if (figures.empty()) return;
+  report.summary.push_back(
+      {"check", fmt::format("{} ({})", check.passed ? "passed" : "failed", figures)});
+}
+
+std::string describe_failure(const lp::Check& check) {
+  std::string causes;
+  for (const Figure& figure : kFigures) {
+    const double value = check.*figure.value;
+    if (std::isnan(value) || (value > figure.limit) == figure.must_exceed) continue;
+    causes += fmt::format("{}the {} is {:.1e}, and must be {} {}", causes.empty() ? "" : "; ",
+                          figure.name, value + 0.0, figure.must_exceed ? "above" : "at most",
+                          figure.limit);
+  }
+  if (!causes.empty()) return causes;
+  return std::isnan(check.margin) ? "there is no certificate"
+                                  : "the margin is lost in the rounding of its terms";
+}
+
+std::optional<std::string> describe_crossed_bounds(const io::LinearProgram& program) {
+  const auto column =
+      first_crossing("column", program.column_names, program.column_lower, program.column_upper);
+  return column ? column
+                : first_crossing("row", program.row_names, program.row_lower, program.row_upper);
+}
+
+std::optional<std::string> format_solution(const io::LinearProgram& program,
+                                           const lp::Solution& solution) {
+  if (solution.status == Status::infeasible) {
+    return format_lists("row", program.row_names, {{"multiplier", &solution.farkas}});
+  }
+  const auto columns = format_lists(
+      "column", program.column_names,
+      {{"value", &solution.x}, {"reduced cost", &solution.reduced_costs}, {"ray", &solution.ray}});
+  if (!columns) return std::nullopt;
+  const std::string rows =
+      format_lists("row", program.row_names,
+                   {{"activity", &solution.activities}, {"dual", &solution.duals}})
+          .value_or("");
+  return *columns + (columns->empty() || rows.empty() ? "" : "\n") + rows;
+}
+
+}  // namespace pivotry::cli

@@ -1,0 +1,95 @@
+// The driver for shortest paths. It chooses the method and the device, searches from chosen
+// sources, widens integers that overflow, and looks for loops among the predecessors. paths.hpp has
+// the methods beneath it, and what every call promises.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "pivotry/context.hpp"
+#include "pivotry/graph.hpp"
+#include "pivotry/paths.hpp"
+
+namespace pivotry {
+
+/// `automatic` is the faster for the graph, except that a GPU context always takes floyd. dijkstra
+/// runs on the CPU whatever the context, and needs host memory.
+enum class PathMethod : std::uint8_t { automatic, floyd, dijkstra };
+
+[[nodiscard]] constexpr std::string_view to_string(PathMethod method) {
+  if (method == PathMethod::automatic) return "auto";
+  return method == PathMethod::floyd ? "floyd" : "dijkstra";
+}
+
+struct ShortestPathOptions : PathOptions {
+  PathMethod method = PathMethod::automatic;
+  /// The vertices whose rows are wanted, in host memory. By default all are.
+  std::optional<std::span<const Vertex>> sources = {};
+};
+
+struct [[nodiscard]] ShortestPathResult : PathResult {
+  /// floyd or dijkstra.
+  PathMethod method = PathMethod::floyd;
+  Notes notes = {};
+};
+
+/// Where the answer goes: a row for each source and a column for each vertex, all in one memory.
+/// With chosen sources they must be row-major.
+template <Weight T>
+struct PathTables {
+  MatrixView<T> distances;
+  /// As in Predecessors and Via. Only floyd has the second.
+  std::optional<MatrixView<Vertex>> predecessors = {};
+  std::optional<MatrixView<Vertex>> via = {};
+};
+
+/// For a list of edges, with the tables in host memory.
+template <Weight T>
+ShortestPathResult shortest_paths(Context& context, Edges<T> edges, const PathTables<T>& tables,
+                                  const ShortestPathOptions& options = {});
+
+/// For a square matrix of weights in the tables' memory. The call may overwrite it, and it may be
+/// the distances.
+template <Weight T>
+ShortestPathResult shortest_paths(Context& context, MatrixView<T> weights,
+                                  const PathTables<T>& tables,
+                                  const ShortestPathOptions& options = {});
+
+struct GraphPathOptions : ShortestPathOptions {
+  bool predecessors = false;
+  bool via = false;
+  /// Whether distances that overflow i32 are found again in i64, and then in f64.
+  bool widen = true;
+  /// Gives the same graph again. With it a whole matrix is overwritten even if its type may
+  /// overflow, which saves a copy.
+  std::function<Graph()> read_again = {};
+};
+
+/// An answer that owns its tables. They are as in PathTables.
+struct [[nodiscard]] GraphPaths : ShortestPathResult {
+  /// They have the type that the job ended in, whatever its status.
+  Weights distances = {};
+  /// i32, and empty unless they were wanted.
+  Weights predecessors = {};
+  Weights via = {};
+  Layout layout = Layout::row_major;
+};
+
+/// For a graph of any type. It may take the graph's weights, to work in their place.
+GraphPaths shortest_paths(Context& context, Graph& graph, const GraphPathOptions& options = {});
+
+struct [[nodiscard]] GraphPathCheck : PathResult {
+  /// The type of the proof, which is exact for integers.
+  WeightType type = WeightType::f64;
+};
+
+/// check_paths() for an answer that is given as graphs, with an edge for each pair. The proof is
+/// in integers if both the weights and the distances are, in the same units.
+GraphPathCheck check_paths(Context& context, const Graph& graph, Graph distances,
+                           std::optional<Graph> predecessors = {}, const Progress& progress = {});
+
+}  // namespace pivotry

@@ -1,0 +1,83 @@
+// The driver for inverses, solutions and determinants: a stack of any count and order, from one
+// large matrix to millions of tiny ones. It gives small matrices to the batched calls and large
+// ones to the dense calls, which also try again whatever failed in a batch.
+//
+// Every call here:
+//  - takes all its arrays in the memory of `a`, and waits for the device before it returns;
+//  - gives each matrix a status of its own, and NaN for an answer that does not stand;
+//  - gives the same bits for the same input, options, device and thread count;
+//  - throws UsageError for a bad shape, MemoryError and Cancelled.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "pivotry/batched.hpp"
+#include "pivotry/context.hpp"
+#include "pivotry/dense.hpp"
+
+namespace pivotry::stack {
+
+struct Options {
+  /// Without the check, many small matrices are several times faster, and only a zero pivot is
+  /// noticed in them.
+  bool check = true;
+  /// A matrix that is singular only to working precision keeps its inverse or its solution, which
+  /// may have no right digit. Its determinant is always kept.
+  bool keep_singular = false;
+  /// Whether to fill the result's `rcond` and `check`.
+  bool figures = false;
+  /// Seeds the vectors that the check of a large matrix multiplies by.
+  std::uint64_t seed = 0;
+  Progress progress = {};
+};
+
+/// A matrix whose status is not ok.
+struct Flagged {
+  Index item = 0;
+  /// singular, not_finite, out_of_range or check_failed.
+  Status status = Status::check_failed;
+  /// As in DenseResult, or NaN where it was not found.
+  double rcond = 0;
+};
+
+struct [[nodiscard]] Result {
+  /// ok, or the gravest of any matrix: check_failed, out_of_range, not_finite and then singular.
+  Status status = Status::ok;
+  /// In the order of the stack.
+  std::vector<Flagged> flagged = {};
+  /// For each matrix, or NaN where it was not found.
+  std::vector<double> rcond = {};
+  /// That of the good matrix with the largest residual, or of the first matrix if none is good.
+  ResidualCheck check = {};
+  Notes notes = {};
+};
+
+/// Writes the inverses to `x`, which has the layout of `a` and may be `a`.
+template <Scalar T>
+Result inv(Context& context, BatchView<const T> a, BatchView<T> x, const Options& options = {});
+
+/// Writes the solutions of A·X = B to `x`, which has the layout of `b` and may be `b`.
+template <Scalar T>
+Result solve(Context& context, BatchView<const T> a, BatchView<const T> b, BatchView<T> x,
+             const Options& options = {});
+
+/// A determinant that overflows or underflows is rounded, and has the status out_of_range.
+template <Scalar T>
+Result det(Context& context, BatchView<const T> a, std::span<std::type_identity_t<T>> values,
+           const Options& options = {});
+
+/// The determinants as phase · exp(log_abs), which neither overflow nor underflow.
+template <Scalar T>
+Result slogdet(Context& context, BatchView<const T> a, std::span<std::type_identity_t<T>> phases,
+               std::span<double> log_abs, const Options& options = {});
+
+/// The same in host memory, and at little more cost also the `values` that det gives.
+template <Scalar T>
+Result slogdet(Context& context, BatchView<const T> a, std::span<std::type_identity_t<T>> phases,
+               std::span<double> log_abs, std::span<std::type_identity_t<T>> values,
+               const Options& options = {});
+
+}  // namespace pivotry::stack

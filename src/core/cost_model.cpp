@@ -1,0 +1,164 @@
+#include "core/cost_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace pivotry::cost {
+namespace {
+
+constexpr double real(Index count) {
+  return static_cast<double>(count);
+}
+
+// Of solving for one column of a stack's matrix, or of multiplying one by it.
+double column_flops(const Stack& stack) {
+  return 2 * real(stack.order) * real(stack.order) * (stack.is_complex ? 4 : 1);
+}
+
+// The elimination's work on one matrix, in columns.
+double eliminated_columns(const Stack& stack) {
+  const double n = real(stack.order);
+  return stack.operation == Stack::Operation::invert ? n : n / 3 + real(stack.right_hand_sides);
+}
+
+}  // namespace
+
+Processor Processor::cpu(int threads) {
+  constexpr double kDoubleFlopsPerThread = 4e10;
+  return {.threads = threads,
+          .single_flops = 2 * kDoubleFlopsPerThread * threads,
+          .double_flops = kDoubleFlopsPerThread * threads};
+}
+
+Processor Processor::gpu(const GpuInfo& card) {
+  constexpr double kShareOfPeak = 0.7;
+  const int capability = card.compute_capability;
+  // Turing and the A100 have 64 float lanes in a multiprocessor, and all later cards 128.
+  const double lanes = card.multiprocessors * card.clock_hertz * (capability <= 80 ? 64 : 128);
+  const double double_lanes = lanes / card.single_to_double_ratio;
+  // Tensor cores double the rate of double on the A100 and on Hopper. Floats may not use them.
+  const double tensor_gain = capability == 80 || capability == 90 ? 2 : 1;
+  return {.is_gpu = true,
+          .single_flops = 2 * lanes * kShareOfPeak,
+          .double_flops = 2 * double_lanes * tensor_gain * kShareOfPeak,
+          .single_lanes = lanes,
+          .double_lanes = double_lanes,
+          .memory_bytes = card.memory_bytes_per_second};
+}
+
+Processor Processor::fastest_gpu() {
+  return gpu({.compute_capability = 90,
+              .multiprocessors = 132,
+              .clock_hertz = 1.98e9,
+              .single_to_double_ratio = 2,
+              .memory_bytes_per_second = 4.8e12});
+}
+
+double Processor::copy_seconds(double bytes) const {
+  constexpr double kBytesPerSecond = 1e10;  // Roughly, since the host's memory is not pinned.
+  return is_gpu ? bytes / kBytesPerSecond : 0;
+}
+
+// The batched calls give a matrix one thread, or one block of a GPU, so a few matrices leave most
+// of the processor idle. One CPU thread inverts order 256 ten times faster by the dense calls.
+bool Stack::suits_batches(const Processor& processor) const {
+  constexpr Index kFew = 8;
+  constexpr Index kMostSideEntries = 1 << 12;
+  const Index sides = operation == Operation::invert ? order : right_hand_sides;
+  if (order * sides > kMostSideEntries * count) return false;
+  if (count < kFew) return order <= (processor.is_gpu ? 48 : 24);
+  return order <= (processor.is_gpu ? 256 : std::clamp(16 * processor.threads, 64, 256));
+}
+
+double Stack::dense_seconds(const Processor& processor) const {
+  // A GPU's pivots follow one another, however small the matrix.
+  const double latency = processor.is_gpu ? 3e-4 + 2e-6 * real(order) : 0;
+  const double rate = is_double ? processor.double_flops : processor.single_flops;
+  return latency + column_flops(*this) * eliminated_columns(*this) / rate;
+}
+
+double Stack::seconds(const Processor& processor) const {
+  // How many times longer an operation takes in the batched calls than in a matrix product.
+  constexpr double kBatchedSlowdown = 20;
+  const double n = real(order);
+  const double sides = real(right_hand_sides);
+  const double columns_copied = operation == Operation::invert ? 2 * n : n + 2 * sides;
+  const double copies =
+      processor.copy_seconds(n * columns_copied * (is_double ? 8 : 4) * (is_complex ? 2 : 1));
+  if (!suits_batches(processor)) return real(count) * (copies + dense_seconds(processor));
+  // Their check adds an inverse, and a product to find the residual.
+  const double checked = operation == Operation::factor ? 2 * n : n + sides;
+  const double flops = column_flops(*this) * (eliminated_columns(*this) + (check ? checked : 0));
+  const double rate = is_double ? processor.double_flops : processor.single_flops;
+  return real(count) * (copies + kBatchedSlowdown * flops / rate);
+}
+
+double Paths::floyd_seconds(const Processor& processor) const {
+  const bool is_wide = weight_bytes > 4;
+  // Relaxations a second. A GPU adds and compares 64-bit integers by halves.
+  double rate = (is_wide ? 1.25e10 : 2.5e10) * processor.threads;
+  if (processor.is_gpu) rate = (is_wide ? 0.12 : 0.36) * processor.single_lanes;
+  if (processor.is_gpu && is_wide && !is_integer)
+    rate = std::min(rate, 0.24 * processor.double_lanes);
+  const double n = real(vertices);
+  return n * n * n / rate + processor.copy_seconds(2 * n * n * static_cast<double>(weight_bytes));
+}
+
+double Paths::dijkstra_seconds(const Processor& processor) const {
+  if (processor.is_gpu) return std::numeric_limits<double>::infinity();
+  // In one search: for each level of the heap that a vertex passes, and for each edge. These fit
+  // random, road and airline graphs of 1,000 to 5,000 vertices to within a factor of three.
+  constexpr double kHeapLevelSeconds = 3.5e-9;
+  constexpr double kEdgeSeconds = 3e-9;
+  const double levels = real(std::min(vertices, edges)) * std::log2(real(vertices) + 1);
+  const double turns = std::ceil(real(sources) / processor.threads);
+  return turns * (levels * kHeapLevelSeconds + real(edges) * kEdgeSeconds);
+}
+
+// Each iteration takes two products, and finds about 256 dimensions.
+double nullspace_seconds(const Shape& shape, const Processor& processor) {
+  constexpr double kThreadSecondsPerEntry = 1.5e-9;
+  constexpr double kGpuBytesPerEntry = 36;  // An index and a row of the block.
+  const double per_entry = processor.is_gpu ? kGpuBytesPerEntry / processor.memory_bytes
+                                            : kThreadSecondsPerEntry / processor.threads;
+  return real(std::min(shape.rows, shape.columns)) / 256 * 2 * real(shape.nonzeros) * per_entry;
+}
+
+DenseSimplex::DenseSimplex(const Shape& shape, const Processor& processor)
+    : shape_(shape),
+      per_inversion_(processor.is_gpu ? 5e-3 : 2e-4),
+      per_flop_(2 / processor.double_flops) {
+  const double rows = real(shape.rows);
+  const double columns = real(shape.columns);
+  const double nonzeros = real(shape.nonzeros);
+  if (processor.is_gpu) {
+    // A pass is bound by the memory, or on a card with few double lanes by those.
+    const double per_number = std::max(10 / processor.memory_bytes, 3 / processor.double_lanes);
+    per_iteration_ = 15e-6 + 2e-9 * rows + 0.6e-9 * columns + 3 * per_number * nonzeros;
+    per_inverse_entry_ = per_number;
+  } else {
+    // The passes are bound by the caches, so 16 threads make them only about four times as fast.
+    const double gain = std::sqrt(processor.threads);
+    per_iteration_ = (processor.threads > 1 ? 15e-6 : 2e-6) + 35e-9 * rows + 15e-9 * columns +
+                     1.7e-9 / gain * nonzeros;
+    per_inverse_entry_ = 0.45e-9 / gain;
+  }
+}
+
+double DenseSimplex::iteration_seconds(Index basic) const {
+  return per_iteration_ + per_inverse_entry_ * real(shape_.rows) * real(basic);
+}
+
+double DenseSimplex::inversion_seconds(Index basic) const {
+  return per_inversion_ + per_flop_ * 2 * real(basic) * real(basic) * real(shape_.rows);
+}
+
+// A run takes a few iterations for each column that the basis has to take in.
+double DenseSimplex::seconds() const {
+  constexpr double kIterationsPerColumn = 3;
+  const Index most_basic = std::min(shape_.rows, shape_.columns);
+  return kIterationsPerColumn * real(most_basic) * iteration_seconds(most_basic / 2);
+}
+
+}  // namespace pivotry::cost

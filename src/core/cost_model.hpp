@@ -1,0 +1,111 @@
+// The one cost model: how long each job takes on a processor, from counted work and the processor's
+// own figures. It never reads a clock, so the choices of device and method repeat from run to run.
+// The constants were fitted on an H100, an H200 and their host, and scale with a card's figures.
+#pragma once
+
+#include <cstddef>
+
+#include "pivotry/system.hpp"
+#include "pivotry/view.hpp"
+
+namespace pivotry::cost {
+
+/// With cuBLAS.
+inline constexpr double kSecondsToStartGpu = 1;
+
+/// Some CPU threads, or a GPU. Its rates are for a second.
+struct Processor {
+  [[nodiscard]] static Processor cpu(int threads);
+  [[nodiscard]] static Processor gpu(const GpuInfo& card);
+  /// Stands in for a card that it is not yet worth asking about, since asking loads the driver.
+  [[nodiscard]] static Processor fastest_gpu();
+
+  bool is_gpu = false;
+  int threads = 1;
+  /// In a large matrix product.
+  double single_flops = 0;
+  double double_flops = 0;
+  /// A GPU's peak instructions on one number, and its memory's bytes.
+  double single_lanes = 0;
+  double double_lanes = 0;
+  double memory_bytes = 0;
+
+  /// To move that much between it and the host.
+  [[nodiscard]] double copy_seconds(double bytes) const;
+};
+
+/// Whether a GPU that has yet to be started finishes first.
+[[nodiscard]] inline bool repays_starting(double gpu_seconds, double cpu_seconds) {
+  return kSecondsToStartGpu + gpu_seconds < cpu_seconds;
+}
+
+/// `count` dense matrices of one order.
+struct Stack {
+  enum class Operation : std::uint8_t { factor, invert, solve };
+
+  Operation operation = Operation::invert;
+  Index count = 1;
+  Index order = 0;
+  Index right_hand_sides = 0;
+  bool is_double = true;
+  bool is_complex = false;
+  bool check = true;
+
+  /// Whether the batched calls are faster than a dense call for each matrix.
+  [[nodiscard]] bool suits_batches(const Processor& processor) const;
+  /// For one matrix by a dense call, without copies.
+  [[nodiscard]] double dense_seconds(const Processor& processor) const;
+  /// For the whole stack from host memory, the faster way.
+  [[nodiscard]] double seconds(const Processor& processor) const;
+};
+
+/// Shortest paths from `sources` of a graph's vertices, in host memory.
+struct Paths {
+  Index vertices = 0;
+  Index edges = 0;
+  std::size_t weight_bytes = 4;
+  bool is_integer = false;
+  Index sources = vertices;
+
+  [[nodiscard]] double floyd_seconds(const Processor& processor) const;
+  /// Infinite on a GPU.
+  [[nodiscard]] double dijkstra_seconds(const Processor& processor) const;
+  [[nodiscard]] bool suits_dijkstra(const Processor& processor) const {
+    return dijkstra_seconds(processor) < floyd_seconds(processor);
+  }
+};
+
+/// The size of a sparse matrix, or of a linear program's.
+struct Shape {
+  Index rows = 0;
+  Index columns = 0;
+  Index nonzeros = 0;
+};
+
+/// For block Lanczos or Wiedemann.
+[[nodiscard]] double nullspace_seconds(const Shape& shape, const Processor& processor);
+
+/// The simplex method over a dense inverse of its basis.
+class DenseSimplex {
+ public:
+  DenseSimplex(const Shape& shape, const Processor& processor);
+
+  /// With `basic` columns of A in the basis.
+  [[nodiscard]] double iteration_seconds(Index basic) const;
+  [[nodiscard]] double inversion_seconds(Index basic) const;
+  /// For a whole run from a cold start.
+  [[nodiscard]] double seconds() const;
+
+ private:
+  Shape shape_;
+  // In seconds.
+  double per_iteration_;
+  double per_inverse_entry_;
+  double per_inversion_;
+  double per_flop_;
+};
+
+/// For one unit of the work that the simplex method's sparse basis counts.
+inline constexpr double kSecondsPerSparseWork = 3e-9;
+
+}  // namespace pivotry::cost

@@ -1,0 +1,42 @@
+// Collects the answer from independent, uniformly random samples of the kernel.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/pattern.hpp"
+#include "gf2/grid/team.hpp"
+
+namespace pivotry::gf2 {
+
+/// What a run ends with, in host memory.
+struct Ending {
+  Index words = 0;
+  std::vector<Word> candidates;
+  /// The candidates times a matrix that has A's kernel.
+  std::vector<Word> images;
+  /// The square C for which the candidates hold the random start's part in the kernel, times C.
+  std::vector<Word> weights;
+};
+
+struct Harvest {
+  std::vector<Word> vectors;  ///< A word for each column, filled from the lowest bit.
+  Index count = 0;
+  Index samples = 0;
+
+  /// If the kernel were larger than their span, this many samples would have shown it, but for a
+  /// chance of about 2⁻⁴⁷ each time that this is asked.
+  [[nodiscard]] bool complete() const { return count == kWordBits || samples >= count + 48; }
+
+  /// Keeps those of the block's first `size` vectors that are independent of the earlier ones.
+  void add_samples(std::span<const Word> block, Index size);
+
+  /// Samples from the combinations of candidates that are in the kernel.
+  void add_ending(const Ending& ending);
+
+  /// Samples by plain elimination, until it is complete. Each process gives its own entries of
+  /// the rows, and all do the same work on their sums.
+  void add_eliminated(Team& team, const core::Lines& rows, const RandomWords& random);
+};
+
+}  // namespace pivotry::gf2

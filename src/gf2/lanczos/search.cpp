@@ -1,0 +1,180 @@
+// The search for null vectors: runs of block Lanczos until the harvest is complete.
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "gf2/checkpoint/lanczos.hpp"
+#include "gf2/job.hpp"
+#include "gf2/lanczos/lanczos.hpp"
+#include "gf2/matrix/mixing.hpp"
+#include "gf2/tuning.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::gf2 {
+namespace {
+
+// The names of a run's random sequences.
+constexpr Index kStart = 0;
+constexpr Index kRowMixing = 1;
+constexpr Index kColumnMixing = 2;
+
+// Wider blocks gather faster for each bit. But a small matrix cannot repay their dense products,
+// and in a huge one their narrower windows cut the lines into so many pieces that memory suffers.
+Index default_block_bits(const SparsePattern& pattern) {
+  return pattern.columns >= 1 << 19 && pattern.columns < 1 << 23 ? 512 : 256;
+}
+
+class Search {
+ public:
+  explicit Search(const Job& job)
+      : job_(job),
+        backend_(job.backend),
+        team_(job.team),
+        pattern_(job.pattern),
+        options_(job.options),
+        tuning_(job.tuning),
+        problem_(job.problem()),
+        pace_(job) {
+    if (team_.leader_says(!options_.resume.empty())) resume();
+    if (problem_.block_bits == 0) problem_.block_bits = default_block_bits(pattern_);
+  }
+
+  NullspaceResult run() {
+    bool intact = true;
+    if (pattern_.columns <= tuning_.elimination_columns) {
+      eliminate();
+    } else {
+      if (job_.is_cancelled_at(resumed_ ? fraction(resumed_->tally) : 0)) throw Cancelled();
+      const double spare_bytes =
+          Lanczos::bytes(team_.held(pattern_.rows), team_.held(pattern_.columns), words());
+      backend_.require_memory("block Lanczos", spare_bytes);
+      const auto a = team_.prepare(backend_, pattern_, {words(), true, spare_bytes}, tuning_);
+      if (team_.is_leader()) history_.harvest.vectors.resize(pattern_.columns);
+      while (intact && needs_another_run()) intact = run_lanczos(*a);
+    }
+    Harvest& harvest = history_.harvest;
+    return {.status = !intact             ? Status::check_failed
+                      : harvest.count > 0 ? Status::ok
+                                          : Status::no_dependency,
+            .vectors = std::move(harvest.vectors),
+            .count = static_cast<int>(harvest.count),
+            .complete = harvest.complete(),
+            .block_bits = static_cast<int>(problem_.block_bits),
+            .runs = static_cast<int>(history_.runs),
+            .iterations = history_.iterations};
+  }
+
+ private:
+  [[nodiscard]] Index words() const { return problem_.block_bits / kWordBits; }
+
+  // The rank of A is at most this.
+  [[nodiscard]] Index most_dimension() const {
+    return std::max<Index>(1, std::min(pattern_.rows, pattern_.columns));
+  }
+
+  [[nodiscard]] double fraction(const Tally& tally) const {
+    return static_cast<double>(tally.dimension) / static_cast<double>(most_dimension());
+  }
+
+  void resume() {
+    Checkpoint checkpoint;
+    if (team_.is_leader()) checkpoint = decode(options_.resume, problem_);
+    problem_.block_bits = team_.announce(checkpoint.block_bits);
+    history_ = std::move(checkpoint.history);
+    for (Index* shared : {&history_.runs, &history_.iterations, &history_.mixing}) {
+      *shared = team_.announce(*shared);
+    }
+    resumed_ = scatter(team_, std::move(checkpoint.run), pattern_.columns, words());
+  }
+
+  bool needs_another_run() {
+    return !team_.leader_says(history_.harvest.complete()) && history_.runs < tuning_.most_runs;
+  }
+
+  void eliminate() {
+    const core::Lines given = core::Lines::of(pattern_);
+    std::optional<core::Transposition> turned;
+    if (pattern_.layout == Layout::column_major) turned.emplace(given);
+    history_.harvest.vectors.resize(pattern_.columns);
+    history_.harvest.add_eliminated(team_, turned ? turned->lines() : given,
+                                    RandomWords(options_.seed));
+  }
+
+  // AᵀA loses a sample for each dimension in which the rows' or the columns' dependencies are
+  // orthogonal to themselves, as those of equal rows or columns are. After a poor run the next
+  // takes B = L·A·R for random invertible L and R, which leaves few such dimensions.
+  bool run_lanczos(const Operator& a) {
+    const RandomWords random = RandomWords(options_.seed).branch(history_.runs);
+    const Index mixing = history_.mixing;
+    std::unique_ptr<Operator> left;
+    std::unique_ptr<Operator> right;
+    std::vector<const Operator*> factors = {&a};
+    if (mixing > 0) {
+      const auto prepare_mixing = [&](const SparsePattern& of, Index name) {
+        return team_.prepare(backend_, Mixing(team_, of, mixing, random.branch(name)).pattern(),
+                             {words()}, tuning_);
+      };
+      left = prepare_mixing(pattern_, kRowMixing);
+      right = prepare_mixing(transposed(pattern_), kColumnMixing);
+      factors = {right.get(), &a, left.get()};
+    }
+    Lanczos lanczos(backend_, team_, factors, words(), random.branch(kStart));
+    if (resumed_) lanczos.restore(*resumed_);
+    resumed_.reset();
+    const bool intact = iterate(lanczos);
+    ++history_.runs;
+    history_.iterations += lanczos.tally().iterations;
+    if (!intact) return false;
+
+    const Index samples_before = history_.harvest.samples;
+    const Ending ending = lanczos.ending(mixing > 0 ? 1 : 0);
+    if (team_.is_leader()) history_.harvest.add_ending(ending);
+    if (team_.announce(history_.harvest.samples - samples_before) < problem_.block_bits / 2) {
+      history_.mixing = std::clamp<Index>(2 * mixing, 4, kMostMixing);
+    }
+    return true;
+  }
+
+  // Iterates to the end, in batches. Returns false if an integrity check fails, and saves nothing
+  // that has not passed one.
+  bool iterate(Lanczos& lanczos) {
+    Tally tally = lanczos.tally();
+    Index checked = tally.iterations;
+    while (true) {
+      if (tuning_.meddle) tuning_.meddle(tally.iterations, lanczos.v(), lanczos.p());
+      const Index batch =
+          pace_.start_batch((most_dimension() - tally.dimension) / problem_.block_bits + 2);
+      for (Index at = 0; at < batch; ++at) lanczos.iterate();
+      tally = lanczos.tally();
+      if (tally.dimension > most_dimension()) return false;
+      if (tally.finished != 0) return lanczos.is_intact();
+
+      const auto [saving, cancelled] = pace_.end_batch(fraction(tally));
+      if (saving || tally.iterations >= checked + tuning_.check_iterations) {
+        if (!lanczos.is_intact()) return false;
+        checked = tally.iterations;
+      }
+      if (saving) pace_.save(encode(team_, problem_, history_, lanczos.state()));
+      if (cancelled) throw Cancelled();
+    }
+  }
+
+  const Job& job_;
+  core::Backend& backend_;
+  Team& team_;
+  const SparsePattern& pattern_;
+  const NullspaceOptions& options_;
+  const Tuning& tuning_;
+  Problem problem_;
+  History history_;  // Its harvest is the leader's alone.
+  std::optional<LanczosState> resumed_;
+  Pace pace_;
+};
+
+}  // namespace
+
+NullspaceResult search_by_lanczos(const Job& job) {
+  return Search(job).run();
+}
+
+}  // namespace pivotry::gf2

@@ -1,0 +1,275 @@
+// Each figure is relative to its own row or column, so that a large number elsewhere in the model
+// loosens nothing.
+#include "lp/check/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "lp/check/check.hpp"
+#include "lp/check/products.hpp"
+
+namespace pivotry::lp::checking {
+namespace {
+
+// What rounding a vector to double may do to a sum of products with it, relative to the sum's size.
+constexpr Wide kRounding = 1e-15L;
+// That is allowed for only up to these multiples of a row's own tolerance, and of the tolerance for
+// the largest cost. Otherwise a huge x or y whose terms cancel would excuse anything.
+constexpr Wide kMostRowAllowance = 1e4L;
+constexpr Wide kMostCostAllowance = 1e2L;
+// A multiplier of this relative size is noise.
+constexpr Wide kNoise = 1e-12L;
+// A bound this large stands for infinity where noise in a Farkas proof meets it.
+constexpr double kFarBound = 1e15;
+
+struct Interval {
+  double lower;
+  double upper;
+
+  /// Where multiplier·value is least.
+  [[nodiscard]] double bound_for(Wide multiplier) const { return multiplier > 0 ? lower : upper; }
+  [[nodiscard]] bool stops(Wide movement) const { return std::isfinite(bound_for(-movement)); }
+};
+
+void raise(double& figure, Wide value) {
+  figure = std::max(figure, static_cast<double>(value));
+}
+
+double largest_size(std::span<const double> values) {
+  double largest = 0;
+  for (const double value : values) largest = std::max(largest, std::abs(value));
+  return largest;
+}
+
+double one_if_zero(double value) {
+  return value == 0 ? 1 : value;
+}
+
+// What a difference from `reference` in a row's activity is relative to.
+Wide row_yardstick(Wide reference, double row_scale, const Sum& activity) {
+  const Wide own = std::abs(reference) + std::min(1.0, row_scale);
+  return own + std::min(kRounding / kViolationLimit * activity.size, kMostRowAllowance * own);
+}
+
+// c·x less the dual objective is Σ multiplier·(value − bound), over the rows and the columns.
+class Gap {
+ public:
+  /// `rounding` is how far rounding x to double may have moved the value.
+  void add(Wide multiplier, Wide distance, Wide rounding) {
+    net_ += multiplier * distance;
+    gross_ += std::abs(multiplier) * std::max<Wide>(std::abs(distance) - rounding, 0);
+  }
+  /// A violated bound gives a negative term, which must not hide a positive one.
+  [[nodiscard]] Wide size() const { return std::max(std::abs(net_), gross_); }
+
+ private:
+  Wide net_ = 0;
+  Wide gross_ = 0;
+};
+
+class Judge {
+ public:
+  Judge(const Given& given, const Solution& claim)
+      : model_(given.model()),
+        claim_(claim),
+        rows_(given.rows()),
+        columns_(given.columns()),
+        matrix_(Matrix::of(model_)),
+        sign_(model_.sense == Sense::minimize ? 1 : -1),
+        cost_scale_(one_if_zero(largest_size(model_.costs))),
+        cost_unit_(std::min(1.0, cost_scale_)) {}
+
+  Check optimal() {
+    measure_point();
+    check_.gap = objective_error();
+    measure_duals();
+    check_.passed = check_.primal_violation <= kViolationLimit &&
+                    check_.dual_violation <= kViolationLimit && check_.gap <= kGapLimit;
+    return check_;
+  }
+
+  Check infeasible() {
+    if (const double crossing = widest_crossing(); crossing > 0) {
+      return {.passed = true, .margin = crossing, .residual = 0};
+    }
+    check_.passed = measure_farkas();
+    return check_;
+  }
+
+  Check unbounded() {
+    measure_point();
+    raise(check_.primal_violation, objective_error() * (kViolationLimit / kGapLimit));
+    check_.passed = measure_ray() && check_.primal_violation <= kViolationLimit;
+    return check_;
+  }
+
+ private:
+  [[nodiscard]] Interval row(Index i) const { return {model_.row_lower[i], model_.row_upper[i]}; }
+  [[nodiscard]] Interval column(Index j) const {
+    return {model_.column_lower[j], model_.column_upper[j]};
+  }
+
+  [[nodiscard]] double widest_crossing() const {
+    double widest = 0;
+    for (Index i = 0; i < rows_; ++i) widest = std::max(widest, row(i).lower - row(i).upper);
+    for (Index j = 0; j < columns_; ++j) {
+      widest = std::max(widest, column(j).lower - column(j).upper);
+    }
+    return widest;
+  }
+
+  [[nodiscard]] Sum cost_of(std::span<const double> v) const {
+    Sum cost;
+    for (Index j = 0; j < columns_; ++j) cost.add(Wide{model_.costs[j]} * v[j]);
+    return cost;
+  }
+
+  [[nodiscard]] double objective_error() const {
+    if (std::isnan(claim_.objective)) return 0;
+    const Wide objective = cost_ + model_.constant;
+    return static_cast<double>(std::abs(claim_.objective - objective) /
+                               (1 + std::max(std::abs(cost_), std::abs(objective))));
+  }
+
+  void measure_point() {
+    activities_ = matrix_.rows.times(claim_.x);
+    row_scales_ = matrix_.rows.scales();
+    cost_ = cost_of(claim_.x).value;
+    double& worst = check_.primal_violation = widest_crossing() > 0 ? kInfinity : 0;
+    for (const Wide side : {1, -1}) {
+      for (Index j = 0; j < columns_; ++j) {
+        const Wide bound = column(j).bound_for(side);
+        if (std::isfinite(bound))
+          raise(worst, side * (bound - claim_.x[j]) / (1 + std::abs(bound)));
+      }
+      for (Index i = 0; i < rows_; ++i) {
+        const Wide bound = row(i).bound_for(side);
+        if (!std::isfinite(bound)) continue;
+        const Sum& activity = activities_[i];
+        raise(worst, (side * (bound - activity.value) + activity.error()) /
+                         row_yardstick(bound, row_scales_[i], activity));
+      }
+    }
+    for (Index i = 0; i < std::ssize(claim_.activities); ++i) {
+      const Sum& activity = activities_[i];
+      raise(worst, std::abs(claim_.activities[i] - activity.value) /
+                       row_yardstick(activity.value, row_scales_[i], activity));
+    }
+  }
+
+  // A multiplier that points to no bound is a violation. Neither it nor noise adds to the gap.
+  void measure_duals() {
+    double& worst = check_.dual_violation = 0;
+    Gap gap;
+    for (Index i = 0; i < rows_; ++i) {
+      const Wide y = sign_ * claim_.duals[i];
+      const Wide relative = std::abs(y) * std::max(1.0, row_scales_[i]) / cost_unit_;
+      const double bound = row(i).bound_for(y);
+      if (!std::isfinite(bound)) {
+        raise(worst, relative);
+      } else if (relative > kNoise) {
+        gap.add(y, activities_[i].value - bound, kRounding * activities_[i].size);
+      }
+    }
+    const std::vector<Sum> prices = matrix_.columns.times(claim_.duals);
+    for (Index j = 0; j < columns_; ++j) {
+      const Wide d = sign_ * (model_.costs[j] - prices[j].value);
+      const Wide own = std::abs(Wide{model_.costs[j]}) + cost_unit_;
+      const Wide allowance =
+          std::min(kRounding / kViolationLimit * prices[j].size, kMostCostAllowance * cost_scale_);
+      const double bound = column(j).bound_for(d);
+      const Wide wrong = std::isfinite(bound) ? 0 : std::abs(d);
+      // The check's own error counts against the claim wherever it leaves the sign in doubt.
+      const Wide doubt = std::abs(d) <= prices[j].error() ? prices[j].error() : 0;
+      raise(worst, (wrong + doubt) / (own + allowance));
+      if (std::isfinite(bound) && std::abs(d) > kNoise * own + kViolationLimit * allowance) {
+        gap.add(d, Wide{claim_.x[j]} - bound, 0);
+      }
+      if (claim_.reduced_costs.empty()) continue;
+      raise(worst, std::abs(sign_ * claim_.reduced_costs[j] - d) / (std::abs(d) + own + allowance));
+    }
+    raise(check_.gap, gap.size() / (1 + std::abs(cost_)));
+  }
+
+  // margin = min y·r over the rows' bounds + min (−Aᵀy)·x over the columns'. Wrong-signed entries
+  // of y are dropped first, since a large coefficient could make a proof out of a tiny one.
+  bool measure_farkas() {
+    std::vector<double> y = claim_.farkas;
+    const Wide length = one_if_zero(largest_size(y));
+    check_.residual = 0;
+    Sum margin;
+    for (Index i = 0; i < rows_; ++i) {
+      if (const double bound = row(i).bound_for(y[i]); std::isfinite(bound)) {
+        margin.add(Wide{y[i]} * bound);
+      } else {
+        raise(check_.residual, std::abs(y[i]) / length);
+        y[i] = 0;
+      }
+    }
+    const std::vector<Sum> combined = matrix_.columns.times(y);
+    const std::vector<double> column_scales = matrix_.columns.scales();
+    Wide doubt = 0;
+    for (Index j = 0; j < columns_; ++j) {
+      const Wide z = -combined[j].value;
+      const double bound = column(j).bound_for(z);
+      const bool is_noise = std::abs(z) <= kRounding * combined[j].size;
+      if (!std::isfinite(bound) || (is_noise && std::abs(bound) >= kFarBound)) {
+        raise(check_.residual, std::abs(z) / length / std::min(1.0, column_scales[j]));
+      } else {
+        margin.add(z * bound);
+        doubt += combined[j].error() * std::abs(bound);
+      }
+    }
+    check_.margin = static_cast<double>(margin.value / length);
+    return check_.margin > kLeastMargin && check_.residual <= kResidualLimit &&
+           margin.value > doubt + margin.error() + kRounding * margin.size;
+  }
+
+  // Entries that move toward a bound are dropped first, as in a Farkas vector.
+  bool measure_ray() {
+    std::vector<double> ray = claim_.ray;
+    const Wide length = one_if_zero(largest_size(ray));
+    check_.residual = 0;
+    for (Index j = 0; j < columns_; ++j) {
+      if (!column(j).stops(ray[j])) continue;
+      raise(check_.residual, std::abs(ray[j]) / length);
+      ray[j] = 0;
+    }
+    const std::vector<Sum> movements = matrix_.rows.times(ray);
+    for (Index i = 0; i < rows_; ++i) {
+      if (!row(i).stops(movements[i].value)) continue;
+      raise(check_.residual, std::abs(movements[i].value) /
+                                 (length * std::min(1.0, row_scales_[i]) + movements[i].size));
+    }
+    const Sum cost = cost_of(ray);
+    const Wide improvement = -sign_ * cost.value;
+    check_.margin = static_cast<double>(improvement / length / cost_unit_);
+    // The objective must move by clearly more than a row with its coefficients is allowed to.
+    return check_.margin > kLeastMargin && check_.residual <= kResidualLimit &&
+           improvement > 10 * kResidualLimit * cost.size;
+  }
+
+  const Model& model_;
+  const Solution& claim_;
+  Index rows_;
+  Index columns_;
+  Matrix matrix_;
+  Wide sign_;  // Turns costs and multipliers into those of a minimisation.
+  double cost_scale_;
+  double cost_unit_;
+
+  std::vector<Sum> activities_;
+  std::vector<double> row_scales_;
+  Wide cost_ = 0;
+  Check check_;
+};
+
+}  // namespace
+
+Check measure(const Given& given, const Solution& claim) {
+  Judge judge(given, claim);
+  if (claim.status == Status::optimal) return judge.optimal();
+  return claim.status == Status::infeasible ? judge.infeasible() : judge.unbounded();
+}
+
+}  // namespace pivotry::lp::checking

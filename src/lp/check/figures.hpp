@@ -1,0 +1,11 @@
+// What the check measures: violations and gap, or a certificate's margin and residual.
+#pragma once
+
+#include "lp/model/given.hpp"
+
+namespace pivotry::lp::checking {
+
+/// The claim is optimal, infeasible or unbounded, and its lists are finite and of the right sizes.
+[[nodiscard]] Check measure(const Given& given, const Solution& claim);
+
+}  // namespace pivotry::lp::checking

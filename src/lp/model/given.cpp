@@ -1,0 +1,163 @@
+#include "lp/model/given.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <string_view>
+#include <unordered_map>
+
+#include "core/host_memory.hpp"
+#include "core/parallel.hpp"
+#include "core/pattern.hpp"
+#include "core/staging.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::lp {
+namespace {
+
+// Σ |value|: it is finite only if every value is, and every sum of some of them.
+double total_size(std::span<const double> values) {
+  const double* const data = values.data();
+  const Index count = std::ssize(values);
+  double total = 0;
+#pragma omp simd reduction(+ : total)
+  for (Index at = 0; at < count; ++at) total += std::abs(data[at]);
+  return total;
+}
+
+// The lines, in order, whose total size is not finite.
+template <class ValuesOf>
+std::vector<Index> suspect_lines(Index lines, Index entries, ValuesOf values_of) {
+  std::vector<double> totals(lines);
+  core::for_each_part(lines, std::max<Index>(lines / 256, 1), entries, [&](core::Range part) {
+    for (Index line = part.first; line < part.last; ++line) {
+      totals[line] = total_size(values_of(line));
+    }
+  });
+  std::vector<Index> suspects;
+  for (Index line = 0; line < lines; ++line) {
+    if (!std::isfinite(totals[line])) suspects.push_back(line);
+  }
+  return suspects;
+}
+
+void require_finite_entry(double entry, Layout layout, Index line, Index index) {
+  if (std::isfinite(entry)) return;
+  const bool by_rows = layout == Layout::row_major;
+  throw InputError(fmt::format("the coefficient at row {}, column {} is {}", by_rows ? line : index,
+                               by_rows ? index : line, entry));
+}
+
+void require_finite(MatrixView<const double> matrix) {
+  const core::Block<const double> stored = core::operand_of(matrix).stored;
+  if (stored.empty()) return;
+  const auto values_of = [&](Index line) {
+    return std::span<const double>(&stored(line, 0), stored.columns);
+  };
+  for (const Index line : suspect_lines(stored.rows, stored.rows * stored.columns, values_of)) {
+    for (Index index = 0; index < stored.columns; ++index) {
+      require_finite_entry(stored(line, index), matrix.layout(), line, index);
+    }
+  }
+}
+
+void require_finite(const SparseView& matrix) {
+  const core::Lines lines = core::Lines::of(matrix.pattern);
+  const auto values_of = [&](Index line) {
+    return matrix.values.subspan(lines.offsets[line], lines.size(line));
+  };
+  for (const Index line : suspect_lines(lines.count, lines.entries(), values_of)) {
+    std::unordered_map<Index, double> sums;  // Finite repeats may add up to infinity.
+    for (Index at = lines.offsets[line]; at < lines.offsets[line + 1]; ++at) {
+      const Index index = lines.indices[at];
+      require_finite_entry(sums[index] += matrix.values[at], matrix.pattern.layout, line, index);
+    }
+  }
+}
+
+// One of the model's lists, which has a number for each of `count` rows or columns.
+struct List {
+  std::string_view entry;  // Such as "lower bound".
+  std::string_view owner;  // "row" or "column".
+  Index count;
+};
+
+// `allowed` is the one value that need not be finite.
+void require_valid(std::span<const double> values, const List& list, double allowed) {
+  if (std::ssize(values) != list.count) {
+    throw UsageError(fmt::format("the matrix has {} {}s, but there are {} {}s for them", list.count,
+                                 list.owner, values.size(), list.entry));
+  }
+  for (Index at = 0; at < list.count; ++at) {
+    if (std::isfinite(values[at]) || values[at] == allowed) continue;
+    throw InputError(fmt::format("the {} of {} {} is {}", list.entry, list.owner, at, values[at]));
+  }
+}
+
+void fill_if_empty(std::span<const double>& bounds, std::vector<double>& storage, Index count,
+                   double value) {
+  if (!bounds.empty()) return;
+  storage.assign(count, value);
+  bounds = storage;
+}
+
+}  // namespace
+
+Given::Given(core::Backend& backend, const Model& model) : model_(model) {
+  if (auto* sparse = std::get_if<SparseView>(&model_.matrix)) {
+    admit(*sparse);
+  } else {
+    admit(backend, std::get<MatrixView<const double>>(model_.matrix));
+  }
+  require_valid(model_.costs, {"cost", "column", columns_}, 0);
+  if (!std::isfinite(model_.constant)) {
+    throw InputError(fmt::format("the objective's constant is {}", model_.constant));
+  }
+
+  fill_if_empty(model_.row_lower, row_lower_, rows_, -kInfinity);
+  fill_if_empty(model_.row_upper, row_upper_, rows_, kInfinity);
+  fill_if_empty(model_.column_lower, column_lower_, columns_, 0);
+  fill_if_empty(model_.column_upper, column_upper_, columns_, kInfinity);
+  require_valid(model_.row_lower, {"lower bound", "row", rows_}, -kInfinity);
+  require_valid(model_.row_upper, {"upper bound", "row", rows_}, kInfinity);
+  require_valid(model_.column_lower, {"lower bound", "column", columns_}, -kInfinity);
+  require_valid(model_.column_upper, {"upper bound", "column", columns_}, kInfinity);
+}
+
+void Given::admit(core::Backend& backend, MatrixView<const double>& matrix) {
+  core::require_valid(backend, matrix, "the matrix");
+  rows_ = matrix.rows();
+  columns_ = matrix.columns();
+  if (matrix.memory() == Memory::device) {
+    const core::Block<const double> stored = core::operand_of(matrix).stored;
+    if (!stored.empty()) {
+      core::require_memory("copying the matrix to the host",
+                           core::matrix_bytes<double>(rows_, columns_),
+                           core::available_host_memory());
+      entries_from_device_ = std::make_unique_for_overwrite<double[]>(rows_ * columns_);
+      const std::size_t line_bytes = stored.columns * sizeof(double);
+      backend.copy({entries_from_device_.get(), line_bytes, stored.data,
+                    stored.stride * sizeof(double), line_bytes,
+                    static_cast<std::size_t>(stored.rows)});
+    }
+    matrix = {entries_from_device_.get(), rows_, columns_, matrix.layout()};
+  }
+  require_finite(matrix);
+}
+
+void Given::admit(SparseView& matrix) {
+  static constexpr Index kNoLines[] = {0};
+  SparsePattern& pattern = matrix.pattern;
+  if (pattern.offsets.empty() && core::Lines::of(pattern).count == 0) pattern.offsets = kNoLines;
+  core::require_valid(pattern);
+  if (matrix.values.size() != pattern.indices.size()) {
+    throw UsageError(fmt::format("the pattern has {} indices, but there are {} values",
+                                 pattern.indices.size(), matrix.values.size()));
+  }
+  rows_ = pattern.rows;
+  columns_ = pattern.columns;
+  require_finite(matrix);
+}
+
+}  // namespace pivotry::lp

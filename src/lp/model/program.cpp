@@ -1,0 +1,124 @@
+#include "lp/model/program.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <utility>
+
+namespace pivotry::lp {
+namespace {
+
+// No factor goes beyond 2 to this power, so that no scaled number leaves the range of double unless
+// it was absurd already.
+constexpr double kLargestExponent = 200;
+
+// log₂|value|, to within 0.09, from its bits.
+double rough_log2(double value) {
+  const auto high = static_cast<int>(std::bit_cast<std::uint64_t>(value) << 1 >> 33);
+  return high * 0x1p-20 - 1023;
+}
+
+double power_of_two(double exponent) {
+  return std::exp2(std::round(std::clamp(exponent, -kLargestExponent, kLargestExponent)));
+}
+
+// Row factors that make the geometric mean of the nonzeros alike in every row and column. This is
+// Curtis and Reid's least-squares problem, solved by turns. Unlike scaling by extremes, it is not
+// thrown by the few tiny entries that a dense row holds by chance.
+std::vector<double> balancing_row_factors(const Columns& matrix) {
+  constexpr int kMostSweeps = 12;
+  constexpr double kSettled = 0.4;
+  const ColumnsView& a = matrix.view();
+  std::vector<double> row_logs(a.rows);
+  std::vector<double> column_logs(a.columns);
+  for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
+    matrix.for_each_column([&](Index j) {
+      double sum = 0;
+      int count = 0;
+      a.for_each(j, [&](int row, double value) {
+        sum += value == 0 ? 0 : rough_log2(value) - row_logs[row];
+        count += static_cast<int>(value != 0);
+      });
+      column_logs[j] = sum / std::max(count, 1);
+    });
+    std::vector<double> sums(a.rows);
+    std::vector<int> counts(a.rows);
+    matrix.for_each_by_row([&](Index row, Index column, double value) {
+      sums[row] += value == 0 ? 0 : rough_log2(value) - column_logs[column];
+      counts[row] += static_cast<int>(value != 0);
+    });
+    double change = 0;
+    for (int i = 0; i < a.rows; ++i) {
+      const double mean = sums[i] / std::max(counts[i], 1);
+      change = std::max(change, std::abs(mean - std::exchange(row_logs[i], mean)));
+    }
+    if (change < kSettled) break;
+  }
+  for (double& log : row_logs) log = power_of_two(-log);
+  return row_logs;
+}
+
+// Column factors that bring each column's largest entry near 1.
+std::vector<double> normalising_column_factors(const Columns& matrix,
+                                               const std::vector<double>& row_factors) {
+  std::vector<double> factors(matrix.view().columns);
+  matrix.for_each_column([&](Index j) {
+    double largest = 0;
+    matrix.view().for_each(j, [&](int row, double value) {
+      largest = std::max(largest, std::abs(value) * row_factors[row]);
+    });
+    factors[j] = largest == 0 ? 1 : power_of_two(-std::log2(largest));
+  });
+  return factors;
+}
+
+// The power of two nearest the median of the finite, nonzero magnitudes, or 1 if there are none.
+double typical_size(std::vector<double> values) {
+  std::erase_if(values, [](double value) { return value == 0 || std::isinf(value); });
+  if (values.empty()) return 1;
+  for (double& value : values) value = std::abs(value);
+  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
+  std::ranges::nth_element(values, middle);
+  return power_of_two(std::log2(*middle));
+}
+
+std::vector<double> joined(std::span<const double> first, std::span<const double> second) {
+  std::vector<double> both(first.begin(), first.end());
+  both.insert(both.end(), second.begin(), second.end());
+  return both;
+}
+
+}  // namespace
+
+Program::Program(const Model& model)
+    : matrix(model),
+      cost(model.costs.begin(), model.costs.end()),
+      lower(joined(model.column_lower, model.row_lower)),
+      upper(joined(model.column_upper, model.row_upper)),
+      constant(model.constant) {
+  const std::vector<double> row_factors = balancing_row_factors(matrix);
+  units = normalising_column_factors(matrix, row_factors);
+  const auto is_one = [](double factor) { return factor == 1; };
+  if (!std::ranges::all_of(row_factors, is_one) || !std::ranges::all_of(units, is_one)) {
+    matrix.scale(row_factors, units);
+  }
+  for (const double factor : row_factors) units.push_back(1 / factor);
+
+  // Tolerances are absolute, so bounds that are all small are magnified, and costs brought near 1.
+  for (int j = 0; j < variables(); ++j) {
+    lower[j] /= units[j];
+    upper[j] /= units[j];
+  }
+  const double bound_size = std::min(1.0, typical_size(joined(lower, upper)));
+  cost.resize(variables());
+  for (int j = 0; j < variables(); ++j) {
+    lower[j] /= bound_size;
+    upper[j] /= bound_size;
+    units[j] *= bound_size;
+    cost[j] *= units[j];
+  }
+  objective_unit = typical_size(cost) * (model.sense == Sense::maximize ? -1 : 1);
+  for (double& entry : cost) entry /= objective_unit;
+}
+
+}  // namespace pivotry::lp

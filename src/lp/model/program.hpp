@@ -1,0 +1,36 @@
+// The model in the form that the simplex method works on.
+#pragma once
+
+#include <vector>
+
+#include "lp/model/columns.hpp"
+#include "lp/simplex/basis_form.hpp"
+#include "pivotry/lp.hpp"
+
+namespace pivotry::lp {
+
+/// Minimise cost·v subject to [A −I]·v = 0 and lower ≤ v ≤ upper. The variables v are the columns'
+/// values and then the logicals, which are the rows' activities. Everything is scaled by powers of
+/// two, so nothing is rounded.
+struct Program {
+  /// The model is valid and in host memory, and has full lists of bounds.
+  explicit Program(const Model& model);
+
+  [[nodiscard]] int rows() const { return matrix.view().rows; }
+  [[nodiscard]] int columns() const { return matrix.view().columns; }
+  [[nodiscard]] int variables() const { return rows() + columns(); }
+  [[nodiscard]] Shape shape() const { return {rows(), columns(), matrix.view().entries()}; }
+
+  Columns matrix;
+  std::vector<double> cost;
+  std::vector<double> lower;
+  std::vector<double> upper;
+
+  /// The model's value of variable j is v[j] · units[j].
+  std::vector<double> units;
+  /// The model's objective is cost·v · objective_unit + constant. The unit is negative to maximise.
+  double objective_unit = 1;
+  double constant = 0;
+};
+
+}  // namespace pivotry::lp

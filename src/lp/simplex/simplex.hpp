@@ -1,0 +1,16 @@
+// The simplex method from end to end: which phase comes next, and when an answer stands.
+#pragma once
+
+#include "lp/simplex/phases.hpp"
+
+namespace pivotry::lp {
+
+/// A variable stands at zero only if it has no bound nearer than this.
+inline constexpr double kLeastBoundLeftOut = 1e5;
+
+/// Solves the model as it is, with no presolve. The time limit counts from `start`. Call it inside
+/// backend.run().
+Result run_simplex(Context& context, const Given& given, const Options& options,
+                   const Tuning& tuning, Clock::time_point start);
+
+}  // namespace pivotry::lp

@@ -1,0 +1,46 @@
+#include "lp/simplex/sparse/steps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "core/backend.hpp"
+#include "core/host_memory.hpp"
+#include "lp/model/program.hpp"
+#include "lp/simplex/sparse/machine.hpp"
+
+namespace pivotry::lp::sparse {
+namespace {
+
+// Throws at once if there is no room even for empty factors.
+RequireRoom room_for(const core::Backend& backend, const ColumnsView& a) {
+  if (a.entries() > std::numeric_limits<int>::max()) {
+    throw MemoryError("the sparse basis cannot hold a matrix of 2^31 entries or more");
+  }
+  const std::string what =
+      fmt::format("solving a linear program of {} rows and {} columns", a.rows, a.columns);
+  // Pricing has a copy of A. A factor's entry is in the elimination, and in both its lines.
+  const double fixed = 400.0 * a.rows + 50.0 * a.columns + 20 * static_cast<double>(a.entries());
+  RequireRoom require_room = [&backend, what, fixed](double factor_entries) {
+    core::require_host_memory(backend, what, fixed + 100 * factor_entries);
+  };
+  require_room(0);
+  return require_room;
+}
+
+}  // namespace
+
+SparseSteps::SparseSteps(Context& context, const Program& program)
+    : basis_(program.matrix.view(), room_for(core::Backend::of(context), program.matrix.view())) {}
+
+Run SparseSteps::iterate(Method method, const State& state, const Rules& rules) {
+  Machine machine(basis_, method, state, rules);
+  return iterate_on(machine, method, state, rules);
+}
+
+int SparseSteps::iterations_per_run() const {
+  return static_cast<int>(std::clamp<Index>((Index{1} << 25) / (basis_.entries() + 1), 4, 256));
+}
+
+}  // namespace pivotry::lp::sparse

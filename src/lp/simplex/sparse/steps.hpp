@@ -1,0 +1,31 @@
+// The sparse basis as the simplex method sees it.
+#pragma once
+
+#include "lp/simplex/sparse/basis.hpp"
+#include "lp/simplex/steps.hpp"
+
+namespace pivotry::lp::sparse {
+
+class SparseSteps final : public Steps {
+ public:
+  /// Throws MemoryError if it cannot fit, now or as its factors fill in.
+  SparseSteps(Context& context, const Program& program);
+
+  [[nodiscard]] bool invert(const State& state) override { return basis_.invert(state); }
+  void solve(const State& /*state*/, std::span<double> v) override { basis_.factors().solve(v); }
+  void solve_transposed(const State& /*state*/, std::span<double> v) override {
+    basis_.factors().solve_transposed(v);
+  }
+
+  Run iterate(Method method, const State& state, const Rules& rules) override;
+  [[nodiscard]] int iterations_per_run() const override;
+  [[nodiscard]] BasisForm form() const override { return BasisForm::sparse; }
+
+  /// The entries visited so far, as a measure of time.
+  [[nodiscard]] Index work() const { return basis_.work(); }
+
+ private:
+  Basis basis_;
+};
+
+}  // namespace pivotry::lp::sparse

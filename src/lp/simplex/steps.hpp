@@ -1,0 +1,69 @@
+// What the simplex method needs of a basis, whatever its form and its device.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "core/cost_model.hpp"
+#include "lp/simplex/state.hpp"
+#include "pivotry/context.hpp"
+
+namespace pivotry::cuda {
+class Backend;
+}
+
+namespace pivotry::lp {
+
+struct Program;
+
+/// What the driver and the tests may set beyond the public options.
+struct Tuning {
+  /// A zero leaves the choice to the back end.
+  int threads_per_block = 0;
+  int blocks = 0;
+  /// Keeps a GPU block's vectors in global memory, as when they outgrow its shared memory.
+  bool no_shared_vectors = false;
+  /// Together these let the automatic basis of a CPU context move to a GPU, once that would repay
+  /// starting one. Either gives nothing if there is none. The context outlives the call to solve().
+  std::function<std::optional<cost::Processor>()> find_gpu = {};
+  std::function<Context*()> start_gpu = {};
+};
+
+/// B holds the columns of [A −I] that the state lists as basic. All arguments are in host memory.
+class Steps {
+ public:
+  Steps() = default;
+  Steps(const Steps&) = delete;
+  Steps& operator=(const Steps&) = delete;
+  virtual ~Steps() = default;
+
+  /// Starts afresh from the state's places, of which one for each row is basic, and gives each
+  /// basic variable a position. Returns false if B is singular.
+  [[nodiscard]] virtual bool invert(const State& state) = 0;
+  /// v ← B⁻¹·v: from an entry for each row to one for each position.
+  virtual void solve(const State& state, std::span<double> v) = 0;
+  /// v ← B⁻ᵀ·v: from an entry for each position to one for each row.
+  virtual void solve_transposed(const State& state, std::span<double> v) = 0;
+
+  /// Makes up to rules.iterations iterations.
+  virtual Run iterate(Method method, const State& state, const Rules& rules) = 0;
+  /// How many to ask for at once, so that the caller hears back several times a second.
+  [[nodiscard]] virtual int iterations_per_run() const = 0;
+  /// Dense or sparse.
+  [[nodiscard]] virtual BasisForm form() const = 0;
+};
+
+/// Throws MemoryError before it allocates, if the basis cannot fit. The steps borrow the arguments.
+std::unique_ptr<Steps> make_steps(Context& context, const Program& program, BasisForm form,
+                                  const Tuning& tuning);
+
+// The kinds that it chooses from, beside sparse::SparseSteps.
+std::unique_ptr<Steps> make_moving_steps(Context& context, const Program& program,
+                                         const Tuning& tuning);
+std::unique_ptr<Steps> make_cpu_steps(Context& context, const Program& program);
+std::unique_ptr<Steps> make_cuda_steps(Context& context, cuda::Backend& backend,
+                                       const Program& program, const Tuning& tuning);
+
+}  // namespace pivotry::lp

@@ -1,0 +1,40 @@
+#include "paths/graph/negative_cycle.hpp"
+
+#include <algorithm>
+
+#include "paths/graph/min_plus.hpp"
+#include "paths/graph/potentials.hpp"
+
+namespace pivotry::paths {
+namespace {
+
+template <class T>
+struct DenseGraph {
+  core::Block<const T> weights;
+
+  [[nodiscard]] Vertex order() const { return static_cast<Vertex>(weights.rows); }
+
+  template <class Visit>
+  void for_each_arc(Vertex from, Visit visit) const {
+    const T* const row = &weights(from, 0);
+    for (Vertex to = 0; to < order(); ++to) {
+      if (row[to] != kNoPath<T>) visit(to, row[to]);
+    }
+  }
+};
+
+}  // namespace
+
+template <class T>
+std::vector<Vertex> find_negative_cycle(core::Operand<const T> weights, const Progress& progress) {
+  // The transpose is the graph with every edge reversed, so memory is read in order either way.
+  std::vector<Vertex> cycle = find_potentials<T>(DenseGraph<T>{weights.stored}, progress).cycle;
+  if (weights.transposed) std::ranges::reverse(cycle);
+  return cycle;
+}
+
+#define PIVOTRY_INSTANTIATE(T) \
+  template std::vector<Vertex> find_negative_cycle(core::Operand<const T>, const Progress&);
+PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::paths

@@ -1,0 +1,35 @@
+// One path, read backward from a row of predecessors.
+#include <algorithm>
+
+#include "paths/graph/host_job.hpp"
+
+namespace pivotry {
+
+std::vector<Vertex> route(MatrixView<const Vertex> predecessors, Vertex from, Vertex to) {
+  const Vertex n = paths::require_square_on_host(predecessors, paths::kPredecessorsName);
+  const auto exists = [n](Vertex vertex) { return vertex >= 0 && vertex < n; };
+  for (const Vertex end : {from, to}) {
+    if (exists(end)) continue;
+    throw UsageError(fmt::format("there is no vertex {} among {} vertices counted from 0", end, n));
+  }
+  if (from != to && predecessors(from, to) == kNoVertex) return {};
+
+  const auto broken = [&](std::string_view cause) {
+    return InputError(fmt::format(
+        "the predecessors do not lead from vertex {} back to vertex {}, counted from 0: {}", to,
+        from, cause));
+  };
+  std::vector<Vertex> vertices{to};
+  while (vertices.back() != from) {
+    if (std::ssize(vertices) == n) throw broken("they go round a loop");
+    const Vertex previous = predecessors(from, vertices.back());
+    if (!exists(previous)) {
+      throw broken(fmt::format("that of vertex {} is {}", vertices.back(), previous));
+    }
+    vertices.push_back(previous);
+  }
+  std::ranges::reverse(vertices);
+  return vertices;
+}
+
+}  // namespace pivotry

@@ -1,0 +1,180 @@
+// A search from every source, from door to verdict: refuse bad edges, find potentials or a negative
+// cycle, search some rows, derive the others, compare a sample.
+#include <algorithm>
+#include <optional>
+#include <utility>
+
+#include "paths/search/dijkstra.hpp"
+
+#include "core/host_memory.hpp"
+#include "paths/check/samples.hpp"
+#include "paths/graph/host_job.hpp"
+#include "paths/search/choose_search.hpp"
+#include "paths/search/derived_rows.hpp"
+#include "paths/search/search_rows.hpp"
+
+namespace pivotry {
+namespace paths {
+namespace {
+
+// Rough shares of the time, for progress.
+constexpr double kDoneWhenSearched = 0.9;
+constexpr double kDoneWhenDerived = 0.99;
+
+// The caller's matrices. Whatever their layouts they are filled as if row-major, so that a search
+// works in its own row, and a column-major one is transposed at the end.
+template <class T>
+struct Output {
+  core::Operand<T> distances;
+  core::Operand<Vertex> predecessors = {};  // Empty if they are not wanted.
+
+  [[nodiscard]] Row<T> row(Vertex source) const {
+    const auto line = [&]<class Entry>(core::Block<Entry> block) {
+      return std::span<Entry>(block.data + source * block.stride, block.columns);
+    };
+    return {line(distances.stored), line(predecessors.stored)};
+  }
+};
+
+template <class T>
+void restore_layout(int threads, core::Operand<T> matrix) {
+  if (!matrix.transposed) return;
+  constexpr Index kTile = 32;
+  const Index n = matrix.rows();
+  for_each_row(threads, core::divide_up(n, kTile), {}, [&](int /*thread*/, Index band) {
+    const core::Range rows = core::Range{band * kTile, n}.head(kTile);
+    for (Index j = rows.first; j < n; ++j) {
+      for (Index i = rows.first; i < std::min(rows.last, j); ++i) {
+        std::swap(matrix.stored(i, j), matrix.stored(j, i));
+      }
+    }
+    return true;
+  });
+}
+
+// Returns false, and stops early, if some distance is too far.
+template <class T, class Search>
+bool fill_rows(int threads, const SparseGraph<T>& graph, const Search& search,
+               const Output<T>& output, const Progress& progress) {
+  const Sources sources = divide_sources(graph);
+  const auto searched_row = [&](Index k) { return output.row(sources.searched[k]); };
+  const auto derive_one = [&](int /*thread*/, Index k) {
+    derive_row(graph, sources.derived[k], [&](Vertex source) { return output.row(source); });
+    return in_range(output.row(sources.derived[k]));
+  };
+  return search_rows<T>(threads, graph.order(), search, sources.searched,
+                        part_of(progress, 0, kDoneWhenSearched), searched_row) &&
+         for_each_row(threads, std::ssize(sources.derived),
+                      part_of(progress, kDoneWhenSearched, kDoneWhenDerived), derive_one);
+}
+
+template <class T>
+PathCheck check_samples(std::span<const Edge<T>> edges, MatrixView<const T> distances, double depth,
+                        const PathOptions& options) {
+  const auto n = static_cast<Vertex>(distances.rows());
+  const std::vector<Vertex> sources = sample_sources(n, options.seed);
+  for (const Vertex source : sources) {
+    const Vertex to = first_wrong<T>(edges, source, distances, source, depth,
+                                     part_of(options.progress, kDoneWhenDerived, 1));
+    if (to != kNoVertex) return {false, std::ssize(sources), source, to};
+  }
+  return {true, std::ssize(sources)};
+}
+
+template <class T>
+double scratch_bytes(Index n, Index edges, int threads) {
+  // The lists of sources and the check's lengths together take no more than the potentials did.
+  constexpr double kShared = 2 * kPotentialBytes;
+  // The larger heap, a list of arcs, a flag and a predecessor. Two more workers exist as models.
+  constexpr double kPerWorker =
+      VertexHeap<LongSum<T>>::kBytesPerVertex + sizeof(Arc<T>) + 1 + sizeof(Vertex);
+  return SparseGraph<T>::bytes(n, edges) +
+         static_cast<double>(n) * (kShared + (threads + 2) * kPerWorker);
+}
+
+template <class T>
+PathResult solve(Context& context, std::span<const Edge<T>> edges, MatrixView<T> distances,
+                 std::optional<MatrixView<Vertex>> predecessors, const PathOptions& options) {
+  const core::Backend& backend = core::Backend::of(context);
+  const Vertex n = require_graph<T>(edges, distances, predecessors);
+  if (n == 0) return {.check = {.passed = options.check}};
+  const int threads = std::min(backend.threads(), n);
+  core::require_host_memory(backend, fmt::format("searching from each of {} vertices", n),
+                            scratch_bytes<T>(n, std::ssize(edges), threads));
+
+  const SparseGraph<T> graph(n, edges);
+  Output<T> output{core::operand_of(distances)};
+  if (predecessors) output.predecessors = core::operand_of(*predecessors);
+  const auto fill_by = [&](const auto& search) {
+    return fill_rows(threads, graph, search, output, options.progress);
+  };
+
+  const auto [searched, depth] = with_search(graph, options.progress, fill_by);
+  if (searched.status != Status::ok) return searched;
+  restore_layout(threads, output.distances);
+  restore_layout(threads, output.predecessors);
+
+  PathResult result;
+  if (options.check) {
+    result.check = check_samples<T>(edges, distances, depth, options);
+    if (!result.check.passed) result.status = Status::check_failed;
+  }
+  if (options.progress && !options.progress(1)) throw Cancelled();
+  return result;
+}
+
+}  // namespace
+
+template <Weight T>
+PathResult search_from(Context& context, std::span<const Edge<T>> edges,
+                       std::span<const Vertex> sources, MatrixView<T> distances,
+                       std::optional<MatrixView<Vertex>> predecessors, const PathOptions& options) {
+  if (sources.empty()) return {.check = {.passed = options.check}};
+  const auto threads = static_cast<int>(std::min<Index>(context.threads(), std::ssize(sources)));
+  const auto n = static_cast<Vertex>(distances.columns());
+  core::require_host_memory(core::Backend::of(context),
+                            fmt::format("searching among {} vertices", n),
+                            scratch_bytes<T>(n, std::ssize(edges), threads));
+  const SparseGraph<T> graph(n, edges);
+  const auto row_of = [&](Index k) {
+    Row<T> row{std::span(&distances(k, 0), n), {}};
+    if (predecessors) row.predecessors = std::span(&(*predecessors)(k, 0), n);
+    return row;
+  };
+  const auto fill_by = [&](const auto& search) {
+    return search_rows<T>(threads, n, search, sources, options.progress, row_of);
+  };
+
+  const auto [searched, depth] = with_search(graph, options.progress, fill_by);
+  if (searched.status != Status::ok || !options.check) return searched;
+  const Index k = sample_sources(std::ssize(sources), options.seed).front();
+  const Vertex to =
+      first_wrong<T>(edges, sources[k], distances, k, depth, part_of(options.progress, 1, 1));
+  if (to != kNoVertex) return {Status::check_failed, {}, {false, 1, sources[k], to}};
+  return {.check = {true, 1}};
+}
+
+}  // namespace paths
+
+template <Weight T>
+PathResult dijkstra(Context& context, Edges<T> edges, MatrixView<T> distances,
+                    const PathOptions& options) {
+  return paths::solve(context, edges, distances, std::nullopt, options);
+}
+
+template <Weight T>
+PathResult dijkstra(Context& context, Edges<T> edges, MatrixView<T> distances,
+                    Predecessors predecessors, const PathOptions& options) {
+  return paths::solve(context, edges, distances, predecessors.matrix, options);
+}
+
+#define PIVOTRY_INSTANTIATE(T)                                                         \
+  template PathResult dijkstra(Context&, Edges<T>, MatrixView<T>, const PathOptions&); \
+  template PathResult dijkstra(Context&, Edges<T>, MatrixView<T>, Predecessors,        \
+                               const PathOptions&);                                    \
+  template PathResult paths::search_from(Context&, std::span<const Edge<T>>,           \
+                                         std::span<const Vertex>, MatrixView<T>,       \
+                                         std::optional<MatrixView<Vertex>>, const PathOptions&);
+PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry

@@ -1,0 +1,152 @@
+// The driver for a graph of any type: it runs in the narrowest type that holds the distances, and
+// in the graph's own memory where it can.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "core/backend.hpp"
+#include "paths/driver.hpp"
+#include "paths/graph/min_plus.hpp"
+#include "paths/graph/weights.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry {
+namespace paths {
+namespace {
+
+class Widening {
+ public:
+  Widening(Context& context, Graph& graph, const GraphPathOptions& options)
+      : context_(context),
+        placement_(context),
+        graph_(graph),
+        options_(options),
+        n_(graph.vertices()),
+        rows_(options.sources ? std::ssize(*options.sources) : n_) {}
+
+  GraphPaths run() {
+    require_valid();
+    answer_.layout = options_.sources ? Layout::row_major : graph_.matrix_layout();
+    const HostBudget budget = placement_.budget();
+    for (WeightType type = graph_.weights.type();;
+         type = type == WeightType::i32 ? WeightType::i64 : WeightType::f64) {
+      placement_.budget() = budget;
+      attempt(type);
+      if (answer_.status != Status::out_of_range || !can_widen(type)) break;
+    }
+    answer_.notes = placement_.finish();
+    return std::move(answer_);
+  }
+
+ private:
+  void require_valid() const {
+    const auto needed = static_cast<std::size_t>(graph_.layout ? n_ * n_ : 0);
+    if (graph_.weights.size() != needed + graph_.arcs.size() ||
+        (graph_.layout && !graph_.arcs.empty())) {
+      throw UsageError("a graph needs a weight for each arc, or else a whole matrix and no arcs");
+    }
+    for (const auto [from, to] : graph_.arcs) {
+      if (std::min(from, to) >= 0 && std::max(from, to) < n_) continue;
+      throw UsageError(fmt::format(
+          "an arc goes from vertex {} to vertex {}, counted from 0, but there are {} labels", from,
+          to, n_));
+    }
+  }
+
+  [[nodiscard]] bool can_widen(WeightType type) const { return options_.widen && is_integer(type); }
+
+  // No shortest path has as many as n edges.
+  [[nodiscard]] bool may_overflow(WeightType type) const {
+    const double bound = static_cast<double>(n_) * largest_magnitude(graph_.weights);
+    return type == WeightType::i32 ? !safely_in_range<std::int32_t>(bound)
+                                   : !safely_in_range<std::int64_t>(bound);
+  }
+
+  // A whole matrix is overwritten, unless it may be needed again and cannot be had.
+  [[nodiscard]] bool may_overwrite(WeightType type) const {
+    if (!graph_.layout || graph_.weights.type() != type) return false;
+    return options_.read_again || !can_widen(type) || !may_overflow(type);
+  }
+
+  void attempt(WeightType type) {
+    const int places = graph_.weights.places;
+    answer_.distances = answer_.predecessors = answer_.via = {};
+    if (std::exchange(is_graph_spent_, false)) {
+      graph_.weights = {};
+      graph_.weights = options_.read_again().weights;
+    }
+    is_graph_spent_ = may_overwrite(type);
+    const bool is_in_place = is_graph_spent_ && !options_.sources;
+    const std::size_t vertex_bytes =
+        sizeof(Vertex) * ((options_.predecessors ? 1 : 0) + (options_.via ? 1 : 0));
+    reserve(is_in_place ? 0 : bytes_of(type), bytes_of(type), vertex_bytes);
+    answer_.distances = empty_weights(type, places);
+    std::visit([&](auto& distances) { solve(distances, is_in_place); }, answer_.distances.values);
+  }
+
+  // A named GPU would refuse too, but only after the matrices were made on the host.
+  void reserve(std::size_t new_bytes, std::size_t weight_bytes, std::size_t vertex_bytes) {
+    const std::string what = fmt::format("finding the shortest paths among the {} vertices", n_);
+    const auto n = static_cast<double>(n_);
+    placement_.budget().take(
+        what, static_cast<double>(rows_) * n * static_cast<double>(new_bytes + vertex_bytes));
+    if (!context_.device().is_cuda() || options_.method == PathMethod::dijkstra) return;
+    const auto entry_bytes =
+        static_cast<double>(weight_bytes + std::min(vertex_bytes, sizeof(Vertex)));
+    core::Backend& backend = core::Backend::of(context_);
+    backend.run([&] { backend.require_memory(what, n * n * entry_bytes); });
+  }
+
+  template <Weight T>
+  GraphForms<T> forms() {
+    if (is_graph_spent_) return forms_of(context_, matrix_in_place<T>(graph_));
+    return {.vertices = n_,
+            .count_edges = [this] { return count_edges(graph_); },
+            .list_edges = [this] { return edges_of<T>(graph_); },
+            .fill =
+                [this](MatrixView<T> least) {
+                  std::fill_n(least.data(), n_ * n_, kNoPath<T>);
+                  lower_to_weights(graph_, least);
+                }};
+  }
+
+  template <Weight T>
+  void solve(std::vector<T>& distances, bool is_in_place) {
+    GraphForms<T> graph = forms<T>();
+    graph.labels = graph_.labels;
+    if (is_in_place) {
+      distances = std::move(std::get<std::vector<T>>(graph_.weights.values));
+    } else {
+      distances.resize(rows_ * n_);
+    }
+    const PathTables<T> tables{{distances.data(), rows_, n_, answer_.layout},
+                               table_for(options_.predecessors, answer_.predecessors),
+                               table_for(options_.via, answer_.via)};
+    static_cast<ShortestPathResult&>(answer_) = drive(placement_, graph, tables, options_);
+  }
+
+  std::optional<MatrixView<Vertex>> table_for(bool is_wanted, Weights& owner) const {
+    if (!is_wanted) return std::nullopt;
+    Vertex* const data = owner.values.emplace<std::vector<Vertex>>(rows_ * n_).data();
+    return MatrixView<Vertex>(data, rows_, n_, answer_.layout);
+  }
+
+  Context& context_;
+  core::Placement placement_;
+  Graph& graph_;
+  const GraphPathOptions& options_;
+  Index n_;
+  Index rows_;
+  bool is_graph_spent_ = false;
+  GraphPaths answer_;
+};
+
+}  // namespace
+}  // namespace paths
+
+GraphPaths shortest_paths(Context& context, Graph& graph, const GraphPathOptions& options) {
+  return paths::Widening(context, graph, options).run();
+}
+
+}  // namespace pivotry

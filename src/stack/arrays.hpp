@@ -1,0 +1,88 @@
+// A stack's arrays in either memory, as its driver reads and writes them between calls.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "core/blas_runtime.hpp"
+#include "core/buffer.hpp"
+#include "core/parallel.hpp"
+#include "pivotry/batched.hpp"
+
+namespace pivotry::stack {
+
+template <class T>
+BatchView<T> items_of(BatchView<T> stack, Index first, Index count) {
+  return {stack[first].data(), count,          stack.rows(),
+          stack.columns(),     stack.layout(), stack.memory()};
+}
+
+template <class T>
+Index entries_of(BatchView<const T> stack) {
+  return stack.count() * stack.rows() * stack.columns();
+}
+
+/// The memory that a stack is in. On a GPU its work goes to the caller's stream, as that of the
+/// batched calls does, which saves a hand-over to the context's.
+class Arrays {
+ public:
+  Arrays(core::Backend& backend, Memory memory) : backend_(backend), memory_(memory) {}
+
+  /// An array that lives as long as this does.
+  template <class T>
+  [[nodiscard]] T* allocate(Index count) {
+    const auto bytes = static_cast<Index>(count * sizeof(T));
+    if (memory_ != backend_.memory()) {
+      return reinterpret_cast<T*>(on_host_.emplace_back(bytes).data());
+    }
+    backend_.enqueue([&] { buffers_.emplace_back(backend_, bytes); });
+    return reinterpret_cast<T*>(buffers_.back().data());
+  }
+
+  /// Either side may also be in host memory.
+  template <class T>
+  void copy(const T* from, T* to, Index count) const {
+    const std::size_t bytes = count * sizeof(T);
+    if (from == to || bytes == 0) return;
+    if (memory_ == Memory::device) {
+      backend_.enqueue([&] { backend_.copy({to, bytes, from, bytes, bytes, 1}); });
+      return;
+    }
+    constexpr Index kPart = Index{1} << 16;
+    if (count <= 4 * kPart) {
+      std::copy_n(from, count, to);
+      return;
+    }
+    const core::ThreadScope scope(backend_.threads());
+    core::for_each_part(count, kPart, count, [&](core::Range part) {
+      std::copy_n(from + part.first, part.size(), to + part.first);
+    });
+  }
+
+  template <class T>
+  void fill(T* to, Index count, T value) const {
+    if (count > 0) copy(&value, to, 1);
+    for (Index done = 1; done < count; done *= 2) copy(to, to + done, std::min(done, count - done));
+  }
+
+  template <class T>
+  [[nodiscard]] std::vector<T> to_host(const T* from, Index count) const {
+    std::vector<T> values(count);
+    copy(from, values.data(), count);
+    return values;
+  }
+
+  Arrays(const Arrays&) = delete;
+  Arrays& operator=(const Arrays&) = delete;
+  ~Arrays() {
+    if (memory_ == Memory::device) backend_.finish_enqueued();  // Before the buffers go.
+  }
+
+ private:
+  core::Backend& backend_;
+  Memory memory_;
+  std::vector<core::Buffer<std::byte>> buffers_;
+  std::vector<std::vector<std::byte>> on_host_;
+};
+
+}  // namespace pivotry::stack

@@ -1,0 +1,321 @@
+// The driver: walks through a stack in order, by slices or one matrix at a time.
+#include "pivotry/stack.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "batched/survey.hpp"
+#include "core/placement.hpp"
+#include "core/scalar_types.hpp"
+#include "stack/job.hpp"
+#include "stack/tally.hpp"
+
+namespace pivotry::stack {
+namespace {
+
+template <class T>
+cost::Stack work_of(const Job<T>& job) {
+  using Counted = cost::Stack::Operation;
+  const bool solves = job.operation == Operation::solve;
+  return {.operation = solves                            ? Counted::solve
+                       : job.operation == Operation::inv ? Counted::invert
+                                                         : Counted::factor,
+          .count = job.a.count(),
+          .order = job.a.rows(),
+          .right_hand_sides = solves ? job.x.columns() : 0,
+          .is_double = std::same_as<core::Real<T>, double>,
+          .is_complex = core::kIsComplex<T>,
+          .check = job.options.check};
+}
+
+// The part of a walk that is on one device. It starts at `done`, since the CPU takes over where a
+// GPU ran out of memory, and the items before that may have been overwritten.
+template <class T>
+class Walk {
+ public:
+  Walk(Context& context, const Job<T>& job, Tally& tally, Index& done)
+      : context_(context),
+        backend_(core::Backend::of(context)),
+        processor_(core::Placement::processor_of(context)),
+        job_(job),
+        work_(work_of(job)),
+        arrays_(backend_, job.a.memory()),
+        tally_(tally),
+        done_(done) {}
+
+  void run(core::Placement& placement) {
+    if (work_.suits_batches(processor_)) {
+      run_by_slices();
+      return;
+    }
+    if (!processor_.is_gpu) placement.warn_if_blas_is_slow();
+    // Only a solve tries again here, which is not worth a copy of very many right-hand sides.
+    constexpr Index kMostCopied = 1 << 20;
+    const bool tries_again =
+        job_.operation == Operation::solve && job_.answer_entries() <= kMostCopied;
+    T* const copy = tries_again ? allocate_copy(1) : nullptr;
+    for (; done_ < work_.count; ++done_) {
+      report(done_, 0);
+      tally_.add(done_, run_dense(done_, keep_start(done_, 1, copy)));
+    }
+  }
+
+ private:
+  void run_by_slices() {
+    const Index most = std::min(items_per_slice(), work_.count - done_);
+    const bool check = job_.checks_batches();
+    // A warning quotes the rcond of an inverse. A determinant is faster without.
+    const bool finds_rcond = check && (job_.options.figures || job_.has_matrices());
+    const bool finds_residual = job_.options.check && job_.options.figures;
+    // One allocation for the three, since a tiny matrix takes less time than a few would.
+    const Index figures = (finds_rcond ? most : 0) + (finds_residual ? most : 0);
+    double* const rcond = arrays_.allocate<double>(figures + core::divide_up(most, sizeof(double)));
+    auto* const status = reinterpret_cast<Status*>(rcond + figures);
+    T* const copy_of_start = check ? allocate_copy(most) : nullptr;
+
+    for (bool is_first = true; done_ < work_.count; is_first = false) {
+      if (!is_first) report(done_, 0);
+      const Index count = std::min(most, work_.count - done_);
+      const auto size = static_cast<std::size_t>(count);
+      const batched::Findings findings{
+          {status, size},
+          {rcond, finds_rcond ? size : 0},
+          {finds_residual ? rcond + most : nullptr, finds_residual ? size : 0}};
+      const T* const start = keep_start(done_, count, copy_of_start);
+      job_.run_batched(context_, arrays_, done_, findings);
+      if (job_.options.figures || !all_ok(findings.status)) judge_slice(findings, start);
+      done_ += count;
+    }
+  }
+
+  // Enough to occupy the device for about a tenth of a second, unless a copy must be kept.
+  [[nodiscard]] Index items_per_slice() const {
+    const Index n = work_.order;
+    const Index work = (n + 2) * (n + 2) * (n + job_.x.columns() + 2);
+    const Index gpu_work = job_.a.memory() == Memory::device ? 1LL << 35 : 1LL << 30;
+    const Index threads = processor_.threads;
+    const Index items = processor_.is_gpu ? std::max<Index>(gpu_work / work, 256)
+                                          : threads * (1 + (1 << 26) / work);
+    const std::size_t item_bytes =
+        2 * sizeof(double) + 1 + (overwrites_start() ? job_.answer_entries() * sizeof(T) : 0);
+    const std::size_t room = std::min<std::size_t>(processor_.is_gpu ? 1 << 30 : threads << 22,
+                                                   backend_.allowed_bytes() / 4);
+    return std::clamp<Index>(static_cast<Index>(room / item_bytes), 1, items);
+  }
+
+  [[nodiscard]] bool overwrites_start() const {
+    return job_.has_matrices() && job_.start.data() == job_.x.data();
+  }
+
+  // Room for what that many items start from, or null if it is not overwritten.
+  T* allocate_copy(Index items) {
+    return overwrites_start() ? arrays_.allocate<T>(items * job_.answer_entries()) : nullptr;
+  }
+
+  // Returns where the items' start stays, for a second try.
+  const T* keep_start(Index first, Index count, T* copy) const {
+    const T* const start = job_.start[first].data();
+    if (copy == nullptr) return start;
+    arrays_.copy(start, copy, count * job_.answer_entries());
+    return copy;
+  }
+
+  // On a GPU it spares the statuses their way to the host.
+  [[nodiscard]] bool all_ok(std::span<const Status> statuses) const {
+    if (job_.a.memory() == Memory::host)
+      return std::ranges::all_of(statuses, [](Status status) { return status == Status::ok; });
+    bool are_ok = false;
+    backend_.enqueue([&] { are_ok = batched::all_ok(backend_, statuses); });
+    return are_ok;
+  }
+
+  void judge_slice(const batched::Findings& findings, const T* start) {
+    const auto to_host = [&](auto all) { return arrays_.to_host(all.data(), std::ssize(all)); };
+    const std::vector<Status> statuses = to_host(findings.status);
+    const std::vector<double> rconds = to_host(findings.rcond);
+    const std::vector<double> residuals = to_host(findings.residual);
+    for (Index at = 0; at < std::ssize(statuses); ++at) {
+      DenseResult found{statuses[at], rconds.empty() ? kUnknown : rconds[at]};
+      if (!residuals.empty()) found.check = batched_check(found, residuals[at]);
+      if (deserves_second_try(found.status)) {
+        found = try_again(done_ + at, start + at * job_.answer_entries(), found);
+      } else if (found.status == Status::not_finite && !job_.has_matrices()) {
+        job_.erase(arrays_, done_ + at);
+      }
+      tally_.add(done_ + at, found);
+    }
+  }
+
+  // The limit is that of batched/judge.hpp.
+  [[nodiscard]] ResidualCheck batched_check(const DenseResult& found, double residual) const {
+    const double backward = 30 * static_cast<double>(work_.order) * core::kUnitRoundoff<T>;
+    const double limit =
+        std::min(0.5, job_.operation == Operation::solve ? backward : backward / found.rcond);
+    return {found.status != Status::singular && residual <= limit, residual, limit};
+  }
+
+  // The dense calls have another check, try the transpose where pivots grow, and scale otherwise.
+  [[nodiscard]] bool deserves_second_try(Status status) const {
+    if (job_.has_matrices() && !job_.checks_batches()) return false;
+    return status == Status::check_failed ||
+           (status == Status::out_of_range && job_.operation != Operation::det);
+  }
+
+  // The rest of the slice is done, so a lack of memory here must not start the slice again.
+  DenseResult try_again(Index item, const T* start, const DenseResult& first_try) {
+    report(item, 0);
+    try {
+      return run_dense(item, start);
+    } catch (const MemoryError&) {
+      job_.erase(arrays_, item);
+      return first_try;
+    }
+  }
+
+  DenseResult run_dense(Index item, const T* start) {
+    DenseOptions options{.check = job_.options.check, .seed = job_.options.seed};
+    // A report waits for the GPU, which costs a short job a few percent.
+    constexpr double kShortSeconds = 0.1;
+    const bool is_short = processor_.is_gpu && work_.dense_seconds(processor_) < kShortSeconds;
+    if (job_.options.progress && !is_short) {
+      options.progress = [&](double part) { return job_.options.progress(fraction(item, part)); };
+    }
+    return job_.run_dense(context_, arrays_, item, start, options);
+  }
+
+  [[nodiscard]] double fraction(Index whole_items, double part) const {
+    return (static_cast<double>(whole_items) + part) / static_cast<double>(work_.count);
+  }
+
+  void report(Index whole_items, double part) const {
+    const Progress& progress = job_.options.progress;
+    if (progress && !progress(fraction(whole_items, part))) throw Cancelled();
+  }
+
+  Context& context_;
+  core::Backend& backend_;
+  cost::Processor processor_;
+  const Job<T>& job_;
+  cost::Stack work_;
+  Arrays arrays_;
+  Tally& tally_;
+  Index& done_;
+};
+
+template <class T>
+std::string shape_of(BatchView<const T> stack) {
+  return fmt::format("{} of {} by {}", stack.count(), stack.rows(), stack.columns());
+}
+
+template <class T>
+void require_valid(const Job<T>& job, std::initializer_list<std::size_t> list_sizes) {
+  const BatchView<const T> a = job.a;
+  if (a.count() < 0 || a.rows() < 0 || a.rows() != a.columns()) {
+    throw UsageError(fmt::format("the matrices must be square, but are {}", shape_of(a)));
+  }
+  for (const std::size_t size : list_sizes) {
+    if (std::cmp_equal(size, a.count())) continue;
+    throw UsageError(
+        fmt::format("there are {} matrices, but room for {} answers", a.count(), size));
+  }
+  if (!job.has_matrices()) return;
+  for (const BatchView<const T> other : {job.start, BatchView<const T>(job.x)}) {
+    if (other.count() != a.count() || other.rows() != a.rows() || other.columns() < 0 ||
+        other.columns() != job.start.columns()) {
+      throw UsageError(
+          fmt::format("the matrices are {}, which {} do not fit", shape_of(a), shape_of(other)));
+    }
+    const bool has_layout = other.rows() > 1 && other.columns() > 1;
+    if (other.memory() != a.memory() || (has_layout && other.layout() != job.start.layout())) {
+      throw UsageError("the answers must have the memory and the layout of what they replace");
+    }
+  }
+}
+
+template <class T>
+Result drive(Context& context, const Job<T>& job,
+             std::initializer_list<std::size_t> list_sizes = {}) {
+  require_valid(job, list_sizes);
+  core::Placement placement(context);
+  const Index count = job.a.count();
+  if (job.options.figures) {
+    placement.budget().take(fmt::format("keeping figures for a batch of {}", count),
+                            static_cast<double>(count) * sizeof(double));
+  }
+  struct {
+    const Job<T>& job;
+    core::Placement& placement;
+    Tally tally;
+    Index done;
+  } state{job, placement, Tally(count, job.options.figures), 0};
+  // Each lambda holds one reference, which std::function keeps without allocating.
+  placement.run(
+      [&job](const cost::Processor& processor) { return work_of(job).seconds(processor); },
+      [&state](Context& chosen) {
+        if (state.done == state.job.a.count()) return;
+        Walk<T>(chosen, state.job, state.tally, state.done).run(state.placement);
+      });
+  Result result = state.tally.take();
+  result.notes = placement.finish();
+  return result;
+}
+
+}  // namespace
+
+template <Scalar T>
+Result inv(Context& context, BatchView<const T> a, BatchView<T> x, const Options& options) {
+  return drive<T>(context, {Operation::inv, a, options, a, x});
+}
+
+template <Scalar T>
+Result solve(Context& context, BatchView<const T> a, BatchView<const T> b, BatchView<T> x,
+             const Options& options) {
+  return drive<T>(context, {Operation::solve, a, options, b, x});
+}
+
+template <Scalar T>
+Result det(Context& context, BatchView<const T> a, std::span<std::type_identity_t<T>> values,
+           const Options& options) {
+  return drive<T>(
+      context, {.operation = Operation::det, .a = a, .options = options, .values = values.data()},
+      {values.size()});
+}
+
+template <Scalar T>
+Result slogdet(Context& context, BatchView<const T> a, std::span<std::type_identity_t<T>> phases,
+               std::span<double> log_abs, const Options& options) {
+  const Job<T> job{.operation = Operation::slogdet,
+                   .a = a,
+                   .options = options,
+                   .phases = phases.data(),
+                   .log_abs = log_abs.data()};
+  return drive(context, job, {phases.size(), log_abs.size()});
+}
+
+template <Scalar T>
+Result slogdet(Context& context, BatchView<const T> a, std::span<std::type_identity_t<T>> phases,
+               std::span<double> log_abs, std::span<std::type_identity_t<T>> values,
+               const Options& options) {
+  if (a.memory() != Memory::host) throw UsageError("slogdet gives values only in host memory");
+  const Job<T> job{.operation = Operation::slogdet,
+                   .a = a,
+                   .options = options,
+                   .values = values.data(),
+                   .phases = phases.data(),
+                   .log_abs = log_abs.data()};
+  return drive(context, job, {phases.size(), log_abs.size(), values.size()});
+}
+
+#define PIVOTRY_INSTANTIATE(T)                                                           \
+  template Result inv(Context&, BatchView<const T>, BatchView<T>, const Options&);       \
+  template Result solve(Context&, BatchView<const T>, BatchView<const T>, BatchView<T>,  \
+                        const Options&);                                                 \
+  template Result det(Context&, BatchView<const T>, std::span<T>, const Options&);       \
+  template Result slogdet(Context&, BatchView<const T>, std::span<T>, std::span<double>, \
+                          const Options&);                                               \
+  template Result slogdet(Context&, BatchView<const T>, std::span<T>, std::span<double>, \
+                          std::span<T>, const Options&);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::stack

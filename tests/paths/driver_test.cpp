@@ -1,0 +1,197 @@
+// The driver for shortest paths. The methods beneath it have tests of their own.
+#include <gmock/gmock.h>
+
+#include <random>
+
+#include "core/buffer.hpp"
+#include "pivotry/error.hpp"
+#include "pivotry/shortest_paths.hpp"
+#include "support/environment.hpp"
+
+namespace pivotry::test {
+namespace {
+
+constexpr Index kOrder = 40;
+using Weight32 = std::int32_t;
+using Table = std::vector<Weight32>;
+
+std::vector<Edge<Weight32>> random_edges() {
+  std::mt19937 engine(5);
+  const auto below = [&](unsigned bound) { return static_cast<Vertex>(engine() % bound); };
+  std::vector<Edge<Weight32>> edges(3 * kOrder);
+  for (auto& edge : edges) edge = {below(kOrder), below(kOrder), below(50)};
+  return edges;
+}
+
+Table weights_of(std::span<const Edge<Weight32>> edges, Layout layout = Layout::row_major) {
+  Table weights(kOrder * kOrder, kNoPath<Weight32>);
+  const MatrixView least(weights.data(), kOrder, kOrder, layout);
+  for (const auto& [from, to, weight] : edges) least(from, to) = std::min(least(from, to), weight);
+  return weights;
+}
+
+// Bellman-Ford from each source.
+Table rows_by_relaxation(std::span<const Edge<Weight32>> edges, std::span<const Vertex> sources) {
+  Table rows;
+  for (const Vertex source : sources) {
+    Table row(kOrder, kNoPath<Weight32>);
+    row[source] = 0;
+    for (Index sweep = 0; sweep < kOrder; ++sweep) {
+      for (const auto& [from, to, weight] : edges) {
+        if (row[from] != kNoPath<Weight32>) row[to] = std::min(row[to], row[from] + weight);
+      }
+    }
+    rows.insert(rows.end(), row.begin(), row.end());
+  }
+  return rows;
+}
+
+void expect_tight(const Table& predecessors, const Table& distances, const Table& weights) {
+  for (Index at = 0; at < std::ssize(distances); ++at) {
+    const Vertex before = predecessors[at];
+    if (before == kNoVertex) {
+      EXPECT_THAT(distances[at], testing::AnyOf(0, kNoPath<Weight32>));
+    } else {
+      const Index to = at % kOrder;
+      EXPECT_EQ(distances[at - to + before] + weights[before * kOrder + to], distances[at]);
+    }
+  }
+}
+
+Graph chain_of(Weights weights) {
+  return {{"a", "b", "c"}, std::move(weights), std::nullopt, {{0, 1}, {1, 2}}};
+}
+
+using PathDriver = OnTarget;
+PIVOTRY_TEST_ON(PathDriver, Target::cpu, Target::cuda);
+
+TEST_P(PathDriver, ChosenSourcesGetTheirRowsFromEveryFormAndMethod) {
+  const auto edges = random_edges();
+  const std::vector<Vertex> sources = {7, 0, 7, 39};
+  for (const PathMethod method : {PathMethod::automatic, PathMethod::floyd, PathMethod::dijkstra}) {
+    for (const auto layout :
+         {std::optional<Layout>(), {Layout::row_major}, {Layout::column_major}}) {
+      Table distances(4 * kOrder);
+      Table predecessors(4 * kOrder);
+      Table weights = weights_of(edges, layout.value_or(Layout::row_major));
+      const PathTables<Weight32> tables{{distances.data(), 4, kOrder},
+                                        MatrixView(predecessors.data(), 4, kOrder)};
+      const ShortestPathOptions options{{}, method, sources};
+      const ShortestPathResult result =
+          layout ? shortest_paths(context(), MatrixView(weights.data(), kOrder, kOrder, *layout),
+                                  tables, options)
+                 : shortest_paths<Weight32>(context(), edges, tables, options);
+      ASSERT_EQ(result.status, Status::ok);
+      EXPECT_EQ(distances, rows_by_relaxation(edges, sources));
+      expect_tight(predecessors, distances, weights_of(edges));
+      const bool leaves_gpu = context().device().is_cuda() && method == PathMethod::dijkstra;
+      EXPECT_EQ(result.notes.warnings.size(), leaves_gpu ? 1U : 0U);
+      EXPECT_EQ(result.notes.device, leaves_gpu ? Device::cpu() : context().device());
+      EXPECT_TRUE(method == PathMethod::automatic || result.method == method);
+    }
+  }
+}
+
+TEST_P(PathDriver, RecordsBothKindsOfVertexInTheDevicesOwnMemory) {
+  const auto edges = random_edges();
+  const std::vector<Vertex> sources = {3, 21};
+  core::Backend& backend = core::Backend::of(context());
+  core::Buffer<Weight32> weights;
+  core::Buffer<Weight32> results;
+  backend.run([&] {
+    weights = {backend, std::span<const Weight32>(weights_of(edges))};
+    results = {backend, 6 * kOrder};
+  });
+  const auto part = [&](Index at) {
+    return MatrixView(results.data() + at * 2 * kOrder, 2, kOrder, Layout::row_major,
+                      backend.memory());
+  };
+  const MatrixView matrix(weights.data(), kOrder, kOrder, Layout::row_major, backend.memory());
+  ASSERT_EQ(shortest_paths<Weight32>(context(), matrix, {part(0), part(1), part(2)},
+                                     {{}, PathMethod::automatic, sources})
+                .status,
+            Status::ok);
+  Table all;
+  backend.run([&] { all = results.to_host(); });
+  const auto table = [&](Index at) {
+    return Table(all.begin() + at * 2 * kOrder, all.begin() + (at + 1) * 2 * kOrder);
+  };
+  const Table distances = table(0);
+  EXPECT_EQ(distances, rows_by_relaxation(edges, sources));
+  expect_tight(table(1), distances, weights_of(edges));
+  for (Index at = 0; const Vertex via : table(2)) {
+    const Index to = at % kOrder;
+    if (via != kNoVertex) {
+      EXPECT_EQ(distances[at - to + via] + rows_by_relaxation(edges, {&via, 1})[to], distances[at]);
+    }
+    ++at;
+  }
+}
+
+TEST_P(PathDriver, WidensIntegersThatOverflowUnlessToldNotTo) {
+  Graph narrow = chain_of({Table{2'000'000'000, 2'000'000'000}, 1});
+  const GraphPaths wide = shortest_paths(context(), narrow);
+  ASSERT_EQ(wide.status, Status::ok);
+  EXPECT_EQ(std::get<std::vector<std::int64_t>>(wide.distances.values)[2], 4'000'000'000);
+  EXPECT_EQ(wide.distances.places, 1);
+  EXPECT_EQ(shortest_paths(context(), narrow, {.widen = false}).status, Status::out_of_range);
+
+  Graph huge = chain_of({std::vector<std::int64_t>(2, 5'000'000'000'000'000'000), 1});
+  EXPECT_EQ(std::get<std::vector<double>>(shortest_paths(context(), huge).distances.values)[2],
+            1e18);
+}
+
+TEST_P(PathDriver, AMatrixThatMayOverflowIsOverwrittenOnlyIfItCanBeReadAgain) {
+  constexpr Weight32 kNone = kNoPath<Weight32>;
+  const Graph given{{"a", "b", "c"},
+                    {Table{0, 2'000'000'000, kNone, kNone, 0, 2'000'000'000, kNone, kNone, 0}},
+                    Layout::row_major};
+  for (const bool can_read_again : {false, true}) {
+    Graph graph = given;
+    int readings = 0;
+    GraphPathOptions options;
+    if (can_read_again) {
+      options.read_again = [&] {
+        ++readings;
+        return Graph(given);
+      };
+    }
+    EXPECT_EQ(std::get<std::vector<std::int64_t>>(
+                  shortest_paths(context(), graph, options).distances.values)[2],
+              4'000'000'000);
+    EXPECT_EQ(readings, can_read_again ? 1 : 0);
+  }
+}
+
+TEST_P(PathDriver, WarnsOfPredecessorsThatLoop) {
+  const std::vector<Edge<double>> edges = {{1, 0, 0.9}, {0, 2, -0.2}, {2, 0, 0.2}};
+  std::vector<double> distances(9);
+  std::vector<Vertex> predecessors(9);
+  const PathTables<double> tables{{distances.data(), 3, 3}, MatrixView(predecessors.data(), 3, 3)};
+  const ShortestPathResult result =
+      shortest_paths<double>(context(), edges, tables, {{}, PathMethod::floyd});
+  ASSERT_EQ(result.notes.warnings.size(), 1U);
+  EXPECT_EQ(result.notes.warnings[0].kind, Warning::Kind::predecessors);
+  EXPECT_THAT(result.notes.warnings[0].message, testing::HasSubstr("from vertex 1 to vertex 0"));
+}
+
+TEST_P(PathDriver, RefusesWhatDoesNotFit) {
+  Table table(kOrder);
+  const PathTables<Weight32> one_row{{table.data(), 1, kOrder}};
+  const auto from = [&](std::vector<Vertex> sources, std::vector<Edge<Weight32>> edges = {}) {
+    return shortest_paths<Weight32>(context(), edges, one_row, {{}, PathMethod::automatic, sources})
+        .status;
+  };
+  EXPECT_EQ(from({0}), Status::ok);
+  EXPECT_THROW(from({kOrder}), UsageError);
+  EXPECT_THROW(from({0, 1}), UsageError);
+  EXPECT_THROW(from({0}, {{0, kOrder, 1}}), UsageError);
+  Graph stray = chain_of({Table{1, 1}});
+  stray.arcs.back().to = 3;
+  EXPECT_THROW(std::ignore = shortest_paths(context(), stray), UsageError);
+  Graph short_of_weights = chain_of({Table{1}});
+  EXPECT_THROW(std::ignore = shortest_paths(context(), short_of_weights), UsageError);
+}
+
+}  // namespace
+}  // namespace pivotry::test

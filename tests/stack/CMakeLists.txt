@@ -1,0 +1,1 @@
+pivotry_add_test(stack_tests stack_test.cpp)

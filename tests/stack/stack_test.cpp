@@ -1,0 +1,233 @@
+// The driver for stacks. The batched and the dense calls beneath it have tests of their own.
+#include "pivotry/stack.hpp"
+
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <random>
+
+#include "core/buffer.hpp"
+#include "pivotry/error.hpp"
+#include "support/environment.hpp"
+
+namespace pivotry::test {
+namespace {
+
+using Numbers = std::vector<double>;
+
+// A list in the memory of the context's device, or in the host's.
+class Placed {
+ public:
+  Placed(Context& context, Memory memory, Numbers values)
+      : backend_(core::Backend::of(context)), memory_(memory), values_(std::move(values)) {
+    if (memory == Memory::device)
+      backend_.run([&] { buffer_ = {backend_, std::span<const double>(values_)}; });
+  }
+
+  std::span<double> span() {
+    return {memory_ == Memory::device ? buffer_.data() : values_.data(), values_.size()};
+  }
+  BatchView<double> stack(Index rows, Index columns) {
+    return {span().data(), std::ssize(values_) / (rows * columns), rows, columns, Layout::row_major,
+            memory_};
+  }
+  const Numbers& fetch() {
+    if (memory_ == Memory::device) backend_.run([&] { values_ = buffer_.to_host(); });
+    return values_;
+  }
+
+ private:
+  core::Backend& backend_;
+  Memory memory_;
+  Numbers values_;
+  core::Buffer<double> buffer_;
+};
+
+Numbers random_numbers(Index count) {
+  std::mt19937_64 engine(count);
+  std::normal_distribution<double> normal;
+  Numbers numbers(count);
+  for (double& number : numbers) number = normal(engine);
+  return numbers;
+}
+
+Numbers repeated(const Numbers& item, Index count) {
+  Numbers all;
+  for (Index at = 0; at < count; ++at) all.insert(all.end(), item.begin(), item.end());
+  return all;
+}
+
+// The largest |A·X − B| of an item, by the plain loops.
+long double residual(MatrixView<const double> a, MatrixView<const double> x, const auto& b) {
+  long double largest = 0;
+  for (Index i = 0; i < x.rows(); ++i) {
+    for (Index j = 0; j < x.columns(); ++j) {
+      long double sum = -b(i, j);
+      for (Index k = 0; k < x.rows(); ++k) sum += static_cast<long double>(a(i, k)) * x(k, j);
+      if (!(std::abs(sum) <= largest)) largest = std::abs(sum);
+    }
+  }
+  return largest;
+}
+
+class Stack : public OnTarget {
+ protected:
+  static std::vector<Memory> memories() {
+    if (!context().device().is_cuda()) return {Memory::host};
+    return {Memory::host, Memory::device};
+  }
+
+  static void expect_flags_and_answers(Memory memory, Index count, Index n, bool in_place) {
+    Numbers a = random_numbers(count * n * n);
+    std::fill_n(&a[1 * n * n], n, 0);
+    a[2 * n * n] = NAN;
+    const Numbers b = random_numbers(count * n * 2);
+    Placed matrices(context(), memory, a);
+    Placed sides(context(), memory, b);
+    Placed solutions(context(), memory, b);
+    Placed inverses(context(), memory, a);
+    const stack::Result solved =
+        stack::solve<double>(context(), matrices.stack(n, n),
+                             (in_place ? solutions : sides).stack(n, 2), solutions.stack(n, 2));
+    const stack::Result inverted =
+        stack::inv<double>(context(), (in_place ? inverses : matrices).stack(n, n),
+                           inverses.stack(n, n), {.figures = true});
+    for (const stack::Result& result : {solved, inverted}) {
+      EXPECT_EQ(result.status, Status::not_finite);
+      EXPECT_THAT(result.flagged, testing::ElementsAre(
+                                      testing::FieldsAre(1, Status::singular, 0),
+                                      testing::FieldsAre(2, Status::not_finite, testing::IsNan())));
+      EXPECT_EQ(result.notes.device, context().device());
+    }
+    EXPECT_EQ(std::ssize(inverted.rcond), count);
+    EXPECT_TRUE(inverted.check.passed);
+
+    const BatchView<const double> given(a.data(), count, n, n);
+    const BatchView<const double> x(solutions.fetch().data(), count, n, 2);
+    const BatchView<const double> inverse(inverses.fetch().data(), count, n, n);
+    for (Index item = 0; item < count; ++item) {
+      if (item == 1 || item == 2) {
+        EXPECT_TRUE(std::isnan(x[item](n - 1, 1)) && std::isnan(inverse[item](n - 1, n - 1)));
+        continue;
+      }
+      const double allowed = 1e-12 / inverted.rcond[item];
+      ASSERT_LT(residual(given[item], x[item], BatchView(b.data(), count, n, 2)[item]), allowed);
+      ASSERT_LT(
+          residual(given[item], inverse[item], [](Index i, Index j) { return i == j ? 1 : 0; }),
+          allowed);
+    }
+  }
+};
+PIVOTRY_TEST_ON(Stack, Target::cpu, Target::cuda);
+
+TEST_P(Stack, EveryOrderAndCountGetsTheSameKindOfResult) {
+  for (const Memory memory : memories()) {
+    for (const auto [count, n] : {std::pair(4, 3), {4, 60}, {300, 9}, {9, 60}, {9, 260}}) {
+      SCOPED_TRACE(testing::Message() << count << " of order " << n);
+      expect_flags_and_answers(memory, count, n, /*in_place=*/false);
+      expect_flags_and_answers(memory, count, n, /*in_place=*/true);
+    }
+  }
+}
+
+TEST_P(Stack, ASystemGetsOneAnswerAloneAndInAnyStack) {
+  // The solution (2^-1040, 2^-1041) is subnormal, so the first try of either call cannot check it.
+  const Numbers a = {2, 0, 0, 4};
+  const Numbers b = {0x1p-1039, 0x1p-1039};
+  for (const Memory memory : memories()) {
+    for (const Index count : {1, 7, 8, 100}) {
+      Placed matrices(context(), memory, repeated(a, count));
+      Placed x(context(), memory, repeated(b, count));
+      EXPECT_EQ(stack::solve<double>(context(), matrices.stack(2, 2), x.stack(2, 1), x.stack(2, 1))
+                    .status,
+                Status::ok);
+      EXPECT_EQ(x.fetch(), repeated({0x1p-1040, 0x1p-1041}, count));
+    }
+  }
+}
+
+TEST_P(Stack, DeterminantsWhosePivotsGrowAreTriedAgain) {
+  // Wilkinson's matrix with a last column of 1, 1/2, 1/3, ...: det = 1/n + Σ 2^(n−1−k) / k.
+  constexpr Index kOrder = 62;
+  Numbers a(kOrder * kOrder);
+  long double expected = 1.0L / kOrder;
+  for (Index i = 0; i < kOrder; ++i) {
+    std::fill_n(&a[i * kOrder], i, -1);
+    a[i * kOrder + i] = 1;
+    a[i * kOrder + kOrder - 1] = 1 / static_cast<double>(i + 1);
+    if (i + 1 < kOrder) expected += std::ldexp(1.0L / (i + 1), static_cast<int>(kOrder - 2 - i));
+  }
+  for (const Memory memory : memories()) {
+    for (const Index count : {1, 8}) {
+      Placed matrices(context(), memory, repeated(a, count));
+      Placed values(context(), memory, Numbers(count));
+      EXPECT_EQ(stack::det<double>(context(), matrices.stack(kOrder, kOrder), values.span()).status,
+                Status::ok);
+      EXPECT_THAT(values.fetch(),
+                  testing::Each(testing::DoubleNear(static_cast<double>(expected),
+                                                    1e-12 * static_cast<double>(expected))));
+    }
+  }
+}
+
+TEST_P(Stack, SlogdetHasTheRangeThatTheValuesLack) {
+  const Numbers a = {2, 0, 0, -4, 1e200, 0, 0, 1e200, 1, 2, 2, 4};
+  Numbers values(3);
+  Numbers phases(3);
+  Numbers logs(3);
+  const BatchView<const double> matrices(a.data(), 3, 2, 2);
+  EXPECT_EQ(stack::det<double>(context(), matrices, values).status, Status::out_of_range);
+  EXPECT_EQ(stack::slogdet<double>(context(), matrices, phases, logs, values).status,
+            Status::singular);
+  EXPECT_EQ(values, (Numbers{-8, INFINITY, 0}));
+  EXPECT_EQ(phases, (Numbers{-1, 1, 0}));
+  EXPECT_THAT(logs, testing::Pointwise(testing::DoubleEq(),
+                                       {std::log(8.0), 400 * std::log(10.0), -HUGE_VAL}));
+}
+
+TEST_P(Stack, ALoneMatrixHasItsConditionJudgedWithoutTheCheck) {
+  Numbers a = {1, 1, 1, 1 + 0x1p-52};
+  const BatchView x(a.data(), 1, 2, 2);
+  const stack::Result result =
+      stack::inv<double>(context(), x, x, {.check = false, .keep_singular = true, .figures = true});
+  EXPECT_EQ(result.status, Status::singular);
+  EXPECT_FALSE(result.check.passed);
+  EXPECT_EQ(a[3], 0x1p52);
+}
+
+TEST_P(Stack, ASmallMemoryLimitOnlyShortensTheSlices) {
+  constexpr Index kCount = 100'000;
+  const Numbers a = random_numbers(kCount * 9);
+  Numbers whole = a;
+  Numbers sliced = a;
+  const auto invert_in = [](Context& where, Numbers& entries, const Progress& progress) {
+    const BatchView x(entries.data(), kCount, 3, 3);
+    return stack::inv<double>(where, x, x, {.progress = progress}).status;
+  };
+  Context small = make_context(GetParam(), {.memory_limit = 2 << 20});
+  EXPECT_EQ(invert_in(context(), whole, {}), Status::ok);
+  EXPECT_EQ(invert_in(small, sliced, {}), Status::ok);
+  EXPECT_EQ(whole, sliced);
+  EXPECT_THROW(invert_in(small, sliced, [](double) { return false; }), Cancelled);
+}
+
+TEST_P(Stack, RefusesShapesThatDoNotFit) {
+  Numbers a(12);
+  Numbers out(12);
+  const BatchView<const double> squares(a.data(), 3, 2, 2);
+  EXPECT_THROW(
+      std::ignore = stack::det<double>(context(), {a.data(), 2, 2, 3}, std::span(out).first(2)),
+      UsageError);
+  EXPECT_THROW(std::ignore = stack::det<double>(context(), squares, std::span(out).first(2)),
+               UsageError);
+  EXPECT_THROW(std::ignore = stack::inv<double>(context(), squares, {out.data(), 2, 2, 2}),
+               UsageError);
+  EXPECT_THROW(std::ignore = stack::inv<double>(context(), squares,
+                                                {out.data(), 3, 2, 2, Layout::column_major}),
+               UsageError);
+  EXPECT_EQ(stack::inv<double>(context(), {nullptr, 0, 2, 2}, {nullptr, 0, 2, 2}).status,
+            Status::ok);
+}
+
+}  // namespace
+}  // namespace pivotry::test
