@@ -65,7 +65,7 @@ std::string stem_of(std::string_view name) {
   std::string stem;
   for (const std::string& word : words_of(name)) stem += word;
   for (const std::string_view ending : {"id", "name", "node", "vertex"}) {
-    if (stem.ends_with(ending)) stem.resize(stem.size() - ending.size());
+    if (stem.ends_with(ending)) stem.erase(stem.size() - ending.size());
   }
   return stem;
 }
