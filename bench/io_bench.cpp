@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "duel.hpp"
+#include "io/graph/weight_list.hpp"
 #include "io/stream/input_stream.hpp"
 #include "io/text/text_decoder.hpp"
 #include "pivotry/io/graph.hpp"

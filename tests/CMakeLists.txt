@@ -1,5 +1,7 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+# The test programs and their libraries share a precompiled header, so they need the same flags.
+unset(CMAKE_POSITION_INDEPENDENT_CODE)
 
 add_library(pivotry_test_support STATIC
   support/data.cpp support/environment.cpp support/main.cpp)

@@ -53,17 +53,17 @@ class Paths final : public Command {
     const Vertex from = from_ ? input_.find(graph, "--from", *from_) : kNoVertex;
     const Vertex to = to_ ? input_.find(graph, "--to", *to_) : kNoVertex;
 
-    GraphPathOptions asked = asked_;
+    const GraphRequest request{.predecessors = predecessors_.wanted() || from_,
+                               .via = via_.wanted(),
+                               .widen = !input_.forced_type(),
+                               .read_again = input_.second_reader(graph, options)};
+    ShortestPathOptions asked = asked_;
     asked.check = !skips_check_;
-    asked.predecessors = predecessors_.wanted() || from_;
-    asked.via = via_.wanted();
-    asked.widen = !input_.forced_type();
-    asked.read_again = input_.second_reader(graph, options);
     GraphPaths answer;
     run_job(options, "finding paths", graph.bytes(), report,
             [&](Context& context, const Progress& progress) {
               asked.progress = progress;
-              answer = shortest_paths(context, graph, asked);
+              answer = shortest_paths(context, graph, request, asked);
             });
     report_job(answer, labels, report);
     if (answer.status != Status::ok) return;
@@ -173,7 +173,7 @@ class Paths final : public Command {
   OutputPath via_;
   std::optional<std::string> from_;
   std::optional<std::string> to_;
-  GraphPathOptions asked_;
+  ShortestPathOptions asked_;
   bool skips_check_ = false;
 };
 

@@ -25,10 +25,14 @@ enum class PathMethod : std::uint8_t { automatic, floyd, dijkstra };
   return method == PathMethod::floyd ? "floyd" : "dijkstra";
 }
 
-struct ShortestPathOptions : PathOptions {
+struct ShortestPathOptions {
   PathMethod method = PathMethod::automatic;
   /// The vertices whose rows are wanted, in host memory. By default all are.
   std::optional<std::span<const Vertex>> sources = {};
+  /// As in PathOptions.
+  bool check = true;
+  std::uint64_t seed = 0;
+  Progress progress = {};
 };
 
 struct [[nodiscard]] ShortestPathResult : PathResult {
@@ -59,7 +63,8 @@ ShortestPathResult shortest_paths(Context& context, MatrixView<T> weights,
                                   const PathTables<T>& tables,
                                   const ShortestPathOptions& options = {});
 
-struct GraphPathOptions : ShortestPathOptions {
+/// What to find for a Graph, beside its distances, and in what type.
+struct GraphRequest {
   bool predecessors = false;
   bool via = false;
   /// Whether distances that overflow i32 are found again in i64, and then in f64.
@@ -80,7 +85,8 @@ struct [[nodiscard]] GraphPaths : ShortestPathResult {
 };
 
 /// For a graph of any type. It may take the graph's weights, to work in their place.
-GraphPaths shortest_paths(Context& context, Graph& graph, const GraphPathOptions& options = {});
+GraphPaths shortest_paths(Context& context, Graph& graph, const GraphRequest& request = {},
+                          const ShortestPathOptions& options = {});
 
 struct [[nodiscard]] GraphPathCheck : PathResult {
   /// The type of the proof, which is exact for integers.

@@ -22,8 +22,8 @@ nb::tuple find_paths(const Settings& settings, const std::variant<EdgeArrays, Ou
                      const std::optional<Output>& predecessors,
                      const std::optional<HostVector<Vertex>>& sources) {
   Call call(settings);
-  ShortestPathOptions options{{.check = check, .progress = call.progress()},
-                              static_cast<PathMethod>(method)};
+  ShortestPathOptions options{
+      .method = static_cast<PathMethod>(method), .check = check, .progress = call.progress()};
   if (sources) options.sources = span_of(*sources);
   const auto run_as = [&]<class T>(Context& context, T /*type*/) {
     PathTables<T> tables{matrix_of<T>(distances)};

@@ -35,6 +35,7 @@ class Driver {
         graph_(graph),
         tables_(tables),
         options_(options),
+        for_method_{options.check, options.seed, options.progress},
         n_(graph.vertices),
         memory_(graph.matrix ? graph.matrix->memory() : Memory::host) {}
 
@@ -108,10 +109,11 @@ class Driver {
     const auto& [distances, predecessors, via] = tables_;
     if (options_.sources) {
       require_edges(edges, n_);
-      return search_from<T>(context, edges, *options_.sources, distances, predecessors, options_);
+      return search_from<T>(context, edges, *options_.sources, distances, predecessors,
+                            for_method_);
     }
-    if (!predecessors) return dijkstra<T>(context, edges, distances, options_);
-    return dijkstra<T>(context, edges, distances, Predecessors{*predecessors}, options_);
+    if (!predecessors) return dijkstra<T>(context, edges, distances, for_method_);
+    return dijkstra<T>(context, edges, distances, Predecessors{*predecessors}, for_method_);
   }
 
   // A run records one kind of vertex, so both kinds take two, and the first needs its own matrix.
@@ -140,13 +142,13 @@ class Driver {
     graph_.fill(all);
     const std::optional<MatrixView<Vertex>>& table =
         records_via ? tables_.via : tables_.predecessors;
-    if (!table) return floyd_warshall(context, all, options_);
+    if (!table) return floyd_warshall(context, all, for_method_);
     core::Backend& backend = core::Backend::of(context);
     const Scratch<Vertex> own(backend, placement_.budget(), options_.sources ? n_ : 0, all);
     const MatrixView<Vertex> vertices = options_.sources ? own.view() : *table;
     PathResult result = records_via
-                            ? floyd_warshall(context, all, Via{vertices}, options_)
-                            : floyd_warshall(context, all, Predecessors{vertices}, options_);
+                            ? floyd_warshall(context, all, Via{vertices}, for_method_)
+                            : floyd_warshall(context, all, Predecessors{vertices}, for_method_);
     if (options_.sources && result.status == Status::ok)
       gather_rows<Vertex>(backend, vertices, *options_.sources, *table);
     return result;
@@ -182,6 +184,7 @@ class Driver {
   const GraphForms<T>& graph_;
   const PathTables<T>& tables_;
   const ShortestPathOptions& options_;
+  PathOptions for_method_;
   Index n_;
   Memory memory_;
   std::optional<cost::Paths> work_;

@@ -17,10 +17,12 @@ namespace {
 
 class Widening {
  public:
-  Widening(Context& context, Graph& graph, const GraphPathOptions& options)
+  Widening(Context& context, Graph& graph, const GraphRequest& request,
+           const ShortestPathOptions& options)
       : context_(context),
         placement_(context),
         graph_(graph),
+        request_(request),
         options_(options),
         n_(graph.vertices()),
         rows_(options.sources ? std::ssize(*options.sources) : n_) {}
@@ -54,7 +56,7 @@ class Widening {
     }
   }
 
-  [[nodiscard]] bool can_widen(WeightType type) const { return options_.widen && is_integer(type); }
+  [[nodiscard]] bool can_widen(WeightType type) const { return request_.widen && is_integer(type); }
 
   // No shortest path has as many as n edges.
   [[nodiscard]] bool may_overflow(WeightType type) const {
@@ -66,7 +68,7 @@ class Widening {
   // A whole matrix is overwritten, unless it may be needed again and cannot be had.
   [[nodiscard]] bool may_overwrite(WeightType type) const {
     if (!graph_.layout || graph_.weights.type() != type) return false;
-    return options_.read_again || !can_widen(type) || !may_overflow(type);
+    return request_.read_again || !can_widen(type) || !may_overflow(type);
   }
 
   void attempt(WeightType type) {
@@ -74,12 +76,12 @@ class Widening {
     answer_.distances = answer_.predecessors = answer_.via = {};
     if (std::exchange(is_graph_spent_, false)) {
       graph_.weights = {};
-      graph_.weights = options_.read_again().weights;
+      graph_.weights = request_.read_again().weights;
     }
     is_graph_spent_ = may_overwrite(type);
     const bool is_in_place = is_graph_spent_ && !options_.sources;
     const std::size_t vertex_bytes =
-        sizeof(Vertex) * ((options_.predecessors ? 1 : 0) + (options_.via ? 1 : 0));
+        sizeof(Vertex) * ((request_.predecessors ? 1 : 0) + (request_.via ? 1 : 0));
     reserve(is_in_place ? 0 : bytes_of(type), bytes_of(type), vertex_bytes);
     answer_.distances = empty_weights(type, places);
     std::visit([&](auto& distances) { solve(distances, is_in_place); }, answer_.distances.values);
@@ -121,8 +123,8 @@ class Widening {
       distances.resize(rows_ * n_);
     }
     const PathTables<T> tables{{distances.data(), rows_, n_, answer_.layout},
-                               table_for(options_.predecessors, answer_.predecessors),
-                               table_for(options_.via, answer_.via)};
+                               table_for(request_.predecessors, answer_.predecessors),
+                               table_for(request_.via, answer_.via)};
     static_cast<ShortestPathResult&>(answer_) = drive(placement_, graph, tables, options_);
   }
 
@@ -135,7 +137,8 @@ class Widening {
   Context& context_;
   core::Placement placement_;
   Graph& graph_;
-  const GraphPathOptions& options_;
+  const GraphRequest& request_;
+  const ShortestPathOptions& options_;
   Index n_;
   Index rows_;
   bool is_graph_spent_ = false;
@@ -145,8 +148,9 @@ class Widening {
 }  // namespace
 }  // namespace paths
 
-GraphPaths shortest_paths(Context& context, Graph& graph, const GraphPathOptions& options) {
-  return paths::Widening(context, graph, options).run();
+GraphPaths shortest_paths(Context& context, Graph& graph, const GraphRequest& request,
+                          const ShortestPathOptions& options) {
+  return paths::Widening(context, graph, request, options).run();
 }
 
 }  // namespace pivotry

@@ -1,5 +1,6 @@
 // What the command says about itself and the machine.
 #include "cli/workspace.hpp"
+#include "config/build.hpp"
 #include "pivotry/system.hpp"
 
 namespace pivotry::test {

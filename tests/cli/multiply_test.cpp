@@ -2,6 +2,7 @@
 #include "cli/sieve_files.hpp"
 #include "cli/workspace.hpp"
 #include "io/npy_bytes.hpp"
+#include "pivotry/io/sparse.hpp"
 #include "sparse/plain_loop.hpp"
 
 namespace pivotry::test {

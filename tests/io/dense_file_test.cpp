@@ -5,6 +5,7 @@
 
 #include "core/scalar.hpp"
 #include "files.hpp"
+#include "pivotry/io/output.hpp"
 
 namespace pivotry::test {
 namespace {

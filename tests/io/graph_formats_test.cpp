@@ -10,7 +10,6 @@ namespace pivotry::test {
 namespace {
 
 using GraphFormats = GraphTest;
-using WeightType;
 
 constexpr double kInf = std::numeric_limits<double>::infinity();
 

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "graphs.hpp"
+#include "io/text/text.hpp"
 
 namespace pivotry::test {
 namespace {

@@ -9,11 +9,10 @@
 namespace pivotry::test {
 namespace {
 
-using WeightType;
 using I32 = std::vector<std::int32_t>;
 using I64 = std::vector<std::int64_t>;
 
-class Weights : public GraphTest {
+class WeightTypes : public GraphTest {
  protected:
   template <class T>
   void expect_read(const Labels& texts, const std::vector<T>& values, int places,
@@ -28,7 +27,7 @@ class Weights : public GraphTest {
   }
 };
 
-TEST_F(Weights, AreScaledFromTheDigitsAsWritten) {
+TEST_F(WeightTypes, AreScaledFromTheDigitsAsWritten) {
   expect_read({"3", "inf", ".25", "-0.1", "+1D1", "−2.500"},
               I32{300, kNoPath<std::int32_t>, 25, -10, 1000, -250}, 2);
   expect_read({"1.000000000000000000e+00", "0e999", "-0.0"}, I32{1, 0, 0}, 0);
@@ -36,7 +35,7 @@ TEST_F(Weights, AreScaledFromTheDigitsAsWritten) {
   expect_read({"0.123456789012345678"}, I64{123456789012345678}, 18);
 }
 
-TEST_F(Weights, WidenOnlyWhenTheyMust) {
+TEST_F(WeightTypes, WidenOnlyWhenTheyMust) {
   expect_read({"2147483645", "-2147483645"}, I32{2147483645, -2147483645}, 0);
   expect_read({"inf", "2147483647"}, I64{kNoPath<std::int64_t>, 2147483647}, 0);
   expect_read({"1", "1e-10"}, I64{10000000000, 1}, 10);
@@ -45,7 +44,7 @@ TEST_F(Weights, WidenOnlyWhenTheyMust) {
   expect_read({"0.3", "0.12345678901234567890123"}, std::vector{0.3, 0.12345678901234567890123}, 0);
 }
 
-TEST_F(Weights, KeepAForcedType) {
+TEST_F(WeightTypes, KeepAForcedType) {
   expect_read({"0.1", "2"}, I64{1, 20}, 1, WeightType::i64);
   expect_read({"0.1", "2"}, std::vector{0.1F, 2.0F}, 0, WeightType::f32);
   expect_read({"0.1", "2"}, std::vector{0.1, 2.0}, 0, WeightType::f64);

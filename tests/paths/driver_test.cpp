@@ -76,7 +76,7 @@ TEST_P(PathDriver, ChosenSourcesGetTheirRowsFromEveryFormAndMethod) {
       Table weights = weights_of(edges, layout.value_or(Layout::row_major));
       const PathTables<Weight32> tables{{distances.data(), 4, kOrder},
                                         MatrixView(predecessors.data(), 4, kOrder)};
-      const ShortestPathOptions options{{}, method, sources};
+      const ShortestPathOptions options{method, sources};
       const ShortestPathResult result =
           layout ? shortest_paths(context(), MatrixView(weights.data(), kOrder, kOrder, *layout),
                                   tables, options)
@@ -108,7 +108,7 @@ TEST_P(PathDriver, RecordsBothKindsOfVertexInTheDevicesOwnMemory) {
   };
   const MatrixView matrix(weights.data(), kOrder, kOrder, Layout::row_major, backend.memory());
   ASSERT_EQ(shortest_paths<Weight32>(context(), matrix, {part(0), part(1), part(2)},
-                                     {{}, PathMethod::automatic, sources})
+                                     {PathMethod::automatic, sources})
                 .status,
             Status::ok);
   Table all;
@@ -149,7 +149,7 @@ TEST_P(PathDriver, AMatrixThatMayOverflowIsOverwrittenOnlyIfItCanBeReadAgain) {
   for (const bool can_read_again : {false, true}) {
     Graph graph = given;
     int readings = 0;
-    GraphPathOptions options;
+    GraphRequest options;
     if (can_read_again) {
       options.read_again = [&] {
         ++readings;
@@ -169,7 +169,7 @@ TEST_P(PathDriver, WarnsOfPredecessorsThatLoop) {
   std::vector<Vertex> predecessors(9);
   const PathTables<double> tables{{distances.data(), 3, 3}, MatrixView(predecessors.data(), 3, 3)};
   const ShortestPathResult result =
-      shortest_paths<double>(context(), edges, tables, {{}, PathMethod::floyd});
+      shortest_paths<double>(context(), edges, tables, {PathMethod::floyd});
   ASSERT_EQ(result.notes.warnings.size(), 1U);
   EXPECT_EQ(result.notes.warnings[0].kind, Warning::Kind::predecessors);
   EXPECT_THAT(result.notes.warnings[0].message, testing::HasSubstr("from vertex 1 to vertex 0"));
@@ -179,7 +179,7 @@ TEST_P(PathDriver, RefusesWhatDoesNotFit) {
   Table table(kOrder);
   const PathTables<Weight32> one_row{{table.data(), 1, kOrder}};
   const auto from = [&](std::vector<Vertex> sources, std::vector<Edge<Weight32>> edges = {}) {
-    return shortest_paths<Weight32>(context(), edges, one_row, {{}, PathMethod::automatic, sources})
+    return shortest_paths<Weight32>(context(), edges, one_row, {PathMethod::automatic, sources})
         .status;
   };
   EXPECT_EQ(from({0}), Status::ok);

@@ -122,7 +122,7 @@ PIVOTRY_TEST_ON(Stack, Target::cpu, Target::cuda);
 
 TEST_P(Stack, EveryOrderAndCountGetsTheSameKindOfResult) {
   for (const Memory memory : memories()) {
-    for (const auto [count, n] : {std::pair(4, 3), {4, 60}, {300, 9}, {9, 60}, {9, 260}}) {
+    for (const auto& [count, n] : {std::pair(4, 3), {4, 60}, {300, 9}, {9, 60}, {9, 260}}) {
       SCOPED_TRACE(testing::Message() << count << " of order " << n);
       expect_flags_and_answers(memory, count, n, /*in_place=*/false);
       expect_flags_and_answers(memory, count, n, /*in_place=*/true);
