@@ -8,6 +8,7 @@
 
 #include "core/blas_runtime.hpp"
 #include "core/dispatch.hpp"
+#include "cuda/load_cublas.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::core {
@@ -114,6 +115,9 @@ std::optional<cost::Processor> Placement::find_gpu() {
 Context* Placement::start_gpu() {
   const Stopwatch stopwatch(state_.seconds_starting_gpu);
   try {
+    if constexpr (kCudaBuilt) {
+      if (expects_cublas_) cuda::load_cublas();
+    }
     if (!state_.started_gpu) state_.started_gpu.emplace(Device::cuda(), state_.options);
     return &*state_.started_gpu;
   } catch (const Error& error) {

@@ -38,6 +38,10 @@ class Placement {
   [[nodiscard]] static ContextState& state_of(Context& context);
   [[nodiscard]] static cost::Processor processor_of(Context& context);
 
+  /// For a job that may call cuBLAS. An automatic context then takes no GPU unless that library
+  /// loads, where it would otherwise fail in mid-job.
+  void expect_cublas() { expects_cublas_ = true; }
+
   /// Runs the job on the context's device, or for an automatic context wherever it takes fewer
   /// `seconds`. If that is a GPU and the job throws MemoryError there, it runs again on the CPU. A
   /// GPU that fails in mid-job is an error, since the job's input may be half overwritten.
@@ -73,6 +77,7 @@ class Placement {
   ContextState& state_;
   HostBudget budget_;
   Notes notes_;
+  bool expects_cublas_ = false;
 };
 
 }  // namespace pivotry::core

@@ -5,9 +5,12 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cstdlib>
 #include <string>
+#include <string_view>
 
 #include "core/scalar_types.hpp"
+#include "cuda/load_cublas.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::cuda {
@@ -43,6 +46,7 @@ struct Functions {
   PIVOTRY_IMPORT(cublasCreate_v2);
   PIVOTRY_IMPORT(cublasDestroy_v2);
   PIVOTRY_IMPORT(cublasSetStream_v2);
+  PIVOTRY_IMPORT(cublasSetMathMode);
   PIVOTRY_IMPORT(cublasGetStatusString);
   PIVOTRY_IMPORT(cublasSgemm_v2);
   PIVOTRY_IMPORT(cublasDgemm_v2);
@@ -68,6 +72,26 @@ void check(cublasStatus_t status, std::string_view action) {
   throw DeviceError(message);
 }
 
+bool is_switched_on(const char* variable) {
+  const char* const value = std::getenv(variable);
+  return value != nullptr && std::string_view(value) != "0";
+}
+
+// These variables make cuBLAS's default mode round floats to TF32's 11 bits, or emulate either
+// precision in narrower types. The other CUBLAS_*EMULATION* variables only tune an emulation that
+// is on. The pedantic mode keeps to the type's own arithmetic, but may forgo the fastest kernels,
+// so each precision takes it only when it must.
+template <class T>
+void keep_precision(cublasHandle_t handle) {
+  static const bool floats_at_risk =
+      is_switched_on("NVIDIA_TF32_OVERRIDE") || is_switched_on("CUBLAS_EMULATE_SINGLE_PRECISION");
+  static const bool doubles_at_risk = is_switched_on("CUBLAS_EMULATE_DOUBLE_PRECISION");
+  const bool at_risk =
+      for_type<T>(floats_at_risk, doubles_at_risk, floats_at_risk, doubles_at_risk);
+  check(api().cublasSetMathMode(handle, at_risk ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH),
+        "choosing the precision");
+}
+
 // cuBLAS's name for T.
 template <class T>
 using Native = decltype(for_type<T>(float{}, double{}, cuComplex{}, cuDoubleComplex{}));
@@ -89,6 +113,10 @@ Native<T>* native(T* pointer) {
 
 }  // namespace
 
+void load_cublas() {
+  api();
+}
+
 Cublas::Cublas(cudaStream_t stream) {
   check(api().cublasCreate_v2(&handle_), "creating a handle");
   if (const cublasStatus_t status = api().cublasSetStream_v2(handle_, stream)) {
@@ -106,6 +134,7 @@ Cublas::~Cublas() {
 template <class T>
 void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) {
   if (c.empty() || a.empty()) return;
+  keep_precision<T>(handle_);
   const Native<T> alpha = native_real<T>(sign);
   const Native<T> beta = native_real<T>(1);
   const auto gemm = for_type<T>(api().cublasSgemm_v2, api().cublasDgemm_v2, api().cublasCgemm_v2,
@@ -120,6 +149,7 @@ void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T>
 template <class T>
 void Cublas::solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
                           T* x) {
+  keep_precision<T>(handle_);
   const bool upper = triangle == core::Triangle::upper;
   const auto trsv = for_type<T>(api().cublasStrsv_v2, api().cublasDtrsv_v2, api().cublasCtrsv_v2,
                                 api().cublasZtrsv_v2);

@@ -126,6 +126,7 @@ Result solve(Context& context, const Model& model, const Options& options, const
 
 Result solve(Context& context, const Model& model, const Options& options) {
   core::Placement placement(context);
+  placement.expect_cublas();
   Result result;
   Context* started = nullptr;
   const auto job = [&](Context& chosen) {

@@ -238,6 +238,7 @@ Result drive(Context& context, const Job<T>& job,
              std::initializer_list<std::size_t> list_sizes = {}) {
   require_valid(job, list_sizes);
   core::Placement placement(context);
+  placement.expect_cublas();  // Even a batch may give a matrix a second try by the dense calls.
   const Index count = job.a.count();
   if (job.options.figures) {
     placement.budget().take(fmt::format("keeping figures for a batch of {}", count),
