@@ -184,7 +184,9 @@ if(PIVOTRY_WITH_CUDA)
     cuda/backend.cpp
     cuda/check.cpp
     cuda/cublas.cpp
+    cuda/device_scope.cpp
     cuda/devices.cpp
+    cuda/probe.cu
     dense/cuda/cluster_leaf.cu
     dense/cuda/grid_leaf.cu
     dense/cuda/rearrange.cu
@@ -206,6 +208,10 @@ if(PIVOTRY_WITH_CUDA)
     paths/floyd/cuda/steps.cpp
     sparse/cuda/product.cu)
   target_link_libraries(pivotry_library PRIVATE CUDA::cudart_static)
+  # For the message about a card that the build has no code for.
+  list(JOIN CMAKE_CUDA_ARCHITECTURES " " architectures)
+  set_source_files_properties(cuda/devices.cpp PROPERTIES
+    COMPILE_DEFINITIONS PIVOTRY_CUDA_ARCHITECTURES="${architectures}")
   # Where cuBLAS is looked for if the loader's own search does not find it.
   set_source_files_properties(cuda/cublas.cpp PROPERTIES
     COMPILE_DEFINITIONS PIVOTRY_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")

@@ -5,36 +5,16 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <utility>
 
 #include "core/blas_runtime.hpp"
 #include "core/dispatch.hpp"
+#include "cuda/device_scope.hpp"
+#include "cuda/devices.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::cuda {
 namespace {
-
-// Makes a GPU the calling thread's current one, and gives the caller's back afterwards. If it
-// cannot, the calls that follow fail and say why.
-class DeviceScope {
- public:
-  explicit DeviceScope(int index) noexcept : index_(index), outer_index_(index) {
-    discard(cudaGetDevice(&outer_index_));
-    error_ = cudaSetDevice(index);
-    discard(error_);
-  }
-  DeviceScope(const DeviceScope&) = delete;
-  DeviceScope& operator=(const DeviceScope&) = delete;
-  ~DeviceScope() {
-    if (outer_index_ != index_) discard(cudaSetDevice(outer_index_));
-  }
-
-  void require_success() const { check(error_, "selecting the device"); }
-
- private:
-  int index_;
-  int outer_index_;
-  cudaError_t error_;
-};
 
 // The back end whose enqueue() this thread is in. It is kept by thread, since another may free a
 // buffer meanwhile, and must not do so in the caller's stream.
@@ -60,6 +40,12 @@ cudaStream_t create_stream(int priority) {
   return stream;
 }
 
+cudaEvent_t create_event() {
+  cudaEvent_t event = nullptr;
+  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
+  return event;
+}
+
 cudaMemPool_t create_pool(int index) {
   cudaMemPoolProps properties{};
   properties.allocType = cudaMemAllocationTypePinned;
@@ -75,34 +61,46 @@ Backend::Backend(int index, const ContextOptions& options)
     : core::Backend(Device::cuda(index), options),
       limits_(read_limits(index)),
       callers_stream_(options.stream) {
+  require_memory_pools(index);
+  check(cudaInitDevice(index, 0, 0), "starting a context");
   const DeviceScope scope(index);
   scope.require_success();
+  require_code(index);
 
+  // These become members last, so that a failure destroys them inside the scope.
   int lowest = 0;
   int highest = 0;
   check(cudaDeviceGetStreamPriorityRange(&lowest, &highest), "reading the stream priorities");
-  main_.stream.reset(create_stream(highest));
-  background_.stream.reset(create_stream(lowest));
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
-  event_.reset(event);
+  decltype(Lane::stream) main_stream(create_stream(highest));
+  decltype(Lane::stream) background_stream(create_stream(lowest));
+  decltype(event_) event(create_event());
+  decltype(pool_) pool(create_pool(index));
 
   // Between calls the pool keeps up to a sixteenth of the card, so that repeated jobs map no
   // memory.
-  pool_.reset(create_pool(index));
   std::size_t free = 0;
   std::size_t total = 0;
   check(cudaMemGetInfo(&free, &total), "reading the size of memory");
   std::uint64_t kept = total / 16;
-  check(cudaMemPoolSetAttribute(pool_.get(), cudaMemPoolAttrReleaseThreshold, &kept),
+  check(cudaMemPoolSetAttribute(pool.get(), cudaMemPoolAttrReleaseThreshold, &kept),
         "setting up the memory pool");
+
+  main_.stream = std::move(main_stream);
+  background_.stream = std::move(background_stream);
+  event_ = std::move(event);
+  pool_ = std::move(pool);
 }
 
+// Left to themselves, the members would be destroyed outside the scope.
 Backend::~Backend() {
   const DeviceScope scope(device().index());
   discard(cudaStreamSynchronize(main_.stream.get()));
-  main_.cublas.reset();
-  background_.cublas.reset();
+  for (Lane* const lane : {&background_, &main_}) {
+    lane->cublas.reset();
+    lane->stream.reset();
+  }
+  event_.reset();
+  pool_.reset();
 }
 
 void Backend::run(const Work& job) {
@@ -204,7 +202,10 @@ void Backend::require_device_pointer(const void* data, std::size_t alignment) co
 std::shared_ptr<void> Backend::allocate_staging(std::size_t bytes) {
   void* data = nullptr;
   check(cudaMallocHost(&data, std::max<std::size_t>(bytes, 1)), "allocating page-locked memory");
-  return {data, Destroy<cudaFreeHost>()};
+  return {data, [index = device().index()](void* staging) {
+            const DeviceScope scope(index);
+            discard(cudaFreeHost(staging));
+          }};
 }
 
 Cublas& Backend::cublas() {
@@ -250,7 +251,7 @@ std::shared_ptr<core::Backend> make_backend(int index, const ContextOptions& opt
 
 void synchronize(int index) noexcept {
   const DeviceScope scope(index);
-  discard(cudaDeviceSynchronize());
+  if (scope.succeeded()) discard(cudaDeviceSynchronize());
 }
 
 Backend& as_cuda(core::Backend& backend) {

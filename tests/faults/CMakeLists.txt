@@ -14,11 +14,12 @@ pivotry_add_test(fault_tests
 target_link_libraries(fault_tests PRIVATE
   pivotry_faults pivotry_test_inputs pivotry_test_workspace)
 if(PIVOTRY_WITH_CUDA)
-  target_sources(fault_tests PRIVATE failing_gpu.cpp)
+  target_sources(fault_tests PRIVATE current_context_test.cpp failing_gpu.cpp unfit_gpu_test.cpp)
   target_link_libraries(fault_tests PRIVATE CUDA::cudart_static)
   target_link_options(fault_tests PRIVATE
     LINKER:--wrap=cudaMallocFromPoolAsync,--wrap=cudaMallocHost
-    LINKER:--wrap=cudaLaunchKernelExC,--wrap=cudaMemcpyAsync)
+    LINKER:--wrap=cudaLaunchKernelExC,--wrap=cudaMemcpyAsync
+    LINKER:--wrap=cudaFuncGetAttributes,--wrap=cudaDeviceGetAttribute,--wrap=dlopen)
 endif()
 
 add_executable(pivotry_with_faults plan_from_environment.cpp $<TARGET_OBJECTS:pivotry_cli>)
