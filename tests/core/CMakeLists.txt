@@ -1,4 +1,4 @@
-pivotry_add_test(core_tests blas_test.cpp context_test.cpp
+pivotry_add_test(core_tests architecture_test.cpp blas_test.cpp context_test.cpp
   control_group_test.cpp cost_model_test.cpp cublas_variables_test.cpp
   placement_test.cpp scalar_test.cpp)
 if(PIVOTRY_WITH_CUDA)

@@ -111,7 +111,7 @@ TEST_P(PlainLoop, ComponentsThatLeaveWholeTilesEmpty) {
   });
 }
 
-PIVOTRY_TEST_ON(PlainLoop, Target::cpu, Target::cuda);
+PIVOTRY_TEST_ON_EVERY_TARGET(PlainLoop);
 
 }  // namespace
 }  // namespace pivotry::test

@@ -31,7 +31,7 @@ __device__ __forceinline__ Patch load_patch(ConstWords block, Index first_row, i
   return patch;
 }
 
-template <bool kPortable, int kDepth>
+template <BitProduct kProduct, int kDepth>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     combine_layers(Words y, const Word* kept, const __grid_constant__ Layers layers,
                    int y_squares) {
@@ -59,7 +59,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     }
     Patch sum = kept == nullptr ? Patch{} : load_patch(y, first_row, first_word);
     for (Word& bits : sum.slots) bits &= mask;
-    add_product<kPortable>(sum, patches, squares);
+    add_product<kProduct>(sum, patches, squares);
 #pragma unroll
     for (int slot = 0; slot < 4; ++slot) {
       const Index row = first_row + Patch::row(slot);
@@ -68,17 +68,17 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
   }
 }
 
-template <bool kPortable>
+template <BitProduct kProduct>
 auto kernel_for(int depth) {
-  return depth == 1   ? combine_layers<kPortable, 1>
-         : depth == 2 ? combine_layers<kPortable, 2>
-                      : combine_layers<kPortable, kMostDepth>;
+  return depth == 1   ? combine_layers<kProduct, 1>
+         : depth == 2 ? combine_layers<kProduct, 2>
+                      : combine_layers<kProduct, kMostDepth>;
 }
 
 }  // namespace
 
-void combine(cuda::Backend& backend, Words y, const Word* kept, const Term& first,
-             const Term& second) {
+void combine(cuda::Backend& backend, BitProduct product, Words y, const Word* kept,
+             const Term& first, const Term& second) {
   Layers layers;
   int depth = 0;
   for (const Term* term : {&first, &second}) {
@@ -93,7 +93,8 @@ void combine(cuda::Backend& backend, Words y, const Word* kept, const Term& firs
       std::min<Index>(core::divide_up(y.rows, kWarps * kPatchRows),
                       kBlocksPerMultiprocessor * backend.limits().multiprocessors / y_squares);
   cuda::launch(backend, "combine",
-               backend.portable_kernels() ? kernel_for<true>(depth) : kernel_for<false>(depth),
+               product == BitProduct::counting ? kernel_for<BitProduct::counting>(depth)
+                                               : kernel_for<BitProduct::masking>(depth),
                {sharers * y_squares, kThreads, sizeof(Square) * depth}, y, kept, layers, y_squares);
 }
 

@@ -88,7 +88,7 @@ __device__ void deliver(const Patch& own, Rows<Word> sum, int x_word, int y_word
   }
 }
 
-template <bool kPortable>
+template <BitProduct kProduct>
 __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     inner(ConstWords x, ConstWords y, Rows<Word> sum, Squares squares) {
   const int block = static_cast<int>(blockIdx.x);
@@ -107,7 +107,7 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
     Patch columns[kDepth];
 #pragma unroll
     for (int k = 0; k < kDepth; ++k) columns[k] = own_patch(x_tile[k]);
-    add_product<kPortable>(own, columns, y_tile);
+    add_product<kProduct>(own, columns, y_tile);
     __syncthreads();
   }
   deliver(own, sum, x_word, y_word);
@@ -116,7 +116,8 @@ __global__ void __launch_bounds__(kThreads, kBlocksPerMultiprocessor)
 
 }  // namespace
 
-void add_inner(cuda::Backend& backend, ConstWords x, ConstWords y, Rows<Word> sum) {
+void add_inner(cuda::Backend& backend, BitProduct product, ConstWords x, ConstWords y,
+               Rows<Word> sum) {
   const Squares squares{.down = static_cast<int>(core::divide_up(x.columns, kSquareWords)),
                         .across = static_cast<int>(core::divide_up(y.columns, kSquareWords)),
                         .symmetric = x.data == y.data && x.columns == y.columns};
@@ -124,9 +125,10 @@ void add_inner(cuda::Backend& backend, ConstWords x, ConstWords y, Rows<Word> su
       core::divide_up(x.rows, kTileRows),
       std::max(1, kBlocksPerMultiprocessor * backend.limits().multiprocessors / squares.count()));
   const int tiles = squares.symmetric && squares.count() == 1 ? 1 : 2;
-  cuda::launch(backend, "inner", backend.portable_kernels() ? inner<true> : inner<false>,
-               {sharers * squares.count(), kThreads, sizeof(Square) * kDepth * tiles}, x, y, sum,
-               squares);
+  cuda::launch(
+      backend, "inner",
+      product == BitProduct::counting ? inner<BitProduct::counting> : inner<BitProduct::masking>,
+      {sharers * squares.count(), kThreads, sizeof(Square) * kDepth * tiles}, x, y, sum, squares);
 }
 
 }  // namespace pivotry::gf2::gpu

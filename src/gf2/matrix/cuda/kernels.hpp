@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "cuda/backend.hpp"
+#include "gf2/matrix/cuda/bit_product.hpp"
 #include "gf2/matrix/steps.hpp"
 
 namespace pivotry::gf2::gpu {
@@ -21,9 +22,10 @@ auto for_words(Index words, Body body) {
 }
 
 void add_gathered(cuda::Backend& backend, const Slices& a, ConstWords x, Words y);
-void add_inner(cuda::Backend& backend, ConstWords x, ConstWords y, Rows<Word> sum);
-void combine(cuda::Backend& backend, Words y, const Word* kept, const Term& first,
-             const Term& second);
+void add_inner(cuda::Backend& backend, BitProduct product, ConstWords x, ConstWords y,
+               Rows<Word> sum);
+void combine(cuda::Backend& backend, BitProduct product, Words y, const Word* kept,
+             const Term& first, const Term& second);
 void choose(cuda::Backend& backend, const Coefficients& coefficients);
 void find_factors(cuda::Backend& backend, const Coefficients& coefficients);
 

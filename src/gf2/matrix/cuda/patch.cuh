@@ -6,6 +6,7 @@
 
 #include "cuda/warp.cuh"
 #include "gf2/matrix/cuda/bit_mma.cuh"
+#include "gf2/matrix/cuda/bit_product.hpp"
 
 namespace pivotry::gf2::gpu {
 
@@ -120,14 +121,14 @@ __device__ inline Patch multiply_by_masking(const Patch& patch, const Square& sq
 }
 
 /// sum += Σ patches[k]·squares[k]. All lanes call it together.
-template <bool kPortable, int kDepth>
+template <BitProduct kProduct, int kDepth>
 __device__ __forceinline__ void add_product(Patch& sum, const Patch (&patches)[kDepth],
                                             const Square* squares) {
   const auto add = [&](const Patch& term) {
 #pragma unroll
     for (int slot = 0; slot < 4; ++slot) sum.slots[slot] ^= term.slots[slot];
   };
-  if constexpr (kHasBitProduct && !kPortable) {
+  if constexpr (kHasBitProduct && kProduct == BitProduct::counting) {
     add(multiply_by_counting(patches, squares));
   } else {
 #pragma unroll

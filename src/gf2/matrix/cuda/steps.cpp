@@ -10,7 +10,8 @@ namespace {
 
 class CudaSteps final : public Steps {
  public:
-  explicit CudaSteps(cuda::Backend& backend) : gpu_(backend) {}
+  explicit CudaSteps(cuda::Backend& backend)
+      : gpu_(backend), product_(gpu::cheapest_bit_product(cuda::architecture_of(backend))) {}
 
   [[nodiscard]] Packing packing(const core::Lines& matrix, Index words) const override {
     const Index entries = matrix.entries();
@@ -40,11 +41,11 @@ class CudaSteps final : public Steps {
   }
 
   void add_inner(ConstWords x, ConstWords y, Rows<Word> sum) override {
-    gpu::add_inner(gpu_, x, y, sum);
+    gpu::add_inner(gpu_, product_, x, y, sum);
   }
 
   void combine(Words y, const Word* kept, const Term& first, const Term& second) override {
-    gpu::combine(gpu_, y, kept, first, second);
+    gpu::combine(gpu_, product_, y, kept, first, second);
   }
 
   void choose(const Coefficients& coefficients) override { gpu::choose(gpu_, coefficients); }
@@ -55,6 +56,7 @@ class CudaSteps final : public Steps {
 
  private:
   cuda::Backend& gpu_;
+  gpu::BitProduct product_;
 };
 
 }  // namespace

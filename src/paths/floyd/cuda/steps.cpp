@@ -5,6 +5,7 @@
 #include <array>
 
 #include "core/buffer.hpp"
+#include "paths/floyd/cuda/code_width.hpp"
 #include "paths/floyd/cuda/kernels.hpp"
 
 namespace pivotry::paths {
@@ -13,7 +14,8 @@ namespace {
 template <class T>
 class CudaSteps final : public Steps<T> {
  public:
-  CudaSteps(cuda::Backend& backend, const Tuning& tuning) : gpu_(backend), skip_(tuning.skip) {}
+  CudaSteps(cuda::Backend& backend, const Tuning& tuning)
+      : gpu_(backend), architecture_(cuda::architecture_of(backend)), skip_(tuning.skip) {}
 
   [[nodiscard]] Index round_width(Index /*n*/) const override { return kMaxRoundWidth; }
 
@@ -49,12 +51,12 @@ class CudaSteps final : public Steps<T> {
   }
 
   void pack(const Tables<T>& tables, const Snapshots<T>& snapshots, const Plan<T>& plan) override {
-    gpu::pack(gpu_, tables, snapshots, plan, packed(snapshots), skip_);
+    gpu::pack(gpu_, tables, snapshots, cheapest(plan), packed(snapshots), skip_);
   }
 
   void update(const Tables<T>& tables, const Snapshots<T>& snapshots, const Plan<T>& plan,
               Range next, Part part) override {
-    gpu::update(gpu_, tables, snapshots, plan, packed(snapshots), next, part);
+    gpu::update(gpu_, tables, snapshots, cheapest(plan), packed(snapshots), next, part);
   }
 
  private:
@@ -71,12 +73,17 @@ class CudaSteps final : public Steps<T> {
   }
   static Index surveyed_rows(Index n, Index round_width) { return std::max(n, 2 * round_width); }
 
+  [[nodiscard]] Plan<T> cheapest(const Plan<T>& plan) const {
+    return {gpu::cheapest_arithmetic(plan.arithmetic, architecture_), plan.codes};
+  }
+
   [[nodiscard]] gpu::Packed packed(const Snapshots<T>& snapshots) const {
     const Slot& slot = slots_[snapshots.slot];
     return {static_cast<int>(groups_), slot.words.data(), slot.masks.data()};
   }
 
   cuda::Backend& gpu_;
+  cuda::Architecture architecture_;
   bool skip_;
   Index groups_ = 0;
   core::Buffer<Extent<T>> extents_;
