@@ -109,7 +109,9 @@ install_wheel() {
   configure PIVOTRY_BUILD_COMMAND=ON
   local name
   export CMAKE_ARGS=
-  for name in PIVOTRY_CUDA PIVOTRY_WARNINGS_AS_ERRORS CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER; do
+  # pip would name the compiler otherwise, and ccache then not find the objects of $build.
+  for name in PIVOTRY_CUDA PIVOTRY_WARNINGS_AS_ERRORS CMAKE_CXX_COMPILER \
+    CMAKE_{CXX,CUDA}_COMPILER_LAUNCHER; do
     CMAKE_ARGS+=" -D$name=$(cached "$name")"
   done
   say "building the wheel"

@@ -62,7 +62,7 @@ class Det final : public DenseCommand {
     const std::size_t bytes_per_item = 2 * bytes_of(a.shape.dtype) + 24 + (options.json ? 200 : 0);
     HostBudget budget = options.budget(a.shape.bytes());
     budget.take(fmt::format("holding {} determinants", a.shape.count),
-                static_cast<double>(a.shape.count * bytes_per_item));
+                static_cast<double>(a.shape.count) * static_cast<double>(bytes_per_item));
     Determinants dets;
     dets.result = run_stack(
         options, "factoring", budget.held, report,

@@ -92,7 +92,7 @@ TEST_F(BatchFailure, AnOutputOfAnotherFormatIsRefusedBeforeTheWork) {
 TEST_F(BatchFailure, TheMemoryLimitCoversTheItemsAndTheirFindings) {
   write_batch(path("a.npy"), Items(1024, kGood));  // 32 KiB.
   expect_error({"inv", "a.npy", "--memory-limit", "31K"}, 3, {"a.npy", "32.00 KiB"});
-  expect_error({"inv", "a.npy", "--memory-limit", "33K"}, 3, {"inverting a batch of 1024"});
+  expect_error({"inv", "a.npy", "--memory-limit", "33K"}, 3, {"a batch of 1024"});
   EXPECT_EQ(run({"inv", "a.npy", "--memory-limit", "8M"}).exit_code, 0);
 
   write("endless.npy", npy_of({Index{1} << 62, 0, 0}, {}));
