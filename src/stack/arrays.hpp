@@ -28,14 +28,15 @@ class Arrays {
  public:
   Arrays(core::Backend& backend, Memory memory) : backend_(backend), memory_(memory) {}
 
-  /// An array that lives as long as this does.
+  /// An array that lives until release(), or as long as this does.
   template <class T>
   [[nodiscard]] T* allocate(Index count) {
     const auto bytes = static_cast<Index>(count * sizeof(T));
     if (memory_ != backend_.memory()) {
       return reinterpret_cast<T*>(on_host_.emplace_back(bytes).data());
     }
-    backend_.enqueue([&] { buffers_.emplace_back(backend_, bytes); });
+    const auto add = [&] { buffers_.emplace_back(backend_, bytes); };
+    memory_ == Memory::device ? backend_.enqueue(add) : add();
     return reinterpret_cast<T*>(buffers_.back().data());
   }
 
@@ -72,10 +73,16 @@ class Arrays {
     return values;
   }
 
+  /// Frees a GPU's arrays in the stream that the next call will take its own from.
+  void release() {
+    if (memory_ == Memory::device) backend_.enqueue([&] { buffers_.clear(); });
+  }
+
   Arrays(const Arrays&) = delete;
   Arrays& operator=(const Arrays&) = delete;
   ~Arrays() {
-    if (memory_ == Memory::device) backend_.finish_enqueued();  // Before the buffers go.
+    // After an exception, kernels may still be using them.
+    if (memory_ == Memory::device && !buffers_.empty()) backend_.finish_enqueued();
   }
 
  private:

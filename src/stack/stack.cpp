@@ -47,9 +47,15 @@ class Walk {
   void run(core::Placement& placement) {
     if (work_.suits_batches(processor_)) {
       run_by_slices();
-      return;
+    } else {
+      if (!processor_.is_gpu) placement.warn_if_blas_is_slow();
+      run_one_by_one();
     }
-    if (!processor_.is_gpu) placement.warn_if_blas_is_slow();
+    arrays_.release();
+  }
+
+ private:
+  void run_one_by_one() {
     // Only a solve tries again here, which is not worth a copy of very many right-hand sides.
     constexpr Index kMostCopied = 1 << 20;
     const bool tries_again =
@@ -61,7 +67,6 @@ class Walk {
     }
   }
 
- private:
   void run_by_slices() {
     const Index most = std::min(items_per_slice(), work_.count - done_);
     const bool check = job_.checks_batches();

@@ -21,13 +21,14 @@ using testing::HasSubstr;
 using testing::Not;
 
 // A covering problem with n rows and columns, which takes about n iterations.
-std::string covering(int n) {
+std::string covering(int n, int most_step = 0) {
+  if (most_step == 0) most_step = n / 5;
   std::mt19937 random(1);
   std::string text = "Minimize\n";
   for (int j = 0; j < n; ++j) text += fmt::format(" + {} x{}", 50 + random() % 50, j);
   text += "\nSubject To\n";
   for (int i = 0; i < n; ++i) {
-    for (int j = i % 7; j < n; j += 1 + static_cast<int>(random() % (n / 5))) {
+    for (int j = i % 7; j < n; j += 1 + static_cast<int>(random() % most_step)) {
       text += fmt::format(" + {} x{}", 1 + random() % 9, j);
     }
     text += fmt::format(" >= {}\n", 10 + random() % 90);
@@ -73,12 +74,17 @@ TEST_P(LpOnTarget, TheOptimumIsWrittenByName) {
   expect_proved("m.lp");
 }
 
-TEST_P(LpOnTarget, AChosenGpuMeansTheDenseBasis) {
+TEST_P(LpOnTarget, TheBasisFollowsTheModelOnAnyDevice) {
   write("m.lp", chain(1000));
   const ParsedJson report = run_json({"lp", "m.lp"}, 0, "optimal");
-  EXPECT_EQ(report.text("/basis_form"), GetParam() == Target::cpu ? "sparse" : "dense");
-  EXPECT_THAT(report.text("/device"), testing::StartsWith(to_string(GetParam())));
+  EXPECT_EQ(report.text("/basis_form"), "sparse");
+  EXPECT_EQ(report.text("/device"), "cpu");
   EXPECT_EQ(report.texts("/warnings"), Words{});
+
+  write("m.lp", covering(200, /*most_step=*/2));
+  const ParsedJson dense = run_json({"lp", "m.lp"}, 0, "optimal");
+  EXPECT_EQ(dense.text("/basis_form"), "dense");
+  EXPECT_THAT(dense.text("/device"), testing::StartsWith(to_string(GetParam())));
 }
 
 TEST_P(LpOnTarget, TheSparseBasisRunsOnTheCpuAndWarnsOfAnIdleGpu) {
@@ -89,8 +95,9 @@ TEST_P(LpOnTarget, TheSparseBasisRunsOnTheCpuAndWarnsOfAnIdleGpu) {
   EXPECT_EQ(report.text("/basis_form"), "sparse");
   EXPECT_EQ(report.text("/device"), "cpu");
   EXPECT_EQ(report.texts("/warnings"),
-            GetParam() == Target::cpu ? Words{}
-                                      : Words{"--basis sparse runs on the CPU, and not on cuda:0"});
+            GetParam() == Target::cpu
+                ? Words{}
+                : Words{"the sparse basis runs on the CPU, and not on cuda:0"});
   expect_proved("m.lp");
 }
 

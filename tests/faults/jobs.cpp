@@ -83,6 +83,21 @@ void add_batched(Jobs& jobs) {
   }
 }
 
+// In place, so that the driver keeps a copy of each slice, and of a large item's right-hand sides.
+void add_stacks(Jobs& jobs) {
+  for (const Index order : {4, 70}) {
+    const Index count = 10'000 / (order * order);
+    const Numbers entries = draw_numbers(count * order * order);
+    const auto solution = [=](Context& context, Numbers& b) {
+      const BatchView x(b.data(), count, order, 1);
+      return stack::solve(context, BatchView(entries.data(), count, order, order), x, x,
+                          {.figures = true})
+          .status;
+    };
+    add_silent(jobs, "stack_solve_" + std::to_string(order), draw_numbers(count * order), solution);
+  }
+}
+
 void add_paths(Jobs& jobs) {
   static constexpr Vertex kOrder = 200;
   std::vector<Edge<double>> edges;
@@ -110,6 +125,18 @@ void add_paths(Jobs& jobs) {
                     return check_paths<double>(context, edges, square(d)).status;
                   }});
   jobs.back().uses_gpu = false;
+  jobs.push_back(
+      {"shortest_paths", Numbers(2 * kOrder),
+       [=](Context& context, Numbers& d, const Progress& progress) {
+         const std::vector<Vertex> sources = {9, 4};
+         std::vector<Vertex> before(d.size());
+         const PathTables<double> tables{{d.data(), 2, kOrder},
+                                         MatrixView(before.data(), 2, kOrder)};
+         return shortest_paths<double>(
+                    context, edges, tables,
+                    {.method = PathMethod::floyd, .sources = sources, .progress = progress})
+             .status;
+       }});
 }
 
 void add_products(Jobs& jobs) {
@@ -171,8 +198,8 @@ void add_programs(Jobs& jobs) {
 const std::vector<Job>& all_jobs() {
   static const Jobs all = [] {
     Jobs jobs;
-    for (const auto add :
-         {add_dense, add_batched, add_paths, add_products, add_null_spaces, add_programs}) {
+    for (const auto add : {add_dense, add_batched, add_stacks, add_paths, add_products,
+                           add_null_spaces, add_programs}) {
       add(jobs);
     }
     return jobs;

@@ -3,6 +3,7 @@ find_library(PIVOTRY_M4RI m4ri REQUIRED)
 pivotry_add_test(gf2_tests
   checkpoint_test.cpp
   cpu_test.cpp
+  driver_test.cpp
   generator_test.cpp
   grid_test.cpp
   nullspace_test.cpp

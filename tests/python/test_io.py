@@ -171,3 +171,39 @@ def test_real_models(data, name):
         (row,) = (row for row in csv.DictReader(table) if name in next(iter(row.values())))
     solution = pivotry.lp.solve(io.read_lp(data(f"lp/netlib/{name}.mps.gz")))
     assert solution.objective == pytest.approx(float(row["objective"]), rel=1e-8)
+
+
+def test_a_solution_of_a_model_without_names_reads_back_with_the_same_bits(rng, tmp_path):
+    model = pivotry.lp.Model(-rng.random(6), rng.random((4, 6)), row_upper=1)
+    best = pivotry.lp.solve(model)
+    io.write_solution(tmp_path / "best.json.gz", model, best)
+    again = io.read_solution(tmp_path / "best.json.gz", model)
+    assert (again.status, again.objective, again.farkas) == ("optimal", best.objective, None)
+    for name in ("x", "activities", "duals", "reduced_costs"):
+        assert_array_equal(getattr(again, name), getattr(best, name))
+    assert_array_equal(again.basis.columns, best.basis.columns)
+
+    wider = pivotry.lp.Model(
+        np.append(model.costs, 1), np.c_[model.matrix, np.ones(4)], row_upper=1
+    )
+    start = io.read_basis(tmp_path / "best.json.gz", wider)
+    assert pivotry.lp.solve(wider, start=start).iterations == 0
+    with pytest.raises(ValueError, match="lacks the model's 'x7'"):
+        io.read_solution(tmp_path / "best.json.gz", wider)
+
+
+def test_a_solution_that_does_not_fit_is_not_written(tmp_path):
+    model = pivotry.lp.Model([1, 1], [[1, 1]], row_lower=1)
+    path = tmp_path / "claim.json"
+    with pytest.raises(ValueError, match="3 entries"):
+        io.write_solution(path, model, pivotry.lp.Solution("optimal", x=[1, 0, 0], duals=[1]))
+    with pytest.raises(ValueError, match="only a solution"):
+        io.write_solution(path, model, pivotry.lp.Solution("check_failed"))
+    model.column_names = ["a", "a"]
+    with pytest.raises(ValueError, match="2 distinct names"):
+        io.write_solution(path, model, pivotry.lp.solve(model))
+    assert not path.exists()
+
+    model.column_names = None
+    io.write_solution(path, model, pivotry.lp.Solution("optimal", x=[1, 0], duals=[1]))
+    assert io.read_solution(path, model).basis is None

@@ -142,11 +142,10 @@ def test_each_basis_against_highs(rng, basis, presolve):
     assert lp.solve(model, basis=basis, start=solution.basis).iterations == 0
 
 
-def test_the_basis_follows_the_model_on_the_cpu_and_is_dense_on_a_gpu(place, rng):
+def test_the_basis_follows_the_model_on_any_device(place, rng):
     model = sparse_packing(rng)
     model.costs = place.put(model.costs)
-    form = "dense" if "cuda" in place.name else "sparse"
-    assert lp.solve(model, **place.keywords).basis_form == form
+    assert lp.solve(model, **place.keywords).basis_form == "sparse"
     assert lp.solve(packing(rng, 200, 400), **place.keywords).basis_form == "dense"
 
 

@@ -134,7 +134,6 @@ def test_no_vertices(form):
         ([[0, 1e300], [0, 0]], {"dtype": "f4"}, OverflowError, "a weight"),
         (np.diag([1e308, 1e308], 1), {}, OverflowError, "a distance"),
         (np.eye(2), {"method": "A*"}, ValueError, "method"),
-        (np.eye(2), {"method": "D", "device": "cuda"}, ValueError, "only on the CPU"),
         (np.eye(2), {"dtype": int}, TypeError, "dtype"),
         (np.eye(2), {"indices": 2}, ValueError, "indices"),
         (sparse.csr_array((3_000_000, 3_000_000)), {}, MemoryError, "needs"),
@@ -163,3 +162,16 @@ def test_a_few_sources_in_a_huge_graph(rng, is_negative):
     assert_allclose(distances[0], np.append(0, np.cumsum(weights)), atol=1e-9)
     assert_array_equal(distances[1, -3:], [np.inf, 0, weights[-1]])
     assert_array_equal(before[0], np.append(-9999, np.arange(n - 1)))
+
+
+def test_a_search_warns_of_an_idle_gpu(gpu_place):
+    graph = gpu_place.put([[0, 2.0], [0, 0]])
+    with pytest.warns(RuntimeWarning, match="dijkstra runs on the CPU"):
+        distances = pivotry.shortest_paths(graph, "D", device="cuda")
+    assert_array_equal(gpu_place.get(distances), [[0, 2], [np.inf, 0]])
+
+
+def test_predecessors_that_loop_get_a_warning(place):
+    graph = place.put([[0, 0, -0.2], [0.9, 0, 0], [0.2, 0, 0]])
+    with pytest.warns(RuntimeWarning, match="from vertex 1 to vertex 0 round a loop"):
+        pivotry.shortest_paths(graph, "FW", return_predecessors=True, **place.keywords)

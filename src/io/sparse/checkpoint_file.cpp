@@ -43,7 +43,7 @@ Checkpoints::Checkpoints(CheckpointOptions options) : options_(std::move(options
   };
   const std::string& path = options_.path;
   if (!path.empty()) {
-    if (is_written_in_place(path)) {
+    if (is_written_in_place(path) || fs::is_directory(path)) {
       throw UsageError(
           fmt::format("a checkpoint needs an ordinary file, and {} is not one", printable(path)));
     }
