@@ -5,11 +5,11 @@ if(PIVOTRY_BUILD_PYTHON)
 endif()
 
 add_library(pivotry_library ${linkage}
+  batched/all_ok.cpp
   batched/batched.cpp
   batched/cpu/kernels.cpp
   batched/cpu/steps.cpp
   batched/run.cpp
-  batched/survey.cpp
   core/backend.cpp
   core/blas_runtime.cpp
   core/context.cpp
@@ -34,7 +34,7 @@ add_library(pivotry_library ${linkage}
   gf2/checkpoint/lanczos.cpp
   gf2/checkpoint/words.cpp
   gf2/dense/echelon.cpp
-  gf2/dense/harvest.cpp
+  gf2/dense/kernel_basis.cpp
   gf2/grid/grid.cpp
   gf2/grid/grid_operator.cpp
   gf2/grid/grid_team.cpp
@@ -47,15 +47,15 @@ add_library(pivotry_library ${linkage}
   gf2/matrix/cpu/steps.cpp
   gf2/matrix/cpu/sweep.cpp
   gf2/matrix/matrix.cpp
-  gf2/matrix/mixing.cpp
+  gf2/matrix/preconditioner.cpp
   gf2/matrix/prepared.cpp
   gf2/matrix/slices.cpp
   gf2/nullspace.cpp
   gf2/wiedemann/generator/field.cpp
   gf2/wiedemann/generator/generator.cpp
   gf2/wiedemann/generator/kernels.cpp
+  gf2/wiedemann/generator/m_basis.cpp
   gf2/wiedemann/generator/product.cpp
-  gf2/wiedemann/generator/short_basis.cpp
   gf2/wiedemann/horner.cpp
   gf2/wiedemann/krylov.cpp
   gf2/wiedemann/run.cpp
@@ -109,8 +109,8 @@ add_library(pivotry_library ${linkage}
   paths/floyd/cpu/steps.cpp
   paths/floyd/floyd_warshall.cpp
   paths/floyd/rounds.cpp
+  paths/graph/for_each_row.cpp
   paths/graph/graph.cpp
-  paths/graph/host_job.cpp
   paths/graph/negative_cycle.cpp
   paths/graph/route.cpp
   paths/graph/weights.cpp
@@ -174,13 +174,13 @@ target_link_libraries(pivotry_library PRIVATE $<BUILD_INTERFACE:pivotry_private>
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_library PRIVATE
+    batched/cuda/all_ok.cu
     batched/cuda/by_blocks.cu
     batched/cuda/by_lanes.cu
     batched/cuda/by_threads.cu
     batched/cuda/check.cu
     batched/cuda/checked_threads.cu
     batched/cuda/steps.cpp
-    batched/cuda/survey.cu
     cuda/backend.cpp
     cuda/check.cpp
     cuda/cublas.cpp

@@ -1,4 +1,4 @@
-// The door of the batched calls: their arguments are validated and become a Task.
+// The public batched calls: their arguments are validated and become a Task.
 #include "pivotry/batched.hpp"
 
 #include <fmt/format.h>

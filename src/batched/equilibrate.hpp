@@ -1,10 +1,10 @@
-// Makes a matrix's twin, for a team.
+// Row and column equilibration of one matrix, for a team.
 #pragma once
 
 #include <cmath>
 
+#include "batched/equilibrated_copy.hpp"
 #include "batched/team.hpp"
-#include "batched/twin.hpp"
 
 namespace pivotry::batched {
 

@@ -47,9 +47,9 @@ class Cutter {
 template <class T>
 struct Scratch {
   std::optional<Task<T>> copy;  // Of the caller's arrays, if they are in another memory.
-  std::optional<Twin<T>> twin;
+  std::optional<EquilibratedCopy<T>> equilibrated;
 
-  Scratch(Cutter& cutter, const Task<T>& task, bool staged, bool twinned) {
+  Scratch(Cutter& cutter, const Task<T>& task, bool staged, bool needs_copy) {
     if (staged) {
       const auto mirror = [&]<class U>(U*& array, Index each = 1) {
         if (array != nullptr) array = cutter.cut<U>(each);
@@ -63,44 +63,45 @@ struct Scratch {
       mirror(copy->rcond);
       mirror(copy->residual);
     }
-    if (twinned) {
+    if (needs_copy) {
       const int n = task.order();
       const int sides = task.operation == Operation::solve ? task.x.columns : 0;
-      twin = {.a = cutter.cut_stack<T>(n, n, task.a.column_major),
-              .inverse = cutter.cut_stack<T>(n, n, task.x.column_major),
-              .sides = cutter.cut_stack<T>(n, sides),
-              .scales = cutter.cut_stack<int>(1, 2 * n),
-              .side_scales = cutter.cut_stack<int>(1, sides),
-              .determinant_exponents = cutter.cut<int>(),
-              .inverse_status = cutter.cut<Status>()};
+      equilibrated = {.a = cutter.cut_stack<T>(n, n, task.a.column_major),
+                      .inverse = cutter.cut_stack<T>(n, n, task.x.column_major),
+                      .sides = cutter.cut_stack<T>(n, sides),
+                      .scales = cutter.cut_stack<int>(1, 2 * n),
+                      .side_scales = cutter.cut_stack<int>(1, sides),
+                      .determinant_exponents = cutter.cut<int>(),
+                      .inverse_status = cutter.cut<Status>()};
     }
   }
 };
 
-// Every checked call inverts the twin, which gives the condition number exactly.
+// Every checked call inverts Â, which gives the condition number exactly.
 template <class T>
-void eliminate_and_check(Steps<T>& steps, const Task<T>& task, const Twin<T>& twin) {
-  steps.equilibrate(task, twin);
+void eliminate_and_check(Steps<T>& steps, const Task<T>& task,
+                         const EquilibratedCopy<T>& equilibrated) {
+  steps.equilibrate(task, equilibrated);
   steps.eliminate({.operation = Operation::inverse,
                    .count = task.count,
-                   .a = twin.a.read_only(),
-                   .x = twin.inverse,
-                   .status = twin.inverse_status});
+                   .a = equilibrated.a.read_only(),
+                   .x = equilibrated.inverse,
+                   .status = equilibrated.inverse_status});
   if (task.operation != Operation::inverse) {
     Task<T> scaled = task;
-    scaled.a = twin.a.read_only();
-    scaled.x = twin.sides;
-    scaled.exponents = twin.determinant_exponents;
+    scaled.a = equilibrated.a.read_only();
+    scaled.x = equilibrated.sides;
+    scaled.exponents = equilibrated.determinant_exponents;
     steps.eliminate(scaled);
   }
-  steps.judge(task, twin);
+  steps.verify(task, equilibrated);
 }
 
 template <class T>
-void run_slice(Steps<T>& steps, const Task<T>& task, const std::optional<Twin<T>>& twin,
-               bool check) {
-  if (twin) {
-    eliminate_and_check(steps, task, *twin);
+void run_slice(Steps<T>& steps, const Task<T>& task,
+               const std::optional<EquilibratedCopy<T>>& equilibrated, bool check) {
+  if (equilibrated) {
+    eliminate_and_check(steps, task, *equilibrated);
   } else if (check) {
     steps.run_checked_pass(task);
   } else {
@@ -137,10 +138,10 @@ void copy_outputs(core::Backend& backend, const Task<T>& from, const Task<T>& to
 template <class T>
 void run(core::Backend& backend, Steps<T>& steps, const Task<T>& task, Memory memory, bool check) {
   const bool staged = memory != backend.memory();
-  const bool twinned = check && !steps.has_checked_pass(task);
+  const bool needs_copy = check && !steps.has_checked_pass(task);
   const auto scratch_bytes = [&](Index count) {
     Cutter cutter(nullptr, count);
-    [[maybe_unused]] const Scratch<T> sizes(cutter, task, staged, twinned);
+    [[maybe_unused]] const Scratch<T> sizes(cutter, task, staged, needs_copy);
     return cutter.bytes();
   };
 
@@ -163,13 +164,13 @@ void run(core::Backend& backend, Steps<T>& steps, const Task<T>& task, Memory me
 
   const core::Buffer<std::byte> buffer(backend, static_cast<Index>(scratch_bytes(slice)));
   Cutter cutter(buffer.data(), slice);
-  const Scratch<T> scratch(cutter, task, staged, twinned);
+  const Scratch<T> scratch(cutter, task, staged, needs_copy);
   for (Index first = 0; first < task.count; first += slice) {
     const Task<T> callers = task.slice(first, std::min(slice, task.count - first));
     const Task<T> part = scratch.copy ? scratch.copy->slice(0, callers.count) : callers;
     if (staged) copy_inputs(backend, callers, part);
     try {
-      run_slice(steps, part, scratch.twin, check);
+      run_slice(steps, part, scratch.equilibrated, check);
     } catch (const MemoryError& error) {
       // Callers take a MemoryError from the GPU to mean that the CPU can start again.
       if (staged && first > 0) throw DeviceError(error.what());

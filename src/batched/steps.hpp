@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <memory>
 
+#include "batched/equilibrated_copy.hpp"
 #include "batched/task.hpp"
-#include "batched/twin.hpp"
 #include "core/backend.hpp"
 #include "core/dispatch.hpp"
 
@@ -26,12 +26,12 @@ class Steps {
 
   /// Does the task with no check.
   virtual void eliminate(const Task<T>& task) = 0;
-  /// Whether the task can be done and checked in one pass, with no twin, and the pass that does so.
+  /// Whether the task can be done and checked in one pass, with no copy, and the pass that does so.
   [[nodiscard]] virtual bool has_checked_pass(const Task<T>& /*task*/) const { return false; }
   virtual void run_checked_pass(const Task<T>& /*task*/) {}
-  /// Equilibrator and Judge, for every matrix.
-  virtual void equilibrate(const Task<T>& task, const Twin<T>& twin) = 0;
-  virtual void judge(const Task<T>& task, const Twin<T>& twin) = 0;
+  /// Equilibrator and Verifier, for every matrix.
+  virtual void equilibrate(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) = 0;
+  virtual void verify(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) = 0;
 };
 
 template <class T>

@@ -1,5 +1,7 @@
 // Estimates ‖B‖₁ for B = (L·U)⁻¹ from three solves, by one round of Hager's method: ‖B·x‖₁ is
 // convex in x and largest at a unit vector, and its gradient Bᴴ·sign(B·x) says which one to try.
+//
+// Hager, "Condition estimates", 1984.
 #include <algorithm>
 
 #include "core/scalar_types.hpp"

@@ -1,3 +1,6 @@
+// Right-looking elimination with a look-ahead of one panel, and recursive panels.
+//
+// Toledo, "Locality of reference in LU decomposition with partial pivoting", 1997.
 #include "dense/eliminate.hpp"
 
 #include <algorithm>
@@ -30,7 +33,8 @@ bool PivotRecord<T>::has_negligible() const {
   return std::ranges::any_of(values, core::is_negligible<T>);
 }
 
-// Entries start below 2. Random matrices grow by about √n, and orthogonal ones by up to n.
+// Entries start below 2. The growth factor is about √n for random matrices, and up to n for
+// orthogonal ones.
 template <class T>
 bool PivotRecord<T>::grew() const {
   const double usual = 30 * static_cast<double>(values.size());

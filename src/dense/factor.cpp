@@ -30,7 +30,7 @@ ResidualCheck check_factors(Steps<T>& steps, const Factorization<T>& factors,
     error += core::squared_modulus(actual[i] - expected[i]);
     size += core::squared_modulus(probes[i]);
   }
-  return judge_backward_error<T>(error == 0 ? 0 : std::sqrt(error / size) / factors.norm, n);
+  return check_backward_error<T>(error == 0 ? 0 : std::sqrt(error / size) / factors.norm, n);
 }
 
 }  // namespace

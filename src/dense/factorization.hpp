@@ -37,10 +37,10 @@ struct Factorization {
   }
 };
 
-/// Judges a backward error. Rounding alone keeps it within LAPACK's 30·n·u, but an answer that has
+/// Checks a backward error. Rounding alone keeps it within LAPACK's 30·n·u, but an answer that has
 /// nothing to do with the matrix scores only about 1/√n, which for large float matrices is less.
 template <class T>
-ResidualCheck judge_backward_error(double error, Index n) {
+ResidualCheck check_backward_error(double error, Index n) {
   const auto size = static_cast<double>(n);
   const double limit = std::min(30 * size * core::kUnitRoundoff<T>, 0.25 / std::sqrt(size));
   return {error < limit, error, limit};

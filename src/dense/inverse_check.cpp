@@ -40,7 +40,7 @@ DenseResult check_inverse(Steps<T>& steps, MatrixView<const T> a_view, MatrixVie
   const auto check_left = [&](Scaled<T> matrix, Scaled<T> inverse) {
     InverseCheck<T> inverse_check(steps, matrix, options.seed);
     inverse_check.multiply(inverse);
-    return inverse_check.judge(rcond);
+    return inverse_check.verdict(rcond);
   };
   // A stable method keeps X·A − I or A·X − I small, but not both. NumPy's keeps the second.
   ResidualCheck check = check_left(a, x);
@@ -66,7 +66,7 @@ void InverseCheck<T>::multiply(Scaled<T> x) {
 
 // The largest entry is used, since an average would hide one wrong row among thousands.
 template <class T>
-ResidualCheck InverseCheck<T>::judge(double rcond) const {
+ResidualCheck InverseCheck<T>::verdict(double rcond) const {
   const HostProbes<T> returned = products_.to_host();
   const Index n = std::ssize(returned) / kProbeCount;
   double residual = 0;

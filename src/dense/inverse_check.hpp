@@ -23,7 +23,7 @@ class InverseCheck {
   /// Reads what is claimed to be Â⁻¹.
   void multiply(Scaled<T> x);
   /// The verdict, after multiply().
-  [[nodiscard]] ResidualCheck judge(double rcond) const;
+  [[nodiscard]] ResidualCheck verdict(double rcond) const;
 
  private:
   Steps<T>& steps_;

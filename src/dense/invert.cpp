@@ -82,7 +82,7 @@ DenseResult invert(Steps<T>& steps, MatrixView<T> view, const DenseOptions& opti
   result.rcond = pivots.has_negligible()
                      ? 0
                      : reciprocal_condition(matrix_norm(norms), matrix_norm(inverse_norms));
-  if (check) result.check = check->judge(result.rcond);
+  if (check) result.check = check->verdict(result.rcond);
   const bool finite = overflowed.to_host().front() == 0;
   result.status = verdict(result, pivots, finite, options.check);
   staged.write_back();

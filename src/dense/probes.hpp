@@ -1,5 +1,7 @@
 // The seeded vectors that checks multiply by. A product with a few vectors costs O(n²), yet a wrong
-// matrix almost surely gives a wrong product (Freivalds).
+// matrix almost surely gives a wrong product.
+//
+// Freivalds, "Probabilistic machines can use less running time", 1977.
 #pragma once
 
 #include <cstdint>

@@ -23,7 +23,7 @@ class SolveCheck {
         b_products_(multiply_probes(steps, b.transpose(), factors.probes)),
         b_norms_(column_norms(steps, b, Norm::two)) {}
 
-  [[nodiscard]] ResidualCheck judge(Scaled<T> x) const {
+  [[nodiscard]] ResidualCheck verdict(Scaled<T> x) const {
     const Probes<T> x_products = multiply_probes(steps_, x.transpose(), factors_.weights);
     const std::vector<double> x_norms = column_norms(steps_, x, Norm::two).to_host();
     const std::vector<double> b_norms = b_norms_.to_host();
@@ -36,7 +36,7 @@ class SolveCheck {
       if (error == 0) continue;  // As for a column of zeros.
       worst = worse(worst, error / (factors_.norm * x_norms[column] + b_norms[column]));
     }
-    return judge_backward_error<T>(worst, factors_.order());
+    return check_backward_error<T>(worst, factors_.order());
   }
 
  private:
@@ -124,7 +124,7 @@ DenseResult solve(Steps<T>& steps, const Factorization<T>& factors, MatrixView<T
   substitute<T>(steps, factors.lu.block(), work.block());
   const Scaled<T> x{{work.block()}, {column_exponents, unlift.data()}};
   steps.copy(x, nullptr, b);
-  if (check) result.check = check->judge({b, Scaling{column_exponents, unbalance.data()}.undo()});
+  if (check) result.check = check->verdict({b, Scaling{column_exponents, unbalance.data()}.undo()});
 
   if (result.status == Status::ok && !result.check.passed) {
     if (!in_range(steps, x)) {

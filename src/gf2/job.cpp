@@ -13,12 +13,12 @@ Problem Job::problem() const {
   return {pattern.rows, pattern.columns, print, options.seed, options.block_bits};
 }
 
-Index Pace::start_batch(Index most) {
+Index BatchScheduler::start_batch(Index most) {
   batch_start_ = Clock::now();
   return batch_ = std::clamp<Index>(most, 1, batch_);
 }
 
-Pace::Verdict Pace::end_batch(double fraction) {
+BatchScheduler::Decision BatchScheduler::end_batch(double fraction) {
   constexpr Index kWasQuick = 1;
   constexpr Index kSaves = 2;
   const auto seconds_since = [](Clock::time_point start) {
@@ -39,7 +39,7 @@ Pace::Verdict Pace::end_batch(double fraction) {
   return {(news & kSaves) != 0, is_cancelled};
 }
 
-void Pace::save(std::span<const Word> checkpoint) {
+void BatchScheduler::save(std::span<const Word> checkpoint) {
   if (job_.team.is_leader() && job_.options.save) job_.options.save(std::as_bytes(checkpoint));
   saved_ = Clock::now();
 }

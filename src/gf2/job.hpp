@@ -37,19 +37,19 @@ struct Job {
 [[nodiscard]] NullspaceResult search_by_wiedemann(const Job& job);
 
 /// Cuts a long iteration into batches, and decides between them by the leader's clock.
-class Pace {
+class BatchScheduler {
  public:
-  struct Verdict {
+  struct Decision {
     bool saves;
     bool is_cancelled;
   };
 
-  explicit Pace(const Job& job) : job_(job) {}
+  explicit BatchScheduler(const Job& job) : job_(job) {}
 
   /// The size of the next batch, which is timed from now.
   [[nodiscard]] Index start_batch(Index most);
   /// Call it once the device has finished the batch. It reports the progress.
-  [[nodiscard]] Verdict end_batch(double fraction);
+  [[nodiscard]] Decision end_batch(double fraction);
   /// Gives the leader's checkpoint to the caller.
   void save(std::span<const Word> checkpoint);
 

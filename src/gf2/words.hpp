@@ -27,7 +27,7 @@ PIVOTRY_HOST_DEVICE inline bool bit_of(const Word* words, Index bit) {
   return bits == 64 || bits == 128 || bits == 256 || bits == 512;
 }
 
-/// SplitMix64's bijection (Steele, Lea and Flood). Checkpoints depend on it.
+/// SplitMix64's bijection (Steele, Lea and Flood, OOPSLA 2014). Checkpoints depend on it.
 [[nodiscard]] constexpr Word scramble(Word x) {
   x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9;
   x = (x ^ x >> 27) * 0x94d049bb133111eb;

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "paths/check/predecessor_loops.hpp"
-#include "paths/graph/host_job.hpp"
 #include "paths/graph/matrices.hpp"
+#include "paths/graph/validation.hpp"
 #include "paths/search/dijkstra.hpp"
 
 namespace pivotry {

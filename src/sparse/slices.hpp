@@ -1,4 +1,6 @@
-// The layout that the CPU and the GPU both multiply by.
+// The layout that the CPU and the GPU both multiply by: sliced ELLPACK with sorted rows, or
+// SELL-C-σ, in which a long row also takes several lanes. Kreutzer, Hager, Wellein, Fehske and
+// Bishop, SIAM Journal on Scientific Computing 36(5), 2014.
 //
 // A slice is a table of indices and values, 32 lanes wide and stored step by step, so that a warp
 // reads it in whole cache lines. It holds 32 short rows, or fewer longer ones, whose entries are

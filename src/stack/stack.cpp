@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "batched/survey.hpp"
+#include "batched/all_ok.hpp"
 #include "core/placement.hpp"
 #include "core/scalar_types.hpp"
 #include "stack/job.hpp"
@@ -152,7 +152,7 @@ class Walk {
     }
   }
 
-  // The limit is that of batched/judge.hpp.
+  // The limit is that of batched/verify.hpp.
   [[nodiscard]] ResidualCheck batched_check(const DenseResult& found, double residual) const {
     const double backward = 30 * static_cast<double>(work_.order) * core::kUnitRoundoff<T>;
     const double limit =

@@ -1,4 +1,4 @@
-// The judge is shown answers that were damaged between the elimination and its verdict.
+// The verifier is shown answers that were damaged between the elimination and its verdict.
 #include <gmock/gmock.h>
 
 #include <algorithm>
@@ -17,11 +17,11 @@
 namespace pivotry::test {
 namespace {
 
+using batched::EquilibratedCopy;
 using batched::Operation;
 using batched::Task;
-using batched::Twin;
 
-// The device's own steps, but one entry of every second answer changes before it is judged.
+// The device's own steps, but one entry of every second answer changes before it is verified.
 template <class T>
 class DamagingSteps final : public batched::Steps<T> {
  public:
@@ -33,13 +33,13 @@ class DamagingSteps final : public batched::Steps<T> {
     return real_->workspace_bytes(order);
   }
   void eliminate(const Task<T>& task) override { real_->eliminate(task); }
-  void equilibrate(const Task<T>& task, const Twin<T>& twin) override {
-    real_->equilibrate(task, twin);
+  void equilibrate(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) override {
+    real_->equilibrate(task, equilibrated);
   }
 
-  void judge(const Task<T>& task, const Twin<T>& twin) override {
+  void verify(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) override {
     const batched::Stack<T> answers =
-        task.operation == Operation::solve ? twin.sides : twin.inverse;
+        task.operation == Operation::solve ? equilibrated.sides : equilibrated.inverse;
     std::vector<T> entries(task.count * answers.size());
     const std::size_t bytes = entries.size() * sizeof(T);
     backend_.copy({entries.data(), bytes, answers.data, bytes, bytes, 1});
@@ -53,7 +53,7 @@ class DamagingSteps final : public batched::Steps<T> {
       answer[random() % answer.size()] += largest * errors.at(item / 2 % errors.size());
     }
     backend_.copy({answers.data, bytes, entries.data(), bytes, bytes, 1});
-    real_->judge(task, twin);
+    real_->verify(task, equilibrated);
   }
 
  private:

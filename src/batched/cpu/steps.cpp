@@ -8,7 +8,7 @@
 #include "batched/any_order.hpp"
 #include "batched/cpu/kernels.hpp"
 #include "batched/equilibrate.hpp"
-#include "batched/judge.hpp"
+#include "batched/verify.hpp"
 #include "core/buffer.hpp"
 #include "core/parallel.hpp"
 #include "core/scalar_types.hpp"
@@ -27,7 +27,7 @@ class CpuSteps final : public Steps<T> {
  public:
   explicit CpuSteps(core::Backend& backend) : backend_(backend) {}
 
-  // The twin of a slice stays in the threads' caches from one pass to the next.
+  // The equilibrated copy of a slice stays in the threads' caches from one pass to the next.
   [[nodiscard]] std::size_t slice_bytes() const override {
     return backend_.threads() * (std::size_t{1} << 20);
   }
@@ -53,14 +53,16 @@ class CpuSteps final : public Steps<T> {
     });
   }
 
-  void equilibrate(const Task<T>& task, const Twin<T>& twin) override {
-    for_each_item(
-        task, [&](Index item) { Equilibrator(Solo(), task, places_of(task, twin, item)).run(); });
+  void equilibrate(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) override {
+    for_each_item(task, [&](Index item) {
+      Equilibrator(Solo(), task, places_of(task, equilibrated, item)).run();
+    });
   }
 
-  void judge(const Task<T>& task, const Twin<T>& twin) override {
-    for_each_item(
-        task, [&](Index item) { Judge(Solo(), task, item, places_of(task, twin, item)).run(); });
+  void verify(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) override {
+    for_each_item(task, [&](Index item) {
+      Verifier(Solo(), task, item, places_of(task, equilibrated, item)).run();
+    });
   }
 
  private:

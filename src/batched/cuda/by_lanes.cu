@@ -32,7 +32,7 @@ class Group {
 
   __device__ __forceinline__ void determinant() {
     rows_.for_each_shrinking_step([&]<int kLive>(int k) {
-      rows_.template elect<kLive>(k);
+      rows_.template choose_pivot<kLive>(k);
       lu_step<kLive>(k);
     });
     const auto product = rows_.determinant();
@@ -45,7 +45,7 @@ class Group {
     V* const row = rows_.row();
 #pragma unroll 1
     for (int k = 0; k < n_; ++k) {
-      rows_.template elect<kWidth>(k);
+      rows_.template choose_pivot<kWidth>(k);
       const bool won = rows_.step() == k;
       const V multiplier = rows_.template eliminate<kWidth>(
           k, [&](V pivot) { return won ? V{} : Pivot(pivot).divide(row[0]); });
@@ -69,7 +69,7 @@ class Group {
     V* const lower = rows_.line(0) + Rows::kTileEntries;  // A line for each step, by lane.
     int origin = 0;
     rows_.for_each_shrinking_step([&]<int kLive>(int k) {
-      const int winner = rows_.template elect<kLive>(k);
+      const int winner = rows_.template choose_pivot<kLive>(k);
       if (lane_ == k) origin = winner;
       lower[k * kLanes + lane_] = lu_step<kLive>(k);
     });

@@ -8,7 +8,7 @@
 #include "batched/cuda/kernels.hpp"
 #include "batched/cuda/teams.cuh"
 #include "batched/equilibrate.hpp"
-#include "batched/judge.hpp"
+#include "batched/verify.hpp"
 #include "core/scalar_types.hpp"
 #include "cuda/complex.cuh"
 #include "cuda/launch.cuh"
@@ -66,12 +66,12 @@ __device__ void wait_for_loads() {
   __syncwarp();
 }
 
-// How a warp's shared memory is divided: Â, Â⁻¹ if it judges, and the scales.
+// How a warp's shared memory is divided: Â, Â⁻¹ if it verifies, and the scales.
 template <class T, Pass kPass>
 struct WarpMemory {
   __host__ __device__ WarpMemory(int order, int matrices)
       : tile(matrices * SharedCopy<T>::size(order, order)),
-        scales(tile * (kPass == Pass::judge ? 2 : 1)),
+        scales(tile * (kPass == Pass::verify ? 2 : 1)),
         entries(scales +
                 static_cast<int>(core::divide_up(
                     matrices * SharedCopy<int>::size(1, 2 * order) * sizeof(int), sizeof(T)))) {}
@@ -83,7 +83,7 @@ struct WarpMemory {
 
 template <class T, Pass kPass>
 __global__ void __launch_bounds__(kMostLaneThreads)
-    check_in_lanes(const Task<T> task, const Twin<T> twin, int lanes) {
+    check_in_lanes(const Task<T> task, const EquilibratedCopy<T> equilibrated, int lanes) {
   const int capacity = cuda::kWarpSize / lanes;
   const Index first =
       (Index{blockIdx.x} * (blockDim.x / cuda::kWarpSize) + cuda::warp_id()) * capacity;
@@ -92,15 +92,15 @@ __global__ void __launch_bounds__(kMostLaneThreads)
       static_cast<int>(task.count - first < capacity ? task.count - first : capacity);
   const WarpMemory<T, kPass> memory(task.order(), capacity);
   T* const shared = cuda::dynamic_shared<T>() + cuda::warp_id() * memory.entries;
-  const SharedCopy<T> a(shared, twin.a, first, matrices);
-  const SharedCopy<T> inverse(shared + memory.tile, twin.inverse, first, matrices);
-  const SharedCopy<int> scales(reinterpret_cast<int*>(shared + memory.scales), twin.scales, first,
-                               matrices);
+  const SharedCopy<T> a(shared, equilibrated.a, first, matrices);
+  const SharedCopy<T> inverse(shared + memory.tile, equilibrated.inverse, first, matrices);
+  const SharedCopy<int> scales(reinterpret_cast<int*>(shared + memory.scales), equilibrated.scales,
+                               first, matrices);
 
   const int own = cuda::lane_id() / lanes;
   const Index item = first + own;
   const bool inverting = task.operation == Operation::inverse;
-  Places<T> places = places_of(task, twin, item);
+  Places<T> places = places_of(task, equilibrated, item);
   places.scaled = a[own];
   places.a = {a[own].data, a[own].row_step, a[own].column_step};
   places.inverse = inverse[own];
@@ -113,14 +113,14 @@ __global__ void __launch_bounds__(kMostLaneThreads)
     wait_for_loads();
     if (own < matrices) Equilibrator(LaneTeam(lanes), task, places).run();
     __syncwarp();
-    a.store(twin.a.data);
-    scales.store(twin.scales.data);
+    a.store(equilibrated.a.data);
+    scales.store(equilibrated.scales.data);
   } else {
-    a.load(twin.a.data);
-    inverse.load(twin.inverse.data);
-    scales.load(twin.scales.data);
+    a.load(equilibrated.a.data);
+    inverse.load(equilibrated.inverse.data);
+    scales.load(equilibrated.scales.data);
     wait_for_loads();
-    if (own < matrices) Judge(LaneTeam(lanes), task, item, places).run();
+    if (own < matrices) Verifier(LaneTeam(lanes), task, item, places).run();
     __syncwarp();
     if (inverting) inverse.store(task.x.data);
   }
@@ -128,21 +128,22 @@ __global__ void __launch_bounds__(kMostLaneThreads)
 
 template <class T, Pass kPass>
 __global__ void __launch_bounds__(kLargestBlockTeam)
-    check_in_blocks(const Task<T> task, const Twin<T> twin) {
-  const Places<T> places = places_of(task, twin, blockIdx.x);
+    check_in_blocks(const Task<T> task, const EquilibratedCopy<T> equilibrated) {
+  const Places<T> places = places_of(task, equilibrated, blockIdx.x);
   if constexpr (kPass == Pass::equilibrate) {
     Equilibrator(BlockTeam(), task, places).run();
   } else {
-    Judge(BlockTeam(), task, Index{blockIdx.x}, places).run();
+    Verifier(BlockTeam(), task, Index{blockIdx.x}, places).run();
   }
 }
 
 template <class T, Pass kPass>
-void launch_pass(cuda::Backend& backend, const Task<T>& task, const Twin<T>& twin) {
+void launch_pass(cuda::Backend& backend, const Task<T>& task,
+                 const EquilibratedCopy<T>& equilibrated) {
   const int n = task.order();
   if (n > kWarpOrder) {
     cuda::launch(backend, "check_in_blocks", check_in_blocks<T, kPass>,
-                 {task.count, block_team_size(n)}, task, twin);
+                 {task.count, block_team_size(n)}, task, equilibrated);
     return;
   }
   // Few lanes for a matrix waste the fewest instructions, but need the most shared memory.
@@ -154,21 +155,23 @@ void launch_pass(cuda::Backend& backend, const Task<T>& task, const Twin<T>& twi
   cuda::launch(backend, "check_in_lanes", check_in_lanes<T, kPass>,
                {core::divide_up(task.count, threads / lanes), threads,
                 threads / cuda::kWarpSize * memory.entries * sizeof(T)},
-               task, twin, lanes);
+               task, equilibrated, lanes);
 }
 
 }  // namespace
 
 template <class T>
-void check(cuda::Backend& backend, Pass pass, const Task<T>& task, const Twin<T>& twin) {
+void check(cuda::Backend& backend, Pass pass, const Task<T>& task,
+           const EquilibratedCopy<T>& equilibrated) {
   using Native = cuda::Native<T>;
   const auto launch = pass == Pass::equilibrate ? launch_pass<Native, Pass::equilibrate>
-                                                : launch_pass<Native, Pass::judge>;
-  launch(backend, std::bit_cast<Task<Native>>(task), std::bit_cast<Twin<Native>>(twin));
+                                                : launch_pass<Native, Pass::verify>;
+  launch(backend, std::bit_cast<Task<Native>>(task),
+         std::bit_cast<EquilibratedCopy<Native>>(equilibrated));
 }
 
 #define PIVOTRY_INSTANTIATE(T) \
-  template void check(cuda::Backend&, Pass, const Task<T>&, const Twin<T>&);
+  template void check(cuda::Backend&, Pass, const Task<T>&, const EquilibratedCopy<T>&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::batched::gpu

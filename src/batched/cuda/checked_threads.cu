@@ -1,9 +1,9 @@
 // Checked determinants and inverses of the smallest matrices in one pass: a thread equilibrates its
-// matrix, eliminates it and judges it, with the twin in registers.
+// matrix, eliminates it and verifies the answer, all in registers.
 #include <bit>
 
 #include "batched/cuda/kernels.hpp"
-#include "batched/cuda/thread_twin.cuh"
+#include "batched/cuda/thread_copy.cuh"
 #include "batched/cuda/warp_tile.cuh"
 #include "core/scalar_types.hpp"
 #include "cuda/complex.cuh"
@@ -15,9 +15,9 @@ namespace {
 using arithmetic::Matrix;
 
 // Smaller matrices are bound by memory anyway. In single precision many warps would hold a matrix
-// that the screen does not pass.
+// that the condition bound does not pass.
 template <class T, int N>
-constexpr bool kWorthScreening = N >= 4 && sizeof(core::Real<T>) == sizeof(double);
+constexpr bool kWorthBounding = N >= 4 && sizeof(core::Real<T>) == sizeof(double);
 
 template <class T, int N, Operation kOperation>
 __global__ void __launch_bounds__(WarpTile<T, N>::kThreads) check_in_threads(Task<T> task) {
@@ -28,15 +28,15 @@ __global__ void __launch_bounds__(WarpTile<T, N>::kThreads) check_in_threads(Tas
 
   const WarpTile<T, N> tile(first, task.count);
   Matrix<T, N> a = tile.load(task.a);
-  if (item < task.count) a = ThreadTwin(task, a).invert_and_judge(task, item);
+  if (item < task.count) a = ThreadCopy(task, a).invert_and_verify(task, item);
   if constexpr (kOperation == Operation::inverse) tile.store(a, task.x);
 }
 
-// The screen waits on long chains, so it gets twelve warps on a multiprocessor. That is 15% faster
-// than eight, though it leaves the judge of the rare other matrices short of registers.
+// The bound waits on long chains, so it gets twelve warps on a multiprocessor. That is 15% faster
+// than eight, though it leaves the full check of the rare other matrices short of registers.
 template <class T, int N>
 __global__ void __launch_bounds__(WarpTile<T, N>::kThreads, 384 / WarpTile<T, N>::kThreads)
-    screen_in_threads(Task<T> task) {
+    certify_in_threads(Task<T> task) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index first = item - cuda::lane_id();
   if (first >= task.count) return;
@@ -44,15 +44,15 @@ __global__ void __launch_bounds__(WarpTile<T, N>::kThreads, 384 / WarpTile<T, N>
 
   const WarpTile<T, N> tile(first, task.count);
   const Matrix<T, N> a = tile.load(task.a);
-  if (item >= task.count || ThreadTwin(task, a).screen_determinant(task, item)) return;
-  ThreadTwin(task, tile.read_again(task.a)).invert_and_judge(task, item);
+  if (item >= task.count || ThreadCopy(task, a).certify_determinant(task, item)) return;
+  ThreadCopy(task, tile.read_again(task.a)).invert_and_verify(task, item);
 }
 
 template <class T, int N>
 auto kernel_for(const Task<T>& task) {
   if (task.operation == Operation::inverse) return check_in_threads<T, N, Operation::inverse>;
-  if constexpr (kWorthScreening<T, N>) {
-    if (task.rcond == nullptr && task.residual == nullptr) return screen_in_threads<T, N>;
+  if constexpr (kWorthBounding<T, N>) {
+    if (task.rcond == nullptr && task.residual == nullptr) return certify_in_threads<T, N>;
   }
   return check_in_threads<T, N, Operation::determinant>;
 }

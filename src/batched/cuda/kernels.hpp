@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "batched/determinant.hpp"
+#include "batched/equilibrated_copy.hpp"
 #include "batched/task.hpp"
-#include "batched/twin.hpp"
 #include "cuda/backend.hpp"
 
 namespace pivotry::batched::gpu {
@@ -69,10 +69,11 @@ inline constexpr int kCheckedThreadOrder = 5;
 template <class T>
 void eliminate_and_check_by_threads(cuda::Backend& backend, const Task<T>& task);
 
-enum class Pass : std::uint8_t { equilibrate, judge };
+enum class Pass : std::uint8_t { equilibrate, verify };
 
-/// Equilibrator or Judge, for every matrix. T is the host's type.
+/// Equilibrator or Verifier, for every matrix. T is the host's type.
 template <class T>
-void check(cuda::Backend& backend, Pass pass, const Task<T>& task, const Twin<T>& twin);
+void check(cuda::Backend& backend, Pass pass, const Task<T>& task,
+           const EquilibratedCopy<T>& equilibrated);
 
 }  // namespace pivotry::batched::gpu

@@ -81,10 +81,10 @@ class LaneRows {
     if constexpr (kNext > 0) for_each_shrinking_step<kNext>(step, k);
   }
 
-  /// Elects the waiting lane with the largest entry in column k, puts its row in line k, and
+  /// Chooses the waiting lane with the largest entry in column k, puts its row in line k, and
   /// returns its number.
   template <int kLive>
-  __device__ __forceinline__ int elect(int k) {
+  __device__ __forceinline__ int choose_pivot(int k) {
     const unsigned rank = kLastLane - lane();
     const unsigned key = step_ == kWaiting ? arithmetic::size_key(row_[0]) & ~63U | 32 | rank : 0;
     unsigned best = key;

@@ -44,12 +44,12 @@ class CudaSteps final : public Steps<T> {
     gpu::eliminate_and_check_by_threads(backend_, task);
   }
 
-  void equilibrate(const Task<T>& task, const Twin<T>& twin) override {
-    gpu::check(backend_, gpu::Pass::equilibrate, task, twin);
+  void equilibrate(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) override {
+    gpu::check(backend_, gpu::Pass::equilibrate, task, equilibrated);
   }
 
-  void judge(const Task<T>& task, const Twin<T>& twin) override {
-    gpu::check(backend_, gpu::Pass::judge, task, twin);
+  void verify(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) override {
+    gpu::check(backend_, gpu::Pass::verify, task, equilibrated);
   }
 
  private:

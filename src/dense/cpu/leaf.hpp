@@ -88,7 +88,7 @@ class TeamLeaf {
     const Range rows{form == Form::lu ? leaf.first : 0, a.rows};
     // Enough for every share's padding, however few threads OpenMP grants.
     storage_.resize(leaf.size() * (rows.size() + 33 * Index{threads}));
-    for (Board& board : boards_) board.resize(threads, leaf.size());
+    for (ExchangeBuffer& buffer : buffers_) buffer.resize(threads, leaf.size());
 
 #pragma omp parallel num_threads(threads)
     {
@@ -113,7 +113,7 @@ class TeamLeaf {
   };
 
   // What the threads post in one step.
-  struct Board {
+  struct ExchangeBuffer {
     std::vector<Candidate> candidates;
     std::vector<T> row_k;
 
@@ -126,30 +126,30 @@ class TeamLeaf {
 
   // For every thread of the team.
   void step(Form form, Index k, Index column, const LeafShare<T>& share, Pivot<T>& pivot) {
-    Board& board = boards_[k % 2];  // The other may still be read by a slower thread.
-    Candidate& ours = board.candidates[omp_get_thread_num()];
+    ExchangeBuffer& buffer = buffers_[k % 2];  // The other may still be read by a slower thread.
+    Candidate& ours = buffer.candidates[omp_get_thread_num()];
     ours.row = share.best_row(k, column);
     if (ours.row >= 0) {
       share.get_row(ours.row, ours.entries.data());
       ours.size = core::magnitude(ours.entries[column]);
     }
-    if (share.has(k)) share.get_row(k, board.row_k.data());
+    if (share.has(k)) share.get_row(k, buffer.row_k.data());
 #pragma omp barrier
 
-    const Candidate* best = board.candidates.data();
+    const Candidate* best = buffer.candidates.data();
     for (int thread = 1; thread < omp_get_num_threads(); ++thread) {
-      const Candidate& other = board.candidates[thread];
+      const Candidate& other = buffer.candidates[thread];
       if (other.row >= 0 && (best->row < 0 || other.size > best->size)) best = &other;
     }
     if (best == &ours) {
       pivot = {ours.entries[column], static_cast<int>(ours.row)};
-      share.set_row(ours.row, board.row_k.data());
+      share.set_row(ours.row, buffer.row_k.data());
     }
     share.eliminate(form, k, column, best->entries.data());
   }
 
   std::vector<T> storage_;
-  Board boards_[2];
+  ExchangeBuffer buffers_[2];
 };
 
 }  // namespace pivotry::dense::cpu

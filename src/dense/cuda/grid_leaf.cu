@@ -23,18 +23,18 @@ constexpr int kStripWidth = 512 / kRows / sizeof(T);
 template <class Candidate>
 class GridTeam {
  public:
-  /// `board` has room for two candidates of each block, as one round is read while the next is
+  /// `buffers` has room for two candidates of each block, as one round is read while the next is
   /// posted.
-  __device__ GridTeam(Candidate* board, Candidate& winner) : board_(board), winner_(winner) {}
+  __device__ GridTeam(Candidate* buffers, Candidate& winner) : buffers_(buffers), winner_(winner) {}
 
   __device__ void send(const Candidate& ours) {
     if (threadIdx.x >= Candidate::kPackets) return;
-    board_[round_ % 2 * gridDim.x + blockIdx.x].packets()[threadIdx.x] =
+    buffers_[round_ % 2 * gridDim.x + blockIdx.x].packets()[threadIdx.x] =
         ours.packets()[threadIdx.x];
   }
 
   __device__ const Candidate& receive() {
-    const Candidate* const posted = board_ + round_++ % 2 * gridDim.x;
+    const Candidate* const posted = buffers_ + round_++ % 2 * gridDim.x;
     const int thread = static_cast<int>(threadIdx.x);
     cooperative_groups::this_grid().sync();
 
@@ -55,20 +55,20 @@ class GridTeam {
   }
 
  private:
-  Candidate* board_;
+  Candidate* buffers_;
   Candidate& winner_;
   unsigned round_ = 0;
 };
 
 template <class T, int kRows>
 __global__ void __launch_bounds__(kLeafThreads, 1)
-    eliminate_leaf_on_grid(const Leaf<T> leaf, Candidate<T, kStripWidth<T, kRows>>* board) {
+    eliminate_leaf_on_grid(const Leaf<T> leaf, Candidate<T, kStripWidth<T, kRows>>* buffers) {
   constexpr int kWidth = kStripWidth<T, kRows>;
   __shared__ StripShared<T, kWidth> shared;
   __shared__ Candidate<T, kWidth> winner;
   __shared__ WarpTile<T, kWidth> tiles[kLeafWarps];
   WarpTile<T, kWidth>& tile = tiles[cuda::warp_id()];
-  GridTeam team(board, winner);
+  GridTeam team(buffers, winner);
 
   StripRows<T, kRows, kWidth> rows(leaf.a, leaf.block_rows(), 0, leaf.columns, tile);
   eliminate_strip(leaf.form, leaf.columns, rows, leaf.busy_warps(), team, shared, leaf.pivots);
@@ -76,10 +76,10 @@ __global__ void __launch_bounds__(kLeafThreads, 1)
 }
 
 template <class T, int kRows>
-void launch_leaf(cuda::Backend& backend, const Leaf<T>& leaf, Index blocks, std::byte* board) {
+void launch_leaf(cuda::Backend& backend, const Leaf<T>& leaf, Index blocks, std::byte* buffers) {
   cuda::launch(backend, "eliminate_leaf_on_grid", eliminate_leaf_on_grid<T, kRows>,
                {blocks, kLeafThreads, 0, cuda::Grouping::cooperative}, leaf,
-               reinterpret_cast<Candidate<T, kStripWidth<T, kRows>>*>(board));
+               reinterpret_cast<Candidate<T, kStripWidth<T, kRows>>*>(buffers));
 }
 
 // The rows that each block takes: as asked, or more if the multiprocessors would not suffice.

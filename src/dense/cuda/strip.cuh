@@ -1,11 +1,11 @@
 // The steps of a strip. They are one serial chain, so what counts is the time from one pivot to the
-// next. Only what the next election needs is on that chain: every row's next entry, and the whole
+// next. Only what the next search needs is on that chain: every row's next entry, and the whole
 // of one row in each block. The other entries are updated while the candidates travel.
 #pragma once
 
 #include "core/scalar.hpp"
 #include "cuda/warp.cuh"
-#include "dense/cuda/election.cuh"
+#include "dense/cuda/pivot_search.cuh"
 #include "dense/cuda/strip_rows.cuh"
 #include "dense/steps.hpp"
 
@@ -67,18 +67,18 @@ struct Finished {
 template <class T, int kRows, int kWidth, class Entry, class Team>
 __device__ void propose(int column, const StripRows<T, kRows, kWidth>& rows, Entry entry,
                         Team& team, StripShared<T, kWidth>& shared) {
-  const Nominee<T> nominee = rows.nominate(column);
-  const Key warps_best = largest_with_lane(nominee.key);
+  const BestRow<T> own = rows.find_best_row(column);
+  const Key warps_best = largest_with_lane(own.key);
   if (cuda::lane_id() == 0) shared.keys[cuda::warp_id()] = warps_best & ~kTieBits;
   __syncthreads();
 
   const Key key = cuda::lane_id() < kLeafWarps ? shared.keys[cuda::lane_id()] : 0;
   if (cuda::warp_id() == lane_of(largest_with_lane(key))) {
     if (cuda::lane_id() == lane_of(warps_best)) {
-      rows.copy_row(nominee.slot, shared.best_row);
-      shared.candidate.reciprocal = pivot_reciprocal(nominee.head);
-      shared.candidate.key = nominee.key;
-      shared.candidate.position = nominee.position;
+      rows.copy_row(own.slot, shared.best_row);
+      shared.candidate.reciprocal = pivot_reciprocal(own.head);
+      shared.candidate.key = own.key;
+      shared.candidate.position = own.position;
     }
     __syncwarp();
     if (const int c = cuda::lane_id(); c < kWidth) {

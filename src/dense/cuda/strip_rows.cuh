@@ -8,7 +8,7 @@
 
 #include "core/scalar.hpp"
 #include "cuda/warp.cuh"
-#include "dense/cuda/election.cuh"
+#include "dense/cuda/pivot_search.cuh"
 #include "dense/steps.hpp"
 
 namespace pivotry::dense::gpu {
@@ -28,7 +28,7 @@ using WarpTile = T[cuda::kWarpSize][kWidth + 1];
 
 /// A thread's best row for the next pivot.
 template <class T>
-struct Nominee {
+struct BestRow {
   Key key;
   int slot;
   int position;
@@ -76,8 +76,8 @@ class StripRows {
     }
   }
 
-  [[nodiscard]] __device__ Nominee<T> nominate(int column) const {
-    Nominee<T> best{0, 0, positions_[0], entries_[0][0]};
+  [[nodiscard]] __device__ BestRow<T> find_best_row(int column) const {
+    BestRow<T> best{0, 0, positions_[0], entries_[0][0]};
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       const Key key = positions_[r] >= column ? key_of(entries_[r][0]) : 0;
@@ -97,7 +97,7 @@ class StripRows {
   }
 
   /// Finds the multiple of the pivot row that clears `column` in each row, and subtracts it from
-  /// the next column alone, which is all that the next election needs.
+  /// the next column alone, which is all that the next pivot search needs.
   __device__ void begin_step(Form form, int column, const Candidate& pivot) {
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {

@@ -14,7 +14,7 @@ std::vector<Word> encode(Team& team, const Problem& problem, const History& hist
   writer.put(part.tally.iterations);
   writer.put(part.tally.dimension);
   writer.expect(problem.columns + 2 * (problem.columns + problem.block_bits) * words);
-  writer.put(history.harvest.vectors);
+  writer.put(history.kernel.vectors);
   const Index held = team.held(problem.columns) * words;
   for (const std::span<const Word> block : {std::span(part.v), std::span(part.p)}) {
     team.gather_into(block.first(held), words, writer.extend(problem.columns * words));
@@ -31,7 +31,7 @@ Checkpoint decode(std::span<const std::byte> bytes, const Problem& problem) {
   checkpoint.run.tally.dimension = reader.take_number(problem.columns);
   if (checkpoint.run.tally.iterations > checkpoint.run.tally.dimension)
     CheckpointReader::refuse_contents();
-  checkpoint.history.harvest.vectors = reader.take(problem.columns);
+  checkpoint.history.kernel.vectors = reader.take(problem.columns);
   for (std::vector<Word>* block : {&checkpoint.run.v, &checkpoint.run.p}) {
     *block = reader.take((problem.columns + bits) * (bits / kWordBits));
   }

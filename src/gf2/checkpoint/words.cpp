@@ -84,8 +84,9 @@ CheckpointWriter::CheckpointWriter(Method method, const Problem& problem, const 
     : words_{kMagic, kVersion, number_of(method)} {
   for (const Index number : {problem.rows, problem.columns}) put(number);
   for (const Word word : {problem.fingerprint, problem.seed}) words_.push_back(word);
-  for (const Index number : {problem.block_bits, history.runs, history.iterations, history.mixing,
-                             history.harvest.count, history.harvest.samples}) {
+  for (const Index number :
+       {problem.block_bits, history.runs, history.iterations, history.preconditioner_weight,
+        history.kernel.count, history.kernel.samples}) {
     put(number);
   }
 }
@@ -114,9 +115,9 @@ CheckpointReader::CheckpointReader(std::span<const std::byte> bytes, Method meth
   constexpr Index kFar = Index{1} << 40;
   history_.runs = take_number(1 << 20);
   history_.iterations = take_number(kFar);
-  history_.mixing = take_number(kMostMixing);
-  history_.harvest.count = take_number(kWordBits);
-  history_.harvest.samples = take_number(kFar);
+  history_.preconditioner_weight = take_number(kMostPreconditionerWeight);
+  history_.kernel.count = take_number(kWordBits);
+  history_.kernel.samples = take_number(kFar);
 }
 
 Index CheckpointReader::take_number(Index most) {

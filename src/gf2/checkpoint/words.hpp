@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "gf2/dense/harvest.hpp"
+#include "gf2/dense/kernel_basis.hpp"
 
 namespace pivotry::gf2 {
 
@@ -23,12 +23,12 @@ struct Problem {
 struct History {
   Index runs = 0;
   Index iterations = 0;
-  /// The random entries in each line of the next run's mixing matrices, or 0 for none.
-  Index mixing = 0;
-  Harvest harvest;
+  /// The random entries in each line of the next run's preconditioners, or 0 for none.
+  Index preconditioner_weight = 0;
+  KernelBasis kernel;
 };
 
-inline constexpr Index kMostMixing = 32;
+inline constexpr Index kMostPreconditionerWeight = 32;
 
 /// What an entry adds to a fingerprint, with ⊕.
 [[nodiscard]] constexpr Word fingerprint_of_entry(Word row, Word column) {

@@ -113,17 +113,17 @@ class Staged {
 
 class GridOperator final : public Operator {
  public:
-  GridOperator(core::Backend& backend, const Seat& seat, const SparsePattern& pattern,
+  GridOperator(core::Backend& backend, const GridMember& self, const SparsePattern& pattern,
                Purpose purpose, const Tuning& tuning)
       : backend_(backend),
-        received_bytes_(seat.received_bytes),
-        rows_(seat.row, pattern.rows,
-              [&, own = seat.column.rank()](Index position) {
-                const Cell holder = seat.grid.holders[position];
+        received_bytes_(self.received_bytes),
+        rows_(self.row, pattern.rows,
+              [&, own = self.column.rank()](Index position) {
+                const Cell holder = self.grid.holders[position];
                 return holder.row == own ? int{holder.column} : -1;
               }),
-        columns_(seat.column, pattern.columns, [&, own = seat.row.rank()](Index position) {
-          const Cell holder = seat.grid.holders[position];
+        columns_(self.column, pattern.columns, [&, own = self.row.rank()](Index position) {
+          const Cell holder = self.grid.holders[position];
           return holder.column == own ? int{holder.row} : -1;
         }) {
     Index gathered = std::max(columns_.size, rows_.inbox_size);
@@ -209,10 +209,10 @@ class GridOperator final : public Operator {
 
 }  // namespace
 
-std::unique_ptr<Operator> make_grid_operator(core::Backend& backend, const Seat& seat,
+std::unique_ptr<Operator> make_grid_operator(core::Backend& backend, const GridMember& self,
                                              const SparsePattern& pattern, const Purpose& purpose,
                                              const Tuning& tuning) {
-  return std::make_unique<GridOperator>(backend, seat, pattern, purpose, tuning);
+  return std::make_unique<GridOperator>(backend, self, pattern, purpose, tuning);
 }
 
 }  // namespace pivotry::gf2

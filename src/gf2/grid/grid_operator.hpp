@@ -11,7 +11,7 @@
 namespace pivotry::gf2 {
 
 /// A process's place in the grid.
-struct Seat {
+struct GridMember {
   const Grid& grid;
   Group& row;
   Group& column;
@@ -20,7 +20,8 @@ struct Seat {
 };
 
 /// As Team::prepare().
-[[nodiscard]] std::unique_ptr<Operator> make_grid_operator(core::Backend& backend, const Seat& seat,
+[[nodiscard]] std::unique_ptr<Operator> make_grid_operator(core::Backend& backend,
+                                                           const GridMember& self,
                                                            const SparsePattern& pattern,
                                                            const Purpose& purpose,
                                                            const Tuning& tuning);

@@ -122,7 +122,7 @@ void Lanczos::restore(const LanczosState& state) {
   upload(state.p, p_.data());
 }
 
-Ending Lanczos::ending(Index changes_of_variables) {
+FinalBlock Lanczos::final_block(Index changes_of_variables) {
   const Words images = apply(head(v_));
   const ConstWords candidates =
       changes_of_variables == 0 ? head(v_) : stage(changes_of_variables - 1, words_);

@@ -8,13 +8,16 @@
 // Each V is M-orthogonal to all the columns chosen before. V starts random, rather than as M times
 // something. So its part in the kernel, which no T or U sees, is carried along, and when T = 0
 // little else is left. No solution has to be accumulated.
+//
+// Montgomery, "A block Lanczos algorithm for finding dependencies over GF(2)", 1995.
+// Thomé, "A modified block Lanczos algorithm with fewer vectors", 2016.
 #pragma once
 
 #include <span>
 #include <vector>
 
 #include "core/buffer.hpp"
-#include "gf2/dense/harvest.hpp"
+#include "gf2/dense/kernel_basis.hpp"
 #include "gf2/grid/team.hpp"
 
 namespace pivotry::gf2 {
@@ -57,7 +60,7 @@ class Lanczos {
   void restore(const LanczosState& state);
 
   /// The candidates are V after the first `changes_of_variables` factors. Only the leader gets it.
-  [[nodiscard]] Ending ending(Index changes_of_variables);
+  [[nodiscard]] FinalBlock final_block(Index changes_of_variables);
 
   [[nodiscard]] Words v() const { return whole(v_); }
   [[nodiscard]] Words p() const { return whole(p_); }

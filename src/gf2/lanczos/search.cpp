@@ -1,4 +1,4 @@
-// The search for null vectors: runs of block Lanczos until the harvest is complete.
+// The search for null vectors: runs of block Lanczos until the kernel basis is complete.
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -6,7 +6,7 @@
 #include "gf2/checkpoint/lanczos.hpp"
 #include "gf2/job.hpp"
 #include "gf2/lanczos/lanczos.hpp"
-#include "gf2/matrix/mixing.hpp"
+#include "gf2/matrix/preconditioner.hpp"
 #include "gf2/tuning.hpp"
 #include "pivotry/error.hpp"
 
@@ -34,7 +34,7 @@ class Search {
         options_(job.options),
         tuning_(job.tuning),
         problem_(job.problem()),
-        pace_(job) {
+        scheduler_(job) {
     if (team_.leader_says(!options_.resume.empty())) resume();
     if (problem_.block_bits == 0) problem_.block_bits = default_block_bits(pattern_);
   }
@@ -49,16 +49,16 @@ class Search {
           Lanczos::bytes(team_.held(pattern_.rows), team_.held(pattern_.columns), words());
       backend_.require_memory("block Lanczos", spare_bytes);
       const auto a = team_.prepare(backend_, pattern_, {words(), true, spare_bytes}, tuning_);
-      if (team_.is_leader()) history_.harvest.vectors.resize(pattern_.columns);
+      if (team_.is_leader()) history_.kernel.vectors.resize(pattern_.columns);
       while (intact && needs_another_run()) intact = run_lanczos(*a);
     }
-    Harvest& harvest = history_.harvest;
-    return {.status = !intact             ? Status::check_failed
-                      : harvest.count > 0 ? Status::ok
-                                          : Status::no_dependency,
-            .vectors = std::move(harvest.vectors),
-            .count = static_cast<int>(harvest.count),
-            .complete = harvest.complete(),
+    KernelBasis& kernel = history_.kernel;
+    return {.status = !intact            ? Status::check_failed
+                      : kernel.count > 0 ? Status::ok
+                                         : Status::no_dependency,
+            .vectors = std::move(kernel.vectors),
+            .count = static_cast<int>(kernel.count),
+            .complete = kernel.complete(),
             .block_bits = static_cast<int>(problem_.block_bits),
             .runs = static_cast<int>(history_.runs),
             .iterations = history_.iterations};
@@ -81,37 +81,38 @@ class Search {
     if (team_.is_leader()) checkpoint = decode(options_.resume, problem_);
     problem_.block_bits = team_.announce(checkpoint.block_bits);
     history_ = std::move(checkpoint.history);
-    for (Index* shared : {&history_.runs, &history_.iterations, &history_.mixing}) {
+    for (Index* shared : {&history_.runs, &history_.iterations, &history_.preconditioner_weight}) {
       *shared = team_.announce(*shared);
     }
     resumed_ = scatter(team_, std::move(checkpoint.run), pattern_.columns, words());
   }
 
   bool needs_another_run() {
-    return !team_.leader_says(history_.harvest.complete()) && history_.runs < tuning_.most_runs;
+    return !team_.leader_says(history_.kernel.complete()) && history_.runs < tuning_.most_runs;
   }
 
   void eliminate() {
     const core::Lines given = core::Lines::of(pattern_);
     std::optional<core::Transposition> turned;
     if (pattern_.layout == Layout::column_major) turned.emplace(given);
-    history_.harvest.vectors.resize(pattern_.columns);
-    history_.harvest.add_eliminated(team_, turned ? turned->lines() : given,
-                                    RandomWords(options_.seed));
+    history_.kernel.vectors.resize(pattern_.columns);
+    history_.kernel.add_eliminated(team_, turned ? turned->lines() : given,
+                                   RandomWords(options_.seed));
   }
 
   // AᵀA loses a sample for each dimension in which the rows' or the columns' dependencies are
   // orthogonal to themselves, as those of equal rows or columns are. After a poor run the next
-  // takes B = L·A·R for random invertible L and R, which leaves few such dimensions.
+  // takes B = L·A·R for random preconditioners L and R, which leaves few such dimensions.
   bool run_lanczos(const Operator& a) {
     const RandomWords random = RandomWords(options_.seed).branch(history_.runs);
-    const Index mixing = history_.mixing;
+    const Index weight = history_.preconditioner_weight;
     std::unique_ptr<Operator> left;
     std::unique_ptr<Operator> right;
     std::vector<const Operator*> factors = {&a};
-    if (mixing > 0) {
+    if (weight > 0) {
       const auto prepare_mixing = [&](const SparsePattern& of, Index name) {
-        return team_.prepare(backend_, Mixing(team_, of, mixing, random.branch(name)).pattern(),
+        return team_.prepare(backend_,
+                             Preconditioner(team_, of, weight, random.branch(name)).pattern(),
                              {words()}, tuning_);
       };
       left = prepare_mixing(pattern_, kRowMixing);
@@ -126,11 +127,11 @@ class Search {
     history_.iterations += lanczos.tally().iterations;
     if (!intact) return false;
 
-    const Index samples_before = history_.harvest.samples;
-    const Ending ending = lanczos.ending(mixing > 0 ? 1 : 0);
-    if (team_.is_leader()) history_.harvest.add_ending(ending);
-    if (team_.announce(history_.harvest.samples - samples_before) < problem_.block_bits / 2) {
-      history_.mixing = std::clamp<Index>(2 * mixing, 4, kMostMixing);
+    const Index samples_before = history_.kernel.samples;
+    const FinalBlock final_block = lanczos.final_block(weight > 0 ? 1 : 0);
+    if (team_.is_leader()) history_.kernel.add_final_block(final_block);
+    if (team_.announce(history_.kernel.samples - samples_before) < problem_.block_bits / 2) {
+      history_.preconditioner_weight = std::clamp<Index>(2 * weight, 4, kMostPreconditionerWeight);
     }
     return true;
   }
@@ -143,18 +144,18 @@ class Search {
     while (true) {
       if (tuning_.meddle) tuning_.meddle(tally.iterations, lanczos.v(), lanczos.p());
       const Index batch =
-          pace_.start_batch((most_dimension() - tally.dimension) / problem_.block_bits + 2);
+          scheduler_.start_batch((most_dimension() - tally.dimension) / problem_.block_bits + 2);
       for (Index at = 0; at < batch; ++at) lanczos.iterate();
       tally = lanczos.tally();
       if (tally.dimension > most_dimension()) return false;
       if (tally.finished != 0) return lanczos.is_intact();
 
-      const auto [saving, cancelled] = pace_.end_batch(fraction(tally));
+      const auto [saving, cancelled] = scheduler_.end_batch(fraction(tally));
       if (saving || tally.iterations >= checked + tuning_.check_iterations) {
         if (!lanczos.is_intact()) return false;
         checked = tally.iterations;
       }
-      if (saving) pace_.save(encode(team_, problem_, history_, lanczos.state()));
+      if (saving) scheduler_.save(encode(team_, problem_, history_, lanczos.state()));
       if (cancelled) throw Cancelled();
     }
   }
@@ -166,9 +167,9 @@ class Search {
   const NullspaceOptions& options_;
   const Tuning& tuning_;
   Problem problem_;
-  History history_;  // Its harvest is the leader's alone.
+  History history_;  // Its kernel basis is the leader's alone.
   std::optional<LanczosState> resumed_;
-  Pace pace_;
+  BatchScheduler scheduler_;
 };
 
 }  // namespace

@@ -1,4 +1,4 @@
-// The public products: their checks at the door.
+// The public products: the validation of their arguments.
 #include <fmt/format.h>
 
 #include <cstdint>

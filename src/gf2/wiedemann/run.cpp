@@ -29,16 +29,18 @@ std::vector<Word> identity() {
 
 }  // namespace
 
-Run::Run(const Job& job, const Operator& a, const Problem& problem, State& state, Pace& pace)
+Run::Run(const Job& job, const Operator& a, const Problem& problem, State& state,
+         BatchScheduler& scheduler)
     : job_(job),
       team_(job.team),
       problem_(problem),
       state_(state),
-      pace_(pace),
+      scheduler_(scheduler),
       blocking_(state.blocking),
       length_(blocking_.length(std::min(problem.rows, problem.columns))),
       random_(RandomWords(problem.seed).branch(team_.announce(state.history.runs))),
-      m_(job, a, blocking_.words(), team_.announce(state.history.mixing), random_.branch(kFold)) {}
+      m_(job, a, blocking_.words(), team_.announce(state.history.preconditioner_weight),
+         random_.branch(kFold)) {}
 
 double Run::fraction() const {
   if (const int only = job_.options.only_sequence; only >= 0) {
@@ -70,9 +72,10 @@ std::vector<Word> Run::draw_start(Index sequence) const {
   return own;
 }
 
-void Run::save_and_go_on(const Pace::Verdict& verdict) {
-  if (verdict.saves) pace_.save(team_.is_leader() ? encode(problem_, state_) : std::vector<Word>());
-  if (verdict.is_cancelled) throw Cancelled();
+void Run::save_and_go_on(const BatchScheduler::Decision& decision) {
+  if (decision.saves)
+    scheduler_.save(team_.is_leader() ? encode(problem_, state_) : std::vector<Word>());
+  if (decision.is_cancelled) throw Cancelled();
 }
 
 bool Run::extend(Index which) {
@@ -89,7 +92,8 @@ bool Run::extend(Index which) {
   const Index size = blocking_.m() * blocking_.words();
   while (sequence.length < length_) {
     if (job_.tuning.meddle) job_.tuning.meddle(sequence.length, krylov_->power(), {});
-    const Index count = pace_.start_batch(std::min(length_ - sequence.length, Krylov::kMostBatch));
+    const Index count =
+        scheduler_.start_batch(std::min(length_ - sequence.length, Krylov::kMostBatch));
     const std::optional<std::vector<Word>> terms = krylov_->advance(count);
     if (!terms) return false;
     // The batch starts with the last term again, unless the power has changed since.
@@ -101,11 +105,11 @@ bool Run::extend(Index which) {
     sequence.length += count;
     state_.history.iterations += count;
 
-    const Pace::Verdict verdict = pace_.end_batch(fraction());
-    if (verdict.saves && sequence.length < length_) {
+    const BatchScheduler::Decision decision = scheduler_.end_batch(fraction());
+    if (decision.saves && sequence.length < length_) {
       sequence.power = team_.gather(krylov_->power_on_host(), problem_.columns, blocking_.words());
     }
-    save_and_go_on(verdict);
+    save_and_go_on(decision);
     sequence.power = {};
   }
   return true;
@@ -153,7 +157,7 @@ void Run::evaluate(Solution& solution, Horner& horner) {
           ? combine_columns(solution.generator, n, random_.branch(kFirstPass + solution.passes))
           : std::vector<Word>();
   while (solution.steps < steps) {
-    const Index count = pace_.start_batch(steps - solution.steps);
+    const Index count = scheduler_.start_batch(steps - solution.steps);
     std::vector<Word> coefficients(count * n);
     if (team_.is_leader())
       std::copy_n(&combined[solution.steps * n], count * n, coefficients.data());
@@ -162,9 +166,9 @@ void Run::evaluate(Solution& solution, Horner& horner) {
     solution.steps += count;
     state_.history.iterations += count;
 
-    const Pace::Verdict verdict = pace_.end_batch(fraction());
-    if (verdict.saves) solution.sum = team_.gather(horner.sum(), problem_.columns, 1);
-    save_and_go_on(verdict);
+    const BatchScheduler::Decision decision = scheduler_.end_batch(fraction());
+    if (decision.saves) solution.sum = team_.gather(horner.sum(), problem_.columns, 1);
+    save_and_go_on(decision);
   }
 }
 
@@ -172,18 +176,18 @@ void Run::evaluate(Solution& solution, Horner& horner) {
 // before. They count as samples only if the pass was sound.
 Run::Pass Run::clean_up(Horner& horner) {
   Horner::Images images = horner.images();
-  const Ending ending{1, team_.gather(horner.sum(), problem_.columns, 1),
-                      team_.gather(std::move(images.by_a), problem_.rows, 1), identity()};
+  const FinalBlock final_block{1, team_.gather(horner.sum(), problem_.columns, 1),
+                               team_.gather(std::move(images.by_a), problem_.rows, 1), identity()};
   const std::vector<Word> by_m = team_.gather(std::move(images.by_m), problem_.columns, 1);
   Pass pass = Pass::sound;
   if (team_.is_leader()) {
-    Harvest& harvest = state_.history.harvest;
-    harvest.vectors.resize(problem_.columns);
-    const Index before = harvest.samples;
-    harvest.add_ending(ending);
-    if (harvest.samples - before < kWordBits - kMostFalseDimensions) pass = Pass::poor;
+    KernelBasis& kernel = state_.history.kernel;
+    kernel.vectors.resize(problem_.columns);
+    const Index before = kernel.samples;
+    kernel.add_final_block(final_block);
+    if (kernel.samples - before < kWordBits - kMostFalseDimensions) pass = Pass::poor;
     if (std::ranges::any_of(by_m, [](Word word) { return word != 0; })) pass = Pass::failed;
-    if (pass != Pass::sound) harvest.samples = before;
+    if (pass != Pass::sound) kernel.samples = before;
   }
   return static_cast<Pass>(team_.announce(static_cast<Index>(pass)));
 }
@@ -207,7 +211,7 @@ void Run::solve(Solution& solution) {
                     ? "the solution stage failed its check, as by faulty memory, and is made again"
                     : "the solution stage failed its check twice, so this run is given up");
     }
-    if (pass == Pass::poor || team_.leader_says(state_.history.harvest.complete())) return;
+    if (pass == Pass::poor || team_.leader_says(state_.history.kernel.complete())) return;
   }
 }
 

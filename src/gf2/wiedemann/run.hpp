@@ -1,4 +1,8 @@
-// One run of Coppersmith's block Wiedemann, from wherever its state stands.
+// One run of block Wiedemann, from wherever its state stands: the Krylov sequences, their linear
+// generator, and the solutions (krylov, lingen and mksol).
+//
+// Coppersmith, "Solving homogeneous linear equations over GF(2) via block Wiedemann algorithm",
+// 1994.
 #pragma once
 
 #include <memory>
@@ -12,13 +16,14 @@ namespace pivotry::gf2::wiedemann {
 /// cancels saves the state, and throws Cancelled.
 class Run {
  public:
-  Run(const Job& job, const Operator& a, const Problem& problem, State& state, Pace& pace);
+  Run(const Job& job, const Operator& a, const Problem& problem, State& state,
+      BatchScheduler& scheduler);
 
   /// Completes a sequence, if the run is not past that. Returns false if a product was wrong.
   [[nodiscard]] bool extend(Index which);
   /// Once the sequences are complete. Returns the state's solution stage, which it may have had.
   [[nodiscard]] Solution& find_generator();
-  /// Makes passes until the harvest is complete, or this run can add no more.
+  /// Makes passes until the kernel basis is complete, or this run can add no more.
   void solve(Solution& solution);
 
   /// How far the run has come.
@@ -33,13 +38,13 @@ class Run {
   [[nodiscard]] std::vector<Word> joined_terms();
   void evaluate(Solution& solution, Horner& horner);
   Pass clean_up(Horner& horner);
-  void save_and_go_on(const Pace::Verdict& verdict);
+  void save_and_go_on(const BatchScheduler::Decision& decision);
 
   const Job& job_;
   Team& team_;
   const Problem& problem_;
   State& state_;
-  Pace& pace_;
+  BatchScheduler& scheduler_;
   const Blocking& blocking_;
   Index length_;
   RandomWords random_;

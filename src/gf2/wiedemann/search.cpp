@@ -1,4 +1,4 @@
-// The search for null vectors: runs of block Wiedemann until the harvest is complete.
+// The search for null vectors: runs of block Wiedemann until the kernel basis is complete.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -35,7 +35,11 @@ Blocking blocking_for(const SparsePattern& pattern, const NullspaceOptions& opti
 class Search {
  public:
   explicit Search(const Job& job)
-      : job_(job), team_(job.team), options_(job.options), problem_(job.problem()), pace_(job) {
+      : job_(job),
+        team_(job.team),
+        options_(job.options),
+        problem_(job.problem()),
+        scheduler_(job) {
     if (team_.is_leader()) state_ = first_state();
     blocking().bits = problem_.block_bits = team_.announce(blocking().bits);
     blocking().sequences = team_.announce(blocking().sequences);
@@ -53,14 +57,14 @@ class Search {
     Status status = Status::ok;
     History& history = state_.history;
     while (status == Status::ok &&
-           team_.leader_says(!history.harvest.complete() && history.runs < job_.tuning.most_runs)) {
+           team_.leader_says(!history.kernel.complete() && history.runs < job_.tuning.most_runs)) {
       status = run_once(*a);
     }
-    Harvest& harvest = history.harvest;
-    return {.status = status == Status::ok && harvest.count == 0 ? Status::no_dependency : status,
-            .vectors = std::move(harvest.vectors),
-            .count = static_cast<int>(harvest.count),
-            .complete = harvest.complete(),
+    KernelBasis& kernel = history.kernel;
+    return {.status = status == Status::ok && kernel.count == 0 ? Status::no_dependency : status,
+            .vectors = std::move(kernel.vectors),
+            .count = static_cast<int>(kernel.count),
+            .complete = kernel.complete(),
             .block_bits = static_cast<int>(blocking().bits),
             .runs = static_cast<int>(history.runs),
             .iterations = history.iterations,
@@ -139,11 +143,11 @@ class Search {
   }
 
   Status run_once(const Operator& a) {
-    Run run(job_, a, problem_, state_, pace_);
+    Run run(job_, a, problem_, state_, scheduler_);
     if (job_.is_cancelled_at(run.fraction())) throw Cancelled();
     if (options_.only_sequence >= 0) {
       if (!run.extend(options_.only_sequence)) return Status::check_failed;
-      pace_.save(team_.is_leader() ? encode(problem_, state_) : std::vector<Word>());
+      scheduler_.save(team_.is_leader() ? encode(problem_, state_) : std::vector<Word>());
       return Status::limit;
     }
     for (Index sequence = 0; sequence < blocking().sequences; ++sequence) {
@@ -152,7 +156,8 @@ class Search {
     run.solve(run.find_generator());
 
     ++state_.history.runs;
-    state_.history.mixing = std::min(2 * state_.history.mixing, kMostMixing);
+    state_.history.preconditioner_weight =
+        std::min(2 * state_.history.preconditioner_weight, kMostPreconditionerWeight);
     state_.solution.reset();
     state_.sequences.resize(blocking().sequences);
     return Status::ok;
@@ -163,7 +168,7 @@ class Search {
   const NullspaceOptions& options_;
   Problem problem_;
   State state_;
-  Pace pace_;
+  BatchScheduler scheduler_;
 };
 
 }  // namespace

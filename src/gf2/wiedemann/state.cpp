@@ -21,7 +21,7 @@ auto standing_of(const State& state) {
 // Of a checkpoint, after its header.
 std::size_t most_words(const State& state) {
   constexpr std::size_t kNumbers = 6;
-  std::size_t words = kNumbers + state.history.harvest.vectors.size();
+  std::size_t words = kNumbers + state.history.kernel.vectors.size();
   for (const Sequence& sequence : state.sequences) {
     words += 1 + sequence.terms.size() + sequence.power.size();
   }
@@ -66,7 +66,7 @@ std::vector<Word> encode(const Problem& problem, const State& state) {
   writer.expect(most_words(state));
   writer.put(state.blocking.sequences);
   writer.put(state.solution ? 1 : 0);
-  if (state.history.harvest.count > 0) writer.put(state.history.harvest.vectors);
+  if (state.history.kernel.count > 0) writer.put(state.history.kernel.vectors);
   for (const Sequence& sequence : state.sequences) {
     writer.put(sequence.length);
     writer.put(sequence.terms);
@@ -90,8 +90,8 @@ State decode(std::span<const std::byte> bytes, const Problem& problem) {
   blocking.sequences = reader.take_number(Blocking::kMostBits / blocking.bits);
   if (!blocking.is_possible()) CheckpointReader::refuse_contents();
   const bool has_generator = reader.take_number(1) == 1;
-  Harvest& harvest = state.history.harvest;
-  harvest.vectors = reader.take(harvest.count > 0 ? problem.columns : 0);
+  KernelBasis& kernel = state.history.kernel;
+  kernel.vectors = reader.take(kernel.count > 0 ? problem.columns : 0);
 
   const Index length = blocking.length(std::min(problem.rows, problem.columns));
   if (has_generator) {

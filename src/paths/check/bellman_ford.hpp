@@ -1,5 +1,7 @@
-// The other method, by which the default check of dijkstra solves its sampled sources. It reads the
+// Bellman-Ford, by which the default check of dijkstra solves its sampled sources. It reads the
 // caller's edges, so it shares nothing with the searches, not even their graph.
+//
+// Bellman, "On a routing problem", 1958.
 #pragma once
 
 #include <algorithm>

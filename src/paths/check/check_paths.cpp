@@ -3,7 +3,8 @@
 
 #include "core/host_memory.hpp"
 #include "paths/check/row_proof.hpp"
-#include "paths/graph/host_job.hpp"
+#include "paths/graph/for_each_row.hpp"
+#include "paths/graph/validation.hpp"
 
 namespace pivotry {
 namespace paths {

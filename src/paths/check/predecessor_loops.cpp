@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "paths/graph/host_job.hpp"
+#include "paths/graph/for_each_row.hpp"
 
 namespace pivotry::paths {
 

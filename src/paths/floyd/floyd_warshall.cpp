@@ -9,8 +9,8 @@
 #include "paths/check/samples.hpp"
 #include "paths/floyd/floyd_warshall.hpp"
 #include "paths/floyd/rounds.hpp"
-#include "paths/graph/host_job.hpp"
 #include "paths/graph/negative_cycle.hpp"
+#include "paths/graph/validation.hpp"
 
 namespace pivotry {
 namespace paths {

@@ -1,4 +1,6 @@
 // Floyd-Warshall with its tuning exposed, for tests and benchmarks.
+//
+// Floyd, "Algorithm 97: Shortest path", 1962.
 #pragma once
 
 #include "paths/floyd/steps.hpp"

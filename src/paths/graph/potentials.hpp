@@ -5,6 +5,8 @@
 // change reaches them. So a cycle is seen as soon as an edge would close one, every potential is
 // the length of a simple path, and a vertex scanned in the k-th pass over the queue is at least k
 // deep, which ends the search within n passes.
+//
+// Cherkassky and Goldberg, "Negative-cycle detection algorithms", 1999.
 #pragma once
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // One path, read backward from a row of predecessors.
 #include <algorithm>
 
-#include "paths/graph/host_job.hpp"
+#include "paths/graph/validation.hpp"
 
 namespace pivotry {
 

@@ -1,4 +1,4 @@
-// A search from every source, from door to verdict: refuse bad edges, find potentials or a negative
+// Johnson's algorithm, a search from every source: refuse bad edges, find potentials or a negative
 // cycle, search some rows, derive the others, compare a sample.
 #include <algorithm>
 #include <optional>
@@ -8,7 +8,8 @@
 
 #include "core/host_memory.hpp"
 #include "paths/check/samples.hpp"
-#include "paths/graph/host_job.hpp"
+#include "paths/graph/for_each_row.hpp"
+#include "paths/graph/validation.hpp"
 #include "paths/search/choose_search.hpp"
 #include "paths/search/derived_rows.hpp"
 #include "paths/search/search_rows.hpp"

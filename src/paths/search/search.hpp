@@ -1,4 +1,7 @@
 // Dijkstra's search from one source. Each thread keeps a search, and reuses its memory.
+//
+// Dijkstra, "A note on two problems in connexion with graphs", 1959.
+// Johnson, "Efficient algorithms for shortest paths in sparse networks", 1977.
 #pragma once
 
 #include <algorithm>

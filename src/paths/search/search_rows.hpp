@@ -7,7 +7,7 @@
 
 #include "paths/check/bellman_ford.hpp"
 #include "paths/check/samples.hpp"
-#include "paths/graph/host_job.hpp"
+#include "paths/graph/for_each_row.hpp"
 #include "paths/search/search.hpp"
 
 namespace pivotry::paths {

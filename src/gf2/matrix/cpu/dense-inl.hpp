@@ -1,6 +1,8 @@
 // Dense products by the method of the Four Russians. A word of x is cut into digits, and each digit
 // has a table with a row for each of its values. One word's tables fit the first-level cache, so a
 // product passes over its rows once for each word.
+//
+// Arlazarov, Dinic, Kronrod and Faradzev, Soviet Mathematics Doklady 11, 1970.
 #if defined(PIVOTRY_GF2_CPU_DENSE) == defined(HWY_TARGET_TOGGLE)  // Once for each target.
 #ifdef PIVOTRY_GF2_CPU_DENSE
 #undef PIVOTRY_GF2_CPU_DENSE

@@ -1,4 +1,7 @@
-// Inverts a symmetric matrix over GF(2) on as many columns as its rank allows.
+// Inverts a symmetric matrix over GF(2) on as many columns as its rank allows, by the sweep
+// operator with 1 × 1 and 2 × 2 pivots.
+//
+// Goodnight, "A tutorial on the SWEEP operator", 1979.
 #pragma once
 
 #include "gf2/words.hpp"

@@ -1,4 +1,6 @@
 // Vectors of elements of GF(2⁶⁴), and products of matrices of them.
+//
+// Winograd, "A new algorithm for inner product", 1968.
 #if defined(PIVOTRY_GF2_GENERATOR_FIELD) == defined(HWY_TARGET_TOGGLE)  // Once for each target.
 #ifdef PIVOTRY_GF2_GENERATOR_FIELD
 #undef PIVOTRY_GF2_GENERATOR_FIELD

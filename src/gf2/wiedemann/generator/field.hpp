@@ -2,8 +2,11 @@
 //
 // Cantor's basis has v₀ = 1 and vᵢ² + vᵢ = vᵢ₋₁. The polynomial sₜ that vanishes on the span of v₀
 // to vₜ₋₁ is x² + x composed t times. So it is linear, has its coefficients in GF(2), and maps vᵢ
-// to vᵢ₋ₜ. Polynomials are written in the basis Xⱼ = Π sₜ over the bits t of j (Lin, Chung and
-// Han).
+// to vᵢ₋ₜ. Polynomials are written in the basis Xⱼ = Π sₜ over the bits t of j.
+//
+// Cantor, "On arithmetical algorithms over finite fields", 1989.
+// Lin, Chung and Han, "Novel polynomial basis and its application to Reed-Solomon erasure codes",
+// 2014.
 #pragma once
 
 #include <bit>

@@ -1,15 +1,19 @@
 // With A = Σ aᵢ·Xⁱ, a relation f of nominal degree d is the reverse of a g for which A·g + r ≡ 0
 // mod X^length, deg g ≤ d and deg r < d. So the rows (gᵀ, rᵀ) come from an order basis of Aᵀ above
-// an identity, whose rows start with the degrees 0 and 1. The basis is found by divide and conquer
-// (Thomé; Giorgi, Jeannerod and Villard).
+// an identity, whose rows start with the degrees 0 and 1. The basis is found by divide and conquer,
+// which is the PM-basis algorithm.
+//
+// Thomé, "Subquadratic computation of vector generating polynomials and improvement of the block
+// Wiedemann algorithm", 2002.
+// Giorgi, Jeannerod and Villard, "On the complexity of polynomial matrix computations", 2003.
 #include "gf2/wiedemann/generator/generator.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "gf2/wiedemann/generator/bit_square.hpp"
+#include "gf2/wiedemann/generator/m_basis.hpp"
 #include "gf2/wiedemann/generator/product.hpp"
-#include "gf2/wiedemann/generator/short_basis.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::gf2 {
@@ -19,7 +23,7 @@ namespace {
 // One point of the transform holds 64 terms. This degree leaves a margin for uneven rows.
 constexpr Index kShortProduct = 59;
 
-// The terms that short_basis() gets. A basis gains about m/(m + n) in degree for each, so the
+// The terms that m_basis() gets. A basis gains about m/(m + n) in degree for each, so the
 // product of two takes one point, and that of bases for 2ᵏ times the terms takes 2ᵏ.
 Index short_length(Index m, Index n) {
   return kShortProduct * (m + n) / (2 * m);
@@ -51,7 +55,7 @@ class Recursion {
     std::fill_n(degrees_.begin(), n, 0);
   }
 
-  /// As short_basis(), but the columns that would multiply the identity may be missing, and the
+  /// As m_basis(), but the columns that would multiply the identity may be missing, and the
   /// basis that ends the sequence has only its n rows of least degree, in order. `storage`, if it
   /// holds the series, is freed as early as can be.
   PolynomialMatrix basis(PolynomialView series, PolynomialMatrix storage = {}) {
@@ -80,7 +84,7 @@ class Recursion {
 
  private:
   PolynomialMatrix leaf(PolynomialView series) {
-    PolynomialMatrix whole = short_basis(series, degrees_);
+    PolynomialMatrix whole = m_basis(series, degrees_);
     done_ += series.length;
     const double fraction =
         done_ == length_ ? 1 : static_cast<double>(done_) / static_cast<double>(length_);
@@ -179,11 +183,11 @@ double generator_bytes(Index length, Index m, Index n) {
   const auto sequence = static_cast<double>(length) * static_cast<double>(m * n);
   const double bases = static_cast<double>(length) * size * (size + static_cast<double>(n) / 2);
   const Index short_terms = std::min(length, generator::short_length(m, n));
-  constexpr Index kPadding = 32;  // in terms, of the short basis's rows
-  const double short_basis = 4 * static_cast<double>(short_terms + kPadding) * size * size;
+  constexpr Index kPadding = 32;  // in terms, of the M-basis's rows
+  const double m_basis = 4 * static_cast<double>(short_terms + kPadding) * size * size;
   const generator::Multiplier multiplier(generator::transform_budget(length, m, n));
   const double transforms = length > short_terms ? multiplier.most_words(2 * length, m + n) : 0;
-  return (sequence + bases + short_basis) / 8 + transforms * sizeof(Word);
+  return (sequence + bases + m_basis) / 8 + transforms * sizeof(Word);
 }
 
 }  // namespace pivotry::gf2

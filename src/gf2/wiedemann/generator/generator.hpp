@@ -1,4 +1,5 @@
-// The linear generator of a sequence of matrices over GF(2).
+// The linear generator of a sequence of matrices over GF(2): the matrix Berlekamp-Massey problem,
+// solved here by order bases.
 #pragma once
 
 #include <span>

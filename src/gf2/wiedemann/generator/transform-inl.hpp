@@ -1,9 +1,11 @@
-// The Frobenius additive transform (Li, Chen, Kuo, Cheng and Yang), on a tile at a time.
+// The Frobenius additive FFT, on a tile at a time.
 //
 // The 2ᵏ points are v₃₂₊ₖ plus the span of v₀ to vₖ₋₁. Each has 64 conjugates and no two share any,
 // so the values there determine a polynomial over GF(2) of 64·2ᵏ terms. On these points sₖ₊ₜ is the
 // constant v₃₂₋ₜ, so the first six rounds of butterflies are one fixed map from 64 bits to an
 // element.
+//
+// Li, Chen, Kuo, Cheng and Yang, "Frobenius additive fast Fourier transform", 2018.
 #if defined(PIVOTRY_GF2_GENERATOR_TRANSFORM) == defined(HWY_TARGET_TOGGLE)  // Once for each target.
 #ifdef PIVOTRY_GF2_GENERATOR_TRANSFORM
 #undef PIVOTRY_GF2_GENERATOR_TRANSFORM

@@ -1,4 +1,4 @@
-// Collects the answer from independent, uniformly random samples of the kernel.
+// Up to 64 independent null vectors, collected from uniformly random samples of the kernel.
 #pragma once
 
 #include <span>
@@ -10,7 +10,7 @@
 namespace pivotry::gf2 {
 
 /// What a run ends with, in host memory.
-struct Ending {
+struct FinalBlock {
   Index words = 0;
   std::vector<Word> candidates;
   /// The candidates times a matrix that has A's kernel.
@@ -19,7 +19,7 @@ struct Ending {
   std::vector<Word> weights;
 };
 
-struct Harvest {
+struct KernelBasis {
   std::vector<Word> vectors;  ///< A word for each column, filled from the lowest bit.
   Index count = 0;
   Index samples = 0;
@@ -32,7 +32,7 @@ struct Harvest {
   void add_samples(std::span<const Word> block, Index size);
 
   /// Samples from the combinations of candidates that are in the kernel.
-  void add_ending(const Ending& ending);
+  void add_final_block(const FinalBlock& final_block);
 
   /// Samples by plain elimination, until it is complete. Each process gives its own entries of
   /// the rows, and all do the same work on their sums.

@@ -40,7 +40,7 @@ __device__ inline int lane_of(Key largest) {
 template <class T, int kWidth>
 struct alignas(16) Candidate {
   T entries[kWidth];  ///< The would-be pivot comes first.
-  T reciprocal;       ///< Of entries[0], worked out while the election is still on.
+  T reciprocal;       ///< Of entries[0], worked out during the pivot search.
   Key key;
   int position;
 

@@ -1,4 +1,4 @@
-#include "batched/survey.hpp"
+#include "batched/all_ok.hpp"
 
 #include <algorithm>
 

@@ -1,5 +1,8 @@
-// Passes a determinant in O(n²) from the twin's LU factors, if the twin is far from singular. The
-// rest need the verdict of judge.hpp, which takes the inverse.
+// Passes a determinant in O(n²) from the LU factors of the equilibrated Â, if an upper bound on its
+// condition number is low enough. The rest need batched/verify.hpp, which takes the inverse.
+//
+// The bound is that of the factors' comparison matrices: Higham, "Accuracy and Stability of
+// Numerical Algorithms", 2002.
 #pragma once
 
 #include "batched/determinant.hpp"
@@ -9,20 +12,20 @@
 namespace pivotry::batched::gpu {
 
 template <class T, int N>
-class Screen {
+class ConditionBound {
   using R = core::Real<T>;
   using Factors = arithmetic::LuFactors<arithmetic::Number<T>, N>;
   using Column = arithmetic::Matrix<T, N, 1>;
 
  public:
   /// Keeps Â·v, so that the factors can take Â's registers.
-  __device__ __forceinline__ explicit Screen(const arithmetic::Matrix<T, N>& twin) {
+  __device__ __forceinline__ explicit ConditionBound(const arithmetic::Matrix<T, N>& equilibrated) {
 #pragma unroll
-    for (int i = 0; i < N; ++i) product_.at[i][0] = row_times_probe(twin, i, 0);
+    for (int i = 0; i < N; ++i) product_.at[i][0] = row_times_probe(equilibrated, i, 0);
   }
 
   /// Whether the factors multiply back to Â, and its condition number is under 1/(60·n·u). Up to
-  /// there the judge's limit on the residual is below 1/2. A NaN fails both tests.
+  /// there the Verifier's limit on the residual is below 1/2. A NaN fails both tests.
   [[nodiscard]] __device__ __forceinline__ bool passes(const Factors& factors) const {
     const auto lu = arithmetic::same_bits<arithmetic::Matrix<T, N>>(factors.lu);
     auto expected =

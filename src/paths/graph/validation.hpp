@@ -1,10 +1,8 @@
-// What the calls share on the host, whatever the context's device: their door, and their loop over
-// rows.
+// Validation of the caller's weights, edges and matrices.
 #pragma once
 
 #include <fmt/format.h>
 
-#include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
@@ -74,14 +72,5 @@ Vertex require_graph(std::span<const Edge<T>> edges, MatrixView<const T> distanc
   require_edges(edges, n);
   return n;
 }
-
-/// Reports to `progress` the part of its range from `first` to `last`. It borrows `progress`.
-[[nodiscard]] Progress part_of(const Progress& progress, double first, double last);
-
-/// Calls work(thread, row) for the rows below `count`, on up to `threads` threads. Once a call
-/// returns false the later rows may be left out, but no earlier one is. Returns whether none did.
-/// Only the calling thread reports progress, and any thread's exception is thrown again in it.
-bool for_each_row(int threads, Index count, const Progress& progress,
-                  const std::function<bool(int thread, Index row)>& work);
 
 }  // namespace pivotry::paths

@@ -1,10 +1,11 @@
-// The M-basis algorithm (Giorgi, Jeannerod and Villard). For each term, the rows of the residual
-// P·E whose lowest term depends on rows of no greater degree are cleared with those, and the other
-// rows are multiplied by X.
+// The M-basis algorithm. For each term, the rows of the residual P·E whose lowest term depends on
+// rows of no greater degree are cleared with those, and the other rows are multiplied by X.
 //
 // One thread plans a batch of such steps from the residual's lowest terms alone. The threads then
 // replay it on P and on the whole residual, each on its own words of columns.
-#include "gf2/wiedemann/generator/short_basis.hpp"
+//
+// Giorgi, Jeannerod and Villard, "On the complexity of polynomial matrix computations", 2003.
+#include "gf2/wiedemann/generator/m_basis.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -192,7 +193,7 @@ std::vector<Index> by_degree(std::span<const Index> degrees) {
   return order;
 }
 
-PolynomialMatrix short_basis(PolynomialView series, std::span<Index> degrees) {
+PolynomialMatrix m_basis(PolynomialView series, std::span<Index> degrees) {
   const Index size = std::ssize(degrees);
   const Index words = size / kWordBits;
   std::vector<BasisColumns> basis;

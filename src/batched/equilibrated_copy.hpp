@@ -1,5 +1,5 @@
-// A checked call eliminates a scaled copy of each matrix, its twin. equilibrate.hpp makes the twin
-// and judge.hpp gives the verdict on it. Neither shares any code with the elimination.
+// A checked call eliminates an equilibrated copy of each matrix. equilibrate.hpp makes the copy,
+// and verify.hpp checks its answer. Neither shares any code with the elimination.
 #pragma once
 
 #include <cstdlib>
@@ -53,11 +53,11 @@ PIVOTRY_HOST_DEVICE int largest_exponent(auto count, Exponent exponent) {
   return largest;
 }
 
-/// The equilibrated twin of a task: Â = R·A·C and B̂ = R·B·S, for diagonal R, C and S of powers of
+/// The equilibrated copy of a task: Â = R·A·C and B̂ = R·B·S, for diagonal R, C and S of powers of
 /// two. Then det A = det Â / (det R · det C), A⁻¹ = C·Â⁻¹·R and X = C·X̂·S⁻¹. Â has the layout of
 /// the task's A, and Â⁻¹ that of its X.
 template <class T>
-struct Twin {
+struct EquilibratedCopy {
   Stack<T> a;
   Stack<T> inverse;
   Stack<T> sides;          ///< B̂, which X̂ replaces.
@@ -67,7 +67,7 @@ struct Twin {
   Status* inverse_status;
 };
 
-/// Where a matrix and its twin are, which on the GPU may be in shared memory or in registers.
+/// Where a matrix and its copy are, which on the GPU may be in shared memory or in registers.
 /// `scaled` may be `a`, and `x` may be `inverse`.
 template <class T>
 struct Places {
@@ -89,17 +89,18 @@ struct Places {
 };
 
 template <class T>
-PIVOTRY_HOST_DEVICE Places<T> places_of(const Task<T>& task, const Twin<T>& twin, Index item) {
+PIVOTRY_HOST_DEVICE Places<T> places_of(const Task<T>& task,
+                                        const EquilibratedCopy<T>& equilibrated, Index item) {
   return {.a = task.a[item],
           .x = task.x[item],
-          .scaled = twin.a[item],
-          .inverse = twin.inverse[item],
-          .sides = twin.sides[item],
-          .row_scales = twin.scales[item].data,
-          .column_scales = twin.scales[item].data + task.order(),
-          .side_scales = twin.side_scales[item].data,
-          .determinant_exponent = twin.determinant_exponents + item,
-          .inverse_status = twin.inverse_status + item};
+          .scaled = equilibrated.a[item],
+          .inverse = equilibrated.inverse[item],
+          .sides = equilibrated.sides[item],
+          .row_scales = equilibrated.scales[item].data,
+          .column_scales = equilibrated.scales[item].data + task.order(),
+          .side_scales = equilibrated.side_scales[item].data,
+          .determinant_exponent = equilibrated.determinant_exponents + item,
+          .inverse_status = equilibrated.inverse_status + item};
 }
 
 }  // namespace pivotry::batched

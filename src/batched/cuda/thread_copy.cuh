@@ -1,44 +1,44 @@
-// A matrix's twin in a thread's registers. A reference to the task would keep both in memory, so
-// each call takes the task.
+// A matrix's equilibrated copy in a thread's registers. A reference to the task would keep both in
+// memory, so each call takes the task.
 #pragma once
 
-#include "batched/cuda/screen.cuh"
+#include "batched/cuda/condition_bound.cuh"
 #include "batched/cuda/unrolled.cuh"
 #include "batched/determinant.hpp"
 #include "batched/equilibrate.hpp"
-#include "batched/judge.hpp"
+#include "batched/verify.hpp"
 #include "pivotry/tiny/elimination.hpp"
 
 namespace pivotry::batched::gpu {
 
 template <class T, int N>
-class ThreadTwin {
+class ThreadCopy {
   using Entries = arithmetic::Matrix<T, N>;
   using Numbers = arithmetic::Matrix<arithmetic::Number<T>, N>;
   using Factors = arithmetic::LuFactors<arithmetic::Number<T>, N>;
 
  public:
-  __device__ __forceinline__ ThreadTwin(const Task<T>& task, const Entries& a) : a_(a) {
+  __device__ __forceinline__ ThreadCopy(const Task<T>& task, const Entries& a) : a_(a) {
     Equilibrator(Unrolled<N>(), task, places()).run();
   }
 
-  /// Delivers the determinant and returns true, if the screen passes it.
-  __device__ __forceinline__ bool screen_determinant(const Task<T>& task, Index item) {
-    const Screen<T, N> screen(a_);
+  /// Delivers the determinant and returns true, if the condition bound passes it.
+  __device__ __forceinline__ bool certify_determinant(const Task<T>& task, Index item) {
+    const ConditionBound<T, N> bound(a_);
     const Factors factors = factor();
-    if (!screen.passes(factors)) return false;
+    if (!bound.passes(factors)) return false;
     deliver(task, item, factors);
     return true;
   }
 
   /// Gives the verdict, and returns the inverse if that is the task.
-  __device__ __forceinline__ Entries invert_and_judge(const Task<T>& task, Index item) {
+  __device__ __forceinline__ Entries invert_and_verify(const Task<T>& task, Index item) {
     const Factors factors = factor();
     Numbers found;
     inverse_status_ = arithmetic::invert(factors, factors.determinant.status(), found);
     inverse_ = arithmetic::same_bits<Entries>(found);
     if (task.operation == Operation::determinant) deliver(task, item, factors);
-    Judge(Unrolled<N>(), task, item, places()).run();
+    Verifier(Unrolled<N>(), task, item, places()).run();
     return inverse_;
   }
 

@@ -1,4 +1,4 @@
-// The order basis of a short series, found one term at a time.
+// The order basis (minimal approximant basis) of a short series, found one term at a time.
 #pragma once
 
 #include <span>
@@ -16,6 +16,6 @@ namespace pivotry::gf2::generator {
 /// are more of them than `series` has rows, then E is `series` above an identity matrix.
 ///
 /// The time is quadratic in the length.
-[[nodiscard]] PolynomialMatrix short_basis(PolynomialView series, std::span<Index> degrees);
+[[nodiscard]] PolynomialMatrix m_basis(PolynomialView series, std::span<Index> degrees);
 
 }  // namespace pivotry::gf2::generator

@@ -1,4 +1,4 @@
-#include "gf2/matrix/mixing.hpp"
+#include "gf2/matrix/preconditioner.hpp"
 
 #include <unordered_set>
 
@@ -22,7 +22,8 @@ std::vector<Word> row_hashes(const SparsePattern& a) {
 
 }  // namespace
 
-Mixing::Mixing(Team& team, const SparsePattern& a, Index weight, const RandomWords& random)
+Preconditioner::Preconditioner(Team& team, const SparsePattern& a, Index weight,
+                               const RandomWords& random)
     : order_(a.rows) {
   std::vector<Word> hashes = row_hashes(a);
   team.sum(hashes);

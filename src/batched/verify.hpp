@@ -1,28 +1,28 @@
-// Gives the verdict on a matrix from its twin's condition number and residual, for a team.
+// Verifies one answer by the condition number and the residual of the equilibrated Â, for a team.
 #pragma once
 
 #include <cmath>
 #include <cstdint>
 #include <cstring>
 
+#include "batched/equilibrated_copy.hpp"
 #include "batched/team.hpp"
-#include "batched/twin.hpp"
 
 namespace pivotry::batched {
 
 template <class T, class Team>
-class Judge {
+class Verifier {
   using R = core::Real<T>;
   static constexpr int kBias = core::FloatFormat<R>::kBias;
   static constexpr double kUnitRoundoff = core::kUnitRoundoff<T>;
 
  public:
-  PIVOTRY_HOST_DEVICE Judge(const Team& team, const Task<T>& task, Index item,
-                            const Places<T>& places)
+  PIVOTRY_HOST_DEVICE Verifier(const Team& team, const Task<T>& task, Index item,
+                               const Places<T>& places)
       : team_(team), task_(task), item_(item), n_(task.order()), at_(places) {}
 
   /// Gives the verdict, and the answer in the caller's units. The task's status must be that of the
-  /// twin's determinant or solution, if it has one.
+  /// copy's determinant or solution, if it has one.
   PIVOTRY_HOST_DEVICE void run() const {
     const bool solving = task_.operation == Operation::solve;
     const Status eliminated =
@@ -106,7 +106,7 @@ class Judge {
 
   PIVOTRY_HOST_DEVICE static double at_least_one(double x) { return x < 1 ? 1 : x; }
 
-  // A norm needs few digits. This overflows only for the inverse of a singular twin.
+  // A norm needs few digits. This overflows only for the inverse of a singular Â.
   PIVOTRY_HOST_DEVICE static R modulus(T x) {
     if constexpr (core::kIsComplex<T>) {
       const auto square = static_cast<float>(core::squared_modulus(x));
@@ -189,13 +189,13 @@ class Judge {
 
   // Writes C·X̂·S⁻¹, and returns whether each column is zero or has a normal largest entry.
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool restore_solution() const {
-    const Item<T> twins = at_.sides;
+    const Item<T> scaled_x = at_.sides;
     const auto exponent = [&](int i, int j) { return at_.column_scales[i] - at_.side_scales[j]; };
     team_.for_each(n_, task_.x.columns,
-                   [&](int i, int j) { at_.x(i, j) = shifted(twins(i, j), exponent(i, j)); });
+                   [&](int i, int j) { at_.x(i, j) = shifted(scaled_x(i, j), exponent(i, j)); });
     return !any(task_.x.columns, [&](int j) {
       const int largest = largest_exponent(
-          n_, [&](int i) { return core::exponent_of(twins(i, j)) + exponent(i, j); });
+          n_, [&](int i) { return core::exponent_of(scaled_x(i, j)) + exponent(i, j); });
       return largest > kBias || (largest <= -kBias && largest > core::kZeroExponent / 2);
     });
   }

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <span>
 
-#include "batched/survey.hpp"
+#include "batched/all_ok.hpp"
 #include "core/block.hpp"
 #include "core/buffer.hpp"
 #include "cuda/launch.cuh"

@@ -1,4 +1,4 @@
-#include "gf2/dense/harvest.hpp"
+#include "gf2/dense/kernel_basis.hpp"
 
 #include <algorithm>
 #include <array>
@@ -37,7 +37,7 @@ void insert_rows(Echelon& echelon, std::span<const Word> block, Index words) {
 
 }  // namespace
 
-void Harvest::add_samples(std::span<const Word> block, Index size) {
+void KernelBasis::add_samples(std::span<const Word> block, Index size) {
   Echelon echelon(2);
   for (Index at = 0; at < std::ssize(block) && echelon.rank() < count + size; ++at) {
     echelon.insert(std::array{vectors[at], block[at]});
@@ -52,12 +52,12 @@ void Harvest::add_samples(std::span<const Word> block, Index size) {
 
 // A combination c with images·c = 0 is a sample. The samples are independent if their weights·c
 // are, which holds for the c that start from the pivots that the weights add to the images'.
-void Harvest::add_ending(const Ending& ending) {
-  const Index bits = ending.words * kWordBits;
-  Echelon images(ending.words);
-  insert_rows(images, ending.images, ending.words);
+void KernelBasis::add_final_block(const FinalBlock& final_block) {
+  const Index bits = final_block.words * kWordBits;
+  Echelon images(final_block.words);
+  insert_rows(images, final_block.images, final_block.words);
   Echelon both = images;
-  insert_rows(both, ending.weights, ending.words);
+  insert_rows(both, final_block.weights, final_block.words);
 
   for (Index next = 0; next < bits && !complete();) {
     std::vector<Word> combinations(bits);
@@ -67,12 +67,12 @@ void Harvest::add_ending(const Ending& ending) {
     }
     images.complete(combinations);
     std::vector<Word> block(vectors.size());
-    add_product(block, ending.candidates, combinations);
+    add_product(block, final_block.candidates, combinations);
     add_samples(block, size);
   }
 }
 
-void Harvest::add_eliminated(Team& team, const core::Lines& rows, const RandomWords& random) {
+void KernelBasis::add_eliminated(Team& team, const core::Lines& rows, const RandomWords& random) {
   const Index words = core::divide_up(rows.bound, kWordBits);
   Echelon echelon(words);
   constexpr Index kRowsAtOnce = 1024;

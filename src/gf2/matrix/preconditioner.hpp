@@ -1,4 +1,4 @@
-// Sparse random invertible matrices L and R, for a run on L·A·R after a poor one on A.
+// Sparse random invertible preconditioners L and R, for a run on L·A·R after a poor one on A.
 #pragma once
 
 #include <cstdint>
@@ -11,10 +11,10 @@ namespace pivotry::gf2 {
 /// A unit lower triangular matrix that adds `weight` earlier rows of A to each row. They are drawn
 /// from the nonzero rows that repeat no earlier one, since the others might outnumber them and mix
 /// nothing. For A's columns, give the transpose. Checkpoints depend on the draws.
-class Mixing {
+class Preconditioner {
  public:
   /// `a` has this process's entries alone. Each process gets the whole of the same matrix.
-  Mixing(Team& team, const SparsePattern& a, Index weight, const RandomWords& random);
+  Preconditioner(Team& team, const SparsePattern& a, Index weight, const RandomWords& random);
 
   [[nodiscard]] SparsePattern pattern() const { return {order_, order_, offsets_, indices_}; }
 

@@ -1,4 +1,4 @@
-#include "paths/graph/host_job.hpp"
+#include "paths/graph/for_each_row.hpp"
 
 #include <omp.h>
 
@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "core/parallel.hpp"
+#include "pivotry/error.hpp"
 
 namespace pivotry::paths {
 
