@@ -66,8 +66,8 @@ add_library(pivotry_library ${linkage}
   lp/check/figures.cpp
   lp/check/products.cpp
   lp/model/columns.cpp
-  lp/model/given.cpp
   lp/model/program.cpp
+  lp/model/validated_model.cpp
   lp/presolve/columns.cpp
   lp/presolve/matrix.cpp
   lp/presolve/parallel.cpp
@@ -76,14 +76,15 @@ add_library(pivotry_library ${linkage}
   lp/presolve/problem.cpp
   lp/presolve/reduce.cpp
   lp/presolve/rows.cpp
+  lp/simplex/adaptive_steps.cpp
   lp/simplex/basis_form.cpp
-  lp/simplex/claims.cpp
+  lp/simplex/certificates.cpp
   lp/simplex/cpu/kernels.cpp
   lp/simplex/cpu/steps.cpp
   lp/simplex/cpu/tableau.cpp
   lp/simplex/explicit_inverse.cpp
   lp/simplex/long_edge.cpp
-  lp/simplex/moving_steps.cpp
+  lp/simplex/optimizer.cpp
   lp/simplex/perturbation.cpp
   lp/simplex/phases.cpp
   lp/simplex/repair.cpp

@@ -16,8 +16,8 @@
 namespace pivotry::lp {
 namespace {
 
-void require_valid(const Given& given, const Options& options) {
-  if (given.rows() + given.columns() > std::numeric_limits<int>::max() / 2) {
+void require_valid(const ValidatedModel& validated, const Options& options) {
+  if (validated.rows() + validated.columns() > std::numeric_limits<int>::max() / 2) {
     throw UsageError("a linear program may have up to 2^30 rows and columns together");
   }
   if (!(options.time_limit_seconds >= 0) || options.iteration_limit < 0) {
@@ -25,10 +25,10 @@ void require_valid(const Given& given, const Options& options) {
   }
   const auto& [columns, rows] = options.start;
   if (columns.empty() && rows.empty()) return;
-  if (std::ssize(columns) != given.columns() || std::ssize(rows) != given.rows()) {
+  if (std::ssize(columns) != validated.columns() || std::ssize(rows) != validated.rows()) {
     throw UsageError(
         fmt::format("the starting basis has {} rows and {} columns, but the model has {} and {}",
-                    rows.size(), columns.size(), given.rows(), given.columns()));
+                    rows.size(), columns.size(), validated.rows(), validated.columns()));
   }
 }
 
@@ -38,7 +38,7 @@ class Runs {
   Runs(Context& context, const Options& options, const Tuning& tuning, Clock::time_point start)
       : context_(context), options_(options), tuning_(tuning), start_(start) {}
 
-  Result run(const Given& given, BasisForm form, Basis basis = {}) {
+  Result run(const ValidatedModel& validated, BasisForm form, Basis basis = {}) {
     Options options = options_;
     options.iteration_limit -= iterations_;
     options.start = std::move(basis);
@@ -49,7 +49,7 @@ class Runs {
         return options_.progress(iterate);
       };
     }
-    Result result = run_simplex(context_, given, options, tuning_, start_);
+    Result result = run_simplex(context_, validated, options, tuning_, start_);
     iterations_ = result.iterations += iterations_;
     return result;
   }
@@ -63,25 +63,26 @@ class Runs {
 };
 
 // The reduced model's answer, restored but not checked. There is none if too little is removed.
-std::optional<Result> solve_reduced(core::Backend& backend, const Given& given, BasisForm form,
-                                    Runs& runs) {
-  const presolve::Presolved presolved(given);
+std::optional<Result> solve_reduced(core::Backend& backend, const ValidatedModel& validated,
+                                    BasisForm form, Runs& runs) {
+  const presolve::Presolved presolved(validated);
   if (!presolved.is_worthwhile()) return std::nullopt;
-  const Result reduced = runs.run(Given(backend, presolved.model()), form);
+  const Result reduced = runs.run(ValidatedModel(backend, presolved.model()), form);
   return Result{presolved.restore(reduced), reduced.iterations, {}, reduced.basis_form};
 }
 
-Result solve_with_presolve(Context& context, const Given& given, BasisForm form, Runs& runs) {
-  std::optional<Result> restored = solve_reduced(core::Backend::of(context), given, form, runs);
-  if (!restored) return runs.run(given, form);
+Result solve_with_presolve(Context& context, const ValidatedModel& validated, BasisForm form,
+                           Runs& runs) {
+  std::optional<Result> restored = solve_reduced(core::Backend::of(context), validated, form, runs);
+  if (!restored) return runs.run(validated, form);
   if (restored->status == Status::infeasible || restored->status == Status::unbounded) {
-    restored->check = check(given, *restored);
+    restored->check = check(validated, *restored);
     if (restored->check.passed) return std::move(*restored);
   }
   // A run from the restored basis refines the values and proves them. It seldom has to pivot, so
   // it is not worth an inverse or a visit to the GPU.
-  Result result = runs.run(given, BasisForm::sparse, std::move(restored->basis));
-  if (result.status == Status::check_failed) return runs.run(given, form);
+  Result result = runs.run(validated, BasisForm::sparse, std::move(restored->basis));
+  if (result.status == Status::check_failed) return runs.run(validated, form);
   if (form != BasisForm::automatic || restored->iterations > 0)
     result.basis_form = restored->basis_form;
   return result;
@@ -109,16 +110,16 @@ Result solve(Context& context, const Model& model, const Options& options, const
   core::Backend& backend = core::Backend::of(context);
   Result result;
   backend.run([&] {
-    const Given given(backend, model);
-    require_valid(given, options);
+    const ValidatedModel validated(backend, model);
+    require_valid(validated, options);
     const bool is_cold = options.start.columns.empty() && options.start.rows.empty();
     // A context's limit is on its own device.
     const std::size_t room = context.device().is_cuda() ? SIZE_MAX : backend.allowed_bytes();
-    if (options.presolve && is_cold && presolve::suits(given, room)) {
+    if (options.presolve && is_cold && presolve::suits(validated, room)) {
       Runs runs(context, options, tuning, start);
-      result = solve_with_presolve(context, given, options.basis_form, runs);
+      result = solve_with_presolve(context, validated, options.basis_form, runs);
     } else {
-      result = run_simplex(context, given, options, tuning, start);
+      result = run_simplex(context, validated, options, tuning, start);
     }
   });
   return result;

@@ -1,4 +1,5 @@
 pivotry_add_test(lp_tests
+  adaptive_test.cpp
   basis_form_test.cpp
   calling_test.cpp
   check_corruption_test.cpp
@@ -7,11 +8,9 @@ pivotry_add_test(lp_tests
   factors_test.cpp
   far_out_test.cpp
   fixture.cpp
-  given_test.cpp
   known_answers_test.cpp
   known_sparse.cpp
   launch_test.cpp
-  moving_test.cpp
   oracle.cpp
   oracle_test.cpp
   presolve_driver_test.cpp
@@ -20,5 +19,6 @@ pivotry_add_test(lp_tests
   real_models.cpp
   shortcuts_test.cpp
   sparse_warm_start_test.cpp
+  validated_model_test.cpp
   warm_start_test.cpp)
 target_link_libraries(lp_tests PRIVATE pivotry_test_inputs pivotry_io hwy::hwy)

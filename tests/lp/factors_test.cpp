@@ -44,25 +44,25 @@ class Walk {
   bool step(Draws& draws) {
     const auto j = static_cast<int>(draws.integer(0, a_.columns() + m_ - 1));
     Shortlist<ColumnEntry> column(m_);
-    factors_.solve_column(j, {}, column);
+    factors_.ftran_column(j, {}, column);
     if (column.size() == 0) return false;
     const ColumnEntry pivot = std::ranges::max(
         column, {}, [](const ColumnEntry& entry) { return std::abs(entry.alpha); });
 
     Shortlist<Entry> row(m_);
-    factors_.solve_row(pivot.position, row);
+    factors_.btran_row(pivot.position, row);
     Numbers unit(m_);
     unit[pivot.position] = 1;
     expect_near(transposed_times(expanded(row)), unit);
 
-    factors_.solve_column(j, row, column);
-    Numbers overlaps = expanded(row);
-    factors_.solve(overlaps);
-    expect_near(times(overlaps), expanded(row));
+    factors_.ftran_column(j, row, column);
+    Numbers taus = expanded(row);
+    factors_.ftran(taus);
+    expect_near(times(taus), expanded(row));
     Numbers alphas(m_);
-    for (const auto& [position, alpha, overlap] : column) {
+    for (const auto& [position, alpha, tau] : column) {
       alphas[position] = alpha;
-      EXPECT_NEAR(overlap, overlaps[position], 1e-8 * (1 + std::abs(overlap)));
+      EXPECT_NEAR(tau, taus[position], 1e-8 * (1 + std::abs(tau)));
     }
     expect_near(times(alphas), column_of(j));
 
@@ -76,12 +76,12 @@ class Walk {
     Numbers given(m_);
     for (double& entry : given) entry = draws.real(-1, 1);
     Numbers solved = given;
-    factors_.solve_transposed(solved);
+    factors_.btran(solved);
     expect_near(transposed_times(solved), given);
 
     const std::vector<Entry> terms = {{0, 2}, {static_cast<int>(a_.columns()), -3}};
     Shortlist<Entry> sum(m_);
-    factors_.solve_sum(terms, sum);
+    factors_.ftran_sum(terms, sum);
     Numbers expected(m_);
     for (int i = 0; i < m_; ++i) expected[i] = 2 * entry(i, 0) + (i == 0 ? 3 : 0);
     expect_near(times(expanded(sum)), expected);

@@ -42,8 +42,8 @@ std::vector<bool> basic_set(const lp::Basis& basis) {
 class Presolve : public Solving {
  protected:
   static RoundTrip round_trip(const Program& program, Index iteration_limit = 10'000) {
-    const lp::Given given(core::Backend::of(context()), program.model());
-    const lp::presolve::Presolved presolved(given);
+    const lp::ValidatedModel original(core::Backend::of(context()), program.model());
+    const lp::presolve::Presolved presolved(original);
     const lp::Model model = presolved.model();
     const lp::Result reduced =
         lp::solve(context(), model, {.iteration_limit = iteration_limit, .presolve = false});

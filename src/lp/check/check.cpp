@@ -13,24 +13,25 @@ namespace pivotry::lp {
 namespace {
 
 // Throws UsageError unless the claim has the lists that its status calls for.
-void require_lists(const Given& given, const Solution& claim) {
+void require_lists(const ValidatedModel& validated, const Solution& claim) {
   const auto require = [&](const std::vector<double>& list, std::string_view name, Index count) {
     if (std::ssize(list) == count) return;
     throw UsageError(fmt::format("an {} solution needs {} entries in {}, but has {}",
                                  to_string(claim.status), count, name, list.size()));
   };
   if (claim.status == Status::infeasible) {
-    require(claim.farkas, "farkas", given.rows());
+    require(claim.farkas, "farkas", validated.rows());
     return;
   }
-  require(claim.x, "x", given.columns());
-  if (!claim.activities.empty()) require(claim.activities, "activities", given.rows());
+  require(claim.x, "x", validated.columns());
+  if (!claim.activities.empty()) require(claim.activities, "activities", validated.rows());
   if (claim.status == Status::unbounded) {
-    require(claim.ray, "ray", given.columns());
+    require(claim.ray, "ray", validated.columns());
     return;
   }
-  require(claim.duals, "duals", given.rows());
-  if (!claim.reduced_costs.empty()) require(claim.reduced_costs, "reduced_costs", given.columns());
+  require(claim.duals, "duals", validated.rows());
+  if (!claim.reduced_costs.empty())
+    require(claim.reduced_costs, "reduced_costs", validated.columns());
 }
 
 bool is_finite(const Solution& claim) {
@@ -44,12 +45,12 @@ bool is_finite(const Solution& claim) {
 
 }  // namespace
 
-Check check(const Given& given, const Solution& solution) {
+Check check(const ValidatedModel& validated, const Solution& solution) {
   const Status status = solution.status;
   if (status != Status::optimal && status != Status::infeasible && status != Status::unbounded) {
     return {};
   }
-  require_lists(given, solution);
+  require_lists(validated, solution);
   if (!is_finite(solution)) {
     if (status == Status::infeasible) return {.margin = 0, .residual = kInfinity};
     if (status == Status::unbounded) {
@@ -57,13 +58,13 @@ Check check(const Given& given, const Solution& solution) {
     }
     return {.primal_violation = kInfinity, .dual_violation = kInfinity, .gap = kInfinity};
   }
-  return checking::measure(given, solution);
+  return checking::measure(validated, solution);
 }
 
 Check check_solution(Context& context, const Model& model, const Solution& solution) {
   core::Backend& backend = core::Backend::of(context);
   Check result;
-  backend.run([&] { result = check(Given(backend, model), solution); });
+  backend.run([&] { result = check(ValidatedModel(backend, model), solution); });
   return result;
 }
 

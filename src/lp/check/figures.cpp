@@ -67,13 +67,13 @@ class Gap {
   Wide gross_ = 0;
 };
 
-class Judge {
+class Verifier {
  public:
-  Judge(const Given& given, const Solution& claim)
-      : model_(given.model()),
+  Verifier(const ValidatedModel& validated, const Solution& claim)
+      : model_(validated.model()),
         claim_(claim),
-        rows_(given.rows()),
-        columns_(given.columns()),
+        rows_(validated.rows()),
+        columns_(validated.columns()),
         matrix_(Matrix::of(model_)),
         sign_(model_.sense == Sense::minimize ? 1 : -1),
         cost_scale_(one_if_zero(largest_size(model_.costs))),
@@ -266,10 +266,10 @@ class Judge {
 
 }  // namespace
 
-Check measure(const Given& given, const Solution& claim) {
-  Judge judge(given, claim);
-  if (claim.status == Status::optimal) return judge.optimal();
-  return claim.status == Status::infeasible ? judge.infeasible() : judge.unbounded();
+Check measure(const ValidatedModel& validated, const Solution& claim) {
+  Verifier verifier(validated, claim);
+  if (claim.status == Status::optimal) return verifier.optimal();
+  return claim.status == Status::infeasible ? verifier.infeasible() : verifier.unbounded();
 }
 
 }  // namespace pivotry::lp::checking

@@ -1,3 +1,6 @@
+// Geometric scaling of the rows, and then equilibration of the columns.
+//
+// Curtis and Reid, "On the automatic scaling of matrices for Gaussian elimination", 1972.
 #include "lp/model/program.hpp"
 
 #include <algorithm>
@@ -25,9 +28,9 @@ double power_of_two(double exponent) {
 // Row factors that make the geometric mean of the nonzeros alike in every row and column. This is
 // Curtis and Reid's least-squares problem, solved by turns. Unlike scaling by extremes, it is not
 // thrown by the few tiny entries that a dense row holds by chance.
-std::vector<double> balancing_row_factors(const Columns& matrix) {
+std::vector<double> curtis_reid_row_factors(const Columns& matrix) {
   constexpr int kMostSweeps = 12;
-  constexpr double kSettled = 0.4;
+  constexpr double kConverged = 0.4;
   const ColumnsView& a = matrix.view();
   std::vector<double> row_logs(a.rows);
   std::vector<double> column_logs(a.columns);
@@ -52,7 +55,7 @@ std::vector<double> balancing_row_factors(const Columns& matrix) {
       const double mean = sums[i] / std::max(counts[i], 1);
       change = std::max(change, std::abs(mean - std::exchange(row_logs[i], mean)));
     }
-    if (change < kSettled) break;
+    if (change < kConverged) break;
   }
   for (double& log : row_logs) log = power_of_two(-log);
   return row_logs;
@@ -96,7 +99,7 @@ Program::Program(const Model& model)
       lower(joined(model.column_lower, model.row_lower)),
       upper(joined(model.column_upper, model.row_upper)),
       constant(model.constant) {
-  const std::vector<double> row_factors = balancing_row_factors(matrix);
+  const std::vector<double> row_factors = curtis_reid_row_factors(matrix);
   units = normalising_column_factors(matrix, row_factors);
   const auto is_one = [](double factor) { return factor == 1; };
   if (!std::ranges::all_of(row_factors, is_one) || !std::ranges::all_of(units, is_one)) {

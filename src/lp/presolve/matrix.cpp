@@ -38,7 +38,7 @@ double Matrix::product(int line, std::span<const double> v) const {
 }
 
 void Matrix::remove(int line) {
-  for (const Entry& entry : (*this)[line]) erase(entry.index, entry.twin);
+  for (const Entry& entry : (*this)[line]) erase(entry.index, entry.cross_position);
   is_present_[line] = 0;
   --lines_left_;
   entries_left_ -= size(line);
@@ -79,10 +79,11 @@ void Matrix::subtract(int target, double factor, int source) {
       continue;
     }
     Entry& entry = at(target, position);
-    entry.value = at(entry.index, entry.twin).value = difference(entry.value, factor * term.value);
+    entry.value = at(entry.index, entry.cross_position).value =
+        difference(entry.value, factor * term.value);
     if (entry.value != 0) continue;
     positions_[at(target, size(target) - 1).index] = position;
-    erase(entry.index, entry.twin);
+    erase(entry.index, entry.cross_position);
     erase(target, position);
     --entries_left_;
   }
@@ -111,7 +112,7 @@ void Matrix::erase(int line, int position) {
   const int last = --lines_[line].size;
   if (position == last) return;
   const Entry moved = at(line, position) = at(line, last);
-  at(moved.index, moved.twin).twin = position;
+  at(moved.index, moved.cross_position).cross_position = position;
 }
 
 }  // namespace pivotry::lp::presolve

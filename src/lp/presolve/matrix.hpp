@@ -11,8 +11,8 @@ namespace pivotry::lp::presolve {
 
 struct Entry {
   double value;
-  int index;  ///< The line that crosses here.
-  int twin;   ///< Where that line holds the same entry.
+  int index;           ///< The line that crosses here.
+  int cross_position;  ///< Where that line holds the same entry.
 };
 
 /// Its lines are numbered as the simplex method's variables are: the columns, and then the rows.

@@ -31,9 +31,9 @@ Index count_nonzeros(const MatrixView<const double>& a, Index most) {
 
 // An entry is held twice, with room to move, and again in the reduced model. A line has bounds, a
 // cost, an activity and a step or two of the history.
-bool fits(const Given& given, Index nonzeros, std::size_t room) {
+bool fits(const ValidatedModel& original, Index nonzeros, std::size_t room) {
   const auto bytes =
-      static_cast<std::size_t>(80 * nonzeros + 250 * (given.rows() + given.columns()));
+      static_cast<std::size_t>(80 * nonzeros + 250 * (original.rows() + original.columns()));
   return bytes <= room && core::host_has_room(static_cast<double>(bytes));
 }
 
@@ -57,19 +57,19 @@ double objective_at(const Model& model, std::span<const double> x) {
 
 }  // namespace
 
-bool suits(const Given& given, std::size_t room) {
+bool suits(const ValidatedModel& original, std::size_t room) {
   constexpr Index kTiny = 100;
-  const Model& model = given.model();
-  const Index most = std::max(kTiny, most_sparse_entries(given.rows(), given.columns()));
+  const Model& model = original.model();
+  const Index most = std::max(kTiny, most_sparse_entries(original.rows(), original.columns()));
   const Index nonzeros =
       std::visit([&](const auto& a) { return count_nonzeros(a, most); }, model.matrix);
-  return nonzeros <= most && fits(given, nonzeros, room) &&
+  return nonzeros <= most && fits(original, nonzeros, room) &&
          std::ranges::equal(model.column_lower, model.column_upper, std::less_equal{}) &&
          std::ranges::equal(model.row_lower, model.row_upper, std::less_equal{});
 }
 
-Presolved::Presolved(const Given& given)
-    : given_(given), problem_(given.model()), given_size_(size_of(problem_.matrix())) {
+Presolved::Presolved(const ValidatedModel& original)
+    : original_(original), problem_(original.model()), original_size_(size_of(problem_.matrix())) {
   reduce(problem_);
   copy_what_is_left();
 }
@@ -106,7 +106,7 @@ bool Presolved::is_worthwhile() const {
     return lower <= upper && lower < kInfinity && upper > -kInfinity;
   };
   return static_cast<double>(size_of(problem_.matrix())) <
-             (1 - kLeastShareRemoved) * static_cast<double>(given_size_) &&
+             (1 - kLeastShareRemoved) * static_cast<double>(original_size_) &&
          is_finite(problem_.constant()) && std::ranges::all_of(costs_, is_finite) &&
          std::ranges::all_of(values_, is_finite) && std::ranges::equal(lower_, upper_, is_valid);
 }
@@ -120,19 +120,19 @@ Model Presolved::model() const {
           .row_upper = std::span(upper_).last(rows),
           .column_lower = std::span(lower_).first(columns),
           .column_upper = std::span(upper_).first(columns),
-          .sense = given_.model().sense,
+          .sense = original_.model().sense,
           .constant = problem_.sign() * problem_.constant()};
 }
 
 Solution Presolved::restore(const Solution& reduced) const {
-  const Index n = given_.columns();
+  const Index n = original_.columns();
   Point point = point_with(reduced.basis);
   spread(reduced.x, reduced.activities, 1, point.values);
   spread(reduced.reduced_costs, reduced.duals, problem_.sign(), point.multipliers);
   postsolve(problem_, Meaning::solution, point);
 
   // A far bound that a reduction made may have been left out, where the model's own is near.
-  const Model& model = given_.model();
+  const Model& model = original_.model();
   for (Index j = 0; j < std::ssize(point.places); ++j) {
     const Bounds own = j < n ? Bounds{model.column_lower[j], model.column_upper[j]}
                              : Bounds{model.row_lower[j - n], model.row_upper[j - n]};
@@ -149,7 +149,7 @@ Solution Presolved::restore(const Solution& reduced) const {
   }
   solution.x = times(1, std::span(point.values).first(n));
   solution.activities = times(1, std::span(point.values).subspan(n));
-  solution.objective = objective_at(given_.model(), solution.x);
+  solution.objective = objective_at(original_.model(), solution.x);
   if (reduced.status == Status::optimal) {
     solution.reduced_costs = times(problem_.sign(), std::span(point.multipliers).first(n));
     solution.duals = times(problem_.sign(), std::span(point.multipliers).subspan(n));
@@ -183,7 +183,7 @@ std::vector<double> Presolved::restore_ray(const Solution& reduced) const {
     point.values[row] = problem_.matrix().product(row, point.values);
   }
   postsolve(problem_, Meaning::ray, point);
-  return times(1, std::span(point.values).first(given_.columns()));
+  return times(1, std::span(point.values).first(original_.columns()));
 }
 
 std::vector<double> Presolved::restore_farkas(const Solution& reduced) const {
@@ -193,7 +193,7 @@ std::vector<double> Presolved::restore_farkas(const Solution& reduced) const {
     point.multipliers[column] = -problem_.matrix().product(column, point.multipliers);
   }
   postsolve(problem_, Meaning::farkas, point);
-  return times(1, std::span(point.multipliers).subspan(given_.columns()));
+  return times(1, std::span(point.multipliers).subspan(original_.columns()));
 }
 
 }  // namespace pivotry::lp::presolve

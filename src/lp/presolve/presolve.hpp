@@ -4,25 +4,25 @@
 #include <cstdint>
 #include <vector>
 
-#include "lp/model/given.hpp"
+#include "lp/model/validated_model.hpp"
 #include "lp/presolve/postsolve.hpp"
 
 namespace pivotry::lp::presolve {
 
 /// Whether the model is sparse or tiny, has no crossed bounds, and can be presolved in `room`
 /// bytes. Of a dense matrix it reads about a fifth.
-[[nodiscard]] bool suits(const Given& given, std::size_t room);
+[[nodiscard]] bool suits(const ValidatedModel& original, std::size_t room);
 
 class Presolved {
  public:
-  /// No bounds may be crossed. It borrows `given`.
-  explicit Presolved(const Given& given);
+  /// No bounds may be crossed. It borrows `original`.
+  explicit Presolved(const ValidatedModel& original);
 
   /// Whether enough has gone to repay a second run of the simplex method, and nothing overflowed.
   [[nodiscard]] bool is_worthwhile() const;
-  /// It has the given model's sense and objective value, and borrows from this.
+  /// It has the original model's sense and objective value, and borrows from this.
   [[nodiscard]] Model model() const;
-  /// The given model's solution and basis from those of model(), with the same status and lists.
+  /// The original model's solution and basis from those of model(), with the same status and lists.
   /// Nothing is checked.
   [[nodiscard]] Solution restore(const Solution& reduced) const;
 
@@ -34,9 +34,9 @@ class Presolved {
   [[nodiscard]] std::vector<double> restore_ray(const Solution& reduced) const;
   [[nodiscard]] std::vector<double> restore_farkas(const Solution& reduced) const;
 
-  const Given& given_;
+  const ValidatedModel& original_;
   Problem problem_;
-  Index given_size_;
+  Index original_size_;
 
   // The reduced model, by columns. The lists of variables have the columns and then the rows.
   std::vector<int> variables_;

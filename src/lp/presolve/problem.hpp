@@ -16,7 +16,7 @@ namespace pivotry::lp::presolve {
 /// of the matrix.
 class Problem {
  public:
-  /// The model is that of a Given.
+  /// The model is that of a ValidatedModel.
   explicit Problem(const Model& model);
 
   [[nodiscard]] const Matrix& matrix() const { return matrix_; }

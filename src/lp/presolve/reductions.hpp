@@ -3,6 +3,8 @@
 //
 // Each rule rests only on the problem as it stands. So a solution that is primal and dual feasible
 // after the rule is so before it, once its steps are undone, and a proof stays a proof.
+//
+// Andersen and Andersen, "Presolving in linear programming", 1995.
 #pragma once
 
 #include "lp/presolve/problem.hpp"

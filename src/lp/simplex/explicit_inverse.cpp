@@ -79,7 +79,7 @@ core::Block<const double> ExplicitInverse::stored() const {
   return inverse_({0, inverse_.rows}, {0, slots_.active});
 }
 
-void ExplicitInverse::solve(const State& state, std::span<double> v) {
+void ExplicitInverse::ftran(const State& state, std::span<double> v) {
   const int n = program_.columns();
   const Index k = slots_.active;
   const Index m = state.rows;
@@ -95,7 +95,7 @@ void ExplicitInverse::solve(const State& state, std::span<double> v) {
   std::copy_n(both.begin(), m, v.begin());
 }
 
-void ExplicitInverse::solve_transposed(const State& state, std::span<double> v) {
+void ExplicitInverse::btran(const State& state, std::span<double> v) {
   const int n = program_.columns();
   const Index k = slots_.active;
   const Index m = state.rows;

@@ -15,8 +15,8 @@ namespace pivotry::lp {
 class ExplicitInverse : public Steps {
  public:
   [[nodiscard]] bool invert(const State& state) final;
-  void solve(const State& state, std::span<double> v) final;
-  void solve_transposed(const State& state, std::span<double> v) final;
+  void ftran(const State& state, std::span<double> v) final;
+  void btran(const State& state, std::span<double> v) final;
   [[nodiscard]] BasisForm form() const final { return BasisForm::dense; }
 
  protected:

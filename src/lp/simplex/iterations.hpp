@@ -1,30 +1,41 @@
-// The dual and the primal iteration, written once for every device and every kind of basis.
+// The dual and the primal iteration of the revised simplex method, written once for every device
+// and every kind of basis.
 //
-// They run on a Machine. On a GPU every thread of the grid runs this code with the same values, and
-// the machine shares out the visits. So between two calls of meet(), nothing that a visit writes is
-// read anywhere else. A machine supplies:
+//     Dual: CHUZR by steepest edge, BTRAN and PRICE for the pivot row, CHUZC by the bound-flipping
+//           ratio test, FTRAN for the entering column and the flips, and the update.
+//     Primal: CHUZC by Devex, FTRAN, CHUZR by Harris's ratio test, BTRAN and PRICE, and the update.
 //
-//   nominate(index, rank), winner()  An election, which meet() closes. A machine that does not
-//                                    visit every index keeps the others' last nominations.
-//   post(breakpoint, share)          Adds to the list of breakpoints, which meet() closes. One
-//                                    beyond horizon() cannot matter.
+// Forrest and Goldfarb, "Steepest-edge simplex algorithms for linear programming", 1992.
+// Harris, "Pivot selection methods of the Devex LP code", 1973.
+//
+// Both run on an Executor. On a GPU every thread of the grid runs this code with the same values,
+// and the executor shares out the visits. So between two calls of sync(), nothing that a visit
+// writes is read anywhere else. An executor supplies:
+//
+//   offer_candidate(index, rank), best_candidate()
+//       The argmax of pricing, which sync() completes. An executor that does not visit every index
+//       keeps the others' last ranks.
+//   add_breakpoint(breakpoint, slope_drop)
+//       Adds to the ratio test's list, which sync() completes. One beyond max_step() cannot matter.
 //   largest(f), find_best(f), breakpoint(at), first_bucket_not_passed()
-//                                    Read that list.
-//   flip(chosen, change)             Moves the chosen breakpoints' variables to their other bounds.
+//       Read that list.
+//   flip(chosen, change)
+//       Moves the chosen breakpoints' variables to their other bounds.
 //   for_each_variable(visit), for_each_position(visit)
-//   weight(position)                 The squared norm of that row of the inverse. If the machine
-//                                    kEstimatesWeights, measure_weight(position) makes it exact.
-//   price(position, wanted, visit)   Visits each wanted (j, α) of the nonbasic part of that row of
-//                                    B⁻¹·[A −I]. After meet(), row_entry(j) gives any entry, and
-//                                    row_error(position, entering) an estimate of their error.
-//   solve_column(j, visit)           Visits each (position, α) of column j of B⁻¹·[A −I]. After
-//                                    meet(), column_entry(position) gives any entry.
+//   weight(position)
+//       The dual steepest-edge weight: the squared norm of that row of B⁻¹. If the executor
+//       kEstimatesWeights, measure_weight(position) makes it exact.
+//   price(position, wanted, visit)
+//       Visits each wanted (j, α) of the nonbasic part of that row of B⁻¹·[A −I]. After sync(),
+//       row_entry(j) gives any entry, and row_error(position, entering) an estimate of their error.
+//   ftran_column(j, visit)
+//       Visits each (position, α) of column j of B⁻¹·[A −I]. After sync(), column_entry(position)
+//       gives any entry.
 //   for_each_in_row(visit), for_each_in_column(visit)
-//                                    Visit those again: at least the nonzeros, and the entering and
-//                                    the leaving variable.
-//   exchange(swap, visit)            Updates the inverse about the row last priced, and visits each
-//                                    (position, α, effect of the flips, new weight) that changes.
-//                                    The α and the effect may come in two visits.
+//       Visit those again: at least the nonzeros, and the entering and the leaving variable.
+//   exchange(swap, visit)
+//       Updates the inverse about the row last priced, and visits each (position, α, effect of the
+//       flips, new weight) that changes. The α and the effect may come in two visits.
 #pragma once
 
 #include <cmath>
@@ -65,28 +76,29 @@ struct Candidates {
   double negligible;
 };
 
-template <class Machine>
+template <class Executor>
 class Iterations {
  public:
-  PIVOTRY_HOST_DEVICE Iterations(Machine& machine, const State& state, const Rules& rules)
-      : machine_(machine), s_(state), rules_(rules) {}
+  PIVOTRY_HOST_DEVICE Iterations(Executor& executor, const State& state, const Rules& rules)
+      : executor_(executor), s_(state), rules_(rules) {}
 
   template <Method kMethod>
   PIVOTRY_HOST_DEVICE Run run() {
     if constexpr (kMethod == Method::dual) {
-      machine_.for_each_position([&](int i) { nominate_to_leave(i, machine_.weight(i)); });
+      executor_.for_each_position([&](int i) { offer_leaving(i, executor_.weight(i)); });
     } else {
-      machine_.for_each_variable([&](int j) { nominate_to_enter(j); });
+      executor_.for_each_variable([&](int j) { offer_entering(j); });
     }
     for (;; ++run_.iterations) {
-      machine_.meet();
-      const Rank winner = kMethod == Method::dual ? winner_by_true_weight() : machine_.winner();
-      if (winner == kNobody) run_.stop = Stop::finished;
-      if (winner == kNobody || run_.iterations == rules_.iterations) break;
+      executor_.sync();
+      const Rank best =
+          kMethod == Method::dual ? best_by_exact_weight() : executor_.best_candidate();
+      if (best == kNoCandidate) run_.stop = Stop::finished;
+      if (best == kNoCandidate || run_.iterations == rules_.iterations) break;
       if constexpr (kMethod == Method::dual) {
-        run_.stop = dual_iteration(index_of(winner));
+        run_.stop = dual_iteration(index_of(best));
       } else {
-        run_.stop = primal_iteration(index_of(winner));
+        run_.stop = primal_iteration(index_of(best));
       }
       if (run_.stop != Stop::none) break;
     }
@@ -94,38 +106,41 @@ class Iterations {
   }
 
  private:
-  // Dual steepest edge.
-  PIVOTRY_HOST_DEVICE void nominate_to_leave(int position, double weight) {
+  // Dual steepest edge: the largest infeasibility² / weight leaves.
+  PIVOTRY_HOST_DEVICE void offer_leaving(int position, double weight) {
     const int j = s_.basic[position];
     const double excess = s_.excess(j, s_.values[position]);
-    const Rank counts = Rank{std::fabs(excess) > rules_.primal_tolerance} & Rank{!s_.barred[j]};
-    machine_.nominate(position, counts * rank(excess * excess / weight, position));
+    const Rank counts = Rank{std::fabs(excess) > rules_.primal_tolerance} & Rank{!s_.rejected[j]};
+    executor_.offer_candidate(position, counts * rank(excess * excess / weight, position));
   }
 
-  // One that won by an estimate far below its weight stands again.
-  PIVOTRY_HOST_DEVICE Rank winner_by_true_weight() {
-    if constexpr (Machine::kEstimatesWeights) {
-      for (Rank winner = machine_.winner(); winner != kNobody; winner = machine_.winner()) {
-        const int position = index_of(winner);
-        const double estimate = machine_.weight(position);
-        if (!(machine_.measure_weight(position) > 4 * estimate)) return winner;
-        nominate_to_leave(position, machine_.weight(position));
+  // If the best row owes its rank to an estimate far below its weight, it is ranked again.
+  PIVOTRY_HOST_DEVICE Rank best_by_exact_weight() {
+    if constexpr (Executor::kEstimatesWeights) {
+      for (Rank best = executor_.best_candidate(); best != kNoCandidate;
+           best = executor_.best_candidate()) {
+        const int position = index_of(best);
+        const double estimate = executor_.weight(position);
+        if (!(executor_.measure_weight(position) > 4 * estimate)) return best;
+        offer_leaving(position, executor_.weight(position));
       }
     }
-    return machine_.winner();
+    return executor_.best_candidate();
   }
 
-  PIVOTRY_HOST_DEVICE void nominate_to_enter(int j) {
-    const double gain = s_.gain(j);
-    const bool counts = gain > rules_.dual_tolerance && !s_.barred[j];
-    machine_.nominate(j, counts ? rank(gain * gain / s_.reference[j], j) : kNobody);
+  // Devex: the largest dual infeasibility² / reference weight enters.
+  PIVOTRY_HOST_DEVICE void offer_entering(int j) {
+    const double infeasibility = s_.dual_infeasibility(j);
+    const bool counts = infeasibility > rules_.dual_tolerance && !s_.rejected[j];
+    executor_.offer_candidate(
+        j, counts ? rank(infeasibility * infeasibility / s_.devex_weights[j], j) : kNoCandidate);
   }
 
-  [[nodiscard]] PIVOTRY_HOST_DEVICE Stop judge(const Swap& swap, double weight) const {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Stop check_pivot(const Swap& swap, double weight) const {
     constexpr double kLargestError = 1e-7;  // Of the pivot.
     constexpr double kRounding = 1e-14;     // Of the row's norm. No inverse does much better.
     constexpr double kLargeNorm = 1e4;
-    const double error = machine_.row_error(swap.position, swap.entering);
+    const double error = executor_.row_error(swap.position, swap.entering);
     const double size = std::fabs(swap.pivot);
     const double norm = std::sqrt(weight);
     const double allowed = kLargestError * (size < 1 ? size : 1) + kRounding * norm;
@@ -139,51 +154,51 @@ class Iterations {
   PIVOTRY_HOST_DEVICE Stop dual_iteration(int position) {
     const int leaving = run_.variable = s_.basic[position];
     const double excess = s_.excess(leaving, s_.values[position]);
-    const double weight = machine_.weight(position);
+    const double weight = executor_.weight(position);
     const double slope = std::fabs(excess) - rules_.primal_tolerance / 2;
     const Candidates candidates{s_, excess > 0 ? 1.0 : -1.0, rules_.negligible};
     const auto direction = [&](double alpha) { return candidates.direction(alpha); };
 
-    machine_.price(position, candidates, [&](int j, double alpha) {
+    executor_.price(position, candidates, [&](int j, double alpha) {
       const double size = std::fabs(alpha);
-      const double room = direction(alpha) * s_.reduced[j];
-      if (room > machine_.horizon() * size) return;
-      machine_.post({room / size, static_cast<float>(size), j},
-                    slope_share(size * (s_.upper[j] - s_.lower[j]), slope));
+      const double slack = direction(alpha) * s_.reduced[j];
+      if (slack > executor_.max_step() * size) return;
+      executor_.add_breakpoint({slack / size, static_cast<float>(size), j},
+                               slope_drop(size * (s_.upper[j] - s_.lower[j]), slope));
     });
-    machine_.meet();
+    executor_.sync();
 
-    const int first = rules_.has_boxes ? machine_.first_bucket_not_passed() : 0;
-    const int chosen = long_step_test(machine_, rules_.dual_tolerance, first);
+    const int first = rules_.has_boxes ? executor_.first_bucket_not_passed() : 0;
+    const int chosen = bound_flipping_test(executor_, rules_.dual_tolerance, first);
     if (chosen < 0) return Stop::unblocked;
-    const int entering = machine_.breakpoint(chosen).index;
-    const double step = machine_.breakpoint(chosen).step();
-    const double pivot = machine_.row_entry(entering);
+    const int entering = executor_.breakpoint(chosen).index;
+    const double step = executor_.breakpoint(chosen).step();
+    const double pivot = executor_.row_entry(entering);
     const Swap swap{position, leaving, entering, pivot};
-    if (const Stop stop = judge(swap, weight); stop != Stop::none) return stop;
+    if (const Stop stop = check_pivot(swap, weight); stop != Stop::none) return stop;
 
     const auto is_passed = [&](const Breakpoint& point) {
       return bucket_of(point) < first && point.step() < step;
     };
     const auto change_of = [&](int j) {
-      return direction(machine_.row_entry(j)) * (s_.upper[j] - s_.lower[j]);
+      return direction(executor_.row_entry(j)) * (s_.upper[j] - s_.lower[j]);
     };
-    const double removed = first == 0 ? 0 : machine_.flip(is_passed, change_of);
+    const double removed = first == 0 ? 0 : executor_.flip(is_passed, change_of);
 
     const double bound = direction(pivot) > 0 ? s_.lower[entering] : s_.upper[entering];
     const double move = (excess - removed) / pivot;
-    machine_.exchange(swap, [&](int i, double alpha, double flipped, double new_weight) {
+    executor_.exchange(swap, [&](int i, double alpha, double flipped, double new_weight) {
       if (i == position) {
         s_.basic[i] = entering;
         s_.values[i] = (std::isinf(bound) ? 0 : bound) + move;
       } else {
         s_.values[i] -= flipped + alpha * move;
       }
-      nominate_to_leave(i, new_weight);
+      offer_leaving(i, new_weight);
     });
 
     const double dual_step = excess > 0 ? step : -step;
-    machine_.subtract_row(dual_step, swap, [&](int j) {
+    executor_.subtract_row(dual_step, swap, [&](int j) {
       if (j == leaving) {
         set(j, excess > 0 ? Place::at_upper : Place::at_lower, -dual_step);
         return;
@@ -196,66 +211,68 @@ class Iterations {
   }
 
   // The step at which the basic variable at `position` meets a bound, as it falls at this rate.
-  PIVOTRY_HOST_DEVICE void post_bound(int position, double rate) {
+  PIVOTRY_HOST_DEVICE void add_bound_breakpoint(int position, double rate) {
     const int j = s_.basic[position];
     const double size = std::fabs(rate);
     const double value = s_.values[position];
-    const double room = rate > 0 ? value - s_.lower[j] : s_.upper[j] - value;
-    if (size <= rules_.negligible || std::isinf(room) || room > machine_.horizon() * size) return;
-    machine_.post({room / size, static_cast<float>(size), position}, kWholeSlope);
+    const double slack = rate > 0 ? value - s_.lower[j] : s_.upper[j] - value;
+    if (size <= rules_.negligible || std::isinf(slack) || slack > executor_.max_step() * size)
+      return;
+    executor_.add_breakpoint({slack / size, static_cast<float>(size), position}, kWholeSlope);
   }
 
   // The variable `entering` moves until it or a basic variable meets a bound.
   PIVOTRY_HOST_DEVICE Stop primal_iteration(int entering) {
     run_.variable = entering;
     const double reduced = s_.reduced[entering];
-    const double reference = s_.reference[entering];
+    const double entering_weight = s_.devex_weights[entering];
     const double start = s_.nonbasic_value(entering);
     const double range = s_.upper[entering] - s_.lower[entering];
     const int direction = reduced < 0 ? 1 : -1;
 
-    machine_.solve_column(entering, [&](int i, double alpha) { post_bound(i, direction * alpha); });
-    machine_.meet();
+    executor_.ftran_column(
+        entering, [&](int i, double alpha) { add_bound_breakpoint(i, direction * alpha); });
+    executor_.sync();
 
-    const int chosen = harris_test(machine_, rules_.primal_tolerance, 0);
+    const int chosen = harris_test(executor_, rules_.primal_tolerance, 0);
     if (chosen < 0 && std::isinf(range)) return Stop::unblocked;
-    if (chosen < 0 || range <= machine_.breakpoint(chosen).step()) {
-      cross_range(entering, direction * range);
+    if (chosen < 0 || range <= executor_.breakpoint(chosen).step()) {
+      flip_entering(entering, direction * range);
       return Stop::none;
     }
-    const int position = machine_.breakpoint(chosen).index;
-    const double move = direction * machine_.breakpoint(chosen).step();
+    const int position = executor_.breakpoint(chosen).index;
+    const double move = direction * executor_.breakpoint(chosen).step();
     const int leaving = s_.basic[position];
     const double last_value = s_.values[position];
-    const double pivot = machine_.column_entry(position);
-    if constexpr (Machine::kEstimatesWeights) machine_.measure_weight(position);
-    const double weight = machine_.weight(position);
+    const double pivot = executor_.column_entry(position);
+    if constexpr (Executor::kEstimatesWeights) executor_.measure_weight(position);
+    const double weight = executor_.weight(position);
     const Place stop_at = direction * pivot > 0 ? Place::at_lower : Place::at_upper;
 
-    machine_.price(position);
-    machine_.meet();
+    executor_.price(position);
+    executor_.sync();
     const Swap swap{position, leaving, entering, pivot};
-    if (const Stop stop = judge(swap, weight); stop != Stop::none) return stop;
+    if (const Stop stop = check_pivot(swap, weight); stop != Stop::none) return stop;
 
-    machine_.exchange(swap, [&](int i, double alpha, double, double) {
+    executor_.exchange(swap, [&](int i, double alpha, double, double) {
       if (i == position) s_.basic[i] = entering;
       s_.values[i] = i == position ? start + move : s_.values[i] - alpha * move;
     });
-    machine_.for_each_in_row([&](int j, double alpha) {
-      const double share = (j == leaving ? 1 : alpha) / pivot;
-      const double devex = share * share * reference;
+    executor_.for_each_in_row([&](int j, double alpha) {
+      const double ratio = (j == leaving ? 1 : alpha) / pivot;
+      const double devex = ratio * ratio * entering_weight;
       if (j == entering) {
         set(j, Place::basic, 0);
       } else if (j == leaving) {
-        set(j, stop_at, -share * reduced);
+        set(j, stop_at, -ratio * reduced);
         // If it was past its bound, the step is zero, and a shift of the bound makes that exact.
         if (move == 0) move_bound(j, last_value);
-        s_.reference[j] = std::fmax(devex, 1.0);
+        s_.devex_weights[j] = std::fmax(devex, 1.0);
       } else {
-        s_.reduced[j] -= share * reduced;
-        raise(s_.reference[j], devex);
+        s_.reduced[j] -= ratio * reduced;
+        raise(s_.devex_weights[j], devex);
       }
-      nominate_to_enter(j);
+      offer_entering(j);
     });
     return Stop::none;
   }
@@ -265,11 +282,11 @@ class Iterations {
   }
 
   // The entering variable reaches its own other bound, and the basis stays.
-  PIVOTRY_HOST_DEVICE void cross_range(int entering, double move) {
-    machine_.for_each_in_column([&](int i, double alpha) { s_.values[i] -= alpha * move; });
-    machine_.for_each_in_row([&](int j, double /*alpha*/) {
+  PIVOTRY_HOST_DEVICE void flip_entering(int entering, double move) {
+    executor_.for_each_in_column([&](int i, double alpha) { s_.values[i] -= alpha * move; });
+    executor_.for_each_in_row([&](int j, double /*alpha*/) {
       if (j == entering) s_.place[j] = move > 0 ? Place::at_upper : Place::at_lower;
-      nominate_to_enter(j);
+      offer_entering(j);
     });
   }
 
@@ -285,16 +302,16 @@ class Iterations {
     if (fixed || s_.place[j] == Place::at_upper) s_.upper[j] = value;
   }
 
-  Machine& machine_;
+  Executor& executor_;
   const State& s_;
   const Rules& rules_;
   Run run_;
 };
 
-/// For a machine on the host.
-template <class Machine>
-Run iterate_on(Machine& machine, Method method, const State& state, const Rules& rules) {
-  Iterations iterations(machine, state, rules);
+/// For an executor on the host.
+template <class Executor>
+Run iterate_on(Executor& executor, Method method, const State& state, const Rules& rules) {
+  Iterations iterations(executor, state, rules);
   return method == Method::dual ? iterations.template run<Method::dual>()
                                 : iterations.template run<Method::primal>();
 }

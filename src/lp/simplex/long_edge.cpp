@@ -15,20 +15,21 @@ constexpr double kNoise = 1e-14;
 constexpr double kDust = 1e-22;
 constexpr std::size_t kMostTried = 4;
 
-// Those whose gain is more than the rounding of the terms that make it up, the largest first.
+// Those whose dual infeasibility is more than the rounding of the terms that make it up, the
+// largest first.
 std::vector<int> suspects(const Program& program, const State& s) {
   const int n = program.columns();
   std::vector<int> found;
   for (int j = 0; j < s.variables; ++j) {
-    if (s.gain(j) <= kDust) continue;
+    if (s.dual_infeasibility(j) <= kDust) continue;
     double terms = std::abs(s.cost[j]);
     if (j < n) {
       program.matrix.view().for_each(
           j, [&](int i, double value) { terms += std::abs(value * s.reduced[n + i]); });
     }
-    if (s.gain(j) > kNoise * terms) found.push_back(j);
+    if (s.dual_infeasibility(j) > kNoise * terms) found.push_back(j);
   }
-  std::ranges::stable_sort(found, std::greater{}, [&](int j) { return s.gain(j); });
+  std::ranges::stable_sort(found, std::greater{}, [&](int j) { return s.dual_infeasibility(j); });
   found.resize(std::min(found.size(), kMostTried));
   return found;
 }

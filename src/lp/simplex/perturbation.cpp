@@ -32,7 +32,7 @@ void Perturbation::widen_bounds(double size) {
 bool Perturbation::flip_boxed(double tolerance) {
   bool flipped = false;
   for (int j = 0; j < s_.variables; ++j) {
-    if (s_.gain(j) <= tolerance || std::isinf(s_.upper[j] - s_.lower[j])) continue;
+    if (s_.dual_infeasibility(j) <= tolerance || std::isinf(s_.upper[j] - s_.lower[j])) continue;
     s_.place[j] = s_.reduced[j] < 0 ? Place::at_upper : Place::at_lower;
     flipped = true;
   }
@@ -41,7 +41,7 @@ bool Perturbation::flip_boxed(double tolerance) {
 
 void Perturbation::shift_costs(double tolerance) {
   for (int j = 0; j < s_.variables; ++j) {
-    if (s_.gain(j) <= tolerance) continue;
+    if (s_.dual_infeasibility(j) <= tolerance) continue;
     const double inside = s_.place[j] == Place::at_zero ? 0 : tolerance * draw();
     add_to_cost(s_, j, -s_.reduced[j] - std::copysign(inside, s_.reduced[j]));
   }

@@ -1,5 +1,6 @@
-// Small changes to the costs and bounds that the iterations work with. They break the ties of a
-// degenerate model, and give a method the feasibility that it starts from. None outlives its phase.
+// Perturbation and shifting of the costs and bounds that the iterations work with. Perturbation
+// breaks the ties of a degenerate model, and shifts give a method the feasibility that it starts
+// from. Neither outlives its phase.
 #pragma once
 
 #include <random>

@@ -5,16 +5,26 @@
 #include <tuple>
 
 #include "pivotry/error.hpp"
+
 namespace pivotry::lp {
 namespace {
 
 constexpr double kNegligible = 1e-9;
 constexpr double kSmallestPivot = 1e-7;
-// When only barred variables are left, both are divided by this, at most so many times.
+// When only rejected variables are left, both are divided by this, at most so many times.
 constexpr double kRelaxation = 30;
 constexpr int kMostRelaxations = 3;
 // A pivot that makes the basis singular and a repair that undoes it can take turns for ever.
 constexpr int kMostRepairs = 100;
+
+// A perturbation starts at this many tolerances. It doubles, up to the largest, whenever the
+// objective gains no more than kStalled of itself between two refreshes.
+constexpr double kFirstPerturbation = 5;
+constexpr double kLargestPerturbation = 1e-4;
+constexpr double kStalled = 1e-12;
+// Phase 1's objective is minus the sum of the dual infeasibilities. Within this many tolerances of
+// zero it is as small as the perturbation, and shifts remove the rest.
+constexpr double kPhase1Remainder = 100;
 
 // Refreshing takes a few extended products with A. This many iterations make that a small share,
 // even where each touches only a few rows.
@@ -25,23 +35,22 @@ Index refresh_interval(const Program& program) {
 
 }  // namespace
 
-Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Claims& claims,
+Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Certificates& certificates,
                const Options& options, Clock::time_point start)
     : steps_(steps),
       vertex_(vertex),
       program_(program),
-      claims_(claims),
+      certificates_(certificates),
       options_(options),
       start_(start),
       perturbation_(vertex.state()) {}
 
 Outcome Phases::run(Phase phase, double tolerance) {
   phase_ = phase;
-  rules_ = {tolerance, tolerance, kNegligible, kSmallestPivot};
-  perturbation_size_ = 5 * tolerance;
-  relaxations_ = 0;
+  rules_ = {.primal_tolerance = tolerance, .dual_tolerance = tolerance};
+  perturbation_size_ = kFirstPerturbation * tolerance;
   refreshed_at_ = iterations_;
-  lift_bars();
+  reset_pivot_tolerances();
   restore_feasibility();
   perturb();
   last_objective_ = vertex_.objective();
@@ -59,9 +68,9 @@ Outcome Phases::run(Phase phase, double tolerance) {
     if (limit && run.stop == Stop::none) return *limit;
     iterations_ += run.iterations;
     if (run.iterations > 0) report();
-    // Phase 1's objective is minus the sum of the dual infeasibilities. What is left once that is
-    // as small as the perturbation, shifts remove.
-    if (phase == Phase::dual_1 && vertex_.objective() > -100 * tolerance) return Outcome::finished;
+    if (phase == Phase::dual_1 && vertex_.objective() > -kPhase1Remainder * tolerance) {
+      return Outcome::finished;
+    }
     if (const std::optional<Outcome> outcome = respond(run)) return *outcome;
   }
 }
@@ -98,7 +107,7 @@ std::optional<Outcome> Phases::respond(const Run& run) {
       reinvert();
       break;
     case Stop::small_pivot:
-      bar(run.variable);
+      reject(run.variable);
       break;
     case Stop::unblocked:
       if (!stale) return prove_unblocked(run.variable);
@@ -109,10 +118,8 @@ std::optional<Outcome> Phases::respond(const Run& run) {
         refresh();
         break;
       }
-      if (!has_bars_ || relaxations_++ == kMostRelaxations) return Outcome::finished;
-      rules_.negligible /= kRelaxation;
-      rules_.smallest_pivot /= kRelaxation;
-      lift_bars();
+      if (!has_rejected_ || relaxations_ == kMostRelaxations) return Outcome::finished;
+      relax_pivot_tolerances();
       break;
   }
   return std::nullopt;
@@ -120,25 +127,25 @@ std::optional<Outcome> Phases::respond(const Run& run) {
 
 std::optional<Outcome> Phases::prove_unblocked(int variable) {
   if (phase_ == Phase::primal) {
-    if (auto ray = claims_.ray(variable)) {
+    if (auto ray = certificates_.ray(variable)) {
       ray_ = std::move(*ray);
       return Outcome::has_ray;
     }
     if (lacks_bounds_) return Outcome::gave_up;
   } else if (phase_ == Phase::dual_2) {
-    if (auto proof = claims_.infeasible(variable)) {
+    if (auto proof = certificates_.infeasible(variable)) {
       proof_ = std::move(*proof);
       return Outcome::infeasible;
     }
   }
-  bar(variable);
+  reject(variable);
   return std::nullopt;
 }
 
 void Phases::recompute() {
   const auto compute = [&] {
-    const bool values_settled = vertex_.compute_values();
-    return vertex_.compute_reduced_costs() && values_settled;
+    const bool values_converged = vertex_.compute_values();
+    return vertex_.compute_reduced_costs() && values_converged;
   };
   if (compute() || vertex_.is_fresh()) return;
   vertex_.invert();
@@ -148,21 +155,16 @@ void Phases::recompute() {
 void Phases::restore_feasibility() {
   if (phase_ == Phase::primal) {
     perturbation_.shift_bounds(rules_.primal_tolerance);
-    std::fill_n(vertex_.state().reference, program_.variables(), 1.0);
+    std::fill_n(vertex_.state().devex_weights, program_.variables(), 1.0);
     return;
   }
-  // Values that do not settle are found out by the next refresh.
+  // Values that do not converge are found out by the next refresh.
   if (perturbation_.flip_boxed(rules_.dual_tolerance)) std::ignore = vertex_.compute_values();
   perturbation_.shift_costs(rules_.dual_tolerance);
 }
 
 void Phases::refresh() {
-  if (iterations_ > refreshed_at_) {
-    lift_bars();
-    rules_.negligible = kNegligible;
-    rules_.smallest_pivot = kSmallestPivot;
-    relaxations_ = 0;
-  }
+  if (iterations_ > refreshed_at_) reset_pivot_tolerances();
   refreshed_at_ = iterations_;
   recompute();
   restore_feasibility();
@@ -182,25 +184,38 @@ void Phases::perturb() {
 }
 
 void Phases::perturb_if_stalled() {
-  constexpr double kLargestSize = 1e-4;
   double objective = vertex_.objective();
   const double change = objective - last_objective_;
-  if ((phase_ == Phase::primal ? -change : change) <= 1e-12 * (1 + std::abs(last_objective_))) {
+  if ((phase_ == Phase::primal ? -change : change) <= kStalled * (1 + std::abs(last_objective_))) {
     perturb();
-    perturbation_size_ = std::min(2 * perturbation_size_, kLargestSize);
+    perturbation_size_ = std::min(2 * perturbation_size_, kLargestPerturbation);
     objective = vertex_.objective();
   }
   last_objective_ = objective;
 }
 
-void Phases::bar(int variable) {
-  vertex_.state().barred[variable] = true;
-  has_bars_ = true;
+void Phases::reject(int variable) {
+  vertex_.state().rejected[variable] = true;
+  has_rejected_ = true;
 }
 
-void Phases::lift_bars() {
-  std::fill_n(vertex_.state().barred, program_.variables(), false);
-  has_bars_ = false;
+void Phases::clear_rejections() {
+  std::fill_n(vertex_.state().rejected, program_.variables(), false);
+  has_rejected_ = false;
+}
+
+void Phases::relax_pivot_tolerances() {
+  ++relaxations_;
+  rules_.negligible /= kRelaxation;
+  rules_.smallest_pivot /= kRelaxation;
+  clear_rejections();
+}
+
+void Phases::reset_pivot_tolerances() {
+  relaxations_ = 0;
+  rules_.negligible = kNegligible;
+  rules_.smallest_pivot = kSmallestPivot;
+  clear_rejections();
 }
 
 void Phases::report() const {

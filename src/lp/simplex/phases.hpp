@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "lp/simplex/claims.hpp"
+#include "lp/simplex/certificates.hpp"
 #include "lp/simplex/long_edge.hpp"
 #include "lp/simplex/perturbation.hpp"
 #include "lp/simplex/vertex.hpp"
@@ -25,7 +25,7 @@ using Clock = std::chrono::steady_clock;
 
 class Phases {
  public:
-  Phases(const Program& program, Steps& steps, Vertex& vertex, Claims& claims,
+  Phases(const Program& program, Steps& steps, Vertex& vertex, Certificates& certificates,
          const Options& options, Clock::time_point start);
 
   /// The vertex's values and reduced costs are up to date before and, if it finished, after. Costs
@@ -41,9 +41,11 @@ class Phases {
   /// While some of the model's bounds are left out, a ray that does not hold shows that one is
   /// needed.
   void set_lacks_bounds(bool lacks) { lacks_bounds_ = lacks; }
+  [[nodiscard]] bool lacks_bounds() const { return lacks_bounds_; }
 
   [[nodiscard]] Index iterations() const { return iterations_; }
   [[nodiscard]] const Result& proof() const { return proof_; }
+  [[nodiscard]] bool has_ray() const { return !ray_.empty(); }
   [[nodiscard]] const std::vector<double>& ray() const { return ray_; }
 
  private:
@@ -55,14 +57,16 @@ class Phases {
   void reinvert();
   void perturb();
   void perturb_if_stalled();
-  void bar(int variable);
-  void lift_bars();
+  void reject(int variable);
+  void clear_rejections();
+  void relax_pivot_tolerances();
+  void reset_pivot_tolerances();
   void report() const;
 
   Steps& steps_;
   Vertex& vertex_;
   const Program& program_;
-  Claims& claims_;
+  Certificates& certificates_;
   const Options& options_;
   Clock::time_point start_;
   Perturbation perturbation_;
@@ -78,7 +82,7 @@ class Phases {
   double perturbation_size_ = 0;
   double last_objective_ = 0;
   Index refreshed_at_ = 0;
-  bool has_bars_ = false;
+  bool has_rejected_ = false;
   int relaxations_ = 0;
 };
 

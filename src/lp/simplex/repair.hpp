@@ -1,4 +1,4 @@
-// Makes a basis of any choice of basic variables.
+// Basis repair: makes a nonsingular basis of any choice of basic variables.
 #pragma once
 
 #include <vector>

@@ -1,4 +1,4 @@
-// The simplex method from end to end: which phase comes next, and when an answer stands.
+// The revised simplex method, dual and primal, for bounded variables.
 #pragma once
 
 #include "lp/simplex/phases.hpp"
@@ -10,7 +10,7 @@ inline constexpr double kLeastBoundLeftOut = 1e5;
 
 /// Solves the model as it is, with no presolve. The time limit counts from `start`. Call it inside
 /// backend.run().
-Result run_simplex(Context& context, const Given& given, const Options& options,
+Result run_simplex(Context& context, const ValidatedModel& validated, const Options& options,
                    const Tuning& tuning, Clock::time_point start);
 
 }  // namespace pivotry::lp

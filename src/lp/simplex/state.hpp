@@ -23,18 +23,19 @@ struct State {
         upper(lower + variables),
         cost(upper + variables),
         reduced(cost + variables),
-        reference(reduced + variables),
-        values(reference + variables),
+        devex_weights(reduced + variables),
+        values(devex_weights + variables),
         basic(reinterpret_cast<int*>(values + rows)),
         place(reinterpret_cast<Place*>(basic + rows)),
-        barred(reinterpret_cast<bool*>(place + variables)) {}
+        rejected(reinterpret_cast<bool*>(place + variables)) {}
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE double nonbasic_value(int j) const {
     if (place[j] == Place::at_lower) return lower[j];
     return place[j] == Place::at_upper ? upper[j] : 0;
   }
 
-  /// How far `value` lies above variable j's upper bound, or, with a minus sign, below its lower.
+  /// The primal infeasibility: how far `value` lies above variable j's upper bound, or, with a
+  /// minus sign, below its lower.
   [[nodiscard]] PIVOTRY_HOST_DEVICE double excess(int j, double value) const {
     const double raised = value > lower[j] ? value : lower[j];
     return value - (raised < upper[j] ? raised : upper[j]);
@@ -50,14 +51,14 @@ struct State {
   }
 
   /// How fast the objective falls as variable j moves its better way, or 0 if it cannot.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE double gain(int j) const {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double dual_infeasibility(int j) const {
     const int direction = reduced[j] < 0 ? 1 : -1;
     return can_move(j, direction) ? -direction * reduced[j] : 0;
   }
 
   /// Leaves nonbasic variable j at its bound if it has that one, or else puts it at the one nearest
   /// to zero.
-  void settle(int j) const {
+  void place_at_bound(int j) const {
     if (place[j] == Place::basic) return;
     if (place[j] != Place::at_zero && !std::isinf(nonbasic_value(j))) return;
     if (std::isinf(lower[j]) && std::isinf(upper[j])) {
@@ -76,13 +77,13 @@ struct State {
   double* upper;
   double* cost;
   double* reduced;
-  double* reference;
+  double* devex_weights;
   /// For each position in the basis: the value and the variable.
   double* values;
   int* basic;
-  /// For each variable. One that is barred does not start an iteration.
+  /// For each variable. One whose pivot was rejected does not start an iteration.
   Place* place;
-  bool* barred;
+  bool* rejected;
 };
 
 enum class Method : std::uint8_t { dual, primal };
@@ -110,7 +111,7 @@ struct Rules {
 
 enum class Stop : std::uint8_t {
   none,         ///< The iteration was made. Of a run: all its iterations were.
-  finished,     ///< No variable that is not barred is infeasible.
+  finished,     ///< Only rejected variables are still infeasible, if any.
   unblocked,    ///< Nothing limits the step, so the dual or the primal is unbounded.
   small_pivot,  ///< The pivot is too small to take.
   inaccurate,   ///< The inverse has drifted too far for this pivot.

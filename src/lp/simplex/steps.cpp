@@ -12,7 +12,7 @@ std::unique_ptr<Steps> make_steps(Context& context, const Program& program, Basi
   if (form == BasisForm::sparse) return std::make_unique<sparse::SparseSteps>(context, program);
   if (form == BasisForm::automatic &&
       first_form(program.shape(), context.device()) == BasisForm::sparse) {
-    return make_moving_steps(context, program, tuning);
+    return make_adaptive_steps(context, program, tuning);
   }
   return core::dispatch(
       core::Backend::of(context), [&] { return make_cpu_steps(context, program); },

@@ -43,9 +43,9 @@ class Steps {
   /// basic variable a position. Returns false if B is singular.
   [[nodiscard]] virtual bool invert(const State& state) = 0;
   /// v ← B⁻¹·v: from an entry for each row to one for each position.
-  virtual void solve(const State& state, std::span<double> v) = 0;
+  virtual void ftran(const State& state, std::span<double> v) = 0;
   /// v ← B⁻ᵀ·v: from an entry for each position to one for each row.
-  virtual void solve_transposed(const State& state, std::span<double> v) = 0;
+  virtual void btran(const State& state, std::span<double> v) = 0;
 
   /// Makes up to rules.iterations iterations.
   virtual Run iterate(Method method, const State& state, const Rules& rules) = 0;
@@ -60,8 +60,8 @@ std::unique_ptr<Steps> make_steps(Context& context, const Program& program, Basi
                                   const Tuning& tuning);
 
 // The kinds that it chooses from, beside sparse::SparseSteps.
-std::unique_ptr<Steps> make_moving_steps(Context& context, const Program& program,
-                                         const Tuning& tuning);
+std::unique_ptr<Steps> make_adaptive_steps(Context& context, const Program& program,
+                                           const Tuning& tuning);
 std::unique_ptr<Steps> make_cpu_steps(Context& context, const Program& program);
 std::unique_ptr<Steps> make_cuda_steps(Context& context, cuda::Backend& backend,
                                        const Program& program, const Tuning& tuning);

@@ -37,7 +37,7 @@ Vertex::Vertex(const Program& program, Steps& steps, const Basis& start)
   std::fill_n(state_.place + n, state_.rows, Place::basic);
   std::ranges::copy(start.columns, state_.place);
   std::ranges::copy(start.rows, state_.place + n);
-  for (int j = 0; j < state_.variables; ++j) state_.settle(j);
+  for (int j = 0; j < state_.variables; ++j) state_.place_at_bound(j);
 }
 
 Basis Vertex::basis() const {
@@ -60,7 +60,7 @@ void Vertex::invert() {
 void Vertex::restart() {
   for (int j = 0; j < state_.variables; ++j) {
     state_.place[j] = j < program_.columns() ? Place::at_zero : Place::basic;
-    state_.settle(j);
+    state_.place_at_bound(j);
   }
   invert();
 }
@@ -73,7 +73,7 @@ void Vertex::repair(double threshold) {
   for (int j = 0; j < state_.variables; ++j) {
     if (basic[j] == (state_.place[j] == Place::basic)) continue;
     state_.place[j] = basic[j] ? Place::basic : Place::at_zero;
-    state_.settle(j);
+    state_.place_at_bound(j);
   }
 }
 
@@ -95,10 +95,10 @@ bool Vertex::refine_primal(std::span<double> v) {
     for (int i = 0; i < state_.rows; ++i) {
       correction[i] = static_cast<double>(v[program_.columns() + i] - activities[i]);
     }
-    steps_.solve(state_, correction);
-    bool settled = true;
-    for (int i = 0; i < state_.rows; ++i) settled &= correct(v[state_.basic[i]], correction[i]);
-    if (settled) return true;
+    steps_.ftran(state_, correction);
+    bool converged = true;
+    for (int i = 0; i < state_.rows; ++i) converged &= correct(v[state_.basic[i]], correction[i]);
+    if (converged) return true;
   }
   return false;
 }
@@ -114,10 +114,10 @@ bool Vertex::refine_dual(std::span<const double> targets, std::span<double> y) {
       const int j = state_.basic[i];
       correction[i] = j < n ? static_cast<double>(targets[j] - program_.matrix.dot(j, y)) : 0;
     });
-    steps_.solve_transposed(state_, correction);
-    bool settled = true;
-    for (int i = 0; i < state_.rows; ++i) settled &= correct(y[i], correction[i]);
-    if (settled) return true;
+    steps_.btran(state_, correction);
+    bool converged = true;
+    for (int i = 0; i < state_.rows; ++i) converged &= correct(y[i], correction[i]);
+    if (converged) return true;
   }
   return false;
 }
@@ -127,9 +127,9 @@ bool Vertex::compute_values() {
     if (!std::isfinite(state_.values[i])) state_.values[i] = 0;
   }
   std::vector<double> v = values();
-  const bool settled = refine_primal(v);
+  const bool converged = refine_primal(v);
   for (int i = 0; i < state_.rows; ++i) state_.values[i] = v[state_.basic[i]];
-  return settled;
+  return converged;
 }
 
 // A logical's column is −eᵢ, so its reduced cost is its cost plus yᵢ.
@@ -139,7 +139,7 @@ bool Vertex::compute_reduced_costs() {
   for (int i = 0; i < state_.rows; ++i) {
     if (std::isfinite(state_.reduced[n + i])) y[i] = state_.reduced[n + i] - state_.cost[n + i];
   }
-  const bool settled = refine_dual({state_.cost, state_.cost + state_.variables}, y);
+  const bool converged = refine_dual({state_.cost, state_.cost + state_.variables}, y);
   const bool is_zero = std::ranges::all_of(y, [](double entry) { return entry == 0; });
   program_.matrix.for_each_index(n, [&](Index j) {
     if (state_.place[j] == Place::basic) {
@@ -150,7 +150,7 @@ bool Vertex::compute_reduced_costs() {
     }
   });
   for (int i = 0; i < state_.rows; ++i) state_.reduced[n + i] = state_.cost[n + i] + y[i];
-  return settled;
+  return converged;
 }
 
 std::vector<double> Vertex::values() const {
@@ -177,7 +177,8 @@ Infeasibility Vertex::primal_infeasibility(double tolerance) const {
 
 Infeasibility Vertex::dual_infeasibility(double tolerance) const {
   Infeasibility total;
-  for (int j = 0; j < state_.variables; ++j) add_beyond(tolerance, state_.gain(j), total);
+  for (int j = 0; j < state_.variables; ++j)
+    add_beyond(tolerance, state_.dual_infeasibility(j), total);
   return total;
 }
 

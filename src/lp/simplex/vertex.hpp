@@ -1,4 +1,7 @@
-// A basis with its solutions, on the host between runs of iterations.
+// A basis with its primal and dual solutions, on the host between runs of iterations. They are
+// recomputed by iterative refinement.
+//
+// Moler, "Iterative refinement in floating point", 1967.
 #pragma once
 
 #include <memory>

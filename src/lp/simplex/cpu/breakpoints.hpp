@@ -1,4 +1,4 @@
-// The list of breakpoints that a machine of lp/simplex/iterations.hpp keeps on the CPU.
+// The list of breakpoints that an executor of lp/simplex/iterations.hpp keeps on the CPU.
 #pragma once
 
 #include <algorithm>
@@ -17,13 +17,13 @@ class Breakpoints {
   /// The tolerance is that of the ratio test.
   explicit Breakpoints(double tolerance) : tolerance_(tolerance) {}
 
-  /// No step goes beyond this, since it breaks the tolerance of a breakpoint that cannot be passed.
-  [[nodiscard]] const double& horizon() const { return horizon_; }
+  /// Harris's bound: a longer step breaks the tolerance of a breakpoint that cannot be passed.
+  [[nodiscard]] const double& max_step() const { return max_step_; }
 
-  void post(const Breakpoint& point, std::uint32_t share) {
+  void add_breakpoint(const Breakpoint& point, std::uint32_t drop) {
     points_.push_back(point);
-    shares_.push_back(share);
-    if (share < kWholeSlope) {
+    slope_drops_.push_back(drop);
+    if (drop < kWholeSlope) {
       can_pass_ = true;
       if (points_.size() >= prune_at_) prune();
     } else {
@@ -42,7 +42,7 @@ class Breakpoints {
 
   template <class Key>
   [[nodiscard]] int find_best(Key key) const {
-    Rank best = kNobody;
+    Rank best = kNoCandidate;
     int found = -1;
     for (int at = 0; at < std::ssize(points_); ++at) {
       if (const Rank candidate = key(points_[at]); candidate > best) {
@@ -64,8 +64,8 @@ class Breakpoints {
 
   void clear_breakpoints() {
     points_.clear();
-    shares_.clear();
-    horizon_ = kInfinity;
+    slope_drops_.clear();
+    max_step_ = kInfinity;
     can_pass_ = false;
     prune_at_ = kFirstPruning;
     last_bucket_ = kBuckets;
@@ -79,21 +79,21 @@ class Breakpoints {
     int lowest = kBuckets;
     for (std::size_t at = 0; at < points_.size(); ++at) {
       const int bucket = bucket_of(points_[at]);
-      falls_[bucket] += shares_[at];
+      bucket_drops_[bucket] += slope_drops_[at];
       lowest = std::min(lowest, bucket);
     }
     int bucket = lowest;
-    for (std::uint64_t fall = 0; bucket < last_bucket_; ++bucket) {
-      fall += falls_[bucket];
-      if (fall >= kWholeSlope) break;
+    for (std::uint64_t total_drop = 0; bucket < last_bucket_; ++bucket) {
+      total_drop += bucket_drops_[bucket];
+      if (total_drop >= kWholeSlope) break;
     }
-    for (const Breakpoint& point : points_) falls_[bucket_of(point)] = 0;
+    for (const Breakpoint& point : points_) bucket_drops_[bucket_of(point)] = 0;
     return {lowest, bucket};
   }
 
   // Twice the tolerance covers the rounding in Harris's test.
   void stop_at(const Breakpoint& point) {
-    horizon_ = std::min(horizon_, point.step() + 2 * tolerance_ / point.size);
+    max_step_ = std::min(max_step_, point.step() + 2 * tolerance_ / point.size);
   }
 
   // More breakpoints only use up the slope sooner, so what is not passed now never will be.
@@ -105,22 +105,22 @@ class Breakpoints {
     std::size_t kept = 0;
     for (std::size_t at = 0; at < points_.size(); ++at) {
       points_[kept] = points_[at];
-      shares_[kept] = shares_[at];
-      kept += std::size_t{points_[at].ratio <= horizon_};
+      slope_drops_[kept] = slope_drops_[at];
+      kept += std::size_t{points_[at].ratio <= max_step_};
     }
     points_.resize(kept);
-    shares_.resize(kept);
+    slope_drops_.resize(kept);
     prune_at_ = 2 * kept + kFirstPruning;
   }
 
   double tolerance_;
   std::vector<Breakpoint> points_;
-  std::vector<std::uint32_t> shares_;
-  double horizon_ = kInfinity;
+  std::vector<std::uint32_t> slope_drops_;
+  double max_step_ = kInfinity;
   bool can_pass_ = false;
   std::size_t prune_at_ = kFirstPruning;
-  int last_bucket_ = kBuckets;  // It is not passed, though pruning has taken some of its shares.
-  std::array<std::uint64_t, kBuckets> falls_{};  // Zero between calls.
+  int last_bucket_ = kBuckets;  // It is not passed, though pruning has taken some of its drops.
+  std::array<std::uint64_t, kBuckets> bucket_drops_{};  // Zero between calls.
 };
 
 }  // namespace pivotry::lp::cpu

@@ -6,8 +6,8 @@
 #include <optional>
 
 #include "core/blas.hpp"
+#include "lp/simplex/cpu/executor.hpp"
 #include "lp/simplex/cpu/kernels.hpp"
-#include "lp/simplex/cpu/machine.hpp"
 #include "lp/simplex/cpu/sharing.hpp"
 #include "lp/simplex/cpu/tableau.hpp"
 #include "lp/simplex/explicit_inverse.hpp"
@@ -40,8 +40,8 @@ class Inverse final : public ExplicitInverse {
         flips_(entering_ + padded_rows()) {}
 
   Run iterate(Method method, const State& state, const Rules& rules) override {
-    Machine machine(*this, vectors_, state, rules.ratio_tolerance(method));
-    return iterate_on(machine, method, state, rules);
+    Executor executor(*this, vectors_, state, rules.ratio_tolerance(method));
+    return iterate_on(executor, method, state, rules);
   }
 
   [[nodiscard]] int iterations_per_run() const override {
@@ -88,7 +88,7 @@ class Inverse final : public ExplicitInverse {
     pending_ = {};
   }
 
-  void solve_column(const State& state, int j) {
+  void ftran_column(const State& state, int j) {
     load(j);
     for_each_group(
         [&](Range group) { multiply(state, group, entering_, entering_slots_, vectors_.column); });

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cuda/launch.cuh"
-#include "lp/simplex/cuda/machine.cuh"
+#include "lp/simplex/cuda/executor.cuh"
 
 namespace pivotry::lp::gpu {
 namespace {
@@ -11,12 +11,12 @@ template <Method kMethod, bool kVectorsAreShared>
 __global__ void __launch_bounds__(kMostThreads, 1)
     iterate_simplex(const __grid_constant__ Arrays arrays, const __grid_constant__ State state,
                     const __grid_constant__ Rules rules) {
-  BlockRoom& room = *cuda::dynamic_shared<BlockRoom>();
+  BlockShared& shared = *cuda::dynamic_shared<BlockShared>();
   std::byte* const vectors =
-      kVectorsAreShared ? reinterpret_cast<std::byte*>(&room + 1)
+      kVectorsAreShared ? reinterpret_cast<std::byte*>(&shared + 1)
                         : arrays.block_vectors + blockIdx.x * BlockVectors::bytes(state.rows);
-  Machine machine(arrays, state, room, reinterpret_cast<double*>(vectors));
-  machine.report(Iterations(machine, state, rules).template run<kMethod>());
+  Executor executor(arrays, state, shared, reinterpret_cast<double*>(vectors));
+  executor.report(Iterations(executor, state, rules).template run<kMethod>());
 }
 
 template <Method kMethod>
@@ -32,7 +32,7 @@ Grid plan_grid(const cuda::Backend& backend, const ColumnsView& a, const Tuning&
       std::clamp(std::max(a.rows / 4, a.columns / 32), 1, limits.multiprocessors);
   const std::size_t bytes = BlockVectors::bytes(a.rows);
   const bool fits =
-      bytes + sizeof(BlockRoom) <= static_cast<std::size_t>(limits.shared_bytes_per_block);
+      bytes + sizeof(BlockShared) <= static_cast<std::size_t>(limits.shared_bytes_per_block);
   return {.blocks = tuning.blocks != 0 ? tuning.blocks : useful_blocks,
           .threads = tuning.threads_per_block != 0 ? tuning.threads_per_block : kMostThreads,
           .vector_bytes = bytes,
@@ -41,13 +41,14 @@ Grid plan_grid(const cuda::Backend& backend, const ColumnsView& a, const Tuning&
 
 void iterate(cuda::Backend& backend, const Grid& grid, Method method, const Arrays& arrays,
              const State& state, const Rules& rules) {
-  cuda::check(cudaMemsetAsync(arrays.boards, 0, kBoards * sizeof(Board), backend.stream()),
+  cuda::check(cudaMemsetAsync(arrays.reductions, 0, kReductionBuffers * sizeof(Reduction),
+                              backend.stream()),
               "clearing memory");
   cuda::launch(
       backend, "iterate_simplex",
       method == Method::dual ? kernel_for<Method::dual>(grid) : kernel_for<Method::primal>(grid),
       {grid.blocks, grid.threads,
-       sizeof(BlockRoom) + (grid.vectors_are_shared ? grid.vector_bytes : 0),
+       sizeof(BlockShared) + (grid.vectors_are_shared ? grid.vector_bytes : 0),
        cuda::Grouping::cooperative},
       arrays, state, rules);
 }

@@ -11,15 +11,15 @@
 
 namespace pivotry::lp::gpu {
 
-/// What the blocks tell each other at a meeting of the grid.
-struct alignas(16) Board {
-  unsigned long long leader;  // NOLINT(google-runtime-int): the type that atomicMax takes.
+/// What a grid barrier reduces over the blocks: a maximum, a count and a maximum.
+struct alignas(16) Reduction {
+  unsigned long long best;  // NOLINT(google-runtime-int): the type that atomicMax takes.
   int breakpoints;
   float row_error;
 };
 
-/// One board is written, the one before is read, and the next is cleared.
-inline constexpr int kBoards = 3;
+/// Triple buffering: one is written, the one before is read, and the next is cleared.
+inline constexpr int kReductionBuffers = 3;
 
 struct Report {
   Run run;
@@ -38,8 +38,8 @@ struct Arrays {
   double* row;
   double* column;
   Breakpoint* breakpoints;
-  std::uint32_t* shares;
-  Board* boards;
+  std::uint32_t* slope_drops;
+  Reduction* reductions;
   Report* report;
   /// Each block's own vectors, or null if they are in its shared memory.
   std::byte* block_vectors;

@@ -31,8 +31,8 @@ class Inverse final : public ExplicitInverse {
         row_(backend, program.variables()),
         column_(backend, program.rows()),
         breakpoints_(backend, program.variables()),
-        shares_(backend, program.variables()),
-        boards_(backend, kBoards),
+        slope_drops_(backend, program.variables()),
+        reductions_(backend, kReductionBuffers),
         report_(backend, 1) {
     const ColumnsView& a = program.matrix.view();
     values_ = Buffer<double>(backend, std::span(a.values, a.entries()));
@@ -88,8 +88,8 @@ class Inverse final : public ExplicitInverse {
             .row = row_.data(),
             .column = column_.data(),
             .breakpoints = breakpoints_.data(),
-            .shares = shares_.data(),
-            .boards = boards_.data(),
+            .slope_drops = slope_drops_.data(),
+            .reductions = reductions_.data(),
             .report = report_.data(),
             .block_vectors = block_vectors_.data()};
   }
@@ -103,8 +103,8 @@ class Inverse final : public ExplicitInverse {
   Buffer<double> row_;
   Buffer<double> column_;
   Buffer<Breakpoint> breakpoints_;
-  Buffer<std::uint32_t> shares_;
-  Buffer<Board> boards_;
+  Buffer<std::uint32_t> slope_drops_;
+  Buffer<Reduction> reductions_;
   Buffer<Report> report_;
   Buffer<double> values_;
   Buffer<Index> offsets_;

@@ -14,7 +14,7 @@ Basis::Basis(const ColumnsView& a, const RequireRoom& require_room)
       flipped_(a.rows) {}
 
 // A variable that was basic keeps its weight. Any other starts with 1, which is exact for a basis
-// of logicals, and is otherwise put right when it first wins an election.
+// of logicals, and is otherwise put right when it is first chosen to leave.
 bool Basis::invert(const State& state) {
   std::vector<double> weight_of(state.variables, 1);
   for (int i = 0; i < state.rows; ++i) weight_of[state.basic[i]] = weights_[i];
@@ -37,7 +37,7 @@ void Basis::begin_run(const State& state) {
 
 double Basis::measure_weight(int position) {
   if (std::exchange(measured_, position) != position) {
-    factors_.solve_row(position, inverse_row_);
+    factors_.btran_row(position, inverse_row_);
     double sum = 0;
     for (const Entry entry : inverse_row_) sum += entry.value * entry.value;
     weights_[position] = sum;
@@ -49,12 +49,12 @@ void Basis::price(const State& state) {
   row_.price(state, inverse_row_);
 }
 
-void Basis::solve_column(int j, bool overlaps) {
-  factors_.solve_column(j, overlaps ? inverse_row_ : std::span<const Entry>(), column_);
+void Basis::ftran_column(int j, bool with_tau) {
+  factors_.ftran_column(j, with_tau ? inverse_row_ : std::span<const Entry>(), column_);
 }
 
-const Shortlist<Entry>& Basis::solve_flips(std::span<const Entry> flips) {
-  factors_.solve_sum(flips, flipped_);
+const Shortlist<Entry>& Basis::ftran_flips(std::span<const Entry> flips) {
+  factors_.ftran_sum(flips, flipped_);
   return flipped_;
 }
 

@@ -29,10 +29,10 @@ class Basis {
 
   /// Fills row(), for the position whose weight was last measured.
   void price(const State& state);
-  /// Fills column(). With `overlaps`, exchange() can update the weights.
-  void solve_column(int j, bool overlaps);
+  /// Fills column(). Only `with_tau` can exchange() update the weights.
+  void ftran_column(int j, bool with_tau);
   /// B⁻¹ times the flips' columns and changes. It is overwritten by the next call.
-  const Shortlist<Entry>& solve_flips(std::span<const Entry> flips);
+  const Shortlist<Entry>& ftran_flips(std::span<const Entry> flips);
 
   [[nodiscard]] PivotRow& row() { return row_; }
   [[nodiscard]] const Shortlist<ColumnEntry>& column() const { return column_; }
@@ -42,12 +42,13 @@ class Basis {
   /// visits bring the state's list of basic variables up to date.
   template <class Visit>
   void exchange(const State& state, const Swap& swap, Visit visit) {
-    // Row i of the inverse loses share · (pivot row), which is then divided by the pivot.
+    // Forrest and Goldfarb's update of the weights. Row i of the inverse loses ratio · (pivot row),
+    // which is then divided by the pivot.
     const double reciprocal = 1 / swap.pivot;
     const double pivot_weight = weights_[swap.position];
-    for (const auto& [i, alpha, overlap] : column_) {
-      const double share = alpha * reciprocal;
-      const double weight = weights_[i] + share * (share * pivot_weight - 2 * overlap);
+    for (const auto& [i, alpha, tau] : column_) {
+      const double ratio = alpha * reciprocal;
+      const double weight = weights_[i] + ratio * (ratio * pivot_weight - 2 * tau);
       weights_[i] = std::max(weight, kLeastWeight);
       if (i != swap.position) visit(i, alpha, weights_[i]);
     }

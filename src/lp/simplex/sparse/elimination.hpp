@@ -1,4 +1,7 @@
 // Sparse Gaussian elimination of any choice of the columns of [A −I].
+//
+// Suhl and Suhl, "Computing sparse LU factorizations for large-scale linear programming bases",
+// 1990.
 #pragma once
 
 #include <span>

@@ -64,7 +64,7 @@ void Factors::forget_retired(MarkedVector<double>& x) const {
   for (const int slot : retired_) x.values[slot] = 0;
 }
 
-void Factors::solve(std::span<double> v) {
+void Factors::ftran(std::span<double> v) {
   for (int slot = 0; slot < a_.rows; ++slot) single_.values[slot] = v[row_at_[slot]];
   single_.is_dense = true;
   lower_.solve_up(single_, 0);
@@ -75,7 +75,7 @@ void Factors::solve(std::span<double> v) {
   });
 }
 
-void Factors::solve_transposed(std::span<double> v) {
+void Factors::btran(std::span<double> v) {
   for (int slot = 0; slot < size_; ++slot) {
     single_.values[slot] = v[slots_[slot].position] * slots_[slot].scale;
   }
@@ -88,7 +88,7 @@ void Factors::solve_transposed(std::span<double> v) {
   });
 }
 
-void Factors::solve_row(int position, Shortlist<Entry>& row) {
+void Factors::btran_row(int position, Shortlist<Entry>& row) {
   leaving_slot_ = slot_of_position_[position];
   single_.add(leaving_slot_, 1);
   upper_.solve_up(single_, kDropped);
@@ -108,7 +108,7 @@ void Factors::solve_row(int position, Shortlist<Entry>& row) {
   });
 }
 
-void Factors::solve_column(int j, std::span<const Entry> row, Shortlist<ColumnEntry>& column) {
+void Factors::ftran_column(int j, std::span<const Entry> row, Shortlist<ColumnEntry>& column) {
   add_column(j, Pair{1, 0}, pair_);
   for (const auto [i, value] : row) pair_.add(slot_of_row_[i], Pair{0, value});
   lower_.solve_up(pair_, kDropped);
@@ -127,7 +127,7 @@ void Factors::solve_column(int j, std::span<const Entry> row, Shortlist<ColumnEn
   });
 }
 
-void Factors::solve_sum(std::span<const Entry> terms, Shortlist<Entry>& sum) {
+void Factors::ftran_sum(std::span<const Entry> terms, Shortlist<Entry>& sum) {
   for (const auto [j, factor] : terms) add_column(j, factor, single_);
   lower_.solve_up(single_, kDropped);
   upper_.solve_down(single_, kDropped);

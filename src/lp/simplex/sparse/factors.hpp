@@ -1,4 +1,7 @@
-// B = L·U·D with Forrest-Tomlin updates, and the solves with it.
+// B = L·U·D with Forrest-Tomlin updates, and the solves with it: FTRAN with B, and BTRAN with Bᵀ.
+//
+// Forrest and Tomlin, "Updated triangular factors of the basis to maintain sparsity in the product
+// form simplex method", 1972.
 #pragma once
 
 #include <span>
@@ -9,19 +12,19 @@
 
 namespace pivotry::lp::sparse {
 
-/// An entry of B⁻¹·a for an entering column a, and the same entry of B⁻¹·ρ for the pivot row ρ of
-/// B⁻¹. The latter is the product of the two rows of B⁻¹, which steepest edge needs.
+/// An entry of B⁻¹·a for an entering column a, and the same entry of τ = B⁻¹·ρ for the pivot row ρ
+/// of B⁻¹. The latter is the product of the two rows of B⁻¹, which steepest edge needs.
 struct ColumnEntry {
   int position;
   double alpha;
-  double overlap;
+  double tau;
 };
 
 /// Each pivot has a slot, and L and U are unit triangles in the order of the slots.
 ///
 /// An update retires the slot p of the leaving column, and adds a last slot in its place. With
 /// zᵀ = e_pᵀ·U⁻¹, the rows of U weighted by z add up to e_p. So that sum, which is zero in all the
-/// columns that stay, becomes the new last row: L gets the border −z, and U the entering column
+/// columns that stay, becomes the new last row: L gets the border −z, and U the spike
 /// s = L⁻¹·a, over the new pivot z·s. No entry is ever moved or removed.
 class Factors {
  public:
@@ -31,15 +34,15 @@ class Factors {
   [[nodiscard]] bool factor(std::span<const int> basic);
 
   /// v ← B⁻¹·v and v ← B⁻ᵀ·v, with nothing dropped.
-  void solve(std::span<double> v);
-  void solve_transposed(std::span<double> v);
+  void ftran(std::span<double> v);
+  void btran(std::span<double> v);
 
   /// The nonzeros of a row of B⁻¹.
-  void solve_row(int position, Shortlist<Entry>& row);
-  /// Those of B⁻¹ times column j of [A −I]. The overlaps are with `row`.
-  void solve_column(int j, std::span<const Entry> row, Shortlist<ColumnEntry>& column);
+  void btran_row(int position, Shortlist<Entry>& row);
+  /// Those of B⁻¹ times column j of [A −I]. The τ are those of B⁻¹·`row`.
+  void ftran_column(int j, std::span<const Entry> row, Shortlist<ColumnEntry>& column);
   /// Those of B⁻¹ times a sum of such columns, each with a factor.
-  void solve_sum(std::span<const Entry> terms, Shortlist<Entry>& sum);
+  void ftran_sum(std::span<const Entry> terms, Shortlist<Entry>& sum);
 
   /// Puts the column last solved for at the position of the row last solved for, where its entry is
   /// `pivot`. Returns false if it is better to factor afresh, which must then come next.

@@ -98,12 +98,12 @@ double Markowitz::largest_in(int column) {
   return largest_[column];
 }
 
-Index Markowitz::fill_of(int row, int column) const {
+Index Markowitz::markowitz_count(int row, int column) const {
   return Index{rows_.size(row) - 1} * (columns_.size(column) - 1);
 }
 
 void Markowitz::consider(const Element& element, const Pivoting& pivoting, Choice& best) {
-  const Index fill = fill_of(element.row, element.column);
+  const Index fill = markowitz_count(element.row, element.column);
   const double size = std::abs(element.value);
   if (fill > best.fill || (fill == best.fill && size <= std::abs(best.pivot.value))) return;
   if (size < pivoting.smallest_pivot) return;
@@ -114,7 +114,7 @@ void Markowitz::consider(const Element& element, const Pivoting& pivoting, Choic
 // A value takes a search of its column, so only those that would fill less are looked up.
 void Markowitz::consider_row(int row, const Pivoting& pivoting, Choice& best) {
   for (const int column : rows_[row]) {
-    if (fill_of(row, column) >= best.fill) continue;
+    if (markowitz_count(row, column) >= best.fill) continue;
     consider({row, column, entry_in(columns_[column], row).value}, pivoting, best);
   }
 }

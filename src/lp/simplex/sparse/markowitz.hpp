@@ -1,4 +1,6 @@
 // Elimination by Markowitz's rule with threshold pivoting.
+//
+// Markowitz, "The elimination form of the inverse and its application to linear programming", 1957.
 #pragma once
 
 #include <span>
@@ -68,7 +70,7 @@ class Markowitz {
     Index fill;
   };
 
-  [[nodiscard]] Index fill_of(int row, int column) const;
+  [[nodiscard]] Index markowitz_count(int row, int column) const;
   void consider(const Element& element, const Pivoting& pivoting, Choice& best);
   void consider_row(int row, const Pivoting& pivoting, Choice& best);
   [[nodiscard]] Element find_pivot(const Pivoting& pivoting, Index& work);

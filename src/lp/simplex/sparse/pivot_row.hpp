@@ -43,21 +43,22 @@ class PivotRow {
     }
   }
 
-  /// The same for the candidates, less some that are beyond the horizon as the visits move it.
+  /// The same for the candidates, less some that are beyond `max_step` as the visits lower it.
   template <class Visit>
-  void for_each_candidate(const Candidates& wanted, const double& horizon, Visit visit) const {
+  void for_each_candidate(const Candidates& wanted, const double& max_step, Visit visit) const {
     const double* const row = sums_.values.data();
     std::array<int, kBatch + 1> passed;  // NOLINT(*-member-init): it is written before it is read.
     const int size = sums_.is_dense ? variables_ : static_cast<int>(listed_.size());
-    // The first batches are short, since they have no horizon yet.
+    // The first batches are short, since nothing bounds the step yet.
     for (int first = 0, batch = 64; first < size;
          first += batch, batch = std::min(2 * batch, kBatch)) {
       const int last = std::min(first + batch, size);
       int count = 0;
       if (sums_.is_dense) {
         const State& s = wanted.state;
-        const Sieve sieve{row, s.reduced, s.place, wanted.side, wanted.negligible, horizon};
-        count = kernels_.sift(sieve, first, last, passed.data());
+        const CandidateFilter filter{row,         s.reduced,         s.place,
+                                     wanted.side, wanted.negligible, max_step};
+        count = kernels_.list_candidates(filter, first, last, passed.data());
       } else {
         for (const int j : std::span(listed_).subspan(first, last - first)) {
           passed[count] = j;

@@ -8,7 +8,7 @@
 #include "core/backend.hpp"
 #include "core/host_memory.hpp"
 #include "lp/model/program.hpp"
-#include "lp/simplex/sparse/machine.hpp"
+#include "lp/simplex/sparse/executor.hpp"
 
 namespace pivotry::lp::sparse {
 namespace {
@@ -35,8 +35,8 @@ SparseSteps::SparseSteps(Context& context, const Program& program)
     : basis_(program.matrix.view(), room_for(core::Backend::of(context), program.matrix.view())) {}
 
 Run SparseSteps::iterate(Method method, const State& state, const Rules& rules) {
-  Machine machine(basis_, method, state, rules);
-  return iterate_on(machine, method, state, rules);
+  Executor executor(basis_, method, state, rules);
+  return iterate_on(executor, method, state, rules);
 }
 
 int SparseSteps::iterations_per_run() const {

@@ -12,10 +12,8 @@ class SparseSteps final : public Steps {
   SparseSteps(Context& context, const Program& program);
 
   [[nodiscard]] bool invert(const State& state) override { return basis_.invert(state); }
-  void solve(const State& /*state*/, std::span<double> v) override { basis_.factors().solve(v); }
-  void solve_transposed(const State& /*state*/, std::span<double> v) override {
-    basis_.factors().solve_transposed(v);
-  }
+  void ftran(const State& /*state*/, std::span<double> v) override { basis_.factors().ftran(v); }
+  void btran(const State& /*state*/, std::span<double> v) override { basis_.factors().btran(v); }
 
   Run iterate(Method method, const State& state, const Rules& rules) override;
   [[nodiscard]] int iterations_per_run() const override;

@@ -1,4 +1,6 @@
 // A sparse triangular matrix with a unit diagonal, which grows by bordering.
+//
+// Hall and McKinnon, "Hyper-sparsity in the revised simplex method and how to exploit it", 2005.
 #pragma once
 
 #include <bit>

@@ -1,4 +1,4 @@
-#include "lp/simplex/claims.hpp"
+#include "lp/simplex/certificates.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -41,12 +41,12 @@ double terms_of(const ColumnsView& a, int j, std::span<const double> y) {
 
 }  // namespace
 
-Result Claims::checked(Result result) const {
-  result.check = check(given_, result);
+Result Certificates::checked(Result result) const {
+  result.check = check(validated_, result);
   return result;
 }
 
-Result Claims::point(Status status) const {
+Result Certificates::point(Status status) const {
   const int n = program_.columns();
   Result result;
   result.status = status;
@@ -65,7 +65,7 @@ Result Claims::point(Status status) const {
   return result;
 }
 
-Result Claims::optimal() const {
+Result Certificates::optimal() const {
   Result result = point(Status::optimal);
   for (int j = 0; j < program_.variables(); ++j) {
     const double rate = vertex_.state().reduced[j] * program_.objective_unit / program_.units[j];
@@ -74,13 +74,13 @@ Result Claims::optimal() const {
   return checked(std::move(result));
 }
 
-Result Claims::unbounded(const std::vector<double>& ray) const {
+Result Certificates::unbounded(const std::vector<double>& ray) const {
   Result result = point(Status::unbounded);
   result.ray = ray;
   return checked(std::move(result));
 }
 
-Result Claims::farkas(std::vector<double> y) const {
+Result Certificates::farkas(std::vector<double> y) const {
   for (int i = 0; i < program_.rows(); ++i) y[i] /= program_.units[program_.columns() + i];
   normalise(y);
   Result result;
@@ -90,8 +90,8 @@ Result Claims::farkas(std::vector<double> y) const {
   return checked(std::move(result));
 }
 
-std::optional<Result> Claims::crossed_bounds() const {
-  const Model& model = given_.model();
+std::optional<Result> Certificates::crossed_bounds() const {
+  const Model& model = validated_.model();
   if (std::ranges::equal(model.column_lower, model.column_upper, std::less_equal{}) &&
       std::ranges::equal(model.row_lower, model.row_upper, std::less_equal{})) {
     return std::nullopt;
@@ -100,7 +100,7 @@ std::optional<Result> Claims::crossed_bounds() const {
 }
 
 // The vector is j's row of the inverse, with the sign of the violation.
-std::optional<Result> Claims::infeasible(int j) {
+std::optional<Result> Certificates::infeasible(int j) {
   const State& state = vertex_.state();
   const ColumnsView& a = program_.matrix.view();
   const std::vector<double> v = vertex_.values();
@@ -144,7 +144,7 @@ std::optional<Result> Claims::infeasible(int j) {
   return std::nullopt;
 }
 
-std::optional<std::vector<double>> Claims::ray(int j) const {
+std::optional<std::vector<double>> Certificates::ray(int j) const {
   std::vector<double> direction(program_.variables());
   direction[j] = vertex_.state().reduced[j] < 0 ? 1 : -1;
   vertex_.refine_primal(direction);

@@ -1,5 +1,5 @@
-// What the door accepts, fills in and refuses.
-#include "lp/model/given.hpp"
+// What validation accepts, fills in and refuses.
+#include "lp/model/validated_model.hpp"
 
 #include <gmock/gmock.h>
 
@@ -18,50 +18,51 @@ namespace {
 using Dense = MatrixView<const double>;
 using testing::ElementsAre;
 
-class Door : public OnTarget {
+class Validation : public OnTarget {
  protected:
-  const lp::Given& admit(const lp::Model& model) {
+  const lp::ValidatedModel& validate(const lp::Model& model) {
     core::Backend& backend = core::Backend::of(context());
-    backend.run([&] { given_.emplace(backend, model); });
-    return *given_;
+    backend.run([&] { validated_.emplace(backend, model); });
+    return *validated_;
   }
 
   template <class E>
   void expect_refused(const std::string& text, const lp::Model& model) {
-    expect_error<E>(text, [&] { return admit(model).rows(); });
+    expect_error<E>(text, [&] { return validate(model).rows(); });
   }
 
   const Program program =
       Program::minimizing({1, 2, 3}).add_row({1, 0, 2}, {}).add_row({4, 5, 6}, {});
 
  private:
-  std::optional<lp::Given> given_;
+  std::optional<lp::ValidatedModel> validated_;
 };
-PIVOTRY_TEST_ON(Door, Target::cpu, Target::cuda);
+PIVOTRY_TEST_ON(Validation, Target::cpu, Target::cuda);
 
-TEST_P(Door, FillsInTheBoundsAndBorrowsTheMatrix) {
-  const lp::Given& given = admit({.matrix = program.model().matrix, .costs = program.costs});
-  EXPECT_EQ(given.rows(), 2);
-  EXPECT_EQ(given.columns(), 3);
+TEST_P(Validation, FillsInTheBoundsAndBorrowsTheMatrix) {
+  const lp::ValidatedModel& validated =
+      validate({.matrix = program.model().matrix, .costs = program.costs});
+  EXPECT_EQ(validated.rows(), 2);
+  EXPECT_EQ(validated.columns(), 3);
   const auto list = [](std::span<const double> all) { return Numbers(all.begin(), all.end()); };
-  EXPECT_THAT(list(given.model().row_lower), ElementsAre(-kInfinity, -kInfinity));
-  EXPECT_THAT(list(given.model().row_upper), ElementsAre(kInfinity, kInfinity));
-  EXPECT_THAT(list(given.model().column_lower), ElementsAre(0, 0, 0));
-  EXPECT_THAT(list(given.model().column_upper), ElementsAre(kInfinity, kInfinity, kInfinity));
-  EXPECT_EQ(std::get<Dense>(given.model().matrix).data(), program.entries.data());
+  EXPECT_THAT(list(validated.model().row_lower), ElementsAre(-kInfinity, -kInfinity));
+  EXPECT_THAT(list(validated.model().row_upper), ElementsAre(kInfinity, kInfinity));
+  EXPECT_THAT(list(validated.model().column_lower), ElementsAre(0, 0, 0));
+  EXPECT_THAT(list(validated.model().column_upper), ElementsAre(kInfinity, kInfinity, kInfinity));
+  EXPECT_EQ(std::get<Dense>(validated.model().matrix).data(), program.entries.data());
 }
 
-TEST_P(Door, AcceptsEmptyShapesCrossedBoundsAndHugeEntries) {
-  EXPECT_EQ(std::get<lp::SparseView>(admit({}).model().matrix).pattern.offsets.size(), 1U);
+TEST_P(Validation, AcceptsEmptyShapesCrossedBoundsAndHugeEntries) {
+  EXPECT_EQ(std::get<lp::SparseView>(validate({}).model().matrix).pattern.offsets.size(), 1U);
   for (const Storage storage : kStorages) {
-    EXPECT_EQ(admit(Stored(Program::minimizing({1, 2}), storage).model()).columns(), 2);
-    EXPECT_EQ(admit(Stored(Program::minimizing({}).add_row({}, {1, 0}), storage).model()).rows(),
+    EXPECT_EQ(validate(Stored(Program::minimizing({1, 2}), storage).model()).columns(), 2);
+    EXPECT_EQ(validate(Stored(Program::minimizing({}).add_row({}, {1, 0}), storage).model()).rows(),
               1);
   }
-  EXPECT_EQ(admit(Program::minimizing({1, 1}).add_row({1e308, 1e308}, {}).model()).rows(), 1);
+  EXPECT_EQ(validate(Program::minimizing({1, 1}).add_row({1e308, 1e308}, {}).model()).rows(), 1);
 }
 
-TEST_P(Door, NamesTheFirstCoefficientThatIsNotFinite) {
+TEST_P(Validation, NamesTheFirstCoefficientThatIsNotFinite) {
   Program large = known_dense(200, 300).program;
   large(150, 7) = large(199, 299) = std::nan("");
   for (const Storage storage : kStorages) {
@@ -71,7 +72,7 @@ TEST_P(Door, NamesTheFirstCoefficientThatIsNotFinite) {
   expect_refused<InputError>("row 150, column 7 is -inf", large.model());
 }
 
-TEST_P(Door, NamesAnyOtherNumberThatHasNoMeaning) {
+TEST_P(Validation, NamesAnyOtherNumberThatHasNoMeaning) {
   const auto expect_named = [&](auto list, double value, const std::string& text) {
     Program wrong = program;
     (wrong.*list)[1] = value;
@@ -89,7 +90,7 @@ TEST_P(Door, NamesAnyOtherNumberThatHasNoMeaning) {
   expect_refused<InputError>("constant is inf", model);
 }
 
-TEST_P(Door, RefusesListsOfTheWrongSize) {
+TEST_P(Validation, RefusesListsOfTheWrongSize) {
   for (const auto list : {&lp::Model::costs, &lp::Model::row_lower, &lp::Model::row_upper,
                           &lp::Model::column_lower, &lp::Model::column_upper}) {
     lp::Model model = program.model();
@@ -99,7 +100,7 @@ TEST_P(Door, RefusesListsOfTheWrongSize) {
   expect_refused<UsageError>("null pointer", {Dense(nullptr, 2, 3), program.costs});
 }
 
-TEST_P(Door, RefusesAMalformedSparseMatrix) {
+TEST_P(Validation, RefusesAMalformedSparseMatrix) {
   const std::vector<Index> offsets = {0, 2};
   const std::vector<std::uint32_t> indices = {2, 2};
   const Numbers values = {1e308, 1e308};
@@ -111,7 +112,7 @@ TEST_P(Door, RefusesAMalformedSparseMatrix) {
                              {lp::SparseView{{1, 2, offsets, indices}, values}});
 }
 
-TEST_P(Door, BringsAMatrixInDeviceMemoryToTheHost) {
+TEST_P(Validation, BringsAMatrixInDeviceMemoryToTheHost) {
   const Stored stored(program, Storage::strided_columns);
   const Index stride = std::get<Dense>(stored.model().matrix).stride();
   core::Backend& backend = core::Backend::of(context());
@@ -123,7 +124,7 @@ TEST_P(Door, BringsAMatrixInDeviceMemoryToTheHost) {
     expect_refused<UsageError>("CPU context", model);
     return;
   }
-  const Dense copy = std::get<Dense>(admit(model).model().matrix);
+  const Dense copy = std::get<Dense>(validate(model).model().matrix);
   ASSERT_EQ(copy.memory(), Memory::host);
   for (Index i = 0; i < 2; ++i) {
     for (Index j = 0; j < 3; ++j) EXPECT_EQ(copy(i, j), program(i, j));

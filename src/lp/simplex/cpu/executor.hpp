@@ -1,4 +1,4 @@
-// The machine of lp/simplex/iterations.hpp on the CPU, over a basis whose vectors are dense.
+// The executor of lp/simplex/iterations.hpp on the CPU, over a basis whose vectors are dense.
 #pragma once
 
 #include <algorithm>
@@ -11,7 +11,7 @@
 
 namespace pivotry::lp::cpu {
 
-/// The vectors that a basis and a machine pass between them.
+/// The vectors that a basis and an executor pass between them.
 struct Vectors {
   Vectors(int rows, int variables)
       : row(variables), column(rows), flipped(rows), wanted(variables) {}
@@ -24,23 +24,23 @@ struct Vectors {
   std::vector<double> flipped;
   std::vector<Flip> flips;
 
-  /// The machine's own.
+  /// The executor's own.
   std::vector<int> wanted;
 };
 
 /// A Basis has weight(position), and fills the vectors in price(state, position),
-/// solve_column(state, j) and exchange(state, swap).
+/// ftran_column(state, j) and exchange(state, swap).
 template <class Basis>
-class Machine : public Breakpoints {
+class Executor : public Breakpoints {
  public:
   static constexpr bool kEstimatesWeights = false;
 
-  Machine(Basis& basis, Vectors& vectors, const State& state, double tolerance)
+  Executor(Basis& basis, Vectors& vectors, const State& state, double tolerance)
       : Breakpoints(tolerance), basis_(basis), v_(vectors), s_(state) {}
 
-  void meet() { winner_ = std::exchange(leader_, kNobody); }
-  void nominate(int /*index*/, Rank candidate) { leader_ = std::max(leader_, candidate); }
-  [[nodiscard]] Rank winner() const { return winner_; }
+  void sync() { chosen_ = std::exchange(best_, kNoCandidate); }
+  void offer_candidate(int /*index*/, Rank candidate) { best_ = std::max(best_, candidate); }
+  [[nodiscard]] Rank best_candidate() const { return chosen_; }
 
   template <class Chosen, class Change>
   double flip(Chosen chosen, Change change) {
@@ -103,9 +103,9 @@ class Machine : public Breakpoints {
   }
 
   template <class Visit>
-  void solve_column(int j, Visit visit) {
+  void ftran_column(int j, Visit visit) {
     clear_lists();
-    basis_.solve_column(s_, j);
+    basis_.ftran_column(s_, j);
     for_each_in_column(visit);
   }
 
@@ -129,8 +129,8 @@ class Machine : public Breakpoints {
   Basis& basis_;
   Vectors& v_;
   State s_;
-  Rank leader_ = kNobody;
-  Rank winner_ = kNobody;
+  Rank best_ = kNoCandidate;
+  Rank chosen_ = kNoCandidate;
   double row_error_ = 0;
 };
 

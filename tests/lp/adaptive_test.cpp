@@ -23,10 +23,10 @@ void expect_optimum_in(BasisForm form, const lp::Result& result, const KnownSpar
   expect_near(result.x, made.answer.x);
 }
 
-using Moving = OnTarget;
-PIVOTRY_TEST_ON(Moving, Target::cpu, Target::cuda);
+using AdaptiveBasis = OnTarget;
+PIVOTRY_TEST_ON(AdaptiveBasis, Target::cpu, Target::cuda);
 
-TEST_P(Moving, AModelThatFillsInStartsSparseAndEndsDenseEachTimeAlike) {
+TEST_P(AdaptiveBasis, AModelThatFillsInStartsSparseAndEndsDenseEachTimeAlike) {
   const lp::Model model = filling_model().program.model();
   EXPECT_EQ(lp::solve(context(), model, {.iteration_limit = 10}).basis_form, BasisForm::sparse);
   const lp::Result result = lp::solve(context(), model);
@@ -34,7 +34,7 @@ TEST_P(Moving, AModelThatFillsInStartsSparseAndEndsDenseEachTimeAlike) {
   expect_same_bits(result, lp::solve(context(), model));
 }
 
-TEST_P(Moving, TheIterationLimitStaysExact) {
+TEST_P(AdaptiveBasis, TheIterationLimitStaysExact) {
   for (const Index limit : {256, 512, 700, 1024}) {
     const lp::Result result =
         lp::solve(context(), filling_model().program.model(), {.iteration_limit = limit});
@@ -43,7 +43,7 @@ TEST_P(Moving, TheIterationLimitStaysExact) {
   }
 }
 
-TEST_P(Moving, AFormThatWasAskedForStays) {
+TEST_P(AdaptiveBasis, AFormThatWasAskedForStays) {
   expect_optimum_in(BasisForm::sparse,
                     lp::solve(context(), filling_model().program.model(), kSparseCpu.options()),
                     filling_model());

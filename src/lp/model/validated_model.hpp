@@ -1,4 +1,4 @@
-// The door for the caller's model: it is validated once, and its defaults are filled in.
+// The caller's model, validated once and with its defaults filled in.
 #pragma once
 
 #include <memory>
@@ -10,13 +10,13 @@
 namespace pivotry::lp {
 
 /// A valid model in host memory. It borrows whatever of the caller's is already in that form.
-class Given {
+class ValidatedModel {
  public:
   /// Call it inside backend.run(). Throws UsageError for a list of the wrong size, and InputError
   /// for a number that has no meaning in its place. Crossed finite bounds are valid.
-  Given(core::Backend& backend, const Model& model);
-  Given(const Given&) = delete;
-  Given& operator=(const Given&) = delete;
+  ValidatedModel(core::Backend& backend, const Model& model);
+  ValidatedModel(const ValidatedModel&) = delete;
+  ValidatedModel& operator=(const ValidatedModel&) = delete;
 
   /// All four lists of bounds are full, and a sparse pattern has all its offsets.
   [[nodiscard]] const Model& model() const { return model_; }
@@ -24,8 +24,8 @@ class Given {
   [[nodiscard]] Index columns() const { return columns_; }
 
  private:
-  void admit(core::Backend& backend, MatrixView<const double>& matrix);
-  void admit(SparseView& matrix);
+  void validate(core::Backend& backend, MatrixView<const double>& matrix);
+  void validate(SparseView& matrix);
 
   Model model_;
   Index rows_ = 0;

@@ -12,15 +12,15 @@
 namespace pivotry::lp {
 namespace {
 
-// A dense inverse's times count this much more, since a move is for good.
-constexpr double kHandicap = 1.3;
+// A dense inverse's times count this much more, since a switch is for good.
+constexpr double kDensePenalty = 1.3;
 
 // Each device keeps a tally of the time that a dense inverse on it would have saved of late. The
-// basis moves there once that pays for the move, as one buys skis when the rent has added up to
-// their price.
-class MovingSteps final : public Steps {
+// basis switches to it once that pays for the inversion, which is the break-even rule for ski
+// rental.
+class AdaptiveSteps final : public Steps {
  public:
-  MovingSteps(Context& context, const Program& program, const Tuning& tuning)
+  AdaptiveSteps(Context& context, const Program& program, const Tuning& tuning)
       : program_(program),
         tuning_(tuning),
         shape_(program.shape()),
@@ -29,11 +29,11 @@ class MovingSteps final : public Steps {
     auto first = std::make_unique<sparse::SparseSteps>(context, program);
     sparse_ = first.get();
     steps_ = std::move(first);
-    rivals_.push_back({&context, {shape_, core::Placement::processor_of(context)}});
+    alternatives_.push_back({&context, {shape_, core::Placement::processor_of(context)}});
     if (!context.device().is_cuda() && tuning.start_gpu) {
-      rivals_.push_back({.context = nullptr,
-                         .speed = {shape_, cost::Processor::fastest_gpu()},
-                         .is_guess = true});
+      alternatives_.push_back({.context = nullptr,
+                               .speed = {shape_, cost::Processor::fastest_gpu()},
+                               .is_guess = true});
     }
   }
 
@@ -48,15 +48,15 @@ class MovingSteps final : public Steps {
     return is_regular;
   }
 
-  void solve(const State& state, std::span<double> v) override {
-    on(*host_, [&] { steps_->solve(state, v); });
+  void ftran(const State& state, std::span<double> v) override {
+    on(*host_, [&] { steps_->ftran(state, v); });
   }
 
-  void solve_transposed(const State& state, std::span<double> v) override {
-    on(*host_, [&] { steps_->solve_transposed(state, v); });
+  void btran(const State& state, std::span<double> v) override {
+    on(*host_, [&] { steps_->btran(state, v); });
   }
 
-  // A move waits for the inversion that `inaccurate` asks for.
+  // A switch waits for the inversion that `inaccurate` asks for.
   Run iterate(Method method, const State& state, const Rules& rules) override {
     if (successor_ && rules.iterations > 0) return {.stop = Stop::inaccurate};
     const Index work_before = sparse_ != nullptr ? sparse_->work() : 0;
@@ -70,14 +70,14 @@ class MovingSteps final : public Steps {
   [[nodiscard]] BasisForm form() const override { return steps_->form(); }
 
  private:
-  struct Rival {
+  struct Alternative {
     /// Null for a GPU that has yet to be started.
     Context* context;
     cost::DenseSimplex speed;
-    /// The speed is the fastest card's, until that would be worth a move.
+    /// The speed is the fastest card's, until that would be worth a switch.
     bool is_guess = false;
     /// The seconds that it would have saved, and over how many iterations.
-    double lead = 0;
+    double savings = 0;
     double iterations = 0;
   };
 
@@ -91,48 +91,52 @@ class MovingSteps final : public Steps {
   }
 
   void tally(const State& state, int iterations, Index work_before) {
-    // The inverse will grow, so it is judged at halfway to the largest that it can be.
+    // The inverse will grow, so it is timed at halfway to the largest that it can be.
     const Index basic = std::count(state.place, state.place + shape_.columns, Place::basic);
     const Index expected = (basic + std::min(shape_.rows, shape_.columns)) / 2;
     const double spent = dense_speed_ ? iterations * dense_speed_->iteration_seconds(expected)
                                       : cost::kSecondsPerSparseWork *
                                             static_cast<double>(sparse_->work() - work_before);
-    for (auto rival = rivals_.begin(); rival != rivals_.end(); ++rival) {
-      const double needed = iterations * rival->speed.iteration_seconds(expected);
-      rival->lead = std::max(0.0, rival->lead + spent - kHandicap * needed);
-      rival->iterations = rival->lead > 0 ? rival->iterations + iterations : 0;
-      if (!has_earned_move(*rival, basic)) continue;
-      const bool exists = !rival->is_guess || learn_speed(*rival, expected);
-      if (exists && !has_earned_move(*rival, basic)) continue;
-      if (exists && prepare_move(*rival)) {
-        rivals_.erase(rivals_.begin(), rival + 1);  // Only the faster ones are left.
+    for (auto alternative = alternatives_.begin(); alternative != alternatives_.end();
+         ++alternative) {
+      const double needed = iterations * alternative->speed.iteration_seconds(expected);
+      alternative->savings = std::max(0.0, alternative->savings + spent - kDensePenalty * needed);
+      alternative->iterations = alternative->savings > 0 ? alternative->iterations + iterations : 0;
+      if (!repays_switch(*alternative, basic)) continue;
+      const bool exists = !alternative->is_guess || learn_speed(*alternative, expected);
+      if (exists && !repays_switch(*alternative, basic)) continue;
+      if (exists && prepare_switch(*alternative)) {
+        alternatives_.erase(alternatives_.begin(),
+                            alternative + 1);  // Only the faster ones are left.
       } else {
-        rivals_.erase(rival);
+        alternatives_.erase(alternative);
       }
       return;
     }
   }
 
-  static bool has_earned_move(const Rival& rival, Index basic) {
-    const double start = rival.context == nullptr ? cost::kSecondsToStartGpu : 0;
-    return rival.lead > start + rival.speed.inversion_seconds(basic);
+  static bool repays_switch(const Alternative& alternative, Index basic) {
+    const double start = alternative.context == nullptr ? cost::kSecondsToStartGpu : 0;
+    return alternative.savings > start + alternative.speed.inversion_seconds(basic);
   }
 
   // Replaces the guess by the real card's speed, in the tally too. False if there is no card.
-  bool learn_speed(Rival& rival, Index expected) const {
+  bool learn_speed(Alternative& alternative, Index expected) const {
     const std::optional<cost::Processor> card = tuning_.find_gpu();
     if (!card) return false;
     const cost::DenseSimplex speed(shape_, *card);
     const double error =
-        speed.iteration_seconds(expected) - rival.speed.iteration_seconds(expected);
-    rival.lead = std::max(0.0, rival.lead - kHandicap * rival.iterations * error);
-    rival.speed = speed;
-    rival.is_guess = false;
+        speed.iteration_seconds(expected) - alternative.speed.iteration_seconds(expected);
+    alternative.savings =
+        std::max(0.0, alternative.savings - kDensePenalty * alternative.iterations * error);
+    alternative.speed = speed;
+    alternative.is_guess = false;
     return true;
   }
 
-  bool prepare_move(const Rival& rival) {
-    Context* const context = rival.context != nullptr ? rival.context : tuning_.start_gpu();
+  bool prepare_switch(const Alternative& alternative) {
+    Context* const context =
+        alternative.context != nullptr ? alternative.context : tuning_.start_gpu();
     if (context == nullptr) return false;
     try {
       on(*context, [&] { successor_ = make_steps(*context, program_, BasisForm::dense, tuning_); });
@@ -140,7 +144,7 @@ class MovingSteps final : public Steps {
       return false;
     }
     successor_host_ = context;
-    dense_speed_ = rival.speed;
+    dense_speed_ = alternative.speed;
     return true;
   }
 
@@ -149,7 +153,7 @@ class MovingSteps final : public Steps {
   Shape shape_;
   Context& home_;
   /// The slowest first.
-  std::vector<Rival> rivals_;
+  std::vector<Alternative> alternatives_;
 
   std::unique_ptr<Steps> steps_;
   Context* host_;
@@ -163,9 +167,9 @@ class MovingSteps final : public Steps {
 
 }  // namespace
 
-std::unique_ptr<Steps> make_moving_steps(Context& context, const Program& program,
-                                         const Tuning& tuning) {
-  return std::make_unique<MovingSteps>(context, program, tuning);
+std::unique_ptr<Steps> make_adaptive_steps(Context& context, const Program& program,
+                                           const Tuning& tuning) {
+  return std::make_unique<AdaptiveSteps>(context, program, tuning);
 }
 
 }  // namespace pivotry::lp

@@ -1,33 +1,34 @@
-// The machine of lp/simplex/iterations.hpp on the GPU. Each block owns a share of the columns and
+// The executor of lp/simplex/iterations.hpp on the GPU. Each block owns a share of the columns and
 // of the inverse's rows, and a warp takes one at a time. What all need, such as the pivot row and
-// the slots, each block keeps a copy of. A dual iteration is then two passes with a meeting after
-// each.
+// the slots, each block keeps a copy of. A dual iteration is then two passes with a grid barrier
+// after each.
 #pragma once
 
 #include "lp/simplex/cuda/block_vectors.cuh"
-#include "lp/simplex/cuda/meeting.cuh"
+#include "lp/simplex/cuda/pivot_selection.cuh"
 
 namespace pivotry::lp::gpu {
 
-struct BlockRoom : MeetingRoom {
+struct BlockShared : SelectionShared {
   double sums[kMostThreads];
   int unsorted_flips[kMostFlips];
   FlipList flips;
   SlotChange change;
 };
 
-class Machine : public Meeting {
+class Executor : public PivotSelection {
  public:
   static constexpr bool kEstimatesWeights = false;
 
-  __device__ Machine(const Arrays& arrays, const State& state, BlockRoom& room, double* vectors)
-      : Meeting(arrays, room),
+  __device__ Executor(const Arrays& arrays, const State& state, BlockShared& shared,
+                      double* vectors)
+      : PivotSelection(arrays, shared),
         arrays_(arrays),
         a_(arrays.a),
         s_(state),
-        room_(room),
+        shared_(shared),
         v_(arrays.a, arrays.slots, vectors) {
-    if (threadIdx.x == 0) room_.change = {};
+    if (threadIdx.x == 0) shared_.change = {};
     __syncthreads();
   }
 
@@ -40,11 +41,11 @@ class Machine : public Meeting {
     if (threadIdx.x == 0) *arrays_.report = {run, v_.active()};
   }
 
-  __device__ void meet() {
-    Meeting::meet([&] {
-      if (room_.change.any()) room_.change.permute(v_.slots());
-      room_.change = {};
-      room_.flips.count = 0;
+  __device__ void sync() {
+    PivotSelection::sync([&] {
+      if (shared_.change.any()) shared_.change.permute(v_.slots());
+      shared_.change = {};
+      shared_.flips.count = 0;
     });
   }
 
@@ -68,8 +69,8 @@ class Machine : public Meeting {
     for_each_position([&](int i) { visit(i, column_entry(i)); });
   }
 
-  /// The threads post all at once, so none knows of another's breakpoint.
-  [[nodiscard]] __device__ static double horizon() { return kInfinity; }
+  /// The threads add their breakpoints all at once, so none can bound the step for another.
+  [[nodiscard]] __device__ static double max_step() { return kInfinity; }
 
   [[nodiscard]] __device__ double row_entry(int j) const { return arrays_.row[j]; }
   [[nodiscard]] __device__ double column_entry(int i) const { return arrays_.column[i]; }
@@ -115,7 +116,7 @@ class Machine : public Meeting {
         sum_sparse_columns(first, count, own_row);
       }
       __syncthreads();
-      by_threads(count, [&](int at) { record(first + at, room_.sums[at]); });
+      by_threads(count, [&](int at) { record(first + at, shared_.sums[at]); });
     }
   }
 
@@ -123,28 +124,28 @@ class Machine : public Meeting {
   template <class Chosen, class Change>
   __device__ double flip(Chosen chosen, Change change) {
     for_each_breakpoint([&](int, const Breakpoint& point) {
-      if (chosen(point)) room_.unsorted_flips[atomicAdd(&room_.flips.count, 1)] = point.index;
+      if (chosen(point)) shared_.unsorted_flips[atomicAdd(&shared_.flips.count, 1)] = point.index;
     });
     __syncthreads();
-    const int count = room_.flips.count;
+    const int count = shared_.flips.count;
     by_threads(count, [&](int at) {
-      const int j = room_.unsorted_flips[at];
+      const int j = shared_.unsorted_flips[at];
       const double amount = change(j);
       int order = 0;
-      for (int other = 0; other < count; ++other) order += int{room_.unsorted_flips[other] < j};
-      room_.flips.variables[order] = j;
-      room_.flips.changes[order] = amount;
-      room_.sums[order] = amount * row_entry(j);
+      for (int other = 0; other < count; ++other) order += int{shared_.unsorted_flips[other] < j};
+      shared_.flips.variables[order] = j;
+      shared_.flips.changes[order] = amount;
+      shared_.sums[order] = amount * row_entry(j);
       if (blockIdx.x == 0) s_.place[j] = amount > 0 ? Place::at_upper : Place::at_lower;
     });
     __syncthreads();
     double effect = 0;
-    for (int at = cuda::lane_id(); at < count; at += cuda::kWarpSize) effect += room_.sums[at];
+    for (int at = cuda::lane_id(); at < count; at += cuda::kWarpSize) effect += shared_.sums[at];
     return sum_over_lanes(effect);
   }
 
   template <class Visit>
-  __device__ void solve_column(int j, Visit visit) {
+  __device__ void ftran_column(int j, Visit visit) {
     v_.load_column(j);
     __syncthreads();
     by_warps(share_of(a_.rows), [&](int i) {
@@ -157,12 +158,12 @@ class Machine : public Meeting {
 
   template <class Visit>
   __device__ void exchange(const Swap& swap, Visit visit) {
-    const bool has_flips = room_.flips.count > 0;
-    v_.load_column(swap.entering, room_.flips);
-    if (threadIdx.x == 0) room_.change = SlotChange(v_.slots(), swap, a_.columns);
+    const bool has_flips = shared_.flips.count > 0;
+    v_.load_column(swap.entering, shared_.flips);
+    if (threadIdx.x == 0) shared_.change = SlotChange(v_.slots(), swap, a_.columns);
     __syncthreads();
 
-    const SlotChange& change = room_.change;
+    const SlotChange& change = shared_.change;
     by_warps(share_of(a_.rows), [&](int i) {
       double* const row = &arrays_.inverse(i, 0);
       const int own_row = s_.basic[i] - a_.columns;
@@ -197,7 +198,7 @@ class Machine : public Meeting {
         // The columns stream past, and the inverse keeps its place in the cache.
         sum = dot<true>(&arrays_.active_columns(j, 0), v_.pivot_row(), v_.active()) - own;
       }
-      if (cuda::lane_id() == 0) room_.sums[j - first] = sum;
+      if (cuda::lane_id() == 0) shared_.sums[j - first] = sum;
     });
   }
 
@@ -211,14 +212,14 @@ class Machine : public Meeting {
       };
       if (at < count) a_.for_each(first + at, add, task % kLanes, kLanes);
       sum = sum_over_lanes<kLanes>(sum);
-      if (at < count && task % kLanes == 0) room_.sums[at] = sum;
+      if (at < count && task % kLanes == 0) shared_.sums[at] = sum;
     });
   }
 
   const Arrays& arrays_;
   const ColumnsView& a_;
   const State& s_;
-  BlockRoom& room_;
+  BlockShared& shared_;
   BlockVectors v_;
 };
 

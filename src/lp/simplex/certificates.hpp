@@ -1,18 +1,19 @@
-// Turns a vertex of the scaled program into claims about the model, and has each one checked.
+// Turns a vertex of the scaled program into a certificate for the model, and has each one checked:
+// a primal and dual solution, a Farkas vector, or a feasible point with an unbounded ray.
 #pragma once
 
 #include <optional>
 #include <vector>
 
-#include "lp/model/given.hpp"
+#include "lp/model/validated_model.hpp"
 #include "lp/simplex/vertex.hpp"
 
 namespace pivotry::lp {
 
-class Claims {
+class Certificates {
  public:
-  Claims(const Given& given, const Program& program, Vertex& vertex)
-      : given_(given), program_(program), vertex_(vertex) {}
+  Certificates(const ValidatedModel& validated, const Program& program, Vertex& vertex)
+      : validated_(validated), program_(program), vertex_(vertex) {}
 
   /// The vertex's point and basis, under a status that claims nothing.
   [[nodiscard]] Result point(Status status) const;
@@ -32,7 +33,7 @@ class Claims {
   [[nodiscard]] Result checked(Result result) const;
   [[nodiscard]] Result farkas(std::vector<double> y) const;
 
-  const Given& given_;
+  const ValidatedModel& validated_;
   const Program& program_;
   Vertex& vertex_;
   int retries_left_ = 128;  // Of Farkas vectors, for the whole solve.

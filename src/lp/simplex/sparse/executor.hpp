@@ -1,4 +1,4 @@
-// The machine of lp/simplex/iterations.hpp over the sparse basis. It visits only nonzeros.
+// The executor of lp/simplex/iterations.hpp over the sparse basis. It visits only nonzeros.
 #pragma once
 
 #include <cmath>
@@ -6,25 +6,25 @@
 
 #include "lp/simplex/cpu/breakpoints.hpp"
 #include "lp/simplex/sparse/basis.hpp"
-#include "lp/simplex/sparse/election.hpp"
+#include "lp/simplex/sparse/blocked_argmax.hpp"
 
 namespace pivotry::lp::sparse {
 
-class Machine : public cpu::Breakpoints {
+class Executor : public cpu::Breakpoints {
  public:
   static constexpr bool kEstimatesWeights = true;
 
-  Machine(Basis& basis, Method method, const State& state, const Rules& rules)
+  Executor(Basis& basis, Method method, const State& state, const Rules& rules)
       : Breakpoints(rules.ratio_tolerance(method)),
         basis_(basis),
         s_(state),
-        election_(method == Method::dual ? state.rows : state.variables) {
+        argmax_(method == Method::dual ? state.rows : state.variables) {
     basis.begin_run(state);
   }
 
-  void meet() {}
-  void nominate(int index, Rank candidate) { election_.nominate(index, candidate); }
-  [[nodiscard]] Rank winner() { return election_.winner(); }
+  void sync() {}
+  void offer_candidate(int index, Rank candidate) { argmax_.offer_candidate(index, candidate); }
+  [[nodiscard]] Rank best_candidate() { return argmax_.best_candidate(); }
 
   [[nodiscard]] double weight(int position) const { return basis_.weight(position); }
   double measure_weight(int position) { return basis_.measure_weight(position); }
@@ -67,17 +67,17 @@ class Machine : public cpu::Breakpoints {
   void price(int position, const Candidates& wanted, Visit visit) {
     clear_breakpoints();
     price(position);
-    basis_.row().for_each_candidate(wanted, horizon(), visit);
+    basis_.row().for_each_candidate(wanted, max_step(), visit);
   }
 
   template <class Visit>
-  void solve_column(int j, Visit visit) {
+  void ftran_column(int j, Visit visit) {
     clear_breakpoints();
     basis_.row().clear();
     leaving_ = -1;
     entering_ = j;
     has_column_ = true;
-    basis_.solve_column(j, false);
+    basis_.ftran_column(j, false);
     for_each_in_column(visit);
   }
 
@@ -88,7 +88,7 @@ class Machine : public cpu::Breakpoints {
   [[nodiscard]] double row_error(int position, int entering) {
     if (basis_.is_singular()) return kInfinity;
     entering_ = entering;
-    if (!has_column_) basis_.solve_column(entering, true);
+    if (!has_column_) basis_.ftran_column(entering, true);
     const double pivot = row_entry(entering);
     return std::abs(pivot - column_entry(position)) / std::max(std::abs(pivot), 1.0);
   }
@@ -110,7 +110,7 @@ class Machine : public cpu::Breakpoints {
   template <class Visit>
   void exchange(const Swap& swap, Visit visit) {
     if (!flips_.empty()) {
-      for (const auto [i, effect] : basis_.solve_flips(flips_)) {
+      for (const auto [i, effect] : basis_.ftran_flips(flips_)) {
         if (i != swap.position) visit(i, 0.0, effect, weight(i));
       }
       flips_.clear();
@@ -123,7 +123,7 @@ class Machine : public cpu::Breakpoints {
  private:
   Basis& basis_;
   State s_;
-  Election election_;
+  BlockedArgmax argmax_;
   std::vector<Entry> flips_;
   int leaving_ = -1;
   int entering_ = -1;

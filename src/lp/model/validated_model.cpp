@@ -1,4 +1,4 @@
-#include "lp/model/given.hpp"
+#include "lp/model/validated_model.hpp"
 
 #include <fmt/format.h>
 
@@ -104,11 +104,11 @@ void fill_if_empty(std::span<const double>& bounds, std::vector<double>& storage
 
 }  // namespace
 
-Given::Given(core::Backend& backend, const Model& model) : model_(model) {
+ValidatedModel::ValidatedModel(core::Backend& backend, const Model& model) : model_(model) {
   if (auto* sparse = std::get_if<SparseView>(&model_.matrix)) {
-    admit(*sparse);
+    validate(*sparse);
   } else {
-    admit(backend, std::get<MatrixView<const double>>(model_.matrix));
+    validate(backend, std::get<MatrixView<const double>>(model_.matrix));
   }
   require_valid(model_.costs, {"cost", "column", columns_}, 0);
   if (!std::isfinite(model_.constant)) {
@@ -125,7 +125,7 @@ Given::Given(core::Backend& backend, const Model& model) : model_(model) {
   require_valid(model_.column_upper, {"upper bound", "column", columns_}, kInfinity);
 }
 
-void Given::admit(core::Backend& backend, MatrixView<const double>& matrix) {
+void ValidatedModel::validate(core::Backend& backend, MatrixView<const double>& matrix) {
   core::require_valid(backend, matrix, "the matrix");
   rows_ = matrix.rows();
   columns_ = matrix.columns();
@@ -146,7 +146,7 @@ void Given::admit(core::Backend& backend, MatrixView<const double>& matrix) {
   require_finite(matrix);
 }
 
-void Given::admit(SparseView& matrix) {
+void ValidatedModel::validate(SparseView& matrix) {
   static constexpr Index kNoLines[] = {0};
   SparsePattern& pattern = matrix.pattern;
   if (pattern.offsets.empty() && core::Lines::of(pattern).count == 0) pattern.offsets = kNoLines;
