@@ -1,4 +1,4 @@
-// Floyd-Warshall from door to verdict: refuse bad weights, look for a negative cycle, solve the
+// Floyd-Warshall from start to end: refuse bad weights, look for a negative cycle, solve the
 // sampled sources, run the rounds, compare.
 #include <algorithm>
 #include <string_view>
