@@ -62,10 +62,6 @@ struct Graph {
   std::vector<Arc> arcs = {};
   /// Every weight holds in both directions.
   bool is_undirected = false;
-  /// Some edges were declared so, and are listed both ways.
-  bool is_mixed = false;
-  /// It comes from a dense array, in which some programs write 0 for a missing edge.
-  bool may_mark_by_zero = false;
 
   [[nodiscard]] Index vertices() const { return std::ssize(labels); }
   [[nodiscard]] Layout matrix_layout() const { return layout.value_or(Layout::row_major); }

@@ -7,61 +7,43 @@ find_package(ZLIB REQUIRED)
 # pivotry::io. It stands apart, so that the jobs need none of its dependencies.
 add_library(pivotry_io STATIC
   graph/dimacs.cpp
-  graph/edge_attributes.cpp
   graph/edge_columns.cpp
-  graph/edge_doubts.cpp
   graph/edge_list.cpp
   graph/graph_file.cpp
   graph/graph_matrix.cpp
   graph/pair_file.cpp
-  graph/round_to_units.cpp
   graph/tsplib.cpp
   graph/weight_list.cpp
-  graph/weight_table.cpp
   lp/cplex_lp.cpp
-  lp/cplex_tokens.cpp
   lp/dense_lp.cpp
   lp/lp_file.cpp
   lp/model_builder.cpp
   lp/mps.cpp
-  lp/mps_cards.cpp
-  lp/mps_model.cpp
   lp/solution_file.cpp
   matrix/dense_file.cpp
   matrix/dense_table.cpp
   matrix/matrix.cpp
-  matrix/matrix_market.cpp
   matrix/matrix_market_reader.cpp
-  matrix/npy.cpp
-  matrix/npy_entries.cpp
-  matrix/npy_header.cpp
+  matrix/npy_array.cpp
   sparse/block_file.cpp
-  sparse/cado.cpp
   sparse/checkpoint_file.cpp
   sparse/matrix_market_sparse.cpp
-  sparse/msieve.cpp
   sparse/records.cpp
   sparse/sparse_file.cpp
   sparse/word_file.cpp
-  stream/file_format.cpp
   stream/input_stream.cpp
   stream/output_file.cpp
   stream/paged_array.cpp
-  stream/source.cpp
   stream/unpack.cpp
-  text/decimal.cpp
-  text/decimal_mark.cpp
+  text/cells.cpp
   text/format_signs.cpp
   text/name_table.cpp
   text/number.cpp
   text/table.cpp
-  text/table_cells.cpp
   text/table_layout.cpp
-  text/table_rows.cpp
   text/text.cpp
   text/text_decoder.cpp
-  text/text_scanner.cpp
-  text/word_splitter.cpp)
+  text/text_scanner.cpp)
 # Hidden symbols cannot be interposed, so position-independent code may still inline them.
 set_target_properties(pivotry_io PROPERTIES CXX_VISIBILITY_PRESET hidden EXPORT_NAME io)
 add_library(pivotry::io ALIAS pivotry_io)

@@ -29,7 +29,7 @@ PIVOTRY_TEST_ON(DenseOn, Target::cpu, Target::cuda);
 
 TEST_P(DenseOn, SolveReportsEveryKey) {
   write("a.txt", kMatrix);
-  write("b.csv", "7,1\n3,1\n5,3\n");
+  write("b.csv", "7.0,1\n3,1\n5,3\n");
   const ParsedJson json = run_json({"solve", "a.txt", "b.csv", "-o", "x.mtx"});
   expect_matrix("x.mtx", {{1, 1}, {2, 0}, {3, 1}});
   EXPECT_EQ(json.text("/device"), GetParam() == Target::cpu ? "cpu" : "cuda:0");
@@ -77,10 +77,12 @@ TEST_F(Dense, SaysHowToGetALargeInverse) {
   EXPECT_THAT(outcome.output, HasSubstr("-o FILE"));
 }
 
-TEST_F(Dense, SolveShowsTheShapeThatItReadTheRightHandSideAs) {
+TEST_F(Dense, SolveAsksWhetherACommaSplitsTheRightHandSide) {
   write("a.txt", kMatrix);
-  write("b.csv", "7,5\n3,5\n5,5\n");  // Perhaps meant as one column, with decimal commas.
-  EXPECT_THAT(run({"solve", "a.txt", "b.csv"}).output, HasSubstr("f64\nB       3 by 2\n"));
+  write("b.csv", "7,5\n3,5\n5,5\n");
+  expect_error({"solve", "a.txt", "b.csv"}, 2, {"one number or two", "--b-decimal"});
+  EXPECT_THAT(run({"solve", "a.txt", "b.csv", "--b-delimiter", ","}).output,
+              HasSubstr("f64\nB       3 by 2\n"));
 }
 
 TEST_F(Dense, QuietPrintsOnlyAnAnswerThatWentNowhereElse) {

@@ -30,7 +30,7 @@ TEST_P(Multiply, BlocksOfAnyWidthAreMultipliedOverGf2) {
 
 TEST_P(Multiply, RealProductsKeepTheShapeOfX) {
   write("a.mtx", kWide);
-  write("x.csv", "1,10\n2,20\n");
+  write("x.csv", "1.0,10\n2,20\n");
   EXPECT_TRUE(
       run_json({"multiply", "a.mtx", "x.csv", "-o", "y.mtx", "--transpose"}).flag("/check/passed"));
   expect_matrix("y.mtx", {{1, 10}, {-6, -60}, {5, 50}});

@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "cli/workspace.hpp"
-#include "io/text/table_rows.hpp"
+#include "io/text/table.hpp"
 
 namespace pivotry::test {
 namespace {

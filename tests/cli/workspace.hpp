@@ -11,7 +11,7 @@
 
 #include "cli/parsed_json.hpp"
 #include "cli/process.hpp"
-#include "io/matrix/npy_header.hpp"
+#include "io/matrix/npy_array.hpp"
 #include "pivotry/io/matrix.hpp"
 #include "support/environment.hpp"
 

@@ -121,6 +121,17 @@ TEST_F(CplexLp, EachWritersHabitsAreRead) {
       "min 1 x_1,2_ + 1 s(Aix~Pau) + 1 km/h; r: in [-3, inf]; q: in [-inf, inf]");
 }
 
+TEST_F(CplexLp, GlpksCommentGivesTheConstant) {
+  const auto model = [](const std::string& terms, const std::string& constant) {
+    return "\\* Problem: p *\\\n\nMinimize\n obj: " + terms + "\n\\* constant term = " + constant +
+           " *\\\n\nSubject To\n\nEnd\n";
+  };
+  expect_program(model("+ x", "5"), "min 1 x + 5");
+  expect_program(model("+ x", "-1.5e+20"), "min 1 x + -1.5e+20");
+  expect_programs_refused({{model("+ x + 5", "5"), "a second constant; remove one"},
+                           {model("+ x", "five"), "input:5: 'five' is not a number"}});
+}
+
 TEST_F(CplexLp, ConstantsMoveAndRepeatedTermsAdd) {
   expect_program(with_rows("a: x - 4 >= 6\nb: 1 <= 2 + x + y + x - y <= 5"),
                  kBase + "; a: 1 x in [10, inf]; b: 2 x in [-1, 3]");

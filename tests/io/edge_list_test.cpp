@@ -120,9 +120,8 @@ TEST_F(EdgeList, AFirstRowThatMayBeAHeaderNeedsAnOption) {
 }
 
 TEST_F(EdgeList, ACommentIsNoHeader) {
-  expect_edges(kSample,
-               {"# source - target\na b 1.5\nb c 2\n", "# edges from to\na b 1.5\nb c 2\n",
-                "#source,target,weight\na,b,1.5\nb,c,2\n", "# once undirected\na b 1.5\nb c 2\n"});
+  expect_edges(kSample, {"# source - target\na b 1.5\nb c 2\n", "# edges from to\na b 1.5\nb c 2\n",
+                         "#source,target,weight\na,b,1.5\nb,c,2\n"});
   const std::string file = "# target source weight\nb,a,1.5\nc,b,2\n";
   expect_refused({{file, "is no header, but puts the ends in other columns; give --columns"},
                   {"# cost u v\n5 1 2\n", "is no header"}});
@@ -195,6 +194,16 @@ TEST_F(EdgeList, ObeysADeclaredDirection) {
   expect_edges("1>2:1", {"% asym unweighted\n1 2\n", "# Directed graph\n1 2\n"});
   expect_edges("a>b:1 b>c:1 c>b:1", {"Source,Target,Type\na,b,Directed\nb,c,Undirected\n"});
   expect_edges("L1>R1:1 R1>L1:1 R1>L2:1 L2>R1:1", {"% bip unweighted\n1 1\n2 1\n"});
+}
+
+TEST_F(EdgeList, ProseAboutTheDirectionNeedsAnOption) {
+  const std::vector<std::string> files = {"# An undirected graph\n1 2\n", "% not UNDIRECTED\n1 2\n",
+                                          "A small undirected graph\n1 2\n"};
+  for (const std::string& file : files) expect_refused({{file, "give --undirected or --directed"}});
+  expect_edges("1>2:1 2>1:1", files, {.is_undirected = true});
+  expect_edges("1>2:1", files, {.is_undirected = false});
+  expect_edges("1>2:1 2>1:1", {"# Undirected graph\n# Each undirected edge is saved once\n1 2\n"});
+  expect_edges("1>2:1", {"% asym unweighted\n% once undirected\n1 2\n"});
 }
 
 TEST_F(EdgeList, PassesOverTitlesAndLoneCounts) {

@@ -161,12 +161,14 @@ TEST_F(GraphFormats, ASquareTableIsAMatrix) {
        "\"a\" \"b\"\n\"a\" 0 1.5\n\"b\" 2 0\n", "Distances,,\n,,\n,a,b\na,0,1.5\nb,2,0\n"});
   expect_edges("a b>a b:0 a b>10:1 10>a b:2 10>10:0", {",a.b,X10\na b,0,1\n10,2,0\n"});
   expect_edges("7>7:0 7>9:1 9>7:2 9>9:0", {",7,9\n7,0,1\n9,2,0\n", "zone,7,9\n7,0,1\n9,2,0\n"});
-  expect_edges("1>1:0 1>2:4 2>1:5 2>2:0", {"\"\",\"V1\",\"V2\"\n\"1\",0,4\n\"2\",5,0\n"});
+  expect_edges("1>1:0 1>2:4 2>1:5 2>2:0",
+               {",1,2\n1,0,4\n2,5,0\n", "\"\",\"V1\",\"V2\"\n\"1\",0,4\n\"2\",5,0\n"});
   const std::string rows = "0,1,inf,inf\ninf,0,2,inf\ninf,inf,0,3\ninf,inf,inf,0\n";
   expect_edges("0>0:0 0>1:1 1>1:0 1>2:2 2>2:0 2>3:3 3>3:0", {rows, "0,1,2,3\n" + rows});
   EXPECT_EQ(read_graph("w,x,y,z\n" + rows).labels, (Labels{"w", "x", "y", "z"}));
   expect_refused({{",a,b\nx,0,2\ny,3,0\n", "'x' labels a row of the matrix, but no column"},
                   {",a,b,c\na,0,1,2\nb,1,0,2\n", "truncated: the matrix has 2 rows and 3 columns"},
+                  {",1,2\n1,0,-\n2,5,0\n", ":2: '-' is not a number"},
                   {",a,b\na,0,\nb,1,0\n", ":2: the cell in column 3 is empty"}});
 }
 
@@ -178,6 +180,8 @@ TEST_F(GraphFormats, ASmallSquareTableNeedsAFormat) {
                   {"3\n" + file, kMessage},
                   {"a,b,c\n" + file, kMessage},
                   {"0,1,2\n" + file, kMessage},
+                  {"10,20,30\n" + file, kMessage},
+                  {",1,2\n1,5,6\n2,6,7\n", kMessage},
                   {"9 inf 1\n2 9 1\n1 1 9\n", kMessage},
                   {"1 2 3 4\n1 2 3 4\n1 2 3 4\n1 2 3 4\n", kMessage}});
   expect_edges("0>1:1 1>0:1", {"source target\n0 1\n1 0\n"});

@@ -97,7 +97,7 @@ TEST_F(LpFile, TheReadingIsRecorded) {
   EXPECT_EQ(
       reading_of("min\n x + y\n\\* constant term = 7 *\\\ngeneral\n x y\nend\n", {.relax = true}),
       (io::Reading{{"format", "lp"},
-                   {"constant", "left out"},
+                   {"constant", "from GLPK's comment"},
                    {"sense", "minimize"},
                    {"relaxed", "2 integer variables"}}));
 }
@@ -136,6 +136,12 @@ TEST_F(LpFile, TheDenseLayoutMustHoldWhatItAnnounces) {
       {"1 2\n3 nan\n8\n2 1\n", "input:2: 'nan' is not finite"},
       {"%%MatrixMarket matrix array real general\n1 1\n1\n", "is a matrix"},
   });
+}
+
+TEST_F(LpFile, AMatrixIsNoModelEvenIfItsNumbersFit) {
+  source = save("input", "Plan\n%%MatrixMarket matrix coordinate real general\n1 2 2\n1 1\n5 1\n");
+  source.format = "dense";
+  EXPECT_TRUE(throws<InputError>([&] { return io::read_linear_program(source); }, "is a matrix"));
 }
 
 TEST_F(LpFile, ManyNamesThatDifferOnlyAtTheEndStayApart) {

@@ -213,6 +213,8 @@ TEST_F(Mps, ProseMayStandAroundTheModelButNoPartOfOne) {
 
 TEST_F(Mps, WhatIsNotLinearIsRefusedByNameAndLine) {
   expect_programs_refused({
+      {"ROWS\n N  cost 2 1 1e-06 0\n N  time 1 1 1e-06 0\nENDATA\n",
+       "input:2: 'N  cost 2 1 1e-06 0' declares several objectives"},
       {with_columns("QUADOBJ\n x x 2\n"), "input:6: 'QUADOBJ' declares quadratic terms"},
       {with_columns("QCMATRIX r\n x x 2\n"), "input:6: 'QCMATRIX' declares quadratic terms"},
       {with_columns("SCENARIOS 1\n NAME a\n"), "input:6: 'SCENARIOS' declares several"},
@@ -229,7 +231,7 @@ TEST_F(Mps, DamagedFilesAreRefused) {
       {"ROWS\n N z\nCOLUMNS\n x z 1\n", "input:4: truncated: the file ends before ENDATA"},
       {"ROWS\n N z\n L z\nENDATA\n", "input:3: 'z' is the name of two rows"},
       {"ROWS\n X z\nENDATA\n", "'X' is not a type of row"},
-      {"ROWS\n N cost 2 1 1e-06 0\nENDATA\n", "should be a row"},
+      {"ROWS\n N cost 2 1\nENDATA\n", "should be a row"},
       {with_columns(std::string(1 << 17, 'y') + " r 1\n"), "input:6: the line is too long"},
       {"ROWS\n N my cost\nENDATA\n", "should be a row"},
       {"OBJSENSE UP\n" + with_columns(""), "'UP' is not a sense"},

@@ -87,8 +87,8 @@ TEST_F(Npy, RefusesWhatIsNotAMatrixOfNumbers) {
 TEST_F(Npy, RefusesDamagedHeaders) {
   expect_refusals({{with_header("{}", "", 4), "version 4"},
                    {with_header("{'descr': '<f8'}", ""), "needs all of"},
-                   {with_header("{'strides': 1}", ""), "unknown key 'strides'"},
-                   {with_header("{'descr", ""), "expected a closing quote"},
+                   {with_header("{'strides': 1}", ""), "or 'shape' at ''strides'"},
+                   {with_header("{'descr': '<f8", ""), "expected a closing quote"},
                    {npy("<f8", "(-1, 2)", ""), "expected a size"},
                    {npy("<f8", "(1, 1)", "", "0"), "expected False"},
                    {"\x93NUMPY" + words(2, {2}) + words(4, {0xFFFFFFFF}), "over the limit"}});

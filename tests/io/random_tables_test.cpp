@@ -105,7 +105,7 @@ class RandomTables : public GraphTest {
     for (const Cells& row : rows) {
       if (has_comments && one_in(3)) {
         text += one_of({"# source - target\n", "# 1 2 3\n", "% a,b,c\n", "# it's \"open\n", "\n",
-                        "# not undirected\n"});
+                        "# one way\n"});
       }
       if (has_comments && one_in(9)) text += padding + "\n";
       text += fmt::format("{}\n", fmt::join(row, std::string(1, delimiter_)));

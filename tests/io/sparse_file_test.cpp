@@ -5,7 +5,7 @@
 
 #include "files.hpp"
 #include "io/stream/output_file.hpp"
-#include "io/text/decimal.hpp"
+#include "io/text/number.hpp"
 #include "npy_bytes.hpp"
 #include "record_bytes.hpp"
 #include "utf16_bytes.hpp"

@@ -65,6 +65,22 @@ TEST_F(Table, NeverMistakesASeparatingCommaAndADecimalOne) {
   expect_all_read_as(square, {"Title\n1,2\n3,4\n"});
 }
 
+TEST_F(Table, AJobThatTakesAnyNumberOfColumnsCannotTellACommaByTheShape) {
+  const std::string file = "12,5\n7,25\n";
+  expect_refusals({{file, ":1: '12,5' is one number or two"}}, {.rows = 2});
+  EXPECT_EQ(rows_of(read(file, {.is_square = true})), (Rows{{12, 5}, {7, 25}}));
+  EXPECT_EQ(rows_of(read("12,5\n7,-2\n", {.rows = 2})), (Rows{{12, 5}, {7, -2}}));
+  source.decimal = ',';
+  EXPECT_EQ(rows_of(read(file, {.rows = 2})), (Rows{{12.5}, {7.25}}));
+}
+
+TEST_F(Table, TheShapeThatAJobNeedsShowsAHeaderOfNumbers) {
+  const std::string file = "2023,2024\n1.5,-2\n3,4\n";
+  expect_refusals({{file, "give --header if its first row is one"}}, {.is_square = true});
+  expect_refusals({{file, "give --header if its first row is one"}}, {.rows = 2});
+  EXPECT_EQ(rows_of(read(",1,2\n1,5,6\n2,7,8\n", {.is_square = true})), (Rows{{5, 6}, {7, 8}}));
+}
+
 TEST_F(Table, QuotedCellsHoldAnything) {
   const auto matrix = std::get<io::Matrix<double>>(
       read("\"a\n\n# b\",\"c\n\"\"\"\n\"x,\r\n5\",1\n\"\"\"y\"\"\",2\n"));

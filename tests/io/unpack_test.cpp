@@ -8,7 +8,6 @@
 #include <stdexcept>
 
 #include "files.hpp"
-#include "io/stream/file_format.hpp"
 #include "io/stream/input_stream.hpp"
 
 namespace pivotry::test {

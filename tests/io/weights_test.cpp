@@ -3,8 +3,7 @@
 #include <random>
 
 #include "graphs.hpp"
-#include "io/graph/round_to_units.hpp"
-#include "io/text/decimal.hpp"
+#include "io/text/number.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -92,20 +91,24 @@ TEST(Decimal, RoundsAsTheCLibraryDoes) {
   }
 }
 
-TEST(RoundToUnits, ForgivesRoundingAndNothingElse) {
-  const auto units_of = [](const Weights& distances, int places) {
-    const auto units = io::round_to_units(distances, places, 10, {"answer", {}});
-    return units ? std::get<I32>(units->values) : I32{};
+TEST_F(WeightTypes, DistancesFromElsewhereAreForgivenRoundingAndNothingElse) {
+  const auto units_of = [&](const std::string& distance, int places,
+                            std::optional<WeightType> type = {}) {
+    const Graph graph{{"a", "b"}, {I32{}, places}};
+    const Weights read =
+        io::read_distances(saved("0 " + distance + "\ninf 0\n"), graph, type).weights;
+    return read.type() == WeightType::i32 && read.places == places ? std::get<I32>(read.values)
+                                                                   : I32{};
   };
-  EXPECT_EQ(units_of({std::vector{0.1 + 0.2, kNoPath<double>}}, 1),
-            (I32{3, kNoPath<std::int32_t>}));
-  EXPECT_EQ(units_of({I32{3}, 1}, 3), I32{300});
-  EXPECT_EQ(units_of({I64{30000000000000004}, 17}, 1), I32{3});
-  EXPECT_EQ(units_of({std::vector{16777215.0F}}, 0), I32{16777215});
-  EXPECT_EQ(units_of({std::vector{0.3000001}}, 1), I32{});
-  EXPECT_EQ(units_of({I32{304}, 1}, 0), I32{});
+  const auto exact = [](std::int32_t units) { return I32{0, units, kNoPath<std::int32_t>, 0}; };
+  EXPECT_EQ(units_of("0.30000000000000004", 1, WeightType::f64), exact(3));
+  EXPECT_EQ(units_of("0.3", 3), exact(300));
+  EXPECT_EQ(units_of("0.30000000000000004", 1), exact(3));
+  EXPECT_EQ(units_of("16777215", 0, WeightType::f32), exact(16777215));
+  EXPECT_EQ(units_of("0.3000001", 1, WeightType::f64), I32{});
+  EXPECT_EQ(units_of("30.4", 0), I32{});
   // A float cannot tell this from its neighbours in the third place.
-  EXPECT_EQ(units_of({std::vector{42064.495F}}, 3), I32{});
+  EXPECT_EQ(units_of("42064.495", 3, WeightType::f32), I32{});
 }
 
 }  // namespace

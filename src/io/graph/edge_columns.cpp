@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "io/graph/edge_list.hpp"
+#include "io/graph/formats.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -36,17 +36,12 @@ bool is_among(std::string_view word, std::string_view list) {
 
 // "FromCity", "from_city" and "From city" are all "from" and "city".
 Names words_of(std::string_view name) {
-  Names words(1);
-  char previous = 0;
+  std::string spaced;
   for (const char c : name) {
-    const bool is_gap = std::string_view(" _-.#()[]\"").find(c) != std::string_view::npos;
-    if (is_gap || (c >= 'A' && c <= 'Z' && previous >= 'a' && previous <= 'z'))
-      words.emplace_back();
-    if (!is_gap) words.back() += to_lower({&c, 1});
-    previous = c;
+    const bool follows_small = !spaced.empty() && spaced.back() >= 'a' && spaced.back() <= 'z';
+    spaced.append(follows_small && c >= 'A' && c <= 'Z' ? " " : "") += c;
   }
-  std::erase(words, "");
-  return words;
+  return words_between(to_lower(spaced), " _-.#()[]\"");
 }
 
 // The name's other words, run together, if one is in the list.
@@ -95,7 +90,7 @@ class ColumnChooser {
   explicit ColumnChooser(const Table& table) : table_(table), names_(table.header()) {
     // pandas and R write their row numbers first, under no name.
     if (!names_.empty() && words_of(names_[0]).empty() &&
-        table.layout().rows[0].kind(0) == CellKind::number)
+        table.sample()[0].kind(0) == CellKind::number)
       take(0);
     has_names_ =
         std::ranges::any_of(names_, [](auto& name) { return kind_of(name) == CellKind::word; });
@@ -155,17 +150,14 @@ class ColumnChooser {
       const Columns rivals = where(others, [&, from = from, to = to](Index at) {
         return at != from && at != to && (may_be_time || at < std::min(from, to));
       });
-      const bool is_exact = is_among(stem_of(name(from)), kFrom);
-      const auto is_other_exact = [&](auto pair) {
-        return is_among(stem_of(name(pair.first)), kFrom);
-      };
-      if (is_exact ? std::ranges::count_if(named, is_other_exact) == 1
-                   : named.size() == 1 && rivals.size() < 2)
+      const auto is_exact = [&](auto pair) { return is_among(stem_of(name(pair.first)), kFrom); };
+      if (is_exact(named.front()) ? std::ranges::count_if(named, is_exact) == 1
+                                  : named.size() == 1 && rivals.size() < 2)
         return named.front();
     }
     if (others.size() < 2)
       refuse("an edge needs two columns of vertices beside any weight", all(), kColumns);
-    const SampleRow& row = table_.layout().rows.back();
+    const SampleRow& row = table_.sample().back();
     // Without names a third column is the weight. Otherwise the first may be an id before the ends.
     const bool has_rival =
         others.size() > 2 && (has_names_ || (row.kind(others[1]) == row.kind(others[2]) &&
@@ -183,12 +175,13 @@ class ColumnChooser {
   [[nodiscard]] std::optional<Index> weight() const {
     Columns found = where(free_, [&](Index at) { return to_lower(name(at)) == "weight"; });
     const auto has_values = [&](Index at) {
-      const SampleRows rows = table_.layout().rows;
-      const auto count = [&](CellKind kind) {
-        return std::ranges::count(rows, kind, [at](auto& row) { return row.kind(at); });
+      const auto has = [&](CellKind kind) {
+        return std::ranges::count(table_.sample(), kind, [at](auto& row) { return row.kind(at); }) >
+               0;
       };
-      if (count(CellKind::empty) == std::ssize(rows)) return !table_.layout().is_whole;
-      return count(CellKind::number) + count(CellKind::bad_value) > 0;
+      // A column that is empty so far may hold numbers further down.
+      return has(CellKind::number) || has(CellKind::bad_value) ||
+             (!has(CellKind::word) && !table_.layout().is_whole);
     };
     const Columns numeric = where(free_, [&](Index at) {
       return !has_names_ || names_weight(name(at)) || (!beside(name(at), kIds) && has_values(at));
@@ -226,11 +219,11 @@ class ColumnChooser {
     std::string seen;
     for (const Index at : std::span(columns).first(std::min<std::size_t>(columns.size(), 12))) {
       seen += fmt::format("{}{} {}", seen.empty() ? "" : ", ", at + 1,
-                          excerpt(names_.empty() ? table_.layout().rows[0].text(at) : names_[at]));
+                          excerpt(names_.empty() ? table_.sample()[0].text(at) : names_[at]));
     }
-    table_.scanner().fail_at(
-        names_.empty() ? table_.layout().rows[0].line : table_.layout().header_line,
-        fmt::format("{}: {}{}; give {}", cause, seen, columns.size() > 12 ? ", ..." : "", option));
+    table_.scanner().fail_at(names_.empty() ? table_.sample()[0].line : table_.layout().header_line,
+                             "{}: {}{}; give {}", cause, seen, columns.size() > 12 ? ", ..." : "",
+                             option);
   }
 
   const Table& table_;
@@ -242,12 +235,7 @@ class ColumnChooser {
 
 // A comment is no header. But one that names the columns in another order leaves two readings.
 void require_agreement(const Table& table, const std::string& comment, const EdgeColumns& chosen) {
-  std::string words = comment;
-  std::ranges::replace_if(
-      words, [](char c) { return c == ',' || c == ';' || c == '#' || c == '%'; }, ' ');
-  Fields fields;
-  split_fields(words, kBlanks, fields);
-  const Names names(fields.begin(), fields.end());
+  const Names names = words_between(comment, " \t,;#%");
   const Ends ends = find_ends(names);
   if (std::ssize(names) != table.width() || ends.size() != 1 ||
       ends[0] == std::pair(chosen.from, chosen.to))
@@ -257,9 +245,9 @@ void require_agreement(const Table& table, const std::string& comment, const Edg
     if (!is_end && !names_weight(names[at]) && !beside(names[at], kIds)) return;
   }
   table.fail(
-      fmt::format("the comment {} is no header, but puts the ends in other columns; give --columns "
-                  "FROM,TO[,WEIGHT]",
-                  excerpt(comment)));
+      "the comment {} is no header, but puts the ends in other columns; give --columns "
+      "FROM,TO[,WEIGHT]",
+      excerpt(comment));
 }
 
 }  // namespace
@@ -275,12 +263,9 @@ bool names_weight(std::string_view heading) {
          });
 }
 
-EdgeColumns choose_edge_columns(const Table& table, const GraphOptions& options, bool fixes_order) {
-  GraphOptions settled = options;
-  if (fixes_order && settled.columns.empty())
-    settled.columns = {"1", "2", table.width() > 2 ? "3" : "none"};
-  const EdgeColumns chosen = ColumnChooser(table).choose(settled);
-  if (table.header().empty() && settled.columns.empty()) {
+EdgeColumns choose_edge_columns(const Table& table, const GraphOptions& options) {
+  const EdgeColumns chosen = ColumnChooser(table).choose(options);
+  if (table.header().empty() && !chosen.are_given) {
     for (const std::string& comment : table.comments()) require_agreement(table, comment, chosen);
   }
   return chosen;

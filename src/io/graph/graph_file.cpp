@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "io/graph/edge_list.hpp"
 #include "io/graph/formats.hpp"
 #include "io/text/format_signs.hpp"
 #include "pivotry/error.hpp"
@@ -13,7 +12,7 @@
 namespace pivotry::io {
 namespace {
 
-Graph read_any_format(InputStream& stream, const GraphOptions& options) {
+FileGraph read_any_format(InputStream& stream, const GraphOptions& options) {
   TextScanner scanner(stream);
   std::string format = format_of(stream, scanner);
   const bool names_columns = options.weight_column || !options.columns.empty();
@@ -35,38 +34,31 @@ Graph read_any_format(InputStream& stream, const GraphOptions& options) {
   return format == "dimacs" ? read_dimacs(scanner, options) : read_tsplib(scanner, options);
 }
 
-// Calls take(weight) for each that is not a loop's.
-template <class T, class Take>
-void for_each_off_diagonal(const Graph& graph, std::vector<T>& weights, const Take& take) {
-  const std::size_t step = graph.vertices() + 1;
-  for (std::size_t at = 0, diagonal = 0; at < weights.size(); ++at) {
-    const bool is_loop = graph.layout ? at == diagonal : graph.arcs[at].from == graph.arcs[at].to;
-    if (!is_loop) take(weights[at]);
-    if (is_loop) diagonal += step;
-  }
-}
-
 // C programs and NumPy's nan_to_num mark a missing edge by the largest float. SciPy and NetworkX
 // mark it by zero, which an array without any other mark may therefore mean.
 template <class T>
-void mark_missing_edges(const InputStream& stream, const Graph& graph, std::vector<T>& weights,
+void mark_missing_edges(const InputStream& stream, const FileGraph& graph, std::vector<T>& weights,
                         std::optional<bool> zeros_are_edges) {
   if (std::is_floating_point_v<T>)
     std::ranges::replace(weights, std::numeric_limits<T>::max(), kNoPath<T>);
   if (!graph.may_mark_by_zero && zeros_are_edges != false) return;
   Index zeros = 0;
   Index marks = 0;
-  for_each_off_diagonal(graph, weights, [&](T& weight) {
-    zeros += weight == 0 ? 1 : 0;
-    marks += weight == kNoPath<T> ? 1 : 0;
-    if (weight == 0 && zeros_are_edges == false) weight = kNoPath<T>;
-  });
+  for (std::size_t at = 0, diagonal = 0; at < weights.size(); ++at) {
+    if (graph.layout ? at == diagonal : graph.arcs[at].from == graph.arcs[at].to) {
+      diagonal += graph.vertices() + 1;
+      continue;
+    }
+    zeros += weights[at] == 0 ? 1 : 0;
+    marks += weights[at] == kNoPath<T> ? 1 : 0;
+    if (weights[at] == 0 && zeros_are_edges == false) weights[at] = kNoPath<T>;
+  }
   if (zeros == 0) return;
   if (marks == 0 && !zeros_are_edges) {
     stream.fail(
-        fmt::format("has {} off the diagonal, and no inf; give --zeros edge if 0 is an edge "
-                    "of no length, or --zeros none if it means no edge",
-                    count_of(zeros, "zero", "zeros")));
+        "has {} off the diagonal, and no inf; give --zeros edge if 0 is an edge of no length, or "
+        "--zeros none if it means no edge",
+        count_of(zeros, "zero", "zeros"));
   }
   stream.note("zeros", zeros_are_edges == false ? "none" : "edge");
 }
@@ -93,7 +85,7 @@ Graph read_graph(Source source, const GraphOptions& options) {
   if (!source.has_header && std::ranges::any_of(options.columns, is_name)) source.has_header = true;
   InputStream stream(std::move(source));
   stream.require_format_among({"edges", "matrix", "dimacs", "mtx", "tsplib", "npy"});
-  Graph graph = read_any_format(stream, options);
+  FileGraph graph = read_any_format(stream, options);
   if (graph.vertices() == 0) stream.fail("the graph has no vertices");
   std::visit(
       [&](auto& weights) { mark_missing_edges(stream, graph, weights, options.zeros_are_edges); },

@@ -3,20 +3,21 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cmath>
+#include <limits>
 #include <list>
 
 #include "io/graph/formats.hpp"
-#include "io/graph/round_to_units.hpp"
-#include "io/matrix/npy_header.hpp"
-#include "io/stream/file_format.hpp"
+#include "io/matrix/npy_array.hpp"
 #include "io/stream/output_file.hpp"
 #include "io/text/format_signs.hpp"
-#include "io/text/text.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::io {
 namespace {
+
+template <Weight T>
+using RealFor = std::conditional_t<std::is_integral_v<T>, double, T>;
 
 // Appends "inf", an integer's exact decimal, or the shortest text that keeps a float's bits.
 template <Weight T>
@@ -34,11 +35,9 @@ void append_weight(std::string& text, T weight, int places) {
 template <class Stored, class T>
 void write_npy_as(OutputFile& file, MatrixView<const T> matrix, int places) {
   const Index n = matrix.rows();
-  file.write(format_npy_header(
-      {fmt::format("{}{}", std::is_integral_v<Stored> ? 'i' : 'f', sizeof(Stored)),
-       /*is_byte_swapped=*/false,
-       matrix.layout(),
-       {n, n}}));
+  const std::string type =
+      fmt::format("{}{}", std::is_integral_v<Stored> ? 'i' : 'f', sizeof(Stored));
+  file.write(format_npy_header({type, /*is_byte_swapped=*/false, matrix.layout(), {n, n}}));
   std::vector<Stored> line(n);
   const T* value = matrix.data();
   for (Index done = 0; done < n; ++done) {
@@ -47,70 +46,95 @@ void write_npy_as(OutputFile& file, MatrixView<const T> matrix, int places) {
   }
 }
 
-template <class T>
-void write_npy_pairs(OutputFile& file, const PairMatrix& matrix) {
-  if (matrix.holds_vertices) {
-    write_npy_as<Vertex>(file, matrix.view<Vertex>(), 0);
-  } else {
-    using Real = std::conditional_t<std::is_integral_v<T>, double, T>;
-    write_npy_as<Real>(file, matrix.view<T>(), matrix.values.places);
-  }
-}
-
-template <class T>
-void write_matrix_market_pairs(OutputFile& file, const PairMatrix& matrix) {
-  const MatrixView<const T> view = matrix.view<T>();
-  file.write(fmt::format("%%MatrixMarket matrix array {} general\n",
-                         matrix.holds_vertices ? "integer" : "real"));
-  for (Index row = 0; const std::string& label : matrix.labels) {
-    file.write(fmt::format("% row {}: {}\n", ++row, printable(label)));
-  }
-  file.write(fmt::format("{0} {0}\n", view.rows()));
-  file.write_lines(view.columns(), view.rows(), '\n',
-                   [&](std::string& text, Index column, Index row) {
-                     append_weight(text, view(row, column), matrix.values.places);
-                   });
-}
-
-// Spreadsheets in East Asia also act on the full-width signs. A signed number is no formula, unless
-// it has an exponent that they do not know.
-bool is_formula(std::string_view label) {
-  constexpr auto kSigns =
-      std::to_array<std::string_view>({"=", "+", "-", "@", "\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
-  const bool is_number =
-      parse_decimal(label) && label.find_first_of("dD") == std::string_view::npos;
-  return !is_number &&
-         std::ranges::any_of(kSigns, [label](auto sign) { return label.starts_with(sign); });
-}
-
 // A label that neither a terminal nor a spreadsheet will act on. Quotes do not stop a formula, but
-// an apostrophe does.
+// an apostrophe does. Spreadsheets in East Asia also act on the full-width signs. A signed number
+// is no formula, unless it has an exponent that they do not know.
 std::string heading_for(const std::string& label) {
-  return fmt::format("{}{}", is_formula(label) ? "'" : "", printable(label));
+  const bool has_sign = label.find_first_of("=+-@") == 0 ||
+                        is_one_of(label.substr(0, 3), {"\uFF1D", "\uFF0B", "\uFF0D", "\uFF20"});
+  const bool is_number = parse_decimal(label) && label.find_first_of("dD") == std::string::npos;
+  return fmt::format("{}{}", has_sign && !is_number ? "'" : "", printable(label));
 }
 
 // Quotes guard against every separator, so that no program takes another for the real one.
 std::string cell_for(const std::string& label) {
-  std::string heading = heading_for(label);
-  if (heading.find_first_of(" ,;\"#%") == std::string::npos) return heading;
-  std::string cell = "\"";
-  for (const char c : heading) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
+  const std::string heading = heading_for(label);
+  const bool is_plain = heading.find_first_of(" ,;\"#%") == std::string::npos;
+  return is_plain ? heading : fmt::format("\"{}\"", replaced(heading, "\"", "\"\""));
 }
 
-template <class T>
-void write_table_pairs(OutputFile& file, const PairMatrix& matrix, char separator) {
+template <Weight T>
+void write_one(OutputFile& file, OutputFormat format, const PairMatrix& matrix) {
   const MatrixView<const T> view = matrix.view<T>();
-  file.write_lines(view.rows() + 1, view.rows() + 1, separator,
-                   [&](std::string& text, Index row, Index column) {
-                     if (row > 0 && column > 0) {
-                       append_weight(text, view(row - 1, column - 1), matrix.values.places);
-                     } else {
-                       text += row + column > 0       ? cell_for(matrix.labels[row + column - 1])
-                               : separator == kBlanks ? "\"\""
-                                                      : "";
-                     }
-                   });
+  const Index n = view.rows();
+  const int places = matrix.values.places;
+  if (format == OutputFormat::npy && matrix.holds_vertices) {
+    write_npy_as<Vertex>(file, matrix.view<Vertex>(), 0);
+  } else if (format == OutputFormat::npy) {
+    write_npy_as<RealFor<T>>(file, view, places);
+  } else if (format == OutputFormat::matrix_market) {
+    file.write(fmt::format("%%MatrixMarket matrix array {} general\n",
+                           matrix.holds_vertices ? "integer" : "real"));
+    for (Index row = 0; row < n; ++row)
+      file.write(fmt::format("% row {}: {}\n", row + 1, printable(matrix.labels[row])));
+    file.write(fmt::format("{0} {0}\n", n));
+    file.write_lines(n, n, '\n', [&](std::string& text, Index column, Index row) {
+      append_weight(text, view(row, column), places);
+    });
+  } else {
+    file.write_lines(n + 1, n + 1, separator_of(format), [&](std::string& text, Index i, Index j) {
+      if (i > 0 && j > 0) {
+        append_weight(text, view(i - 1, j - 1), places);
+      } else if (i + j > 0) {
+        text += cell_for(matrix.labels[i + j - 1]);
+      } else if (format == OutputFormat::spaces) {
+        text += "\"\"";
+      }
+    });
+  }
+}
+
+// The exact decimals that an answer from elsewhere stands for, as whole numbers of the unit
+// 10^−places. Each distance must be such a number, or the nearest float to one, or so near one that
+// a rounded sum for each vertex explains the difference and could not explain a whole unit.
+template <Weight T>
+std::optional<Weights> round_to_units(const Graph& pairs, const std::vector<T>& distances,
+                                      int places, WeightList list) {
+  using Real = RealFor<T>;
+  const int own_places = pairs.weights.places;
+  const double scale = std::pow(10.0, places);
+  // Below this many units, a Real tells each from the next. Scaling takes up to three of its bits.
+  const double resolved =
+      std::ldexp(1.0, std::numeric_limits<Real>::digits - (places == 0 ? 0 : 3));
+  // How many units rounding can move a distance.
+  const double drift = static_cast<double>(pairs.vertices()) *
+                       std::numeric_limits<Real>::epsilon() *
+                       (largest_magnitude(pairs.weights) / std::pow(10.0, own_places)) * scale;
+  const auto units_of = [&](T distance) -> std::optional<std::int64_t> {
+    if constexpr (std::is_integral_v<T>) {
+      if (own_places <= places) return scale_up(distance, places - own_places);
+    }
+    const auto real = paths::convert_weight<Real>(distance, own_places);
+    const double scaled = real * scale;
+    if (!(std::abs(scaled) < resolved)) return std::nullopt;
+    const std::int64_t units = std::llrint(scaled);
+    const bool is_near = drift < 0.5 && std::abs(scaled - static_cast<double>(units)) <= drift;
+    return is_near || round_decimal<Real>(units, places) == real ? std::optional(units)
+                                                                 : std::nullopt;
+  };
+
+  list.reserve(distances.size());
+  for (const T distance : distances) {
+    if (distance == kNoPath<T>) {
+      list.append_no_edge();
+    } else if (const auto units = units_of(distance);
+               !units || !list.append(Decimal{*units}).empty()) {
+      return std::nullopt;
+    }
+  }
+  Weights result = list.take();
+  result.places = places;
+  return is_integer(result.type()) ? std::optional(std::move(result)) : std::nullopt;
 }
 
 Graph read_any_format(InputStream& stream, const GraphOptions& options) {
@@ -124,27 +148,17 @@ Graph read_any_format(InputStream& stream, const GraphOptions& options) {
   return read_weight_table(table, options);
 }
 
-void write_one(OutputFile& file, OutputFormat format, const PairMatrix& matrix) {
-  std::visit(
-      [&]<class T>(const std::vector<T>&) {
-        if (format == OutputFormat::npy) {
-          write_npy_pairs<T>(file, matrix);
-        } else if (format == OutputFormat::matrix_market) {
-          write_matrix_market_pairs<T>(file, matrix);
-        } else {
-          write_table_pairs<T>(file, matrix, separator_of(format));
-        }
-      },
-      matrix.values.values);
-}
-
 }  // namespace
 
 void write_pairs(const std::vector<std::pair<std::string, PairMatrix>>& files) {
   std::list<OutputFile> finished;
   for (const auto& [path, matrix] : files) {
-    write_one(finished.emplace_back(path), output_format(path), matrix);
-    finished.back().finish();
+    OutputFile& file = finished.emplace_back(path);
+    const auto write = [&]<class T>(const std::vector<T>&) {
+      write_one<T>(file, output_format(path), matrix);
+    };
+    std::visit(write, matrix.values.values);
+    file.finish();
   }
   for (OutputFile& file : finished) file.commit();
 }
@@ -154,8 +168,8 @@ Graph read_pairs(const Source& source, std::span<const std::string> labels,
   InputStream stream(source);
   Graph pairs = read_any_format(stream, {type});
   if (pairs.vertices() != std::ssize(labels)) {
-    stream.fail(fmt::format("the matrix is {0} by {0}, but the graph has {1}", pairs.vertices(),
-                            count_of(std::ssize(labels), "vertex", "vertices")));
+    stream.fail("the matrix is {0} by {0}, but the graph has {1}", pairs.vertices(),
+                count_of(std::ssize(labels), "vertex", "vertices"));
   }
   const auto [heading, label] =
       std::ranges::mismatch(pairs.labels, labels, [](const auto& written, const auto& own) {
@@ -164,10 +178,10 @@ Graph read_pairs(const Source& source, std::span<const std::string> labels,
   // Where the labels themselves look like R's, only they count, or a table in another order would
   // pass.
   if (label != labels.end() &&
-      (!only_count(pairs.labels) ||
+      (!are_default_labels(pairs.labels) ||
        (pairs.labels[0] == "V1" && std::ranges::count(labels, "V1") > 0))) {
-    stream.fail(fmt::format("{} stands where the graph's order of vertices has {}",
-                            excerpt(*heading), excerpt(*label)));
+    stream.fail("{} stands where the graph's order of vertices has {}", excerpt(*heading),
+                excerpt(*label));
   }
   pairs.labels.assign(labels.begin(), labels.end());
   return pairs;
@@ -180,8 +194,10 @@ Graph read_distances(const Source& source, const Graph& graph, std::optional<Wei
   const bool has_units = is_integer(pairs.weights.type()) && pairs.weights.places == places;
   if (!is_integer(graph.weights.type()) || has_units) return pairs;
   const Source beside(source.path, HostBudget{source.memory_limit, pairs.bytes()}.left());
-  if (auto units = round_to_units(pairs.weights, places, graph.vertices(), {beside, std::nullopt}))
-    pairs.weights = std::move(*units);
+  const auto round = [&](const auto& all) {
+    return round_to_units(pairs, all, places, {beside, {}});
+  };
+  if (auto units = std::visit(round, pairs.weights.values)) pairs.weights = std::move(*units);
   return pairs;
 }
 

@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "core/host_memory.hpp"
-#include "io/text/text.hpp"
 #include "paths/graph/min_plus.hpp"
 
 namespace pivotry::io {
@@ -16,17 +15,6 @@ constexpr std::int64_t kLargestWeight = paths::kTooFar<T> - 1;
 constexpr WeightList::Refusal kNotAWeight =
     "is NaN or minus infinity, which no weight can be; a missing edge is inf";
 
-bool spells_infinity(std::string_view text) {
-  if (text.starts_with('+')) text.remove_prefix(1);
-  const std::string lower = to_lower(text);
-  return lower == "inf" || lower == "infinity" || lower == "\xE2\x88\x9E";
-}
-
-template <class Real>
-WeightList::Refusal refusal_for(Flaw flaw) {
-  return flaw == Flaw::not_finite ? kNotAWeight : describe<Real>(flaw);
-}
-
 }  // namespace
 
 void WeightList::reserve(std::size_t count) {
@@ -35,8 +23,12 @@ void WeightList::reserve(std::size_t count) {
 }
 
 void WeightList::append(const TextScanner& scanner, std::string_view text) {
-  const Refusal refusal = append_text(text);
-  if (!refusal.empty()) scanner.reject(text, refusal);
+  const WeightType type = weights_.type();
+  const std::optional<Decimal> exact = is_integer(type) ? parse_decimal(text) : std::nullopt;
+  const Refusal refusal = exact                     ? append(*exact)
+                          : type == WeightType::f32 ? append_parsed<float>(text)
+                                                    : append_parsed<double>(text);
+  if (!refusal.empty()) scanner.reject(text, "{}", refusal);
 }
 
 WeightList::Refusal WeightList::append(Decimal weight) {
@@ -114,24 +106,13 @@ void WeightList::push(T weight) {
 }
 
 template <class Real>
-WeightList::Refusal WeightList::push_parsed(std::string_view text) {
+WeightList::Refusal WeightList::append_parsed(std::string_view text) {
   Real weight = 0;
   const Flaw flaw = parse_number(text, weight);
-  if (flaw != Flaw::none) return refusal_for<Real>(flaw);
-  if constexpr (std::is_same_v<Real, double>) return append_inexact(weight);
-  push(weight);
-  return {};
-}
-
-WeightList::Refusal WeightList::append_text(std::string_view text) {
-  if (is_integer(weights_.type())) {
-    if (const std::optional<Decimal> exact = parse_decimal(text)) return append(*exact);
-  }
-  if (!text.empty() && !is_digit(text.back()) && spells_infinity(text)) {
-    append_no_edge();
-    return {};
-  }
-  return weights_.type() == WeightType::f32 ? push_parsed<float>(text) : push_parsed<double>(text);
+  if (flaw == Flaw::none) return append_inexact(weight);
+  if ((is_infinity(text) && text.front() != '-') || is_one_of(text, {"\u221E", "+\u221E"}))
+    return append(kNoPath<double>);
+  return flaw == Flaw::not_finite ? kNotAWeight : describe<Real>(flaw);
 }
 
 // For a finite weight that no scaled integer holds.
@@ -146,7 +127,7 @@ WeightList::Refusal WeightList::append_inexact(double weight) {
   }
   float rounded = 0;
   const Flaw flaw = convert_number(weight, rounded);
-  if (flaw != Flaw::none) return refusal_for<float>(flaw);
+  if (flaw != Flaw::none) return describe<float>(flaw);
   push(rounded);
   return {};
 }
@@ -191,8 +172,7 @@ PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 std::vector<std::string> numbered_labels(const InputStream& stream, Index vertices, Index first) {
   core::require_memory(fmt::format("labelling the {} vertices of {}", vertices, stream.name()),
                        static_cast<double>(vertices) * sizeof(std::string), stream.room());
-  if (!std::in_range<Vertex>(vertices))
-    stream.fail(fmt::format("{} vertices are too many", vertices));
+  if (!std::in_range<Vertex>(vertices)) stream.fail("{} vertices are too many", vertices);
   std::vector<std::string> labels(vertices);
   for (std::string& label : labels) label = std::to_string(first++);
   return labels;

@@ -9,8 +9,6 @@
 #include <string_view>
 #include <utility>
 
-#include "io/text/decimal.hpp"
-#include "io/text/number.hpp"
 #include "io/text/text_scanner.hpp"
 #include "paths/graph/weights.hpp"
 
@@ -50,8 +48,7 @@ class WeightList {
   template <class T>
   void push(T weight);
   template <class Real>
-  [[nodiscard]] Refusal push_parsed(std::string_view text);
-  [[nodiscard]] Refusal append_text(std::string_view text);
+  [[nodiscard]] Refusal append_parsed(std::string_view text);
   [[nodiscard]] Refusal append_inexact(double weight);
   [[nodiscard]] Refusal misfit() const;
   void widen(WeightType type);

@@ -2,19 +2,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <map>
 #include <string>
 
 #include "io/lp/cplex_tokens.hpp"
-#include "io/lp/formats.hpp"
-#include "io/text/text.hpp"
 
 namespace pivotry::io {
 namespace {
 
-using Kind = CplexToken::Kind;
+using cplex::Kind;
+using cplex::Section;
 
 // "value ≤ x" is "x ≥ value".
 Kind mirrored(Kind relation) {
@@ -27,13 +25,13 @@ void apply(Kind relation, double value, Sides& sides) {
   if (relation != Kind::at_least) sides.upper = value;
 }
 
-class CplexParser {
+class Parser {
  public:
-  CplexParser(TextScanner& scanner, ModelBuilder& model) : scanner_(scanner), model_(model) {}
+  Parser(TextScanner& scanner, ModelBuilder& model) : scanner_(scanner), model_(model) {}
 
   void read() {
     read_objective();
-    while (token().keyword.section != CplexSection::end) read_section();
+    while (token().keyword->section != Section::end) read_section();
     tokens_.require_nothing_more();
     require_one_reading_of_names();
     model_.settle_negative_uppers(/*is_disputed=*/false);
@@ -47,36 +45,35 @@ class CplexParser {
     double coefficient;
   };
 
-  [[nodiscard]] const CplexToken& token() const { return tokens_.current(); }
+  [[nodiscard]] const cplex::Token& token() const { return tokens_.current(); }
   [[nodiscard]] bool is_at_relation() const { return token().kind >= Kind::at_most; }
   [[nodiscard]] bool is_at_term() const {
     return tokens_.is(Kind::sign) || tokens_.is(Kind::number) || tokens_.is(Kind::name);
   }
 
   void read_objective() {
-    if (token().keyword.section == CplexSection::maximize) program_.sense = lp::Sense::maximize;
+    if (token().keyword->section == Section::maximize) program_.sense = lp::Sense::maximize;
     tokens_.advance();
     if (tokens_.is(Kind::label)) tokens_.advance();
-    program_.constant = read_expression();
-    if (!std::isfinite(program_.constant)) scanner_.fail("the objective has an infinite constant");
+    model_.set_constant(read_expression());
     for (const Term& term : terms_) program_.costs[term.column] = term.coefficient;
     if (!tokens_.is(Kind::keyword)) tokens_.reject("+, - or Subject To");
   }
 
   void read_section() {
-    const CplexKeyword keyword = token().keyword;
+    const cplex::Keyword& keyword = *token().keyword;
     const std::string written(token().text);
     const Index line = scanner_.line_number();
     tokens_.advance();
     while (!tokens_.is(Kind::keyword)) {
-      if (keyword.section == CplexSection::unsupported) {
+      if (keyword.section == Section::unsupported) {
         refuse_feature(scanner_, line, written, keyword.feature);
-      } else if (keyword.section == CplexSection::constraints) {
+      } else if (keyword.section == Section::constraints) {
         read_row();
-      } else if (keyword.section == CplexSection::bounds) {
+      } else if (keyword.section == Section::bounds) {
         read_bound();
       } else {
-        read_integer(keyword.section == CplexSection::binary);
+        read_integer(keyword.section == Section::binary);
       }
     }
   }
@@ -243,21 +240,21 @@ class CplexParser {
   // The rest of the file must agree with how a word such as a-b was read: it is a difference if a
   // is a variable by itself, and a name if not. Likewise for x/y and abs(x).
   void require_one_reading_of_names() {
-    constexpr std::array kCalls = {"(", "abs(", "sqrt(", "log(", "exp(", "max(", "min("};
     for (const auto& [column, word] : uncut_words_) {
       model_.chooses_first(kNames, word, model_.column(column).line);
     }
     for (Index column = 0; column < columns_.size(); ++column) {
       const std::string_view name = columns_[column];
-      const bool is_call = std::ranges::count(kCalls, name.substr(0, name.find('(') + 1)) != 0;
-      const std::size_t start = is_call ? name.find('(') + 1 : 0;
+      const std::string_view call = name.substr(0, name.find('(') + 1);
+      const bool is_call = is_one_of(call, {"(", "abs(", "sqrt(", "log(", "exp(", "max(", "min("});
+      const std::size_t start = is_call ? call.size() : 0;
       const std::size_t cut = name.find_first_of("+-<>=:*^/,;)");
       if (cut == std::string_view::npos) continue;
       const bool is_quotient = name[cut] == '/' && is_real_number(name.substr(cut + 1));
       if (!is_quotient && !columns_.contains(name.substr(start, cut - start))) continue;
       const Index line = model_.column(column).line;
       if (model_.chooses_first(kNames, name, line)) return;
-      scanner_.fail_at(line, excerpt(name) + " is algebra that the format lacks");
+      scanner_.fail_at(line, "{} is algebra that the format lacks", excerpt(name));
     }
   }
 
@@ -280,7 +277,7 @@ class CplexParser {
   ModelBuilder& model_;
   LinearProgram& program_ = model_.program();
   const NameTable& columns_ = model_.column_names();
-  CplexTokens tokens_{scanner_, model_};
+  cplex::Tokens tokens_{scanner_, model_};
   std::vector<Term> terms_;
   // Each column's place in terms_, counted from 1.
   std::vector<std::uint32_t> places_;
@@ -290,8 +287,14 @@ class CplexParser {
 
 }  // namespace
 
+bool opens_cplex_objective(std::string_view line) {
+  line = line.substr(0, line.find('\\'));
+  const cplex::Keyword* const keyword = cplex::cut_keyword(line);
+  return keyword != nullptr && keyword->section <= Section::maximize;
+}
+
 void read_cplex_lp(TextScanner& scanner, ModelBuilder& model) {
-  CplexParser(scanner, model).read();
+  Parser(scanner, model).read();
 }
 
 }  // namespace pivotry::io

@@ -5,10 +5,8 @@
 
 #include <algorithm>
 
-#include "io/lp/formats.hpp"
-#include "io/matrix/matrix_market_reader.hpp"
-#include "io/stream/file_format.hpp"
-#include "io/text/text.hpp"
+#include "io/lp/model_builder.hpp"
+#include "io/text/format_signs.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::io {
@@ -23,9 +21,7 @@ std::string_view format_by_content(TextScanner& scanner) {
   for (int lines = 0; lines < kLinesTried && scanner.next_line();) {
     const std::string_view line = trim(scanner.line()).substr(0, kBytesTried);
     if (line.find_first_of("*\\#%") == 0) continue;
-    std::string word = to_lower(line);
-    std::erase_if(word, [](char c) { return c == '"' || c == ',' || c == ';' || is_blank(c); });
-    if (word == "rows") return "mps";
+    if (squeezed(line) == "rows") return "mps";
     if (format == "lp") {
       if (line.find_first_of("<>=") != std::string_view::npos) break;
     } else if (const Index numbers = count_opening_numbers(scanner); numbers > 0) {
@@ -39,8 +35,7 @@ std::string_view format_by_content(TextScanner& scanner) {
 }
 
 std::string_view format_of(TextScanner& scanner) {
-  const Source& source = scanner.stream().source();
-  if (!source.format.empty()) return source.format;
+  if (!scanner.source().format.empty()) return scanner.source().format;
   scanner.mark();
   const std::string_view format = format_by_content(scanner);
   scanner.rewind();
@@ -61,7 +56,6 @@ LinearProgram read_linear_program(const Source& source, const LpOptions& options
   stream.require_format_among({"mps", "lp", "dense"});
   refuse_foreign_format(stream);
   TextScanner scanner(stream);
-  if (has_matrix_market_banner(scanner)) stream.fail("is a matrix, not a linear program");
   const std::string_view format = format_of(scanner);
   stream.note("format", std::string(format));
   for (const Convention& convention : kConventions) {

@@ -1,12 +1,8 @@
 #include "io/lp/model_builder.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <utility>
-
-#include "io/text/text.hpp"
 
 namespace pivotry::io {
 
@@ -16,13 +12,19 @@ bool ModelBuilder::chooses_first(const Convention& convention, std::string_view 
                                  Index line) const {
   const std::string& choice = options_.*convention.choice;
   if (!choice.empty()) return choice == convention.choices[0];
-  scanner_.fail_at(line, fmt::format("{0}: solvers differ on {1}; give --{2} {3} or --{2} {4}",
-                                     excerpt(seen), convention.question, convention.option,
-                                     convention.choices[0], convention.choices[1]));
+  scanner_.fail_at(line, "{0}: solvers differ on {1}; give --{2} {3} or --{2} {4}", excerpt(seen),
+                   convention.question, convention.option, convention.choices[0],
+                   convention.choices[1]);
 }
 
 void ModelBuilder::require_room(std::size_t bytes) const {
   scanner_.stream().require_room(static_cast<double>(held_ + bytes));
+}
+
+void ModelBuilder::set_constant(double value) {
+  if (!std::isfinite(value)) scanner_.fail("the objective has an infinite constant");
+  if (value == 0 || std::exchange(program_.constant, value) == 0) return;
+  scanner_.fail("GLPK's comment 'constant term' gives the objective a second constant; remove one");
 }
 
 bool ModelBuilder::add_column(std::string_view name) {
@@ -86,22 +88,9 @@ LinearProgram ModelBuilder::finish() {
 // No certificate can hold a lower bound of +∞ or an upper one of −∞.
 void ModelBuilder::require_reachable(std::string_view name, const Sides& sides, Index line) const {
   if (sides.lower != kInfinity && sides.upper != -kInfinity) return;
-  scanner_.fail_at(line, fmt::format("{} would have to be infinite; a bound of 1e20 or more in "
-                                     "magnitude is infinity",
-                                     name.empty() ? "this row" : excerpt(name)));
-}
-
-bool is_infinity(std::string_view text) {
-  if (text.starts_with('+') || text.starts_with('-')) text.remove_prefix(1);
-  if (!text.starts_with('i') && !text.starts_with('I')) return false;
-  const std::string word = to_lower(text);
-  return word == "inf" || word == "infinity";
-}
-
-bool is_real_number(std::string_view text) {
-  double value = 0;
-  const Flaw flaw = parse_number(text, value);
-  return flaw != Flaw::malformed && flaw != Flaw::imaginary;
+  scanner_.fail_at(line,
+                   "{} would have to be infinite; a bound of 1e20 or more in magnitude is infinity",
+                   name.empty() ? "this row" : excerpt(name));
 }
 
 double as_bound(double value) {
@@ -111,8 +100,8 @@ double as_bound(double value) {
 
 void refuse_feature(const TextScanner& scanner, Index line, std::string_view written,
                     std::string_view feature) {
-  scanner.fail_at(line, fmt::format("{} declares {}, but only linear programs can be solved",
-                                    excerpt(written), feature));
+  scanner.fail_at(line, "{} declares {}, but only linear programs can be solved", excerpt(written),
+                  feature);
 }
 
 }  // namespace pivotry::io

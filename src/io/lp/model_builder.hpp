@@ -48,6 +48,8 @@ class ModelBuilder {
   /// Throws MemoryError unless that many bytes fit beside the model.
   void require_room(std::size_t bytes) const;
 
+  /// Throws if the objective has a constant already.
+  void set_constant(double value);
   /// False if the name is taken.
   bool add_column(std::string_view name);
   /// The reader sets the row's name.
@@ -93,15 +95,22 @@ class ModelBuilder {
   std::size_t allowed_ = 0;
 };
 
-/// Whether `text` is inf or infinity, in any case and with any sign.
-[[nodiscard]] bool is_infinity(std::string_view text);
-/// Whether `text` is written as a real number, be it out of range.
-[[nodiscard]] bool is_real_number(std::string_view text);
 /// `value`, or infinity if its magnitude is 1e20 or more.
 [[nodiscard]] double as_bound(double value);
 
 /// Throws "FILE:LINE: 'written' declares `feature`, but ...".
 [[noreturn]] void refuse_feature(const TextScanner& scanner, Index line, std::string_view written,
                                  std::string_view feature);
+
+/// The readers among which read_linear_program chooses.
+void read_mps(TextScanner& scanner, ModelBuilder& model);
+
+void read_cplex_lp(TextScanner& scanner, ModelBuilder& model);
+/// Whether `line` starts with Minimize or Maximize, in any spelling.
+[[nodiscard]] bool opens_cplex_objective(std::string_view line);
+
+void read_dense_lp(TextScanner& scanner, ModelBuilder& model);
+/// How many numbers the current line starts with, if its start holds nothing else. Otherwise 0.
+[[nodiscard]] Index count_opening_numbers(const TextScanner& scanner);
 
 }  // namespace pivotry::io

@@ -5,10 +5,8 @@
 #include <string>
 #include <utility>
 
-#include "io/lp/formats.hpp"
-#include "io/lp/mps_cards.hpp"
 #include "io/lp/mps_model.hpp"
-#include "io/text/word_splitter.hpp"
+#include "io/text/cells.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -48,8 +46,8 @@ constexpr auto kHeaders = std::to_array<Header>({
 
 std::optional<lp::Sense> sense_named(std::string_view text) {
   const std::string word = to_lower(text);
-  if (word == "max" || word == "maximize" || word == "maximise") return lp::Sense::maximize;
-  if (word == "min" || word == "minimize" || word == "minimise") return lp::Sense::minimize;
+  if (is_one_of(word, {"max", "maximize", "maximise"})) return lp::Sense::maximize;
+  if (is_one_of(word, {"min", "minimize", "minimise"})) return lp::Sense::minimize;
   return std::nullopt;
 }
 
@@ -101,11 +99,11 @@ class MpsReader {
           std::ranges::none_of(line, [](char c) { return c == ',' || c == ';' || c == '"'; });
       if (has_cards_ && is_plain) return true;
       if (!has_cards_) sheet_.forget_separator();
-      sheet_.split(line, words_);
+      const bool has_words = !sheet_.split(line).empty();
       if (!has_cards_) is_sheet_ = sheet_.allows_decimal_commas() || trim(line).starts_with('"');
       if (!is_sheet_ || is_plain) return true;
       rewrite_line(line);
-      if (!words_.empty()) return true;
+      if (has_words) return true;
     }
     return false;
   }
@@ -113,10 +111,10 @@ class MpsReader {
   void rewrite_line(std::string_view line) {
     plain_line_.assign(line.find_first_not_of(" \t,;\"") > 1 || is_blank(line.front()) ? 1 : 0,
                        ' ');
-    for (const std::string_view word : words_) {
-      const bool is_number =
-          has_cards_ && word.find_first_not_of("0123456789+-.,eE") == std::string_view::npos;
-      plain_line_.append(is_number ? sheet_.with_point(word) : word) += ' ';
+    for (std::size_t at = 0; at < sheet_.words().size(); ++at) {
+      const std::string_view word = sheet_.words()[at];
+      const bool is_number = has_cards_ && word.find_first_not_of("0123456789+-.,eE") > word.size();
+      plain_line_.append(is_number ? sheet_.number(at) : word) += ' ';
     }
     scanner_.replace_line(plain_line_);
     upcoming_line_ = 0;
@@ -216,6 +214,12 @@ class MpsReader {
   }
 
   void read_card(MpsSection section) {
+    // Gurobi and CPLEX put a priority, a weight and two tolerances after each of several
+    // objectives.
+    if (section == MpsSection::rows && words_.size() == 6 && to_lower(words_[0]) == "n" &&
+        std::all_of(words_.begin() + 2, words_.end(), is_real_number)) {
+      refuse_feature(scanner_, scanner_.line_number(), trim(scanner_.line()), "several objectives");
+    }
     const MpsCard& card = cards_.read(section, words_);
     has_cards_ = true;
     if (section == MpsSection::rows) model_.add_row(card);
@@ -245,10 +249,10 @@ class MpsReader {
     program.sense = sense_.value_or(lp::Sense::minimize);
     if (maximize_comment_line_ == 0 || sense_ || builder_.options().sense) return;
     if (std::ranges::all_of(program.costs, [](double cost) { return cost == 0; })) return;
-    scanner_.fail_at(maximize_comment_line_,
-                     "the comment '*SENSE:Maximize' does not settle the sense: give --maximize if "
-                     "PuLP 3 or older wrote it, or --minimize for PuLP 4, which negates the costs "
-                     "and so the optimum");
+    scanner_.fail_at(
+        maximize_comment_line_,
+        "the comment '*SENSE:Maximize' does not settle the sense: give --maximize if PuLP 3 or "
+        "older wrote it, or --minimize for PuLP 4, which negates the costs and so the optimum");
   }
 
   TextScanner& scanner_;

@@ -1,38 +1,40 @@
-// Dense matrices from and to tables.
-#include <fmt/format.h>
-
+// Dense matrices from tables.
 #include <algorithm>
+#include <tuple>
 
-#include "io/matrix/formats.hpp"
+#include "io/matrix/dense_file.hpp"
 #include "io/text/name_table.hpp"
 #include "io/text/table.hpp"
 
 namespace pivotry::io {
 namespace {
 
-// "12,5" is one number or two. By itself it is two, as CSV has it, but not under a heading of one
-// cell, as "12,05", or beside a table with semicolons. Where another delimiter only ends each line,
-// nothing tells.
+// "12,5" is one number or two, and a job that takes any number of columns cannot tell. Outside a
+// job it is two, as CSV has it, but not under a heading of one cell, as "12,05", or beside a table
+// with semicolons. Where another delimiter only ends each line, nothing tells.
 void require_certain_commas(const Table& table, const ReadOptions& options) {
   const TableLayout& layout = table.layout();
   if (layout.is_delimiter_given || table.source().decimal || !table.header().empty()) return;
   if (table.width() != (layout.delimiter == ',' ? 2 : 1) || layout.delimiter == kBlanks) return;
+  std::string doubted;
+  Index line = 0;
   for (const SampleRow& row : layout.rows) {
     std::string text = row.cells[0];
     bool is_in_doubt = text.find(',') < text.size() && !text.starts_with('"');
     if (layout.delimiter == ',') {
       text.append(",").append(row.text(1));
-      if (kind_of(text) != CellKind::number) return;
-      is_in_doubt =
-          !options.is_square && (layout.above.padded_width == 1 || options.beside.has_semicolons ||
-                                 (row.text(1).size() > 1 && row.text(1).starts_with('0')));
+      if (options.is_square || kind_of(text) != CellKind::number) return;
+      is_in_doubt = options.rows || options.beside.has_semicolons ||
+                    layout.above.padded_width == 1 ||
+                    (row.text(1).size() > 1 && row.text(1).starts_with('0'));
     }
-    if (!is_in_doubt) continue;
-    table.scanner().fail_at(row.line,
-                            fmt::format("{} is one number or two, and no header of two cells "
-                                        "tells; give --decimal ',' or --delimiter ','",
-                                        excerpt(text)));
+    if (is_in_doubt && line == 0) std::tie(doubted, line) = std::pair(text, row.line);
   }
+  if (line == 0) return;
+  table.scanner().fail_at(line,
+                          "{} is one number or two, and no header of two cells tells; give "
+                          "--decimal ',' or --delimiter ','",
+                          excerpt(doubted));
 }
 
 template <class T>
@@ -51,17 +53,16 @@ void append_row(Table& table, Index first, Matrix<T>& matrix) {
     const std::string& label = matrix.table.row_labels.emplace_back(text_of_cell(table.cell(0)));
     if (table.header().empty() && !table.source().has_row_labels &&
         kind_of(label) == CellKind::number) {
-      table.scanner().reject(label,
-                             fmt::format("is a number, but the rows have labels such as {}; either "
-                                         "every row has one or none has",
-                                         excerpt(matrix.table.row_labels[0])));
+      table.scanner().reject(
+          label,
+          "is a number, but the rows have labels such as {}; either every row has one or none has",
+          excerpt(matrix.table.row_labels[0]));
     }
   }
   for (Index at = first; at < table.width(); ++at) {
     const Flaw flaw = parse_number(table.number(at), matrix.entries.emplace_back());
     if (flaw == Flaw::none) continue;
-    table.scanner().reject(unquote(table.cell(at)),
-                           fmt::format("in column {} {}", at + 1, describe<T>(flaw)));
+    table.scanner().reject(unquote(table.cell(at)), "in column {} {}", at + 1, describe<T>(flaw));
   }
   ++matrix.rows;
 }
@@ -74,7 +75,7 @@ void drop_numbered_header(const Table& table, const ReadOptions& options, Matrix
     return std::ranges::any_of(row.cells,
                                [](auto& cell) { return cell.find_first_of(".,") < cell.size(); });
   };
-  const SampleRows below = SampleRows(table.layout().rows).subspan(1);
+  const SampleRows below = table.sample().subspan(1);
   const bool has_fractions = std::ranges::any_of(below, has_point);
   const std::optional<Index> wanted = options.is_square ? matrix.columns : options.rows;
   const bool is_extra = matrix.rows == wanted.value_or(matrix.columns) + 1;
@@ -98,11 +99,10 @@ void require_no_stray_line(const Table& table, const ReadOptions& options, Index
   if (extra == 1 ? !table.header().empty()
                  : extra != -1 || !options.is_square || table.has_row_labels())
     return;
-  table.scanner().fail_at(
-      0, fmt::format("the matrix is {} by {}, and must {}; give {}", rows, columns,
-                     options.is_square ? "be square" : "have one row less",
-                     extra == 1 ? "--header if its first row is one"
-                                : "--row-labels if its first column holds labels"));
+  table.scanner().fail_at(0, "the matrix is {} by {}, and must {}; give {}", rows, columns,
+                          options.is_square ? "be square" : "have one row less",
+                          extra == 1 ? "--header if its first row is one"
+                                     : "--row-labels if its first column holds labels");
 }
 
 // Numbers that label the matrix's rows may label these too.
@@ -111,7 +111,7 @@ void require_no_labels_of(const TableTraits& beside, const Table& table) {
       table.source().has_row_labels)
     return;
   NameTable seen;
-  for (const SampleRow& row : table.layout().rows) {
+  for (const SampleRow& row : table.sample()) {
     if (std::ranges::count(beside.row_labels, row.text(0)) == 0 || !seen.add(row.text(0))) return;
   }
   table.fail(
@@ -129,14 +129,11 @@ void order_rows(const Table& table, const TableTraits& beside, Matrix<T>& matrix
   const auto lacking =
       std::ranges::find_if(wanted, [&](const auto& label) { return !rows.contains(label); });
   if (lacking != wanted.end() || NameTable(wanted).size() != matrix.rows) {
-    const auto counts = [](const Names& labels) {
-      return counts_from(0, labels) || counts_from(1, labels);
-    };
-    if (beside.are_labels_implied || counts(own) || counts(wanted)) return;
-    table.fail(fmt::format(
+    if (beside.are_labels_implied || only_count(own) || only_count(wanted)) return;
+    table.fail(
         "the row labels do not match the matrix's, {}; give --ignore-labels to take the rows in "
         "order",
-        lacking == wanted.end() ? "in which some repeat" : "such as " + excerpt(*lacking)));
+        lacking == wanted.end() ? "in which some repeat" : "such as " + excerpt(*lacking));
   }
   require_room(table.scanner().stream(), 2 * matrix.rows, matrix.columns, sizeof(T));
   const Matrix<T> listed = matrix;
@@ -150,9 +147,7 @@ void order_rows(const Table& table, const TableTraits& beside, Matrix<T>& matrix
 }  // namespace
 
 AnyMatrix read_table(TextScanner& scanner, const ReadOptions& options) {
-  scanner.stream().note("format", "table");
   Table table(scanner);
-  require_certain_commas(table, options);
   const Index first = table.has_row_labels() ? 1 : 0;
   if (first == 0) require_no_labels_of(options.beside, table);
   if (first > 0) scanner.stream().note("labels", "column 1");
@@ -167,6 +162,7 @@ AnyMatrix read_table(TextScanner& scanner, const ReadOptions& options) {
   std::visit(
       [&](auto& matrix) {
         drop_numbered_header(table, options, matrix);
+        require_certain_commas(table, options);
         order_rows(table, options.beside, matrix);
         require_no_stray_line(table, options, matrix.rows, matrix.columns);
         matrix.table.has_semicolons = table.layout().delimiter == ';';
@@ -175,17 +171,6 @@ AnyMatrix read_table(TextScanner& scanner, const ReadOptions& options) {
       },
       result);
   return result;
-}
-
-void write_table(OutputFile& file, const AnyMatrix& matrix, char separator) {
-  std::visit(
-      [&](const auto& typed) {
-        file.write_lines(typed.rows, typed.columns, separator,
-                         [&](std::string& text, Index row, Index column) {
-                           append_number(text, typed.view()(row, column));
-                         });
-      },
-      matrix);
 }
 
 }  // namespace pivotry::io

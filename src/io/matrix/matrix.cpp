@@ -1,13 +1,12 @@
-#include "io/matrix/matrix.hpp"
+// The types and shapes of dense matrices.
+#include "pivotry/io/matrix.hpp"
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
-#include <string>
 
 #include "core/host_memory.hpp"
-#include "io/matrix/npy_header.hpp"
+#include "io/matrix/npy_array.hpp"
 #include "io/text/number.hpp"
 #include "pivotry/error.hpp"
 
@@ -87,13 +86,6 @@ AnyMatrix convert(AnyMatrix matrix, Dtype dtype) {
   if (converted.index() == matrix.index()) return matrix;
   std::visit([](const auto& from, auto& to) { convert_entries(from, to); }, matrix, converted);
   return converted;
-}
-
-void require_room(const InputStream& stream, Index rows, Index columns, std::size_t entry_bytes) {
-  core::require_memory(
-      fmt::format("reading a {} x {} matrix from {}", rows, columns, stream.name()),
-      static_cast<double>(rows) * static_cast<double>(columns) * static_cast<double>(entry_bytes),
-      stream.room());
 }
 
 }  // namespace pivotry::io

@@ -3,9 +3,7 @@
 
 #include <cstdint>
 
-#include "io/text/text_scanner.hpp"
-#include "io/text/word_splitter.hpp"
-#include "pivotry/view.hpp"
+#include "io/text/cells.hpp"
 
 namespace pivotry::io {
 
@@ -31,11 +29,10 @@ struct MatrixMarketEntry {
   T value{};
 };
 
-/// Whether a Matrix Market banner comes before any numbers. Consumes nothing.
-[[nodiscard]] bool has_matrix_market_banner(TextScanner& scanner);
-
-/// Why a file with a symmetry may not list an entry and its mirror image.
-[[nodiscard]] std::string describe_mirrored_entries(Index row, Index column);
+/// The cause to refuse a file with a symmetry that lists an entry and its mirror image.
+inline constexpr std::string_view kListedTwice =
+    "both ({0}, {1}) and ({1}, {0}) are listed, but the banner's symmetry implies one from the "
+    "other; if the file holds the whole matrix, say 'general'";
 
 class MatrixMarketReader {
  public:
@@ -54,26 +51,18 @@ class MatrixMarketReader {
   void read_banner();
   void read_sizes();
   // False for a line with no data, such as a comment.
-  bool split_line();
-  bool next_fields();
+  bool split_line() { return !splitter_.split(scanner_.line()).empty() && fields_[0][0] != '%'; }
   bool read_plain_line(MatrixMarketEntry<std::string_view>& entry) const;
   void read_fields(MatrixMarketEntry<std::string_view>& entry);
-  [[nodiscard]] int fields_per_entry() const;
-  [[nodiscard]] Index first_listed_row(Index column) const;
-  // An index may have a thousands mark too.
-  [[nodiscard]] Index whole_number(std::string_view field) {
-    return scanner_.whole_number(splitter_.with_point(field));
+  [[nodiscard]] int fields_per_entry() const {
+    return (header_.is_coordinate ? 2 : 0) + header_.value_fields;
   }
-  [[nodiscard]] Index index(std::string_view field, std::string_view axis, Index extent);
-  template <class T>
-  [[nodiscard]] T value(std::string_view last_field);
-  void require_promised_count();
+  [[nodiscard]] Index first_listed_row(Index column) const;
 
   TextScanner& scanner_;
   MatrixMarketHeader header_;
   WordSplitter splitter_{scanner_};
-  Fields fields_;
-  bool has_sizes_ = false;
+  const Fields& fields_ = splitter_.words();
   Index entries_read_ = 0;
   // Where an array's next entry belongs.
   Index row_ = 0;

@@ -1,15 +1,12 @@
 // Sparse matrices from Matrix Market files.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <numeric>
 #include <type_traits>
 
 #include "core/host_memory.hpp"
 #include "io/matrix/matrix_market_reader.hpp"
-#include "io/sparse/formats.hpp"
+#include "io/sparse/visitor.hpp"
 #include "io/stream/huge_pages.hpp"
-#include "io/text/decimal.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -90,7 +87,7 @@ void refuse_mirrored_entries(std::span<const Entry<T>> entries, const TextScanne
   std::ranges::sort(upper);
   for (const Entry<T>& entry : entries) {
     if (!std::ranges::binary_search(upper, key(entry.column, entry.row))) continue;
-    scanner.fail_at(0, describe_mirrored_entries(entry.row, entry.column));
+    scanner.fail_at(0, kListedTwice, entry.row + 1, entry.column + 1);
   }
 }
 
@@ -145,11 +142,13 @@ SparseMatrix sort_by_row(std::span<const Entry<Listed>> entries, const MatrixMar
   return matrix;
 }
 
-template <class T, class Listed>
-SparseMatrix read_entries(MatrixMarketReader& reader, const TextScanner& scanner) {
+template <class T, class Listed = T>
+SparseMatrix read_as(MatrixMarketReader& reader, const TextScanner& scanner) {
   const MatrixMarketHeader& header = reader.header();
+  if (header.value_fields == 0 && !std::is_same_v<Listed, One>)
+    return read_as<T, One>(reader, scanner);
   const std::size_t room = scanner.stream().room();
-  const std::string what = "reading " + scanner.name();
+  const std::string what = "reading " + scanner.stream().name();
   const std::size_t offset_bytes = (header.rows + 2) * sizeof(Index);
   const std::size_t value_bytes = std::is_floating_point_v<T> ? sizeof(T) : 0;
   const std::size_t bytes_per_entry =
@@ -163,12 +162,6 @@ SparseMatrix read_entries(MatrixMarketReader& reader, const TextScanner& scanner
   return sort_by_row<T>(listed.span(), header);
 }
 
-template <class T>
-SparseMatrix read_as(MatrixMarketReader& reader, const TextScanner& scanner) {
-  return reader.header().value_fields == 0 ? read_entries<T, One>(reader, scanner)
-                                           : read_entries<T, T>(reader, scanner);
-}
-
 }  // namespace
 
 SparseMatrix read_sparse_matrix_market(TextScanner& scanner, std::optional<Dtype> dtype) {
@@ -176,8 +169,8 @@ SparseMatrix read_sparse_matrix_market(TextScanner& scanner, std::optional<Dtype
   const MatrixMarketHeader& header = reader.header();
   if (header.value_fields == 2) scanner.fail_at(0, "a sparse matrix cannot be complex");
   if (std::max(header.rows, header.columns) > kLargestSparseExtent) {
-    scanner.fail(fmt::format("the matrix is {} by {}, but neither may pass {}", header.rows,
-                             header.columns, kLargestSparseExtent));
+    scanner.fail("the matrix is {} by {}, but neither may pass {}", header.rows, header.columns,
+                 kLargestSparseExtent);
   }
   if (!dtype) return read_as<bool>(reader, scanner);
   if (dtype == Dtype::f32) return read_as<float>(reader, scanner);

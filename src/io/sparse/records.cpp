@@ -79,23 +79,24 @@ class RecordParser {
             {std::ssize(records_), bound_, offsets.data(), matrix_.indices.data()}};
   }
 
-  // Lists and examines the located records. Returns what is wrong with the first bad one, if any.
-  std::string expand() {
+  // Lists and examines the located records. Returns what is wrong with the first bad one, or else
+  // as judge_rest() does.
+  std::string expand(Words rest, std::size_t bytes, double to_come) {
     std::atomic<bool> is_sound = true;
     const Index* const offsets = located().lines.offsets;
     const Index entries = std::ssize(matrix_.indices) - offsets[0];
     core::for_each_part(std::ssize(records_), 256, entries, [&](core::Range part) {
       for (Index at = part.first; at < part.last; ++at) {
         list(records_[at], matrix_.indices.data() + offsets[at]);
-        if (examine(records_[at]).kind != Finding::kSound) is_sound = false;
+        if (!examine(records_[at]).flaw.empty()) is_sound = false;
       }
     });
     for (const Words record : records_) {
       const Finding finding = is_sound ? Finding() : examine(record);
-      if (finding.kind != Finding::kSound) return layout_.name_of(done_) + " " + describe(finding);
+      if (!finding.flaw.empty()) return layout_.name_of(done_) + " " + describe(finding);
       ++done_;
     }
-    return {};
+    return judge_rest(rest, bytes, to_come);
   }
 
   // What is wrong with `bytes` more after the records so far, when at most `to_come` follow them.
@@ -125,9 +126,9 @@ class RecordParser {
   [[nodiscard]] Index done() const { return done_; }
 
  private:
+  // Threads may not allocate, so a flaw is only a pattern for describe() to fill in.
   struct Finding {
-    enum Kind : std::uint8_t { kSound, kTooLarge, kAmongDense, kSpareBit, kRepeated };
-    Kind kind = kSound;
+    std::string_view flaw = {};
     std::uint32_t index = 0;
   };
 
@@ -153,26 +154,25 @@ class RecordParser {
       least = std::min(least, index);
       largest = std::max(largest, index);
     }
-    if (record[0] > 0 && largest >= bound_) return {Finding::kTooLarge, largest};
-    if (least < layout_.dense) return {Finding::kAmongDense, least};
+    if (record[0] > 0 && largest >= bound_) {
+      return {layout_.bound ? "lists {axis} {index}, but {source} gives {bound} {axis}s"
+                            : "lists {axis} {index}, which no matrix has",
+              largest};
+    }
+    if (least < layout_.dense)
+      return {"lists {axis} {index}, which is one of the {dense} dense {axis}s", least};
     const Index used_bits = layout_.dense % 32;
-    if (used_bits != 0 && record.back() >> used_bits != 0) return {Finding::kSpareBit};
+    if (used_bits != 0 && record.back() >> used_bits != 0)
+      return {"has a bit set beyond its {dense} dense {axis}s"};
     const std::uint32_t repeat = find_repeat(sparse_part(record));
-    return {repeat == kNone ? Finding::kSound : Finding::kRepeated, repeat};
+    return {repeat == kNone ? "" : "lists {axis} {index} twice", repeat};
   }
 
   [[nodiscard]] std::string describe(Finding finding) const {
-    const std::string_view axis = layout_.layout == Layout::row_major ? "column" : "row";
-    const std::string listing = fmt::format("lists {} {}", axis, finding.index);
-    if (finding.kind == Finding::kRepeated) return listing + " twice";
-    if (finding.kind == Finding::kAmongDense) {
-      return fmt::format("{}, which is one of the {} dense {}s", listing, layout_.dense, axis);
-    }
-    if (finding.kind == Finding::kSpareBit) {
-      return fmt::format("has a bit set beyond its {} dense {}s", layout_.dense, axis);
-    }
-    if (!layout_.bound) return listing + ", which no matrix has";
-    return fmt::format("{}, but {} gives {} {}s", listing, layout_.bound_source, bound_, axis);
+    return fmt::format(fmt::runtime(finding.flaw), fmt::arg("index", finding.index),
+                       fmt::arg("axis", layout_.axis(/*of_records=*/false)),
+                       fmt::arg("source", layout_.bound_source), fmt::arg("bound", bound_),
+                       fmt::arg("dense", layout_.dense));
   }
 
   const RecordLayout& layout_;
@@ -185,28 +185,15 @@ class RecordParser {
 
 }  // namespace
 
-std::string RecordLayout::name_of(Index record) const {
-  return fmt::format("record {} ({} {})", record + 1,
-                     layout == Layout::row_major ? "row" : "column", record);
-}
-
-Sample sample_of(InputStream& stream) {
-  constexpr std::size_t kSampleBytes = std::size_t{1} << 17;
-  const std::string_view bytes = stream.peek(kSampleBytes);
-  return {bytes, bytes.size() < kSampleBytes};
-}
-
 Trial try_records(Sample sample, const RecordLayout& layout) {
   std::vector<std::uint32_t> words(sample.words());
   for (std::size_t at = 0; at < words.size(); ++at) words[at] = sample.word(at);
   SparseMatrix discarded;
   RecordParser parser(layout, discarded);
   const std::size_t taken = parser.locate(words);
-  std::string flaw = parser.expand();
-  if (flaw.empty()) {
-    flaw = parser.judge_rest(Words(words).subspan(taken), sample.bytes.size() - taken * kWordBytes,
-                             sample.is_whole ? 0 : std::numeric_limits<double>::infinity());
-  }
+  std::string flaw =
+      parser.expand(Words(words).subspan(taken), sample.bytes.size() - taken * kWordBytes,
+                    sample.is_whole ? 0 : std::numeric_limits<double>::infinity());
   if (flaw.empty() && !sample.is_whole && parser.done() == 0) {
     flaw = layout.name_of(0) + " is too long to tell the format by";
   }
@@ -235,11 +222,8 @@ SparseMatrix read_records(InputStream& stream, const RecordLayout& layout,
     kept_bytes = bytes - taken * kWordBytes;
     core::require_memory(has_ended ? "reading " + stream.name() : what,
                          static_cast<double>(matrix.bytes() + kept_bytes), room);
-    std::string flaw = parser.expand();
-    if (flaw.empty()) {
-      flaw = parser.judge_rest(words.subspan(taken), kept_bytes,
-                               has_ended ? 0 : std::max(stream.most_bytes_left(), 1.0));
-    }
+    const double to_come = has_ended ? 0 : std::max(stream.most_bytes_left(), 1.0);
+    const std::string flaw = parser.expand(words.subspan(taken), kept_bytes, to_come);
     if (!flaw.empty()) stream.fail(flaw);
     if (visitor.see) visitor.see(parser.located());
     if (!visitor.keeps_lines) {

@@ -29,8 +29,13 @@ struct RecordLayout {
   Index dense = 0;
 
   [[nodiscard]] Index dense_words() const { return (dense + 31) / 32; }
+  [[nodiscard]] std::string_view axis(bool of_records) const {
+    return (layout == Layout::row_major) == of_records ? "row" : "column";
+  }
   /// "record 8 (row 7)": records count from 1, and rows and columns from 0 as in the files.
-  [[nodiscard]] std::string name_of(Index record) const;
+  [[nodiscard]] std::string name_of(Index record) const {
+    return fmt::format("record {} ({} {})", record + 1, axis(/*of_records=*/true), record);
+  }
 };
 
 /// The start of a file, from which its format is told.
@@ -45,9 +50,6 @@ struct Sample {
     return value;
   }
 };
-
-/// Consumes nothing, and lasts until the stream is next used.
-[[nodiscard]] Sample sample_of(InputStream& stream);
 
 /// How a sample reads in one format: its sound records, and what is wrong after them.
 struct Trial {

@@ -1,15 +1,220 @@
+// Tells a sparse matrix's format, and reads those of msieve and CADO-NFS.
 #include "pivotry/io/sparse.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <numeric>
+#include <tuple>
+
 #include "core/blas_runtime.hpp"
-#include "io/matrix/npy_header.hpp"
-#include "io/sparse/formats.hpp"
-#include "io/stream/file_format.hpp"
+#include "io/sparse/records.hpp"
+#include "io/stream/whole_file.hpp"
 #include "io/text/format_signs.hpp"
 
 namespace pivotry::io {
 namespace {
+
+// Consumes nothing, and lasts until the stream is next used.
+Sample sample_of(InputStream& stream) {
+  constexpr std::size_t kSampleBytes = std::size_t{1} << 17;
+  const std::string_view bytes = stream.peek(kSampleBytes);
+  return {bytes, bytes.size() < kSampleBytes};
+}
+
+// msieve's .mat has the counts of rows, dense rows and columns, and then a record for each column.
+constexpr std::size_t kHeaderBytes = 12;
+
+// Or nothing, if the header is sound.
+std::string flaw_in_header(Sample sample) {
+  if (sample.bytes.size() < kHeaderBytes) return "truncated: the file ends inside its header";
+  const Index rows = sample.word(0);
+  if (sample.word(1) > rows)
+    return fmt::format("the header gives {} dense rows, but only {} in all", sample.word(1), rows);
+  if (std::max<Index>(rows, sample.word(2)) <= kLargestSparseExtent) return {};
+  return fmt::format("the header gives {} by {}, but neither may pass {}", rows, sample.word(2),
+                     kLargestSparseExtent);
+}
+
+RecordLayout layout_by(Sample header) {
+  return {Layout::column_major, header.word(2), "the header",
+          header.word(0),       "the header",   header.word(1)};
+}
+
+Trial try_as_msieve(Sample sample) {
+  if (const std::string flaw = flaw_in_header(sample); !flaw.empty()) return {0, flaw};
+  return try_records({sample.bytes.substr(kHeaderBytes), sample.is_whole}, layout_by(sample));
+}
+
+// Ideals by sets, with the dense rows as ordinary entries. A header that promises too much needs no
+// test of its own: nothing is allocated on its word, and reading on finds where the file ends.
+SparseMatrix read_msieve(InputStream& stream, const SparseVisitor& visitor) {
+  std::array<char, kHeaderBytes> bytes{};
+  const Sample header{{bytes.data(), stream.read(bytes)}};
+  if (const std::string flaw = flaw_in_header(header); !flaw.empty()) stream.fail(flaw);
+  SparseMatrix matrix = read_records(stream, layout_by(header), visitor);
+  matrix.format = SparseFormat::msieve;
+  matrix.rows = header.word(0);
+  matrix.columns = header.word(2);
+  return matrix;
+}
+
+// CADO-NFS's .sparse.bin has a record for each row, and no header.
+constexpr std::string_view kDiscreteLog =
+    "each index has a coefficient, so this is a matrix for discrete logarithms and not over GF(2)";
+
+// Whether the records make sense with a small coefficient after each index.
+bool has_coefficients(Sample sample) {
+  constexpr std::int32_t kLargest = 1 << 12;
+  std::size_t at = 0;
+  bool has_pair = false;
+  while (at < sample.words()) {
+    const std::size_t end = at + 1 + std::size_t{2} * sample.word(at);
+    if (end > sample.words()) return has_pair && !sample.is_whole;
+    for (at += 1; at < end; at += 2) {
+      const auto coefficient = static_cast<std::int32_t>(sample.word(at + 1));
+      if (coefficient == 0 || coefficient < -kLargest || coefficient > kLargest) return false;
+      has_pair = true;
+    }
+  }
+  return has_pair;
+}
+
+// The weight of each row, or of each column.
+struct Companion {
+  std::string name;
+  PagedArray<std::uint32_t> weights;
+
+  [[nodiscard]] Index total() const {
+    return std::accumulate(weights.span().begin(), weights.span().end(), Index{0});
+  }
+};
+
+// For c60.sparse.bin and ".rw.bin", that is c60.sparse.rw.bin. Either may be compressed.
+std::optional<Companion> read_companion(const Source& matrix, const char* ending) {
+  const std::string& path = matrix.path;
+  if (extension_of(path) != ".bin") return std::nullopt;
+  const std::string stem = path.substr(0, to_lower(path).rfind(".bin"));
+  for (const char* packed : {"", ".gz", ".xz", ".zst", ".bz2"}) {
+    const std::string name = stem + ending + packed;
+    if (std::error_code ignored; !std::filesystem::exists(name, ignored)) continue;
+    InputStream stream({name, matrix.memory_limit}, Content::raw);
+    return Companion{stream.name(), read_whole<std::uint32_t>(stream)};
+  }
+  return std::nullopt;
+}
+
+// What the checks need to know of the records, which may not be kept.
+struct Totals {
+  Index rows = 0;
+  Index entries = 0;
+  std::uint64_t index_sum = 0;
+  std::uint32_t largest_index = 0;
+  Index row_of_largest = 0;
+  std::string wrong_weight;  // The first that the companion contradicts.
+
+  void add(const SparsePiece& piece) {
+    const core::Lines& lines = piece.lines;
+    const std::span indices(lines.indices + lines.offsets[0], lines.indices + lines.entries());
+    std::uint32_t largest = 0;
+    std::uint64_t sum = 0;
+#pragma omp parallel for reduction(max : largest) reduction(+ : sum) if (indices.size() > 1 << 19)
+    for (const std::uint32_t index : indices) {
+      largest = std::max(largest, index);
+      sum += index;
+    }
+    if (largest > largest_index) {
+      const Index at = lines.offsets[0] + (std::ranges::find(indices, largest) - indices.begin());
+      const Index* const next = std::upper_bound(lines.offsets, lines.offsets + lines.count, at);
+      largest_index = largest;
+      row_of_largest = piece.first_line + (next - lines.offsets) - 1;
+    }
+    rows += lines.count;
+    entries += std::ssize(indices);
+    index_sum += sum;
+  }
+
+  void compare_weights(const SparsePiece& piece, const Companion& companion) {
+    for (Index line = 0; line < piece.lines.count && wrong_weight.empty(); ++line) {
+      const Index row = piece.first_line + line;
+      if (piece.lines.size(line) == companion.weights[row]) continue;
+      wrong_weight = fmt::format("{} has {}, but {} says {}", RecordLayout().name_of(row),
+                                 count_of(piece.lines.size(line), "entry", "entries"),
+                                 companion.name, companion.weights[row]);
+    }
+  }
+};
+
+// The sum of all indices follows from the weights, and changes with any single index.
+void require_column_weights(const InputStream& stream, const Totals& totals,
+                            const Companion& columns) {
+  const Index entries = totals.entries;
+  if (const Index promised = columns.total(); entries != promised) {
+    stream.fail("{}{} promises {}, but the file has {}, in {}",
+                entries < promised ? "truncated: " : "", columns.name,
+                count_of(promised, "entry", "entries"), entries,
+                count_of(totals.rows, "record", "records"));
+  }
+  std::uint64_t sum = 0;
+  for (std::size_t at = 0; at < columns.weights.size(); ++at) sum += at * columns.weights[at];
+  if (sum == totals.index_sum) return;
+  stream.fail("the columns do not have the weights that {} gives", columns.name);
+}
+
+// CADO writes no empty column, so an index far beyond the number of entries is damage.
+Index count_columns(const InputStream& stream, const Totals& totals) {
+  constexpr Index kHarmlessColumns = Index{1} << 20;
+  if (totals.entries == 0) return 0;
+  const Index largest = totals.largest_index;
+  if (largest < std::max(totals.entries, kHarmlessColumns)) return largest + 1;
+  stream.fail(
+      "{} lists column {}, but the whole file has only {}; if the matrix is really so wide, put "
+      "its .cw.bin beside it",
+      RecordLayout().name_of(totals.row_of_largest), largest,
+      count_of(totals.entries, "entry", "entries"));
+}
+
+Trial try_as_cado(Sample sample) {
+  Trial trial = try_records(sample, {});
+  if (!trial.fits() && has_coefficients(sample)) trial.flaw = kDiscreteLog;
+  return trial;
+}
+
+// Sets by ideals. The .rw.bin and .cw.bin beside the file, if they are there, give the shape and
+// must agree with the records.
+SparseMatrix read_cado(InputStream& stream, const SparseVisitor& visitor) {
+  if (try_as_cado(sample_of(stream)).flaw == kDiscreteLog) stream.fail(kDiscreteLog);
+  const std::optional<Companion> rows = read_companion(stream.source(), ".rw.bin");
+  const std::optional<Companion> columns = read_companion(stream.source(), ".cw.bin");
+  RecordLayout layout;
+  if (rows) {
+    layout.count = std::ssize(rows->weights);
+    layout.count_source = rows->name;
+    const auto bytes_with_pairs = static_cast<double>(4 * (*layout.count + 2 * rows->total()));
+    if (rows->total() > 0 && stream.most_bytes_left() == bytes_with_pairs)
+      stream.fail(kDiscreteLog);
+  }
+  if (columns) {
+    layout.bound = std::min(std::ssize(columns->weights), kLargestSparseExtent);
+    layout.bound_source = columns->name;
+  }
+
+  Totals totals;
+  const auto see = [&](const SparsePiece& piece) {
+    totals.add(piece);
+    if (rows) totals.compare_weights(piece, *rows);
+    if (visitor.see) visitor.see(piece);
+  };
+  SparseMatrix matrix = read_records(stream, layout, {see, visitor.keeps_lines});
+  if (!totals.wrong_weight.empty()) stream.fail(totals.wrong_weight);
+  if (columns) require_column_weights(stream, totals, *columns);
+  matrix.format = SparseFormat::cado;
+  matrix.rows = totals.rows;
+  matrix.columns = layout.bound ? *layout.bound : count_columns(stream, totals);
+  return matrix;
+}
 
 // The upper half of a record's count is zero, which no character is, even in UTF-16.
 bool is_binary(Sample sample) {
@@ -21,14 +226,12 @@ bool is_binary(Sample sample) {
 
 // Neither binary format has a mark, so the start of the file is tried as both. A few records can
 // fit by chance, so it takes many to overrule the name, or to show the other format is damaged.
-std::string sparse_format_of(InputStream& stream) {
-  const std::string extension = stream.extension();
+std::string format_by_records(InputStream& stream) {
   constexpr Index kConvincingRecords = 16;
+  const std::string extension = stream.extension();
   const Sample sample = sample_of(stream);
   const bool has_binary_name = extension == ".mat" || extension == ".bin";
-  if (!is_binary(sample) && (!has_binary_name || sample.bytes.starts_with('%'))) {
-    return "mtx";
-  }
+  if (!is_binary(sample) && (!has_binary_name || sample.bytes.starts_with('%'))) return "mtx";
   const Trial msieve = try_as_msieve(sample);
   const Trial cado = try_as_cado(sample);
   const auto wins = [&](const Trial& trial, const Trial& other) {
@@ -41,8 +244,8 @@ std::string sparse_format_of(InputStream& stream) {
   if (msieve.fits() || cado.fits()) {
     stream.fail("could be msieve's matrix or CADO-NFS's; give --format msieve or --format cado");
   }
-  stream.fail(fmt::format("is not Matrix Market, nor msieve's matrix ({}), nor CADO-NFS's ({})",
-                          msieve.flaw, cado.flaw));
+  stream.fail("is not Matrix Market, nor msieve's matrix ({}), nor CADO-NFS's ({})", msieve.flaw,
+              cado.flaw);
 }
 
 }  // namespace
@@ -59,7 +262,7 @@ SparseMatrix read_sparse(const Source& source, std::optional<Dtype> dtype, int t
 
   std::optional<core::ThreadScope> scope;
   if (threads > 0) scope.emplace(threads);
-  const std::string format = source.format.empty() ? sparse_format_of(stream) : source.format;
+  const std::string format = source.format.empty() ? format_by_records(stream) : source.format;
   stream.note("format", format);
   if (format == "msieve") return read_msieve(stream, visitor);
   if (format == "cado") return read_cado(stream, visitor);

@@ -23,6 +23,13 @@ struct SparseVisitor {
   bool keeps_lines = true;
 };
 
+class TextScanner;
+
+/// Gives a row-major matrix with symmetry filled in and without zeros. Repeated entries stay
+/// apart. With no `dtype` it is over GF(2), and entries must be whole numbers.
+[[nodiscard]] SparseMatrix read_sparse_matrix_market(TextScanner& scanner,
+                                                     std::optional<Dtype> dtype);
+
 /// As the public read_sparse(). Matrix Market is held whole before the visitor sees it.
 [[nodiscard]] SparseMatrix read_sparse(const Source& source, std::optional<Dtype> dtype,
                                        int threads, const SparseVisitor& visitor);

@@ -3,18 +3,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <type_traits>
 
-#include "io/matrix/matrix.hpp"
-#include "io/matrix/npy_entries.hpp"
-#include "io/stream/file_format.hpp"
+#include "io/matrix/dense_file.hpp"
+#include "io/matrix/npy_array.hpp"
 #include "io/stream/output_file.hpp"
 #include "io/stream/whole_file.hpp"
-#include "io/text/text.hpp"
-#include "io/text/text_decoder.hpp"
-#include "pivotry/io/matrix.hpp"
+#include "io/text/format_signs.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -25,13 +21,11 @@ WordBlock read_npy_words(InputStream& stream) {
   stream.note("format", "npy");
   const NpyHeader header = read_npy_header(stream);
   if (header.type != "u8" && header.type != "i8") {
-    stream.fail(
-        fmt::format("holds entries of type {}, but vectors over GF(2) come packed in uint64",
-                    excerpt(header.type)));
+    stream.fail("holds entries of type {}, but vectors over GF(2) come packed in uint64",
+                excerpt(header.type));
   }
   if (header.shape.empty() || header.shape.size() > 2) {
-    stream.fail(fmt::format("has the shape {}, but a block of words is 1-D or 2-D",
-                            format_shape(header.shape)));
+    stream.fail("has the shape {}, but a block of words is 1-D or 2-D", format_shape(header.shape));
   }
   NpyEntries entries(stream, header);
   WordBlock block{.rows = header.shape[0], .is_flat = header.shape.size() == 1};
@@ -76,9 +70,9 @@ WordBlock read_text_words(InputStream& stream) {
     if (bits.entries[at] == 0) continue;
     const auto [row, vector] = bits.position_of(at);
     if (bits.entries[at] != 1) {
-      stream.fail(fmt::format(
+      stream.fail(
           "row {}, column {} is {}, but text holds vectors over GF(2) as columns of 0 and 1",
-          row + 1, vector + 1, bits.entries[at]));
+          row + 1, vector + 1, bits.entries[at]);
     }
     block.view()(row, vector / 64) |= Word{1} << (vector % 64);
   }

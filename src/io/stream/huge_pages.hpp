@@ -23,17 +23,14 @@ void reserve_on_huge_pages(std::vector<T>& vector, std::size_t count) {
   vector = std::move(larger);
 }
 
-/// Whether memory that is never touched counts against a limit, as under `ulimit -v`.
-[[nodiscard]] inline bool is_address_space_limited() {
-  rlimit limit{};
-  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
-
 /// The next capacity for a full vector. A page costs nothing until it is touched, so a long step
-/// saves copies and faults for free, where the host could spare it.
+/// saves copies and faults for free, where the host could spare it and `ulimit -v` does not count
+/// it.
 [[nodiscard]] inline std::size_t grown_capacity(std::size_t size, std::size_t bytes_each) {
-  const bool can_spare = !is_address_space_limited() &&
-                         core::host_has_room(static_cast<double>(4 * size * bytes_each));
+  rlimit limit{};
+  const bool is_limited = getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+  const bool can_spare =
+      !is_limited && core::host_has_room(static_cast<double>(4 * size * bytes_each));
   return std::max<std::size_t>((can_spare ? 4 : 2) * size, 16);
 }
 

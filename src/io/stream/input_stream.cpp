@@ -8,14 +8,51 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <tuple>
+#include <filesystem>
 
-#include "io/stream/file_format.hpp"
-#include "io/stream/unpack.hpp"
+#include "core/host_memory.hpp"
 #include "io/text/text.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::io {
+
+void Source::set_delimiter(std::string_view text) {
+  if (text == "tab" || text == "\\t") text = "\t";
+  if (text == "space") text = " ";
+  if (text.size() != 1 || text == "\"")
+    throw UsageError("expected one character, tab or space, not " + excerpt(text));
+  delimiter = text.front();
+}
+
+void Source::set_decimal(std::string_view text) {
+  if (text != "." && text != ",")
+    throw UsageError("expected . or , for decimals, not " + excerpt(text));
+  decimal = text.front();
+}
+
+std::string Source::name() const {
+  return path == "-" ? "standard input" : printable(path);
+}
+
+std::size_t Source::room() const {
+  const std::size_t available = core::available_host_memory();
+  return memory_limit == 0 ? available : std::min(available, memory_limit);
+}
+
+void Source::require_room(double bytes) const {
+  const bool is_within_limit = memory_limit == 0 || bytes <= static_cast<double>(memory_limit);
+  if (!is_within_limit || !core::host_has_room(bytes))
+    core::require_memory("reading " + name(), bytes, room());
+}
+
+std::string extension_of(const std::string& path) {
+  std::filesystem::path name = to_lower(path);
+  while (is_one_of(name.extension().native(),
+                   {".gz", ".bz2", ".xz", ".zst", ".tar", ".tgz", ".zip"})) {
+    name = name.stem();
+  }
+  return name.extension();
+}
 
 InputStream::InputStream(Source source, Content content)
     : source_(std::move(source)),
@@ -42,33 +79,9 @@ void InputStream::add_layer(Layer::ReadSome read_some) {
   });
 }
 
-void InputStream::unpack_layers(Content content) {
-  constexpr std::size_t kMostPackings = 4;
-  // Deflate's best case is a match of 258 bytes in two bits.
-  constexpr double kGreatestGzipRatio = 1032;
-  while (const Packing* const packing = packing_of(layers_.back())) {
-    if (to_lower(unpacked_name_).ends_with(packing->extension)) {
-      unpacked_name_.resize(unpacked_name_.size() - packing->extension.size());
-    } else if (content == Content::raw && !starts_soundly(*packing, layers_.back(), *this)) {
-      return;
-    }
-    if (layers_.size() > kMostPackings) fail("is damaged, or is packed too many times over");
-    add_layer(unpack(*packing, layers_.back(), *this, unpacked_name_));
-    most_bytes_left_ *=
-        packing->name == "gzip" ? kGreatestGzipRatio : std::numeric_limits<double>::infinity();
-    // So that an archive of several files is refused as that, before its README is parsed.
-    if (packing->is_archive) std::ignore = peek(std::size_t{1} << 20);
-  }
-}
-
-std::string InputStream::extension() const {
-  return extension_of(unpacked_name_);
-}
-
 void InputStream::require_format_among(std::initializer_list<std::string_view> formats) const {
-  if (source_.format.empty() || std::ranges::count(formats, source_.format) != 0) return;
-  throw UsageError(fmt::format("--format: expected one of {}, not {}",
-                               fmt::join(formats.begin(), formats.end(), ", "),
+  if (source_.format.empty() || is_one_of(source_.format, formats)) return;
+  throw UsageError(fmt::format("--format: expected one of {}, not {}", fmt::join(formats, ", "),
                                excerpt(source_.format)));
 }
 

@@ -16,6 +16,7 @@
 #include <optional>
 #include <tuple>
 
+#include "io/stream/input_stream.hpp"
 #include "io/text/text.hpp"
 #include "pivotry/error.hpp"
 
@@ -81,19 +82,15 @@ int obstacle_to_writing(const Destination& destination) {
   return access(folder_of(destination.path).c_str(), W_OK | X_OK) != 0 ? errno : 0;
 }
 
-std::string cannot_write(std::string_view name, int error_number) {
-  return fmt::format("cannot write {}: {}", name, system_message(error_number));
-}
-
-std::string name_in_messages(const std::string& path) {
-  return path == "-" ? "standard output" : printable(path);
+std::string cannot_write(const std::string& path, int error_number) {
+  return fmt::format("cannot write {}: {}", path == "-" ? "standard output" : printable(path),
+                     system_message(error_number));
 }
 
 int filter_named_by(const std::string& path) {
   const fs::path name = to_lower(path);
-  const fs::path extension = name.extension();
-  if (extension == ".zip" || extension == ".tgz" || extension == ".tar" ||
-      name.stem().extension() == ".tar") {
+  const std::string extension = name.extension();
+  if (is_one_of(extension, {".zip", ".tgz", ".tar"}) || name.stem().extension() == ".tar") {
     throw UsageError(fmt::format("cannot write the archive {}: use .gz, .bz2, .xz or .zst alone",
                                  printable(path)));
   }
@@ -128,12 +125,12 @@ class WriteSignalsHeld {
 
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path)
-    : name_(name_in_messages(path)), writer_(archive_write_new(), archive_write_free) {
-  const Destination destination = resolve(path);
+OutputFile::OutputFile(std::string path)
+    : path_(std::move(path)), writer_(archive_write_new(), archive_write_free) {
+  const Destination destination = resolve(path_);
   if (const int obstacle = obstacle_to_writing(destination); obstacle != 0) fail(obstacle);
   target_ = destination.path;
-  start_writer(filter_named_by(path));
+  start_writer(filter_named_by(path_));
 
   if (destination.descriptor) {
     // What the program has printed so far comes first.
@@ -241,7 +238,31 @@ void OutputFile::check(ssize_t status) const {
 }
 
 void OutputFile::fail(int error_number) const {
-  throw OutputError(cannot_write(name_, error_number));
+  throw OutputError(cannot_write(path_, error_number));
+}
+
+std::optional<OutputFormat> format_named_by(const std::string& path) {
+  const std::string extension = extension_of(path);
+  if (extension == ".mtx") return OutputFormat::matrix_market;
+  if (extension == ".npy") return OutputFormat::npy;
+  if (extension == ".csv") return OutputFormat::commas;
+  if (extension == ".tsv") return OutputFormat::tabs;
+  if (extension == ".txt") return OutputFormat::spaces;
+  return std::nullopt;
+}
+
+OutputFormat output_format(const std::string& path) {
+  if (const std::optional<OutputFormat> named = format_named_by(path)) return *named;
+  if (is_written_in_place(path)) return OutputFormat::spaces;
+  throw UsageError(
+      fmt::format("cannot tell what format to write {} in: end its name in .mtx, .npy, .csv, .tsv "
+                  "or .txt, with .gz after that to compress it",
+                  printable(path)));
+}
+
+char separator_of(OutputFormat table) {
+  if (table == OutputFormat::commas) return ',';
+  return table == OutputFormat::tabs ? '\t' : ' ';
 }
 
 bool is_written_in_place(const std::string& path) {
@@ -251,13 +272,13 @@ bool is_written_in_place(const std::string& path) {
 void require_writable(const std::string& path) {
   std::ignore = filter_named_by(path);
   const int obstacle = obstacle_to_writing(resolve(path));
-  if (obstacle != 0) throw UsageError(cannot_write(name_in_messages(path), obstacle));
+  if (obstacle != 0) throw UsageError(cannot_write(path, obstacle));
 }
 
 bool name_one_file(const std::string& first, const std::string& second) {
   const auto resolved = [](const std::string& path) {
     std::error_code ignored;
-    return std::filesystem::weakly_canonical(std::filesystem::absolute(path), ignored);
+    return fs::weakly_canonical(fs::absolute(path), ignored);
   };
   return first == second || (!resolved(first).empty() && resolved(first) == resolved(second));
 }

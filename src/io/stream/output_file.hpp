@@ -22,7 +22,7 @@ namespace pivotry::io {
 /// Every other failure is an OutputError.
 class OutputFile {
  public:
-  explicit OutputFile(const std::string& path);
+  explicit OutputFile(std::string path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile();
@@ -57,7 +57,7 @@ class OutputFile {
   void check(ssize_t status) const;
   [[noreturn]] void fail(int error_number) const;
 
-  std::string name_;
+  std::string path_;
   std::filesystem::path target_;
   // Empty when writing in place, and after commit().
   std::filesystem::path temporary_;
@@ -67,5 +67,7 @@ class OutputFile {
   // Gathers the bytes into blocks, compressed or not.
   std::unique_ptr<archive, int (*)(archive*)> writer_;
 };
+
+[[nodiscard]] char separator_of(OutputFormat table);
 
 }  // namespace pivotry::io

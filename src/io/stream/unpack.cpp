@@ -1,8 +1,6 @@
-#include "io/stream/unpack.hpp"
-
+// Undoes the compression and the archives around an InputStream.
 #include <archive.h>
 #include <archive_entry.h>
-#include <fmt/format.h>
 #include <zlib.h>
 
 #include <algorithm>
@@ -16,6 +14,7 @@
 #include <optional>
 #include <tuple>
 
+#include "io/stream/input_stream.hpp"
 #include "io/text/text.hpp"
 #include "pivotry/error.hpp"
 
@@ -25,6 +24,15 @@ namespace {
 using namespace std::string_view_literals;
 
 constexpr std::size_t kPieceBytes = std::size_t{1} << 16;
+
+struct Packing {
+  std::string_view name;
+  std::string_view extension;
+  std::size_t magic_at;
+  std::string_view magic;
+  // An archive holds files, and the others only compress.
+  bool is_archive = false;
+};
 
 constexpr auto kPackings = std::to_array<Packing>({
     {"tar", ".tar", 257, "ustar\0"sv, true},
@@ -59,8 +67,8 @@ class GzipReader {
       const int status = inflate(&zlib_, Z_NO_FLUSH);
       if (status == Z_MEM_ERROR) throw std::bad_alloc();
       if (status != Z_OK && status != Z_STREAM_END) {
-        stream_.fail(fmt::format("the gzip data is damaged ({})",
-                                 zlib_.msg != nullptr ? zlib_.msg : zError(status)));
+        stream_.fail("the gzip data is damaged ({})",
+                     zlib_.msg != nullptr ? zlib_.msg : zError(status));
       }
       is_between_members_ = status == Z_STREAM_END;
     }
@@ -152,8 +160,7 @@ class ArchiveReader {
   }
 
   [[noreturn]] void fail(std::string_view cause) const {
-    stream_.fail(fmt::format("the {} data is damaged or not supported ({})", packing_.name,
-                             printable(cause)));
+    stream_.fail("the {} data is damaged or not supported ({})", packing_.name, printable(cause));
   }
 
   // Passes over folders, links and what macOS leaves beside each file.
@@ -183,10 +190,10 @@ class ArchiveReader {
       if (shown == kMostShown) break;
     }
     if (names.empty()) return;
-    stream_.fail(fmt::format(
+    stream_.fail(
         "holds several files ({}{}); unpack the one to read, or if this is .npz, .xlsx or .ods, "
         "save the matrix as .npy, .mtx or .csv",
-        excerpt(member_), names));
+        excerpt(member_), names);
   }
 
   const Packing& packing_;
@@ -199,8 +206,7 @@ class ArchiveReader {
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
 };
 
-}  // namespace
-
+// The packing whose magic number the layer starts with, or null.
 const Packing* packing_of(Layer& layer) {
   const auto* const found = std::ranges::find_if(kPackings, [&](const Packing& packing) {
     const std::size_t end = packing.magic_at + packing.magic.size();
@@ -209,6 +215,18 @@ const Packing* packing_of(Layer& layer) {
   return found == kPackings.end() ? nullptr : found;
 }
 
+// Reads what `below` packs, and fails through `stream` for damage. An archive must hold one file,
+// whose name replaces `name`.
+Layer::ReadSome unpack(const Packing& packing, Layer& below, const InputStream& stream,
+                       std::string& name) {
+  if (packing.name == "gzip") {
+    return std::bind_front(&GzipReader::read_some, std::make_shared<GzipReader>(below, stream));
+  }
+  return std::bind_front(&ArchiveReader::read_some,
+                         std::make_shared<ArchiveReader>(packing, below, stream, name));
+}
+
+// Whether the layer's first bytes unpack without an error. It consumes none of them.
 bool starts_soundly(const Packing& packing, Layer& layer, const InputStream& stream) {
   struct SampleEnded : std::exception {};
   std::string_view rest = layer.peek(4 * kPieceBytes);
@@ -229,13 +247,25 @@ bool starts_soundly(const Packing& packing, Layer& layer, const InputStream& str
   }
 }
 
-Layer::ReadSome unpack(const Packing& packing, Layer& below, const InputStream& stream,
-                       std::string& name) {
-  if (packing.name == "gzip") {
-    return std::bind_front(&GzipReader::read_some, std::make_shared<GzipReader>(below, stream));
+}  // namespace
+
+void InputStream::unpack_layers(Content content) {
+  constexpr std::size_t kMostPackings = 4;
+  // Deflate's best case is a match of 258 bytes in two bits.
+  constexpr double kGreatestGzipRatio = 1032;
+  while (const Packing* const packing = packing_of(layers_.back())) {
+    if (to_lower(unpacked_name_).ends_with(packing->extension)) {
+      unpacked_name_.resize(unpacked_name_.size() - packing->extension.size());
+    } else if (content == Content::raw && !starts_soundly(*packing, layers_.back(), *this)) {
+      return;
+    }
+    if (layers_.size() > kMostPackings) fail("is damaged, or is packed too many times over");
+    add_layer(unpack(*packing, layers_.back(), *this, unpacked_name_));
+    most_bytes_left_ *=
+        packing->name == "gzip" ? kGreatestGzipRatio : std::numeric_limits<double>::infinity();
+    // So that an archive of several files is refused as that, before its README is parsed.
+    if (packing->is_archive) std::ignore = peek(std::size_t{1} << 20);
   }
-  return std::bind_front(&ArchiveReader::read_some,
-                         std::make_shared<ArchiveReader>(packing, below, stream, name));
 }
 
 }  // namespace pivotry::io

@@ -1,8 +1,6 @@
 // A file that is nothing but an array.
 #pragma once
 
-#include <fmt/format.h>
-
 #include "io/stream/input_stream.hpp"
 #include "pivotry/io/paged_array.hpp"
 
@@ -20,8 +18,7 @@ template <class T>
     stream.require_room(static_cast<double>(bytes));
   }
   if (bytes % sizeof(T) != 0) {
-    stream.fail(fmt::format("has {} bytes, which is not a whole number of {}-bit words", bytes,
-                            8 * sizeof(T)));
+    stream.fail("has {} bytes, which is not a whole number of {}-bit words", bytes, 8 * sizeof(T));
   }
   array.resize(bytes / sizeof(T));
   return array;

@@ -1,22 +1,16 @@
 #include "io/text/format_signs.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 
-#include "io/matrix/npy_header.hpp"
-#include "io/stream/file_format.hpp"
-#include "io/text/table_cells.hpp"
+#include "io/text/cells.hpp"
 
 namespace pivotry::io {
 namespace {
 
 using Sign = std::pair<std::string_view, std::string_view>;
 
-// How a line starts, in lower case and without blanks or what a spreadsheet adds.
-constexpr auto kOwnSigns = std::to_array<Sign>(
-    {{"%%matrixmarket", "mtx"}, {"%matrixmarket", "mtx"}, {"dimension:", "tsplib"}});
+// How a line starts, once it is squeezed.
 constexpr auto kForeignSigns = std::to_array<Sign>({
     {"*vertices", "Pajek"},
     {"graph[", "GML"},
@@ -29,11 +23,10 @@ constexpr auto kForeignSigns = std::to_array<Sign>({
 });
 
 // An edge list may have a vertex called p, so the problem must be a known one.
-bool is_dimacs_problem(const Fields& words) {
-  constexpr std::array<std::string_view, 7> kProblems = {"sp",  "edge", "col", "max",
-                                                         "min", "asn",  "tw"};
-  return words.size() >= 4 && words[0] == "p" && std::ranges::count(kProblems, words[1]) != 0 &&
-         (words.size() == 4 || words[4] == "#");
+bool is_dimacs_problem(std::string_view line) {
+  const Names words = words_between(to_lower(line.substr(0, 256)), kPadding);
+  return words.size() >= 4 && words[0] == "p" && (words.size() == 4 || words[4] == "#") &&
+         is_one_of(words[1], {"sp", "edge", "col", "max", "min", "asn", "tw"});
 }
 
 std::string_view foreign_format(const std::string& line, const std::string& previous,
@@ -51,30 +44,24 @@ std::string_view foreign_format(const std::string& line, const std::string& prev
   if (!previous.starts_with("#name:") || !line.starts_with("#type:")) return {};
   if (line.starts_with("#type:sparse")) return "Octave sparse";
   if (number > 3) return "Octave's text of several variables";
-  const bool is_plain =
-      line == "#type:matrix" || line == "#type:scalar" || line == "#type:floatmatrix";
+  const bool is_plain = is_one_of(line, {"#type:matrix", "#type:scalar", "#type:floatmatrix"});
   return is_plain ? "" : "Octave's text of another type than matrix";
 }
 
 std::string_view format_by_content(TextScanner& scanner) {
   std::string previous;
-  Fields words;
   bool is_among_titles = true;
   for (std::size_t bytes = 0; bytes < 1 << 16 && scanner.next_line();
        bytes += scanner.line().size()) {
-    std::string line = to_lower(scanner.line().substr(0, 256));
-    std::ranges::replace_if(line, [](char c) { return c == '"' || c == ',' || c == ';'; }, ' ');
-    split_fields(line, kBlanks, words);
-    if (is_among_titles && is_dimacs_problem(words)) return "dimacs";
-    std::erase_if(line, is_blank);
-    for (const auto& [sign, format] : kOwnSigns) {
-      if (is_among_titles && line.starts_with(sign)) return format;
-    }
+    std::string line = squeezed(scanner.line());
+    if (is_among_titles && is_dimacs_problem(scanner.line())) return "dimacs";
+    if (is_among_titles && is_matrix_market_banner(line)) return "mtx";
+    if (is_among_titles && line.starts_with("dimension:")) return "tsplib";
     if (const auto format = foreign_format(line, previous, scanner.line_number());
         !format.empty()) {
-      scanner.fail(fmt::format(
+      scanner.fail(
           "this is {}, a format that Pivotry does not read; save the data as CSV or Matrix Market",
-          format));
+          format);
     }
     is_among_titles = is_among_titles && may_be_title(scanner.line());
     previous = std::move(line);
@@ -83,6 +70,26 @@ std::string_view format_by_content(TextScanner& scanner) {
 }
 
 }  // namespace
+
+std::string squeezed(std::string_view line) {
+  std::string letters = to_lower(line.substr(0, 256));
+  std::erase_if(letters, [](char c) { return kPadding.find(c) != std::string_view::npos; });
+  return letters;
+}
+
+bool is_matrix_market_banner(std::string_view line) {
+  const std::string letters = squeezed(line);
+  return letters.starts_with("%%matrixmarket") || letters.starts_with("%matrixmarket");
+}
+
+void refuse_foreign_format(InputStream& stream) {
+  const auto starts_with = [&](std::string_view magic) {
+    return stream.peek(magic.size()) == magic;
+  };
+  if (starts_with("\x89HDF")) stream.fail("is an HDF5 file; save the matrix as .npy or .csv");
+  if (starts_with("MATLAB 5.0 MAT-file"))
+    stream.fail("is a MATLAB file; save the matrix with writematrix");
+}
 
 std::string format_of(InputStream& stream, TextScanner& scanner) {
   if (stream.peek(kNpyMagic.size()) == kNpyMagic) return "npy";

@@ -7,17 +7,12 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "core/host_memory.hpp"
 #include "io/stream/huge_pages.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::io {
-
-NameTable::NameTable(const std::vector<std::string>& names) : NameTable() {
-  for (const std::string& name : names) add(name);
-}
 
 bool NameTable::add(std::string_view name) {
   constexpr Index kMostNames = std::numeric_limits<std::int32_t>::max();
@@ -31,15 +26,7 @@ bool NameTable::add(std::string_view name) {
   return true;
 }
 
-std::vector<std::string> NameTable::take() {
-  return std::exchange(*this, NameTable()).names_;
-}
-
 void NameTable::double_slots() {
-  // As many names again, each with its slots and with what its reader keeps about it.
-  constexpr double kBytesPerName = 300;
-  core::require_host_memory(fmt::format("a list of more than {} names", size()),
-                            kBytesPerName * static_cast<double>(size()));
   const PagedArray<Slot> old = std::exchange(slots_, {});
   slots_.resize(2 * old.size());
   --unused_hash_bits_;

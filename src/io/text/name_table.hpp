@@ -7,6 +7,7 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "pivotry/io/paged_array.hpp"
@@ -14,13 +15,16 @@
 
 namespace pivotry::io {
 
-/// A model's file looks up a name for every coefficient, so this is a flat hash table.
+/// A model's file looks up a name for every coefficient, so this is a flat hash table. A reader
+/// that adds names without end counts them against the memory limit.
 class NameTable {
  public:
   static constexpr Index kAbsent = -1;
 
   NameTable() { slots_.resize(std::size_t{1} << (64 - unused_hash_bits_)); }
-  explicit NameTable(const std::vector<std::string>& names);
+  explicit NameTable(const std::vector<std::string>& names) : NameTable() {
+    for (const std::string& name : names) add(name);
+  }
 
   /// The name's number, or kAbsent.
   [[nodiscard]] Index find(std::string_view name) const {
@@ -30,7 +34,7 @@ class NameTable {
   /// Starts to bring what find() will need into the cache.
   void prefetch(std::string_view name) const { __builtin_prefetch(&slots_[home_of(key_of(name))]); }
 
-  /// Gives `name` the next number. False if it has one already. Throws MemoryError.
+  /// Gives `name` the next number. False if it has one already.
   bool add(std::string_view name);
 
   [[nodiscard]] Index size() const { return std::ssize(names_); }
@@ -39,7 +43,7 @@ class NameTable {
   }
 
   /// The names in order. It leaves the table empty.
-  [[nodiscard]] std::vector<std::string> take();
+  [[nodiscard]] std::vector<std::string> take() { return std::exchange(*this, NameTable()).names_; }
 
  private:
   // A name of up to 11 bytes, which saves its look-up a second cache miss, or a longer one's hash.

@@ -1,11 +1,7 @@
-#include "io/text/table_layout.hpp"
-
-#include <fmt/format.h>
-
+// Finds a table's delimiter, its titles and its header from its first rows.
 #include <tuple>
 
-#include "io/text/decimal_mark.hpp"
-#include "io/text/table_rows.hpp"
+#include "io/text/table.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -37,7 +33,6 @@ TableLayout sample(TextScanner& scanner, char delimiter, Index margin = 0) {
 
 // Whether a cell shows that the row was split at the wrong character.
 bool is_missplit(const SampleRow& row, char delimiter) {
-  Fields words;
   return std::ranges::any_of(row.cells, [&](const std::string& cell) {
     if (cell.empty() || cell[0] == '{' || unquote(cell) != cell || kind_of(cell) == number)
       return false;
@@ -45,9 +40,9 @@ bool is_missplit(const SampleRow& row, char delimiter) {
     if (std::ranges::count(cell, '"') % 2 != 0) return true;
     if (cell.find_first_of(",;", delimiter == kBlanks ? 0 : cell.size() - 1) < cell.size())
       return true;
-    split_fields(cell, kBlanks, words);
+    const auto is_number = [](const std::string& text) { return kind_of(text) == number; };
     return !could_mark_thousands(cell, ' ') &&
-           std::ranges::all_of(words, [](auto word) { return kind_of(word) == number; });
+           std::ranges::all_of(words_between(cell, " \t"), is_number);
   });
 }
 
@@ -76,7 +71,7 @@ char find_delimiter(TextScanner& scanner) {
   std::pair<Index, Index> best_fit;
   Index best_numbers = 0;
   std::pair<char, Index> rival;  // And its line.
-  const bool has_decimal_commas = scanner.stream().source().decimal == ',';
+  const bool has_decimal_commas = scanner.source().decimal == ',';
   for (const char delimiter : {'\t', ';', '|', ',', kBlanks}) {
     const TableLayout layout = sample(scanner, delimiter);
     const auto fit = fit_of(layout, has_decimal_commas);
@@ -91,9 +86,8 @@ char find_delimiter(TextScanner& scanner) {
     }
   }
   if (rival.first == 0) return best;
-  scanner.fail_at(rival.second,
-                  fmt::format("the cells could lie between {} or between '{}'; give --delimiter",
-                              excerpt({&best, 1}), rival.first));
+  scanner.fail_at(rival.second, "the cells could lie between {} or between '{}'; give --delimiter",
+                  excerpt({&best, 1}), rival.first);
 }
 
 // The last row of the commonest width, which is the least likely to be a title or a header.
@@ -109,7 +103,7 @@ TableLayout sample_table(TextScanner& scanner) {
   const Index declaration =
       first.size() == 5 && first.starts_with("sep=") ? scanner.line_number() : 0;
   scanner.rewind();
-  std::optional<char> delimiter = scanner.stream().source().delimiter;
+  std::optional<char> delimiter = scanner.source().delimiter;
   if (!delimiter) delimiter = declaration != 0 ? first.back() : find_delimiter(scanner);
 
   TableLayout layout = sample(scanner, *delimiter);
@@ -122,7 +116,7 @@ TableLayout sample_table(TextScanner& scanner) {
   }
   if (margin > 0) layout = sample(scanner, *delimiter, margin);
   std::erase_if(layout.rows, [&](const SampleRow& row) { return row.line == declaration; });
-  layout.is_delimiter_given = declaration != 0 || scanner.stream().source().delimiter;
+  layout.is_delimiter_given = declaration != 0 || scanner.source().delimiter;
   if (layout.open_quote_line != 0) scanner.fail_at(layout.open_quote_line, kOpenQuote);
   return layout;
 }
@@ -130,7 +124,7 @@ TableLayout sample_table(TextScanner& scanner) {
 bool counts_rows(SampleRows rows) {
   Names labels;
   for (const SampleRow& row : rows) labels.push_back(row.cells[0]);
-  return rows.size() > 1 && (counts_from(0, labels) || counts_from(1, labels));
+  return rows.size() > 1 && only_count(labels);
 }
 
 // Finds where the rows of data start.
@@ -239,12 +233,11 @@ class Preamble {
     if (first.kind(0) == word && first.count(word) == 1 && names_columns_ == nullptr) return true;
     if (counts_rows(rows) && has_header_ == true) return true;
     if (!is_named(header) && (names_columns_ != nullptr || !counts_rows(rows))) return false;
-    scanner_.fail_at(
-        header.line,
-        fmt::format("the header is one cell short of line {}; name every column, {}or "
-                    "give --no-header to pass over it",
-                    first.line,
-                    counts_rows(rows) ? "give --header if the first only counts the rows, " : ""));
+    scanner_.fail_at(header.line,
+                     "the header is one cell short of line {}; name every column, {}or give "
+                     "--no-header to pass over it",
+                     first.line,
+                     counts_rows(rows) ? "give --header if the first only counts the rows, " : "");
   }
 
   const TextScanner& scanner_;
@@ -252,7 +245,7 @@ class Preamble {
   HeaderTest names_columns_;
   SampleRows rows_ = layout_.rows;
   const SampleRow& model_ = typical_row(rows_);
-  std::optional<bool> has_header_ = scanner_.stream().source().has_header;
+  std::optional<bool> has_header_ = scanner_.source().has_header;
 };
 
 }  // namespace
@@ -260,6 +253,10 @@ class Preamble {
 bool counts_from(Index first, std::span<const std::string> cells) {
   return std::ranges::all_of(
       cells, [&](const auto& cell) { return unquote(cell) == std::to_string(first++); });
+}
+
+bool only_count(std::span<const std::string> cells) {
+  return counts_from(0, cells) || counts_from(1, cells);
 }
 
 TableLayout find_table_layout(TextScanner& scanner, HeaderTest names_columns) {

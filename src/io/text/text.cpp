@@ -21,6 +21,24 @@ bool is_safe_to_show(UChar32 code, bool follows_ascii) {
 
 }  // namespace
 
+Names words_between(std::string_view text, std::string_view gaps) {
+  Names words;
+  for (std::size_t end = 0, at = 0; (at = text.find_first_not_of(gaps, end)) < text.size();) {
+    end = text.find_first_of(gaps, at);
+    words.emplace_back(text.substr(at, end - at));
+  }
+  return words;
+}
+
+std::string replaced(std::string_view text, std::string_view from, std::string_view to) {
+  std::string result;
+  for (std::size_t at = 0; (at = text.find(from)) < text.size();
+       text.remove_prefix(at + from.size())) {
+    result.append(text.substr(0, at)).append(to);
+  }
+  return result.append(text);
+}
+
 std::string to_lower(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) {

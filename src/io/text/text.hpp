@@ -1,13 +1,18 @@
 // Small operations on text, none of which depends on the locale.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <initializer_list>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "pivotry/io/text.hpp"  // IWYU pragma: export
 
 namespace pivotry::io {
+
+using Names = std::vector<std::string>;
 
 [[nodiscard]] constexpr bool is_blank(char c) {
   return c == ' ' || c == '\t';
@@ -33,6 +38,18 @@ namespace pivotry::io {
   }
   return value;
 }
+
+[[nodiscard]] constexpr bool is_one_of(std::string_view text,
+                                       std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, text) != choices.end();
+}
+
+/// The runs of `text` between any of the `gaps`.
+[[nodiscard]] Names words_between(std::string_view text, std::string_view gaps);
+
+/// `text` with `to` for each `from`.
+[[nodiscard]] std::string replaced(std::string_view text, std::string_view from,
+                                   std::string_view to);
 
 /// Lowers ASCII letters only.
 [[nodiscard]] std::string to_lower(std::string_view text);

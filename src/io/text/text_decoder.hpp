@@ -1,10 +1,13 @@
 // Turns text as it was saved into UTF-8 whose lines end in '\n'.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 
 #include "io/stream/input_stream.hpp"
+
+struct UConverter;
 
 namespace pivotry::io {
 
@@ -19,18 +22,24 @@ class TextDecoder {
   explicit TextDecoder(InputStream& stream);
   TextDecoder(const TextDecoder&) = delete;
   TextDecoder& operator=(const TextDecoder&) = delete;
-  ~TextDecoder();
 
   /// Appends the next piece to `text`. False at the end. Throws InputError for binary data.
   bool append_to(std::string& text);
 
  private:
-  class Converter;
+  using Converter = std::unique_ptr<UConverter, void (*)(UConverter*)>;
 
+  void convert(std::string_view bytes, std::string& text);
   void unify_line_ends(std::string& text, std::size_t from);
 
   InputStream& stream_;
-  std::unique_ptr<Converter> converter_;
+  std::string encoding_;
+  // ICU converts by way of UTF-16, and keeps in the pivot what is half way.
+  Converter from_;
+  Converter to_;
+  std::array<char16_t, 1024> pivot_{};
+  char16_t* pivot_next_ = pivot_.data();
+  char16_t* pivot_end_ = pivot_.data();
   std::string piece_;
   bool after_carriage_return_ = false;
 };

@@ -92,10 +92,10 @@ bool split_plain_words(std::string_view line, Fields& fields) {
 }
 
 void split_fields(std::string_view line, char separator, Fields& fields) {
-  if (separator == kBlanks) {
-    if (!split_plain_words(line, fields)) split_at_blanks(line, fields);
-  } else {
+  if (separator != kBlanks) {
     split_at_each(line, separator, fields);
+  } else if (!split_plain_words(line, fields)) {
+    split_at_blanks(line, fields);
   }
 }
 
@@ -130,9 +130,8 @@ std::size_t TextScanner::read_to_line_end() {
     if (!is_marked_) text_.erase(0, std::exchange(next_, 0));
     const std::size_t searched = text_.size();
     if (searched > kLongestLine) {
-      fail_at(line_number_ + 1,
-              fmt::format("{} longer than the limit of {} MiB",
-                          next_ == 0 ? "the line is" : "the first lines are", kLongestLine >> 20));
+      fail_at(line_number_ + 1, "{} longer than the limit of {} MiB",
+              next_ == 0 ? "the line is" : "the first lines are", kLongestLine >> 20);
     }
     // Text that grows is copied, and then takes twice its room.
     stream_.require_room(2 * static_cast<double>(searched));
@@ -174,17 +173,13 @@ Index TextScanner::whole_number_from_real(std::string_view field) const {
 void TextScanner::require_count(Index seen, Index promised, std::string_view one,
                                 std::string_view many) const {
   if (seen == promised) return;
-  fail(fmt::format("{}the header promises {}, but the file has {}",
-                   seen < promised ? "truncated: " : "", count_of(promised, one, many), seen));
+  fail("{}the header promises {}, but the file has {}", seen < promised ? "truncated: " : "",
+       count_of(promised, one, many), seen);
 }
 
-void TextScanner::fail_at(Index line_number, std::string_view cause) const {
-  if (line_number == 0) stream_.fail(cause);
-  throw InputError(fmt::format("{}:{}: {}", name(), line_number, cause));
-}
-
-void TextScanner::reject(std::string_view field, std::string_view cause) const {
-  fail(fmt::format("{} {}", excerpt(field), cause));
+void TextScanner::throw_at(Index line, fmt::string_view cause, fmt::format_args facts) const {
+  if (line == 0) stream_.fail(fmt::vformat(cause, facts));
+  throw InputError(fmt::format("{}:{}: {}", stream_.name(), line, fmt::vformat(cause, facts)));
 }
 
 }  // namespace pivotry::io

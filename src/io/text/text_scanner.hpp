@@ -65,7 +65,7 @@ class TextScanner {
   [[nodiscard]] T number(std::string_view field) const {
     T value{};
     const Flaw flaw = parse_number(field, value);
-    if (flaw != Flaw::none) reject(field, describe<T>(flaw));
+    if (flaw != Flaw::none) reject(field, "{}", describe<T>(flaw));
     return value;
   }
 
@@ -79,16 +79,28 @@ class TextScanner {
   /// it.
   void require_count(Index seen, Index promised, std::string_view one, std::string_view many) const;
 
-  /// Throws InputError "FILE:LINE: cause", or "FILE: cause" for a file with no lines.
-  [[noreturn]] void fail(std::string_view cause) const { fail_at(line_number_, cause); }
-  [[noreturn]] void fail_at(Index line_number, std::string_view cause) const;
+  /// Throws InputError "FILE:LINE: cause", or "FILE: cause" for line 0.
+  template <class... Facts>
+  [[noreturn]] void fail_at(Index line, Cause<Facts...> cause, const Facts&... facts) const {
+    throw_at(line, cause, fmt::make_format_args(facts...));
+  }
+  /// The same, for the current line.
+  template <class... Facts>
+  [[noreturn]] void fail(Cause<Facts...> cause, const Facts&... facts) const {
+    fail_at(line_number_, cause, facts...);
+  }
   /// Throws InputError "FILE:LINE: 'field' cause".
-  [[noreturn]] void reject(std::string_view field, std::string_view cause) const;
+  template <class... Facts>
+  [[noreturn]] void reject(std::string_view field, Cause<Facts...> cause,
+                           const Facts&... facts) const {
+    fail("{} {}", excerpt(field), fmt::format(cause, facts...));
+  }
 
-  [[nodiscard]] const std::string& name() const { return stream_.name(); }
+  [[nodiscard]] const Source& source() const { return stream_.source(); }
   [[nodiscard]] const InputStream& stream() const { return stream_; }
 
  private:
+  [[noreturn]] void throw_at(Index line, fmt::string_view cause, fmt::format_args facts) const;
   void move_to(std::size_t next);
   std::size_t read_to_line_end();
   [[nodiscard]] Index whole_number_from_real(std::string_view field) const;

@@ -1,20 +1,40 @@
-// The entries of a .npy file in the type that it stores, whatever they then become.
+// The array in a NumPy .npy file: its header, and its entries in the type that it stores.
 #pragma once
 
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <cstddef>
 #include <cstdint>
 #include <limits>
 #include <span>
+#include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
 
-#include "io/matrix/npy_header.hpp"
 #include "io/stream/input_stream.hpp"
+#include "pivotry/view.hpp"
 
 namespace pivotry::io {
+
+struct NpyHeader {
+  /// NumPy's kind and size in bytes, such as "f8", "c16" or "b1".
+  std::string type;
+  /// The file's byte order is not this machine's.
+  bool is_byte_swapped = false;
+  Layout layout = Layout::row_major;
+  std::vector<Index> shape;
+};
+
+/// Reads versions 1 to 3 and leaves the stream at the first entry.
+[[nodiscard]] NpyHeader read_npy_header(InputStream& stream);
+
+/// All the bytes that come before the first entry.
+[[nodiscard]] std::string format_npy_header(const NpyHeader& header);
+
+/// As Python prints it: "(3,)" or "(2, 3)".
+[[nodiscard]] std::string format_shape(const std::vector<Index>& shape);
 
 /// Stored types that C++ lacks. Any byte but zero is true, which a bool may not hold.
 enum class Half : std::uint16_t {};
@@ -49,13 +69,15 @@ class NpyEntries {
   NpyEntries(InputStream& stream, const NpyHeader& header);
 
   /// In floating point, so that no shape can make it wrap.
-  [[nodiscard]] double count() const;
+  [[nodiscard]] double count() const { return count_; }
 
   /// Calls take(std::span<const Stored>) until every entry is taken, and then refuses any more
   /// data.
   template <class Take>
   void for_each_chunk(const Take& take) {
     std::visit([&](auto sample) { read_chunks<decltype(sample)>(take); }, stored_);
+    if (stream_.peek(1).empty()) return;
+    stream_.fail("has more data after its array of shape {}", format_shape(header_.shape));
   }
 
   /// Throws InputError for the entry that has `offset` others before it in the file.
@@ -75,19 +97,17 @@ class NpyEntries {
       read({reinterpret_cast<char*>(chunk.data()), chunk.size() * sizeof(Stored)});
       take(std::span<const Stored>(chunk));
     }
-    require_end();
   }
 
   [[nodiscard]] AnyStored stored_type() const;
-  [[nodiscard]] std::size_t entry_bytes() const;
-  [[nodiscard]] double promised_bytes() const;
   void read(std::span<char> bytes);
-  void require_end();
   [[noreturn]] void fail_as_truncated(std::string_view held) const;
 
   InputStream& stream_;
   const NpyHeader& header_;
   AnyStored stored_;
+  std::size_t entry_bytes_ = std::visit([](auto sample) { return sizeof(sample); }, stored_);
+  double count_ = 1;
   std::size_t bytes_read_ = 0;
 };
 
