@@ -44,12 +44,12 @@ target_compile_options(pivotry_commands PRIVATE $<$<CONFIG:Release>:-O1>)
 pivotry_precompile(pivotry_commands)
 pivotry_warnings(pivotry_commands)
 
-if(PIVOTRY_WITH_MPI)
-  target_sources(pivotry_commands PRIVATE gf2/mpi.cpp)
-  target_link_libraries(pivotry_commands PRIVATE MPI::MPI_CXX)
-else()
-  target_sources(pivotry_commands PRIVATE gf2/mpi_absent.cpp)
-endif()
+# Apart, so that a build without MPI, such as the wheel's, shares all the other objects.
+add_library(pivotry_mpi STATIC gf2/mpi$<$<NOT:$<BOOL:${PIVOTRY_WITH_MPI}>>:_absent>.cpp)
+target_link_libraries(pivotry_mpi PRIVATE
+  pivotry::pivotry fmt::fmt $<$<BOOL:${PIVOTRY_WITH_MPI}>:MPI::MPI_CXX>)
+target_link_libraries(pivotry_commands PRIVATE pivotry_mpi)
+pivotry_warnings(pivotry_mpi)
 
 add_executable(pivotry_cli main.cpp)
 target_link_libraries(pivotry_cli PRIVATE pivotry_commands)

@@ -37,7 +37,7 @@ Context first_usable_device() {
   if (cuda_device_count() == 0) return Context(Device::cpu());
   try {
     return Context(Device::cuda());
-  } catch (const DeviceError& error) {
+  } catch (const Error& error) {
     Context cpu(Device::cpu());
     core::Placement::state_of(cpu).pending = {
         {Warning::Kind::device,

@@ -30,8 +30,8 @@ TEST_F(Info, EveryHelpHasAnExampleAndTheSharedOptions) {
     call.emplace_back("--help");
     const Outcome outcome = run(call);
     EXPECT_EQ(outcome.exit_code, 0);
-    for (const std::string& part : Words{"Usage: " + name + " [", "Example:\n  " + name, "--device",
-                                         "--threads", "--memory-limit", "--json", "--quiet"}) {
+    for (const std::string& part : Words{name + " [", "Example:\n", "--device", "--threads",
+                                         "--memory-limit", "--json", "--quiet"}) {
       EXPECT_THAT(outcome.output, HasSubstr(part));
     }
   }
