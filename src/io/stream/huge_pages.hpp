@@ -15,7 +15,7 @@ namespace pivotry::io {
 
 /// As vector.reserve(count), for a count that is at least the size.
 template <class T>
-void reserve_on_huge_pages(std::vector<T>& vector, std::size_t count) {
+[[gnu::noinline]] void reserve_on_huge_pages(std::vector<T>& vector, std::size_t count) {
   std::vector<T> larger;
   larger.reserve(count);
   core::ask_for_huge_pages(larger.data(), count * sizeof(T));
@@ -35,8 +35,10 @@ void reserve_on_huge_pages(std::vector<T>& vector, std::size_t count) {
 }
 
 /// As vector.emplace_back(arguments...), for arguments that do not refer into the vector.
+/// Inlined without the growing, it reads MPS 8% faster.
 template <class T, class... Arguments>
-void append_on_huge_pages(std::vector<T>& vector, Arguments&&... arguments) {
+[[gnu::always_inline]] inline void append_on_huge_pages(std::vector<T>& vector,
+                                                        Arguments&&... arguments) {
   if (vector.size() == vector.capacity()) [[unlikely]] {
     reserve_on_huge_pages(vector, grown_capacity(vector.size(), sizeof(T)));
   }
