@@ -6,7 +6,8 @@
 //  - takes all its arrays in the memory of `a`, and waits for the device before it returns;
 //  - gives each matrix a status of its own, and NaN for an answer that does not stand;
 //  - gives the same bits for the same input, options, device and thread count;
-//  - throws UsageError for a bad shape, MemoryError and Cancelled.
+//  - throws UsageError for a bad shape before it writes. After MemoryError or Cancelled, some
+//    matrices may have their answers already.
 #pragma once
 
 #include <cstdint>

@@ -238,6 +238,7 @@ def read_lp(
     repeated_bound: Literal["first", "last"] | None = None,
     sets: Literal["first", "all"] | None = None,
     names: Literal["whole", "split"] | None = None,
+    constant: Literal["minus", "plus"] | None = None,
     format: Literal["mps", "lp", "dense"] | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
@@ -250,7 +251,7 @@ def read_lp(
         Integer variables take any value within their bounds. Otherwise they are refused.
     maximize, minimize : bool
         The sense, whatever the file says.
-    negative_upper, repeated_bound, sets, names : str
+    negative_upper, repeated_bound, sets, names, constant : str
         Choose a convention where solvers disagree. The error says when one is needed.
 
     Examples
@@ -263,6 +264,7 @@ def read_lp(
     keywords = _given(relax=bool(relax), maximize=False if minimize else maximize, sets=sets)
     keywords |= _given(names=names, format=format, encoding=encoding, decimal=decimal)
     keywords |= {"negative-upper": negative_upper, "repeated-bound": repeated_bound}
+    keywords["constant"] = constant
     with _naming_keywords():
         fields = native.read_lp(_readable(path), keywords)
     matrix = from_pattern(Pattern(*fields.pop("pattern")), fields.pop("values"))

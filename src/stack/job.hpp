@@ -118,7 +118,11 @@ struct Job {
     if (operation == Operation::inv) return invert(context, answer, asked);
     const DenseResult result = pivotry::solve(context, a[item], answer, asked);
     if (result.status != Status::out_of_range || from == answer.data()) return result;
-    return solve_scaled_up(context, arrays, item, from, asked).value_or(result);
+    try {
+      return solve_scaled_up(context, arrays, item, from, asked).value_or(result);
+    } catch (const MemoryError&) {
+      return result;  // The item is overwritten, so it must not start again elsewhere.
+    }
   }
 
   // A subnormal solution has too few digits to be checked, so for right-hand sides near underflow a

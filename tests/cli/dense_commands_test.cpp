@@ -77,6 +77,12 @@ TEST_F(Dense, SaysHowToGetALargeInverse) {
   EXPECT_THAT(outcome.output, HasSubstr("-o FILE"));
 }
 
+TEST_F(Dense, CommasSplitTheRightHandSidesIfTheySplitTheMatrix) {
+  write("a.csv", "2,0\n0,4\n");
+  write("b.csv", "1,0\n0,1\n");
+  EXPECT_EQ(run({"solve", "a.csv", "b.csv", "-o", "-"}).output, "0.5 0\n0 0.25\n");
+}
+
 TEST_F(Dense, SolveAsksWhetherACommaSplitsTheRightHandSide) {
   write("a.txt", kMatrix);
   write("b.csv", "7,5\n3,5\n5,5\n");

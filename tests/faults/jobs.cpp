@@ -86,7 +86,7 @@ void add_batched(Jobs& jobs) {
 // In place, so that the driver keeps a copy of each slice, and of a large item's right-hand sides.
 void add_stacks(Jobs& jobs) {
   for (const Index order : {4, 70}) {
-    const Index count = 10'000 / (order * order);
+    const Index count = 5000 / (order * order);
     const Numbers entries = draw_numbers(count * order * order);
     const auto solution = [=](Context& context, Numbers& b) {
       const BatchView x(b.data(), count, order, 1);

@@ -123,6 +123,16 @@ TEST_F(Mps, PulpsCommentDoesNotSettleAMaximum) {
   expect_program(comment + "ROWS\n N z\nCOLUMNS\n x z 0\nENDATA\n", "min 0 x");
 }
 
+TEST_F(Mps, TheSignOfGlpksConstantNeedsAnOption) {
+  const std::string header = "* Problem:    p\n* Format:     Free MPS\n*\n";
+  const std::string model = "ROWS\n N z\nCOLUMNS\n x z 2\nRHS\n s z 5\nENDATA\n";
+  expect_programs_refused({{header + model, "give --constant minus or --constant plus"}});
+  expect_program(header + model, "min 2 x + 5", {.constant = "plus"});
+  expect_program(model, "min 2 x + 5", {.constant = "plus"});
+  EXPECT_EQ(io::read_linear_program(saved(header + model), {.constant = "minus"}).constant, -5);
+  expect_program(header + with_columns(""), kBase);
+}
+
 TEST_F(Mps, TheObjectiveIsTheNamedFreeRowOrTheFirst) {
   const std::string rest =
       "ROWS\n N a\n N b\nCOLUMNS\n x a 1 b 2\nRHS\n s b -5\nRANGES\n s a 1 b 1\nENDATA\n";

@@ -69,9 +69,10 @@ struct LpOptions {
   std::string repeated_bound = {};
   std::string sets = {};
   std::string names = {};
+  std::string constant = {};
 };
 
-/// A point on which CPLEX, Gurobi and HiGHS disagree. A file that turns on it needs the option.
+/// A point on which solvers disagree. A file that turns on it needs the option.
 struct Convention {
   std::string LpOptions::* choice;
   std::string_view option;
@@ -96,7 +97,13 @@ inline constexpr Convention kNames = {
     "names",
     {"whole", "split"},
     "whether a word like a-b is a name or algebra (for a list like a,b, write a row each)"};
-inline constexpr std::array kConventions = {kNegativeUpper, kRepeatedBound, kSets, kNames};
+inline constexpr Convention kConstant = {
+    &LpOptions::constant,
+    "constant",
+    {"minus", "plus"},
+    "whether the objective's RHS in MPS is minus its constant, or plus as GLPK writes it"};
+inline constexpr std::array kConventions = {kNegativeUpper, kRepeatedBound, kSets, kNames,
+                                            kConstant};
 
 /// The formats are mps, lp and dense. Throws InputError with the file, line and cause.
 [[nodiscard]] LinearProgram read_linear_program(const Source& source,

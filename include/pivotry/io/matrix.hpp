@@ -22,8 +22,8 @@ struct TableTraits {
   std::vector<std::string> row_labels = {};
   /// They are only the columns' headings, so other labels do not contradict them.
   bool are_labels_implied = false;
-  /// It comes from a place that writes decimal commas.
-  bool has_semicolons = false;
+  /// Between its cells, or 0. Semicolons come with decimal commas, and commas without.
+  char delimiter = 0;
 };
 
 /// A matrix that owns its entries, packed in its layout, or a batch of such matrices back to back.

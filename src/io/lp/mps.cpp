@@ -51,6 +51,10 @@ std::optional<lp::Sense> sense_named(std::string_view text) {
   return std::nullopt;
 }
 
+bool is_glpks_header(std::string_view line) {
+  return line.starts_with("* Format:     ") && line.find(" MPS") != std::string_view::npos;
+}
+
 // A longer line's words could take many times its size.
 constexpr std::size_t kLongestLine = 1 << 16;
 
@@ -64,6 +68,7 @@ class MpsReader {
         // PuLP records the sense in a comment, and nowhere else.
         const bool says_max = !has_rows_ && to_lower(scanner_.line().substr(0, 10)) == "*sense:max";
         if (says_max) maximize_comment_line_ = scanner_.line_number();
+        if (!has_rows_ && is_glpks_header(scanner_.line())) glpk_line_ = scanner_.line_number();
         continue;
       }
       split_line();
@@ -85,6 +90,7 @@ class MpsReader {
     sheet_.require_certain();
     model_.finish();
     settle_sense();
+    settle_constant();
   }
 
  private:
@@ -244,6 +250,13 @@ class MpsReader {
     return true;
   }
 
+  // All but GLPK write minus the constant.
+  void settle_constant() {
+    double& constant = builder_.program().constant;
+    if (constant == 0 || (glpk_line_ == 0 && builder_.options().constant.empty())) return;
+    if (!builder_.chooses_first(kConstant, "GLPK's header", glpk_line_)) constant = -constant;
+  }
+
   void settle_sense() {
     LinearProgram& program = builder_.program();
     program.sense = sense_.value_or(lp::Sense::minimize);
@@ -269,6 +282,7 @@ class MpsReader {
   Index header_line_ = 0;
   std::optional<lp::Sense> sense_;
   Index maximize_comment_line_ = 0;
+  Index glpk_line_ = 0;
   bool is_among_integers_ = false;
   bool has_rows_ = false;
   bool has_cards_ = false;

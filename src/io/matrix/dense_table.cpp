@@ -9,9 +9,9 @@
 namespace pivotry::io {
 namespace {
 
-// "12,5" is one number or two, and a job that takes any number of columns cannot tell. Outside a
-// job it is two, as CSV has it, but not under a heading of one cell, as "12,05", or beside a table
-// with semicolons. Where another delimiter only ends each line, nothing tells.
+// "12,5" is one number or two, and a job that takes any number of columns cannot tell, unless
+// commas split its other table. Then, and outside a job, it is two as CSV has it, but not under a
+// heading of one cell or as "12,05". Where another delimiter only ends each line, nothing tells.
 void require_certain_commas(const Table& table, const ReadOptions& options) {
   const TableLayout& layout = table.layout();
   if (layout.is_delimiter_given || table.source().decimal || !table.header().empty()) return;
@@ -24,7 +24,7 @@ void require_certain_commas(const Table& table, const ReadOptions& options) {
     if (layout.delimiter == ',') {
       text.append(",").append(row.text(1));
       if (options.is_square || kind_of(text) != CellKind::number) return;
-      is_in_doubt = options.rows || options.beside.has_semicolons ||
+      is_in_doubt = (options.rows && options.beside.delimiter != ',') ||
                     layout.above.padded_width == 1 ||
                     (row.text(1).size() > 1 && row.text(1).starts_with('0'));
     }
@@ -165,7 +165,7 @@ AnyMatrix read_table(TextScanner& scanner, const ReadOptions& options) {
         require_certain_commas(table, options);
         order_rows(table, options.beside, matrix);
         require_no_stray_line(table, options, matrix.rows, matrix.columns);
-        matrix.table.has_semicolons = table.layout().delimiter == ';';
+        matrix.table.delimiter = table.width() > 1 ? table.layout().delimiter : '\0';
         matrix.table.are_labels_implied = first == 0;
         if (first == 0 && options.is_square) matrix.table.row_labels = table.header();
       },
