@@ -35,7 +35,7 @@ Status eliminate(Context& context, const std::string& job, const Files& files) {
 }
 
 Status find_paths(Context& context, const Files& files) {
-  Graph graph = io::read_graph(files.at(1));
+  const Graph graph = io::read_graph(files.at(1));
   const GraphPaths paths = shortest_paths(context, graph);
   if (paths.status == Status::ok)
     io::write_pairs({{files[0], {paths.distances, paths.layout, graph.labels}}});

@@ -18,6 +18,7 @@ add_library(pivotry_library ${linkage}
   core/cpu_backend.cpp
   core/host_memory.cpp
   core/kernel_files.cpp
+  core/overlap.cpp
   core/pattern.cpp
   core/placement.cpp
   core/system_info.cpp

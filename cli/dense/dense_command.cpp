@@ -11,6 +11,8 @@ namespace {
 
 std::string describe_check(const ResidualCheck& check) {
   if (std::isnan(check.limit)) return "not made";
+  if (std::isnan(check.residual))
+    return check.passed ? "passed (no residual)" : "failed (no residual)";
   return fmt::format("{} (residual {:.1e}, limit {:.1e})", check.passed ? "passed" : "failed",
                      check.residual, check.limit);
 }

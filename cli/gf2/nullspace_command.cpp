@@ -90,7 +90,7 @@ void report_costs(const gf2::IterationCosts& costs, const std::optional<gf2::Gri
                   Report& report) {
   const int count = grid ? grid->rows * grid->columns : 1;
   report.fields.push_back({"ranks", Index{count}});
-  if (count > 1 && !report.summary.empty()) {
+  if (grid && count > 1 && !report.summary.empty()) {
     report.summary.push_back(
         {"ranks", fmt::format("{}, in a grid of {} by {}", count, grid->rows, grid->columns)});
   }

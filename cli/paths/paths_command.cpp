@@ -55,15 +55,15 @@ class Paths final : public Command {
 
     const GraphRequest request{.predecessors = predecessors_.wanted() || from_,
                                .via = via_.wanted(),
-                               .widen = !input_.forced_type(),
-                               .read_again = input_.second_reader(graph, options)};
+                               .widen = !input_.forced_type()};
     ShortestPathOptions asked = asked_;
     asked.check = !skips_check_;
     GraphPaths answer;
     run_job(options, "finding paths", graph.bytes(), report,
             [&](Context& context, const Progress& progress) {
               asked.progress = progress;
-              answer = shortest_paths(context, graph, request, asked);
+              answer = shortest_paths_in_place(context, graph, request, asked,
+                                               input_.second_reader(graph, options));
             });
     report_job(answer, labels, report);
     if (answer.status != Status::ok) return;

@@ -28,7 +28,8 @@ struct [[nodiscard]] ProductResult {
 ProductResult product(Context& context, const SparsePattern& a, MatrixView<const gf2::Word> x,
                       MatrixView<gf2::Word> y, const ProductOptions& options = {});
 
-/// Y = A·X, with a value for each of the pattern's indices.
+/// Y = A·X, with a value for each of the pattern's indices. A NaN or an infinity that reaches Y is
+/// an InputError.
 template <sparse::Real T>
 ProductResult product(Context& context, const SparsePattern& a,
                       std::span<const std::type_identity_t<T>> values,

@@ -27,7 +27,8 @@ enum class PathMethod : std::uint8_t { automatic, floyd, dijkstra };
 
 struct ShortestPathOptions {
   PathMethod method = PathMethod::automatic;
-  /// The vertices whose rows are wanted, in host memory. By default all are.
+  /// The vertices whose rows are wanted, in host memory. By default all are. floyd finds all
+  /// rows in any case, so its status is that of all.
   std::optional<std::span<const Vertex>> sources = {};
   /// As in PathOptions.
   bool check = true;
@@ -56,8 +57,8 @@ template <Weight T>
 ShortestPathResult shortest_paths(Context& context, Edges<T> edges, const PathTables<T>& tables,
                                   const ShortestPathOptions& options = {});
 
-/// For a square matrix of weights in the tables' memory. The call may overwrite it, and it may be
-/// the distances.
+/// For a square matrix of weights in the tables' memory. The call may overwrite it. Without
+/// chosen sources the distances may be this very view, and otherwise nothing may overlap.
 template <Weight T>
 ShortestPathResult shortest_paths(Context& context, MatrixView<T> weights,
                                   const PathTables<T>& tables,
@@ -69,9 +70,6 @@ struct GraphRequest {
   bool via = false;
   /// Whether distances that overflow i32 are found again in i64, and then in f64.
   bool widen = true;
-  /// Gives the same graph again. With it a whole matrix is overwritten even if its type may
-  /// overflow, which saves a copy.
-  std::function<Graph()> read_again = {};
 };
 
 /// An answer that owns its tables. They are as in PathTables.
@@ -84,9 +82,15 @@ struct [[nodiscard]] GraphPaths : ShortestPathResult {
   Layout layout = Layout::row_major;
 };
 
-/// For a graph of any type. It may take the graph's weights, to work in their place.
-GraphPaths shortest_paths(Context& context, Graph& graph, const GraphRequest& request = {},
+/// For a graph of any type.
+GraphPaths shortest_paths(Context& context, const Graph& graph, const GraphRequest& request = {},
                           const ShortestPathOptions& options = {});
+
+/// The same, but it may take a whole matrix of weights out of the graph, to work in its place.
+/// With `read_again`, which gives the same graph, it does so even if the type may overflow.
+GraphPaths shortest_paths_in_place(Context& context, Graph& graph, const GraphRequest& request = {},
+                                   const ShortestPathOptions& options = {},
+                                   const std::function<Graph()>& read_again = {});
 
 struct [[nodiscard]] GraphPathCheck : PathResult {
   /// The type of the proof, which is exact for integers.

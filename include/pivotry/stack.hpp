@@ -6,7 +6,8 @@
 //  - takes all its arrays in the memory of `a`, and waits for the device before it returns;
 //  - gives each matrix a status of its own, and NaN for an answer that does not stand;
 //  - gives the same bits for the same input, options, device and thread count;
-//  - throws UsageError for a bad shape before it writes. After MemoryError or Cancelled, some
+//  - throws UsageError for a bad shape or arrays that overlap, before it writes. After MemoryError
+//  or Cancelled, some
 //    matrices may have their answers already.
 #pragma once
 
@@ -51,7 +52,8 @@ struct [[nodiscard]] Result {
   std::vector<Flagged> flagged = {};
   /// For each matrix, or NaN where it was not found.
   std::vector<double> rcond = {};
-  /// That of the good matrix with the largest residual, or of the first matrix if none is good.
+  /// That of the good matrix with the largest residual, or of the first matrix if none is good. At
+  /// a zero pivot the residual may be NaN.
   ResidualCheck check = {};
   Notes notes = {};
 };

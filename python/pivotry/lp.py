@@ -171,7 +171,8 @@ def _import_solution(kind: Kind, found: dict[str, Any], due: tuple[str, ...] = (
     """An empty vector becomes None, unless it is `due`."""
     for name in _VECTORS:
         found[name] = kind.adopt(found[name]) if found[name].size or name in due else None
-    return Solution(**found | {"basis": _import_basis(found["basis"])})
+    found["basis"] = _import_basis(found["basis"])
+    return Solution(**found)
 
 
 def _form_number(basis: str) -> int:

@@ -1,6 +1,7 @@
 #include "core/blas_runtime.hpp"
 
 #include <dlfcn.h>
+#include <fmt/format.h>
 #include <hwy/targets.h>
 #include <omp.h>
 #if __has_include(<sys/single_threaded.h>)
@@ -20,11 +21,10 @@
 namespace pivotry::core {
 namespace {
 
-constexpr std::string_view kPrefix = PIVOTRY_BLAS_PREFIX;
-
 template <class Function>
 Function* find_symbol(const char* name) {
-  return reinterpret_cast<Function*>(dlsym(RTLD_DEFAULT, (std::string(kPrefix) + name).c_str()));
+  return reinterpret_cast<Function*>(
+      dlsym(RTLD_DEFAULT, fmt::format("{}{}", PIVOTRY_BLAS_PREFIX, name).c_str()));
 }
 
 // A configuration ends with such words as "Haswell MAX_THREADS=64".

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/overlap.hpp"
 #include "paths/check/predecessor_loops.hpp"
 #include "paths/graph/matrices.hpp"
 #include "paths/graph/validation.hpp"
@@ -64,6 +65,7 @@ class Driver {
     if (tables_.predecessors)
       require_table(*tables_.predecessors, kPredecessorsName, n_, memory_, options_);
     if (tables_.via) require_table(*tables_.via, "the via matrix", n_, memory_, options_);
+    require_disjoint();
     if (options_.method == PathMethod::dijkstra) {
       if (tables_.via) throw UsageError("via needs the method floyd, since dijkstra has no pivots");
       if (memory_ != Memory::host) throw UsageError("the method dijkstra needs host memory");
@@ -73,6 +75,22 @@ class Driver {
       throw UsageError(
           fmt::format("the source {}, counted from 0, is not among the {} vertices", source, n_));
     }
+  }
+
+  void require_disjoint() const {
+    using core::Footprint;
+    const auto of = [](std::string_view name, const auto& view) {
+      return view ? Footprint::of(name, *view) : Footprint();
+    };
+    const MatrixView<T> distances = tables_.distances;
+    const bool is_in_place = graph_.matrix && !options_.sources &&
+                             graph_.matrix->data() == distances.data() &&
+                             graph_.matrix->stride() == distances.stride() &&
+                             (graph_.matrix->layout() == distances.layout() || n_ == 1);
+    core::require_disjoint({is_in_place ? Footprint() : of("the weights", graph_.matrix),
+                            Footprint::of("the distances", distances),
+                            of("the predecessors", tables_.predecessors),
+                            of("the via matrix", tables_.via)});
   }
 
   // Counting a matrix's edges takes a pass over it, so it is done only for a real choice.

@@ -9,7 +9,6 @@
 #include "paths/driver.hpp"
 #include "paths/graph/min_plus.hpp"
 #include "paths/graph/weights.hpp"
-#include "pivotry/error.hpp"
 
 namespace pivotry {
 namespace paths {
@@ -17,18 +16,21 @@ namespace {
 
 class Widening {
  public:
-  Widening(Context& context, Graph& graph, const GraphRequest& request,
-           const ShortestPathOptions& options)
+  /// `writable` is null, or the graph itself.
+  Widening(Context& context, const Graph& graph, Graph* writable, const GraphRequest& request,
+           const ShortestPathOptions& options, const std::function<Graph()>& read_again)
       : context_(context),
         placement_(context),
         graph_(graph),
+        writable_(writable),
+        read_again_(read_again),
         request_(request),
         options_(options),
         n_(graph.vertices()),
         rows_(options.sources ? std::ssize(*options.sources) : n_) {}
 
   GraphPaths run() {
-    require_valid();
+    require_valid(graph_);
     answer_.layout = options_.sources ? Layout::row_major : graph_.matrix_layout();
     const HostBudget budget = placement_.budget();
     for (WeightType type = graph_.weights.type();;
@@ -42,20 +44,6 @@ class Widening {
   }
 
  private:
-  void require_valid() const {
-    const auto needed = static_cast<std::size_t>(graph_.layout ? n_ * n_ : 0);
-    if (graph_.weights.size() != needed + graph_.arcs.size() ||
-        (graph_.layout && !graph_.arcs.empty())) {
-      throw UsageError("a graph needs a weight for each arc, or else a whole matrix and no arcs");
-    }
-    for (const auto [from, to] : graph_.arcs) {
-      if (std::min(from, to) >= 0 && std::max(from, to) < n_) continue;
-      throw UsageError(fmt::format(
-          "an arc goes from vertex {} to vertex {}, counted from 0, but there are {} labels", from,
-          to, n_));
-    }
-  }
-
   [[nodiscard]] bool can_widen(WeightType type) const { return request_.widen && is_integer(type); }
 
   // No shortest path has as many as n edges.
@@ -67,16 +55,16 @@ class Widening {
 
   // A whole matrix is overwritten, unless it may be needed again and cannot be had.
   [[nodiscard]] bool may_overwrite(WeightType type) const {
-    if (!graph_.layout || graph_.weights.type() != type) return false;
-    return request_.read_again || !can_widen(type) || !may_overflow(type);
+    if (writable_ == nullptr || !graph_.layout || graph_.weights.type() != type) return false;
+    return read_again_ || !can_widen(type) || !may_overflow(type);
   }
 
   void attempt(WeightType type) {
     const int places = graph_.weights.places;
     answer_.distances = answer_.predecessors = answer_.via = {};
     if (std::exchange(is_graph_spent_, false)) {
-      graph_.weights = {};
-      graph_.weights = request_.read_again().weights;
+      writable_->weights = {};
+      writable_->weights = read_again_().weights;
     }
     is_graph_spent_ = may_overwrite(type);
     const bool is_in_place = is_graph_spent_ && !options_.sources;
@@ -102,7 +90,7 @@ class Widening {
 
   template <Weight T>
   GraphForms<T> forms() {
-    if (is_graph_spent_) return forms_of(context_, matrix_in_place<T>(graph_));
+    if (is_graph_spent_) return forms_of(context_, matrix_in_place<T>(*writable_));
     return {.vertices = n_,
             .count_edges = [this] { return count_edges(graph_); },
             .list_edges = [this] { return edges_of<T>(graph_); },
@@ -118,7 +106,7 @@ class Widening {
     GraphForms<T> graph = forms<T>();
     graph.labels = graph_.labels;
     if (is_in_place) {
-      distances = std::move(std::get<std::vector<T>>(graph_.weights.values));
+      distances = std::move(std::get<std::vector<T>>(writable_->weights.values));
     } else {
       distances.resize(rows_ * n_);
     }
@@ -136,7 +124,9 @@ class Widening {
 
   Context& context_;
   core::Placement placement_;
-  Graph& graph_;
+  const Graph& graph_;
+  Graph* writable_;
+  const std::function<Graph()>& read_again_;
   const GraphRequest& request_;
   const ShortestPathOptions& options_;
   Index n_;
@@ -148,9 +138,15 @@ class Widening {
 }  // namespace
 }  // namespace paths
 
-GraphPaths shortest_paths(Context& context, Graph& graph, const GraphRequest& request,
+GraphPaths shortest_paths(Context& context, const Graph& graph, const GraphRequest& request,
                           const ShortestPathOptions& options) {
-  return paths::Widening(context, graph, request, options).run();
+  return paths::Widening(context, graph, nullptr, request, options, {}).run();
+}
+
+GraphPaths shortest_paths_in_place(Context& context, Graph& graph, const GraphRequest& request,
+                                   const ShortestPathOptions& options,
+                                   const std::function<Graph()>& read_again) {
+  return paths::Widening(context, graph, &graph, request, options, read_again).run();
 }
 
 }  // namespace pivotry

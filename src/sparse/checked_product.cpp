@@ -4,6 +4,7 @@
 #include <cmath>
 #include <vector>
 
+#include "core/overlap.hpp"
 #include "core/placement.hpp"
 #include "core/staging.hpp"
 #include "pivotry/product.hpp"
@@ -56,6 +57,7 @@ void require_shapes(const SparsePattern& a, MatrixView<const T> x, MatrixView<co
     throw UsageError(fmt::format("the matrix is {} by {}, which x of {} and y of {} do not fit",
                                  a.rows, a.columns, core::shape_of(x), core::shape_of(y)));
   }
+  core::require_disjoint({core::Footprint::of("x", x), core::Footprint::of("y", y)});
 }
 
 template <class T>
@@ -103,7 +105,12 @@ ProductResult product(Context& context, const SparsePattern& a,
   placement.run_at_home([&](Context& chosen) {
     if (x.columns() > 0) sparse::multiply(chosen, sparse::Matrix<T>(chosen, a, values), x, y);
   });
-  if (!is_finite<T>(y)) return {.status = Status::out_of_range, .notes = placement.finish()};
+  if (!is_finite<T>(y)) {
+    if (!is_finite<T>(x) ||
+        !std::ranges::all_of(values, [](T value) { return std::isfinite(value); }))
+      throw InputError("the matrix or x holds a NaN or an infinity");
+    return {.status = Status::out_of_range, .notes = placement.finish()};
+  }
   return verdict(options.check ? sparse::find_wrong_row<T>(a, values, x, y) : std::nullopt,
                  placement);
 }

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "core/overlap.hpp"
 #include "core/staging.hpp"
 #include "pivotry/sparse.hpp"
 #include "sparse/prepared.hpp"
@@ -11,21 +12,6 @@
 
 namespace pivotry::sparse {
 namespace {
-
-// Blocks of one stride may interleave, as two columns of a row-major array do. Others are taken to
-// overlap as soon as one starts before the other ends.
-template <class T>
-bool overlap(core::Block<const T> a, core::Block<const T> b) {
-  if (a.empty() || b.empty()) return false;
-  const auto start = [](const core::Block<const T>& block) {
-    return static_cast<Index>(reinterpret_cast<std::uintptr_t>(block.data) / sizeof(T));
-  };
-  if (start(b) < start(a)) std::swap(a, b);
-  const Index distance = start(b) - start(a);
-  if (distance >= (a.rows - 1) * a.stride + a.columns) return false;
-  const Index column = distance % a.stride;
-  return a.stride != b.stride || column < a.columns || column + b.columns > a.stride;
-}
 
 template <class T>
 void require_valid_product(const core::Backend& backend, const Prepared<T>& a, bool transposed,
@@ -48,9 +34,7 @@ void require_valid_product(const core::Backend& backend, const Prepared<T>& a, b
                                  name, rows, columns, core::shape_of(x), rows, x.columns(),
                                  core::shape_of(y)));
   }
-  if (overlap(core::operand_of(x).stored, core::operand_of(y).stored)) {
-    throw UsageError("x and y overlap");
-  }
+  core::require_disjoint({core::Footprint::of("x", x), core::Footprint::of("y", y)});
 }
 
 // A valid view's stride fits an int.

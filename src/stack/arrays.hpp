@@ -2,6 +2,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <utility>
 #include <vector>
 
 #include "core/blas_runtime.hpp"
@@ -26,12 +28,17 @@ Index entries_of(BatchView<const T> stack) {
 /// batched calls does, which saves a hand-over to the context's.
 class Arrays {
  public:
+  // NOLINTNEXTLINE(*-member-init): arrays start undefined.
   Arrays(core::Backend& backend, Memory memory) : backend_(backend), memory_(memory) {}
 
   /// An array that lives until release(), or as long as this does.
   template <class T>
   [[nodiscard]] T* allocate(Index count) {
     const auto bytes = static_cast<Index>(count * sizeof(T));
+    if (memory_ == Memory::host && bytes <= kFewBytes - few_taken_) {
+      return reinterpret_cast<T*>(
+          few_.data() + std::exchange(few_taken_, few_taken_ + core::round_up(bytes, kAlignment)));
+    }
     if (memory_ != backend_.memory()) {
       return reinterpret_cast<T*>(on_host_.emplace_back(bytes).data());
     }
@@ -86,6 +93,11 @@ class Arrays {
   }
 
  private:
+  // A tiny matrix takes less time than an allocation, so its arrays are here.
+  static constexpr Index kFewBytes = 1024;
+  static constexpr Index kAlignment = 16;
+  alignas(kAlignment) std::array<std::byte, kFewBytes> few_;
+  Index few_taken_ = 0;
   core::Backend& backend_;
   Memory memory_;
   std::vector<core::Buffer<std::byte>> buffers_;

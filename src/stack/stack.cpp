@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "batched/all_ok.hpp"
+#include "core/overlap.hpp"
 #include "core/placement.hpp"
 #include "core/scalar_types.hpp"
 #include "stack/job.hpp"
@@ -75,7 +76,7 @@ class Walk {
     const bool finds_residual = job_.options.check && job_.options.figures;
     // One allocation for the three, since a tiny matrix takes less time than a few would.
     const Index figures = (finds_rcond ? most : 0) + (finds_residual ? most : 0);
-    double* const rcond = arrays_.allocate<double>(figures + core::divide_up(most, sizeof(double)));
+    auto* const rcond = arrays_.allocate<double>(figures + core::divide_up(most, sizeof(double)));
     auto* const status = reinterpret_cast<Status*>(rcond + figures);
     T* const copy_of_start = check ? allocate_copy(most) : nullptr;
 
@@ -152,12 +153,14 @@ class Walk {
     }
   }
 
-  // The limit is that of batched/verify.hpp.
+  // The limits are those of batched/verify.hpp. A singular matrix has a determinant, whose residual
+  // need prove no digit.
   [[nodiscard]] ResidualCheck batched_check(const DenseResult& found, double residual) const {
     const double backward = 30 * static_cast<double>(work_.order) * core::kUnitRoundoff<T>;
-    const double limit =
-        std::min(0.5, job_.operation == Operation::solve ? backward : backward / found.rcond);
-    return {found.status != Status::singular && residual <= limit, residual, limit};
+    const double limit = job_.operation == Operation::solve ? backward : backward / found.rcond;
+    if (found.status == Status::singular && !job_.has_matrices())
+      return {!(residual > limit), residual, limit};
+    return {residual <= std::min(limit, 0.5), residual, std::min(limit, 0.5)};
   }
 
   // The dense calls have another check, try the transpose where pivots grow, and scale otherwise.
@@ -238,10 +241,36 @@ void require_valid(const Job<T>& job, std::initializer_list<std::size_t> list_si
   }
 }
 
+// The batched calls would see only a slice, and the dense ones a matrix.
+template <class T>
+void require_usable(Context& context, const Job<T>& job) {
+  using core::Footprint;
+  if (job.a.memory() == Memory::device && !context.device().is_cuda())
+    throw UsageError("a view of device memory was given to a CPU context");
+  const Index count = job.a.count();
+  const Footprint a = Footprint::of("the matrices", job.a.data(), entries_of(job.a));
+  if (!job.has_matrices()) {
+    const bool has_logs = job.operation == Operation::slogdet;
+    core::require_disjoint(
+        {a, Footprint::of("the values", job.values, !has_logs || job.values != nullptr ? count : 0),
+         Footprint::of("the phases", job.phases, has_logs ? count : 0),
+         Footprint::of("log_abs", job.log_abs, has_logs ? count : 0)});
+    return;
+  }
+  const Footprint x = Footprint::of("the answers", job.x.data(), entries_of(job.x));
+  const bool is_in_place = job.start.data() == job.x.data();
+  core::require_disjoint({is_in_place
+                              ? Footprint()
+                              : Footprint::of("the input", job.start.data(), entries_of(job.start)),
+                          x});
+  if (job.operation == Operation::solve) core::require_disjoint({a, x});
+}
+
 template <class T>
 Result drive(Context& context, const Job<T>& job,
              std::initializer_list<std::size_t> list_sizes = {}) {
   require_valid(job, list_sizes);
+  require_usable(context, job);
   core::Placement placement(context);
   placement.expect_cublas();  // Even a batch may give a matrix a second try by the dense calls.
   const Index count = job.a.count();

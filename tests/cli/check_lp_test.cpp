@@ -7,6 +7,7 @@
 
 #include "cli/lp_models.hpp"
 #include "cli/workspace.hpp"
+#include "pivotry/error.hpp"
 #include "pivotry/io/lp.hpp"
 
 namespace pivotry::test {
@@ -100,6 +101,9 @@ TEST_F(SolutionFiles, EveryBitAndEveryNameComesBack) {
         static_cast<lp::Place>(std::bit_cast<std::uint64_t>(value) % 4));
   }
   program.column_lower = program.column_upper = solution.x;
+  io::LinearProgram twins = program;
+  twins.column_names.back() = twins.column_names.front();
+  EXPECT_THROW(io::write_solution(path("s.json.gz"), twins, solution), UsageError);
   io::write_solution(path("s.json.gz"), program, solution);
 
   const io::SolutionFile file(path("s.json.gz"));

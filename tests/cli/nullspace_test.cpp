@@ -5,7 +5,10 @@
 
 #include "cli/sieve_files.hpp"
 #include "cli/workspace.hpp"
+#include "gf2/matrices.hpp"
 #include "io/npy_bytes.hpp"
+#include "pivotry/error.hpp"
+#include "pivotry/io/checkpoint.hpp"
 #include "shell/progress_bar.hpp"
 
 namespace pivotry::test {
@@ -201,6 +204,25 @@ TEST_P(Checkpoints, AStoppedRunResumesToTheSameBytesAndNoOtherCheckpointIsTouche
   expect_dependencies(sets, read("resumed"));
   EXPECT_FALSE(run_json(call("cpu", "straight", {"--checkpoint", "c"})).flag("/resumed"));
   EXPECT_TRUE(read("resumed") == read("straight"));
+}
+
+using CheckpointFiles = CommandTest;
+
+TEST_F(CheckpointFiles, ACancelledRunGoesOnInTheNextCall) {
+  const BitMatrix a = sieve_matrix(6000, 20, 1);
+  Context context(Device::cpu());
+  io::Checkpoints files({.path = path("c")});
+  const auto halfway = [](double fraction) { return fraction < 0.5; };
+  EXPECT_THROW(std::ignore = files.nullspace(context, a.pattern(), {.progress = halfway}),
+               Cancelled);
+  double least = 1;
+  const auto watch = [&](double fraction) {
+    least = std::min(least, fraction);
+    return true;
+  };
+  EXPECT_EQ(files.nullspace(context, a.pattern(), {.progress = watch}).vectors,
+            gf2::nullspace(context, a.pattern()).vectors);
+  EXPECT_GE(least, 0.5);
 }
 
 TEST(Pace, CountsFromWhereTheWorkLastStarted) {

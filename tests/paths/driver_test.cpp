@@ -129,14 +129,14 @@ TEST_P(PathDriver, RecordsBothKindsOfVertexInTheDevicesOwnMemory) {
 }
 
 TEST_P(PathDriver, WidensIntegersThatOverflowUnlessToldNotTo) {
-  Graph narrow = chain_of({Table{2'000'000'000, 2'000'000'000}, 1});
+  const Graph narrow = chain_of({Table{2'000'000'000, 2'000'000'000}, 1});
   const GraphPaths wide = shortest_paths(context(), narrow);
   ASSERT_EQ(wide.status, Status::ok);
   EXPECT_EQ(std::get<std::vector<std::int64_t>>(wide.distances.values)[2], 4'000'000'000);
   EXPECT_EQ(wide.distances.places, 1);
   EXPECT_EQ(shortest_paths(context(), narrow, {.widen = false}).status, Status::out_of_range);
 
-  Graph huge = chain_of({std::vector<std::int64_t>(2, 5'000'000'000'000'000'000), 1});
+  const Graph huge = chain_of({std::vector<std::int64_t>(2, 5'000'000'000'000'000'000), 1});
   EXPECT_EQ(std::get<std::vector<double>>(shortest_paths(context(), huge).distances.values)[2],
             1e18);
 }
@@ -149,16 +149,13 @@ TEST_P(PathDriver, AMatrixThatMayOverflowIsOverwrittenOnlyIfItCanBeReadAgain) {
   for (const bool can_read_again : {false, true}) {
     Graph graph = given;
     int readings = 0;
-    GraphRequest options;
-    if (can_read_again) {
-      options.read_again = [&] {
-        ++readings;
-        return Graph(given);
-      };
-    }
-    EXPECT_EQ(std::get<std::vector<std::int64_t>>(
-                  shortest_paths(context(), graph, options).distances.values)[2],
-              4'000'000'000);
+    const std::function<Graph()> read_again = [&] {
+      ++readings;
+      return Graph(given);
+    };
+    const GraphPaths found =
+        shortest_paths_in_place(context(), graph, {}, {}, can_read_again ? read_again : nullptr);
+    EXPECT_EQ(std::get<std::vector<std::int64_t>>(found.distances.values)[2], 4'000'000'000);
     EXPECT_EQ(readings, can_read_again ? 1 : 0);
   }
 }
@@ -175,6 +172,47 @@ TEST_P(PathDriver, WarnsOfPredecessorsThatLoop) {
   EXPECT_THAT(result.notes.warnings[0].message, testing::HasSubstr("from vertex 1 to vertex 0"));
 }
 
+TEST_P(PathDriver, AGraphKeepsItsWeightsUnlessTheCallIsInPlace) {
+  Graph graph{{"a", "b"}, {std::vector<double>{0, 2, 3, 0}}, Layout::row_major};
+  const GraphPaths found = shortest_paths(context(), graph);
+  const Graph answer{graph.labels, found.distances, found.layout};
+  EXPECT_EQ(check_paths(context(), graph, answer).status, Status::ok);
+  EXPECT_EQ(shortest_paths_in_place(context(), graph).distances.values, found.distances.values);
+  EXPECT_THROW(std::ignore = check_paths(context(), graph, answer), UsageError);
+}
+
+TEST_P(PathDriver, RefusesAWeightThatIsNotANumber) {
+  for (const PathMethod method : {PathMethod::floyd, PathMethod::dijkstra}) {
+    for (Graph graph :
+         {chain_of({std::vector<double>{NAN, 1}}), Graph{{"a", "b"},
+                                                         {std::vector<double>{0, NAN, 3, 0}},
+                                                         Layout::row_major,
+                                                         {},
+                                                         /*is_undirected=*/true}}) {
+      EXPECT_THROW(std::ignore = shortest_paths(context(), graph, {}, {method}), InputError);
+      EXPECT_THROW(std::ignore = shortest_paths_in_place(context(), graph, {}, {method}),
+                   InputError);
+    }
+  }
+}
+
+TEST_P(PathDriver, RefusesTablesThatOverlap) {
+  Table room(20, 1);
+  const MatrixView weights(room.data(), 3, 3);
+  const MatrixView other(room.data() + 10, 3, 3);
+  const std::vector<Vertex> sources = {2, 1, 0};
+  const auto into = [&](const PathTables<Weight32>& tables,
+                        const ShortestPathOptions& options = {}) {
+    return shortest_paths(context(), weights, tables, options).status;
+  };
+  EXPECT_THROW(into({weights}, {.sources = sources}), UsageError);
+  EXPECT_THROW(into({{room.data(), 3, 3, Layout::column_major}}), UsageError);
+  EXPECT_THROW(into({{room.data() + 1, 3, 3}}), UsageError);
+  EXPECT_THROW(into({weights, other, other}), UsageError);
+  EXPECT_THROW(into({other, other}, {PathMethod::dijkstra}), UsageError);
+  EXPECT_EQ(into({weights, other}), Status::ok);
+}
+
 TEST_P(PathDriver, RefusesWhatDoesNotFit) {
   Table table(kOrder);
   const PathTables<Weight32> one_row{{table.data(), 1, kOrder}};
@@ -189,7 +227,7 @@ TEST_P(PathDriver, RefusesWhatDoesNotFit) {
   Graph stray = chain_of({Table{1, 1}});
   stray.arcs.back().to = 3;
   EXPECT_THROW(std::ignore = shortest_paths(context(), stray), UsageError);
-  Graph short_of_weights = chain_of({Table{1}});
+  const Graph short_of_weights = chain_of({Table{1}});
   EXPECT_THROW(std::ignore = shortest_paths(context(), short_of_weights), UsageError);
 }
 

@@ -1,4 +1,4 @@
-pivotry_add_test(sparse_tests calling_test.cpp fixture.cpp product_test.cpp)
+pivotry_add_test(sparse_tests calling_test.cpp checked_product_test.cpp fixture.cpp product_test.cpp)
 if(PIVOTRY_WITH_CUDA)
   target_sources(sparse_tests PRIVATE device_test.cpp)
   target_link_libraries(sparse_tests PRIVATE CUDA::cudart_static)

@@ -229,5 +229,31 @@ TEST_P(Stack, RefusesShapesThatDoNotFit) {
             Status::ok);
 }
 
+TEST_P(Stack, RefusesArraysThatOverlapAtEveryOrder) {
+  for (const Index n : {3, 30, 300}) {
+    Numbers numbers = random_numbers(4 * n * n);
+    const Numbers before = numbers;
+    const auto at = [&](Index item) { return BatchView(numbers.data() + item * n * n, 2, n, n); };
+    const std::span<double> pair(numbers.data() + 3 * n * n, 2);
+    EXPECT_THROW(std::ignore = stack::inv<double>(context(), at(0), at(1)), UsageError);
+    EXPECT_THROW(std::ignore = stack::inv<double>(context(), at(0), {nullptr, 2, n, n}),
+                 UsageError);
+    EXPECT_THROW(std::ignore = stack::solve<double>(context(), at(0), at(2), at(0)), UsageError);
+    EXPECT_THROW(std::ignore = stack::det<double>(context(), at(2), pair), UsageError);
+    EXPECT_THROW(std::ignore = stack::slogdet<double>(context(), at(0), pair, pair), UsageError);
+    EXPECT_EQ(numbers, before);
+  }
+}
+
+TEST_P(Stack, TheDeterminantOfASingularMatrixPassesItsCheck) {
+  for (const Numbers& a : {Numbers{1, 2, 2, 4}, Numbers{1, 1, 1, 1 + 0x1p-52}}) {
+    Numbers value(1);
+    const stack::Result result =
+        stack::det<double>(context(), {a.data(), 1, 2, 2}, value, {.figures = true});
+    EXPECT_EQ(result.status, Status::singular);
+    EXPECT_TRUE(result.check.passed);
+  }
+}
+
 }  // namespace
 }  // namespace pivotry::test

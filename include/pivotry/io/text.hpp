@@ -8,7 +8,7 @@
 namespace pivotry::io {
 
 /// Makes `bytes` safe for a terminal and for JSON: control characters, direction overrides,
-/// other invisible characters and whatever is not UTF-8 become \xNN.
+/// other invisible characters and whatever is not UTF-8 become `\xNN`.
 [[nodiscard]] std::string printable(std::string_view bytes);
 
 /// A piece of a file as a message shows it: printable, in quotes, and cut short if it is long.

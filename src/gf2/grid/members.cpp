@@ -33,7 +33,7 @@ HostShare share_host(Group& all, std::optional<Device> device, int threads) {
   const int gpus = cuda_device_count();
   if (!device) device = all.any(gpus == 0) ? Device::cpu() : Device::cuda();
   // A GPU that does not exist is left for its context to refuse.
-  if (!device->is_cuda() || device->index() >= gpus) return {*device, threads};
+  if (gpus == 0 || !device->is_cuda() || device->index() >= gpus) return {*device, threads};
   return {Device::cuda((device->index() + host->rank()) % gpus), threads};
 }
 

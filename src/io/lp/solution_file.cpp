@@ -143,6 +143,13 @@ void write_solution(const std::string& path, const LinearProgram& program,
   if (std::ranges::count(kStatuses, solution.status) == 0)
     throw UsageError(
         "only a solution that is optimal, infeasible, unbounded or at a limit is written");
+  for (const Names* const names : {&program.column_names, &program.row_names}) {
+    NameTable seen;
+    for (const std::string& name : *names) {
+      if (!seen.add(name))
+        throw UsageError(fmt::format("the model has the name {} twice", excerpt(name)));
+    }
+  }
   // Members are moved in, and room is reserved, since a growing object would copy its lists.
   using Object = nlohmann::ordered_json::object_t;
   detail::Tree<nlohmann::ordered_json> tree{Object()};

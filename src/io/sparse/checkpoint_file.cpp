@@ -21,6 +21,11 @@ bool is_gathered(const fs::path& path) {
   return path.extension() == ".ckpt";
 }
 
+PagedArray<std::byte> read(const std::string& path, std::size_t memory_limit) {
+  InputStream stream({path, memory_limit});
+  return read_whole<std::byte>(stream);
+}
+
 std::vector<std::string> list_gathered(const std::string& folder) {
   std::vector<std::string> paths;
   std::error_code error;
@@ -37,10 +42,6 @@ std::vector<std::string> list_gathered(const std::string& folder) {
 }  // namespace
 
 Checkpoints::Checkpoints(CheckpointOptions options) : options_(std::move(options)) {
-  const auto read = [this](const std::string& path) {
-    InputStream stream({path, options_.memory_limit});
-    return read_whole<std::byte>(stream);
-  };
   const std::string& path = options_.path;
   if (!path.empty()) {
     if (is_written_in_place(path) || fs::is_directory(path)) {
@@ -48,12 +49,13 @@ Checkpoints::Checkpoints(CheckpointOptions options) : options_(std::move(options
           fmt::format("a checkpoint needs an ordinary file, and {} is not one", printable(path)));
     }
     require_writable(path);
-    if (fs::exists(path)) found_ = read(path);
+    if (fs::exists(path)) found_ = read(path, options_.memory_limit);
     was_empty_ = fs::exists(path) && !resumes();
   }
   if (options_.gather.empty()) return;
   gathered_paths_ = list_gathered(options_.gather);
-  for (const std::string& file : gathered_paths_) gathered_.push_back(read(file));
+  for (const std::string& file : gathered_paths_)
+    gathered_.push_back(read(file, options_.memory_limit));
   if (!path.empty()) require_apart("the checkpoint", path);
 }
 
@@ -74,7 +76,11 @@ gf2::NullspaceResult Checkpoints::nullspace(Context& context, const SparsePatter
   const auto warn = [&](std::string text) {
     placement.warn(Warning::Kind::checkpoint, std::move(text));
   };
-  if (was_empty_)
+  // An earlier call may have saved a later one.
+  if (has_saved_)
+    found_ = fs::exists(options_.path) ? read(options_.path, options_.memory_limit)
+                                       : PagedArray<std::byte>();
+  if (std::exchange(was_empty_, false))
     warn(printable(options_.path) + " is empty, so the run starts from the beginning");
   if (!options_.path.empty()) {
     options.resume = found_.span();

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "paths/graph/min_plus.hpp"
+#include "paths/graph/validation.hpp"
 #include "paths/graph/weights.hpp"
 
 namespace pivotry {
@@ -12,9 +13,11 @@ namespace {
 // Calls take(from, to, weight) for each edge, with its weight as a T.
 template <class T, class Take>
 void for_each_edge(const Graph& graph, const Take& take) {
+  paths::require_valid(graph);
   const auto n = static_cast<Vertex>(graph.vertices());
   const auto give = [&]<class Stored>(Arc arc, Stored stored) {
     if (stored == kNoPath<Stored>) return;
+    paths::require_weight(arc.from, arc.to, stored);
     const T weight = paths::convert_weight<T>(stored, graph.weights.places);
     take(arc.from, arc.to, weight);
     if (graph.is_undirected) take(arc.to, arc.from, weight);
@@ -35,6 +38,20 @@ void for_each_edge(const Graph& graph, const Take& take) {
 }
 
 }  // namespace
+
+void paths::require_valid(const Graph& graph) {
+  const Index n = graph.vertices();
+  const auto needed = static_cast<std::size_t>(graph.layout ? n * n : 0);
+  if (graph.weights.size() != needed + graph.arcs.size() || (graph.layout && !graph.arcs.empty())) {
+    throw UsageError("a graph needs a weight for each arc, or else a whole matrix and no arcs");
+  }
+  for (const auto [from, to] : graph.arcs) {
+    if (std::min(from, to) >= 0 && std::max(from, to) < n) continue;
+    throw UsageError(fmt::format(
+        "an arc goes from vertex {} to vertex {}, counted from 0, but there are {} labels", from,
+        to, n));
+  }
+}
 
 Index count_edges(const Graph& graph) {
   const Index listed = std::visit(
@@ -71,12 +88,16 @@ std::vector<T> matrix_of(const Graph& graph) {
 
 template <Weight T>
 MatrixView<T> matrix_in_place(Graph& graph) {
+  paths::require_valid(graph);
   const MatrixView<T> matrix(std::get<std::vector<T>>(graph.weights.values).data(),
                              graph.vertices(), graph.vertices(), graph.matrix_layout());
   if (!graph.is_undirected) return matrix;
   for (Index i = 0; i < matrix.rows(); ++i) {
-    for (Index j = 0; j < i; ++j)
+    for (Index j = 0; j < i; ++j) {
+      paths::require_weight(i, j, matrix(i, j));
+      paths::require_weight(j, i, matrix(j, i));
       matrix(i, j) = matrix(j, i) = std::min(matrix(i, j), matrix(j, i));
+    }
   }
   return matrix;
 }

@@ -23,6 +23,9 @@ template <Weight To, Weight From>
   }
 }
 
+/// Throws UsageError unless the weights fit the arcs or the matrix, and the arcs the vertices.
+void require_valid(const Graph& graph);
+
 /// Lowers each entry of a square matrix in host memory to the least weight of that pair's edges.
 template <Weight T>
 void lower_to_weights(const Graph& graph, MatrixView<T> least);
