@@ -67,6 +67,8 @@ def choose_gpu(kind: Kind, device: Device) -> int:
 def settings_for(
     kind: Kind, device: Device, display: Callable[..., None] | None = None
 ) -> Settings:
+    if device is None and kind.gpu == HOST:
+        return HOST, 0, display
     gpu = choose_gpu(kind, device)
     if gpu >= 0 or (gpu == _AUTOMATIC and cuda_device_count()):
         load_cublas()

@@ -53,7 +53,9 @@ def _run(
     """Returns None if all went well and nothing more was asked for."""
     if wants_rcond and not check:
         raise ValueError("only a call that checks finds rcond")
-    arguments = bool(check), bool(wants_rcond), *map(kind.export, arrays)
+    # A shortcut, since a tiny matrix takes less time than a few calls.
+    exported = arrays if kind is NUMPY else [kind.export(array) for array in arrays]
+    arguments = bool(check), bool(wants_rcond), *exported
     if progress:
         with ProgressLine(job.__name__, True) as display:
             found = job(settings_for(kind, device, display), *arguments)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <charconv>
 #include <optional>
 #include <string>
 
@@ -57,7 +58,10 @@ NpyHeader parse_dictionary(const InputStream& stream, std::string text) {
       in.require(in.accept("'shape':("), "'descr', 'fortran_order' or 'shape'");
       shape.emplace();
       while (!in.accept(")")) {
-        in.require(shape->emplace_back(value_of_digits(in.take_until("L,)"))) >= 0, "a size");
+        const std::string_view digits = in.take_until("L,)");
+        Index& size = shape->emplace_back(-1);
+        const char* const end = std::from_chars(digits.begin(), digits.end(), size).ptr;
+        in.require(size >= 0 && end == digits.end(), "a size");
         in.accept("L");  // Python 2 marked its long integers.
         in.require(in.accept(",") || in.rest.starts_with(')'), ",");
       }
