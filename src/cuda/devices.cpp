@@ -133,7 +133,12 @@ void require_code(int index) {
 Architecture architecture_of(const Backend& backend) {
   if (backend.portable_kernels()) return kTuring;
   const int index = backend.device().index();
-  return {.ptx = ptx_version(index), .card = compute_capability(index)};
+  // Every product over GF(2) asks, and a small one takes little longer than the runtime's answer.
+  thread_local int known_index = -1;
+  thread_local Architecture known{};
+  if (index != known_index) known = {.ptx = ptx_version(index), .card = compute_capability(index)};
+  known_index = index;
+  return known;
 }
 
 }  // namespace pivotry::cuda
