@@ -86,6 +86,7 @@ void keep_precision(cublasHandle_t handle) {
   static const bool floats_at_risk =
       is_switched_on("NVIDIA_TF32_OVERRIDE") || is_switched_on("CUBLAS_EMULATE_SINGLE_PRECISION");
   static const bool doubles_at_risk = is_switched_on("CUBLAS_EMULATE_DOUBLE_PRECISION");
+  if (!floats_at_risk && !doubles_at_risk) return;
   const bool at_risk =
       for_type<T>(floats_at_risk, doubles_at_risk, floats_at_risk, doubles_at_risk);
   check(api().cublasSetMathMode(handle, at_risk ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH),

@@ -77,6 +77,13 @@ TEST_F(Dense, SaysHowToGetALargeInverse) {
   EXPECT_THAT(outcome.output, HasSubstr("-o FILE"));
 }
 
+TEST_F(Dense, ARowThatLacksItsFirstNumberIsNoSecondHeader) {
+  for (const std::string first : {"", "about 2.5"}) {
+    write("a.csv", std::string("a,b,c\n").append(first).append(",1,0\n1,3.25,1\n0,1,4\n"));
+    expect_error({"inv", "a.csv"}, 2, {"a.csv:2:", "lacks its first number"});
+  }
+}
+
 TEST_F(Dense, CommasSplitTheRightHandSidesIfTheySplitTheMatrix) {
   write("a.csv", "2,0\n0,4\n");
   write("b.csv", "1,0\n0,1\n");

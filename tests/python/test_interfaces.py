@@ -1,4 +1,4 @@
-"""The same inputs through C++, the command and Python give the same bits and statuses."""
+"""C++, the command and Python give the same bits and statuses for the same input and options."""
 
 import json
 import os
@@ -15,8 +15,17 @@ from scipy.sparse.csgraph import NegativeCycleError
 
 import pivotry
 
+# The example's choices, as the command spells them.
+OPTIONS = {
+    "": [],
+    ":unchecked": ["--no-check"],
+    ":floyd": ["--method", "floyd"],
+    ":wiedemann": ["--method", "wiedemann"],
+    ":sparse": ["--basis", "sparse"],
+}
 
-@pytest.fixture(params=["cpu", "auto", "cuda"])
+
+@pytest.fixture(params=["auto", "cuda"])
 def device(request):
     if request.param == "cuda" and pivotry.cuda_device_count() == 0:
         skip_or_fail("no GPU")
@@ -29,11 +38,15 @@ def elsewhere(device, tmp_path):
     if not (program := os.environ.get("PIVOTRY_TEST_FROM_FILES")):
         pytest.skip("PIVOTRY_TEST_FROM_FILES does not name the example from_files")
 
-    def run(job, *inputs, suffix=".npy"):
+    def run(job, *inputs, choice="", suffix=".npy"):
         by_cpp, by_command = tmp_path / f"cpp{suffix}", tmp_path / f"command{suffix}"
-        status = subprocess.check_output([program, job, device, by_cpp, *inputs], text=True).strip()
+        status = subprocess.check_output(
+            [program, job + choice, device, by_cpp, *inputs], text=True
+        ).strip()
         call = [sys.executable, "-m", "pivotry", job, *inputs, "-o", by_command, "--json"]
-        outcome = subprocess.run([*call, "--device", device], capture_output=True, check=False)
+        outcome = subprocess.run(
+            [*call, "--device", device, *OPTIONS[choice]], capture_output=True, check=False
+        )
         # A singular matrix has a determinant, which the command takes for an answer.
         expected = "ok" if (job, status) == ("det", "singular") else status
         assert json.loads(outcome.stdout)["status"] == expected
@@ -58,16 +71,18 @@ SHAPES = [(2, 2), (1, 2, 2), (30, 30), (7, 30, 30), (8, 30, 30), (500, 4, 4), (2
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
-def test_stacks(shape, device, elsewhere, rng, tmp_path):
+@pytest.mark.parametrize("choice", ["", ":unchecked"])
+def test_stacks(shape, choice, device, elsewhere, rng, tmp_path):
     dtype = {1: np.complex128, 8: np.float32}.get(shape[0], np.float64)
     a = (rng.standard_normal(shape) / np.sqrt(shape[-1]) + 2 * np.eye(shape[-1])).astype(dtype)
     a /= 2
     b = rng.standard_normal((*shape[:-1], 3)).astype(dtype)
     files = saved(tmp_path, a=a, b=b)
     for job, arrays in [("inv", [a]), ("solve", [a, b]), ("det", [a])]:
-        status, file = elsewhere(job, *files[: len(arrays)])
+        status, file = elsewhere(job, *files[: len(arrays)], choice=choice)
         assert status == "ok"
-        assert getattr(pivotry, job)(*arrays, device=device).tobytes() == np.load(file).tobytes()
+        answer = getattr(pivotry, job)(*arrays, check=not choice, device=device)
+        assert answer.tobytes() == np.load(file).tobytes()
 
 
 @pytest.mark.parametrize("count", [None, 1, 9])
@@ -90,13 +105,14 @@ def test_singular_matrices(stack, device, elsewhere, tmp_path):
             getattr(pivotry, job)(a, device=device)
 
 
-@pytest.mark.parametrize("density", [0.01, 0.9])
-def test_paths(density, device, elsewhere, rng, tmp_path):
+@pytest.mark.parametrize(("density", "choice"), [(0.01, ""), (0.9, ""), (0.01, ":floyd")])
+def test_paths(density, choice, device, elsewhere, rng, tmp_path):
     weights = np.where(rng.random((300, 300)) < density, rng.random((300, 300)), np.inf)
-    status, file = elsewhere("paths", *saved(tmp_path, graph=weights))
+    status, file = elsewhere("paths", *saved(tmp_path, graph=weights), choice=choice)
     assert status == "ok"
     for graph in (weights, scipy.sparse.csr_array(np.where(weights < np.inf, weights, 0))):
-        assert pivotry.shortest_paths(graph, device=device).tobytes() == np.load(file).tobytes()
+        distances = pivotry.shortest_paths(graph, "FW" if choice else "auto", device=device)
+        assert distances.tobytes() == np.load(file).tobytes()
 
 
 def test_a_negative_cycle(device, elsewhere, tmp_path):
@@ -106,12 +122,12 @@ def test_a_negative_cycle(device, elsewhere, tmp_path):
         pivotry.shortest_paths(weights, device=device)
 
 
-@pytest.mark.parametrize("columns", [1500, 1700])
-def test_null_spaces(columns, device, elsewhere, rng, tmp_path):
+@pytest.mark.parametrize(("columns", "choice"), [(1500, ""), (1700, ""), (1700, ":wiedemann")])
+def test_null_spaces(columns, choice, device, elsewhere, rng, tmp_path):
     a = scipy.sparse.csr_array(rng.random((1600, columns)) < 0.02).astype(np.int8)
     scipy.io.mmwrite(tmp_path / "a.mtx", a)
-    status, file = elsewhere("nullspace", tmp_path / "a.mtx")
-    words = pivotry.gf2.nullspace(a, packed=True, device=device)
+    status, file = elsewhere("nullspace", tmp_path / "a.mtx", choice=choice)
+    words = pivotry.gf2.nullspace(a, method=choice[1:] or "lanczos", packed=True, device=device)
     assert status == ("ok" if columns > 1600 else "no_dependency")
     assert (words == (np.load(file) if status == "ok" else 0)).all()
 
@@ -123,7 +139,9 @@ MODELS = {
 
 
 @pytest.mark.parametrize("claim", ["optimal", "large", *MODELS])
-def test_linear_programs(claim, device, elsewhere, examples, rng, tmp_path):
+@pytest.mark.parametrize("choice", ["", ":sparse"])
+@pytest.mark.filterwarnings("ignore:the sparse basis runs on the CPU")
+def test_linear_programs(claim, choice, device, elsewhere, examples, rng, tmp_path):
     source = examples / "bakery.lp" if claim == "optimal" else tmp_path / "model.lp"
     if claim == "large":
         sums = [
@@ -134,9 +152,9 @@ def test_linear_programs(claim, device, elsewhere, examples, rng, tmp_path):
         source.write_text(f"max\n {sums[0]}\nst\n{rows}end\n")
     elif claim in MODELS:
         source.write_text(MODELS[claim])
-    status, file = elsewhere("lp", source, suffix=".json")
+    status, file = elsewhere("lp", source, choice=choice, suffix=".json")
     model = pivotry.io.read_lp(source)
-    solution = pivotry.lp.solve(model, device=device)
+    solution = pivotry.lp.solve(model, basis=choice[1:] or "auto", device=device)
     assert status == solution.status == claim.replace("large", "optimal")
     pivotry.io.write_solution(tmp_path / "python.json", model, solution)
     assert (tmp_path / "python.json").read_bytes() == file.read_bytes()

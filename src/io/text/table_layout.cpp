@@ -194,6 +194,12 @@ class Preamble {
     for (std::size_t at = 0; at < rows_.size(); ++at) {
       const SampleRow& row = rows_[at];
       if (is_surely_header(row, rows_.subspan(at + 1))) {
+        if (count > 0 && row.values() > 0 && model_.kind(0) == number) {
+          scanner_.fail_at(row.line,
+                           "this may be a second header, or a row that lacks its first number; "
+                           "mend that cell, or remove line {}",
+                           layout_.header_line);
+        }
         layout_.header_line = row.line;
         while (at + 1 < rows_.size() && holds_units(rows_[at + 1])) ++at;
         return at + 1;
