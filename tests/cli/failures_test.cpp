@@ -159,7 +159,7 @@ class GpuFailure : public CommandTest {
   void SetUp() override { require_gpu(); }
 };
 
-TEST_F(GpuFailure, AFailedLaunchGivesNoAnswer) {
+TEST_F(GpuFailure, ANamedCardThatCannotLoadTheKernelsIsRefused) {
   write("a.txt", "2 1\n1 3\n");
   Launch doomed = launch({"inv", "a.txt", "-o", "x.npy", "--device", "cuda"});
   // The driver must compile every kernel from PTX, and may not.
@@ -167,7 +167,8 @@ TEST_F(GpuFailure, AFailedLaunchGivesNoAnswer) {
   const Outcome outcome = Process(doomed).wait();
   EXPECT_EQ(outcome.exit_code, 3);
   EXPECT_EQ(outcome.output, "");
-  EXPECT_THAT(outcome.errors, HasSubstr("failed on the GPU"));
+  EXPECT_THAT(outcome.errors, HasSubstr("cannot use cuda:0"));
+  EXPECT_THAT(outcome.errors, HasSubstr("PTX"));
   EXPECT_EQ(files(), Words{"a.txt"});
 }
 
