@@ -29,6 +29,18 @@ bool is_large(const std::string& path) {
   return !error && bytes >= kLargeBytes;
 }
 
+// The iterations' work grows as this product, and from here on takes one core several seconds.
+bool is_long(const SparseInput& a) {
+  constexpr double kLongWork = 2e11;
+  const Index most_rank = std::min(a.matrix.rows, a.matrix.columns);
+  return static_cast<double>(most_rank) * static_cast<double>(a.entries) >= kLongWork;
+}
+
+std::string describe_vectors(const gf2::NullspaceResult& result) {
+  if (!result.whole_kernel) return gf2::share_of_kernel(result) + " dependencies";
+  return io::count_of(result.count, "dependency", "dependencies") + ", the whole kernel";
+}
+
 std::string describe_method(const gf2::NullspaceResult& result) {
   const std::string iterations = io::count_of(result.iterations, "iteration", "iterations");
   const std::string runs = io::count_of(std::max(result.runs, 1), "run", "runs");
@@ -59,11 +71,13 @@ void report_nullspace(const gf2::NullspaceResult& result, const SparseInput& a, 
                    {"iterations", result.iterations},
                    {"runs", Index{result.runs}},
                    {"block_bits", Index{result.block_bits}},
-                   {"complete", result.complete}};
+                   {"complete", result.complete},
+                   {"whole_kernel", result.whole_kernel},
+                   {"kernel_at_least", result.kernel_at_least}};
   if (result.sequences > 0) report.fields.push_back({"sequences", Index{result.sequences}});
   report.summary = {{"matrix", a.describe()}, {"method", describe_method(result)}};
   if (result.status == Status::limit) return;
-  report.summary.push_back({"found", io::count_of(result.count, "dependency", "dependencies")});
+  report.summary.push_back({"found", describe_vectors(result)});
 
   if (result.status == Status::no_dependency) {
     report.no_answer(
@@ -138,8 +152,11 @@ class Nullspace final : public Command {
     // The other ranks have no file but the matrix, and no report.
     const bool is_leader = ranks() == nullptr || ranks()->rank() == 0;
     if (is_leader) require_consistent_arguments(shared);
+    // From here on an interrupt unwinds, so that the run is saved and its lock is removed.
+    if (checkpoint_ || !is_leader) ignore_echoes_of_interrupts();
+    if (checkpoint_ && is_leader) defer_interrupts();
     io::Checkpoints checkpoints(is_leader ? checkpoint_options(shared) : io::CheckpointOptions());
-    if (output_.wanted()) checkpoints.require_apart("-o", output_.path());
+    if (is_leader && output_.wanted()) checkpoints.require_apart("-o", output_.path());
     Options options = shared;
     if (ranks() != nullptr) {
       const auto [device, threads] = gf2::share_host(*ranks(), shared.device, shared.threads);
@@ -147,6 +164,9 @@ class Nullspace final : public Command {
     }
     std::optional<gf2::Grid> grid;
     const SparseInput a = read(options, grid, report);
+    if (is_leader && !output_.wanted() && asked_.only_sequence < 0 && is_long(a)) {
+      report.warn("this is a long job, and without -o FILE its vectors will not be kept");
+    }
 
     gf2::IterationCosts costs;
     gf2::NullspaceOptions asked = asked_;
@@ -154,7 +174,6 @@ class Nullspace final : public Command {
     asked.group = ranks();
     asked.grid = grid ? &*grid : nullptr;
     asked.costs = [&](const gf2::IterationCosts& latest) { costs = latest; };
-    if (checkpoint_ || !is_leader) ignore_echoes_of_interrupts();
     std::optional<gf2::NullspaceResult> result;
     try {
       run_job(options, "iterating", a.matrix.bytes(), report,
@@ -210,7 +229,10 @@ class Nullspace final : public Command {
 
   // The matrix, or this rank's block of it.
   SparseInput read(const Options& options, std::optional<gf2::Grid>& grid, Report& report) const {
-    const io::Source source = input_.source(options.memory_limit, report);
+    io::Source source = input_.source(options.memory_limit, report);
+    source.poll = [] {
+      if (interrupted()) throw Cancelled();
+    };
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options, is_large(source.path));
     if (ranks() == nullptr) return read_sparse_input(source, options);
     io::SparseBlock block = io::read_block(source, *ranks(), options.threads);
@@ -223,13 +245,12 @@ class Nullspace final : public Command {
     report.fields.push_back({"resumed", checkpoints.resumes()});
     if (checkpoints.resumes()) report.summary.push_back({"resumed", "from " + checkpoint_name()});
     if (result.status == Status::limit) {
-      report.summary.push_back({"sequence", fmt::format("{} is complete in {}",
-                                                        asked_.only_sequence, checkpoint_name())});
+      report.summary.push_back(
+          {"sequence", fmt::format("{} is complete in {}", asked_.only_sequence,
+                                   io::printable(checkpoints.path()))});
     }
     if (result.status != Status::ok) return;
-    io::WordBlock block{.rows = std::ssize(result.vectors), .vectors = result.count};
-    block.words.resize(result.vectors.size());
-    std::ranges::copy(result.vectors, block.words.data());
+    const io::WordBlock block = io::block_of(result);
     output_.print(format_bits(block), report);
     if (!output_.wanted()) return;
     write_block(output_, block, a, report);

@@ -7,6 +7,7 @@
 #include "iteration_log.hpp"
 #include "lp_report.hpp"
 #include "pivotry/io/lp.hpp"
+#include "pivotry/io/output.hpp"
 #include "pivotry/io/text.hpp"
 #include "shell/command.hpp"
 #include "shell/output_path.hpp"
@@ -32,22 +33,33 @@ lp::Basis starting_basis(const io::SolutionFile& file, const ModelInput& input, 
   return std::move(start.basis);
 }
 
+// An interrupt ends it as a limit does, and one that comes too late leaves the answer standing.
 lp::Result solve(const ModelInput& input, lp::Options request, const Options& options,
                  Report& report) {
   const auto print = [&](const std::string& text) {
     if (!options.quiet) std::fputs(text.c_str(), stderr);
   };
   lp::Result result;
-  run_job(options, "solving", input.program.bytes(), report,
-          [&](Context& context, const Progress&) {
-            IterationLog log;
-            request.progress = [&](const lp::Iterate& iterate) {
-              print(log.line_for(iterate));
-              return !interrupted();
-            };
-            result = lp::solve(context, input.program.model(), request);
-            print(log.last_line(result));
-          });
+  bool has_result = false;
+  try {
+    run_job(options, "solving", input.program.bytes(), report,
+            [&](Context& context, const Progress&) {
+              IterationLog log;
+              request.progress = [&](const lp::Iterate& iterate) {
+                print(log.line_for(iterate));
+                return !interrupted();
+              };
+              try {
+                result = lp::solve(context, input.program.model(), request);
+              } catch (const lp::Interrupted& stop) {
+                result = stop.result();
+              }
+              has_result = true;
+              print(log.last_line(result));
+            });
+  } catch (const Cancelled&) {
+    if (!has_result) throw;
+  }
   return result;
 }
 
@@ -88,8 +100,9 @@ class Lp final : public Command {
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options);
     const ModelInput input = model_.read(options, report);
     lp::Options request = request_;
-    if (start_path_) request.start = starting_basis(io::SolutionFile(*start_path_), input, report);
+    if (start_path_) request.start = starting_basis(start_file(*start_path_, input), input, report);
 
+    if (output_.wanted()) ignore_echoes_of_interrupts();
     const lp::Result result = solve(input, request, options, report);
     report_objective(input.program, result, result.check, report);
     report.fields.push_back({"iterations", result.iterations});
@@ -98,21 +111,26 @@ class Lp final : public Command {
     report.fields.push_back({"basis_form", form});
     report.summary.push_back({"basis", form});
     report_lp_check(result.check, report);
+    if (result.status == Status::limit) {
+      keep_basis(input, result, report);
+      return;
+    }
     report_status(input, result, report);
     if (!output_.wanted() || result.status == Status::check_failed) return;
     io::write_solution(output_.open(report), input.program, result);
-    report.output_is_partial = result.status == Status::limit;
   }
 
  private:
+  [[nodiscard]] io::SolutionFile start_file(const std::string& path,
+                                            const ModelInput& input) const {
+    const bool is_rewritten = output_.wanted() && io::name_one_file(path, output_.path());
+    return io::SolutionFile(is_rewritten ? io::latest_solution(path, input.program) : path);
+  }
+
   void report_status(const ModelInput& input, const lp::Result& result, Report& report) const {
     if (result.status == Status::check_failed) {
       report.fail(ExitCode::unfinished, fmt::format("no answer for {} could be proved: {}",
                                                     input.name, describe_failure(result.check)));
-      return;
-    }
-    if (result.status == Status::limit) {
-      report_limit(result, report);
       return;
     }
     const std::optional<std::string> crossing = describe_crossed_bounds(input.program);
@@ -130,14 +148,30 @@ class Lp final : public Command {
     if (!crossing) output_.print(format_solution(input.program, result), report);
   }
 
-  void report_limit(const lp::Result& result, Report& report) const {
+  void keep_basis(const ModelInput& input, const lp::Result& result, Report& report) const {
+    const bool was_interrupted = interrupted();
+    std::string advice = "-o FILE keeps the basis for --warm-start";
+    if (output_.wanted()) {
+      // Whoever forgot --warm-start, and stops the run for that, still needs the earlier basis.
+      const bool spares_basis = was_interrupted && !start_path_;
+      const std::string path =
+          io::write_solution(output_.open(report), input.program, result, spares_basis);
+      report.output = path;
+      report.output_is_partial = true;
+      report.fields.push_back({"basis_file", io::printable(path)});
+      advice = path == output_.path()
+                   ? "--warm-start goes on from the output"
+                   : fmt::format("{} keeps its earlier solution, so --warm-start goes on from {}",
+                                 output_.path(), path);
+    }
+    const char* const cause = was_interrupted ? "cancelled"
+                              : result.iterations >= request_.iteration_limit
+                                  ? "the iteration limit was reached"
+                                  : "the time limit was reached";
     report.fail(ExitCode::unfinished,
-                fmt::format("the {} limit was reached after {}; {}",
-                            result.iterations >= request_.iteration_limit ? "iteration" : "time",
-                            io::count_of(result.iterations, "iteration", "iterations"),
-                            output_.wanted() ? "--warm-start goes on from the output"
-                                             : "-o FILE keeps the basis for --warm-start"));
-    report.status = to_string(result.status);
+                fmt::format("{} after {}; {}", cause,
+                            io::count_of(result.iterations, "iteration", "iterations"), advice));
+    if (!was_interrupted) report.status = to_string(result.status);
   }
 
   ModelFile model_;

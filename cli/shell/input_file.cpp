@@ -1,8 +1,7 @@
 #include "shell/input_file.hpp"
 
-#include <utility>
-
 #include <algorithm>
+#include <utility>
 
 namespace pivotry::cli {
 

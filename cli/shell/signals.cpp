@@ -23,10 +23,12 @@ void write_from_handler(int descriptor, const std::string& text) {
   [[maybe_unused]] const ssize_t written = write(descriptor, text.data(), text.size());
 }
 
-void on_interrupt(int /*signal*/) {
+void on_interrupt(int number) {
   const std::chrono::nanoseconds now = std::chrono::steady_clock::now().time_since_epoch();
   std::chrono::nanoseconds first{0};
   if (is_deferring && first_interrupt.compare_exchange_strong(first, now)) return;
+  // A terminal that closes sends it more than once, and nobody is there to insist.
+  if (is_deferring && number == SIGHUP) return;
   if (is_deferring && ignores_echoes && now - first < std::chrono::seconds(1)) return;
   write_from_handler(STDOUT_FILENO, farewell.output);
   write_from_handler(STDERR_FILENO, farewell.errors);
@@ -40,9 +42,11 @@ void handle_signals(Printout last_words) {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
   // mpirun follows SIGTERM with SIGKILL a second later, but only passes SIGUSR1 on.
-  for (const int number : {SIGINT, SIGTERM, SIGUSR1}) {
-    // A shell starts background commands with SIGINT ignored, and they should stay that way.
-    if (std::signal(number, on_interrupt) == SIG_IGN) std::signal(number, SIG_IGN);
+  for (const int number : {SIGHUP, SIGINT, SIGTERM, SIGUSR1}) {
+    // What is ignored stays so: SIGHUP under nohup, and SIGINT in a shell's background commands.
+    struct sigaction inherited = {};
+    sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) std::signal(number, on_interrupt);
   }
 }
 

@@ -10,7 +10,8 @@ namespace pivotry::cli {
 void handle_signals(Printout last_words);
 
 /// From here on an interrupt is only noted, for work that must be unwound in order: a job, which
-/// polls interrupted(), and the writing of its answer. A second interrupt still ends the process.
+/// polls interrupted(), and the writing of its answer. A second interrupt, unless it is SIGHUP,
+/// still ends the process.
 void defer_interrupts();
 void stop_deferring_interrupts();
 

@@ -49,11 +49,10 @@ void synchronize(Device device) noexcept;
 struct Warning {
   /// Later releases add values.
   enum class Kind : std::uint8_t {
-    device,       ///< The job ran on the CPU, although a GPU was named or would have been faster.
-    speed,        ///< The job takes longer than it should.
-    checkpoint,   ///< A checkpoint could not be saved, used or removed.
-    incomplete,   ///< There may be more null vectors than were found.
-    predecessors  ///< Some chain of predecessors goes round a loop.
+    device,      ///< The job ran on the CPU, although a GPU was named or would have been faster.
+    speed,       ///< The job takes longer than it should.
+    checkpoint,  ///< A checkpoint could not be saved, used or removed.
+    incomplete,  ///< There may be more null vectors than were found.
   };
   Kind kind;
   std::string message;

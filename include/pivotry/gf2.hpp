@@ -9,6 +9,7 @@
 #include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -136,7 +137,16 @@ struct [[nodiscard]] NullspaceResult {
   /// Those of block Wiedemann.
   int sequences = 0;
   Notes notes = {};
+  /// Whether the vectors are known to span the kernel, but for that same chance.
+  bool whole_kernel = false;
+  /// A lower bound on the kernel's dimension, and whether it is known to be the dimension itself.
+  Index kernel_at_least = 0;
+  bool is_dimension_exact = false;
 };
+
+/// How much of the kernel the vectors are: "3" if they span it, and otherwise "64 of 100" or "64 of
+/// at least 2,000".
+[[nodiscard]] std::string share_of_kernel(const NullspaceResult& result);
 
 /// The driver. It finds 64 independent, random vectors with A·x = 0, or a basis of the kernel if it
 /// is smaller, and checks them against the pattern itself. They depend only on the matrix, the

@@ -4,11 +4,14 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <memory>
 #include <span>
+#include <utility>
 #include <variant>
 #include <vector>
 
 #include "pivotry/context.hpp"
+#include "pivotry/error.hpp"
 #include "pivotry/pattern.hpp"
 #include "pivotry/status.hpp"
 #include "pivotry/view.hpp"
@@ -122,7 +125,7 @@ struct Options {
   /// singular, or that does not suit the bounds, is repaired.
   Basis start = {};
   /// Called from the calling thread every few hundred iterations or sooner. Returning false ends
-  /// the job with the exception Cancelled.
+  /// the job with the exception Interrupted, which is a Cancelled that keeps the basis.
   std::function<bool(const Iterate&)> progress = {};
   BasisForm basis_form = BasisForm::automatic;
   /// Whether to shrink a sparse model first. A run from a given start never does.
@@ -137,6 +140,19 @@ struct [[nodiscard]] Result : Solution {
   BasisForm basis_form = BasisForm::dense;
   /// The device is the CPU unless the iterations ended with a dense basis on a GPU.
   Notes notes = {};
+};
+
+/// What solve() throws when `progress` has returned false.
+class Interrupted : public Cancelled {
+ public:
+  explicit Interrupted(Result result) : result_(std::make_shared<Result>(std::move(result))) {}
+
+  /// As if a limit had ended the run there, so its basis goes on. Its status is limit, unless the
+  /// run had just reached its end.
+  [[nodiscard]] const Result& result() const { return *result_; }
+
+ private:
+  std::shared_ptr<const Result> result_;
 };
 
 /// The driver. It solves the model and proves the answer. The same model, options, device and

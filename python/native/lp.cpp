@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <string_view>
 #include <variant>
 
@@ -106,9 +107,17 @@ nb::tuple tuple_of(const lp::Check& check) {
                         check.margin, check.residual);
 }
 
-nb::dict solve_model(const Settings& settings, const nb::dict& fields, double seconds,
-                     Index iterations, const nb::tuple& start, std::uint8_t basis_form,
-                     bool presolve) {
+void fill(nb::dict found, lp::Result result) {
+  found.update(fields_of(result));
+  found["iterations"] = result.iterations;
+  found["basis_form"] = static_cast<int>(result.basis_form);
+  found["check"] = tuple_of(result.check);
+}
+
+// Fills `found` with the result's fields, even if a signal's handler ends the run by raising.
+void solve_model(const Settings& settings, const nb::dict& fields, double seconds, Index iterations,
+                 const nb::tuple& start, std::uint8_t basis_form, bool presolve,
+                 const nb::dict& found) {
   Call call(settings);
   const BorrowedModel model(fields);
   const lp::Options options{
@@ -119,13 +128,21 @@ nb::dict solve_model(const Settings& settings, const nb::dict& fields, double se
           [&](const lp::Iterate& at) { return call.report(at.iterations, at.infeasibility); },
       .basis_form = static_cast<lp::BasisForm>(basis_form),
       .presolve = presolve};
-  lp::Result result =
-      call.run([&](Context& context) { return lp::solve(context, model.get(), options); });
-  nb::dict found = fields_of(result);
-  found["iterations"] = result.iterations;
-  found["basis_form"] = static_cast<int>(result.basis_form);
-  found["check"] = tuple_of(result.check);
-  return found;
+  std::optional<lp::Result> last;
+  const auto solve = [&](Context& context) {
+    try {
+      return lp::solve(context, model.get(), options);
+    } catch (const lp::Interrupted& stop) {
+      last = stop.result();
+      throw;
+    }
+  };
+  try {
+    fill(found, call.run(solve));
+  } catch (const nb::python_error&) {
+    if (last) fill(found, std::move(*last));
+    throw;
+  }
 }
 
 nb::tuple check_claim(const Settings& settings, const nb::dict& fields, const nb::dict& claim) {
@@ -151,10 +168,11 @@ io::LinearProgram names_of(const nb::dict& fields) {
 
 void bind_lp(nb::module_& module) {
   module.def("solve_lp", solve_model).def("check_lp", check_claim);
-  module.def("write_solution",
-             [](const nb::bytes& path, const nb::dict& names, const nb::dict& solution) {
-               io::write_solution(string_of(path), names_of(names), solution_of(solution));
-             });
+  module.def(
+      "write_solution", [](const nb::bytes& path, const nb::dict& names, const nb::dict& solution) {
+        return nb::bytes(
+            io::write_solution(string_of(path), names_of(names), solution_of(solution)).c_str());
+      });
   module.def("read_solution", [](const nb::bytes& path, const nb::dict& names) {
     lp::Solution solution = io::SolutionFile(string_of(path)).solution_of(names_of(names));
     return fields_of(solution);

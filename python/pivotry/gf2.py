@@ -2,8 +2,13 @@
 
 import operator
 import os
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Literal
+from types import FrameType
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -12,9 +17,9 @@ from ._calls import Device, ProgressLine, Settings, settings_for
 from ._loader import native
 from ._patterns import Pattern, pattern_of, summed, to_scipy
 from ._products import Operator
-from ._trouble import CheckError
+from ._trouble import CheckError, warn
 
-__all__ = ["Matrix", "nullspace"]
+__all__ = ["KernelSize", "Matrix", "nullspace"]
 
 _WORD = np.dtype(np.int64)  # PyTorch can do little with uint64.
 _WORDS_IN_A_BLOCK = (8, 4, 2, 1)
@@ -84,12 +89,49 @@ class Matrix(Operator):
         return y
 
 
+class KernelSize(NamedTuple):
+    """How many vectors `nullspace` found, and what it knows of the kernel's dimension."""
+
+    found: int
+    whole_kernel: bool
+    """Whether they are known to span the kernel."""
+    at_least: int
+    """A lower bound on the dimension."""
+    is_exact: bool
+    """Whether that is known to be the dimension itself."""
+
+
+@contextmanager
+def _unwinding_before_death() -> Iterator[None]:
+    """A SIGTERM or SIGHUP that would end the process at once first unwinds the block."""
+    arrived: list[int] = []
+
+    def unwind(number: int, _frame: FrameType | None) -> None:
+        arrived.append(number)
+        if len(arrived) == 1:
+            raise SystemExit(128 + number)
+
+    is_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGTERM, signal.SIGHUP) if is_main else ()
+    fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    try:
+        for number in fatal:
+            signal.signal(number, unwind)
+        yield
+    finally:
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
+        if arrived:
+            signal.raise_signal(arrived[0])
+
+
 def nullspace(
     a: Array,
     *,
     method: Literal["lanczos", "wiedemann"] = "lanczos",
     seed: int = 0,
     packed: bool = False,
+    return_size: bool = False,
     checkpoint: str | os.PathLike[str] | None = None,
     device: Device = None,
     progress: bool = False,
@@ -97,7 +139,8 @@ def nullspace(
     """Independent vectors x with a @ x = 0 mod 2: 64 random ones, or a basis if there are fewer.
 
     They are checked against the matrix, and the same on every device. For dependencies among the
-    rows, pass `a.T`.
+    rows, pass `a.T`. If they do not span the kernel, a RuntimeWarning says how much of it they
+    are, such as "64 of at least 2,000".
 
     Parameters
     ----------
@@ -108,9 +151,12 @@ def nullspace(
         Chooses the vectors.
     packed : bool
         Return a uint64 for each column of `a`, with vector k in bit k.
+    return_size : bool
+        Also return a `KernelSize`, in place of that warning.
     checkpoint : path
-        The run is saved there every ten minutes and at Ctrl-C, and goes on from a file that exists.
-        The file is removed at the end. The command reads and writes the same files.
+        The run is saved there every ten minutes and at Ctrl-C, SIGTERM or SIGHUP, and goes on from
+        a file that exists. One that another job is using is refused with ValueError. The file is
+        removed at the end. The command reads and writes the same files.
 
     Returns
     -------
@@ -121,6 +167,8 @@ def nullspace(
     --------
     >>> nullspace([[1, 1, 0], [0, 1, 1]]).T
     array([[1, 1, 1]], dtype=uint8)
+    >>> nullspace([[0] * 100], return_size=True)[1]
+    KernelSize(found=64, whole_kernel=False, at_least=100, is_exact=True)
     """
     if method not in ("lanczos", "wiedemann"):
         raise ValueError(f'method must be "lanczos" or "wiedemann", not {method!r}')
@@ -133,16 +181,23 @@ def nullspace(
     else:
         pattern = _odd_entries(a)
     path = b"" if checkpoint is None else os.fsencode(Path(checkpoint).absolute())
-    with ProgressLine("nullspace", progress) as display:
+
+    def convert(result: dict[str, Any]) -> Array:
+        if result["status"] == "check_failed":
+            raise CheckError("the iteration or its vectors were found corrupt")
+        size = KernelSize(*result["size"])
+        if not (size.whole_kernel or return_size):
+            warn(
+                f"the vectors are {result['share']} independent ones in the kernel; "
+                "return_size=True returns these figures instead"
+            )
+        x = result["words"] if result["words"].size else np.zeros(pattern.columns, np.uint64)
+        if not packed:
+            octets = x.view(np.uint8).reshape(-1, 8)
+            x = np.unpackbits(octets, axis=1, count=size.found, bitorder="little")
+        return (kind.adopt(x), size) if return_size else kind.adopt(x)
+
+    saving = _unwinding_before_death() if path else nullcontext()
+    with saving, ProgressLine("nullspace", progress) as display:
         settings = settings_for(kind, device, display)
-        status, words, count = native.nullspace(
-            settings, pattern, seed, method == "wiedemann", path
-        )
-    if status == "check_failed":
-        raise CheckError("the iteration or its vectors were found corrupt")
-    if words.size == 0:
-        words = np.zeros(pattern.columns, np.uint64)
-    if packed:
-        return kind.adopt(words)
-    octets = words.view(np.uint8).reshape(-1, 8)
-    return kind.adopt(np.unpackbits(octets, axis=1, count=count, bitorder="little"))
+        return native.nullspace(settings, pattern, seed, method == "wiedemann", path, convert)

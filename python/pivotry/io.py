@@ -36,6 +36,7 @@ from ._arrays import NUMPY, HostArray
 from ._graphs import Edges
 from ._loader import native
 from ._patterns import Pattern, SciPySparse, from_pattern
+from ._trouble import warn
 
 __all__ = [
     "Graph",
@@ -290,18 +291,25 @@ def _names_of(model: lp.Model) -> dict[str, Any]:
     return fields
 
 
-def write_solution(path: _Path, model: lp.Model, solution: lp.Solution) -> None:
+def write_solution(path: _Path, model: lp.Model, solution: lp.Solution) -> Path:
     """Writes a solution as JSON, by the model's names, as `pivotry lp -o` does.
 
-    The file appears whole or not at all, and every number reads back with the same bits.
+    The file appears whole or not at all, and every number reads back with the same bits. A
+    solution at a limit never replaces a proved one. It goes beside it, with a warning, and the
+    result is the path that was written.
 
     >>> import tempfile
     >>> model = read_lp("examples/bakery.lp")
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_solution(f"{folder}/best.json", model, lp.solve(model))
+    ...     write_solution(f"{folder}/best.json", model, lp.solve(model)).name
+    'best.json'
     """
     name = os.fsencode(Path(path).absolute())
-    native.write_solution(name, _names_of(model), lp._export_solution(solution, solution.basis))
+    fields = lp._export_solution(solution, solution.basis)
+    written = native.write_solution(name, _names_of(model), fields)
+    if written != name:
+        warn(f"{path} holds a proved answer and stays, so this one is in {os.fsdecode(written)}")
+    return Path(os.fsdecode(written))
 
 
 def read_solution(path: _Path, model: lp.Model) -> lp.Solution:
@@ -310,8 +318,8 @@ def read_solution(path: _Path, model: lp.Model) -> lp.Solution:
     >>> import tempfile
     >>> model = read_lp("examples/bakery.lp")
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_solution(f"{folder}/best.json", model, lp.solve(model))
-    ...     lp.check(model, read_solution(f"{folder}/best.json", model)).passed
+    ...     path = write_solution(f"{folder}/best.json", model, lp.solve(model))
+    ...     lp.check(model, read_solution(path, model)).passed
     True
     """
     solution = lp._import_solution(NUMPY, native.read_solution(_readable(path), _names_of(model)))
@@ -328,8 +336,8 @@ def read_basis(path: _Path, model: lp.Model) -> lp.Basis:
     >>> import tempfile
     >>> model = read_lp("examples/bakery.lp")
     >>> with tempfile.TemporaryDirectory() as folder:
-    ...     write_solution(f"{folder}/best.json", model, lp.solve(model))
-    ...     lp.solve(model, start=read_basis(f"{folder}/best.json", model)).iterations
+    ...     path = write_solution(f"{folder}/best.json", model, lp.solve(model))
+    ...     lp.solve(model, start=read_basis(path, model)).iterations
     0
     """
     return lp._import_basis(native.read_basis(_readable(path), _names_of(model)))

@@ -175,6 +175,12 @@ def _import_solution(kind: Kind, found: dict[str, Any], due: tuple[str, ...] = (
     return Solution(**found)
 
 
+def _import_result(kind: Kind, found: dict[str, Any]) -> Solution:
+    found["basis_form"] = _BASIS_FORMS[found["basis_form"]]
+    found["check"] = Check(*found["check"])
+    return _import_solution(kind, found, _PROOFS.get(found["status"], ()))
+
+
 def _form_number(basis: str) -> int:
     if not isinstance(basis, str):
         raise TypeError("basis must be 'auto', 'dense' or 'sparse'; a Basis goes in start")
@@ -209,6 +215,12 @@ def solve(
     iteration_limit : int
         Reaching either gives the status "limit".
 
+    Raises
+    ------
+    KeyboardInterrupt
+        At Ctrl-C. It has the attribute `solution`, as a limit would have left it, whose basis goes
+        on as `start`. So has whatever another signal's handler raises during the iterations.
+
     Examples
     --------
     >>> model = Model([3, 2], [[1, 1], [1, 0]], row_upper=[4, 1], maximize=True)
@@ -224,15 +236,18 @@ def solve(
     places = _export_basis(start)
     most = 2**63 - 1
     iterations = most if iteration_limit is None else min(int(iteration_limit), most)
-    with IterationLine("simplex", progress) as display:
-        settings = settings_for(kind, device, display)
-        found = native.solve_lp(
-            settings, arrays, float(time_limit), iterations, places, form, bool(presolve)
-        )
-
-    found["basis_form"] = _BASIS_FORMS[found["basis_form"]]
-    found["check"] = Check(*found["check"])
-    return _import_solution(kind, found, _PROOFS.get(found["status"], ()))
+    found: dict[str, Any] = {}
+    try:
+        with IterationLine("simplex", progress) as display:
+            settings = settings_for(kind, device, display)
+            native.solve_lp(
+                settings, arrays, float(time_limit), iterations, places, form, bool(presolve), found
+            )
+    except BaseException as interruption:
+        if found:
+            vars(interruption)["solution"] = _import_result(kind, found)
+        raise
+    return _import_result(kind, found)
 
 
 def check(model: Model, solution: Solution) -> Check:

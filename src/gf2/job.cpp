@@ -1,6 +1,7 @@
 #include "gf2/job.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace pivotry::gf2 {
 
@@ -11,6 +12,20 @@ Problem Job::problem() const {
     team.sum({&print, 1});
   }
   return {pattern.rows, pattern.columns, print, options.seed, options.block_bits};
+}
+
+NullspaceResult result_of(Status status, History history, Index block_bits) {
+  KernelBasis& kernel = history.kernel;
+  return {.status = status == Status::ok && kernel.count == 0 ? Status::no_dependency : status,
+          .vectors = std::move(kernel.vectors),
+          .count = static_cast<int>(kernel.count),
+          .complete = kernel.count == kWordBits || kernel.is_whole(),
+          .block_bits = static_cast<int>(block_bits),
+          .runs = static_cast<int>(history.runs),
+          .iterations = history.iterations,
+          .whole_kernel = kernel.is_whole(),
+          .kernel_at_least = std::max(kernel.least_dimension, kernel.count),
+          .is_dimension_exact = kernel.is_dimension_exact || kernel.is_whole()};
 }
 
 Index BatchScheduler::start_batch(Index most) {

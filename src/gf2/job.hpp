@@ -1,6 +1,7 @@
 // A search for null vectors, as either method is given it.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <string>
 
@@ -22,6 +23,9 @@ struct Job {
   /// Every process calls it. The fingerprint is 0 unless there are checkpoints to read or write.
   [[nodiscard]] Problem problem() const;
 
+  /// The kernel has at least this dimension.
+  [[nodiscard]] Index excess() const { return std::max<Index>(0, pattern.columns - pattern.rows); }
+
   /// Reports the progress on every process, and tells them all if any cancels.
   [[nodiscard]] bool is_cancelled_at(double fraction) const {
     return team.any(options.progress && !options.progress(fraction));
@@ -31,6 +35,9 @@ struct Job {
     if (team.is_leader() && tuning.warn) tuning.warn(warning);
   }
 };
+
+/// What a search ends with. The status ok becomes no_dependency if there is no vector.
+[[nodiscard]] NullspaceResult result_of(Status status, History history, Index block_bits);
 
 /// The vectors, which are not yet checked, and their count and status are the leader's alone.
 [[nodiscard]] NullspaceResult search_by_lanczos(const Job& job);

@@ -1,7 +1,9 @@
 // The driver: from the caller's matrix to checked null vectors.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
+#include <string>
 
 #include "core/pattern.hpp"
 #include "core/placement.hpp"
@@ -9,6 +11,7 @@
 #include "gf2/grid/grid_team.hpp"
 #include "gf2/job.hpp"
 #include "gf2/matrix/prepared.hpp"
+#include "gf2/matrix/row_hashes.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::gf2 {
@@ -45,6 +48,27 @@ void check(const Job& job, NullspaceResult& result) {
   if (!result.check.passed || result.check.rank != result.count) {
     result.status = Status::check_failed;
   }
+}
+
+Index count_nonzero_rows(Team& team, const SparsePattern& pattern) {
+  return pattern.rows - std::ranges::count(row_hashes(team, pattern), Word{0});
+}
+
+// The search stops at the first samples beyond its 64. Where the shape does not show a larger
+// kernel either, empty rows and columns may. Of a corrupt run, only the shape is believed.
+void bound_kernel(const Job& job, NullspaceResult& result) {
+  const Index columns = job.pattern.columns;
+  const bool is_open = result.status == Status::ok && !result.is_dimension_exact;
+  if (job.team.leader_says(is_open && job.excess() <= kWordBits)) {
+    for (const SparsePattern& lines : {job.pattern, transposed(job.pattern)}) {
+      const Index most_rank = count_nonzero_rows(job.team, lines);
+      result.kernel_at_least = std::max(result.kernel_at_least, columns - most_rank);
+    }
+  }
+  if (result.kernel_at_least == columns) result.is_dimension_exact = true;
+  if (result.status != Status::check_failed) return;
+  result.kernel_at_least = job.excess();
+  result.whole_kernel = result.is_dimension_exact = false;
 }
 
 class Driver {
@@ -92,7 +116,7 @@ class Driver {
       };
     }
     costs_.reset();
-    Tuning tuning;
+    Tuning tuning{.may_move = may_move};
     tuning.warn = [this](const std::string& text) { placement_.warn(Warning::Kind::speed, text); };
     if (asked_.costs)
       tuning.time_batch = [this](Index count, double time) { count_batch(count, time); };
@@ -124,6 +148,12 @@ class Driver {
 
 }  // namespace
 
+std::string share_of_kernel(const NullspaceResult& result) {
+  if (result.whole_kernel) return std::to_string(result.count);
+  return fmt::format("{} of {}{}", result.count, result.is_dimension_exact ? "" : "at least ",
+                     fmt::group_digits(result.kernel_at_least));
+}
+
 NullspaceResult nullspace(Context& context, Team& team, const SparsePattern& pattern,
                           const NullspaceOptions& options, const Tuning& tuning) {
   require_valid(options);
@@ -137,6 +167,7 @@ NullspaceResult nullspace(Context& context, Team& team, const SparsePattern& pat
     const Job job{backend, team, pattern, options, tuning};
     result = search(job);
     check(job, result);
+    bound_kernel(job, result);
   });
   return result;
 }

@@ -28,6 +28,8 @@ struct Tuning {
   std::function<void(Index iterations, double seconds)> time_batch = {};
   /// Is told, on the leader, of work that the caller may not expect.
   std::function<void(const std::string& warning)> warn = {};
+  /// The driver has another device to try after a MemoryError.
+  bool may_move = false;
 };
 
 NullspaceResult nullspace(Context& context, const SparsePattern& pattern,

@@ -31,8 +31,10 @@ add_library(pivotry_io STATIC
   sparse/records.cpp
   sparse/sparse_file.cpp
   sparse/word_file.cpp
+  stream/file_lock.cpp
   stream/input_stream.cpp
   stream/output_file.cpp
+  stream/owned_file.cpp
   stream/paged_array.cpp
   stream/unpack.cpp
   text/cells.cpp

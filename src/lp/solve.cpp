@@ -46,7 +46,8 @@ class Runs {
     if (options_.progress) {
       options.progress = [this](Iterate iterate) {
         iterate.iterations += iterations_;
-        return options_.progress(iterate);
+        is_interrupted_ = is_interrupted_ || !options_.progress(iterate);
+        return !is_interrupted_;
       };
     }
     Result result = run_simplex(context_, validated, options, tuning_, start_);
@@ -54,12 +55,15 @@ class Runs {
     return result;
   }
 
+  [[nodiscard]] bool is_interrupted() const { return is_interrupted_; }
+
  private:
   Context& context_;
   const Options& options_;
   const Tuning& tuning_;
   Clock::time_point start_;
   Index iterations_ = 0;
+  bool is_interrupted_ = false;
 };
 
 // The reduced model's answer, restored but not checked. There is none if too little is removed.
@@ -79,6 +83,8 @@ Result solve_with_presolve(Context& context, const ValidatedModel& validated, Ba
     restored->check = check(validated, *restored);
     if (restored->check.passed) return std::move(*restored);
   }
+  // The caller is waiting, and the restored basis is all that it needs to go on.
+  if (runs.is_interrupted() && restored->status == Status::limit) return std::move(*restored);
   // A run from the restored basis refines the values and proves them. It seldom has to pivot, so
   // it is not worth an inverse or a visit to the GPU.
   Result result = runs.run(validated, BasisForm::sparse, std::move(restored->basis));
@@ -115,12 +121,11 @@ Result solve(Context& context, const Model& model, const Options& options, const
     const bool is_cold = options.start.columns.empty() && options.start.rows.empty();
     // A context's limit is on its own device.
     const std::size_t room = context.device().is_cuda() ? SIZE_MAX : backend.allowed_bytes();
-    if (options.presolve && is_cold && presolve::suits(validated, room)) {
-      Runs runs(context, options, tuning, start);
-      result = solve_with_presolve(context, validated, options.basis_form, runs);
-    } else {
-      result = run_simplex(context, validated, options, tuning, start);
-    }
+    Runs runs(context, options, tuning, start);
+    result = options.presolve && is_cold && presolve::suits(validated, room)
+                 ? solve_with_presolve(context, validated, options.basis_form, runs)
+                 : runs.run(validated, options.basis_form, options.start);
+    if (runs.is_interrupted()) throw Interrupted(std::move(result));
   });
   return result;
 }
@@ -129,6 +134,7 @@ Result solve(Context& context, const Model& model, const Options& options) {
   core::Placement placement(context);
   placement.expect_cublas();
   Result result;
+  bool is_interrupted = false;
   Context* started = nullptr;
   const auto job = [&](Context& chosen) {
     Tuning tuning;
@@ -136,7 +142,12 @@ Result solve(Context& context, const Model& model, const Options& options) {
       tuning.find_gpu = [&] { return placement.find_gpu(); };
       tuning.start_gpu = [&] { return started = placement.start_gpu(); };
     }
-    result = solve(chosen, model, options, tuning);
+    try {
+      result = solve(chosen, model, options, tuning);
+    } catch (const Interrupted& stop) {
+      result = stop.result();
+      is_interrupted = true;
+    }
     const Device of_inverse = (started != nullptr ? *started : chosen).device();
     const bool is_dense = result.basis_form == BasisForm::dense;
     placement.note_device(is_dense ? of_inverse : Device::cpu());
@@ -152,6 +163,7 @@ Result solve(Context& context, const Model& model, const Options& options) {
       [&](const cost::Processor& on) { return seconds_from_start(shape, options.basis_form, on); },
       job);
   result.notes = placement.finish();
+  if (is_interrupted) throw Interrupted(std::move(result));
   return result;
 }
 

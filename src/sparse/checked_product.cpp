@@ -1,4 +1,6 @@
 // The driver for one product: prepare, multiply, and compare with a plain loop.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <bit>
 #include <cmath>
@@ -7,6 +9,7 @@
 #include "core/overlap.hpp"
 #include "core/placement.hpp"
 #include "core/staging.hpp"
+#include "pivotry/error.hpp"
 #include "pivotry/product.hpp"
 #include "sparse/plain_loop.hpp"
 

@@ -11,6 +11,7 @@ pivotry_add_test(cli_tests
   batches.cpp
   check_lp_test.cpp
   check_paths_test.cpp
+  checkpoint_files_test.cpp
   dense_commands_test.cpp
   device_choice_test.cpp
   examples_test.cpp

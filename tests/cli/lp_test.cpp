@@ -18,7 +18,6 @@ namespace {
 using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
 // A covering problem with n rows and columns, which takes about n iterations.
 std::string covering(int n, int most_step = 0) {
@@ -279,20 +278,99 @@ TEST_F(Lp, AFullDiskOrTooLittleMemoryIsAnError) {
                {"/dev/full"});
 }
 
-TEST_F(Lp, AnInterruptCancelsTheSolverAndWritesNothing) {
-  write("m.lp", covering(3000));
-  Channel log = make_pipe();
-  Launch slow = launch(
-      {"lp", "m.lp", "-o", "s.json", "--device", "cpu", "--basis", "dense", "--threads", "1"});
-  slow.errors = log.writer.number();
-  Process process(slow);
-  log.writer.close();
-  ASSERT_THAT(read_until(log.reader, "iteration"), HasSubstr("iteration"));
-  process.send(SIGINT);
-  EXPECT_THAT(read_until(log.reader),
-              testing::AllOf(HasSubstr("cancelled"), Not(HasSubstr("optimal"))));
-  EXPECT_EQ(process.wait().exit_code, 3);
-  EXPECT_EQ(files(), Words{"m.lp"});
+class LpStops : public CommandTest {
+ protected:
+  // Signals a slow run twice, as `timeout` does, once its log has begun.
+  [[nodiscard]] std::string interrupt(int signal, Words more) const {
+    more.insert(more.end(), {"--device", "cpu", "--basis", "dense", "--threads", "1"});
+    more.insert(more.begin(), {"lp", "m.lp"});
+    Channel log = make_pipe();
+    Launch slow = launch(more);
+    slow.errors = log.writer.number();
+    Process process(slow);
+    log.writer.close();
+    EXPECT_THAT(read_until(log.reader, "iteration"), HasSubstr("iteration"));
+    process.send(signal);
+    process.send(signal);
+    std::string errors = read_until(log.reader);
+    EXPECT_EQ(process.wait().exit_code, 3);
+    return errors;
+  }
+
+  [[nodiscard]] std::string status_in(const std::string& name) const {
+    return ParsedJson(read(name)).text("/status");
+  }
+};
+
+TEST_F(LpStops, AnInterruptKeepsTheBasis) {
+  write("m.lp", covering(3000, 80));
+  const double optimum = run_json({"lp", "m.lp"}, 0, "optimal").number("/objective");
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    std::filesystem::remove(path("s.json"));
+    EXPECT_THAT(interrupt(signal, {"-o", "s.json"}),
+                ContainsRegex("cancelled after .*--warm-start goes on from the output"));
+    EXPECT_EQ(status_in("s.json"), "limit");
+  }
+  // A run from the slack basis may have come less far than the file.
+  ASSERT_EQ(run({"lp", "m.lp", "-o", "s.json", "--iteration-limit", "20"}).exit_code, 3);
+  const std::string further = read("s.json");
+  EXPECT_THAT(interrupt(SIGINT, {"-o", "s.json"}), HasSubstr("goes on from s.limit.json"));
+  EXPECT_TRUE(read("s.json") == further);
+  EXPECT_THAT(interrupt(SIGINT, {"-o", "s.json", "--warm-start", "s.json"}),
+              HasSubstr("goes on from the output"));
+  EXPECT_NEAR(run_json({"lp", "m.lp", "--warm-start", "s.json", "-o", "s.json"}, 0, "optimal")
+                  .number("/objective"),
+              optimum, 1e-9 * optimum);
+
+  const std::string proved = read("s.json");
+  EXPECT_THAT(interrupt(SIGTERM, {"-o", "s.json"}), HasSubstr("goes on from s.limit.json"));
+  EXPECT_TRUE(read("s.json") == proved);
+  EXPECT_EQ(status_in("s.limit.json"), "limit");
+
+  EXPECT_THAT(interrupt(SIGHUP, {}), HasSubstr("-o FILE keeps the basis"));
+  EXPECT_EQ(files(), (Words{"m.lp", "s.json", "s.limit.json"}));
+}
+
+TEST_F(LpStops, ALimitIsWrittenBesideAProvedAnswer) {
+  write("m.lp", covering(60));
+  const Words call = {"lp", "m.lp", "--iteration-limit", "3", "-o", "s.json"};
+  for (const std::string& proof : {kPlanSolution, kClashSolution, kEndlessSolution,
+                                   with(kPlanSolution, "\"version\": 1", "\"version\": 2")}) {
+    write("s.json", proof);
+    const ParsedJson report = run_json(call, 3, "limit");
+    EXPECT_EQ(report.text("/basis_file"), "s.limit.json");
+    EXPECT_THAT(report.text("/message"), HasSubstr("s.json keeps its earlier solution"));
+    EXPECT_EQ(read("s.json"), proof);
+    EXPECT_EQ(status_in("s.limit.json"), "limit");
+  }
+  write("s.limit.json", "notes");
+  EXPECT_THAT(run(call).output, ContainsRegex("output +s.limit2.json"));
+  EXPECT_EQ(read("s.limit.json"), "notes");
+
+  for (const std::string& unproved : {read("s.limit2.json"), std::string("old")}) {
+    write("s.json", unproved);
+    EXPECT_EQ(run_json(call, 3, "limit").text("/basis_file"), "s.json");
+    EXPECT_EQ(status_in("s.json"), "limit");
+  }
+}
+
+TEST_F(LpStops, ShortRunsThroughOneFileReachTheOptimumOfAChangedModel) {
+  write("m.lp", covering(60, 9));
+  ASSERT_EQ(run({"lp", "m.lp", "-o", "s.json.gz"}).exit_code, 0);
+  const std::string proved = read("s.json.gz");
+  const Words call = {"lp", "m.lp",      "--warm-start",      "s.json.gz",
+                      "-o", "s.json.gz", "--iteration-limit", "10"};
+  write("m.lp", covering(60));
+  int stops = 0;
+  for (; stops < 50 && run(call).exit_code == 3; ++stops) EXPECT_TRUE(read("s.json.gz") == proved);
+  EXPECT_GT(stops, 1);
+  EXPECT_TRUE(run_json({"check", "lp", "m.lp", "s.json.gz"}).flag("/check/passed"));
+
+  // A later run from the slack basis is no better a start than the optimum.
+  EXPECT_EQ(run_json({"lp", "m.lp", "-o", "s.json.gz", "--iteration-limit", "1"}, 3, "limit")
+                .text("/basis_file"),
+            "s.limit.json.gz");
+  EXPECT_EQ(run_json(call, 0, "optimal").number("/iterations"), 0);
 }
 
 TEST(IterationLog, ItStartsAtOnceAndThinsOut) {

@@ -5,10 +5,7 @@
 
 #include "cli/sieve_files.hpp"
 #include "cli/workspace.hpp"
-#include "gf2/matrices.hpp"
 #include "io/npy_bytes.hpp"
-#include "pivotry/error.hpp"
-#include "pivotry/io/checkpoint.hpp"
 #include "shell/progress_bar.hpp"
 
 namespace pivotry::test {
@@ -70,6 +67,50 @@ TEST_F(NullspaceFiles, TheOutputsNamePicksItsFormat) {
   const Sets sets = random_sets(100, 90, 10);
   expect_dependencies(
       sets, run_piped(msieve_bytes(sets, 90, 5), {"nullspace", "-", "-o", "-"}).output, 10);
+}
+
+TEST_F(NullspaceFiles, TheReportSaysHowMuchOfTheKernelWasFound) {
+  const auto expect_found = [&](const char* matrix, const char* summary, bool is_whole, int least) {
+    EXPECT_THAT(run({"nullspace", matrix}).output, HasSubstr(summary));
+    const ParsedJson json = run_json({"nullspace", matrix});
+    EXPECT_EQ(json.flag("/whole_kernel"), is_whole);
+    EXPECT_EQ(json.number("/kernel_at_least"), least);
+    EXPECT_THAT(json.texts("/warnings"), ElementsAre());
+  };
+  write("zero.mtx", "%%MatrixMarket matrix coordinate pattern general\n1 100 0\n");
+  write("wide.mat", msieve_bytes(random_sets(5000, 3000, 20), 3000));
+  expect_found("a.mtx", " 1 dependency, the whole kernel\n", true, 1);
+  expect_found("zero.mtx", " 64 of 100 dependencies\n", false, 100);
+  expect_found("wide.mat", " 64 of at least 2,000 dependencies\n", false, 2000);
+}
+
+TEST_F(NullspaceFiles, CyclesOfAnotherMatrixAreRefused) {
+  write("msieve.dat.mat", msieve_bytes({{0}, {0, 1}, {1}}, 2));
+  const Words call = {"nullspace", "msieve.dat.mat", "-o", "msieve.dat.dep"};
+  write("msieve.dat.cyc", u32s({4, 1, 0, 1, 1, 1, 2, 1, 3}));
+  expect_error(call, 2, {"has 3 columns, but msieve.dat.cyc counts 4 cycles", "-nc2"});
+  write("msieve.dat.cyc", "");
+  expect_error(call, 2, {"counts 0 cycles"});
+  write("msieve.dat.cyc", u32s({3, 1, 0, 1, 1, 1, 2}));
+  EXPECT_EQ(run_json(call).number("/dependencies"), 1);
+}
+
+TEST_F(NullspaceFiles, ALongJobWithoutAnOutputIsToldAtTheStart) {
+  write("a.mat", msieve_bytes(random_sets(110'000, 109'900, 20), 109'900));
+  // Too little memory ends each run before its first iteration.
+  const auto errors_with = [&](Words call) {
+    call.insert(call.begin(), {"nullspace", "a.mat", "--device", "cpu", "--memory-limit", "20M"});
+    const Outcome outcome = run(call);
+    EXPECT_THAT(outcome.errors, HasSubstr("on cpu needs"));
+    EXPECT_EQ(outcome.exit_code, 3);
+    return outcome.errors;
+  };
+  const auto is_told = HasSubstr("warning: this is a long job, and without -o FILE");
+  EXPECT_THAT(errors_with({}), is_told);
+  EXPECT_THAT(errors_with({"--checkpoint", "c", "--quiet"}), is_told);
+  EXPECT_THAT(errors_with({"-o", "x"}), testing::Not(is_told));
+  EXPECT_THAT(errors_with({"--method", "wiedemann", "--sequence", "0", "--checkpoint", "c"}),
+              testing::Not(is_told));
 }
 
 TEST_F(NullspaceFiles, TooFewVectorsForCadoGetAWarning) {
@@ -163,7 +204,7 @@ class Checkpoints : public OnTarget, public Workspace {
 
   // Leaves a checkpoint that has been through each signal, and through both devices if there are
   // two. A run that ends before its signal arrives is tried again on a larger matrix.
-  Sets stop_three_times() const {
+  Sets stop_in_every_way() const {
     const std::string device = to_string(GetParam());
     for (std::uint32_t count = 12000;; count *= 2) {
       Sets sets = random_sets(count, count - 100, 20);
@@ -173,6 +214,7 @@ class Checkpoints : public OnTarget, public Workspace {
       kill_once_saved(device);
       if (!has("resumed")) advance_and_interrupt("cpu", SIGINT);
       if (!has("resumed")) advance_and_interrupt(device, SIGTERM);
+      if (!has("resumed")) advance_and_interrupt("cpu", SIGHUP);
       if (!has("resumed") || count > 200000) return sets;
     }
   }
@@ -180,7 +222,7 @@ class Checkpoints : public OnTarget, public Workspace {
 PIVOTRY_TEST_ON(Checkpoints, Target::cpu, Target::cuda);
 
 TEST_P(Checkpoints, AStoppedRunResumesToTheSameBytesAndNoOtherCheckpointIsTouched) {
-  const Sets sets = stop_three_times();
+  const Sets sets = stop_in_every_way();
   ASSERT_FALSE(has("resumed"));
   const std::string good = read("c");
   std::string flipped = good;
@@ -204,25 +246,6 @@ TEST_P(Checkpoints, AStoppedRunResumesToTheSameBytesAndNoOtherCheckpointIsTouche
   expect_dependencies(sets, read("resumed"));
   EXPECT_FALSE(run_json(call("cpu", "straight", {"--checkpoint", "c"})).flag("/resumed"));
   EXPECT_TRUE(read("resumed") == read("straight"));
-}
-
-using CheckpointFiles = CommandTest;
-
-TEST_F(CheckpointFiles, ACancelledRunGoesOnInTheNextCall) {
-  const BitMatrix a = sieve_matrix(6000, 20, 1);
-  Context context(Device::cpu());
-  io::Checkpoints files({.path = path("c")});
-  const auto halfway = [](double fraction) { return fraction < 0.5; };
-  EXPECT_THROW(std::ignore = files.nullspace(context, a.pattern(), {.progress = halfway}),
-               Cancelled);
-  double least = 1;
-  const auto watch = [&](double fraction) {
-    least = std::min(least, fraction);
-    return true;
-  };
-  EXPECT_EQ(files.nullspace(context, a.pattern(), {.progress = watch}).vectors,
-            gf2::nullspace(context, a.pattern()).vectors);
-  EXPECT_GE(least, 0.5);
 }
 
 TEST(Pace, CountsFromWhereTheWorkLastStarted) {

@@ -3,13 +3,17 @@
 #include <csignal>
 #include <filesystem>
 #include <thread>
+#include <tuple>
 
 #include "cli/ranks.hpp"
+#include "pivotry/io/checkpoint.hpp"
 
 namespace pivotry::test {
 namespace {
 
 using testing::HasSubstr;
+
+constexpr int kLauncher = -1;
 
 class RankFaults : public OnRanks {
  protected:
@@ -31,7 +35,11 @@ class RankFaults : public OnRanks {
     for (int wait = 0; wait < 100000 && read("c") == before && !has("resumed"); ++wait) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
     }
-    signal_rank(rank, signal);
+    if (rank == kLauncher) {
+      job.send(signal);
+    } else {
+      signal_rank(rank, signal);
+    }
     return job.wait();
   }
 
@@ -53,9 +61,11 @@ TEST_P(RankFaults, ADeadRankEndsTheJobAndAnotherNumberResumesIt) {
     const Outcome cancelled = stop(2, method, 0, SIGTERM);
     EXPECT_EQ(cancelled.exit_code, 3);
     EXPECT_THAT(cancelled.errors, HasSubstr("the same command goes on from the checkpoint in c"));
-    const Outcome drained = stop(2, method, 1, SIGUSR1);
-    EXPECT_EQ(drained.exit_code, 3);
-    EXPECT_THAT(drained.errors, HasSubstr("the same command goes on from the checkpoint in c"));
+    for (const int signal : {SIGUSR1, SIGHUP}) {
+      const Outcome drained = stop(2, method, 1, signal);
+      EXPECT_EQ(drained.exit_code, 3);
+      EXPECT_THAT(drained.errors, HasSubstr("the same command goes on from the checkpoint in c"));
+    }
     ASSERT_FALSE(has("resumed"));
 
     std::string damaged = read("c");
@@ -72,6 +82,21 @@ TEST_P(RankFaults, ADeadRankEndsTheJobAndAnotherNumberResumesIt) {
   }
 }
 
+// However little time mpirun leaves the ranks, there is a whole checkpoint and no lock.
+TEST_P(RankFaults, ASignalToTheLauncherLeavesACheckpointToResume) {
+  const Sets sets = random_sets(40000, 39900, 20);
+  write("a.mat", msieve_bytes(sets, 39900, 40));
+  for (const int signal : {SIGTERM, SIGHUP, SIGUSR1}) {
+    std::ignore = stop(2, "lanczos", kLauncher, signal);
+    // The ranks may have finished in the second before mpirun passed the signal on.
+    if (!has("resumed")) {
+      EXPECT_TRUE(run_on(1, call("lanczos", "resumed")).flag("/resumed"));
+    }
+    expect_dependencies(sets, read("resumed"));
+    for (const char* name : {"c", "resumed"}) std::filesystem::remove(path(name));
+  }
+}
+
 TEST_P(RankFaults, BadInputGetsOneMessage) {
   const std::string matrix = msieve_bytes(random_sets(3000, 2900, 20), 2900);
   write("a.mat", matrix);
@@ -81,6 +106,11 @@ TEST_P(RankFaults, BadInputGetsOneMessage) {
   expect_refusal({"-", "-o", "x"}, "a file that each can read");
   expect_refusal({"a.mat", "-o", "nowhere/x"}, "cannot write nowhere/x");
   expect_refusal({"a.mat", "--method", "gauss"}, "expected lanczos or wiedemann");
+
+  const io::Checkpoints another_job({.path = path("c")});
+  expect_refusal({"a.mat", "-o", "x", "--checkpoint", "c"}, "c is in use by another job");
+  write("a.cyc", u32s({3001}));
+  expect_refusal({"a.mat", "-o", "x"}, "a.cyc counts 3001 cycles");
 }
 
 TEST_P(RankFaults, RanksWithDifferentArgumentsRefuseToStart) {

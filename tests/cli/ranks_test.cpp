@@ -84,6 +84,15 @@ TEST_P(Ranks, FindAllOfASmallKernelOfATallMatrix) {
   expect_solved("a.mat", sets, 3);
 }
 
+TEST_P(Ranks, CountTheEmptyLinesOfTheWholeMatrix) {
+  write("a.mat", msieve_bytes(random_sets(3000, 2000, 20), 3000));
+  for (const int ranks : rank_counts()) {
+    const ParsedJson json = run_on(ranks, {"a.mat"});
+    EXPECT_FALSE(json.flag("/whole_kernel"));
+    EXPECT_EQ(json.number("/kernel_at_least"), 1000);
+  }
+}
+
 TEST_P(Ranks, MayOutnumberTheColumns) {
   write("a.mtx", "%%MatrixMarket matrix coordinate pattern general\n1 2 2\n1 1\n1 2\n");
   expect_solved("a.mtx", {{0}, {0}}, 1, {4});

@@ -6,6 +6,7 @@ pivotry_add_test(gf2_tests
   driver_test.cpp
   generator_test.cpp
   grid_test.cpp
+  kernel_size_test.cpp
   nullspace_test.cpp
   oracle.cpp
   product_test.cpp

@@ -66,6 +66,37 @@ TEST_P(LongRuns, SaveWhenCancelled) {
               gf2::nullspace(context(), a.pattern()).vectors);
 }
 
+// The least memory that starts the first run does not hold the preconditioners of the second.
+TEST_P(LongRuns, KeepTheirWorkIfThePreconditionersDoNotFit) {
+  const gf2::NullspaceResult whole = solve();
+  Bytes last;
+  const gf2::NullspaceOptions options{
+      .seed = 5,
+      .block_bits = 64,
+      .save = [&](std::span<const std::byte> bytes) { last.assign(bytes.begin(), bytes.end()); },
+      .save_seconds = 0};
+  std::size_t limit = 100'000;
+  while (last.empty() && !HasFailure()) {
+    limit += limit / 32;
+    Context small(Device::cpu(), {.threads = 1, .memory_limit = limit});
+    EXPECT_THROW((void)gf2::nullspace(small, a.pattern(), options), MemoryError);
+  }
+  EXPECT_TRUE(gf2::nullspace(context(), a.pattern(), {.seed = 5, .resume = last}).vectors ==
+              whole.vectors);
+
+  // Without a checkpoint, the first run's vectors are returned as what they are.
+  Context small(Device::cpu(), {.threads = 1, .memory_limit = limit});
+  const gf2::NullspaceResult part =
+      gf2::nullspace(small, a.pattern(), {.seed = 5, .block_bits = 64});
+  EXPECT_EQ(part.status, Status::ok);
+  EXPECT_TRUE(part.check.passed && part.count < 64);
+  EXPECT_FALSE(part.complete || part.whole_kernel);
+  EXPECT_EQ(gf2::share_of_kernel(part), std::to_string(part.count) + " of at least 155");
+  ASSERT_EQ(part.notes.warnings.size(), 2);
+  EXPECT_TRUE(part.notes.warnings[0].message.starts_with("there is no room for another run"));
+  EXPECT_EQ(part.notes.warnings[1].kind, Warning::Kind::incomplete);
+}
+
 TEST_P(LongRuns, RefuseCheckpointsThatAreDamagedOrAnothers) {
   ASSERT_EQ(solve().status, Status::ok);
   const auto refuses = [&](const char* cause, const Bytes& bytes, const BitMatrix& matrix,
@@ -112,6 +143,7 @@ TEST_P(LongRuns, CatchAFlippedBitAndSaveNothingAfterIt) {
     const gf2::NullspaceResult unsaved =
         gf2::nullspace(context(), a.pattern(), {.block_bits = 64}, tuning);
     EXPECT_EQ(unsaved.status, Status::check_failed);
+    EXPECT_FALSE(unsaved.whole_kernel);
     EXPECT_LE(unsaved.iterations, when + 3);
   }
 }

@@ -22,13 +22,14 @@ class Nullspaces : public OnTarget {
  protected:
   // Returns each method's vectors.
   static std::vector<std::vector<Word>> expect_solved(const SparsePattern& a, int bits) {
-    const Index count = std::min<Index>(64, kernel_dimension(a));
+    const Index dimension = kernel_dimension(a);
     std::vector<std::vector<Word>> found;
     for (const gf2::Method method : kMethods) {
       SCOPED_TRACE(to_string(method));
       const gf2::NullspaceResult result = gf2::nullspace(
           context(), a, {.block_bits = bits, .method = method}, {.elimination_columns = 0});
-      expect_null_vectors(a, result, count);
+      expect_null_vectors(a, result, std::min<Index>(64, dimension));
+      expect_kernel_size(result, dimension);
       found.push_back(result.vectors);
     }
     return found;
@@ -89,6 +90,8 @@ TEST_P(Nullspaces, HaveM4risDimensionByEveryMethod) {
     expect_null_vectors(a.pattern(), eliminated,
                         std::min<Index>(64, kernel_dimension(a.pattern())));
     EXPECT_EQ(eliminated.iterations, 0);
+    expect_kernel_size(eliminated, kernel_dimension(a.pattern()));
+    EXPECT_TRUE(eliminated.is_dimension_exact);
   }
 }
 
@@ -184,6 +187,7 @@ TEST_P(Nullspaces, SayWhenTheRetriesRanOut) {
                                                      {.block_bits = 64}, {.most_runs = 1});
   EXPECT_EQ(result.status, Status::no_dependency);
   EXPECT_FALSE(result.complete);
+  EXPECT_FALSE(result.whole_kernel);
 }
 
 TEST_P(Nullspaces, AreRefusedIfTheyCannotFit) {

@@ -41,6 +41,13 @@ Index kernel_dimension(const SparsePattern& a) {
   return a.columns - rank_of(rows_of(a), a.columns);
 }
 
+void expect_kernel_size(const gf2::NullspaceResult& result, Index dimension) {
+  EXPECT_EQ(result.whole_kernel, dimension <= 64);
+  EXPECT_GE(result.kernel_at_least, std::min<Index>(dimension, 65));
+  EXPECT_LE(result.kernel_at_least, dimension);
+  EXPECT_TRUE(result.is_dimension_exact ? result.kernel_at_least == dimension : dimension > 64);
+}
+
 void expect_null_vectors(const SparsePattern& a, const gf2::NullspaceResult& result, Index count) {
   EXPECT_EQ(to_string(result.status), count == 0 ? "no_dependency" : "ok");
   EXPECT_EQ(result.count, count);

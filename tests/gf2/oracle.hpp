@@ -16,4 +16,8 @@ Index kernel_dimension(const SparsePattern& a);
 /// Expects a complete answer of `count` independent null vectors, in the lowest bits.
 void expect_null_vectors(const SparsePattern& a, const gf2::NullspaceResult& result, Index count);
 
+/// Expects all that the result says of the kernel's size to be true, and whether the vectors span
+/// it to be decided.
+void expect_kernel_size(const gf2::NullspaceResult& result, Index dimension);
+
 }  // namespace pivotry::test

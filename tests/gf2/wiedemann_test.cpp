@@ -1,5 +1,6 @@
 // Block Wiedemann: its sequences, its checkpoints, and what damage to either does.
 #include <algorithm>
+#include <utility>
 
 #include "gf2/matrices.hpp"
 #include "gf2/oracle.hpp"
@@ -102,6 +103,29 @@ TEST_P(Wiedemann, SavesWhenCancelledAtAnyPoint) {
       EXPECT_TRUE(solve(sieve, {.resume = checkpoint}).vectors == expected) << allowed;
     }
   }
+}
+
+// The first fold of so sparse a matrix adds false dimensions to the kernel, so a second run
+// follows.
+TEST_P(Wiedemann, SavesTheFinishedRunsWhenCancelledBetweenTwo) {
+  constexpr Index kColumns = 2003;
+  Lists rows(20 * kColumns);
+  for (std::uint32_t column = 0; column < 2000; ++column) {
+    rows[column / 100 * kColumns + column % 100] = {column};
+  }
+  const BitMatrix a = from_rows(rows, kColumns);
+  const gf2::NullspaceResult whole = solve(a);
+  ASSERT_GE(whole.runs, 2);
+  double reached = 0;
+  Bytes checkpoint;
+  const gf2::NullspaceOptions options{
+      .progress = [&](double fraction) { return fraction >= std::exchange(reached, fraction); },
+      .save = [&](std::span<const std::byte> bytes) { checkpoint = {bytes.begin(), bytes.end()}; }};
+  EXPECT_THROW((void)solve(a, options), Cancelled);
+  constexpr std::size_t kByteOfRuns = 64;
+  ASSERT_GT(checkpoint.size(), kByteOfRuns);
+  EXPECT_EQ(checkpoint[kByteOfRuns], std::byte{1});
+  EXPECT_TRUE(solve(a, {.resume = checkpoint}).vectors == whole.vectors);
 }
 
 TEST_P(Wiedemann, GathersSequencesThatRanApartWhetherTheyFinishedOrNot) {

@@ -84,6 +84,20 @@ TEST_P(Calling, CancellingFreesTheMemoryAndLeavesTheContextUsable) {
   expect_same_bits(before, solve(long_job().program));
 }
 
+TEST_P(Calling, AnInterruptLeavesTheBasisThatALimitWould) {
+  const auto has_not_begun = [](const lp::Iterate& iterate) { return iterate.iterations == 0; };
+  try {
+    solve(long_job().program, {.progress = has_not_begun});
+    ADD_FAILURE() << "nothing was thrown";
+  } catch (const lp::Interrupted& stop) {
+    const lp::Result& last = stop.result();
+    ASSERT_GT(last.iterations, 0);
+    expect_same_bits(last, solve(long_job().program, {.iteration_limit = last.iterations}));
+    EXPECT_LT(expect_answer(long_job(), {.start = last.basis}).iterations,
+              expect_answer(long_job()).iterations);
+  }
+}
+
 TEST_P(Calling, BadInputIsNamed) {
   Program program = known_optimum({}).program;
   program(3, 4) = std::nan("");

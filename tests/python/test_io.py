@@ -159,7 +159,7 @@ def test_real_factorizations(data, tmp_path, name):
     (tmp_path / name).write_bytes(lzma.decompress(data(f"gf2/{name}.xz").read_bytes()))
     a = io.read_sparse(tmp_path / name)
     a = a.T if name.startswith("cado") else a
-    x = pivotry.gf2.nullspace(a)
+    x, _ = pivotry.gf2.nullspace(a, return_size=True)
     assert x.shape[1] == 64
     assert x.any(axis=0).all()
     assert not (a @ x % 2).any()
@@ -190,6 +190,16 @@ def test_a_solution_of_a_model_without_names_reads_back_with_the_same_bits(rng, 
     assert pivotry.lp.solve(wider, start=start).iterations == 0
     with pytest.raises(ValueError, match="lacks the model's 'x7'"):
         io.read_solution(tmp_path / "best.json.gz", wider)
+
+
+def test_a_solution_at_a_limit_goes_beside_a_proved_one(rng, tmp_path):
+    model = pivotry.lp.Model(-rng.random(60), rng.random((40, 60)), row_upper=1)
+    path = io.write_solution(tmp_path / "best.json", model, pivotry.lp.solve(model))
+    with pytest.warns(RuntimeWarning, match="holds a proved answer"):
+        beside = io.write_solution(path, model, pivotry.lp.solve(model, iteration_limit=1))
+    assert (path, beside) == (tmp_path / "best.json", tmp_path / "best.limit.json")
+    assert pivotry.lp.check(model, io.read_solution(path, model))
+    assert io.read_solution(beside, model).status == "limit"
 
 
 def test_a_solution_that_does_not_fit_is_not_written(tmp_path):

@@ -222,3 +222,24 @@ def test_a_slight_infeasibility_is_called_so():
     )
     assert result.status == 2
     assert "rounding in the data" in result.message
+
+
+def test_ctrl_c_keeps_the_basis(monkeypatch, rng):
+    class Keyboard:
+        def write(self, text):
+            if "iteration" in text and "iteration 0," not in text:
+                raise KeyboardInterrupt
+
+        def flush(self): ...
+
+    a = rng.normal(size=(700, 1400))
+    model = lp.Model(rng.normal(size=1400), a, row_upper=1, column_upper=9)
+    monkeypatch.setattr("sys.stderr", Keyboard())
+    with pytest.raises(KeyboardInterrupt) as caught:
+        lp.solve(model, progress=True)
+    last = caught.value.solution
+    assert last.status == "limit"
+    assert last.iterations > 0
+    stopped = lp.solve(model, iteration_limit=last.iterations)
+    assert (last.basis.columns == stopped.basis.columns).all()
+    assert lp.solve(model, start=last.basis).status == "optimal"

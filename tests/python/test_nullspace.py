@@ -1,5 +1,11 @@
 """Null spaces, against SciPy's products and a plain elimination."""
 
+import os
+import signal
+import subprocess
+import sys
+import warnings
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -32,8 +38,13 @@ def random_matrix(seed, rows, columns, weight=20):
 @given(st.integers(0, 2**32), st.integers(1, 300), st.integers(0, 300), st.integers(1, 9))
 def test_small_matrices(place, method, seed, rows, columns, weight):
     a = random_matrix(seed, rows, columns, weight).toarray()
-    x = place.get(gf2.nullspace(place.put(a), method=method, seed=seed, **place.keywords))
-    assert (x.dtype, x.shape) == (np.uint8, (columns, min(64, columns - rank_mod_2(a))))
+    x, size = gf2.nullspace(
+        place.put(a), method=method, seed=seed, return_size=True, **place.keywords
+    )
+    x, dimension = place.get(x), columns - rank_mod_2(a)
+    assert (x.dtype, x.shape) == (np.uint8, (columns, min(64, dimension)))
+    assert (size.found, size.whole_kernel) == (x.shape[1], dimension <= 64)
+    assert (dimension if size.is_exact else 65) <= size.at_least <= dimension
     assert not (a @ x % 2).any()
     assert rank_mod_2(x.T) == x.shape[1]
 
@@ -43,6 +54,18 @@ def test_an_unknown_method_is_refused():
         gf2.nullspace([[1, 1]], method="gauss")
 
 
+def test_part_of_a_kernel_is_reported_as_such():
+    with pytest.warns(RuntimeWarning, match="64 of 100 ") as caught:
+        assert gf2.nullspace(np.zeros((1, 100), int)).shape == (100, 64)
+    assert [warning.filename for warning in caught] == [__file__]
+    with pytest.warns(RuntimeWarning, match="64 of at least 2,000 "):
+        gf2.nullspace(random_matrix(1, 1000, 3000), packed=True)
+    with pytest.warns(RuntimeWarning, match="64 of at least 1,500 "):
+        gf2.nullspace(sparse.diags(np.arange(3000.0)))
+    assert gf2.nullspace(np.zeros((1, 64), int)).shape == (64, 64)
+
+
+@pytest.mark.filterwarnings("ignore:the vectors are 64 of")
 def test_a_large_matrix_gives_the_same_vectors_in_any_form(place):
     a = random_matrix(1, 6000, 6100)
     x = gf2.nullspace(a, **place.keywords)
@@ -69,3 +92,63 @@ def test_a_file_that_is_no_checkpoint_is_refused_and_kept(tmp_path):
     assert path.read_text() == "mine" * 100
     with pytest.raises(ValueError, match="ordinary file"):
         gf2.nullspace([[1, 1]], checkpoint=tmp_path)
+
+
+# It says when it has begun to iterate, and then waits there for a line on its standard input.
+JOB = """
+import sys
+from pivotry import gf2
+from test_nullspace import random_matrix
+
+class Pause:
+    def write(self, text):
+        if "%" in text and not text.startswith("\\rnullspace: 0%"):
+            print(flush=True)
+            sys.stdin.readline()
+    def flush(self): ...
+
+a, sys.stderr = random_matrix(1, 59_900, 60_000), Pause()
+gf2.nullspace(a, checkpoint=sys.argv[1], progress=True)
+"""
+
+
+def start_job(path):
+    job = subprocess.Popen(
+        ["env", "--default-signal", sys.executable, "-c", JOB, path],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        cwd=os.path.dirname(__file__),
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
+    )
+    assert job.stdout.readline() == b"\n"
+    return job
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_fatal_signal_saves_first(tmp_path, number):
+    path = tmp_path / "run"
+    with start_job(path) as job:
+        job.send_signal(number)
+        assert job.wait() == -number
+    assert list(tmp_path.iterdir()) == [path]
+    with pytest.raises(ValueError, match="another matrix"):
+        gf2.nullspace([[1, 1]], checkpoint=path)
+    assert signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+
+    # The checkpoint outlives an answer that never reaches the caller.
+    a = random_matrix(1, 59_900, 60_000)
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        with pytest.raises(RuntimeWarning, match="64 of at least 100"):
+            gf2.nullspace(a, checkpoint=path)
+    assert path.exists()
+
+
+def test_another_jobs_checkpoint_is_refused_until_that_job_is_killed(tmp_path):
+    path = tmp_path / "run"
+    with start_job(path) as job:
+        with pytest.raises(ValueError, match="in use by another job"):
+            gf2.nullspace([[1, 1]], checkpoint=path)
+        job.kill()
+    assert gf2.nullspace([[1, 1]], checkpoint=path).shape == (2, 1)
+    assert list(tmp_path.iterdir()) == []

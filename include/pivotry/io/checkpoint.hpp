@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -23,16 +24,26 @@ struct CheckpointOptions {
   std::function<void()> on_resume = {};
 };
 
-/// The files of one search for null vectors.
+class OwnedFile;
+
+/// The files of one search for null vectors. It keeps the checkpoint locked while it lives. With or
+/// without a lock, it replaces and removes only what its own run resumed from or saved: if
+/// another's file takes the name, the run warns and saves under a new one.
 class Checkpoints {
  public:
-  /// Reads them. Throws UsageError if the file could not be written, and InputError if there is
-  /// nothing to gather.
+  /// Reads them. Throws UsageError if the file could not be written or another job has it, and
+  /// InputError if there is nothing to gather.
   explicit Checkpoints(CheckpointOptions options);
+  Checkpoints(Checkpoints&&) noexcept;
+  Checkpoints& operator=(Checkpoints&&) noexcept;
+  ~Checkpoints();
 
-  /// Throws UsageError if `path`, which is to be written as `what`, is a gathered file or would
-  /// become one.
+  /// Throws UsageError if `path`, which is to be written as `what`, holds any job's checkpoint or
+  /// would become a gathered one.
   void require_apart(std::string_view what, const std::string& path) const;
+
+  /// Where the run is saved, or nothing.
+  [[nodiscard]] std::string path() const;
 
   /// Whether the file held a run to go on from.
   [[nodiscard]] bool resumes() const { return found_.size() > 0; }
@@ -45,19 +56,23 @@ class Checkpoints {
   /// For a run that stopped early: what there is to go on from.
   [[nodiscard]] std::string advice() const;
 
-  /// Removes the file, once the answer is safe. Returns a warning if it cannot.
+  /// Removes the file of a search that has ended, once its answer is safe. Returns a warning if it
+  /// cannot.
   [[nodiscard]] std::vector<Warning> remove() const;
 
  private:
+  void load();
+  void require_ungathered(std::string_view what, const std::string& path) const;
   void save(std::span<const std::byte> bytes, const std::function<void(std::string)>& warn);
-  [[noreturn]] void name_culprit(std::string_view message) const;
 
   CheckpointOptions options_;
+  std::unique_ptr<OwnedFile> file_;
   PagedArray<std::byte> found_;
   std::vector<std::string> gathered_paths_;
   std::vector<PagedArray<std::byte>> gathered_;
   bool was_empty_ = false;
   bool has_saved_ = false;
+  bool has_ended_ = false;
   bool last_save_failed_ = false;
 };
 

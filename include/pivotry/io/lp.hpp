@@ -111,8 +111,16 @@ inline constexpr std::array kConventions = {kNegativeUpper, kRepeatedBound, kSet
 
 /// Writes JSON, by the names of the rows and columns. Every number reads back with the same bits.
 /// Throws UsageError for lists that do not fit the model, or for the status check_failed.
-void write_solution(const std::string& path, const LinearProgram& program,
-                    const lp::Solution& solution);
+///
+/// Returns the path that it wrote. A solution of the status limit never replaces one that is
+/// optimal, infeasible or unbounded, but goes beside it: to a.limit.json for a.json. With
+/// `spares_basis` it goes beside one at a limit too, which may have come further.
+std::string write_solution(const std::string& path, const LinearProgram& program,
+                           const lp::Solution& solution, bool spares_basis = false);
+
+/// For runs that each start from `path` and write to it: the file that has come furthest. That is
+/// the one beside it, if `path` holds a proof for another model and a later run ended at a limit.
+[[nodiscard]] std::string latest_solution(const std::string& path, const LinearProgram& program);
 
 struct WarmStart {
   lp::Basis basis;

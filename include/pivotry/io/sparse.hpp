@@ -53,7 +53,8 @@ struct SparseMatrix {
 
 /// Reads on `threads` threads or else OpenMP's default. Matrix Market is read in `dtype`, which is
 /// f32 or f64, or mod 2 without one. The other formats are always over GF(2). Throws InputError
-/// with the file, the line or record and the cause, or MemoryError.
+/// with the file, the line or record and the cause, or MemoryError. The files beside it must agree
+/// with it: msieve's .cyc, and CADO-NFS's .rw.bin and .cw.bin.
 [[nodiscard]] SparseMatrix read_sparse(const Source& source, std::optional<Dtype> dtype = {},
                                        int threads = 0);
 
@@ -96,6 +97,9 @@ struct WordBlock {
   /// For a count that the block can have.
   void fit_rows(Index count);
 };
+
+/// A copy of the vectors, for write_words().
+[[nodiscard]] WordBlock block_of(const gf2::NullspaceResult& result);
 
 /// Throws InputError or MemoryError.
 [[nodiscard]] WordBlock read_words(const Source& source);

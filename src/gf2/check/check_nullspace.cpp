@@ -75,8 +75,7 @@ Index rank_of(Vectors x, Index most) {
 }  // namespace
 
 NullspaceCheck check_blocks(Team& team, const SparsePattern& pattern, Vectors x) {
-  core::require_memory("checking null vectors", 8 * static_cast<double>(pattern.rows),
-                       core::available_host_memory());
+  core::require_host_memory("checking null vectors", 8 * static_cast<double>(pattern.rows));
   const core::Lines lines = core::Lines::of(pattern);
   NullspaceCheck result;
   for (Index word = 0; word < x.columns(); ++word) {

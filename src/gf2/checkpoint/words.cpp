@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -13,7 +15,11 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little);
 
-constexpr Word kMagic = 0x32464754'4f564950;  // "PIVOTGF2"
+constexpr Word kMagic = [] {
+  std::array<char, sizeof(Word)> letters{};
+  std::ranges::copy(kCheckpointMark, letters.begin());
+  return std::bit_cast<Word>(letters);
+}();
 constexpr Word kVersion = 1;
 constexpr Index kHeaderWords = 13;
 

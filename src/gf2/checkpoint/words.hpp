@@ -4,11 +4,15 @@
 
 #include <cstddef>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "gf2/dense/kernel_basis.hpp"
 
 namespace pivotry::gf2 {
+
+/// A checkpoint's first word.
+inline constexpr std::string_view kCheckpointMark = "PIVOTGF2";
 
 /// What the answer depends on.
 struct Problem {

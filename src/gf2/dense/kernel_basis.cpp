@@ -48,6 +48,7 @@ void KernelBasis::add_samples(std::span<const Word> block, Index size) {
   }
   add_product(vectors, block, places);
   samples += size;
+  least_dimension = std::max(least_dimension, echelon.rank());
 }
 
 // A combination c with images·c = 0 is a sample. The samples are independent if their weights·c
@@ -59,7 +60,7 @@ void KernelBasis::add_final_block(const FinalBlock& final_block) {
   Echelon both = images;
   insert_rows(both, final_block.weights, final_block.words);
 
-  for (Index next = 0; next < bits && !complete();) {
+  for (Index next = 0; next < bits && !is_settled();) {
     std::vector<Word> combinations(bits);
     Index size = 0;
     for (; next < bits && size < kWordBits; ++next) {
@@ -89,8 +90,10 @@ void KernelBasis::add_eliminated(Team& team, const core::Lines& rows, const Rand
     insert_rows(echelon, bits, words);
   }
 
+  least_dimension = rows.bound - echelon.rank();
+  is_dimension_exact = true;
   std::vector<Word> block(rows.bound);
-  for (Index drawn = 0; !complete();) {
+  for (Index drawn = 0; !is_settled();) {
     for (Word& word : block) word = random[drawn++];
     echelon.complete(block);
     add_samples(block, kWordBits);

@@ -1,6 +1,7 @@
-// The search for null vectors: runs of block Lanczos until the kernel basis is complete.
+// The search for null vectors: runs of block Lanczos until the kernel basis is settled.
 #include <algorithm>
 #include <optional>
+#include <string>
 #include <utility>
 
 #include "gf2/checkpoint/lanczos.hpp"
@@ -37,6 +38,7 @@ class Search {
         scheduler_(job) {
     if (team_.leader_says(!options_.resume.empty())) resume();
     if (problem_.block_bits == 0) problem_.block_bits = default_block_bits(pattern_);
+    history_.kernel.least_dimension = job.excess();
   }
 
   NullspaceResult run() {
@@ -50,18 +52,10 @@ class Search {
       backend_.require_memory("block Lanczos", spare_bytes);
       const auto a = team_.prepare(backend_, pattern_, {words(), true, spare_bytes}, tuning_);
       if (team_.is_leader()) history_.kernel.vectors.resize(pattern_.columns);
-      while (intact && needs_another_run()) intact = run_lanczos(*a);
+      intact = run_until_settled(*a);
     }
-    KernelBasis& kernel = history_.kernel;
-    return {.status = !intact            ? Status::check_failed
-                      : kernel.count > 0 ? Status::ok
-                                         : Status::no_dependency,
-            .vectors = std::move(kernel.vectors),
-            .count = static_cast<int>(kernel.count),
-            .complete = kernel.complete(),
-            .block_bits = static_cast<int>(problem_.block_bits),
-            .runs = static_cast<int>(history_.runs),
-            .iterations = history_.iterations};
+    return result_of(intact ? Status::ok : Status::check_failed, std::move(history_),
+                     problem_.block_bits);
   }
 
  private:
@@ -88,7 +82,22 @@ class Search {
   }
 
   bool needs_another_run() {
-    return !team_.leader_says(history_.kernel.complete()) && history_.runs < tuning_.most_runs;
+    return !team_.leader_says(history_.kernel.is_settled()) && history_.runs < tuning_.most_runs;
+  }
+
+  // A later run may need more memory than the first. If nothing can then go on from here, the
+  // vectors so far are the answer.
+  bool run_until_settled(const Operator& a) {
+    try {
+      while (needs_another_run()) {
+        if (!run_lanczos(a)) return false;
+      }
+    } catch (const MemoryError& error) {
+      const bool can_go_on = options_.save || tuning_.may_move;
+      if (can_go_on || !team_.is_alone() || history_.kernel.count == 0) throw;
+      job_.warn(std::string("there is no room for another run: ") + error.what());
+    }
+    return true;
   }
 
   void eliminate() {
@@ -130,7 +139,9 @@ class Search {
     const Index samples_before = history_.kernel.samples;
     const FinalBlock final_block = lanczos.final_block(weight > 0 ? 1 : 0);
     if (team_.is_leader()) history_.kernel.add_final_block(final_block);
-    if (team_.announce(history_.kernel.samples - samples_before) < problem_.block_bits / 2) {
+    // With 64 vectors in hand, no more memory is asked for, since a refusal would lose them.
+    const bool was_poor = history_.kernel.samples - samples_before < problem_.block_bits / 2;
+    if (team_.leader_says(was_poor && history_.kernel.count < kWordBits)) {
       history_.preconditioner_weight = std::clamp<Index>(2 * weight, 4, kMostPreconditionerWeight);
     }
     return true;

@@ -211,7 +211,7 @@ void Run::solve(Solution& solution) {
                     ? "the solution stage failed its check, as by faulty memory, and is made again"
                     : "the solution stage failed its check twice, so this run is given up");
     }
-    if (pass == Pass::poor || team_.leader_says(state_.history.kernel.complete())) return;
+    if (pass == Pass::poor || team_.leader_says(state_.history.kernel.is_settled())) return;
   }
 }
 

@@ -1,4 +1,4 @@
-// The search for null vectors: runs of block Wiedemann until the kernel basis is complete.
+// The search for null vectors: runs of block Wiedemann until the kernel basis is settled.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -41,6 +41,7 @@ class Search {
         problem_(job.problem()),
         scheduler_(job) {
     if (team_.is_leader()) state_ = first_state();
+    state_.history.kernel.least_dimension = job.excess();
     blocking().bits = problem_.block_bits = team_.announce(blocking().bits);
     blocking().sequences = team_.announce(blocking().sequences);
     if (!state_.solution) state_.sequences.resize(blocking().sequences);
@@ -56,19 +57,13 @@ class Search {
     require_room_for_terms();
     Status status = Status::ok;
     History& history = state_.history;
-    while (status == Status::ok &&
-           team_.leader_says(!history.kernel.complete() && history.runs < job_.tuning.most_runs)) {
+    while (status == Status::ok && team_.leader_says(!history.kernel.is_settled() &&
+                                                     history.runs < job_.tuning.most_runs)) {
       status = run_once(*a);
     }
-    KernelBasis& kernel = history.kernel;
-    return {.status = status == Status::ok && kernel.count == 0 ? Status::no_dependency : status,
-            .vectors = std::move(kernel.vectors),
-            .count = static_cast<int>(kernel.count),
-            .complete = kernel.complete(),
-            .block_bits = static_cast<int>(blocking().bits),
-            .runs = static_cast<int>(history.runs),
-            .iterations = history.iterations,
-            .sequences = static_cast<int>(blocking().sequences)};
+    NullspaceResult result = result_of(status, std::move(history), blocking().bits);
+    result.sequences = static_cast<int>(blocking().sequences);
+    return result;
   }
 
  private:
@@ -99,7 +94,7 @@ class Search {
           state = std::move(other);
         }
       } catch (const InputError& error) {
-        throw InputError(gathered_label(number) + error.what());
+        throw GatheredError(number, error);
       }
       ++number;
     }
@@ -144,7 +139,8 @@ class Search {
 
   Status run_once(const Operator& a) {
     Run run(job_, a, problem_, state_, scheduler_);
-    if (job_.is_cancelled_at(run.fraction())) throw Cancelled();
+    // A later run has the work of those before it to save, which it does after its first batch.
+    if (!std::exchange(has_begun_, true) && job_.is_cancelled_at(run.fraction())) throw Cancelled();
     if (options_.only_sequence >= 0) {
       if (!run.extend(options_.only_sequence)) return Status::check_failed;
       scheduler_.save(team_.is_leader() ? encode(problem_, state_) : std::vector<Word>());
@@ -169,6 +165,7 @@ class Search {
   Problem problem_;
   State state_;
   BatchScheduler scheduler_;
+  bool has_begun_ = false;
 };
 
 }  // namespace

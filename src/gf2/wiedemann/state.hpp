@@ -9,6 +9,7 @@
 
 #include "gf2/checkpoint/words.hpp"
 #include "gf2/wiedemann/generator/generator.hpp"
+#include "pivotry/error.hpp"
 
 namespace pivotry::gf2::wiedemann {
 
@@ -69,10 +70,17 @@ struct State {
   void absorb(State other);
 };
 
-/// What starts the message of an error in that one of the gathered checkpoints.
-[[nodiscard]] inline std::string gathered_label(Index at) {
-  return "gathered checkpoint " + std::to_string(at) + ": ";
-}
+/// An error in one of the gathered checkpoints, for a caller that knows their files.
+class GatheredError : public InputError {
+ public:
+  GatheredError(Index at, const InputError& error)
+      : InputError("gathered checkpoint " + std::to_string(at) + ": " + error.what()),
+        number(at),
+        cause(error) {}
+
+  Index number;
+  InputError cause;
+};
 
 [[nodiscard]] std::vector<Word> encode(const Problem& problem, const State& state);
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 #include <map>
 #include <nlohmann/json.hpp>
 #include <optional>
@@ -21,7 +22,7 @@
 namespace pivotry::io {
 namespace {
 
-using Names = std::vector<std::string>;
+namespace fs = std::filesystem;
 
 constexpr int kVersion = 1;
 constexpr std::array kStatuses = {Status::optimal, Status::infeasible, Status::unbounded,
@@ -136,10 +137,53 @@ lp::Place place_at_a_bound(double lower, double upper) {
   return std::isfinite(upper) ? lp::Place::at_upper : lp::Place::at_zero;
 }
 
+// Nothing if it names none that a solution can have.
+std::optional<Status> status_in(const Json& root) {
+  const auto* const text = member_of(root, "status").get_ptr<const std::string*>();
+  for (const Status status : kStatuses) {
+    if (text != nullptr && to_lower(*text) == to_string(status)) return status;
+  }
+  return std::nullopt;
+}
+
+// Of a solution of any version. Nothing if the file is absent or is no solution.
+std::optional<Status> status_in_file(const std::string& path) {
+  std::error_code ignored;
+  if (is_written_in_place(path) || !fs::is_regular_file(path, ignored)) return std::nullopt;
+  try {
+    return status_in(detail::Tree<Json>{read_json(path)}.root);
+  } catch (const InputError&) {
+    return std::nullopt;
+  } catch (const MemoryError&) {
+    return Status::optimal;  // It may be, and both files then survive.
+  }
+}
+
+// The user did not name the file beside `path`, so there it replaces only a solution at a limit.
+std::string path_for_limit(const std::string& path, bool spares_basis = false) {
+  const std::optional<Status> held = status_in_file(path);
+  if (!held || (held == Status::limit && !spares_basis)) return path;
+  for (int number = 1;; ++number) {
+    std::string beside = tagged(path, number == 1 ? "limit" : fmt::format("limit{}", number));
+    std::error_code ignored;
+    if (!fs::exists(beside, ignored) || status_in_file(beside) == Status::limit) return beside;
+  }
+}
+
+bool holds_proof_for(const std::string& path, const LinearProgram& program) {
+  try {
+    const lp::Solution claim = SolutionFile(path).claim_about(program);
+    Context cpu(Device::cpu());
+    return lp::check_solution(cpu, program.model(), claim).passed;
+  } catch (const InputError&) {
+    return false;  // Its names are another model's.
+  }
+}
+
 }  // namespace
 
-void write_solution(const std::string& path, const LinearProgram& program,
-                    const lp::Solution& solution) {
+std::string write_solution(const std::string& path, const LinearProgram& program,
+                           const lp::Solution& solution, bool spares_basis) {
   if (std::ranges::count(kStatuses, solution.status) == 0)
     throw UsageError(
         "only a solution that is optimal, infeasible, unbounded or at a limit is written");
@@ -170,10 +214,21 @@ void write_solution(const std::string& path, const LinearProgram& program,
     basis["rows"] = by_name(program.row_names, solution.basis.rows);
   }
 
-  OutputFile file(path);
+  std::string written =
+      solution.status == Status::limit ? path_for_limit(path, spares_basis) : path;
+  OutputFile file(written);
   file.write(tree.root.dump(/*indent=*/2));  // A member to a line, for grep and diff.
   file.write("\n");
   file.commit();
+  return written;
+}
+
+std::string latest_solution(const std::string& path, const LinearProgram& program) {
+  const std::string beside = path_for_limit(path);
+  std::error_code ignored;
+  const bool is_later = beside != path && fs::exists(beside, ignored) &&
+                        fs::last_write_time(beside, ignored) >= fs::last_write_time(path, ignored);
+  return is_later && !holds_proof_for(path, program) ? beside : path;
 }
 
 struct SolutionFile::Document : detail::Tree<Json> {
@@ -184,10 +239,7 @@ struct SolutionFile::Document : detail::Tree<Json> {
   }
 
   [[nodiscard]] Status status() const {
-    const auto* const text = member_of(root, "status").get_ptr<const std::string*>();
-    for (const Status status : kStatuses) {
-      if (text != nullptr && to_lower(*text) == to_string(status)) return status;
-    }
+    if (const std::optional<Status> status = status_in(root)) return *status;
     fail("needs a 'status' of optimal, infeasible, unbounded or limit");
   }
 

@@ -15,9 +15,8 @@ namespace {
 
 template <class From, class To>
 void convert_entries(const Matrix<From>& from, Matrix<To>& to) {
-  core::require_memory(fmt::format("converting a {} x {} matrix", from.rows, from.columns),
-                       static_cast<double>(from.entries.size()) * sizeof(To),
-                       core::available_host_memory());
+  core::require_host_memory(fmt::format("converting a {} x {} matrix", from.rows, from.columns),
+                            static_cast<double>(from.entries.size()) * sizeof(To));
   to = {from.rows, from.columns, from.layout, from.is_vector, {}, from.batch_count, from.table};
   to.entries.resize(from.entries.size());
   for (std::size_t at = 0; at < from.entries.size(); ++at) {

@@ -24,6 +24,20 @@ Sample sample_of(InputStream& stream) {
   return {bytes, bytes.size() < kSampleBytes};
 }
 
+// The file beside the matrix that has `ending` in place of `extension`. Either may be compressed.
+std::optional<Source> find_companion(const Source& matrix, std::string_view extension,
+                                     std::string_view ending) {
+  const std::string& path = matrix.path;
+  if (extension_of(path) != extension) return std::nullopt;
+  const std::string stem = path.substr(0, to_lower(path).rfind(extension));
+  for (const char* packed : {"", ".gz", ".xz", ".zst", ".bz2"}) {
+    const std::string name = fmt::format("{}{}{}", stem, ending, packed);
+    if (std::error_code ignored; std::filesystem::exists(name, ignored))
+      return Source(name, matrix.memory_limit);
+  }
+  return std::nullopt;
+}
+
 // msieve's .mat has the counts of rows, dense rows and columns, and then a record for each column.
 constexpr std::size_t kHeaderBytes = 12;
 
@@ -48,12 +62,28 @@ Trial try_as_msieve(Sample sample) {
   return try_records({sample.bytes.substr(kHeaderBytes), sample.is_whole}, layout_by(sample));
 }
 
+// msieve's .cyc starts with the number of its cycles, and its square root pairs cycle j with word j
+// of the dependencies. Filtering writes one, and building the matrix another with fewer cycles.
+void require_matching_cycles(const InputStream& matrix, Index columns) {
+  const std::optional<Source> source = find_companion(matrix.source(), ".mat", ".cyc");
+  if (!source) return;
+  InputStream stream(*source, Content::raw);
+  const Sample start{stream.peek(sizeof(std::uint32_t))};
+  const Index cycles = start.words() > 0 ? start.word(0) : 0;
+  if (cycles == columns) return;
+  matrix.fail(
+      "has {}, but {} counts {}, so msieve could not use its dependencies; build the matrix again "
+      "with msieve -nc2, or move the .cyc away if it is another job's",
+      count_of(columns, "column", "columns"), stream.name(), count_of(cycles, "cycle", "cycles"));
+}
+
 // Ideals by sets, with the dense rows as ordinary entries. A header that promises too much needs no
 // test of its own: nothing is allocated on its word, and reading on finds where the file ends.
 SparseMatrix read_msieve(InputStream& stream, const SparseVisitor& visitor) {
   std::array<char, kHeaderBytes> bytes{};
   const Sample header{{bytes.data(), stream.read(bytes)}};
   if (const std::string flaw = flaw_in_header(header); !flaw.empty()) stream.fail(flaw);
+  require_matching_cycles(stream, header.word(2));
   SparseMatrix matrix = read_records(stream, layout_by(header), visitor);
   matrix.format = SparseFormat::msieve;
   matrix.rows = header.word(0);
@@ -92,18 +122,12 @@ struct Companion {
   }
 };
 
-// For c60.sparse.bin and ".rw.bin", that is c60.sparse.rw.bin. Either may be compressed.
+// For c60.sparse.bin and ".rw.bin", that is c60.sparse.rw.bin.
 std::optional<Companion> read_companion(const Source& matrix, const char* ending) {
-  const std::string& path = matrix.path;
-  if (extension_of(path) != ".bin") return std::nullopt;
-  const std::string stem = path.substr(0, to_lower(path).rfind(".bin"));
-  for (const char* packed : {"", ".gz", ".xz", ".zst", ".bz2"}) {
-    const std::string name = stem + ending + packed;
-    if (std::error_code ignored; !std::filesystem::exists(name, ignored)) continue;
-    InputStream stream({name, matrix.memory_limit}, Content::raw);
-    return Companion{stream.name(), read_whole<std::uint32_t>(stream)};
-  }
-  return std::nullopt;
+  const std::optional<Source> source = find_companion(matrix, ".bin", ending);
+  if (!source) return std::nullopt;
+  InputStream stream(*source, Content::raw);
+  return Companion{stream.name(), read_whole<std::uint32_t>(stream)};
 }
 
 // What the checks need to know of the records, which may not be kept.

@@ -98,6 +98,13 @@ void WordBlock::fit_rows(Index count) {
   rows = count;
 }
 
+WordBlock block_of(const gf2::NullspaceResult& result) {
+  WordBlock block{.rows = std::ssize(result.vectors), .vectors = result.count};
+  block.words.resize(result.vectors.size());
+  std::ranges::copy(result.vectors, block.words.data());
+  return block;
+}
+
 WordBlock read_words(const Source& source) {
   InputStream stream(source, Content::raw);
   if (stream.peek(kNpyMagic.size()) == kNpyMagic) return read_npy_words(stream);

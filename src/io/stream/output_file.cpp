@@ -265,6 +265,17 @@ char separator_of(OutputFormat table) {
   return table == OutputFormat::tabs ? '\t' : ' ';
 }
 
+fs::path target_of(const std::string& path) {
+  return resolve(path).path;
+}
+
+std::string tagged(const std::string& path, std::string_view tag) {
+  fs::path stem = path;
+  if (filter_named_by(path) != ARCHIVE_FILTER_NONE) stem.replace_extension();
+  stem.replace_extension();
+  return fmt::format("{}.{}{}", stem.native(), tag, path.substr(stem.native().size()));
+}
+
 bool is_written_in_place(const std::string& path) {
   return resolve(path).is_in_place();
 }

@@ -68,6 +68,12 @@ class OutputFile {
   std::unique_ptr<archive, int (*)(archive*)> writer_;
 };
 
+/// The file that writing `path` would replace or make, at the end of any symbolic links.
+[[nodiscard]] std::filesystem::path target_of(const std::string& path);
+
+/// A name beside `path` with the same endings: a.tag.json.gz for a.json.gz.
+[[nodiscard]] std::string tagged(const std::string& path, std::string_view tag);
+
 [[nodiscard]] char separator_of(OutputFormat table);
 
 }  // namespace pivotry::io

@@ -36,7 +36,7 @@ bool is_missplit(const SampleRow& row, char delimiter) {
   return std::ranges::any_of(row.cells, [&](const std::string& cell) {
     if (cell.empty() || cell[0] == '{' || unquote(cell) != cell || kind_of(cell) == number)
       return false;
-    if (cell.find('"') < cell.size() && cell.find_first_of(";	|,") < cell.size()) return true;
+    if (cell.find('"') < cell.size() && cell.find_first_of(";\t|,") < cell.size()) return true;
     if (std::ranges::count(cell, '"') % 2 != 0) return true;
     if (cell.find_first_of(",;", delimiter == kBlanks ? 0 : cell.size() - 1) < cell.size())
       return true;

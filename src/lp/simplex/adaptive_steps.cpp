@@ -106,8 +106,8 @@ class AdaptiveSteps final : public Steps {
       const bool exists = !alternative->is_guess || learn_speed(*alternative, expected);
       if (exists && !repays_switch(*alternative, basic)) continue;
       if (exists && prepare_switch(*alternative)) {
-        alternatives_.erase(alternatives_.begin(),
-                            alternative + 1);  // Only the faster ones are left.
+        // Only the faster ones are left.
+        alternatives_.erase(alternatives_.begin(), alternative + 1);
       } else {
         alternatives_.erase(alternative);
       }

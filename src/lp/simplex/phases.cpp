@@ -4,8 +4,6 @@
 #include <cmath>
 #include <tuple>
 
-#include "pivotry/error.hpp"
-
 namespace pivotry::lp {
 namespace {
 
@@ -87,7 +85,8 @@ bool Phases::follow(const Edge& edge) {
 
 std::optional<Outcome> Phases::reached_limit() const {
   const std::chrono::duration<double> elapsed = Clock::now() - start_;
-  if (iterations_ >= options_.iteration_limit || elapsed.count() >= options_.time_limit_seconds) {
+  if (is_interrupted_ || iterations_ >= options_.iteration_limit ||
+      elapsed.count() >= options_.time_limit_seconds) {
     return Outcome::limit;
   }
   if (iterations_ >= allowed_ || vertex_.repairs() > kMostRepairs) return Outcome::gave_up;
@@ -218,8 +217,8 @@ void Phases::reset_pivot_tolerances() {
   clear_rejections();
 }
 
-void Phases::report() const {
-  if (!options_.progress) return;
+void Phases::report() {
+  if (!options_.progress || is_interrupted_) return;
   Iterate iterate{iterations_, phase_, vertex_.objective()};
   if (phase_ != Phase::dual_1) {
     iterate.objective = iterate.objective * program_.objective_unit + program_.constant;
@@ -227,7 +226,7 @@ void Phases::report() const {
   iterate.infeasibility = phase_ == Phase::primal
                               ? vertex_.dual_infeasibility(rules_.dual_tolerance).sum
                               : vertex_.primal_infeasibility(rules_.primal_tolerance).sum;
-  if (!options_.progress(iterate)) throw Cancelled();
+  is_interrupted_ = !options_.progress(iterate);
 }
 
 }  // namespace pivotry::lp

@@ -17,7 +17,7 @@ enum class Outcome : std::uint8_t {
   finished,    ///< The phase has done what it can.
   infeasible,  ///< proof() holds.
   has_ray,     ///< ray() holds, though there may be no feasible point.
-  limit,       ///< One of the caller's.
+  limit,       ///< One of the caller's, or its `progress` returned false.
   gave_up,     ///< Iterations or repairs ran out, or a bound that was left out is needed.
 };
 
@@ -61,7 +61,7 @@ class Phases {
   void clear_rejections();
   void relax_pivot_tolerances();
   void reset_pivot_tolerances();
-  void report() const;
+  void report();
 
   Steps& steps_;
   Vertex& vertex_;
@@ -72,6 +72,7 @@ class Phases {
   Perturbation perturbation_;
   Index iterations_ = 0;
   Index allowed_ = 0;
+  bool is_interrupted_ = false;
   bool lacks_bounds_ = false;
   Result proof_;
   std::vector<double> ray_;

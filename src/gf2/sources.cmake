@@ -1,0 +1,43 @@
+target_sources(pivotry_library PRIVATE
+  gf2/check/check_nullspace.cpp
+  gf2/checkpoint/lanczos.cpp
+  gf2/checkpoint/words.cpp
+  gf2/dense/echelon.cpp
+  gf2/dense/kernel_basis.cpp
+  gf2/grid/grid.cpp
+  gf2/grid/grid_operator.cpp
+  gf2/grid/grid_team.cpp
+  gf2/grid/members.cpp
+  gf2/grid/team.cpp
+  gf2/job.cpp
+  gf2/lanczos/lanczos.cpp
+  gf2/lanczos/search.cpp
+  gf2/matrix/cpu/kernels.cpp
+  gf2/matrix/cpu/steps.cpp
+  gf2/matrix/cpu/sweep.cpp
+  gf2/matrix/matrix.cpp
+  gf2/matrix/preconditioner.cpp
+  gf2/matrix/prepared.cpp
+  gf2/matrix/row_hashes.cpp
+  gf2/matrix/slices.cpp
+  gf2/nullspace.cpp
+  gf2/wiedemann/generator/field.cpp
+  gf2/wiedemann/generator/generator.cpp
+  gf2/wiedemann/generator/kernels.cpp
+  gf2/wiedemann/generator/m_basis.cpp
+  gf2/wiedemann/generator/product.cpp
+  gf2/wiedemann/horner.cpp
+  gf2/wiedemann/krylov.cpp
+  gf2/wiedemann/run.cpp
+  gf2/wiedemann/search.cpp
+  gf2/wiedemann/square.cpp
+  gf2/wiedemann/state.cpp)
+
+if(PIVOTRY_WITH_CUDA)
+  target_sources(pivotry_library PRIVATE
+    gf2/matrix/cuda/coefficients.cu
+    gf2/matrix/cuda/combine.cu
+    gf2/matrix/cuda/gather.cu
+    gf2/matrix/cuda/inner.cu
+    gf2/matrix/cuda/steps.cpp)
+endif()

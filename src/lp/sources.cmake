@@ -1,0 +1,46 @@
+target_sources(pivotry_library PRIVATE
+  lp/check/check.cpp
+  lp/check/figures.cpp
+  lp/check/products.cpp
+  lp/model/columns.cpp
+  lp/model/program.cpp
+  lp/model/validated_model.cpp
+  lp/presolve/columns.cpp
+  lp/presolve/matrix.cpp
+  lp/presolve/parallel.cpp
+  lp/presolve/postsolve.cpp
+  lp/presolve/presolve.cpp
+  lp/presolve/problem.cpp
+  lp/presolve/reduce.cpp
+  lp/presolve/rows.cpp
+  lp/simplex/adaptive_steps.cpp
+  lp/simplex/basis_form.cpp
+  lp/simplex/certificates.cpp
+  lp/simplex/cpu/kernels.cpp
+  lp/simplex/cpu/steps.cpp
+  lp/simplex/cpu/tableau.cpp
+  lp/simplex/explicit_inverse.cpp
+  lp/simplex/long_edge.cpp
+  lp/simplex/optimizer.cpp
+  lp/simplex/perturbation.cpp
+  lp/simplex/phases.cpp
+  lp/simplex/repair.cpp
+  lp/simplex/simplex.cpp
+  lp/simplex/sparse/basis.cpp
+  lp/simplex/sparse/dense_remainder.cpp
+  lp/simplex/sparse/elimination.cpp
+  lp/simplex/sparse/factors.cpp
+  lp/simplex/sparse/markowitz.cpp
+  lp/simplex/sparse/pivot_row.cpp
+  lp/simplex/sparse/row_kernels.cpp
+  lp/simplex/sparse/steps.cpp
+  lp/simplex/steps.cpp
+  lp/simplex/vertex.cpp
+  lp/solve.cpp)
+
+if(PIVOTRY_WITH_CUDA)
+  target_sources(pivotry_library PRIVATE
+    lp/simplex/cuda/iterate.cu
+    lp/simplex/cuda/prepare.cu
+    lp/simplex/cuda/steps.cpp)
+endif()
