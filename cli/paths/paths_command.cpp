@@ -17,10 +17,12 @@ namespace {
 
 using Labels = std::vector<std::string>;
 
-std::string describe_check(const PathCheck& check, Index vertices) {
+std::string describe_check(const PathCheck& check, Index rows) {
   if (check.sources == 0) return check.from == kNoVertex ? "not made" : "failed";
-  return fmt::format("{} ({} {} of {} sources)", check.passed ? "passed" : "failed",
-                     check.sources < vertices ? "sampled" : "compared", check.sources, vertices);
+  const std::string_view verdict = check.passed ? "passed" : "failed";
+  if (rows == 1) return fmt::format("{} (its one source)", verdict);
+  return fmt::format("{} ({} {} of {} sources)", verdict,
+                     check.sources < rows ? "sampled" : "compared", check.sources, rows);
 }
 
 class Paths final : public Command {
@@ -58,6 +60,7 @@ class Paths final : public Command {
                                .widen = !input_.forced_type()};
     ShortestPathOptions asked = asked_;
     asked.check = !skips_check_;
+    if (wants_only_route()) asked.sources = std::span(&from, 1);
     GraphPaths answer;
     run_job(options, "finding paths", graph.bytes(), report,
             [&](Context& context, const Progress& progress) {
@@ -68,10 +71,10 @@ class Paths final : public Command {
     report_job(answer, labels, report);
     if (answer.status != Status::ok) return;
 
-    const io::PairMatrix distances{answer.distances, answer.layout, labels};
     if (from_) {
-      report_route(distances, from, to, find_route(answer, labels, from, to), report);
+      report_route(answer, labels, from, to, report);
     } else {
+      const io::PairMatrix distances{answer.distances, answer.layout, labels};
       const bool fits = fits_on_screen(graph.vertices(), graph.vertices());
       distances_.print(fits ? std::optional(format_distances(distances)) : std::nullopt, report);
     }
@@ -80,6 +83,10 @@ class Paths final : public Command {
   }
 
  private:
+  [[nodiscard]] bool wants_only_route() const {
+    return from_ && !distances_.wanted() && !predecessors_.wanted() && !via_.wanted();
+  }
+
   void require_consistent_arguments(const Options& options) const {
     if (from_.has_value() != to_.has_value()) throw UsageError("--from and --to go together");
     if (via_.wanted() && asked_.method == PathMethod::dijkstra) {
@@ -104,15 +111,16 @@ class Paths final : public Command {
     const auto& [status, cycle, check] = static_cast<const PathResult&>(answer);
     const std::string type(to_string(answer.distances.type()));
     const std::string method(to_string(answer.method));
+    const Index rows = wants_only_route() && answer.method == PathMethod::dijkstra ? 1 : n;
     report.check = {{"passed", check.passed},
                     {"sources", check.sources},
-                    {"sampled", check.sources > 0 && check.sources < n}};
+                    {"sampled", check.sources > 0 && check.sources < rows}};
     report.fields = {{"method", method}, {"dtype", type}, {"vertices", n}};
     report.summary = {{"graph", fmt::format("{}, {}", io::count_of(n, "vertex", "vertices"), type)},
                       {"method", method}};
 
     if (status == Status::ok) {
-      report_totals(answer.distances, n, report);
+      if (!wants_only_route()) report_totals(answer.distances, n, report);
     } else if (status == Status::negative_cycle) {
       report_negative_cycle(input_.name(), labels, cycle, report);
     } else if (status == Status::out_of_range) {
@@ -125,20 +133,7 @@ class Paths final : public Command {
                               input_.name(), type, describe_wrong_pair(check, labels)));
     }
     report.fields.push_back({"labels", json::List(labels.begin(), labels.end())});
-    report.summary.push_back({"check", describe_check(check, n)});
-  }
-
-  static std::vector<Vertex> find_route(const GraphPaths& answer, const Labels& labels, Vertex from,
-                                        Vertex to) {
-    try {
-      return route(io::PairMatrix{answer.predecessors, answer.layout, labels}.view<Vertex>(), from,
-                   to);
-    } catch (const InputError&) {
-      throw Error(fmt::format(
-          "rounding in {} sent the predecessors from {} to {} round a loop; those of --method "
-          "dijkstra never loop",
-          to_string(answer.distances.type()), io::excerpt(labels[from]), io::excerpt(labels[to])));
-    }
+    report.summary.push_back({"check", describe_check(check, rows)});
   }
 
   void warn_if_rounded(const Weights& distances, Report& report) const {

@@ -90,23 +90,27 @@ void report_totals(const Weights& distances, Index vertices, Report& report) {
       distances.values);
 }
 
-void report_route(const io::PairMatrix& distances, Vertex from, Vertex to,
-                  std::span<const Vertex> route, Report& report) {
-  const std::span<const std::string> labels = distances.labels;
-  if (route.empty()) {
+void report_route(const GraphPaths& answer, std::span<const std::string> labels, Vertex from,
+                  Vertex to, Report& report) {
+  const Index n = std::ssize(labels);
+  const auto& predecessors = std::get<std::vector<Vertex>>(answer.predecessors.values);
+  const Index rows = std::ssize(predecessors) / n;
+  const std::vector<Vertex> path = route({predecessors.data(), rows, n, answer.layout}, from, to);
+  if (path.empty()) {
     report.fields.insert(report.fields.end(), {{"path", nullptr}, {"distance", nullptr}});
     report.answer = fmt::format("no route from {} to {}\n", io::printable(labels[from]),
                                 io::printable(labels[to]));
     return;
   }
   const Length length = std::visit(
-      [&]<class T>(const std::vector<T>&) {
-        return length_of(distances.view<T>()(from, to), distances.values.places);
+      [&]<class T>(const std::vector<T>& values) {
+        const MatrixView<const T> distances(values.data(), rows, n, answer.layout);
+        return length_of(distances(rows == 1 ? 0 : from, to), answer.distances.places);
       },
-      distances.values.values);
+      answer.distances.values);
   report.fields.insert(report.fields.end(),
-                       {{"path", labels_of(route, labels)}, {"distance", length.value}});
-  report.answer = fmt::format("{}\ndistance {}\n", format_walk(route, labels), length.text);
+                       {{"path", labels_of(path, labels)}, {"distance", length.value}});
+  report.answer = fmt::format("{}\ndistance {}\n", format_walk(path, labels), length.text);
 }
 
 void report_negative_cycle(const std::string& name, std::span<const std::string> labels,

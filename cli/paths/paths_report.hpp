@@ -5,6 +5,7 @@
 #include <string>
 
 #include "pivotry/io/graph.hpp"
+#include "pivotry/shortest_paths.hpp"
 #include "shell/report.hpp"
 
 namespace pivotry::cli {
@@ -12,9 +13,10 @@ namespace pivotry::cli {
 /// `reachable_pairs`, `distance_sum` and `diameter`.
 void report_totals(const Weights& distances, Index vertices, Report& report);
 
-/// `path` and `distance`, and the route as the answer. `route` is empty if there is none.
-void report_route(const io::PairMatrix& distances, Vertex from, Vertex to,
-                  std::span<const Vertex> route, Report& report);
+/// `path` and `distance`, and the route as the answer. The answer has predecessors, in every row or
+/// in that of `from` alone.
+void report_route(const GraphPaths& answer, std::span<const std::string> labels, Vertex from,
+                  Vertex to, Report& report);
 
 /// `name` is the graph's.
 void report_negative_cycle(const std::string& name, std::span<const std::string> labels,

@@ -1,11 +1,13 @@
-// All-pairs shortest paths. docs/paths.md has the methods and their limits.
+// All-pairs shortest paths. docs/paths.md has the methods and their accuracy.
 //
 // Every call here:
 //  - numbers vertices from 0, and takes matrices in either layout;
 //  - takes a weight of zero as an edge, and ignores self-loops unless they are negative;
+//  - calls a cycle negative exactly when the sum of its weights, with no rounding, is negative;
 //  - waits for the device before it returns;
 //  - throws UsageError for a bad shape or vertex, InputError for a weight that is NaN or −∞ and
-//    MemoryError for a job that cannot fit, all before it writes to the caller's matrices.
+//    MemoryError for a job that cannot fit, all before it writes to the caller's matrices. Only the
+//    searches that repair floyd_warshall's rows ask for their memory later.
 #pragma once
 
 #include <concepts>
@@ -59,8 +61,8 @@ struct Via {
 };
 
 struct PathOptions {
-  /// Solve a few sources by another method, and compare. In a column-major matrix floyd_warshall
-  /// takes the sources of the reversed graph.
+  /// Check the rows of a few sources against the weights. In a column-major matrix floyd_warshall
+  /// may take the sources of the reversed graph.
   bool check = true;
   /// Chooses those sources.
   std::uint64_t seed = 0;
@@ -93,8 +95,11 @@ struct [[nodiscard]] PathResult {
 ///       d[i][j] = d[i][k] + d[k][j];  predecessor[i][j] = predecessor[k][j];  via[i][j] = k;
 ///     }
 ///
-/// With negative_cycle nothing was written. With out_of_range the weights are lost. In floating
-/// point, as in that loop, rounding can send predecessors round a cycle of weight near zero.
+/// The exception is a row that rounding spoils, by a lap round a cycle of weight near zero that has
+/// a negative edge. It is found again by a search, and the vias become those of the loop in exact
+/// arithmetic. So predecessors and vias never loop.
+///
+/// With negative_cycle nothing was written. With out_of_range the weights are lost.
 template <Weight T>
 PathResult floyd_warshall(Context& context, MatrixView<T> distances,
                           const PathOptions& options = {});
@@ -130,8 +135,9 @@ PathResult check_paths(Context& context, Edges<T> edges, MatrixView<const T> dis
                        std::optional<MatrixView<const Vertex>> predecessors = {},
                        const Progress& progress = {});
 
-/// The vertices from `from` to `to`, both included, or none if there is no path. The matrix must be
-/// in host memory. Throws InputError if the chain of predecessors does not lead back to `from`.
+/// The vertices from `from` to `to`, both included, or none if there is no path. The matrix is in
+/// host memory, and is square or else the row of `from` alone. Throws InputError if the chain of
+/// predecessors does not lead back to `from`.
 [[nodiscard]] std::vector<Vertex> route(MatrixView<const Vertex> predecessors, Vertex from,
                                         Vertex to);
 

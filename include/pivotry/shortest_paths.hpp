@@ -1,6 +1,6 @@
 // The driver for shortest paths. It chooses the method and the device, searches from chosen
-// sources, widens integers that overflow, and looks for loops among the predecessors. paths.hpp has
-// the methods beneath it, and what every call promises.
+// sources, and widens integers that overflow. paths.hpp has the methods beneath it, and what every
+// call promises.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +16,8 @@
 
 namespace pivotry {
 
-/// `automatic` is the faster for the graph, except that a GPU context always takes floyd. dijkstra
+/// `automatic` is the faster for the graph, and on the CPU dijkstra for one source. A GPU context
+/// takes floyd, unless that would be slow and a search from the chosen sources faster. dijkstra
 /// runs on the CPU whatever the context, and needs host memory.
 enum class PathMethod : std::uint8_t { automatic, floyd, dijkstra };
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from ._arrays import NUMPY, Array, Dtype, HostArray, Kind, require_real
-from ._patterns import to_scipy
+from ._patterns import SciPySparse, to_scipy
 
 VERTEX = np.dtype(np.int32)
 
 
 @dataclass
 class Edges:
-    """A sparse graph, on the host."""
+    """A sparse graph, on the host. It may share the caller's arrays."""
 
     order: int
     tails: HostArray
@@ -60,20 +60,30 @@ def _require_in_range(kind: Kind, weights: Array, dtype: Dtype) -> None:
         raise OverflowError(f"a weight is beyond the range of {dtype}")
 
 
+def _is_symmetric(matrix: SciPySparse) -> bool:
+    """Whether it is stored just as its transpose would be, so that no edge need be doubled."""
+    mirror = matrix.T.asformat(matrix.format)
+    parts = "indptr", "indices", "data"
+    return all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)
+
+
 def sparse_graph(csgraph: Array, dtype: Dtype, directed: bool, unweighted: bool) -> Edges:
     order = _require_square(csgraph.shape)
     if order > np.iinfo(VERTEX).max:
         raise ValueError(f"a graph has at most {np.iinfo(VERTEX).max} vertices")
-    entries = to_scipy(csgraph, "csgraph").tocoo()
+    compressed = to_scipy(csgraph, "csgraph")
+    entries = compressed.tocoo(copy=False)
     if str(getattr(csgraph, "format", None) or csgraph.layout).endswith(("bsr", "bsc")):
         entries.eliminate_zeros()  # They only fill the blocks. It makes new arrays.
     _require_in_range(NUMPY, entries.data, dtype)
     if np.isnan(entries.data).any():
         raise ValueError("a sparse csgraph must not hold a NaN")
-    is_edge = entries.data != np.inf
-    tails, heads = entries.row[is_edge].astype(VERTEX), entries.col[is_edge].astype(VERTEX)
-    weights = np.ones(tails.size, dtype) if unweighted else entries.data[is_edge].astype(dtype)
-    if directed:
+    tails, heads, weights = entries.row, entries.col, entries.data
+    if not (is_edge := weights != np.inf).all():
+        tails, heads, weights = tails[is_edge], heads[is_edge], weights[is_edge]
+    tails, heads = NUMPY.packed(tails, VERTEX), NUMPY.packed(heads, VERTEX)
+    weights = np.ones(tails.size, dtype) if unweighted else NUMPY.packed(weights, dtype)
+    if directed or _is_symmetric(compressed):
         return Edges(order, tails, heads, weights)
     return Edges(order, np.append(tails, heads), np.append(heads, tails), np.tile(weights, 2))
 

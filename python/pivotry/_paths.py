@@ -1,5 +1,7 @@
 """All-pairs shortest paths, after scipy.sparse.csgraph.shortest_path."""
 
+import operator
+
 import numpy as np
 from numpy.typing import DTypeLike
 
@@ -36,9 +38,7 @@ def _raise_unless_ok(status: str, cycle: HostArray, dtype: Dtype) -> None:
     if status == "out_of_range":
         raise OverflowError(f"a distance is beyond the range of {dtype}")
     if status != "ok":
-        raise CheckError(
-            "the distances failed their check; rounding may have made a cycle negative"
-        )
+        raise CheckError("the distances failed their check")
 
 
 def _arrays_for(
@@ -90,7 +90,8 @@ def shortest_paths(
     directed : bool
         If not, each edge runs both ways.
     return_predecessors : bool
-        Also return the vertex before j on the path from i, or -9999 where there is none.
+        Also return the vertex before j on the path from i, or -9999 where there is none. `route`
+        reads a path from them.
     unweighted : bool
         Count the edges.
     overwrite : bool
@@ -100,12 +101,13 @@ def shortest_paths(
     dtype : float64 or float32
         The type of the distances. float32 is about three times as fast.
     check : bool
-        Whether to solve a few sources by another method, and compare.
+        Whether to check the rows of a few sources.
 
     Raises
     ------
     scipy.sparse.csgraph.NegativeCycleError
-        Its attribute `cycle` lists the vertices of one, and ends with the first again.
+        If the exact sum of some cycle's weights is negative. Its attribute `cycle` lists the
+        vertices of one, and ends with the first again.
 
     Examples
     --------
@@ -153,3 +155,52 @@ def shortest_paths(
         rows = (graph.order,) if sources is None else NUMPY.adopt(indices).shape
         results = [kind.adopt(matrix).reshape(*rows, graph.order) for matrix in results]
     return tuple(results) if return_predecessors else results[0]
+
+
+def _vertex(index: int, order: int, name: str) -> int:
+    if not -order <= operator.index(index) < order:
+        raise ValueError(f"{name} must be a vertex, of which there are {order}")
+    return operator.index(index) % order
+
+
+def route(predecessors: Array, source: int, target: int) -> HostArray:
+    """The vertices of the shortest path from source to target, both included.
+
+    Parameters
+    ----------
+    predecessors : (n, n), (1, n) or (n,) array of int
+        As `shortest_paths` or SciPy returns them: every row, or that of the source alone.
+    source, target : int
+        Vertices. A negative one counts from the end.
+
+    Returns
+    -------
+    numpy.ndarray of int32
+        It is on the host wherever the predecessors are, and is empty if there is no path.
+
+    Raises
+    ------
+    ValueError
+        If the predecessors do not lead from the target back to the source.
+
+    Examples
+    --------
+    >>> graph = [[0, 1, 5], [0, 0, 2], [0, 0, 0]]
+    >>> distances, predecessors = shortest_paths(graph, return_predecessors=True, indices=0)
+    >>> route(predecessors, 0, 2)
+    array([0, 1, 2], dtype=int32)
+    """
+    kind = kind_of(predecessors)
+    with kind.current():
+        table = kind.adopt(predecessors)
+        if kind.dtype(table).kind != "i":
+            raise TypeError(f"predecessors must be signed integers, not {kind.dtype(table)}")
+        shape = tuple(table.shape)
+        order = shape[-1] if shape else 0
+        if shape not in ((order,), (1, order), (order, order)):
+            raise ValueError(f"predecessors must be square or one row, but their shape is {shape}")
+        source, target = _vertex(source, order, "source"), _vertex(target, order, "target")
+        row = kind.to_host(table[source] if shape == (order, order) else table.reshape(-1))
+    if row[source] >= 0:
+        raise ValueError(f"the predecessors are not those of the source {source}")
+    return native.route(np.clip(row.astype(np.int64), -1, order).astype(VERTEX), source, target)

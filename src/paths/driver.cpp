@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/overlap.hpp"
-#include "paths/check/predecessor_loops.hpp"
 #include "paths/graph/matrices.hpp"
+#include "paths/graph/matrix_edges.hpp"
 #include "paths/graph/validation.hpp"
 #include "paths/search/dijkstra.hpp"
 
@@ -30,9 +30,10 @@ void require_table(MatrixView<const T> table, std::string_view name, Index verti
 template <class T>
 class Driver {
  public:
-  Driver(core::Placement& placement, const GraphForms<T>& graph, const PathTables<T>& tables,
-         const ShortestPathOptions& options)
-      : placement_(placement),
+  Driver(Context& home, core::Placement& placement, const GraphForms<T>& graph,
+         const PathTables<T>& tables, const ShortestPathOptions& options)
+      : home_(home),
+        placement_(placement),
         graph_(graph),
         tables_(tables),
         options_(options),
@@ -48,11 +49,12 @@ class Driver {
         result = {search(context), PathMethod::dijkstra};
       } else {
         result = {eliminate(context), PathMethod::floyd};
-        if (result.status == Status::ok) warn_of_loops(context);
       }
     };
     if (options_.method == PathMethod::dijkstra) {
       placement_.run_on_cpu("the method dijkstra", job);
+    } else if (leaves_gpu()) {
+      placement_.run_on_cpu("a search from few sources", job);
     } else {
       placement_.run([&](const cost::Processor& processor) { return seconds_on(processor); }, job);
     }
@@ -108,7 +110,21 @@ class Driver {
 
   bool searches_on(const cost::Processor& processor) {
     if (processor.is_gpu || !is_free_to_search()) return false;
-    return options_.method == PathMethod::dijkstra || work().suits_dijkstra(processor);
+    return options_.method == PathMethod::dijkstra || has_one_source() ||
+           work().suits_dijkstra(processor);
+  }
+
+  [[nodiscard]] bool has_one_source() const {
+    return options_.sources && options_.sources->size() == 1;
+  }
+
+  // A GPU finds all rows, however few are wanted. One that was named keeps the job while that is
+  // quick, or quicker than searching.
+  bool leaves_gpu() {
+    constexpr double kQuickSeconds = 0.1;
+    if (!home_.device().is_cuda() || !options_.sources || !is_free_to_search()) return false;
+    return work().floyd_seconds(core::Placement::processor_of(home_)) >
+           std::max(kQuickSeconds, work().dijkstra_seconds(cost::Processor::cpu(home_.threads())));
   }
 
   double seconds_on(const cost::Processor& processor) {
@@ -172,32 +188,7 @@ class Driver {
     return result;
   }
 
-  // In device memory this needs a copy on the host, so there it is part of the check.
-  void warn_of_loops(Context& context) {
-    if (std::is_integral_v<T> || !tables_.predecessors) return;
-    MatrixView<Vertex> predecessors = *tables_.predecessors;
-    std::vector<Vertex> copy;
-    if (memory_ == Memory::device) {
-      if (!options_.check) return;
-      core::require_host_memory("checking the predecessors",
-                                core::matrix_bytes<Vertex>(predecessors.rows(), n_));
-      copy.resize(predecessors.rows() * n_);
-      predecessors = {copy.data(), predecessors.rows(), n_, predecessors.layout()};
-      copy_matrix<Vertex>(core::Backend::of(context), *tables_.predecessors, predecessors);
-    }
-    const auto loop = find_predecessor_loop(predecessors, context.threads());
-    if (!loop) return;
-    const auto name = [&](Vertex vertex) {
-      return graph_.labels.empty() ? fmt::format("vertex {}", vertex)
-                                   : fmt::format("'{}'", graph_.labels[vertex]);
-    };
-    const Vertex source = options_.sources ? (*options_.sources)[loop->first] : loop->first;
-    placement_.warn(Warning::Kind::predecessors,
-                    fmt::format("rounding in f{} sent the predecessors from {} to {} round a loop; "
-                                "those of the method dijkstra never loop",
-                                8 * sizeof(T), name(source), name(loop->second)));
-  }
-
+  Context& home_;
   core::Placement& placement_;
   const GraphForms<T>& graph_;
   const PathTables<T>& tables_;
@@ -208,24 +199,11 @@ class Driver {
   std::optional<cost::Paths> work_;
 };
 
-// Calls take(from, to, weight) in the order of memory.
-template <class T, class Take>
-void for_each_edge(MatrixView<const T> weights, Take take) {
-  const core::Operand<const T> matrix = core::operand_of(weights);
-  for (Vertex line = 0; line < weights.rows(); ++line) {
-    for (Vertex place = 0; place < weights.rows(); ++place) {
-      const T weight = matrix.stored(line, place);
-      if (weight != kNoPath<T>)
-        take(matrix.transposed ? place : line, matrix.transposed ? line : place, weight);
-    }
-  }
-}
-
 template <class T>
 ShortestPathResult drive_once(Context& context, const GraphForms<T>& graph,
                               const PathTables<T>& tables, const ShortestPathOptions& options) {
   core::Placement placement(context);
-  ShortestPathResult result = drive(placement, graph, tables, options);
+  ShortestPathResult result = drive(context, placement, graph, tables, options);
   result.notes = placement.finish();
   return result;
 }
@@ -234,11 +212,7 @@ ShortestPathResult drive_once(Context& context, const GraphForms<T>& graph,
 
 template <class T>
 GraphForms<T> forms_of(Context& context, MatrixView<T> weights) {
-  const auto count = [weights] {
-    Index edges = 0;
-    for_each_edge<T>(weights, [&](Vertex, Vertex, T) { ++edges; });
-    return edges;
-  };
+  const auto count = [weights] { return count_edges<T>(weights); };
   const auto list = [weights, count] {
     std::vector<Edge<T>> edges;
     edges.reserve(count());
@@ -257,9 +231,9 @@ GraphForms<T> forms_of(Context& context, MatrixView<T> weights) {
 }
 
 template <class T>
-ShortestPathResult drive(core::Placement& placement, const GraphForms<T>& graph,
+ShortestPathResult drive(Context& context, core::Placement& placement, const GraphForms<T>& graph,
                          const PathTables<T>& tables, const ShortestPathOptions& options) {
-  return Driver<T>(placement, graph, tables, options).run();
+  return Driver<T>(context, placement, graph, tables, options).run();
 }
 
 }  // namespace paths
@@ -292,8 +266,9 @@ ShortestPathResult shortest_paths(Context& context, MatrixView<T> weights,
 
 #define PIVOTRY_INSTANTIATE(T)                                                                \
   template paths::GraphForms<T> paths::forms_of(Context&, MatrixView<T>);                     \
-  template ShortestPathResult paths::drive(core::Placement&, const paths::GraphForms<T>&,     \
-                                           const PathTables<T>&, const ShortestPathOptions&); \
+  template ShortestPathResult paths::drive(Context&, core::Placement&,                        \
+                                           const paths::GraphForms<T>&, const PathTables<T>&, \
+                                           const ShortestPathOptions&);                       \
   template ShortestPathResult shortest_paths(Context&, Edges<T>, const PathTables<T>&,        \
                                              const ShortestPathOptions&);                     \
   template ShortestPathResult shortest_paths(Context&, MatrixView<T>, const PathTables<T>&,   \

@@ -4,7 +4,6 @@
 #include <functional>
 #include <optional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "core/placement.hpp"
@@ -23,16 +22,14 @@ struct GraphForms {
   /// The caller's own matrix, which may be overwritten, and how to fill another with the weights.
   std::optional<MatrixView<T>> matrix = {};
   std::function<void(MatrixView<T>)> fill = {};
-  /// For messages. Without them the vertices are counted from 0.
-  std::span<const std::string> labels = {};
 };
 
 template <class T>
 [[nodiscard]] GraphForms<T> forms_of(Context& context, MatrixView<T> weights);
 
-/// The result's notes stay in `placement`.
+/// The result's notes stay in `placement`, which is the context's.
 template <class T>
-ShortestPathResult drive(core::Placement& placement, const GraphForms<T>& graph,
+ShortestPathResult drive(Context& context, core::Placement& placement, const GraphForms<T>& graph,
                          const PathTables<T>& tables, const ShortestPathOptions& options);
 
 }  // namespace pivotry::paths

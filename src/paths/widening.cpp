@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/backend.hpp"
@@ -13,6 +14,14 @@
 namespace pivotry {
 namespace paths {
 namespace {
+
+// Makes a rounded weight no less than the exact one. Zero was not rounded.
+template <class T>
+void step_up(T& weight) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (weight != 0) weight = std::nextafter(weight, kNoPath<T>);
+  }
+}
 
 class Widening {
  public:
@@ -33,11 +42,18 @@ class Widening {
     require_valid(graph_);
     answer_.layout = options_.sources ? Layout::row_major : graph_.matrix_layout();
     const HostBudget budget = placement_.budget();
-    for (WeightType type = graph_.weights.type();;
+    const WeightType own_type = graph_.weights.type();
+    for (WeightType type = own_type;;
          type = type == WeightType::i32 ? WeightType::i64 : WeightType::f64) {
       placement_.budget() = budget;
       attempt(type);
       if (answer_.status != Status::out_of_range || !can_widen(type)) break;
+    }
+    // The integers had no negative cycle, so rounding them to f64 has made this one.
+    if (answer_.status == Status::negative_cycle && answer_.distances.type() != own_type) {
+      rounds_up_ = true;
+      placement_.budget() = budget;
+      attempt(WeightType::f64);
     }
     answer_.notes = placement_.finish();
     return std::move(answer_);
@@ -81,7 +97,8 @@ class Widening {
     const auto n = static_cast<double>(n_);
     placement_.budget().take(
         what, static_cast<double>(rows_) * n * static_cast<double>(new_bytes + vertex_bytes));
-    if (!context_.device().is_cuda() || options_.method == PathMethod::dijkstra) return;
+    if (!context_.device().is_cuda() || options_.method == PathMethod::dijkstra || options_.sources)
+      return;
     const auto entry_bytes =
         static_cast<double>(weight_bytes + std::min(vertex_bytes, sizeof(Vertex)));
     core::Backend& backend = core::Backend::of(context_);
@@ -93,18 +110,25 @@ class Widening {
     if (is_graph_spent_) return forms_of(context_, matrix_in_place<T>(*writable_));
     return {.vertices = n_,
             .count_edges = [this] { return count_edges(graph_); },
-            .list_edges = [this] { return edges_of<T>(graph_); },
+            .list_edges =
+                [this] {
+                  std::vector<Edge<T>> edges = edges_of<T>(graph_);
+                  if (rounds_up_) {
+                    for (Edge<T>& edge : edges) step_up(edge.weight);
+                  }
+                  return edges;
+                },
             .fill =
                 [this](MatrixView<T> least) {
                   std::fill_n(least.data(), n_ * n_, kNoPath<T>);
                   lower_to_weights(graph_, least);
+                  if (rounds_up_) std::for_each_n(least.data(), n_ * n_, step_up<T>);
                 }};
   }
 
   template <Weight T>
   void solve(std::vector<T>& distances, bool is_in_place) {
-    GraphForms<T> graph = forms<T>();
-    graph.labels = graph_.labels;
+    const GraphForms<T> graph = forms<T>();
     if (is_in_place) {
       distances = std::move(std::get<std::vector<T>>(writable_->weights.values));
     } else {
@@ -113,7 +137,8 @@ class Widening {
     const PathTables<T> tables{{distances.data(), rows_, n_, answer_.layout},
                                table_for(request_.predecessors, answer_.predecessors),
                                table_for(request_.via, answer_.via)};
-    static_cast<ShortestPathResult&>(answer_) = drive(placement_, graph, tables, options_);
+    static_cast<ShortestPathResult&>(answer_) =
+        drive(context_, placement_, graph, tables, options_);
   }
 
   std::optional<MatrixView<Vertex>> table_for(bool is_wanted, Weights& owner) const {
@@ -132,6 +157,7 @@ class Widening {
   Index n_;
   Index rows_;
   bool is_graph_spent_ = false;
+  bool rounds_up_ = false;
   GraphPaths answer_;
 };
 

@@ -47,10 +47,30 @@ TEST_P(Paths, FindsARouteOrSaysThatThereIsNone) {
             "a -> b -> c -> d\ndistance 1.3\n");
   const ParsedJson none = run_json({"paths", "g.txt", "--from", "d", "--to", "a"});
   EXPECT_TRUE(none.is_null("/path") && none.is_null("/distance"));
-  EXPECT_EQ(none.number("/reachable_pairs"), 6);
   EXPECT_EQ(run_json({"paths", "g.txt", "--from", "b", "--to", "b"}).texts("/path"), Words{"b"});
   EXPECT_EQ(run_json({"paths", "g.txt", "--from", "d", "--to", "b", "--undirected"}).texts("/path"),
             (Words{"d", "c", "b"}));
+}
+
+TEST_P(Paths, ARouteHasTotalsOnlyBesideAMatrix) {
+  Words call = {"paths", "g.txt", "--from", "b", "--to", "d"};
+  const ParsedJson alone = run_json(call);
+  EXPECT_FALSE(alone.has("/reachable_pairs") || alone.has("/distance_sum") ||
+               alone.has("/diameter"));
+  call.insert(call.end(), {"-o", "/dev/null"});
+  const ParsedJson beside = run_json(call);
+  EXPECT_EQ(beside.number("/reachable_pairs"), 6);
+  for (const ParsedJson* json : {&alone, &beside}) {
+    EXPECT_EQ(json->texts("/path"), (Words{"b", "c", "d"}));
+    EXPECT_EQ(json->number("/distance"), 1.2);
+  }
+}
+
+TEST_P(Paths, FindsARouteAmongAMillionVertices) {
+  write("g.gr", "p sp 1000000 3\na 7 1000000 9\na 7 500000 3\na 500000 1000000 4\n");
+  const Outcome outcome = run({"paths", "g.gr", "--from", "7", "--to", "1000000"});
+  EXPECT_THAT(outcome.output, StartsWith("7 -> 500000 -> 1000000\ndistance 7\n"));
+  EXPECT_THAT(outcome.output, HasSubstr("passed (its one source)"));
 }
 
 TEST_P(Paths, WritesPredecessorsAndViasTogether) {
@@ -108,21 +128,14 @@ TEST_P(Paths, AddsInAForcedType) {
   EXPECT_THAT(read("d.npy"), HasSubstr("'<f4'"));
 }
 
-TEST_P(Paths, NeverPassesOffPredecessorsThatLoop) {
+TEST_P(Paths, PredecessorsNeverLoop) {
   // In f32, 0.3 + 1 - 1 < 0.3.
   write("g.txt", "s a 0.3\na b 1\nb a -1\n");
-  const auto in_f32 = [](Words call) {
-    call.insert(call.begin(), {"paths", "g.txt", "--dtype", "f32", "--predecessors", "p.npy"});
-    return call;
-  };
-  expect_error(in_f32({"--method", "floyd", "--from", "s", "--to", "b"}), 3,
-               {"from 's' to 'b' round a loop"});
-  EXPECT_THAT(run_json(in_f32({"--method", "floyd"})).texts("/warnings"),
-              testing::ElementsAre(HasSubstr("from 's' to 'a' round a loop")));
-  EXPECT_EQ(run_json(in_f32({"--method", "dijkstra", "--from", "s", "--to", "b"})).texts("/path"),
-            (Words{"s", "a", "b"}));
-  write("g.txt", std::string(kChain));
-  EXPECT_EQ(run_json(in_f32({"--method", "floyd"})).texts("/warnings"), Words{});
+  const ParsedJson json = run_json({"paths", "g.txt", "--dtype", "f32", "--predecessors", "p.csv",
+                                    "--method", "floyd", "--from", "s", "--to", "b"});
+  EXPECT_EQ(json.texts("/path"), (Words{"s", "a", "b"}));
+  EXPECT_EQ(json.texts("/warnings"), Words{});
+  EXPECT_THAT(read("p.csv"), HasSubstr("s,-1,0,1\n"));
 }
 
 using PathsOnCpu = CommandTest;

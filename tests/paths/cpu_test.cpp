@@ -125,12 +125,12 @@ TEST_P(InstructionSet, SettlingSurvivesTheWorstOrderAndGivesUpOnACycle) {
     const core::Block<const T> block{weights.entries.data(), weights.n, weights.n, weights.n};
     std::vector<Wide> distances(weights.n, kNoPath<Wide>);
     distances[0] = 0;
-    EXPECT_TRUE(make_steps<T>()->settle(block, distances, weights.n));
+    EXPECT_TRUE(make_steps<T>()->settle(block, distances, weights.n, 0));
     EXPECT_EQ(distances, expected);
 
     weights(7, 3) = -5;
     std::ranges::fill(distances, 0);
-    EXPECT_FALSE(make_steps<T>()->settle(block, distances, 8));
+    EXPECT_FALSE(make_steps<T>()->settle(block, distances, 8, 0));
   });
 }
 

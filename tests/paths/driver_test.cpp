@@ -1,6 +1,7 @@
 // The driver for shortest paths. The methods beneath it have tests of their own.
 #include <gmock/gmock.h>
 
+#include <numeric>
 #include <random>
 
 #include "core/buffer.hpp"
@@ -160,16 +161,60 @@ TEST_P(PathDriver, AMatrixThatMayOverflowIsOverwrittenOnlyIfItCanBeReadAgain) {
   }
 }
 
-TEST_P(PathDriver, WarnsOfPredecessorsThatLoop) {
+TEST_P(PathDriver, ChosenRowsOfPredecessorsDoNotLoop) {
   const std::vector<Edge<double>> edges = {{1, 0, 0.9}, {0, 2, -0.2}, {2, 0, 0.2}};
-  std::vector<double> distances(9);
-  std::vector<Vertex> predecessors(9);
-  const PathTables<double> tables{{distances.data(), 3, 3}, MatrixView(predecessors.data(), 3, 3)};
+  const std::vector<Vertex> sources = {1};
+  std::vector<double> distances(3);
+  std::vector<Vertex> predecessors(3);
+  std::vector<Vertex> via(3);
+  const PathTables<double> tables{{distances.data(), 1, 3},
+                                  MatrixView(predecessors.data(), 1, 3),
+                                  MatrixView(via.data(), 1, 3)};
   const ShortestPathResult result =
-      shortest_paths<double>(context(), edges, tables, {PathMethod::floyd});
-  ASSERT_EQ(result.notes.warnings.size(), 1U);
-  EXPECT_EQ(result.notes.warnings[0].kind, Warning::Kind::predecessors);
-  EXPECT_THAT(result.notes.warnings[0].message, testing::HasSubstr("from vertex 1 to vertex 0"));
+      shortest_paths<double>(context(), edges, tables, {PathMethod::floyd, sources});
+  EXPECT_EQ(result.status, Status::ok);
+  EXPECT_THAT(result.notes.warnings, testing::IsEmpty());
+  EXPECT_THAT(distances, testing::ElementsAre(0.9, 0, 0.9 - 0.2));
+  EXPECT_THAT(predecessors, testing::ElementsAre(1, kNoVertex, 0));
+  EXPECT_THAT(via, testing::ElementsAre(kNoVertex, kNoVertex, 0));
+}
+
+// The cycle weighs zero, but f64 would round its first weight down.
+TEST_P(PathDriver, WideningMakesNoCycleNegative) {
+  constexpr std::int64_t kFar = std::int64_t{1} << 62;
+  const Graph graph{{"a", "b", "c", "d"},
+                    {std::vector<std::int64_t>{kFar + 1, -kFar, -1, kFar}},
+                    std::nullopt,
+                    {{0, 1}, {1, 2}, {2, 0}, {1, 3}}};
+  for (const PathMethod method : {PathMethod::floyd, PathMethod::dijkstra}) {
+    const GraphPaths found = shortest_paths(context(), graph, {}, {method});
+    ASSERT_EQ(found.status, Status::ok);
+    EXPECT_DOUBLE_EQ(std::get<std::vector<double>>(found.distances.values)[3], 0x1p63);
+  }
+}
+
+// No GPU could hold all its rows, and Bellman-Ford would take a sweep for every few vertices.
+TEST_P(PathDriver, OneSourceOnALongShuffledPathIsSearchedAndProved) {
+  constexpr Vertex kLength = 300'000;
+  std::vector<Vertex> order(kLength);
+  std::iota(order.begin(), order.end(), 0);
+  std::mt19937 engine(1);
+  std::ranges::shuffle(order, engine);
+  std::vector<Edge<double>> edges;
+  for (Vertex k = 1; k < kLength; ++k) edges.push_back({order[k - 1], order[k], 0.5});
+  std::ranges::shuffle(edges, engine);
+
+  std::vector<double> distances(kLength);
+  std::vector<Vertex> predecessors(kLength);
+  const MatrixView tree(predecessors.data(), 1, kLength);
+  const ShortestPathResult result =
+      shortest_paths<double>(context(), edges, {{distances.data(), 1, kLength}, tree},
+                             {.sources = std::span(order).first(1)});
+  EXPECT_TRUE(result.check.passed);
+  EXPECT_EQ(result.method, PathMethod::dijkstra);
+  EXPECT_EQ(result.notes.warnings.size(), context().device().is_cuda() ? 1U : 0U);
+  EXPECT_EQ(distances[order.back()], 0.5 * (kLength - 1));
+  EXPECT_EQ(route(tree, order.front(), order.back()), order);
 }
 
 TEST_P(PathDriver, AGraphKeepsItsWeightsUnlessTheCallIsInPlace) {

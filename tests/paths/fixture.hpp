@@ -59,7 +59,7 @@ class Resident {
 };
 
 template <class T>
-testing::AssertionResult same_bits(MatrixView<T> actual, const Square<T>& expected) {
+testing::AssertionResult same_bits(MatrixView<const T> actual, const Square<T>& expected) {
   for (Index i = 0; i < expected.n; ++i) {
     for (Index j = 0; j < expected.n; ++j) {
       const T wanted = expected(i, j);

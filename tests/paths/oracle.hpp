@@ -26,6 +26,13 @@ struct Square {
 };
 
 template <class T>
+Square<T> graph_of(Index n, std::initializer_list<Edge<T>> edges) {
+  Square<T> weights(n, kNoPath<T>);
+  for (const auto& [from, to, weight] : edges) weights(from, to) = weight;
+  return weights;
+}
+
+template <class T>
 struct Answer {
   Square<T> distances;
   Square<Vertex> predecessors;

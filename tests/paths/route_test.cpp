@@ -26,6 +26,11 @@ TEST(Route, RunsFromEndToEndInEitherLayout) {
   }
 }
 
+TEST(Route, TakesTheRowOfItsSourceAlone) {
+  const std::vector<Vertex> row = {2, 0, kNoVertex};
+  EXPECT_THAT(route({row.data(), 1, 3}, 2, 1), ElementsAre(2, 0, 1));
+}
+
 TEST(Route, RefusesAChainThatDoesNotLeadBack) {
   const auto to_vertex_one = [](const std::vector<Vertex>& row) {
     return [&row] { return route(with_first_row(row).view(), 0, 1); };

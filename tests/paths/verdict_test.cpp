@@ -5,13 +5,6 @@
 namespace pivotry::test {
 namespace {
 
-template <class T>
-Square<T> graph_of(Index n, std::initializer_list<Edge<T>> edges) {
-  Square<T> weights(n, kNoPath<T>);
-  for (const auto& [from, to, weight] : edges) weights(from, to) = weight;
-  return weights;
-}
-
 class Verdict : public OnTarget {
  protected:
   template <class T>
@@ -110,13 +103,6 @@ TEST_P(Verdict, ASumThatOverflowsOnTheWayDoesNoHarm) {
       EXPECT_EQ(before(1, 2), 3);
     }
   });
-}
-
-// The cycle weighs exactly zero, but 2²⁴ + 1 rounds down.
-TEST_P(Verdict, ACycleThatRoundingMakesNegativeFailsTheCheck) {
-  const auto weights =
-      graph_of<float>(4, {{3, 0, 0x1p24F}, {0, 1, 1}, {1, 2, -0x1p24F}, {2, 3, -1}});
-  EXPECT_EQ(status_of(weights), Status::check_failed);
 }
 
 TEST_P(Verdict, TheSampledCheckFindsAWrongDistance) {

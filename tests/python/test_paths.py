@@ -171,7 +171,57 @@ def test_a_search_warns_of_an_idle_gpu(gpu_place):
     assert_array_equal(gpu_place.get(distances), [[0, 2], [np.inf, 0]])
 
 
-def test_predecessors_that_loop_get_a_warning(place):
+@pytest.mark.parametrize("method", ["auto", "FW"])
+def test_predecessors_never_loop(place, method):
     graph = place.put([[0, 0, -0.2], [0.9, 0, 0], [0.2, 0, 0]])
-    with pytest.warns(RuntimeWarning, match="from vertex 1 to vertex 0 round a loop"):
-        pivotry.shortest_paths(graph, "FW", return_predecessors=True, **place.keywords)
+    _, before = pivotry.shortest_paths(graph, method, return_predecessors=True, **place.keywords)
+    assert_array_equal(place.get(before)[1], [1, -9999, 0])
+    assert_array_equal(pivotry.route(before, 1, 2), [1, 0, 2])
+
+
+@pytest.mark.parametrize("dtype", ["f4", "f8"])
+def test_rounding_makes_no_cycle_negative(place, dtype):
+    graph = [[0, 0.9, -0.3], [-0.9, 0, 0.1], [0.3, 0, 0]]
+    distances = pivotry.shortest_paths(place.put(graph), dtype=dtype, **place.keywords)
+    assert_allclose(place.get(distances), pivotry.shortest_paths(graph, "D", dtype=dtype), 2e-7)
+
+
+def test_one_source_on_a_shuffled_path(rng):
+    n = 20_000
+    order = rng.permutation(n)
+    graph = sparse.csr_array((rng.uniform(0.1, 2, n - 1), (order[:-1], order[1:])), shape=(n, n))
+    distances, before = pivotry.shortest_paths(graph, return_predecessors=True, indices=order[0])
+    assert_array_equal(distances, csgraph.dijkstra(graph, indices=order[0]))
+    assert_array_equal(pivotry.route(before, order[0], order[-1]), order)
+
+
+@pytest.mark.parametrize("form", [sparse.csr_array, sparse.csc_array])
+@pytest.mark.parametrize("back", [2.0, 3.0])
+def test_undirected_edges_that_are_stored_both_ways(form, back):
+    graph = form([[0, 2, 0], [back, 0, 1], [0, 1, 0]])
+    assert_array_equal(pivotry.shortest_paths(graph, directed=False, indices=2), [3, 1, 0])
+
+
+def test_route(place):
+    _, before = csgraph.dijkstra(np.eye(4, k=1), return_predecessors=True)
+    for table in (before, before[1], before[[1]], before.astype("i8")):
+        assert_array_equal(pivotry.route(place.put(table), 1, -1), [1, 2, 3])
+        assert_array_equal(pivotry.route(place.put(table), 1, 1), [1])
+        assert pivotry.route(place.put(table), 1, 0).size == 0
+
+
+@pytest.mark.parametrize(
+    ("predecessors", "ends", "error", "message"),
+    [
+        ([-9999, 2, 1], (0, 1), ValueError, "round a loop"),
+        ([-9999, 2**32], (0, 1), ValueError, "do not lead"),
+        ([-9999, 0, 1], (1, 2), ValueError, "not those of the source"),
+        ([-9999, 0], (0, 2), ValueError, "target must be a vertex"),
+        ([-9999, 0], (0.0, 1), TypeError, "integer"),
+        ([0.0, 1.0], (0, 1), TypeError, "integers"),
+        (np.zeros((2, 3), int), (0, 1), ValueError, "square or one row"),
+    ],
+)
+def test_route_refuses(predecessors, ends, error, message):
+    with pytest.raises(error, match=message):
+        pivotry.route(predecessors, *ends)

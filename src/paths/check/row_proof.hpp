@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "paths/check/tolerance.hpp"
 #include "paths/graph/long_sum.hpp"
 #include "paths/graph/min_plus.hpp"
 
@@ -20,33 +21,6 @@ namespace pivotry::paths {
 /// The edges out of each vertex, sorted by head and then by weight.
 template <class T>
 using Neighbours = std::vector<std::vector<std::pair<Vertex, T>>>;
-
-/// How far a claim may be from the length of its path: nothing for integers, and otherwise twice
-/// what agrees() allows.
-template <class T>
-struct Tolerance {
-  using Length = std::conditional_t<std::is_integral_v<T>, LongSum<T>, double>;
-
-  /// No distance among the n vertices is below −depth.
-  Tolerance(Index n, double depth)
-      : relative(2 * static_cast<double>(n) * std::numeric_limits<T>::epsilon()),
-        absolute(2 * relative * depth) {}
-
-  [[nodiscard]] Length at(T claim) const {
-    if constexpr (std::is_integral_v<T>) {
-      return 0;
-    } else {
-      return relative * std::abs(claim) + absolute;
-    }
-  }
-
-  [[nodiscard]] bool allows(T claim, Length length) const {
-    return length - claim <= at(claim) && claim - length <= at(claim);
-  }
-
-  double relative;
-  double absolute;
-};
 
 /// Each thread keeps one, and reuses its memory. No two share a cache line.
 template <class T>

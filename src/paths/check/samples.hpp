@@ -1,4 +1,4 @@
-// The default check: a few sources are solved by another method, and their rows compared.
+// The rows that the default check samples, and how near two methods' distances must be.
 #pragma once
 
 #include <algorithm>

@@ -1,33 +1,21 @@
 // Floyd-Warshall from start to end: refuse bad weights, look for a negative cycle, solve the
-// sampled sources, run the rounds, compare.
+// sampled sources, run the rounds, mend what rounding has spoiled, compare.
 #include <algorithm>
 #include <string_view>
 
 #include "core/dispatch.hpp"
-#include "core/host_memory.hpp"
 #include "core/staging.hpp"
 #include "paths/check/samples.hpp"
+#include "paths/floyd/cycles.hpp"
 #include "paths/floyd/floyd_warshall.hpp"
 #include "paths/floyd/rounds.hpp"
-#include "paths/graph/negative_cycle.hpp"
+#include "paths/graph/on_host.hpp"
 #include "paths/graph/validation.hpp"
+#include "paths/repair/repair.hpp"
 
 namespace pivotry {
 namespace paths {
 namespace {
-
-// Potentials that take longer than this to settle are left to the host's search, which meets a
-// cycle long before Bellman-Ford's n-th sweep.
-constexpr Index kPotentialSweeps = 64;
-
-// The `count` entries that start at `first` and lie `step` apart, on the host.
-template <class T>
-std::vector<T> fetch(core::Backend& backend, const T* first, Index count, Index step) {
-  std::vector<T> entries(count);
-  backend.copy({entries.data(), sizeof(T), first, step * sizeof(T), sizeof(T),
-                static_cast<std::size_t>(count)});
-  return entries;
-}
 
 // The extent of the whole matrix. Throws InputError, naming the entry, for a NaN or −∞.
 template <class T>
@@ -47,27 +35,6 @@ Extent<T> survey(core::Backend& backend, Steps<T>& steps, Operand<T> matrix) {
   return whole;
 }
 
-// `view` is the caller's, and `weights` are the same entries in the back end's memory.
-template <class T>
-std::vector<Vertex> negative_cycle(core::Backend& backend, Steps<T>& steps, MatrixView<T> view,
-                                   Operand<T> weights, const Progress& progress) {
-  // Potentials that no edge can lower prove that there is none, in the transpose as well.
-  const Index n = view.rows();
-  std::vector<Wide<T>> potentials(n, 0);
-  if (steps.settle(weights.stored, potentials, kPotentialSweeps) &&
-      std::ranges::min(potentials) > kTooLow<Wide<T>>) {
-    return {};
-  }
-  if (view.memory() == Memory::host)
-    return find_negative_cycle<T>(core::operand_of(view), progress);
-
-  core::require_host_memory(backend, "searching for a negative cycle", core::matrix_bytes<T>(n, n));
-  std::vector<T> copy(n * n);
-  backend.copy({copy.data(), n * sizeof(T), weights.stored.data, weights.stored.stride * sizeof(T),
-                n * sizeof(T), static_cast<std::size_t>(n)});
-  return find_negative_cycle<T>({{copy.data(), n, n, n}, weights.transposed}, progress);
-}
-
 // A line of the distances as they are stored. A column is a source's row in the reversed graph.
 template <class T>
 struct Sample {
@@ -83,7 +50,7 @@ std::vector<Sample<T>> solve_samples(Steps<T>& steps, Block<T> weights, std::uin
     std::vector<Wide<T>> distances(n, kNoPath<Wide<T>>);
     distances[source] = 0;
     // After n sweeps only rounding can still lower a distance.
-    steps.settle(weights, distances, n);
+    steps.settle(weights, distances, n, 0);
     samples.push_back({source, std::move(distances)});
   }
   return samples;
@@ -104,13 +71,11 @@ PathCheck compare(core::Backend& backend, const std::vector<Sample<T>>& samples,
   return {true, std::ssize(samples)};
 }
 
-// Rounding can turn a cycle of weight near zero negative. The plain loop then runs round it.
 template <class T>
-Vertex first_on_a_false_cycle(core::Backend& backend, Operand<T> distances) {
-  const std::vector<T> diagonal =
-      fetch(backend, distances.stored.data, distances.rows(), distances.stored.stride + 1);
-  const auto found = std::ranges::find_if(diagonal, [](T entry) { return entry < 0; });
-  return found == diagonal.end() ? kNoVertex : static_cast<Vertex>(found - diagonal.begin());
+MatrixView<T> view_of(const core::Backend& backend, Operand<T> matrix) {
+  return {matrix.stored.data, matrix.rows(),
+          matrix.columns(),   matrix.transposed ? Layout::column_major : Layout::row_major,
+          backend.memory(),   matrix.stored.stride};
 }
 
 template <class T>
@@ -128,6 +93,92 @@ void require_shapes(const core::Backend& backend, MatrixView<T> distances,
   }
 }
 
+// One job, with its matrices in the back end's memory.
+template <class T>
+class Job {
+ public:
+  Job(core::Backend& backend, Steps<T>& steps, MatrixView<T> view, const Recording& recording,
+      const PathOptions& options, Index width, bool narrow)
+      : backend_(backend),
+        steps_(steps),
+        view_(view),
+        recording_(recording),
+        options_(options),
+        width_(width),
+        narrow_(narrow),
+        distances_(backend, view),
+        vertices_(backend, recording.vertices, core::Contents::discarded),
+        weights_(survey(backend, steps, distances_.operand())) {}
+
+  PathResult run() {
+    if (weights_.least >= 0) return run_plainly();
+    Cycles cycles = weigh_cycles<T>(backend_, steps_, view_, distances_.operand().stored, weights_,
+                                    recording_.record, options_.progress);
+    if (!cycles.negative.empty()) return {Status::negative_cycle, std::move(cycles.negative)};
+    if constexpr (std::is_floating_point_v<T>) {
+      if (cycles.may_be_light) return run_and_repair();
+    }
+    return run_plainly();
+  }
+
+ private:
+  bool plain_loop(const Tables<T>& tables, const Progress& progress) {
+    Rounds<T> rounds(backend_, steps_, tables, weights_, width_, narrow_);
+    steps_.start(tables);
+    return rounds.run(progress);
+  }
+
+  PathResult run_plainly() {
+    const Operand<T> matrix = distances_.operand();
+    std::vector<Sample<T>> samples;
+    if (options_.check) samples = solve_samples(steps_, matrix.stored, options_.seed);
+
+    if (!plain_loop({matrix, recording_.record, vertices_.operand()}, options_.progress))
+      return {Status::out_of_range};
+    const Extent<T> answer = survey(backend_, steps_, matrix);
+    if (answer.greatest >= kTooFar<T>) return {Status::out_of_range};
+    write_back();
+
+    if (!options_.check) return {};
+    // The second bound holds even if the answer is wrong.
+    const double depth = std::min(
+        -static_cast<double>(answer.least),
+        -static_cast<double>(matrix.rows()) * static_cast<double>(std::min<T>(weights_.least, 0)));
+    const PathCheck check = compare(backend_, samples, matrix, depth);
+    return {check.passed ? Status::ok : Status::check_failed, {}, check};
+  }
+
+  PathResult run_and_repair()
+    requires std::is_floating_point_v<T>
+  {
+    const Operand<T> matrix = distances_.operand();
+    const auto loop = [&](const Recording& recording, const Progress& progress) {
+      return plain_loop({matrix, recording.record, core::operand_of(recording.vertices)}, progress);
+    };
+    PathResult result = solve_and_repair(
+        backend_, view_of(backend_, matrix),
+        {recording_.record, view_of(backend_, vertices_.operand())}, loop, options_);
+    write_back();
+    return result;
+  }
+
+  void write_back() const {
+    distances_.write_back();
+    vertices_.write_back();
+  }
+
+  core::Backend& backend_;
+  Steps<T>& steps_;
+  MatrixView<T> view_;
+  const Recording& recording_;
+  const PathOptions& options_;
+  Index width_;
+  bool narrow_;
+  core::Staged<T> distances_;
+  core::Staged<Vertex> vertices_;
+  Extent<T> weights_;
+};
+
 template <class T>
 PathResult solve(core::Backend& backend, Steps<T>& steps, MatrixView<T> view,
                  const Recording& recording, const PathOptions& options, const Tuning& tuning) {
@@ -139,39 +190,8 @@ PathResult solve(core::Backend& backend, Steps<T>& steps, MatrixView<T> view,
       fmt::format("finding the shortest paths among {} vertices", n),
       core::staging_bytes(backend, view) + core::staging_bytes(backend, recording.vertices) +
           steps.scratch_bytes(n, width) + Rounds<T>::bytes(n, width, recording.record));
-
-  const core::Staged<T> distances(backend, view);
-  const core::Staged<Vertex> vertices(backend, recording.vertices, core::Contents::discarded);
-  const Tables<T> tables{distances.operand(), recording.record, vertices.operand()};
   steps.reserve(n, width);
-  const Extent<T> weights = survey(backend, steps, tables.distances);
-  Rounds<T> rounds(backend, steps, tables, weights, width, tuning.narrow);
-
-  if (weights.least < 0) {
-    auto cycle = negative_cycle(backend, steps, view, tables.distances, options.progress);
-    if (!cycle.empty()) return {Status::negative_cycle, std::move(cycle)};
-  }
-  std::vector<Sample<T>> samples;
-  if (options.check) samples = solve_samples(steps, tables.distances.stored, options.seed);
-
-  steps.start(tables);
-  if (!rounds.run(options.progress)) return {Status::out_of_range};
-  const Extent<T> answer = survey(backend, steps, tables.distances);
-  if (answer.greatest >= kTooFar<T>) return {Status::out_of_range};
-  distances.write_back();
-  vertices.write_back();
-
-  if (answer.least < 0) {
-    const Vertex vertex = first_on_a_false_cycle(backend, tables.distances);
-    if (vertex != kNoVertex) return {Status::check_failed, {}, {false, 0, vertex, vertex}};
-  }
-  if (!options.check) return {};
-  // The second bound holds even if the answer is wrong.
-  const double depth =
-      std::min(-static_cast<double>(answer.least),
-               -static_cast<double>(n) * static_cast<double>(std::min<T>(weights.least, 0)));
-  const PathCheck check = compare(backend, samples, tables.distances, depth);
-  return {check.passed ? Status::ok : Status::check_failed, {}, check};
+  return Job<T>(backend, steps, view, recording, options, width, tuning.narrow).run();
 }
 
 }  // namespace

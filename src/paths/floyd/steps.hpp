@@ -83,7 +83,9 @@ class Steps {
   /// `distances`, which are on the host, by join() in Wide<T> until no edge can be relaxed, and
   /// returns true. It gives up and returns false after about `sweeps` sweeps over the vertices that
   /// changed. kNoPath<T> among the weights, and kNoPath<Wide<T>> among the distances, is no path.
-  virtual bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) = 0;
+  /// Each edge counts as lighter by `toll`, and the diagonal is ignored.
+  virtual bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps,
+                      Wide<T> toll) = 0;
 
   /// Zeroes the diagonal. Sets predecessor (i, j) to i where i ≠ j have an edge, and every other
   /// recorded vertex to kNoVertex.

@@ -28,7 +28,9 @@ struct DenseGraph {
 template <class T>
 std::vector<Vertex> find_negative_cycle(core::Operand<const T> weights, const Progress& progress) {
   // The transpose is the graph with every edge reversed, so memory is read in order either way.
-  std::vector<Vertex> cycle = find_potentials<T>(DenseGraph<T>{weights.stored}, progress).cycle;
+  const DenseGraph<T> graph{weights.stored};
+  std::vector<Vertex> cycle = with_exact_sums<T>(
+      graph, [&](auto fixed_point) { return find_potentials(graph, fixed_point, progress).cycle; });
   if (weights.transposed) std::ranges::reverse(cycle);
   return cycle;
 }

@@ -9,8 +9,7 @@
 namespace pivotry::paths {
 
 /// A cycle whose weights' exact sum is negative, ending with its first vertex again, or nothing.
-/// The weights are in host memory. For floating point, a cycle that is negative by no more than
-/// double's rounding may be missed.
+/// The weights are in host memory.
 template <class T>
 std::vector<Vertex> find_negative_cycle(core::Operand<const T> weights, const Progress& progress);
 

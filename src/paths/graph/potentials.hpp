@@ -14,7 +14,7 @@
 #include <deque>
 #include <vector>
 
-#include "paths/graph/long_sum.hpp"
+#include "paths/graph/exact_sums.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/paths.hpp"
 
@@ -101,37 +101,30 @@ class VertexQueue {
   std::vector<std::uint8_t> present_;
 };
 
-template <class T>
+template <class Sum>
 struct Potentials {
   /// For each vertex, the least distance to it from any vertex, itself included.
-  std::vector<LongSum<T>> values = {};
+  std::vector<Sum> values = {};
   /// If this is not empty there are no values. Its weights' exact sum is negative.
   std::vector<Vertex> cycle = {};
 };
 
-/// A bound on what find_potentials allocates for each vertex.
-inline constexpr double kPotentialBytes = 48;
+/// A bound on what find_potentials allocates for each vertex, beside its value.
+inline constexpr double kPotentialBytes = 32;
 
 /// The graph has order(), and for_each_arc(from, visit), which calls visit(to, weight) for each
-/// edge out of a vertex. Floating-point sums round upward, so they may hide a cycle of two or more
-/// edges that is negative by less than their rounding, but cannot invent one.
-template <class T, class Graph>
-Potentials<T> find_potentials(const Graph& graph, const Progress& progress) {
+/// edge out of a vertex. Every sum is exact.
+template <class Graph, class Sum>
+Potentials<Sum> find_potentials(const Graph& graph, FixedPoint<Sum> fixed_point,
+                                const Progress& progress) {
   constexpr Index kScansPerReport = 1024;
   const Vertex n = graph.order();
-  std::vector<LongSum<T>> values(n, 0);
+  std::vector<Sum> values(n);
   std::vector<Vertex> cycle;
   PreorderTree tree(n);
   VertexQueue queue(n);
 
-  const auto relax = [&](Vertex from, Vertex to, T weight) {
-    if (from == to) {
-      if (weight < 0) cycle = {from, from};
-      return;
-    }
-    const auto value = sum_upward<LongSum<T>>(values[from], weight);
-    // A tie brings a vertex back into the tree, since rounding can absorb its ancestor's change.
-    if (value > values[to] || (value == values[to] && tree.contains(to))) return;
+  const auto lower = [&](Vertex from, Vertex to, const Sum& value) {
     tree.remove_subtree(to);
     if (!tree.contains(from)) {
       cycle = tree.cycle(to, from);
@@ -146,8 +139,9 @@ Potentials<T> find_potentials(const Graph& graph, const Progress& progress) {
     const Vertex from = queue.pop();
     if (!tree.contains(from)) continue;
     if (scans++ % kScansPerReport == 0 && progress && !progress(0)) throw Cancelled();
-    graph.for_each_arc(from, [&, start = values[from]](Vertex to, T weight) {
-      if (start + weight <= values[to] && cycle.empty()) relax(from, to, weight);
+    graph.for_each_arc(from, [&, start = values[from]](Vertex to, auto weight) {
+      const Sum value = start + fixed_point.exact(weight);
+      if (value < values[to] && cycle.empty()) lower(from, to, value);
     });
     if (!cycle.empty()) return {.cycle = std::move(cycle)};
   }

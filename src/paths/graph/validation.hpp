@@ -31,13 +31,19 @@ void require_same_shape(MatrixView<const Vertex> vertices, std::string_view name
                                core::shape_of(distances)));
 }
 
-/// Throws UsageError unless the view is a square matrix in host memory. Returns its order.
+/// Throws UsageError unless the view is a matrix in host memory.
 template <class T>
-Vertex require_square_on_host(MatrixView<const T> view, std::string_view name) {
+void require_on_host(MatrixView<const T> view, std::string_view name) {
   if (view.memory() != Memory::host) {
     throw UsageError(fmt::format("{} must be in host memory", name));
   }
   core::require_valid_shape(view, name);
+}
+
+/// The same for a square one. Returns its order.
+template <class T>
+Vertex require_square_on_host(MatrixView<const T> view, std::string_view name) {
+  require_on_host(view, name);
   if (view.rows() != view.columns()) {
     throw UsageError(fmt::format("{} must be square, but it is {}", name, core::shape_of(view)));
   }

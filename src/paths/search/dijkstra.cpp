@@ -1,5 +1,5 @@
 // Johnson's algorithm, a search from every source: refuse bad edges, find potentials or a negative
-// cycle, search some rows, derive the others, compare a sample.
+// cycle, search some rows, derive the others, prove a sample.
 #include <algorithm>
 #include <optional>
 #include <utility>
@@ -7,6 +7,7 @@
 #include "paths/search/dijkstra.hpp"
 
 #include "core/host_memory.hpp"
+#include "paths/check/edge_proof.hpp"
 #include "paths/check/samples.hpp"
 #include "paths/graph/for_each_row.hpp"
 #include "paths/graph/validation.hpp"
@@ -55,42 +56,50 @@ void restore_layout(int threads, core::Operand<T> matrix) {
 
 // Returns false, and stops early, if some distance is too far.
 template <class T, class Search>
-bool fill_rows(int threads, const SparseGraph<T>& graph, const Search& search,
-               const Output<T>& output, const Progress& progress) {
+bool fill_rows(int threads, const SparseGraph<T>& graph, Search search, const Output<T>& output,
+               const Progress& progress) {
   const Sources sources = divide_sources(graph);
   const auto searched_row = [&](Index k) { return output.row(sources.searched[k]); };
   const auto derive_one = [&](int /*thread*/, Index k) {
     derive_row(graph, sources.derived[k], [&](Vertex source) { return output.row(source); });
     return in_range(output.row(sources.derived[k]));
   };
-  return search_rows<T>(threads, graph.order(), search, sources.searched,
+  return search_rows<T>(threads, graph.order(), std::move(search), sources.searched,
                         part_of(progress, 0, kDoneWhenSearched), searched_row) &&
          for_each_row(threads, std::ssize(sources.derived),
                       part_of(progress, kDoneWhenSearched, kDoneWhenDerived), derive_one);
 }
 
 template <class T>
-PathCheck check_samples(std::span<const Edge<T>> edges, MatrixView<const T> distances, double depth,
-                        const PathOptions& options) {
-  const auto n = static_cast<Vertex>(distances.rows());
-  const std::vector<Vertex> sources = sample_sources(n, options.seed);
+std::vector<T> copy_row(MatrixView<const T> matrix, Index row) {
+  std::vector<T> entries(matrix.columns());
+  for (Index column = 0; column < matrix.columns(); ++column) entries[column] = matrix(row, column);
+  return entries;
+}
+
+template <class T>
+PathCheck check_samples(std::span<const Edge<T>> edges, MatrixView<const T> distances,
+                        std::optional<MatrixView<Vertex>> predecessors, double depth,
+                        std::uint64_t seed) {
+  const std::vector<Vertex> sources = sample_sources(distances.rows(), seed);
   for (const Vertex source : sources) {
-    const Vertex to = first_wrong<T>(edges, source, distances, source, depth,
-                                     part_of(options.progress, kDoneWhenDerived, 1));
+    const std::vector<T> claims = copy_row(distances, source);
+    const auto tree =
+        predecessors ? copy_row<Vertex>(*predecessors, source) : std::vector<Vertex>();
+    const Vertex to = EdgeProof<T>(edges, source, claims, tree, depth).wrong_vertex();
     if (to != kNoVertex) return {false, std::ssize(sources), source, to};
   }
   return {true, std::ssize(sources)};
 }
 
+// With negative weights the search asks for more, once it knows how wide its sums are.
 template <class T>
 double scratch_bytes(Index n, Index edges, int threads) {
-  // The lists of sources and the check's lengths together take no more than the potentials did.
-  constexpr double kShared = 2 * kPotentialBytes;
-  // The larger heap, a list of arcs, a flag and a predecessor. Two more workers exist as models.
-  constexpr double kPerWorker =
-      VertexHeap<LongSum<T>>::kBytesPerVertex + sizeof(Arc<T>) + 1 + sizeof(Vertex);
-  return SparseGraph<T>::bytes(n, edges) +
-         static_cast<double>(n) * (kShared + (threads + 2) * kPerWorker);
+  // The lists of sources, and the check's copy of a row.
+  constexpr double kShared = 4 * sizeof(Vertex) + sizeof(T);
+  constexpr double kPerWorker = PlainSearch<T>::kBytesPerVertex + sizeof(Vertex);
+  return SparseGraph<T>::bytes(n, edges) + EdgeProof<T>::bytes(n, edges) +
+         static_cast<double>(n) * (kShared + threads * kPerWorker);
 }
 
 template <class T>
@@ -106,18 +115,18 @@ PathResult solve(Context& context, std::span<const Edge<T>> edges, MatrixView<T>
   const SparseGraph<T> graph(n, edges);
   Output<T> output{core::operand_of(distances)};
   if (predecessors) output.predecessors = core::operand_of(*predecessors);
-  const auto fill_by = [&](const auto& search) {
-    return fill_rows(threads, graph, search, output, options.progress);
+  const auto fill_by = [&](auto search) {
+    return fill_rows(threads, graph, std::move(search), output, options.progress);
   };
 
-  const auto [searched, depth] = with_search(graph, options.progress, fill_by);
+  const auto [searched, depth] = with_search(backend, graph, threads, options.progress, fill_by);
   if (searched.status != Status::ok) return searched;
   restore_layout(threads, output.distances);
   restore_layout(threads, output.predecessors);
 
   PathResult result;
   if (options.check) {
-    result.check = check_samples<T>(edges, distances, depth, options);
+    result.check = check_samples<T>(edges, distances, predecessors, depth, options.seed);
     if (!result.check.passed) result.status = Status::check_failed;
   }
   if (options.progress && !options.progress(1)) throw Cancelled();
@@ -133,8 +142,8 @@ PathResult search_from(Context& context, std::span<const Edge<T>> edges,
   if (sources.empty()) return {.check = {.passed = options.check}};
   const auto threads = static_cast<int>(std::min<Index>(context.threads(), std::ssize(sources)));
   const auto n = static_cast<Vertex>(distances.columns());
-  core::require_host_memory(core::Backend::of(context),
-                            fmt::format("searching among {} vertices", n),
+  const core::Backend& backend = core::Backend::of(context);
+  core::require_host_memory(backend, fmt::format("searching among {} vertices", n),
                             scratch_bytes<T>(n, std::ssize(edges), threads));
   const SparseGraph<T> graph(n, edges);
   const auto row_of = [&](Index k) {
@@ -142,15 +151,16 @@ PathResult search_from(Context& context, std::span<const Edge<T>> edges,
     if (predecessors) row.predecessors = std::span(&(*predecessors)(k, 0), n);
     return row;
   };
-  const auto fill_by = [&](const auto& search) {
-    return search_rows<T>(threads, n, search, sources, options.progress, row_of);
+  const auto fill_by = [&](auto search) {
+    return search_rows<T>(threads, n, std::move(search), sources, options.progress, row_of);
   };
 
-  const auto [searched, depth] = with_search(graph, options.progress, fill_by);
+  const auto [searched, depth] = with_search(backend, graph, threads, options.progress, fill_by);
   if (searched.status != Status::ok || !options.check) return searched;
   const Index k = sample_sources(std::ssize(sources), options.seed).front();
+  const Row<T> row = row_of(k);
   const Vertex to =
-      first_wrong<T>(edges, sources[k], distances, k, depth, part_of(options.progress, 1, 1));
+      EdgeProof<T>(edges, sources[k], row.distances, row.predecessors, depth).wrong_vertex();
   if (to != kNoVertex) return {Status::check_failed, {}, {false, 1, sources[k], to}};
   return {.check = {true, 1}};
 }

@@ -1,12 +1,11 @@
-// Searching from a list of sources, a row of distances for each, and checking such a row.
+// Searching from a list of sources, a row of distances for each.
 #pragma once
 
 #include <algorithm>
 #include <span>
+#include <utility>
 #include <vector>
 
-#include "paths/check/bellman_ford.hpp"
-#include "paths/check/samples.hpp"
 #include "paths/graph/for_each_row.hpp"
 #include "paths/search/search.hpp"
 
@@ -17,34 +16,44 @@ bool in_range(Row<T> row) {
   return std::ranges::count(row.distances, kTooFar<T>) == 0;
 }
 
+/// A thread's search, with room for the parts of a row that have no other place. No two share a
+/// cache line.
+template <class T, class Search>
+struct alignas(64) Worker {
+  /// Searches into `row`, or where a part of that is empty into its own. Returns what it filled.
+  Row<T> run(Vertex source, Index vertices, Row<T> row = {}) {
+    const auto or_own = [vertices](auto part, auto& own) {
+      if (part.empty()) own.resize(vertices);
+      return part.empty() ? std::span(own) : part;
+    };
+    row = {or_own(row.distances, distances), or_own(row.predecessors, predecessors)};
+    search.run(source, row);
+    return row;
+  }
+
+  Search search;
+  std::vector<T> distances = {};
+  std::vector<Vertex> predecessors = {};
+};
+
+template <class T, class Search>
+std::vector<Worker<T, Search>> make_workers(int threads, Search search) {
+  std::vector<Worker<T, Search>> workers;
+  workers.reserve(threads);
+  while (std::ssize(workers) < threads - 1) workers.push_back({search});
+  workers.push_back({std::move(search)});
+  return workers;
+}
+
 /// Fills row_of(k) from sources[k]. A row may have no predecessors. Returns false, and stops early,
 /// if some distance is too far.
 template <class T, class Search>
-bool search_rows(int threads, Index vertices, const Search& search, std::span<const Vertex> sources,
+bool search_rows(int threads, Index vertices, Search search, std::span<const Vertex> sources,
                  const Progress& progress, const std::function<Row<T>(Index k)>& row_of) {
-  struct alignas(64) Worker {  // No two share a cache line.
-    Search search;
-    std::vector<Vertex> unwanted_predecessors;
-  };
-  std::vector<Worker> workers(threads, {search, std::vector<Vertex>(vertices)});
+  auto workers = make_workers<T>(threads, std::move(search));
   return for_each_row(threads, std::ssize(sources), progress, [&](int thread, Index k) {
-    auto row = row_of(k);
-    if (row.predecessors.empty()) row.predecessors = workers[thread].unwanted_predecessors;
-    workers[thread].search.run(sources[k], row);
-    return in_range(row);
+    return in_range(workers[thread].run(sources[k], vertices, row_of(k)));
   });
-}
-
-/// The first vertex where a row of the distances differs from Bellman-Ford's, or kNoVertex.
-template <class T>
-Vertex first_wrong(std::span<const Edge<T>> edges, Vertex source, MatrixView<const T> distances,
-                   Index row, double depth, const Progress& progress) {
-  const auto n = static_cast<Vertex>(distances.columns());
-  const std::vector<Wide<T>> expected = bellman_ford(edges, n, source, progress);
-  for (Vertex to = 0; to < n; ++to) {
-    if (!agrees(distances(row, to), expected[to], n, depth)) return to;
-  }
-  return kNoVertex;
 }
 
 }  // namespace pivotry::paths

@@ -22,6 +22,13 @@ class VertexHeap {
 
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
+  /// The vertex that pop() would give.
+  [[nodiscard]] Vertex top() const { return vertices_[0]; }
+
+  [[gnu::always_inline]] void prefetch_place(Vertex vertex) const {
+    __builtin_prefetch(&places_[vertex]);
+  }
+
   /// Adds the vertex, or lowers its key.
   void offer(Vertex vertex, Key key) {
     const bool fresh = places_[vertex] == kAbsent;

@@ -32,12 +32,15 @@ void relax_row(Wide<T> distance, const T* weights, Index count, Wide<T>* after) 
   }
 }
 
-// Lowers after[v] to before[u] + weights(u, v), for the sources u and the targets v.
+// Lowers after[v] to before[u] − toll + weights(u, v), for the sources u and the other targets v.
 template <class T>
 void relax(Block<const T> weights, std::span<const Vertex> sources, const Wide<T>* before,
-           Range targets, Wide<T>* after) {
+           Wide<T> toll, Range targets, Wide<T>* after) {
   for (const Vertex u : sources) {
-    relax_row(before[u], &weights(u, targets.first), targets.size(), after + targets.first);
+    const bool is_target = u >= targets.first && u < targets.last;
+    const Wide<T> own = is_target ? after[u] : 0;
+    relax_row(before[u] - toll, &weights(u, targets.first), targets.size(), after + targets.first);
+    if (is_target) after[u] = own;
   }
 }
 
@@ -84,7 +87,7 @@ std::vector<Vertex> nearest(const std::vector<char>& in_frontier,
 // But with negative edges it has no good bound. So the batch doubles whenever 2n rows have been
 // read, until each step is a whole sweep, and only those are counted.
 template <class T>
-bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) {
+bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps, Wide<T> toll) {
   const auto relax = std::get<Relax<T>>(HWY_DYNAMIC_DISPATCH(all_relaxations)());
   const Index n = weights.rows;
   std::vector<char> in_frontier(n);
@@ -98,7 +101,7 @@ bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweep
 
     before = distances;
     core::for_each_part(n, kTargetsPerPart, n * std::ssize(sources), [&](Range targets) {
-      relax(weights, sources, before.data(), targets, distances.data());
+      relax(weights, sources, before.data(), toll, targets, distances.data());
     });
     for (const Vertex u : sources) in_frontier[u] = 0;
     for (Index v = 0; v < n; ++v) {
@@ -113,7 +116,8 @@ bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweep
   }
 }
 
-#define PIVOTRY_INSTANTIATE(T) template bool settle(Block<const T>, std::vector<Wide<T>>&, Index);
+#define PIVOTRY_INSTANTIATE(T) \
+  template bool settle(Block<const T>, std::vector<Wide<T>>&, Index, Wide<T>);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::paths::cpu

@@ -9,6 +9,6 @@ namespace pivotry::paths::cpu {
 
 /// As Steps::settle.
 template <class T>
-bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps);
+bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps, Wide<T> toll);
 
 }  // namespace pivotry::paths::cpu

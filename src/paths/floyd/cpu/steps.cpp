@@ -77,8 +77,9 @@ class CpuSteps final : public Steps<T> {
     return extents;
   }
 
-  bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) override {
-    return cpu::settle(weights, distances, sweeps);
+  bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps,
+              Wide<T> toll) override {
+    return cpu::settle(weights, distances, sweeps, toll);
   }
 
   void start(const Tables<T>& tables) override {

@@ -45,6 +45,6 @@ inline constexpr int kSettleBytesPerVertex = 32;
 
 template <class T>
 bool settle(cuda::Backend& backend, Block<const T> weights, std::vector<Wide<T>>& distances,
-            Index sweeps);
+            Index sweeps, Wide<T> toll);
 
 }  // namespace pivotry::paths::gpu

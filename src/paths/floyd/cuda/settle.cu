@@ -33,6 +33,7 @@ struct Search {
   long long* offers;  // The least offer that each vertex has had, as key_of() orders them.
   Member<W>* frontier;
   int* sizes;  // Of the frontiers of even and of odd sweeps. One is zero.
+  W toll;      // What each offer is lowered by.
 };
 
 __device__ int grid_thread() {
@@ -83,7 +84,8 @@ __device__ void accept_offers(const Search<W>& search, Index n, bool choosy, int
     const long long limit = choosy ? warp_least(key) : none;
     if (pending && key <= limit) {
       search.distances[vertex] = distance_of<W>(key);
-      search.frontier[atomicAdd(&size, 1)] = {distance_of<W>(key), static_cast<Vertex>(vertex)};
+      search.frontier[atomicAdd(&size, 1)] = {distance_of<W>(key) - search.toll,
+                                              static_cast<Vertex>(vertex)};
     }
   }
 }
@@ -101,7 +103,8 @@ __device__ W best_offer(Block<const T> weights, const Member<W>* frontier, int f
     for (int i = 0; i < kInFlight; ++i) {
       const Member<W> member = frontier[min(first + i * step, size - 1)];
       from[i] = member.distance;
-      weight[i] = __ldg(&weights(member.vertex, vertex));
+      const T entry = __ldg(&weights(member.vertex, vertex));
+      weight[i] = member.vertex == vertex ? kNoPath<T> : entry;
     }
 #pragma unroll
     for (int i = 0; i < kInFlight; ++i) {
@@ -150,23 +153,23 @@ __global__ void __launch_bounds__(kThreads, 1)
 
 template <class T>
 bool settle(cuda::Backend& backend, Block<const T> weights, std::vector<Wide<T>>& distances,
-            Index sweeps) {
+            Index sweeps, Wide<T> toll) {
   using W = Wide<T>;
   static_assert(sizeof(W) + sizeof(long long) + sizeof(Member<W>) == kSettleBytesPerVertex);
   const core::Buffer<W> current(backend, distances);
   const core::Buffer<long long> offers(backend, weights.rows);
   const core::Buffer<Member<W>> frontier(backend, weights.rows);
   const core::Buffer<int> sizes(backend, std::vector<int>(2));
-  cuda::launch(backend, "sweep_until_settled", sweep_until_settled<T, W>,
-               {backend.limits().multiprocessors, kThreads, 0, cuda::Grouping::cooperative},
-               weights, Search<W>{current.data(), offers.data(), frontier.data(), sizes.data()},
-               sweeps);
+  cuda::launch(
+      backend, "sweep_until_settled", sweep_until_settled<T, W>,
+      {backend.limits().multiprocessors, kThreads, 0, cuda::Grouping::cooperative}, weights,
+      Search<W>{current.data(), offers.data(), frontier.data(), sizes.data(), toll}, sweeps);
   distances = current.to_host();
   return sizes.to_host() == std::vector<int>(2);
 }
 
 #define PIVOTRY_INSTANTIATE(T) \
-  template bool settle(cuda::Backend&, Block<const T>, std::vector<Wide<T>>&, Index);
+  template bool settle(cuda::Backend&, Block<const T>, std::vector<Wide<T>>&, Index, Wide<T>);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::paths::gpu

@@ -39,8 +39,9 @@ class CudaSteps final : public Steps<T> {
     return extents;
   }
 
-  bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps) override {
-    return gpu::settle(gpu_, weights, distances, sweeps);
+  bool settle(Block<const T> weights, std::vector<Wide<T>>& distances, Index sweeps,
+              Wide<T> toll) override {
+    return gpu::settle(gpu_, weights, distances, sweeps, toll);
   }
 
   void start(const Tables<T>& tables) override { gpu::start(gpu_, tables); }

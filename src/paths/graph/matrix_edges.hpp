@@ -1,0 +1,29 @@
+// The edges of a square matrix of weights in host memory.
+#pragma once
+
+#include "core/staging.hpp"
+#include "pivotry/paths.hpp"
+
+namespace pivotry::paths {
+
+/// Calls take(from, to, weight) in the order of memory.
+template <class T, class Take>
+void for_each_edge(MatrixView<const T> weights, Take take) {
+  const core::Operand<const T> matrix = core::operand_of(weights);
+  for (Vertex line = 0; line < weights.rows(); ++line) {
+    for (Vertex place = 0; place < weights.rows(); ++place) {
+      const T weight = matrix.stored(line, place);
+      if (weight != kNoPath<T>)
+        take(matrix.transposed ? place : line, matrix.transposed ? line : place, weight);
+    }
+  }
+}
+
+template <class T>
+Index count_edges(MatrixView<const T> weights) {
+  Index edges = 0;
+  for_each_edge<T>(weights, [&](Vertex, Vertex, T) { ++edges; });
+  return edges;
+}
+
+}  // namespace pivotry::paths
