@@ -10,8 +10,8 @@
 //   const T* a;     determinant<5>(a)     likewise
 //   a(row, column)  determinant<5>(a)     an accessor, called once for each entry
 //
-// Columns may have any scales, but rows are not equilibrated: as with LAPACK, rows that differ in
-// size by many orders cost digits, and can make a regular matrix look singular.
+// Rows and columns may have any scales, and the status `ok` is a proof that the matrix is regular.
+// A badly scaled or nearly singular matrix takes a slower path, which alone uses the stack.
 //
 // The namespace `detail` and the headers in tiny/ are private.
 #pragma once
@@ -19,16 +19,14 @@
 #include <type_traits>
 
 #include "pivotry/status.hpp"
-#include "pivotry/tiny/cholesky.hpp"
-#include "pivotry/tiny/determinant.hpp"
-#include "pivotry/tiny/elimination.hpp"
+#include "pivotry/tiny/drivers.hpp"
 #include "pivotry/tiny/expansion.hpp"
 #include "pivotry/tiny/holders.hpp"
-#include "pivotry/tiny/singularity.hpp"
 
 namespace pivotry::tiny {
 
-/// LU with partial pivoting: the default, for any matrix whose rows are of like size.
+/// LU with row exchanges: the default, for any matrix. Pivots are the largest of their columns, or
+/// in a badly scaled matrix come from a maximum-product matching.
 struct Pivoted {};
 /// LU without pivoting: the fastest, for diagonally dominant and positive definite matrices only. A
 /// zero pivot that pivoting would have avoided gives NaN.
@@ -78,7 +76,7 @@ template <int kGiven = 0, class A, class Method = Pivoted>
   } else {
     constexpr bool kPivoting = detail::Elimination<Method>::kPivoting;
     return detail::same_bits<detail::Entry<A>>(
-        detail::eliminated_determinant<kPivoting, false>(detail::load<kN, kN>(a)).value());
+        detail::determinant_of<kPivoting, false>(detail::load<kN, kN>(a)));
   }
 }
 
@@ -89,42 +87,43 @@ template <int kGiven = 0, class A, class Method = Pivoted>
   constexpr int kN = detail::kOrder<kGiven, A>;
   constexpr bool kPivoting = detail::Elimination<Method>::kPivoting;
   return detail::logarithm<detail::Entry<A>>(
-      detail::eliminated_determinant<kPivoting, true>(detail::load<kN, kN>(a)));
+      detail::determinant_of<kPivoting, true>(detail::load<kN, kN>(a)));
 }
 
 /// The factors P·A = L·U, as lu() returns them. Indices that are known only at run time move the
-/// factors from registers to memory.
+/// factors from registers to memory. If A's entries span most of the range, an entry of L or U can
+/// lie outside it and read as 0 or an infinity. The determinant and the solutions do not suffer.
 template <class T, int kN>
 class Lu {
  public:
-  /// ok; singular, if a pivot is zero or only rounding noise; or not_finite, if A holds a NaN or an
-  /// infinity, or its elimination made one.
-  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return status_of(factors_); }
+  /// ok; singular, if rounding errors could hide that A is; or not_finite, if A holds a NaN or an
+  /// infinity, or elimination without pivoting made one.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return factors_.status; }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
-    return detail::same_bits<T>(row > column ? factors_.lu.at[row][column]
+    return detail::same_bits<T>(row > column ? entry(row, column)
                                              : detail::from_real<V>(row == column ? 1 : 0));
   }
   [[nodiscard]] PIVOTRY_TINY_INLINE T upper(int row, int column) const {
-    return detail::same_bits<T>(row <= column ? factors_.lu.at[row][column] : V{});
+    return detail::same_bits<T>(row <= column ? entry(row, column) : V{});
   }
   /// The row of A that is this row of P·A.
   [[nodiscard]] PIVOTRY_TINY_INLINE int original_row(int row) const {
-    return factors_.exchanges.original_row(row);
+    return factors_.lu.plain.exchanges.original_row(row);
   }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE T determinant() const {
-    return detail::same_bits<T>(factors_.determinant.value());
+    return detail::same_bits<T>(factors_.lu.plain.determinant.value());
   }
   [[nodiscard]] PIVOTRY_TINY_INLINE LogDeterminant<T> slogdet() const {
-    return detail::logarithm<T>(factors_.determinant);
+    return detail::logarithm<T>(factors_.lu.plain.determinant);
   }
 
-  /// As tiny::solve.
+  /// As tiny::solve, but with no refinement, which needs A.
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
     auto x = detail::load_sides<detail::Number<T>, kN>(b);
-    const Status solved = substitute(factors_, status(), x);
+    const Status solved = solve_by_factors(factors_, x);
     detail::store(x, b);
     return solved;
   }
@@ -132,9 +131,16 @@ class Lu {
  private:
   using V = detail::Number<T>;
   friend detail::Factory;
-  PIVOTRY_TINY_INLINE explicit Lu(const detail::LuFactors<V, kN>& factors) : factors_(factors) {}
+  PIVOTRY_TINY_INLINE explicit Lu(const detail::Factorization<V, kN>& factors)
+      : factors_(factors) {}
 
-  detail::LuFactors<V, kN> factors_;
+  [[nodiscard]] PIVOTRY_TINY_INLINE V entry(int row, int column) const {
+    const V plain = factors_.lu.plain.lu.at[row][column];
+    if (!PIVOTRY_TINY_RARELY(factors_.is_extended)) return plain;
+    return factors_.lu(row, column).value();
+  }
+
+  detail::Factorization<V, kN> factors_;
 };
 
 /// Factors A, for any number of solves. The result is an Lu<T, N>.
@@ -142,7 +148,7 @@ template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE auto lu(A&& a, Method /*method*/ = {}) {
   constexpr int kN = detail::kOrder<kGiven, A>;
   return detail::Factory::make<Lu<detail::Entry<A>, kN>>(
-      detail::factor_lu<detail::Elimination<Method>::kPivoting>(detail::load<kN, kN>(a)));
+      detail::factorization_of<detail::Elimination<Method>::kPivoting>(detail::load<kN, kN>(a)));
 }
 
 /// The factor L of A = L·Lᴴ, as cholesky() returns it. If A has none, everything that it gives is
@@ -150,11 +156,9 @@ template <int kGiven = 0, class A, class Method = Pivoted>
 template <class T, int kN>
 class Cholesky {
  public:
-  /// ok; not_positive_definite; not_finite; or singular, if L exists but a pivot is only rounding
-  /// noise.
-  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const {
-    return status_ == Status::ok && detail::has_noise_pivot<true>(l_) ? Status::singular : status_;
-  }
+  /// ok; not_positive_definite; not_finite; or singular, if L was found but rounding errors could
+  /// hide that A is.
+  [[nodiscard]] PIVOTRY_TINY_INLINE Status status() const { return status_; }
 
   [[nodiscard]] PIVOTRY_TINY_INLINE T lower(int row, int column) const {
     return detail::same_bits<T>(l_.at[row][column]);
@@ -171,7 +175,7 @@ class Cholesky {
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
     auto x = detail::load_sides<detail::Number<T>, kN>(b);
-    const Status solved = substitute_cholesky(l_, status(), x);
+    const Status solved = solve_definite(l_, status_, x);
     detail::store(x, b);
     return solved;
   }
@@ -179,7 +183,7 @@ class Cholesky {
  private:
   using Square = detail::Matrix<detail::Number<T>, kN>;
   friend detail::Factory;
-  PIVOTRY_TINY_INLINE explicit Cholesky(const Square& a) : l_(a), status_(factor_cholesky(l_)) {}
+  PIVOTRY_TINY_INLINE explicit Cholesky(const Square& a) : l_(a), status_(factor_definite(l_)) {}
 
   Square l_;
   Status status_;
@@ -197,22 +201,22 @@ template <int kGiven = 0, class A>
 /// right-hand sides. The status is that of lu(a), or not_finite if b is, or out_of_range if x
 /// overflows. Unless it is ok, x is all NaN.
 template <int kGiven = 0, class A, class B, class Method = Pivoted>
-[[nodiscard]] PIVOTRY_TINY_INLINE Status solve(A&& a, B&& b, Method method = {}) {
-  return tiny::lu<kGiven>(a, method).solve(b);
+[[nodiscard]] PIVOTRY_TINY_INLINE Status solve(A&& a, B&& b, Method /*method*/ = {}) {
+  constexpr int kN = detail::kOrder<kGiven, A>;
+  const auto matrix = detail::load<kN, kN>(a);
+  auto x = detail::load_sides<detail::Number<detail::Entry<A>>, kN>(b);
+  const Status status = detail::solve_system<detail::Elimination<Method>::kPivoting>(matrix, x);
+  detail::store(x, b);
+  return status;
 }
 
-/// Writes A⁻¹ to `x`, which may be `a`. The status is that of lu(a), or singular if rounding errors
-/// in A's entries could make it so, or out_of_range. Unless it is ok, the inverse is all NaN.
+/// Writes A⁻¹ to `x`, which may be `a`. The status is that of lu(a), or out_of_range. Unless it is
+/// ok, the inverse is all NaN.
 template <int kGiven = 0, class A, class X>
 [[nodiscard]] PIVOTRY_TINY_INLINE Status inverse(A&& a, X&& x) {
   constexpr int kN = detail::kOrder<kGiven, A>;
   auto matrix = detail::load<kN, kN>(a);
-  const detail::RoughSizes sizes(matrix);
-  const auto factors = detail::factor_lu<true>(matrix);
-  Status status = invert(factors, status_of(factors), matrix);
-  if (status == Status::ok && is_noise_inverse(sizes, matrix)) {
-    status = seal(matrix, Status::singular);
-  }
+  const Status status = invert_in_place(matrix);
   detail::store(matrix, x);
   return status;
 }

@@ -4,9 +4,19 @@ set_target_properties(pivotry_tiny_runners PROPERTIES CXX_STANDARD 17 CUDA_STAND
 target_include_directories(pivotry_tiny_runners PRIVATE ..)
 target_link_libraries(pivotry_tiny_runners PRIVATE pivotry::tiny)
 target_compile_options(pivotry_tiny_runners PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+if(PIVOTRY_SANITIZE)
+  # Optimising so many instrumented and inlined routines would take minutes.
+  target_compile_options(pivotry_tiny_runners PRIVATE -O0)
+endif()
 pivotry_warnings(pivotry_tiny_runners)
 
-pivotry_add_test(tiny_tests accuracy_test.cpp fixture.cpp holders_test.cpp status_test.cpp)
+pivotry_add_test(tiny_tests
+  accuracy_test.cpp
+  fixture.cpp
+  holders_test.cpp
+  scales_test.cpp
+  status_test.cpp
+  usual_path_test.cpp)
 target_link_libraries(tiny_tests PRIVATE pivotry_tiny_runners pivotry_small_matrices)
 
 if(PIVOTRY_WITH_CUDA)

@@ -180,10 +180,13 @@ std::vector<Matrices> general_and_scaled_families(Setting& s) {
 TEST_P(TinyAccuracy, LuFactorsMultiplyBackAndSolve) {
   for_each_setting([](Setting& s) {
     for (const Matrices& matrices : general_and_scaled_families(s)) {
-      for (const Solved& solved : s.run(Routine::lu, matrices)) {
-        expect_lu(s, solved);
-        for (const Exact multiplier : solved.lower.entries) EXPECT_LE(std::abs(multiplier), 1.415);
+      for (const Solved& solved : s.run(Routine::lu, matrices)) expect_lu(s, solved);
+      for (const Solved& solved : s.run(Routine::solve, matrices)) {
+        EXPECT_LE(backward_error(solved.a, solved.x, solved.b), s.bound());
       }
+    }
+    for (const Solved& solved : s.run(Routine::lu, draws([&] { return s.families.random(s.n); }))) {
+      for (const Exact multiplier : solved.lower.entries) EXPECT_LE(std::abs(multiplier), 1.415);
     }
     for (const Matrices& matrices : pivot_free_families(s)) {
       for (const Solved& solved : s.run(Routine::unpivoted_lu, matrices)) {

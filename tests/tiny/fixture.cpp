@@ -74,6 +74,20 @@ std::vector<ExactMatrix> draws(const std::function<ExactMatrix()>& draw) {
   return matrices;
 }
 
+ExactMatrix bordered(const Setting& s, const std::vector<std::vector<long double>>& corner) {
+  const Index order = std::ssize(corner);
+  return generate<Exact>(s.n, s.n, Layout::row_major, [&](Index i, Index j) {
+    return i < order && j < order ? s.type.round(corner[i][j]) : Exact(i == j);
+  });
+}
+
+ExactMatrix with_zeros(Setting& s, ExactMatrix a) {
+  const ExactMatrix coins = s.families.random(a.rows, a.columns);
+  return generate<Exact>(a.rows, a.columns, Layout::row_major, [&](Index i, Index j) {
+    return i == j || coins.view()(i, j).real() < 0 ? a.view()(i, j) : Exact(0);
+  });
+}
+
 void InThread::for_each_setting(const std::function<void(Setting&)>& body, int least_order) {
   for (const NumberType& type : kNumberTypes) {
     for (int n = least_order; n <= kLargestTinyOrder && !HasFailure(); ++n) {

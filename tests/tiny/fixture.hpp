@@ -39,6 +39,12 @@ struct Setting {
 /// Enough draws that the threads of a warp choose different pivots.
 std::vector<ExactMatrix> draws(const std::function<ExactMatrix()>& draw);
 
+/// The identity of the setting's order, with these rows, rounded to its type, in the first corner.
+ExactMatrix bordered(const Setting& s, const std::vector<std::vector<long double>>& corner);
+
+/// A with about half of the entries off its diagonal made 0.
+ExactMatrix with_zeros(Setting& s, ExactMatrix a);
+
 class InThread : public OnTarget {
  protected:
   static void for_each_setting(const std::function<void(Setting&)>& body, int least_order = 1);

@@ -43,6 +43,14 @@ PIVOTRY_TINY_INLINE void record(tiny::LogDeterminant<T> logarithm, TinyAnswer& a
   answer.log_abs = logarithm.log_abs;
 }
 
+template <class T, int kN, class Solve>
+PIVOTRY_TINY_INLINE void solve_sides(Solve solve, const TinyProblem& problem, TinyAnswer& answer) {
+  T b[kN][kTinySides];
+  for_each_entry<kN, kTinySides>([&](int i, int j) { b[i][j] = from_parts<T>(problem.b[i][j]); });
+  answer.solve_status = solve(b);
+  for_each_entry<kN, kTinySides>([&](int i, int j) { answer.x[i][j] = to_parts(b[i][j]); });
+}
+
 template <class T, int kN, class Factors>
 PIVOTRY_TINY_INLINE void use_factors(const Factors& factors, const TinyProblem& problem,
                                      TinyAnswer& answer) {
@@ -50,10 +58,7 @@ PIVOTRY_TINY_INLINE void use_factors(const Factors& factors, const TinyProblem& 
   answer.determinant = to_parts(factors.determinant());
   record(factors.slogdet(), answer);
   for_each_entry<kN, kN>([&](int i, int j) { answer.lower[i][j] = to_parts(factors.lower(i, j)); });
-  T b[kN][kTinySides];
-  for_each_entry<kN, kTinySides>([&](int i, int j) { b[i][j] = from_parts<T>(problem.b[i][j]); });
-  answer.solve_status = factors.solve(b);
-  for_each_entry<kN, kTinySides>([&](int i, int j) { answer.x[i][j] = to_parts(b[i][j]); });
+  solve_sides<T, kN>([&](T(&b)[kN][kTinySides]) { return factors.solve(b); }, problem, answer);
 }
 
 template <class T, int kN, Routine kRoutine>
@@ -69,6 +74,9 @@ PIVOTRY_TINY_INLINE void run_routine(const TinyProblem& problem, TinyAnswer& ans
     answer.determinant = to_parts(tiny::determinant(a, tiny::Expansion{}));
   } else if constexpr (kRoutine == Routine::cholesky) {
     use_factors<T, kN>(tiny::cholesky(a), problem, answer);
+  } else if constexpr (kRoutine == Routine::solve) {
+    solve_sides<T, kN>([&](T(&b)[kN][kTinySides]) { return tiny::solve(a, b); }, problem, answer);
+    answer.status = answer.solve_status;
   } else if constexpr (kRoutine == Routine::inverse) {
     answer.status = tiny::inverse(a, a);
     for_each_entry<kN, kN>([&](int i, int j) { answer.lower[i][j] = to_parts(a[i][j]); });

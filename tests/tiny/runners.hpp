@@ -16,6 +16,7 @@ enum class Routine : std::uint8_t {
   lu,         ///< The factors, their determinant and slogdet, and their solve.
   unpivoted_lu,
   cholesky,  ///< Likewise.
+  solve,     ///< Its status is both statuses.
   inverse,
 };
 

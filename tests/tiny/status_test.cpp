@@ -1,7 +1,9 @@
 // Singular, infinite and extreme input gets the right answer or a flag.
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "tiny/fixture.hpp"
 
@@ -33,6 +35,7 @@ void expect_flagged(Setting& s, Routine routine, const Matrices& matrices, Statu
     if (routine == Routine::inverse) continue;
     EXPECT_EQ(solved.solve_status, status);
     EXPECT_TRUE(all_nan(solved.x));
+    if (routine == Routine::solve) continue;
     EXPECT_EQ(is_nan(solved.determinant), status != Status::singular);
   }
 }
@@ -57,31 +60,76 @@ TEST_P(TinyStatuses, AZeroRowOrColumnGivesZeroOrAFlag) {
   });
 }
 
-// The tests of noise are not proofs, so a few matrices may escape them.
-TEST_P(TinyStatuses, ASingularMatrixWithNoZeroPivotIsNearlyAlwaysFlagged) {
+// Products of integer matrices with one column and one row too few, some with many zeros.
+ExactMatrix singular_integers(Setting& s, bool sparse) {
+  const auto factor = [&](Index rows, Index columns) {
+    const ExactMatrix a = s.families.small_integers(rows, columns);
+    return sparse ? with_zeros(s, a) : a;
+  };
+  const ExactMatrix left = factor(s.n, s.n - 1);
+  return product(left, factor(s.n - 1, s.n));
+}
+
+TEST_P(TinyStatuses, ASingularMatrixIsNeverOk) {
   const auto body = [](Setting& s) {
-    Matrices singular(400);
-    std::ranges::generate(singular, [&] { return s.families.singular(s.n, s.n - 1); });
+    Matrices singular;
     Matrices semidefinite;
-    for (const ExactMatrix& a : singular) semidefinite.push_back(product(a, adjoint(a)));
-    const auto escaped = [&](Routine routine, const Matrices& matrices) {
-      return std::ranges::count_if(s.run(routine, matrices), [&](const Solved& solved) {
-        return (routine == Routine::inverse ? solved.status : solved.solve_status) == Status::ok;
-      });
-    };
-    EXPECT_EQ(escaped(Routine::inverse, singular), 0);
-    EXPECT_LE(escaped(Routine::lu, singular), 12);
-    EXPECT_LE(escaped(Routine::cholesky, semidefinite), 60);
+    for (int draw = 0; draw < 300; ++draw) {
+      const ExactMatrix a = singular_integers(s, draw % 2 == 0);
+      const int spread = std::array{0, 3, s.type.is_single ? 45 : 450}[draw % 3];
+      singular.push_back(s.families.badly_scaled(a, spread, spread));
+      semidefinite.push_back(scaled(product(a, adjoint(a)), [&](Index i, Index j) {
+        return static_cast<int>(i % 3 + j % 3 - 2) * spread;
+      }));
+    }
+    for (const Routine routine : {Routine::lu, Routine::solve, Routine::inverse}) {
+      expect_flagged(s, routine, singular, Status::singular);
+    }
+    for (const auto& [routine, matrices] : {std::pair(Routine::unpivoted_lu, &singular),
+                                            std::pair(Routine::cholesky, &semidefinite)}) {
+      for (const Solved& solved : s.run(routine, *matrices)) {
+        EXPECT_NE(solved.status, Status::ok);
+        EXPECT_TRUE(all_nan(solved.x));
+      }
+    }
   };
   for_each_setting(body, 2);
+}
+
+// Rounding leaves these two last pivots that are not small beside the terms that made them.
+TEST_P(TinyStatuses, NoiseThatAnEarlierStepMade) {
+  const auto body = [](Setting& s) {
+    const ExactMatrix general = bordered(s, {{-3, 2, 3}, {0, 1, 0}, {-5, 1, 5}});
+    for (const Routine routine : {Routine::lu, Routine::solve, Routine::inverse}) {
+      expect_flagged(s, routine, {general}, Status::singular);
+    }
+    const ExactMatrix semidefinite = bordered(s, {{2, 5, 0}, {5, 13, -1}, {0, -1, 2}});
+    const Solved solved = s.run(Routine::cholesky, {semidefinite})[0];
+    EXPECT_NE(solved.status, Status::ok);
+    EXPECT_TRUE(all_nan(solved.x));
+  };
+  for_each_setting(body, 3);
+}
+
+// A triangle's spectral radius is 1, however large its inverse.
+TEST_P(TinyStatuses, ATriangleWithAHugeInverseIsOk) {
+  const auto body = [](Setting& s) {
+    const ExactMatrix a = generate<Exact>(s.n, s.n, Layout::row_major, [&](Index i, Index j) {
+      return Exact(j < i ? 0 : j == i ? 1 : s.type.is_single ? 0x1p6 : 0x1p20);
+    });
+    for (const Routine routine : {Routine::lu, Routine::unpivoted_lu, Routine::solve}) {
+      const Solved solved = s.run(routine, {a})[0];
+      EXPECT_EQ(solved.solve_status, Status::ok);
+      EXPECT_LE(backward_error(a, solved.x, solved.b), s.bound());
+    }
+  };
+  for_each_setting(body, 4);
 }
 
 // The huge entries of this one's computed inverse all meet zeros of A.
 TEST_P(TinyStatuses, ASparseSingularMatrixHasNoInverse) {
   const auto body = [](Setting& s) {
-    ExactMatrix a = identity(s.n);
-    const int block[3][3] = {{3, 0, 0}, {15, -18, 12}, {15, 0, 0}};
-    for (int i = 0; i < 3; ++i) std::copy_n(block[i], 3, &a.view()(i, 0));
+    const ExactMatrix a = bordered(s, {{3, 0, 0}, {15, -18, 12}, {15, 0, 0}});
     expect_flagged(s, Routine::inverse, {a}, Status::singular);
   };
   for_each_setting(body, 3);
@@ -147,14 +195,15 @@ TEST_P(TinyStatuses, ANanOrAnInfinityComesOutFromAnyPosition) {
     for (const Solved& solved : s.run(Routine::expansion, matrices)) {
       EXPECT_FALSE(std::isfinite(std::abs(solved.determinant)));
     }
-    for (const Routine routine : {Routine::lu, Routine::unpivoted_lu, Routine::inverse}) {
+    for (const Routine routine :
+         {Routine::lu, Routine::unpivoted_lu, Routine::solve, Routine::inverse}) {
       expect_flagged(s, routine, matrices, Status::not_finite);
     }
     expect_flagged(s, Routine::cholesky, with_bad_entries(s, true), Status::not_finite);
 
     ExactMatrix b = s.families.random(s.n, kTinySides);
     b.view()(s.n - 1, 1) = kNan;
-    for (const Routine routine : {Routine::lu, Routine::cholesky}) {
+    for (const Routine routine : {Routine::lu, Routine::solve, Routine::cholesky}) {
       const Solved solved = s.run(routine, {identity(s.n)}, {b})[0];
       EXPECT_EQ(solved.solve_status, Status::not_finite);
       EXPECT_TRUE(all_nan(solved.x));
@@ -168,7 +217,10 @@ TEST_P(TinyStatuses, CholeskyRefusesWhatIsNotPositiveDefinite) {
     for (int k = 0; k < s.n; ++k) {
       matrices.emplace_back(identity(s.n)).view()(k, k) = 0;
       matrices.emplace_back(s.families.positive_definite(s.n)).view()(k, k) = -1;
-      if (k > 0) matrices.emplace_back(identity(s.n)).view()(k, 0) = 2;
+      if (k == 0) continue;
+      matrices.emplace_back(identity(s.n)).view()(k, 0) = 2;
+      matrices.push_back(scaled(identity(s.n), [](Index, Index) { return -100; }));
+      matrices.back().view()(k, 0) = s.type.greatest;
     }
     expect_flagged(s, Routine::cholesky, matrices, Status::not_positive_definite);
   });

@@ -1,4 +1,5 @@
-# Compiles registers.cu, and reads from ptxas that no kernel has a stack frame or spills.
+# Compiles registers.cu, and reads from ptxas that nothing spills, and that the stack which the rare
+# paths need is no larger than docs/tiny.md says.
 
 execute_process(
   COMMAND ${NVCC} -std=c++17 -O3 -arch=sm_90 -cubin -Xptxas -v --Werror=all-warnings
@@ -10,10 +11,16 @@ if(failed)
 endif()
 
 string(REGEX MATCHALL "Compiling entry function" kernels "${report}")
-string(REGEX MATCHALL " 0 bytes stack frame, 0 bytes spill stores, 0 bytes spill loads" clean "${report}")
+string(REGEX MATCHALL "[0-9]+ bytes stack frame" frames "${report}")
 list(LENGTH kernels kernel_count)
-list(LENGTH clean clean_count)
-if(kernel_count LESS 35 OR NOT clean_count EQUAL kernel_count)
-  message(FATAL_ERROR "${clean_count} of ${kernel_count} kernels stay in registers:\n${report}")
+list(LENGTH frames frame_count)
+if(kernel_count LESS 40 OR frame_count LESS kernel_count OR report MATCHES "[1-9][0-9]* bytes spill")
+  message(FATAL_ERROR "Of ${kernel_count} kernels, some are missing or spill:\n${report}")
 endif()
-message(STATUS "All ${kernel_count} kernels stay in registers")
+foreach(frame IN LISTS frames)
+  string(REGEX MATCH "^[0-9]+" bytes "${frame}")
+  if(bytes GREATER 3072)
+    message(FATAL_ERROR "A kernel has ${frame}:\n${report}")
+  endif()
+endforeach()
+message(STATUS "None of ${kernel_count} kernels spills")

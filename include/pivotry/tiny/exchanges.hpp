@@ -41,6 +41,12 @@ class Exchanges {
     }
   }
 
+  /// Notes that step k, by a choice of its own, exchanged row k with the lower row i and no other.
+  PIVOTRY_TINY_INLINE void record(int k, int i) {
+    bits_ |= bit(k, i);
+    odd_ = !odd_;
+  }
+
   /// Whether the permutation P has the determinant −1.
   [[nodiscard]] PIVOTRY_TINY_INLINE bool odd() const { return odd_; }
 

@@ -1,92 +1,145 @@
-// Rounding seldom leaves an exactly zero pivot in a singular matrix. These tests see that what it
-// left is noise. They cost O(N²), and given the order of the pivots, are blind to scaling.
+// Proofs that a matrix is regular. Rounding seldom leaves an exactly zero pivot in a singular one.
+//
+// The computed factors have L·U = P·A + E with |E| ≤ γ·|L|·|U| (Higham, Accuracy and Stability of
+// Numerical Algorithms, theorems 9.3 and 10.3). If A·v = 0 then v = (L·U)⁻¹·E·v, so A is regular if
+//
+//   γ·|(L·U)⁻¹|·|L|·|U| has a spectral radius under 1.
+//
+// Given the order of the pivots, that radius is blind to the scales of rows and columns.
 #pragma once
 
 #include <cstdint>
 
-#include "pivotry/tiny/elimination.hpp"
+#include "pivotry/status.hpp"
+#include "pivotry/tiny/extended_elimination.hpp"
 #include "pivotry/tiny/matrix.hpp"
 #include "pivotry/tiny/scaling.hpp"
 
 namespace pivotry::tiny::detail {
 
-/// 8·N·u, for the unit roundoff u.
-template <class V, int kN>
-PIVOTRY_TINY_INLINE Real<V> noise_level() {
-  return kN * power_of_two<Real<V>>(sizeof(Real<V>) == 4 ? -21 : -50);
-}
-
-/// |x| to within a factor √2, with no overflow.
 template <class V>
-PIVOTRY_TINY_INLINE Real<V> rough_size(V x) {
-  return from_key<Real<V>>(size_key(x));
-}
+inline constexpr Real<V> kRoundoff = static_cast<Real<V>>(sizeof(Real<V>) == 4 ? 0x1p-24 : 0x1p-53);
 
-/// Whether some pivot is no more than the rounding error of the terms that were subtracted to
-/// make it. With kCholesky the factors are L alone, and otherwise L and U.
+/// γ for the elimination: a rounding for each real product in an entry, those of the division by
+/// way of a reciprocal, and a margin for the test's own.
+template <class V, int kN>
+inline constexpr Real<V> kEliminationError = (kIsReal<V> ? kN + 4 : 2 * kN + 8) * kRoundoff<V>;
+
+/// The O(N²) proof, which serves nearly all matrices. A triangle's inverse is at most that of its
+/// comparison matrix M, so it suffices that γ·M(U)⁻¹·M(L)⁻¹·|L|·|U|·w < w for some positive w. This
+/// w equilibrates U's columns. With kCholesky the factors are L alone, and otherwise L and U.
 template <bool kCholesky, class V, int kN>
-PIVOTRY_TINY_INLINE bool has_noise_pivot(const Matrix<V, kN>& factors) {
-  bool found = false;
+PIVOTRY_TINY_INLINE bool is_regular_by_comparison(const Matrix<V, kN>& factors) {
+  using R = Real<V>;
+  const auto upper = [&](int i, int j) { return kCholesky ? factors.at[j][i] : factors.at[i][j]; };
+
+  R w[kN];
+  R underflow = kN;  // Its errors in a row of E·w, over γ.
   PIVOTRY_TINY_UNROLL
-  for (int k = 1; k < kN; ++k) {
-    Real<V> terms = 0;
+  for (int j = 0; j < kN; ++j) {
+    std::uint32_t key = 0;
     PIVOTRY_TINY_UNROLL
-    for (int i = 0; i < k; ++i) {
-      terms += rough_size(factors.at[k][i]) *
-               rough_size(kCholesky ? factors.at[k][i] : factors.at[i][k]);
-    }
-    const Real<V> diagonal = rough_size(factors.at[k][k]);
-    // Across a branch here nvcc would keep more values than 5 × 5 has registers for.
-    found |= (kCholesky ? diagonal * diagonal : diagonal) < noise_level<V, kN>() * terms;
+    for (int i = 0; i <= j; ++i) key = larger_key(key, upper(i, j));
+    w[j] = Scale<R>(key).factor;
+    underflow += w[j];
   }
-  return found;
+  underflow *= power_of_two<R>(3 - Format<R>::kBias);
+
+  // y = |U|·w, and t = M(L)⁻¹·|L|·y.
+  R t[kN];
+  R y_plus_t[kN];
+  PIVOTRY_TINY_UNROLL
+  for (int i = 0; i < kN; ++i) {
+    R y = 0;
+    PIVOTRY_TINY_UNROLL
+    for (int j = i; j < kN; ++j) y += sum_of_parts(upper(i, j)) * w[j];
+    R sum = underflow;
+    PIVOTRY_TINY_UNROLL
+    for (int k = 0; k < i; ++k) sum += sum_of_parts(factors.at[i][k]) * y_plus_t[k];
+    t[i] = y + (kCholesky ? sum * plain_reciprocal(real_part(factors.at[i][i])) : sum);
+    y_plus_t[i] = y + t[i];
+  }
+
+  // t ← M(U)⁻¹·t, which must stay under w/γ. A NaN fails.
+  constexpr R kLimit = 1 / kEliminationError<V, kN>;
+  bool regular = true;
+  PIVOTRY_TINY_UNROLL
+  for (int i = kN - 1; i >= 0; --i) {
+    PIVOTRY_TINY_UNROLL
+    for (int j = i + 1; j < kN; ++j) t[i] += sum_of_parts(upper(i, j)) * t[j];
+    const R ratio = t[i] * plain_reciprocal(from_key<R>(size_key(upper(i, i))) * w[i]);
+    regular &= ratio < kLimit;
+    t[i] = ratio * w[i];
+  }
+  return regular;
+}
+
+/// Whether the nonnegative M has a spectral radius under 1. It has just if I − M is an M-matrix,
+/// and so has positive pivots.
+template <int kN>
+PIVOTRY_TINY_OUTLINE bool is_contraction(Magnitude (&m)[kN][kN]) {
+  PIVOTRY_TINY_ROLLED
+  for (int k = 0; k < kN; ++k) {
+    const Magnitude pivot = Magnitude::of(1).minus(m[k][k]);
+    if (pivot.mantissa <= 0) return false;
+    PIVOTRY_TINY_ROLLED
+    for (int i = k + 1; i < kN; ++i) {
+      const Magnitude multiplier = quotient(m[i][k], pivot);
+      PIVOTRY_TINY_ROLLED
+      for (int j = k + 1; j < kN; ++j) m[i][j] = plus_product(m[i][j], multiplier, m[k][j]);
+    }
+  }
+  return true;
+}
+
+/// The O(N³) proof, from the computed inverse X of finite factors with no zero pivot. Its two
+/// substitutions err as the elimination does, so |X·P·A − I| ≤ 3γ·|X|·|L|·|U|. If the factors were
+/// made in plain arithmetic, underflow adds up to γ·λ·(1 + |uⱼⱼ|) to column j of E, for a λ near
+/// the least normal number.
+template <class V, int kN>
+PIVOTRY_TINY_OUTLINE bool is_regular_by_inverse(const ExtendedLu<V, kN>& lu, bool may_underflow) {
+  const auto gamma = Magnitude::of(static_cast<float>(3 * kEliminationError<V, kN>));
+  const auto lambda = Magnitude::of(may_underflow ? 1 : 0, 1 - Format<Real<V>>::kBias);
+  Magnitude m[kN][kN];
+  PIVOTRY_TINY_ROLLED
+  for (int i = 0; i < kN; ++i) {
+    Extended<V> x[kN];
+    row_of_inverse(lu, i, x);
+    Magnitude(&row)[kN] = m[i];
+    Magnitude underflow{};
+    PIVOTRY_TINY_ROLLED
+    for (int j = 0; j < kN; ++j) {  // |x|·|L|.
+      row[j] = magnitude(x[j]);
+      underflow = plus_product(underflow, row[j], lambda);
+      PIVOTRY_TINY_ROLLED
+      for (int k = j + 1; k < kN; ++k) {
+        row[j] = plus_product(row[j], magnitude(x[k]), magnitude(lu(k, j)));
+      }
+    }
+    PIVOTRY_TINY_ROLLED
+    for (int j = kN - 1; j >= 0; --j) {  // Times |U|.
+      Magnitude sum = plus_product(underflow, underflow, magnitude(lu(j, j)));
+      PIVOTRY_TINY_ROLLED
+      for (int k = 0; k <= j; ++k) sum = plus_product(sum, row[k], magnitude(lu(k, j)));
+      row[j] = sum.times(gamma).normalized();
+    }
+  }
+  return is_contraction(m);
+}
+
+/// Whether the pivots and the O(N²) proof settle the status of plain factors, as that of their
+/// determinant.
+template <class V, int kN>
+PIVOTRY_TINY_INLINE bool is_settled(const LuFactors<V, kN>& factors) {
+  const bool proved = is_regular_by_comparison<false>(factors.lu);
+  return proved || factors.determinant.status() != Status::ok;
 }
 
 template <class V, int kN>
-PIVOTRY_TINY_INLINE Status status_of(const LuFactors<V, kN>& factors) {
-  const Status exact = factors.determinant.status();
-  const bool noise = has_noise_pivot<false>(factors.lu);
-  return exact == Status::ok && noise ? Status::singular : exact;
-}
-
-/// The sizes of A's entries to within 4%: the upper halves of their keys, two in a register, since
-/// few are free while A is inverted.
-template <class V, int kN>
-class RoughSizes {
- public:
-  PIVOTRY_TINY_INLINE explicit RoughSizes(const Matrix<V, kN>& a) {
-    PIVOTRY_TINY_UNROLL
-    for (int e = 0; e < kN * kN; ++e) {
-      pairs_[e / 2] |= (size_key(a.at[e / kN][e % kN]) & kUpperHalf) >> (e % 2 * 16);
-    }
-#ifdef __CUDA_ARCH__
-    // Otherwise the compiler keeps the entries, and packs them only where they are used.
-    PIVOTRY_TINY_UNROLL
-    for (std::uint32_t& pair : pairs_) asm volatile("" : "+r"(pair));
-#endif
-  }
-
-  PIVOTRY_TINY_INLINE Real<V> operator()(int row, int column) const {
-    const int e = row * kN + column;
-    return from_key<Real<V>>(pairs_[e / 2] << (e % 2 * 16) & kUpperHalf);
-  }
-
- private:
-  static constexpr std::uint32_t kUpperHalf = 0xffff0000;
-
-  std::uint32_t pairs_[(kN * kN + 1) / 2] = {};
-};
-
-/// Whether rounding errors in A's entries could make it singular. To first order, a relative change
-/// of δ in each changes det A by up to δ·Σ|aᵢⱼ|·|xⱼᵢ| of itself, where X = A⁻¹.
-template <class V, int kN>
-PIVOTRY_TINY_INLINE bool is_noise_inverse(const RoughSizes<V, kN>& a, const Matrix<V, kN>& x) {
-  Real<V> sensitivity = 0;
-  PIVOTRY_TINY_UNROLL
-  for (int e = 0; e < kN * kN; ++e) {
-    sensitivity += a(e / kN, e % kN) * rough_size(x.at[e % kN][e / kN]);
-  }
-  return sensitivity * noise_level<V, kN>() > 1;
+PIVOTRY_TINY_INLINE Status status_by_inverse(const ExtendedLu<V, kN>& lu, bool may_underflow) {
+  const Status status = lu.plain.determinant.status();
+  return status != Status::ok || is_regular_by_inverse(lu, may_underflow) ? status
+                                                                          : Status::singular;
 }
 
 }  // namespace pivotry::tiny::detail
