@@ -50,10 +50,7 @@ Status find_nullspace(Context& context, const Files& files, gf2::Method method) 
   const gf2::NullspaceResult found =
       checkpoints.nullspace(context, a.kernel_pattern(), {.method = method});
   if (found.status != Status::ok) return found.status;
-  io::WordBlock block{.rows = std::ssize(found.vectors), .vectors = found.count};
-  block.words.resize(found.vectors.size());
-  std::ranges::copy(found.vectors, block.words.data());
-  io::write_words(files[0], io::format_named_by(files[0]), block);
+  io::write_words(files[0], io::format_named_by(files[0]), io::block_of(found));
   for (const Warning& warning : checkpoints.remove()) std::cerr << warning.message << '\n';
   return found.status;
 }
@@ -76,7 +73,8 @@ Status run(Context& context, const std::string& job, const std::string& choice,
   if (job == "lp")
     return solve_program(context, files,
                          choice == ":sparse" ? lp::BasisForm::sparse : lp::BasisForm::automatic);
-  return eliminate(context, job, files, {.check = choice != ":unchecked"});
+  return eliminate(context, job, files,
+                   {.check = choice != ":unchecked", .side = InverseSide::right});
 }
 
 }  // namespace

@@ -69,16 +69,24 @@ class MatrixCommand : public DenseCommand {
 class Invert final : public MatrixCommand {
  public:
   Usage usage() override {
-    return {"inv", "Invert a matrix", "pivotry inv A.mtx -o X.npy", with_output("the inverse", {})};
+    const Argument side = choice_argument(
+        "--side", {"left", "right"}, "Keep X A - I small (left, the default), or A X - I",
+        [this](std::size_t place) { side_ = static_cast<InverseSide>(place); });
+    return {"inv", "Invert a matrix", "pivotry inv A.mtx -o X.npy",
+            with_output("the inverse", {side})};
   }
 
   void run(const Options& options, Report& report) const override {
     InputMatrix a = read_a(output(), options, report);
-    answer(a, a, a.name, options, report, [&](Context& context, const stack::Options& asked) {
+    answer(a, a, a.name, options, report, [&](Context& context, stack::Options asked) {
+      asked.side = side_;
       return std::visit([&](auto& m) { return stack::inv(context, m.stack(), m.stack(), asked); },
                         a.matrix);
     });
   }
+
+ private:
+  InverseSide side_ = InverseSide::left;
 };
 
 class Solve final : public MatrixCommand {

@@ -71,12 +71,15 @@ BatchView(T*, Index, Index, Index, Rest...) -> BatchView<T>;
 namespace batched {
 
 struct Options {
-  /// Equilibrates each matrix, finds its condition number and checks its answer. Without it the
-  /// calls are several times faster, and call a matrix singular only at an exactly zero pivot.
+  /// Equilibrates each matrix, finds its condition number and checks its answer, which it mends
+  /// if that fails. Without it the calls are several times faster, and call a matrix singular only
+  /// at an exactly zero pivot.
   bool check = true;
   /// With the check, a matrix that is singular only to working precision keeps its inverse or its
   /// solution, which may have no right digit. Its status is still singular.
   bool keep_singular = false;
+  /// For inv.
+  InverseSide side = InverseSide::left;
 };
 
 /// What a call finds out, with an element for each matrix.
@@ -85,7 +88,8 @@ struct Findings {
   std::span<Status> status;
   /// Optional, and only for a call that checks: 1 / (‖A‖₁ ‖A⁻¹‖₁), after equilibration.
   std::span<double> rcond = {};
-  /// Likewise: ‖A⁻¹A − I‖₁, or for `solve` the largest backward error of any column.
+  /// Likewise: the 1-norm of the inverse's residual, or for `solve` the componentwise backward
+  /// error.
   std::span<double> residual = {};
 };
 

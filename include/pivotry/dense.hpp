@@ -24,12 +24,21 @@ template <class T>
 concept Scalar = std::same_as<T, float> || std::same_as<T, double> ||
                  std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
 
+/// A computed inverse X keeps one residual as small as rounding allows. The other can be larger by
+/// the condition number.
+enum class InverseSide : std::uint8_t {
+  left,   ///< X·A − I, as LAPACK's getri. It suits products y·X.
+  right,  ///< A·X − I, as NumPy and PyTorch. It suits products X·y.
+};
+
 struct DenseOptions {
-  /// Check the answer, in O(n²).
+  /// Check the answer, and mend it if it fails.
   bool check = true;
   /// Seeds the vectors that the check multiplies by.
   std::uint64_t seed = 0;
   Progress progress = {};
+  /// For invert.
+  InverseSide side = InverseSide::left;
 };
 
 /// What a check measured. With the check off, `passed` is false and the figures are NaN.
@@ -41,7 +50,7 @@ struct ResidualCheck {
 };
 
 struct [[nodiscard]] DenseResult {
-  /// `singular` means that rcond is below the unit roundoff of the type.
+  /// `singular` means that no scaling takes rcond safely above the unit roundoff of the type.
   Status status = Status::ok;
   /// 1 / (‖A‖₁ ‖A⁻¹‖₁), after A's rows and columns were scaled by powers of two to a like size.
   /// The answer has lost about -log10(rcond) digits. Calls that go through LU give an estimate.
@@ -59,12 +68,18 @@ struct [[nodiscard]] Determinant : DenseResult {
 };
 
 /// Replaces the square matrix `a` by its inverse, using blocked Gauss-Jordan elimination with
-/// partial pivoting. Whatever the status, `a` then holds what was computed.
+/// partial pivoting. Whatever the status, `a` then holds what was computed. A checked call
+/// mostly keeps a copy for a second try, should the pivots grow or the units mislead.
 ///
 /// The residual is the largest ‖X(Av) − v‖∞ / ‖v‖∞ over a few seeded vectors v, on the scaled
 /// matrices. Its limit is the smaller of 1/2 and 30·n·u / rcond, for unit roundoff u.
 template <Scalar T>
 DenseResult invert(Context& context, MatrixView<T> a, const DenseOptions& options = {});
+
+/// The same, but writes the inverse to `x`, which has the layout of `a`.
+template <Scalar T>
+DenseResult invert(Context& context, MatrixView<const T> a, MatrixView<T> x,
+                   const DenseOptions& options = {});
 
 /// Applies invert's check to an inverse `x` from anywhere, which may pass from either side of `a`.
 /// The status is ok or check_failed.
@@ -99,6 +114,7 @@ class LuFactors {
 };
 
 /// Factors a copy of the square matrix `a` with partial pivoting, for any number of later solves.
+/// With the check it keeps a second copy, against which they are refined.
 template <Scalar T>
 [[nodiscard]] LuFactors<T> factor(Context& context, MatrixView<const T> a,
                                   const DenseOptions& options = {});
@@ -106,8 +122,9 @@ template <Scalar T>
 /// Replaces `b`, which has a column for each right-hand side, by the solution X of A·X = B. The
 /// context must be on the factors' device. Whatever the status, `b` then holds what was computed.
 ///
-/// The residual estimates the largest backward error ‖b − Ax‖ / (‖A‖‖x‖ + ‖b‖) of any column, on
-/// the scaled system. Its limit is the smaller of 30·n·u and 1/(4√n).
+/// The residual is the largest |b − Ax| / (|A||x| + |b|) of any row and column, or a bound on it.
+/// Singular or unchecked factors give the normwise backward error instead. Its limit is the smaller
+/// of 30·n·u and 1/(4√n).
 template <Scalar T>
 DenseResult solve(Context& context, const LuFactors<T>& factors, MatrixView<T> b,
                   const DenseOptions& options = {});

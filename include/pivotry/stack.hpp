@@ -1,14 +1,13 @@
 // The driver for inverses, solutions and determinants: a stack of any count and order, from one
 // large matrix to millions of tiny ones. It gives small matrices to the batched calls and large
-// ones to the dense calls, which also try again whatever failed in a batch.
+// ones to the dense calls.
 //
 // Every call here:
 //  - takes all its arrays in the memory of `a`, and waits for the device before it returns;
 //  - gives each matrix a status of its own, and NaN for an answer that does not stand;
 //  - gives the same bits for the same input, options, device and thread count;
 //  - throws UsageError for a bad shape or arrays that overlap, before it writes. After MemoryError
-//  or Cancelled, some
-//    matrices may have their answers already.
+//    or Cancelled, some matrices may have their answers already.
 #pragma once
 
 #include <cstdint>
@@ -34,6 +33,11 @@ struct Options {
   /// Seeds the vectors that the check of a large matrix multiplies by.
   std::uint64_t seed = 0;
   Progress progress = {};
+  /// For inv.
+  InverseSide side = InverseSide::left;
+  /// Matrices in single precision are eliminated and judged in double, and their answers rounded,
+  /// as in NumPy. They must be in host memory, which needs room for a copy in double.
+  bool in_double = false;
 };
 
 /// A matrix whose status is not ok.

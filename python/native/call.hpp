@@ -71,10 +71,6 @@ class Call {
     return [this](double fraction) { return report(fraction); };
   }
 
-  void add_warnings(const std::vector<Warning>& more) {
-    warnings_.insert(warnings_.end(), more.begin(), more.end());
-  }
-
   /// Destroys the idle contexts, with the memory that they keep.
   static void release_idle();
 

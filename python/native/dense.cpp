@@ -14,11 +14,15 @@ namespace {
 
 // Returns driver(context, a, options) as the fields of Findings, or None if it has nothing to say.
 template <class Driver>
-nb::object run_stack(const Settings& settings, bool check, bool figures, const Input& a,
-                     Driver driver) {
+nb::object run_stack(const Settings& settings, bool check, bool figures, bool in_double,
+                     const Input& a, Driver driver) {
   Call call(settings);
-  const stack::Options options{
-      .check = check, .keep_singular = true, .figures = figures, .progress = call.progress()};
+  const stack::Options options{.check = check,
+                               .keep_singular = true,
+                               .figures = figures,
+                               .progress = call.progress(),
+                               .side = InverseSide::right,
+                               .in_double = in_double};
   stack::Result result =
       with_type<double, float, std::complex<double>, std::complex<float>>(a, [&]<class T>(T) {
         return call.run(
@@ -43,36 +47,37 @@ std::span<T> entries_of(const Output& array) {
   return {static_cast<T*>(array.data()), array.size()};
 }
 
-nb::object inv(const Settings& settings, bool check, bool figures, const Input& a,
+nb::object inv(const Settings& settings, bool check, bool figures, bool in_double, const Input& a,
                const Output& x) {
-  return run_stack(settings, check, figures, a,
+  return run_stack(settings, check, figures, in_double, a,
                    [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
                      return stack::inv(in, m, batch_of<T>(x), options);
                    });
 }
 
-nb::object solve(const Settings& settings, bool check, bool figures, const Input& a, const Input& b,
-                 const Output& x) {
-  return run_stack(settings, check, figures, a,
+nb::object solve(const Settings& settings, bool check, bool figures, bool in_double, const Input& a,
+                 const Input& b, const Output& x) {
+  return run_stack(settings, check, figures, in_double, a,
                    [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
                      return stack::solve(in, m, batch_of<const T>(b), batch_of<T>(x), options);
                    });
 }
 
-nb::object det(const Settings& settings, bool check, bool figures, const Input& a,
+nb::object det(const Settings& settings, bool check, bool figures, bool in_double, const Input& a,
                const Output& values) {
-  return run_stack(settings, check, figures, a,
+  return run_stack(settings, check, figures, in_double, a,
                    [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
                      return stack::det(in, m, entries_of<T>(values), options);
                    });
 }
 
-nb::object slogdet(const Settings& settings, bool check, bool figures, const Input& a,
-                   const Output& phases, const Output& log_abs) {
-  return run_stack(
-      settings, check, figures, a, [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
-        return stack::slogdet(in, m, entries_of<T>(phases), entries_of<double>(log_abs), options);
-      });
+nb::object slogdet(const Settings& settings, bool check, bool figures, bool in_double,
+                   const Input& a, const Output& phases, const Output& log_abs) {
+  return run_stack(settings, check, figures, in_double, a,
+                   [&]<class T>(Context& in, BatchView<const T> m, auto& options) {
+                     return stack::slogdet(in, m, entries_of<T>(phases),
+                                           entries_of<double>(log_abs), options);
+                   });
 }
 
 }  // namespace

@@ -21,7 +21,7 @@ from ._calls import cuda_device_count, release_memory
 from ._linalg import SlogdetResult, det, inv, rcond, slogdet, solve
 from ._linprog import linprog
 from ._loader import native as _native
-from ._paths import shortest_paths
+from ._paths import route, shortest_paths
 from ._trouble import CheckError, DeviceError
 
 __version__: str = _native.version
@@ -40,6 +40,7 @@ __all__ = [
     "lp",
     "rcond",
     "release_memory",
+    "route",
     "shortest_paths",
     "slogdet",
     "solve",

@@ -34,8 +34,8 @@ class Findings:
             raise ValueError(f"the input must not hold a NaN or an infinity{self._where(items)}")
         if (items := self.troubles.get("check_failed")) is not None:
             raise LinAlgError(
-                f"the answer failed its check{self._where(items)}: the matrix is too "
-                "ill-conditioned for its type, or its pivots grew"
+                f"the answer failed its check{self._where(items)}, and a second try failed too or "
+                "had no memory"
             )
 
     def judge_answers(self, x: Array, name: str) -> None:

@@ -55,7 +55,8 @@ def _run(
         raise ValueError("only a call that checks finds rcond")
     # A shortcut, since a tiny matrix takes less time than a few calls.
     exported = arrays if kind is NUMPY else [kind.export(array) for array in arrays]
-    arguments = bool(check), bool(wants_rcond), *exported
+    # NumPy computes single precision in double. CuPy and PyTorch do not.
+    arguments = bool(check), bool(wants_rcond), kind is NUMPY, *exported
     if progress:
         with ProgressLine(job.__name__, True) as display:
             found = job(settings_for(kind, device, display), *arguments)
@@ -74,6 +75,9 @@ def inv(
     progress: bool = False,
 ) -> Array:
     """The inverse of a matrix, or of each in a stack, as numpy.linalg.inv.
+
+    As there, a @ x is nearer the identity than x @ a, and NumPy's single precision is computed in
+    double.
 
     Parameters
     ----------

@@ -1,5 +1,6 @@
 """The compiled module, from python/native. An `object` here is an array or a DLPack capsule."""
 
+from collections.abc import Callable
 from typing import Any, TypeAlias
 
 from ._arrays import HostArray
@@ -26,13 +27,31 @@ def stop_other_threads() -> None: ...
 def forget_other_threads() -> None: ...
 def release_threads() -> None: ...
 def require_host_memory(what: str, size: float, /) -> None: ...
-def inv(settings: Settings, check: bool, figures: bool, a: object, x: object, /) -> _Found: ...
-def solve(
-    settings: Settings, check: bool, figures: bool, a: object, b: object, x: object, /
+def inv(
+    settings: Settings, check: bool, figures: bool, in_double: bool, a: object, x: object, /
 ) -> _Found: ...
-def det(settings: Settings, check: bool, figures: bool, a: object, values: object, /) -> _Found: ...
+def solve(
+    settings: Settings,
+    check: bool,
+    figures: bool,
+    in_double: bool,
+    a: object,
+    b: object,
+    x: object,
+    /,
+) -> _Found: ...
+def det(
+    settings: Settings, check: bool, figures: bool, in_double: bool, a: object, values: object, /
+) -> _Found: ...
 def slogdet(
-    settings: Settings, check: bool, figures: bool, a: object, signs: object, log_abs: object, /
+    settings: Settings,
+    check: bool,
+    figures: bool,
+    in_double: bool,
+    a: object,
+    signs: object,
+    log_abs: object,
+    /,
 ) -> _Found: ...
 def shortest_paths(
     settings: Settings,
@@ -44,11 +63,18 @@ def shortest_paths(
     sources: HostArray | None,
     /,
 ) -> tuple[str, HostArray]: ...
+def route(row: HostArray, source: int, target: int, /) -> HostArray: ...
 def prepare_gf2(settings: Settings, pattern: Pattern, block_bits: int, /) -> Product: ...
 def prepare_real(settings: Settings, pattern: Pattern, values: HostArray, /) -> Product: ...
 def nullspace(
-    settings: Settings, pattern: Pattern, seed: int, by_wiedemann: bool, checkpoint_path: bytes, /
-) -> tuple[str, HostArray, int]: ...
+    settings: Settings,
+    pattern: Pattern,
+    seed: int,
+    by_wiedemann: bool,
+    checkpoint_path: bytes,
+    convert: Callable[[_Fields], Any],
+    /,
+) -> Any: ...
 def solve_lp(
     settings: Settings,
     model: _Fields,
@@ -57,12 +83,13 @@ def solve_lp(
     start: tuple[HostArray, ...],
     basis_form: int,
     presolve: bool,
+    found: _Fields,
     /,
-) -> _Fields: ...
+) -> None: ...
 def check_lp(
     settings: Settings, model: _Fields, solution: _Fields, /
 ) -> tuple[bool, float, float, float, float, float]: ...
-def write_solution(path: bytes, names: _Fields, solution: _Fields, /) -> None: ...
+def write_solution(path: bytes, names: _Fields, solution: _Fields, /) -> bytes: ...
 def read_solution(path: bytes, names: _Fields, /) -> _Fields: ...
 def read_basis(path: bytes, names: _Fields, /) -> tuple[HostArray, HostArray]: ...
 def read_matrix(path: bytes, keywords: _Keywords, /) -> _Dense: ...

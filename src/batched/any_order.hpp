@@ -58,13 +58,6 @@ class Eliminator {
   PIVOTRY_HOST_DEVICE static void put(T& entry, V x) { entry = arithmetic::same_bits<T>(x); }
 
   template <class U>
-  PIVOTRY_HOST_DEVICE static void exchange(U& x, U& y) {
-    const U kept = x;
-    x = y;
-    y = kept;
-  }
-
-  template <class U>
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool is_finite(Item<U> m, int columns) const {
     return team_.largest(n_ * columns, [&](int e) {
       return arithmetic::size_key(arithmetic::to_number(m(e / columns, e % columns)));
@@ -77,7 +70,7 @@ class Eliminator {
       return std::uint64_t{arithmetic::size_key(w_(k + i, k))} << 32 | ~static_cast<unsigned>(i);
     });
     const int row = k + static_cast<int>(~static_cast<unsigned>(best));
-    if (row != k) team_.for_each(n_, [&](int j) { exchange(w_(k, j), w_(row, j)); });
+    if (row != k) team_.for_each(n_, [&](int j) { batched::exchange(w_(k, j), w_(row, j)); });
     return row;
   }
 
@@ -97,7 +90,7 @@ class Eliminator {
         entry = arithmetic::minus_product(entry, multipliers_[i], w_(k, next + j));
       });
       if (sides == 0) continue;
-      team_.for_each(sides, [&](int j) { exchange(b(k, j), b(row, j)); });
+      team_.for_each(sides, [&](int j) { batched::exchange(b(k, j), b(row, j)); });
       team_.for_each(n_ - next, sides, [&](int i, int j) {
         T& entry = b(next + i, j);
         put(entry, arithmetic::minus_product(get(entry), multipliers_[i], get(b(k, j))));
@@ -142,7 +135,7 @@ class Eliminator {
       const Pivot pivot(diagonal_[i]);
       for (int k = n_ - 1; k >= 0; --k) {
         w_(i, k) = pivot.divide(w_(i, k));
-        exchange(w_(i, k), w_(i, pivot_rows_[k]));
+        batched::exchange(w_(i, k), w_(i, pivot_rows_[k]));
       }
     });
     team_.for_each(n_, n_, [&](int i, int j) { put(x(i, j), w_(i, j)); });

@@ -56,6 +56,7 @@ class Call {
       throw UsageError("rcond and residual are found only by a call that checks");
     }
     task_.keep_singular = options.keep_singular;
+    if (task_.operation == Operation::inverse) task_.side = options.side;
     task_.status = each("status", findings.status);
     if (!findings.rcond.empty()) task_.rcond = each("rcond", findings.rcond);
     if (!findings.residual.empty()) task_.residual = each("residual", findings.residual);

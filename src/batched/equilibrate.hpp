@@ -16,8 +16,8 @@ class Equilibrator {
   PIVOTRY_HOST_DEVICE Equilibrator(const Team& team, const Task<T>& task, const Places<T>& places)
       : team_(team), task_(task), n_(task.order()), at_(places) {}
 
-  /// Scales rows and then columns to a largest entry in [1, 2). The right-hand sides go half way up
-  /// the exponent's range, which leaves room for a larger X and for far smaller entries.
+  /// Scales rows and then columns to a largest entry in [1, 2), and lifts the right-hand sides.
+  /// Those of an inverse on the right are the identity, in the place of Â⁻¹.
   PIVOTRY_HOST_DEVICE void run() const {
     const Item<const T> a = at_.a;
     team_.for_each(n_, [&](int i) {
@@ -37,22 +37,17 @@ class Equilibrator {
       });
     } else if (task_.operation == Operation::solve) {
       const Item<T> b = at_.x;
-      team_.for_each(task_.x.columns, [&](int j) {
-        at_.side_scales[j] = core::FloatFormat<R>::kBias / 2 + balance_column(b, j);
-      });
+      team_.for_each(task_.x.columns,
+                     [&](int j) { at_.side_scales[j] = core::kLift<T> + balance_column(b, j); });
       team_.for_each(n_, task_.x.columns,
                      [&](int i, int j) { at_.sides(i, j) = at_.scaled_side(i, j); });
+    } else if (task_.side == InverseSide::right) {
+      team_.for_each(n_, n_, [&](int i, int j) { at_.inverse(i, j) = T(i == j ? 1 : 0); });
     }
   }
 
  private:
-  // What brings a line's largest exponent to 0. A line that is zero or not finite is left alone.
-  PIVOTRY_HOST_DEVICE static int balance(int largest) {
-    return largest > core::kZeroExponent / 2 && largest < core::kNotFiniteExponent / 2 ? -largest
-                                                                                       : 0;
-  }
-
-  // The same for column j, once the rows are scaled.
+  // What balances column j, once the rows are scaled.
   template <class Entry>
   [[nodiscard]] PIVOTRY_HOST_DEVICE int balance_column(Item<Entry> m, int j) const {
     return balance(largest_exponent(

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "batched/task.hpp"
-#include "core/scalar.hpp"
+#include "core/criteria.hpp"
 
 namespace pivotry::batched {
 
@@ -53,6 +53,11 @@ PIVOTRY_HOST_DEVICE int largest_exponent(auto count, Exponent exponent) {
   return largest;
 }
 
+/// What brings a line's largest exponent to 0. A line that is zero or not finite is left alone.
+PIVOTRY_HOST_DEVICE inline int balance(int largest) {
+  return largest > core::kZeroExponent / 2 && largest < core::kNotFiniteExponent / 2 ? -largest : 0;
+}
+
 /// The equilibrated copy of a task: Â = R·A·C and B̂ = R·B·S, for diagonal R, C and S of powers of
 /// two. Then det A = det Â / (det R · det C), A⁻¹ = C·Â⁻¹·R and X = C·X̂·S⁻¹. Â has the layout of
 /// the task's A, and Â⁻¹ that of its X.
@@ -85,6 +90,10 @@ struct Places {
   /// An entry of B̂, while `x` still holds B.
   [[nodiscard]] PIVOTRY_HOST_DEVICE T scaled_side(int i, int j) const {
     return shifted(x(i, j), row_scales[i] + side_scales[j]);
+  }
+
+  [[nodiscard]] PIVOTRY_HOST_DEVICE core::Units units(auto order) const {
+    return {core::Span::of(row_scales, order), core::Span::of(column_scales, order)};
   }
 };
 

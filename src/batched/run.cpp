@@ -20,12 +20,14 @@ class Cutter {
  public:
   Cutter(std::byte* memory, Index count) : memory_(memory), count_(count) {}
 
-  // `each` elements for each matrix. The next array starts aligned for 16-byte loads.
+  // `each` elements for each matrix.
   template <class U>
   U* cut(Index each = 1) {
-    U* const array = memory_ == nullptr ? nullptr : reinterpret_cast<U*>(memory_ + bytes_);
-    bytes_ += (count_ * each * sizeof(U) + kAlignment - 1) / kAlignment * kAlignment;
-    return array;
+    return take<U>(count_ * each * sizeof(U));
+  }
+
+  std::byte* cut_for(Workers workers) {
+    return take<std::byte>(std::min(count_, workers.count) * workers.bytes);
   }
 
   template <class U>
@@ -36,7 +38,14 @@ class Cutter {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
 
  private:
-  static constexpr std::size_t kAlignment = 16;
+  // The next array starts aligned for 16-byte loads.
+  template <class U>
+  U* take(std::size_t bytes) {
+    constexpr std::size_t kAlignment = 16;
+    U* const array = memory_ == nullptr ? nullptr : reinterpret_cast<U*>(memory_ + bytes_);
+    bytes_ += (bytes + kAlignment - 1) / kAlignment * kAlignment;
+    return array;
+  }
 
   std::byte* memory_;
   Index count_;
@@ -48,8 +57,10 @@ template <class T>
 struct Scratch {
   std::optional<Task<T>> copy;  // Of the caller's arrays, if they are in another memory.
   std::optional<EquilibratedCopy<T>> equilibrated;
+  std::byte* workspaces;
 
-  Scratch(Cutter& cutter, const Task<T>& task, bool staged, bool needs_copy) {
+  Scratch(Cutter& cutter, const Task<T>& task, bool staged, bool needs_copy, Workers workers)
+      : workspaces(cutter.cut_for(workers)) {
     if (staged) {
       const auto mirror = [&]<class U>(U*& array, Index each = 1) {
         if (array != nullptr) array = cutter.cut<U>(each);
@@ -82,11 +93,14 @@ template <class T>
 void eliminate_and_check(Steps<T>& steps, const Task<T>& task,
                          const EquilibratedCopy<T>& equilibrated) {
   steps.equilibrate(task, equilibrated);
-  steps.eliminate({.operation = Operation::inverse,
+  // Substitution on the columns of the identity keeps Â·X − I small, as Gauss-Jordan does X·Â − I.
+  const bool substitutes = task.side == InverseSide::right;
+  steps.eliminate({.operation = substitutes ? Operation::solve : Operation::inverse,
                    .count = task.count,
                    .a = equilibrated.a.read_only(),
                    .x = equilibrated.inverse,
-                   .status = equilibrated.inverse_status});
+                   .status = equilibrated.inverse_status,
+                   .side = task.side});
   if (task.operation != Operation::inverse) {
     Task<T> scaled = task;
     scaled.a = equilibrated.a.read_only();
@@ -98,14 +112,18 @@ void eliminate_and_check(Steps<T>& steps, const Task<T>& task,
 }
 
 template <class T>
-void run_slice(Steps<T>& steps, const Task<T>& task,
+void run_slice(Steps<T>& steps, Task<T> task,
                const std::optional<EquilibratedCopy<T>>& equilibrated, bool check) {
-  if (equilibrated) {
-    eliminate_and_check(steps, task, *equilibrated);
-  } else if (check) {
-    steps.run_checked_pass(task);
-  } else {
+  if (!check) {
+    if (task.side == InverseSide::right) {  // The left inverse of the transpose.
+      task.a.column_major = !task.a.column_major;
+      task.x.column_major = !task.x.column_major;
+    }
     steps.eliminate(task);
+  } else if (equilibrated) {
+    eliminate_and_check(steps, task, *equilibrated);
+  } else {
+    steps.run_checked_pass(task);
   }
 }
 
@@ -139,9 +157,10 @@ template <class T>
 void run(core::Backend& backend, Steps<T>& steps, const Task<T>& task, Memory memory, bool check) {
   const bool staged = memory != backend.memory();
   const bool needs_copy = check && !steps.has_checked_pass(task);
+  const Workers workers = check ? steps.careful_workers(task.order()) : Workers{};
   const auto scratch_bytes = [&](Index count) {
     Cutter cutter(nullptr, count);
-    [[maybe_unused]] const Scratch<T> sizes(cutter, task, staged, needs_copy);
+    [[maybe_unused]] const Scratch<T> sizes(cutter, task, staged, needs_copy, workers);
     return cutter.bytes();
   };
 
@@ -149,8 +168,9 @@ void run(core::Backend& backend, Steps<T>& steps, const Task<T>& task, Memory me
   // matrix for each thread.
   const std::size_t bytes_each = scratch_bytes(1) + steps.workspace_bytes(task.order());
   Index slice = task.count;
-  if (scratch_bytes(1) != 0) {
-    slice = std::min(slice, std::max<Index>(steps.slice_bytes() / bytes_each, backend.threads()));
+  if (staged || needs_copy) {
+    const auto fitting = static_cast<Index>(steps.slice_bytes() / (bytes_each - workers.bytes));
+    slice = std::min(slice, std::max<Index>(fitting, backend.threads()));
   }
   // The free memory is not asked for, which a stream that is being captured would not allow.
   if (bytes_each > backend.allowed_bytes()) {
@@ -164,13 +184,16 @@ void run(core::Backend& backend, Steps<T>& steps, const Task<T>& task, Memory me
 
   const core::Buffer<std::byte> buffer(backend, static_cast<Index>(scratch_bytes(slice)));
   Cutter cutter(buffer.data(), slice);
-  const Scratch<T> scratch(cutter, task, staged, needs_copy);
+  const Scratch<T> scratch(cutter, task, staged, needs_copy, workers);
+  // A second try takes the same time for one matrix as for thousands, so it is best made once.
+  const bool decides_last = check && !staged && workers.bytes == 0;
   for (Index first = 0; first < task.count; first += slice) {
     const Task<T> callers = task.slice(first, std::min(slice, task.count - first));
     const Task<T> part = scratch.copy ? scratch.copy->slice(0, callers.count) : callers;
     if (staged) copy_inputs(backend, callers, part);
     try {
       run_slice(steps, part, scratch.equilibrated, check);
+      if (check && !decides_last) steps.decide(part, scratch.workspaces);
     } catch (const MemoryError& error) {
       // Callers take a MemoryError from the GPU to mean that the CPU can start again.
       if (staged && first > 0) throw DeviceError(error.what());
@@ -178,6 +201,7 @@ void run(core::Backend& backend, Steps<T>& steps, const Task<T>& task, Memory me
     }
     if (staged) copy_outputs(backend, part, callers);
   }
+  if (decides_last) steps.decide(task, nullptr);
 }
 
 #define PIVOTRY_INSTANTIATE(T) \

@@ -32,6 +32,11 @@ class Steps {
   /// Equilibrator and Verifier, for every matrix.
   virtual void equilibrate(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) = 0;
   virtual void verify(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) = 0;
+
+  [[nodiscard]] virtual Workers careful_workers(int order) const = 0;
+  /// The CarefulSolver, for every undecided matrix. There are `workspaces` for its workers, or for
+  /// the task's matrices if those are fewer.
+  virtual void decide(const Task<T>& task, std::byte* workspaces) = 0;
 };
 
 template <class T>

@@ -1,9 +1,11 @@
 // A batched call as plain data, which host loops and kernels both take.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 
 #include "core/host_device.hpp"
+#include "pivotry/dense.hpp"
 #include "pivotry/status.hpp"
 #include "pivotry/view.hpp"
 
@@ -46,6 +48,21 @@ struct Stack {
 
 enum class Operation : std::uint8_t { determinant, inverse, solve, cholesky };
 
+/// The statuses with which the Verifier leaves a matrix to the CarefulSolver. No call ends with
+/// them.
+inline constexpr Status kUndecided{0xfe};
+inline constexpr Status kUndecidedAtZeroPivot{0xff};
+
+PIVOTRY_HOST_DEVICE inline bool is_undecided(Status status) {
+  return status >= kUndecided;
+}
+
+/// How many matrices the CarefulSolver takes at once, and the scratch memory for each.
+struct Workers {
+  Index count;
+  std::size_t bytes;
+};
+
 /// Every pointer is to the back end's memory, and has an element for each matrix.
 template <class T>
 struct Task {
@@ -65,6 +82,8 @@ struct Task {
   double* rcond = nullptr;
   double* residual = nullptr;
   bool keep_singular = false;
+  /// For a solve, `right` says that its right-hand sides are the identity, and A equilibrated.
+  InverseSide side = InverseSide::left;
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE int order() const { return a.rows; }
 

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "core/host_device.hpp"
 
@@ -43,5 +44,28 @@ struct Solo {
     return best;
   }
 };
+
+/// The bits of a figure that is not negative. They order such figures by size, with NaN on top.
+PIVOTRY_HOST_DEVICE inline std::uint64_t key_of(double figure) {
+  std::uint64_t key = 0;
+  std::memcpy(&key, &figure, sizeof key);
+  return key;
+}
+
+/// The largest figure(i) for i < count, or NaN if one is.
+template <class Team, class Figure>
+PIVOTRY_HOST_DEVICE double worst(const Team& team, auto count, Figure figure) {
+  const std::uint64_t key = team.largest(count, [&](int i) { return key_of(figure(i)); });
+  double value = 0;
+  std::memcpy(&value, &key, sizeof value);
+  return value;
+}
+
+template <class U>
+PIVOTRY_HOST_DEVICE void exchange(U& x, U& y) {
+  const U kept = x;
+  x = y;
+  y = kept;
+}
 
 }  // namespace pivotry::batched

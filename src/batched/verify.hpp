@@ -1,10 +1,11 @@
 // Verifies one answer by the condition number and the residual of the equilibrated Â, for a team.
+// What they cannot settle it leaves undecided, with its input whole, for careful/solver.hpp.
 #pragma once
 
 #include <cmath>
-#include <cstdint>
-#include <cstring>
+#include <type_traits>
 
+#include "batched/componentwise.hpp"
 #include "batched/equilibrated_copy.hpp"
 #include "batched/team.hpp"
 
@@ -14,6 +15,12 @@ template <class T, class Team>
 class Verifier {
   using R = core::Real<T>;
   static constexpr int kBias = core::FloatFormat<R>::kBias;
+  static constexpr int kFractionBits = core::FloatFormat<R>::kFractionBits;
+  // How far rcond may overstate the condition before the answer must show that it took no harm.
+  static constexpr double kExcess = 1024;
+  // In registers, a whole warp waits while one matrix is asked, and so few pivots can do less harm.
+  static constexpr bool kInRegisters = !std::is_same_v<typename OrderOf<Team>::Type, int>;
+  static constexpr double kGate = kInRegisters ? 64 * kExcess : kExcess;
   static constexpr double kUnitRoundoff = core::kUnitRoundoff<T>;
 
  public:
@@ -30,12 +37,17 @@ class Verifier {
     const double norm = one_norm(at_.scaled);
     const bool inverted = *at_.inverse_status == Status::ok;
     const double rcond = inverted ? 1 / at_least_one(norm * one_norm(at_.inverse)) : 0;
-    const double residual = solving ? backward_error(norm) : inverse_residual();
+    const double residual = solving ? backward_error()
+                            : task_.side == InverseSide::left
+                                ? inverse_residual(at_.inverse, at_.scaled)
+                                : inverse_residual(at_.scaled, at_.inverse);
     const bool finite = std::isfinite(norm) && (!solving || sides_are_finite());
 
     Status status = finite ? verdict(eliminated, rcond, residual) : Status::not_finite;
-    if (task_.operation != Operation::determinant) {
-      status = deliver(status, task_.keep_singular && inverted && eliminated == Status::ok);
+    if (is_undecided(status)) {
+      if (task_.operation == Operation::inverse) leave_matrix();
+    } else if (task_.operation != Operation::determinant) {
+      status = deliver(status);
     }
     team_.for_each(1, [&](int) {
       task_.status[item_] = status;
@@ -48,20 +60,67 @@ class Verifier {
   // For finite input.
   [[nodiscard]] PIVOTRY_HOST_DEVICE Status verdict(Status eliminated, double rcond,
                                                    double residual) const {
-    if (*at_.inverse_status == Status::not_finite)
-      return Status::check_failed;  // The pivots overflowed.
-    if (!(rcond >= kUnitRoundoff) || eliminated == Status::singular) return Status::singular;
-    // The limits of LAPACK's tests.
-    const double limit =
-        30 * n_ * kUnitRoundoff / (task_.operation == Operation::solve ? 1 : rcond);
-    if (!(residual <= limit)) return Status::check_failed;
-    // Rounding explains such a residual, but it leaves no digit proved.
-    return residual >= 0.5 ? Status::singular : eliminated;
+    if (*at_.inverse_status == Status::singular || eliminated == Status::singular)
+      return kUndecidedAtZeroPivot;
+    // The limit for an inverse is that of LAPACK's tests.
+    const bool solving = task_.operation == Operation::solve;
+    const double limit = solving ? core::backward_limit<T>(n_) : 30 * n_ * kUnitRoundoff / rcond;
+    const bool is_explained = rcond > 0 && residual <= limit;
+    if (!is_explained) return kUndecided;
+    // Rounding explains a residual of 1/2, but it leaves no digit proved.
+    const bool is_singular = rcond < kUnitRoundoff || residual >= 0.5;
+    if (solving && !is_singular) return eliminated;
+    if (!holds_in_any_units(rcond, is_singular)) return kUndecided;
+    return is_singular ? Status::singular : eliminated;
+  }
+
+  // Whether no other scaling would give another verdict, or a far better inverse or determinant.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool holds_in_any_units(double rcond, bool is_singular) const {
+    const core::Units units = at_.units(n_);
+    const bool alike = units.are_alike();
+    if (alike && !is_singular && kGate * n_ * rcond >= 1) return true;
+    if (!alike && is_singular) return false;
+    return with_copies([&](const auto& team, int order, Item<T> a, Item<T> x) {
+      if (alike) {
+        const double excess = is_singular ? core::kWorthRescaling : kExcess;
+        const bool is_inherent = excess * sensitivity(order, a, x) * rcond >= 1;
+        if (is_inherent || is_singular) return is_inherent;
+      }
+      if (task_.side == InverseSide::right) batched::exchange(a, x);
+      return holds_entrywise(team, order, x, a, task_.operation == Operation::determinant,
+                             units.are_extreme<T>());
+    });
+  }
+
+  // Returns test(team, order, Â, Â⁻¹). Matrices in registers are copied to memory for it, so that
+  // its loops stay rolled up and take no registers from the usual case.
+  template <class Test>
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool with_copies(Test test) const {
+    if constexpr (!kInRegisters) {
+      return test(team_, n_, at_.scaled, at_.inverse);
+    } else {
+      constexpr int kOrder = decltype(n_)(0);
+      T copies[2][kOrder * kOrder];
+      const Item<T> a{copies[0], kOrder, 1};
+      const Item<T> x{copies[1], kOrder, 1};
+      team_.for_each(n_, n_, [&](int i, int j) {
+        a(i, j) = at_.scaled(i, j);
+        x(i, j) = at_.inverse(i, j);
+      });
+      return test(Solo(), task_.order(), a, x);
+    }
+  }
+
+  // Puts A in the place of its inverse, by way of Â⁻¹'s, since the two may differ in layout alone.
+  PIVOTRY_HOST_DEVICE void leave_matrix() const {
+    const Item<const T> a = task_.a[item_];
+    team_.for_each(n_, n_, [&](int i, int j) { at_.inverse(i, j) = a(i, j); });
+    team_.for_each(n_, n_, [&](int i, int j) { at_.x(i, j) = at_.inverse(i, j); });
   }
 
   // Writes the inverse or the solution, or NaN, and returns the final status.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE Status deliver(Status status, bool keep_singular) const {
-    if (status == Status::ok || (status == Status::singular && keep_singular)) {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Status deliver(Status status) const {
+    if (status == Status::ok || (status == Status::singular && task_.keep_singular)) {
       const bool in_range =
           task_.operation == Operation::solve ? restore_solution() : restore_inverse();
       if (in_range) return status;
@@ -90,20 +149,6 @@ class Verifier {
     return team_.largest(count, [&](int i) { return condition(i) ? 1U : 0U; }) != 0;
   }
 
-  // The largest of figures that are not negative, or NaN if one is: their bits order them so.
-  template <class Figure>
-  [[nodiscard]] PIVOTRY_HOST_DEVICE double worst(auto count, Figure figure) const {
-    const std::uint64_t bits = team_.largest(count, [&](int i) {
-      const double value = figure(i);
-      std::uint64_t key = 0;
-      std::memcpy(&key, &value, sizeof key);
-      return key;
-    });
-    double value = 0;
-    std::memcpy(&value, &bits, sizeof value);
-    return value;
-  }
-
   PIVOTRY_HOST_DEVICE static double at_least_one(double x) { return x < 1 ? 1 : x; }
 
   // A norm needs few digits. This overflows only for the inverse of a singular Â.
@@ -123,33 +168,35 @@ class Verifier {
   }
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE double one_norm(Item<T> m) const {
-    return worst(n_, [&](int j) {
+    return worst(team_, n_, [&](int j) {
       R sum = 0;
       for (int i = 0; i < n_; ++i) sum += modulus(m(i, j));
       return sum;
     });
   }
 
-  // ‖Â⁻¹·Â − I‖₁. Below 1 it proves that A is regular, and bounds the inverse's relative error.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE double inverse_residual() const {
-    return worst(n_, [&](int j) {
+  // ‖first·second − I‖₁. Below 1 it proves that A is regular, and bounds the inverse's relative
+  // error.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double inverse_residual(Item<T> first, Item<T> second) const {
+    return worst(team_, n_, [&](int j) {
       R sum = 0;
       int i = 0;
-      for (; i + 4 <= n_; i += 4) sum += residual_run<4>(i, j);
-      for (; i < n_; ++i) sum += residual_run<1>(i, j);
+      for (; i + 4 <= n_; i += 4) sum += residual_run<4>(first, i, second, j);
+      for (; i < n_; ++i) sum += residual_run<1>(first, i, second, j);
       return sum;
     });
   }
 
-  // The sum of kRows moduli of that matrix, from (i, j) down. They share the loads of Â.
+  // The sum of kRows moduli of that matrix, from (i, j) down. They share their loads.
   template <int kRows>
-  [[nodiscard]] PIVOTRY_HOST_DEVICE R residual_run(int i, int j) const {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE R residual_run(Item<T> first, int i, Item<T> second,
+                                                   int j) const {
     T entries[kRows];
     for (int r = 0; r < kRows; ++r) entries[r] = T(i + r == j ? -1 : 0);
     for (int k = 0; k < n_; ++k) {
-      const T factor = at_.scaled(k, j);
+      const T factor = second(k, j);
       for (int r = 0; r < kRows; ++r) {
-        entries[r] = core::multiply_add(at_.inverse(i + r, k), factor, entries[r]);
+        entries[r] = core::multiply_add(first(i + r, k), factor, entries[r]);
       }
     }
     R sum = 0;
@@ -157,21 +204,20 @@ class Verifier {
     return sum;
   }
 
-  // The largest ‖Â·x̂ − b̂‖∞ / (‖Â‖₁·‖x̂‖∞ + ‖b̂‖∞) of any column.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE double backward_error(double norm) const {
-    const Item<T> x = at_.sides;
-    double largest = 0;
-    for (int j = 0; j < task_.x.columns; ++j) {
-      const double error = worst(n_, [&](int i) {
-        T entry = core::negate(at_.scaled_side(i, j));
-        for (int k = 0; k < n_; ++k) entry = core::multiply_add(at_.scaled(i, k), x(k, j), entry);
-        return core::magnitude(entry);
-      });
-      const double size = norm * worst(n_, [&](int i) { return core::magnitude(x(i, j)); }) +
-                          worst(n_, [&](int i) { return core::magnitude(at_.scaled_side(i, j)); });
-      if (error != 0 && !std::isnan(largest) && !(error / size <= largest)) largest = error / size;
-    }
-    return largest;
+  // The largest componentwise backward error of any column.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double backward_error() const {
+    return worst(team_, n_, [&](int i) {
+      R largest = 0;
+      for (int j = 0; j < task_.x.columns; ++j) {
+        const auto is_extreme = [&] {
+          return at_.units(n_).template are_extreme<T>(at_.side_scales[j] - core::kLift<T>);
+        };
+        const R error = row_error(n_, at_.scaled, i, at_.sides, j, at_.scaled_side(i, j),
+                                  core::kLift<T>, is_extreme);
+        if (error > largest || std::isnan(error)) largest = error;
+      }
+      return largest;
+    });
   }
 
   // Writes C·Â⁻¹·R, and returns whether it is finite.
@@ -187,7 +233,8 @@ class Verifier {
     });
   }
 
-  // Writes C·X̂·S⁻¹, and returns whether each column is zero or has a normal largest entry.
+  // Writes C·X̂·S⁻¹, and returns whether each column is in range: it does not overflow, nor all
+  // underflow.
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool restore_solution() const {
     const Item<T> scaled_x = at_.sides;
     const auto exponent = [&](int i, int j) { return at_.column_scales[i] - at_.side_scales[j]; };
@@ -196,7 +243,8 @@ class Verifier {
     return !any(task_.x.columns, [&](int j) {
       const int largest = largest_exponent(
           n_, [&](int i) { return core::exponent_of(scaled_x(i, j)) + exponent(i, j); });
-      return largest > kBias || (largest <= -kBias && largest > core::kZeroExponent / 2);
+      return largest > kBias ||
+             (largest <= -kBias - kFractionBits && largest > core::kZeroExponent / 2);
     });
   }
 

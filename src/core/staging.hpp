@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "core/blas_types.hpp"
 #include "core/buffer.hpp"
@@ -72,6 +73,34 @@ double staging_bytes(const Backend& backend, MatrixView<const T> view) {
   return view.memory() == backend.memory() ? 0 : matrix_bytes<T>(view.rows(), view.columns());
 }
 
+/// Copies between blocks of one shape, each in the host's memory or the back end's.
+template <class T>
+void transfer(Backend& backend, Block<const T> from, Block<T> to) {
+  backend.copy({to.data, to.stride * sizeof(T), from.data, from.stride * sizeof(T),
+                from.columns * sizeof(T), static_cast<std::size_t>(from.rows)});
+}
+
+/// A packed copy on the host of a matrix in the back end's memory.
+template <class T>
+class HostCopy {
+ public:
+  HostCopy(Backend& backend, Operand<const T> from)
+      : entries_(from.rows() * from.columns()),
+        operand_{{entries_.data(), from.stored.rows, from.stored.columns, from.stored.columns},
+                 from.transposed} {
+    transfer(backend, from.stored, operand_.stored);
+  }
+  HostCopy(const HostCopy&) = delete;
+  HostCopy& operator=(const HostCopy&) = delete;
+  ~HostCopy() = default;
+
+  [[nodiscard]] Operand<T> operand() { return operand_; }
+
+ private:
+  std::vector<T> entries_;
+  Operand<T> operand_;
+};
+
 /// Whether a job reads a view's entries, or only writes them.
 enum class Contents : std::uint8_t { needed, discarded };
 
@@ -87,7 +116,7 @@ class Staged {
     if (view.memory() == backend.memory()) return;
     copy_ = Buffer<Entry>(backend, callers_.rows * callers_.columns);
     const Block<Entry> packed{copy_.data(), callers_.rows, callers_.columns, callers_.columns};
-    if (contents == Contents::needed) transfer(callers_, packed);
+    if (contents == Contents::needed) transfer<Entry>(backend, callers_, packed);
     operand_.stored = packed;
   }
 
@@ -97,15 +126,10 @@ class Staged {
   void write_back() const
     requires(!std::is_const_v<T>)
   {
-    if (copy_.data() != nullptr) transfer(operand_.stored, callers_);
+    if (copy_.data() != nullptr) transfer<Entry>(backend_, operand_.stored, callers_);
   }
 
  private:
-  void transfer(Block<const Entry> from, Block<Entry> to) const {
-    backend_.copy({to.data, to.stride * sizeof(T), from.data, from.stride * sizeof(T),
-                   from.columns * sizeof(T), static_cast<std::size_t>(from.rows)});
-  }
-
   Backend& backend_;
   Block<T> callers_;
   Operand<T> operand_;

@@ -5,6 +5,8 @@
 #include <numeric>
 
 #include "core/scalar_types.hpp"
+#include "core/staging.hpp"
+#include "dense/careful.hpp"
 #include "dense/factorization.hpp"
 #include "dense/job.hpp"
 
@@ -18,10 +20,9 @@ Index sum(const Exponents& exponents) {
 }
 
 template <class T>
-Determinant<T> determinant_of(const Factorization<T>& factors) {
+SplitDeterminant<T> multiply_pivots(const Factorization<T>& factors) {
   using Wide = core::Wide<T>;
-  if (factors.order() == 0) return {factors.result};
-  Wide mantissa = factors.pivots.odd_exchanges ? -1 : 1;
+  Wide mantissa = factors.pivots.odd_exchanges != is_odd(factors.columns) ? -1 : 1;
   Index exponent = -sum(factors.equilibration.rows) - sum(factors.equilibration.columns);
   const auto normalized = [&exponent](Wide x) {
     const int shift = core::exponent_of(x);
@@ -29,47 +30,38 @@ Determinant<T> determinant_of(const Factorization<T>& factors) {
     return core::times_power_of_two(x, -shift);
   };
   for (const T& pivot : factors.pivots.values) {
-    if (pivot == T(0)) return {factors.result, 0, -std::numeric_limits<double>::infinity(), 0};
+    if (pivot == T(0)) return {factors.result};
     mantissa = normalized(core::multiply(mantissa, normalized(core::convert<Wide>(pivot))));
   }
+  return {factors.result, mantissa, exponent};
+}
 
+template <class T>
+Determinant<T> in_every_form(const SplitDeterminant<T>& split) {
+  const auto& [result, mantissa, exponent] = split;
+  if (mantissa == 0.0) return {result, 0, -std::numeric_limits<double>::infinity(), 0};
   constexpr Index kBeyondRange = 4096;
   const auto shift = static_cast<int>(std::clamp(exponent, -kBeyondRange, kBeyondRange));
-  return {factors.result, core::convert<T>(mantissa / std::abs(mantissa)),
+  return {result, core::convert<T>(mantissa / std::abs(mantissa)),
           std::log(std::abs(mantissa)) + static_cast<double>(exponent) * std::numbers::ln2,
           core::convert<T>(core::times_power_of_two(mantissa, shift))};
 }
 
 template <class T>
-MatrixView<const T> transposed(MatrixView<const T> a) {
-  const Layout other = a.layout() == Layout::row_major ? Layout::column_major : Layout::row_major;
-  return {a.data(), a.columns(), a.rows(), other, a.memory(), a.stride()};
-}
-
-// Whether a row was scaled down so far that a normal number could have become zero.
-template <class T>
-bool may_have_lost_entries(const Factorization<T>& factors) {
-  return std::ranges::min(factors.equilibration.rows.to_host()) <
-         -core::FloatFormat<core::Real<T>>::kFractionBits;
-}
-
-template <class T>
 Determinant<T> slogdet(Steps<T>& steps, MatrixView<const T> a, const DenseOptions& options) {
-  std::optional<Factorization<T>> factors = factor(steps, a, options);
-  Determinant<T> result = determinant_of(*factors);
-  const bool doubtful_zero = result.phase == T(0) && may_have_lost_entries(*factors);
-  factors.reset();
-
-  // The rare matrices whose entries blow up under row exchanges seldom do under column exchanges.
-  if (result.status == Status::check_failed) {
-    return determinant_of(factor(steps, transposed(a), options));
+  core::Backend& backend = steps.backend();
+  core::require_square(backend, a);
+  if (a.rows() == 0) return {{.check = options.check ? kNothingToCheck : ResidualCheck{}}};
+  backend.require_memory(fmt::format("factoring a {} matrix", core::shape_of(a)),
+                         core::staging_bytes(backend, a) + factor_bytes(steps, a.rows()));
+  const core::Staged<const T> staged(backend, a);
+  SplitDeterminant<T> split = multiply_pivots(factor(steps, staged.operand(), options));
+  try {
+    if (split.result.status == Status::check_failed)
+      split = find_determinant_carefully(backend, staged.operand(), options.progress);
+  } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): the failed check stands.
   }
-  // The matrix stays singular to working precision, but its determinant is not claimed to be zero.
-  if (doubtful_zero) {
-    const Determinant<T> plain = determinant_of(factor(steps, a, options, Balance::as_given));
-    if (std::isfinite(plain.log_abs)) return {{result}, plain.phase, plain.log_abs, plain.value};
-  }
-  return result;
+  return in_every_form(split);
 }
 
 }  // namespace

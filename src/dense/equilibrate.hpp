@@ -33,12 +33,14 @@ struct Equilibration {
   [[nodiscard]] Scaling scaling() const { return {rows.data(), columns.data()}; }
   /// Takes Â⁻¹ to A⁻¹ = C·Â⁻¹·R.
   [[nodiscard]] Scaling inverse_scaling() const { return scaling().transpose(); }
-};
 
-inline Equilibration no_equilibration(core::Backend& backend, Index n) {
-  const std::vector<int> zeros(n);
-  return {{backend, zeros}, {backend, zeros}};
-}
+  [[nodiscard]] core::Units units() const {
+    const auto span = [](const std::vector<int>& all) {
+      return core::Span::of(all.data(), std::ssize(all));
+    };
+    return {span(rows.to_host()), span(columns.to_host())};
+  }
+};
 
 /// Balances the rows and then the columns. It does not wait for the device.
 template <class T>

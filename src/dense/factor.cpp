@@ -1,15 +1,17 @@
-// LU of a copy: equilibrate, eliminate, check the factors, estimate the condition number.
+// LU of a copy: equilibrate, eliminate, check the factors, estimate the condition number. The rare
+// matrix whose pivots grow, or whose units mislead, is factored again.
 #include "core/scalar_types.hpp"
 #include "core/staging.hpp"
 #include "dense/factorization.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
+#include "dense/rescale.hpp"
 
 namespace pivotry {
 namespace dense {
 namespace {
 
-// The backward error of the factors: Âᵀ·w against Uᵀ·Lᵀ·P·w, relative to ‖Â‖₁‖w‖₂.
+// The backward error of the factors: Qᵀ·Âᵀ·w against Uᵀ·Lᵀ·P·w, relative to ‖Â‖₁‖w‖₂.
 template <class T>
 ResidualCheck check_factors(Steps<T>& steps, const Factorization<T>& factors,
                             const HostProbes<T>& probes) {
@@ -27,55 +29,41 @@ ResidualCheck check_factors(Steps<T>& steps, const Factorization<T>& factors,
   double error = 0;
   double size = 0;
   for (std::size_t i = 0; i < probes.size(); ++i) {
-    error += core::squared_modulus(actual[i] - expected[i]);
+    const std::size_t j = i % n;
+    const std::size_t place = factors.columns.empty() ? i : i - j + factors.columns[j];
+    error += core::squared_modulus(actual[i] - expected[place]);
     size += core::squared_modulus(probes[i]);
   }
   return check_backward_error<T>(error == 0 ? 0 : std::sqrt(error / size) / factors.norm, n);
 }
 
-}  // namespace
-
 template <class T>
-double factor_bytes(const Steps<T>& steps, MatrixView<const T> a) {
-  const Index n = a.rows();
-  return core::staging_bytes(steps.backend(), a) + core::MatrixBuffer<T>::bytes(n, n) +
-         Elimination<T>::scratch_bytes(steps, Form::lu, n) + vector_bytes(n);
-}
-
-template <class T>
-Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options,
-                        Balance balance) {
+Factorization<T> eliminate(Steps<T>& steps, Operand<const T> given, Equilibration equilibration,
+                           ColumnOrder columns, const DenseOptions& options) {
   core::Backend& backend = steps.backend();
-  core::require_square(backend, view);
-  const Index n = view.rows();
+  const Index n = given.rows();
   Factorization<T> factors;
   factors.device = backend.device();
-  DenseResult& result = factors.result;
-  if (n == 0) {
-    if (options.check) result.check = kNothingToCheck;
-    return factors;
-  }
-  backend.require_memory(fmt::format("factoring a {} matrix", core::shape_of(view)),
-                         factor_bytes(steps, view));
-
-  const core::Staged<const T> staged(backend, view);
-  factors.equilibration = balance == Balance::equilibrated ? equilibrate(steps, staged.operand())
-                                                           : no_equilibration(backend, n);
-  const Scaled<T> a{staged.operand(), factors.equilibration.scaling()};
+  factors.equilibration = std::move(equilibration);
+  factors.columns = std::move(columns);
+  const Scaled<T> a{given, factors.equilibration.scaling()};
   const HostProbes<T> probes = random_probes<T>(n, options.seed);
-  require_finite(backend, staged.operand(), factors.equilibration);
   factors.probes = Probes<T>(backend, probes);
   factors.weights = multiply_probes(steps, a.transpose(), factors.probes);
   const auto norms = column_norms(steps, a, Norm::one);
 
   factors.lu = core::MatrixBuffer<T>(backend, n, n);
   const Block<T> lu = factors.lu.block();
+  Elimination<T> elimination(steps, Form::lu, lu);
   steps.copy(a, nullptr, {lu});
-  factors.pivots = Elimination<T>(steps, Form::lu, lu).run(options.progress);
+  permute_columns(steps, lu, factors.columns, elimination.scratch());
+  factors.pivots = elimination.run(options.progress);
 
+  DenseResult& result = factors.result;
+  factors.units = factors.equilibration.units();
   factors.norm = matrix_norm(norms);
   if (options.check) result.check = check_factors(steps, factors, probes);
-  result.rcond =
+  result.rcond = factors.rcond =
       factors.pivots.has_negligible()
           ? 0
           : reciprocal_condition(factors.norm, estimate_inverse_norm<T>(steps, lu, options.seed));
@@ -90,9 +78,157 @@ Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOp
   return factors;
 }
 
-#define PIVOTRY_INSTANTIATE_TUNABLE(T)                                \
-  template double factor_bytes(const Steps<T>&, MatrixView<const T>); \
-  template Factorization<T> factor(Steps<T>&, MatrixView<const T>, const DenseOptions&, Balance);
+// dense/careful.hpp is for what defeats these tries too.
+template <class T>
+Factorization<T> eliminate_without_growth(Steps<T>& steps, Operand<const T> a,
+                                          Equilibration equilibration, const ColumnOrder& columns,
+                                          const DenseOptions& options) {
+  constexpr int kShuffles = 3;
+  Factorization<T> factors = eliminate(steps, a, std::move(equilibration), columns, options);
+  for (int shuffle = 0; shuffle < kShuffles; ++shuffle) {
+    if (factors.result.status != Status::check_failed && !factors.pivots.grew()) break;
+    factors.lu = {};
+    factors = eliminate(steps, a, std::move(factors.equilibration), random_order(a.rows(), shuffle),
+                        for_second_try(options));
+  }
+  return factors;
+}
+
+template <class T>
+bool is_nearly_singular(const Factorization<T>& factors) {
+  return factors.rcond < 4 * core::kUnitRoundoff<T>;
+}
+
+template <class T>
+std::optional<Equilibration> next_scaling(Steps<T>& steps, Operand<const T> a,
+                                          const Factorization<T>& factors) {
+  if (factors.pivots.has_negligible() || factors.result.status == Status::check_failed)
+    return std::nullopt;
+  return scale_towards_bauer(steps, a, factors.equilibration, [&](const std::vector<double>& v) {
+    return estimate_inverse_sizes(steps, factors, v);
+  });
+}
+
+// Takes steps towards Bauer's scaling while they pay, with the columns in block triangular order.
+// Factors that are only noise give way to the matching's scaling first. Returns the last factors,
+// if there are new ones.
+template <class T>
+std::optional<Factorization<T>> follow_scalings(Steps<T>& steps, Operand<const T> a,
+                                                const Factorization<T>& first,
+                                                const DenseOptions& options) {
+  const bool is_noise = is_nearly_singular(first);
+  std::optional<Equilibration> scaling;
+  if (!is_noise || (first.units.are_alike() && !first.pivots.has_negligible())) {
+    scaling = next_scaling(steps, a, first);
+    if (!scaling) return std::nullopt;
+  }
+  std::optional<Matched> matched = match(steps.backend(), a);
+  if (!matched) return std::nullopt;
+  const bool is_new = !matched->columns.empty() ||
+                      matched->scaling.rows.to_host() != first.equilibration.rows.to_host();
+  if (is_noise && is_new) scaling = std::move(matched->scaling);
+  if (!scaling) scaling = next_scaling(steps, a, first);
+
+  std::optional<Factorization<T>> latest;
+  for (int round = 0; scaling && round < core::kScalingRounds; ++round) {
+    const core::Units units = scaling->units();
+    // Such exponents could not be told from those that stand for zero and infinity.
+    if (units.rows.width() + units.columns.width() > core::kNotFiniteExponent / 8) break;
+    latest.reset();
+    latest = eliminate_without_growth(steps, a, std::move(*scaling), matched->columns, options);
+    scaling = next_scaling(steps, a, *latest);
+  }
+  return latest;
+}
+
+}  // namespace
+
+template <class T>
+void substitute(Steps<T>& steps, const Factorization<T>& factors, Scaled<T> b, Block<T> x) {
+  core::Backend& backend = steps.backend();
+  const core::Buffer<int> order(backend, factors.pivots.order);
+  steps.copy(b, order.data(), {x});
+  for (const core::Triangle triangle : {core::Triangle::unit_lower, core::Triangle::upper}) {
+    if (x.stride == 1) {
+      steps.solve_vector(triangle, core::Operation::none, factors.lu.block(), x.data);
+    } else {
+      steps.solve_triangular(triangle, factors.lu.block(), x);
+    }
+  }
+  if (factors.columns.empty()) return;
+  const core::Buffer<int> places(backend, inverse_order(factors.columns));
+  const core::MatrixBuffer<T> shuffled(backend, x.rows, x.columns);
+  steps.copy({{x}}, nullptr, {shuffled.block()});
+  steps.copy({{shuffled.block()}}, places.data(), {x});
+}
+
+template <class T>
+std::optional<Factorization<T>> factor_rescaled(Steps<T>& steps, Operand<const T> a,
+                                                const Factorization<T>& first,
+                                                const DenseOptions& options) {
+  try {
+    std::optional<Factorization<T>> last =
+        follow_scalings(steps, a, first, for_second_try(options));
+    // The margin keeps the noise of several tries from passing a singular matrix.
+    if (last && last->result.status == Status::ok && !is_nearly_singular(*last) &&
+        last->rcond > 4 * first.rcond) {
+      if (first.result.status == Status::ok) last->result.rcond = first.result.rcond;
+      return last;
+    }
+  } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): the first factors stand.
+  }
+  return std::nullopt;
+}
+
+template <class T>
+double factor_bytes(const Steps<T>& steps, Index n) {
+  return core::MatrixBuffer<T>::bytes(n, n) + Elimination<T>::scratch_bytes(steps, Form::lu, n) +
+         vector_bytes(n);
+}
+
+template <class T>
+Factorization<T> factor(Steps<T>& steps, Operand<const T> a, const DenseOptions& options) {
+  Equilibration equilibration = equilibrate(steps, a);
+  require_finite(steps.backend(), a, equilibration);
+  Factorization<T> factors =
+      eliminate_without_growth(steps, a, std::move(equilibration), {}, options);
+  if (factors.result.status == Status::singular ||
+      may_gain(factors.units, factors.rcond, a.rows())) {
+    if (auto better = factor_rescaled(steps, a, factors, options)) return std::move(*better);
+  }
+  return factors;
+}
+
+template <class T>
+Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options) {
+  core::Backend& backend = steps.backend();
+  core::require_square(backend, view);
+  const Index n = view.rows();
+  Factorization<T> factors;
+  factors.device = backend.device();
+  if (n == 0) {
+    if (options.check) factors.result.check = kNothingToCheck;
+    return factors;
+  }
+  backend.require_memory(fmt::format("factoring a {} matrix", core::shape_of(view)),
+                         core::staging_bytes(backend, view) + factor_bytes(steps, n) +
+                             (options.check ? core::MatrixBuffer<T>::bytes(n, n) : 0));
+  const core::Staged<const T> staged(backend, view);
+  factors = factor(steps, staged.operand(), options);
+  if (options.check) {
+    factors.matrix = core::MatrixBuffer<T>(backend, n, n);
+    steps.copy({staged.operand()}, nullptr, {factors.matrix.block()});
+  }
+  return factors;
+}
+
+#define PIVOTRY_INSTANTIATE_TUNABLE(T)                                                \
+  template void substitute(Steps<T>&, const Factorization<T>&, Scaled<T>, Block<T>);  \
+  template std::optional<Factorization<T>> factor_rescaled(                           \
+      Steps<T>&, Operand<const T>, const Factorization<T>&, const DenseOptions&);     \
+  template double factor_bytes(const Steps<T>&, Index);                               \
+  template Factorization<T> factor(Steps<T>&, Operand<const T>, const DenseOptions&); \
+  template Factorization<T> factor(Steps<T>&, MatrixView<const T>, const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE_TUNABLE)
 
 }  // namespace dense

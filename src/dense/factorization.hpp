@@ -1,10 +1,11 @@
-// The state behind LuFactors: P·Â = L·U, with what solves need to check themselves without A.
+// The state behind LuFactors: P·Â·Q = L·U, with what solves need to check themselves.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
 #include <memory>
+#include <optional>
 
+#include "core/criteria.hpp"
+#include "dense/column_order.hpp"
 #include "dense/eliminate.hpp"
 #include "dense/equilibrate.hpp"
 #include "dense/probes.hpp"
@@ -17,12 +18,17 @@ template <class T>
 struct Factorization {
   Device device = Device::cpu();
   Equilibration equilibration;
+  core::Units units = {};
+  ColumnOrder columns;
   core::MatrixBuffer<T> lu;
   PivotRecord<T> pivots;
   double norm = 0;    ///< ‖Â‖₁
+  double rcond = 0;   ///< Of this Â. The result has that of the first scaling that gave one.
   Probes<T> probes;   ///< W
   Probes<T> weights;  ///< Âᵀ·W, so that Wᵀ·Â·x costs O(n).
   DenseResult result;
+  /// A, for refinement, where the factors outlive the caller's.
+  core::MatrixBuffer<T> matrix;
 
   [[nodiscard]] Index order() const { return lu.block().rows; }
 
@@ -37,24 +43,46 @@ struct Factorization {
   }
 };
 
-/// Checks a backward error. Rounding alone keeps it within LAPACK's 30·n·u, but an answer that has
-/// nothing to do with the matrix scores only about 1/√n, which for large float matrices is less.
 template <class T>
 ResidualCheck check_backward_error(double error, Index n) {
-  const auto size = static_cast<double>(n);
-  const double limit = std::min(30 * size * core::kUnitRoundoff<T>, 0.25 / std::sqrt(size));
+  const double limit = core::backward_limit<T>(n);
   return {error < limit, error, limit};
 }
 
-/// What factor() allocates at its peak.
-template <class T>
-double factor_bytes(const Steps<T>& steps, MatrixView<const T> a);
+/// The options for work that the job's progress has no share for. It can still be cancelled.
+inline DenseOptions for_second_try(DenseOptions options) {
+  if (options.progress) options.progress = [first = options.progress](double) { return first(1); };
+  return options;
+}
 
-enum class Balance : std::uint8_t { equilibrated, as_given };
-
+/// What factor() allocates at its peak, unless it scales the matrix again.
 template <class T>
-Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options,
-                        Balance balance = Balance::equilibrated);
+double factor_bytes(const Steps<T>& steps, Index n);
+
+/// Factors a matrix of order 1 or more. It shuffles the columns if the pivots grow, and scales it
+/// again if its units may be to blame for its condition.
+template <class T>
+Factorization<T> factor(Steps<T>& steps, Operand<const T> a, const DenseOptions& options);
+
+/// The public call, whose factors keep a copy of A if they are checked.
+template <class T>
+Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options);
+
+/// Factors of A that are far better conditioned than `first`, if some scaling gives them.
+template <class T>
+std::optional<Factorization<T>> factor_rescaled(Steps<T>& steps, Operand<const T> a,
+                                                const Factorization<T>& first,
+                                                const DenseOptions& options);
+
+/// x ← Â⁻¹·b, which must not overlap.
+template <class T>
+void substitute(Steps<T>& steps, const Factorization<T>& factors, Scaled<T> b, Block<T> x);
+
+/// Replaces `b` by the solution. With `a` it is judged row by row and refined, and otherwise by its
+/// norms. It throws MemoryError only before it writes.
+template <class T>
+DenseResult solve(Steps<T>& steps, const Factorization<T>& factors,
+                  std::optional<Operand<const T>> a, Operand<T> b, const DenseOptions& options);
 
 /// A lower bound on ‖(L·U)⁻¹‖₁, nearly always within a factor of 3.
 template <class T>

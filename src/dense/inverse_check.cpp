@@ -7,10 +7,33 @@
 #include "dense/equilibrate.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
+#include "dense/rescale.hpp"
 
 namespace pivotry {
 namespace dense {
 namespace {
+
+template <class T>
+DenseResult check_scaled(Steps<T>& steps, Operand<const T> given, Operand<const T> claimed,
+                         const Equilibration& equilibration, const DenseOptions& options) {
+  const Scaled<T> a{given, equilibration.scaling()};
+  const Scaled<T> x{claimed, equilibration.inverse_scaling().undo()};
+
+  const double rcond = reciprocal_condition(matrix_norm(column_norms(steps, a, Norm::one)),
+                                            matrix_norm(column_norms(steps, x, Norm::one)));
+  const auto check_left = [&](Scaled<T> matrix, Scaled<T> inverse) {
+    InverseCheck<T> inverse_check(steps, matrix, options.seed);
+    inverse_check.multiply(inverse);
+    return inverse_check.verdict(rcond);
+  };
+  // A stable method keeps X·A − I or A·X − I small, but not both. NumPy's keeps the second.
+  ResidualCheck check = check_left(a, x);
+  if (!check.passed) {
+    const ResidualCheck right = check_left(a.transpose(), x.transpose());
+    if (right.passed) check = right;
+  }
+  return {check.passed ? Status::ok : Status::check_failed, rcond, check};
+}
 
 template <class T>
 DenseResult check_inverse(Steps<T>& steps, MatrixView<const T> a_view, MatrixView<const T> x_view,
@@ -32,23 +55,16 @@ DenseResult check_inverse(Steps<T>& steps, MatrixView<const T> a_view, MatrixVie
   const core::Staged<const T> staged_x(backend, x_view);
   const Equilibration equilibration = equilibrate(steps, staged_a.operand());
   require_finite(backend, staged_a.operand(), equilibration);
-  const Scaled<T> a{staged_a.operand(), equilibration.scaling()};
-  const Scaled<T> x{staged_x.operand(), equilibration.inverse_scaling().undo()};
-
-  const double rcond = reciprocal_condition(matrix_norm(column_norms(steps, a, Norm::one)),
-                                            matrix_norm(column_norms(steps, x, Norm::one)));
-  const auto check_left = [&](Scaled<T> matrix, Scaled<T> inverse) {
-    InverseCheck<T> inverse_check(steps, matrix, options.seed);
-    inverse_check.multiply(inverse);
-    return inverse_check.verdict(rcond);
-  };
-  // A stable method keeps X·A − I or A·X − I small, but not both. NumPy's keeps the second.
-  ResidualCheck check = check_left(a, x);
-  if (!check.passed) {
-    const ResidualCheck right = check_left(a.transpose(), x.transpose());
-    if (right.passed) check = right;
-  }
-  return {check.passed ? Status::ok : Status::check_failed, rcond, check};
+  const DenseResult first =
+      check_scaled(steps, staged_a.operand(), staged_x.operand(), equilibration, options);
+  if (first.check.passed || !std::isfinite(first.check.residual)) return first;
+  // Its units may be all that makes the matrix look too ill conditioned for a proof.
+  const auto better =
+      rescale_by_inverse(steps, staged_a.operand(), staged_x.operand(), equilibration);
+  if (!better) return first;
+  const DenseResult second =
+      check_scaled(steps, staged_a.operand(), staged_x.operand(), *better, options);
+  return second.check.passed ? second : first;
 }
 
 }  // namespace

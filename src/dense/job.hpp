@@ -24,6 +24,7 @@ auto run_job(Context& context, const Tuning& tuning, Job job) {
 }
 
 template <class T>
-DenseResult invert(Steps<T>& steps, MatrixView<T> view, const DenseOptions& options);
+DenseResult invert(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> x,
+                   const DenseOptions& options);
 
 }  // namespace pivotry::dense

@@ -51,7 +51,7 @@ struct BalancingExponent {
   }
 };
 
-enum class Norm : std::uint8_t { one, two };
+enum class Norm : std::uint8_t { one, two, largest };
 
 template <class T>
 struct RowNorm {
@@ -66,16 +66,85 @@ struct RowNorm {
   [[nodiscard]] PIVOTRY_HOST_DEVICE Weights weights(Index /*column*/) const { return {}; }
   PIVOTRY_HOST_DEVICE void add(State& state, const Term<T>& term, Weights /*none*/) const {
     const core::Wide<T> scaled = term.scaled();
-    if (norm == Norm::two) {
-      state.sum += core::squared_modulus(scaled);
-    } else {
-      state.sum +=
-          core::kIsComplex<T> ? std::sqrt(core::squared_modulus(scaled)) : core::magnitude(scaled);
+    const bool takes_root = core::kIsComplex<T> && norm == Norm::one;
+    merge(state, {norm == Norm::two ? core::squared_modulus(scaled)
+                  : takes_root      ? std::sqrt(core::squared_modulus(scaled))
+                                    : core::magnitude(scaled)});
+  }
+  PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const {
+    if (norm != Norm::largest) {
+      state.sum += other.sum;
+    } else if (other.sum > state.sum || std::isnan(other.sum)) {
+      state.sum = other.sum;
     }
   }
-  PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const { state.sum += other.sum; }
   PIVOTRY_HOST_DEVICE void store(const State& state, Index row) const {
     norms[row] = norm == Norm::two ? std::sqrt(state.sum) : state.sum;
+  }
+};
+
+/// The sum of a row's magnitudes and that of their squares, side by side, where none counts as more
+/// than `share` of the row's norm.
+template <class T>
+struct ClippedMoments {
+  const double* norms;
+  double share;
+  double* moments;
+
+  struct State {
+    double sum = 0;
+    double squares = 0;
+  };
+  using Weights = NoWeights;
+
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Weights weights(Index /*column*/) const { return {}; }
+  PIVOTRY_HOST_DEVICE void add(State& state, const Term<T>& term, Weights /*none*/) const {
+    const double size = core::magnitude(term.scaled());
+    const double most = share * norms[term.row];
+    const double clipped = size < most ? size : most;
+    merge(state, {clipped, clipped * clipped});
+  }
+  PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const {
+    state.sum += other.sum;
+    state.squares += other.squares;
+  }
+  PIVOTRY_HOST_DEVICE void store(const State& state, Index row) const {
+    moments[2 * row] = state.sum;
+    moments[2 * row + 1] = state.squares;
+  }
+};
+
+/// Subtracts A·x from `residual` and adds |A|·|x| to `size`, in double precision. Each is a column.
+template <class T>
+struct RowResidual {
+  using Wide = core::Wide<T>;
+
+  core::Block<const T> x;
+  core::Block<T> residual;
+  core::Block<T> size;
+
+  struct State {
+    Wide sum = {};
+    double size = 0;
+  };
+  using Weights = Wide;
+
+  [[nodiscard]] PIVOTRY_HOST_DEVICE Weights weights(Index column) const {
+    return core::convert<Wide>(x(column, 0));
+  }
+  PIVOTRY_HOST_DEVICE void add(State& state, const Term<T>& term, Weights weight) const {
+    const Wide scaled = term.scaled();
+    state.sum = core::multiply_add(scaled, weight, state.sum);
+    state.size += core::magnitude(scaled) * core::magnitude(weight);
+  }
+  PIVOTRY_HOST_DEVICE void merge(State& state, const State& other) const {
+    state.sum = core::add(state.sum, other.sum);
+    state.size += other.size;
+  }
+  PIVOTRY_HOST_DEVICE void store(const State& state, Index row) const {
+    const Wide left = core::add(core::convert<Wide>(residual(row, 0)), core::negate(state.sum));
+    residual(row, 0) = core::convert<T>(left);
+    size(row, 0) = core::add(size(row, 0), T(static_cast<core::Real<T>>(state.size)));
   }
 };
 

@@ -29,6 +29,13 @@ struct Scaled {
   Scaling scaling = {};
 
   [[nodiscard]] Scaled transpose() const { return {matrix.transpose(), scaling.transpose()}; }
+  /// The part at the given rows and columns.
+  [[nodiscard]] Scaled operator()(Range rows, Range columns) const {
+    const auto from = [](const int* all, Range part) { return all ? all + part.first : nullptr; };
+    return {{matrix.transposed ? matrix.stored(columns, rows) : matrix.stored(rows, columns),
+             matrix.transposed},
+            {from(scaling.rows, rows), from(scaling.columns, columns), scaling.sign}};
+  }
 };
 
 }  // namespace pivotry::dense

@@ -7,6 +7,7 @@
 
 #include "core/backend.hpp"
 #include "core/blas_types.hpp"
+#include "dense/entrywise.hpp"
 #include "dense/row_reductions.hpp"
 #include "dense/scaled.hpp"
 
@@ -80,6 +81,13 @@ class Steps {
   virtual void reduce_rows(Scaled<T> a, BalancingExponent<T> reduction) = 0;
   virtual void reduce_rows(Scaled<T> a, RowNorm<T> reduction) = 0;
   virtual void reduce_rows(Scaled<T> a, ProbeProduct<T> reduction) = 0;
+  virtual void reduce_rows(Scaled<T> a, ClippedMoments<T> reduction) = 0;
+  virtual void reduce_rows(Scaled<T> a, RowResidual<T> reduction) = 0;
+
+  virtual void for_each_entry(SetIdentity<T> pass) = 0;
+  virtual void for_each_entry(TakeMagnitudes<T> pass) = 0;
+  virtual void for_each_entry(JudgeResiduals<T> pass) = 0;
+  virtual void for_each_entry(Correct<T> pass) = 0;
 
  protected:
   /// The override of a choice, or the back end's `usual` one.

@@ -4,8 +4,6 @@
 
 #include <cmath>
 #include <limits>
-#include <optional>
-#include <vector>
 
 #include "core/scalar.hpp"
 #include "pivotry/error.hpp"
@@ -43,7 +41,8 @@ struct Job {
     const std::size_t size = findings.status.size();
     const auto count = static_cast<Index>(size);
     const BatchView<const T> items = items_of(a, first, count);
-    const batched::Options asked{.check = checks_batches(), .keep_singular = options.keep_singular};
+    const batched::Options asked{
+        .check = checks_batches(), .keep_singular = options.keep_singular, .side = options.side};
     if (operation == Operation::inv) {
       batched::inv(context, items, items_of(x, first, count), findings, asked);
     } else if (operation == Operation::solve) {
@@ -58,12 +57,11 @@ struct Job {
     }
   }
 
-  /// `from` holds the item's part of `start`, which a batched call may have overwritten there.
-  DenseResult run_dense(Context& context, const Arrays& arrays, Index item, const T* from,
+  DenseResult run_dense(Context& context, const Arrays& arrays, Index item,
                         const DenseOptions& asked) const {
     DenseResult result{.status = Status::not_finite, .rcond = kUnknown};
     try {
-      result = has_matrices() ? eliminate(context, arrays, item, from, asked)
+      result = has_matrices() ? eliminate(context, arrays, item, asked)
                               : find_determinant(context, arrays, item, asked);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its one cause is in `result`.
     }
@@ -111,45 +109,15 @@ struct Job {
     }
   }
 
-  DenseResult eliminate(Context& context, const Arrays& arrays, Index item, const T* from,
+  DenseResult eliminate(Context& context, const Arrays& arrays, Index item,
                         const DenseOptions& asked) const {
-    const MatrixView<T> answer = x[item];
-    arrays.copy(from, answer.data(), answer_entries());
-    if (operation == Operation::inv) return invert(context, answer, asked);
-    const DenseResult result = pivotry::solve(context, a[item], answer, asked);
-    if (result.status != Status::out_of_range || from == answer.data()) return result;
-    try {
-      return solve_scaled_up(context, arrays, item, from, asked).value_or(result);
-    } catch (const MemoryError&) {
-      return result;  // The item is overwritten, so it must not start again elsewhere.
+    if (operation == Operation::inv) {
+      // A matrix of order 1 has both layouts.
+      const MatrixView<T> answer(x[item].data(), a.rows(), a.rows(), a.layout(), a.memory());
+      return invert(context, a[item], answer, asked);
     }
-  }
-
-  // A subnormal solution has too few digits to be checked, so for right-hand sides near underflow a
-  // multiple of it is found instead. There is no result if none is so small.
-  std::optional<DenseResult> solve_scaled_up(Context& context, const Arrays& arrays, Index item,
-                                             const T* from, const DenseOptions& asked) const {
-    using Real = core::Real<T>;
-    const Real step = std::ldexp(Real{1}, std::numeric_limits<Real>::max_exponent / 2);
-    std::vector<T> entries = arrays.to_host(from, answer_entries());
-    const MatrixView<T> b(entries.data(), x.rows(), x.columns(), x.layout());
-    std::vector<Index> tiny_columns;
-    for (Index j = 0; j < b.columns(); ++j) {
-      Real largest = 0;
-      for (Index i = 0; i < b.rows(); ++i) largest = std::max(largest, std::abs(b(i, j)));
-      if (largest > 0 && largest < 1 / step) tiny_columns.push_back(j);
-    }
-    if (tiny_columns.empty()) return std::nullopt;
-    const auto scale_by = [&](Real factor) {
-      for (const Index j : tiny_columns) {
-        for (Index i = 0; i < b.rows(); ++i) b(i, j) *= factor;
-      }
-    };
-    scale_by(step);
-    const DenseResult result = pivotry::solve(context, a[item], b, asked);
-    scale_by(1 / step);
-    arrays.copy(entries.data(), x[item].data(), answer_entries());
-    return result;
+    arrays.copy(start[item].data(), x[item].data(), answer_entries());
+    return pivotry::solve(context, a[item], x[item], asked);
   }
 
   DenseResult find_determinant(Context& context, const Arrays& arrays, Index item,

@@ -11,6 +11,7 @@
 #include "core/scalar_types.hpp"
 #include "stack/job.hpp"
 #include "stack/tally.hpp"
+#include "stack/widened.hpp"
 
 namespace pivotry::stack {
 namespace {
@@ -57,14 +58,9 @@ class Walk {
 
  private:
   void run_one_by_one() {
-    // Only a solve tries again here, which is not worth a copy of very many right-hand sides.
-    constexpr Index kMostCopied = 1 << 20;
-    const bool tries_again =
-        job_.operation == Operation::solve && job_.answer_entries() <= kMostCopied;
-    T* const copy = tries_again ? allocate_copy(1) : nullptr;
     for (; done_ < work_.count; ++done_) {
       report(done_, 0);
-      tally_.add(done_, run_dense(done_, keep_start(done_, 1, copy)));
+      tally_.add(done_, run_dense(done_));
     }
   }
 
@@ -78,7 +74,6 @@ class Walk {
     const Index figures = (finds_rcond ? most : 0) + (finds_residual ? most : 0);
     auto* const rcond = arrays_.allocate<double>(figures + core::divide_up(most, sizeof(double)));
     auto* const status = reinterpret_cast<Status*>(rcond + figures);
-    T* const copy_of_start = check ? allocate_copy(most) : nullptr;
 
     for (bool is_first = true; done_ < work_.count; is_first = false) {
       if (!is_first) report(done_, 0);
@@ -88,14 +83,13 @@ class Walk {
           {status, size},
           {rcond, finds_rcond ? size : 0},
           {finds_residual ? rcond + most : nullptr, finds_residual ? size : 0}};
-      const T* const start = keep_start(done_, count, copy_of_start);
       job_.run_batched(context_, arrays_, done_, findings);
-      if (job_.options.figures || !all_ok(findings.status)) judge_slice(findings, start);
+      if (job_.options.figures || !all_ok(findings.status)) judge_slice(findings);
       done_ += count;
     }
   }
 
-  // Enough to occupy the device for about a tenth of a second, unless a copy must be kept.
+  // Enough to occupy the device for about a tenth of a second.
   [[nodiscard]] Index items_per_slice() const {
     const Index n = work_.order;
     const Index work = (n + 2) * (n + 2) * (n + job_.x.columns() + 2);
@@ -103,28 +97,10 @@ class Walk {
     const Index threads = processor_.threads;
     const Index items = processor_.is_gpu ? std::max<Index>(gpu_work / work, 256)
                                           : threads * (1 + (1 << 26) / work);
-    const std::size_t item_bytes =
-        2 * sizeof(double) + 1 + (overwrites_start() ? job_.answer_entries() * sizeof(T) : 0);
+    const std::size_t item_bytes = 2 * sizeof(double) + 1;
     const std::size_t room = std::min<std::size_t>(processor_.is_gpu ? 1 << 30 : threads << 22,
                                                    backend_.allowed_bytes() / 4);
     return std::clamp<Index>(static_cast<Index>(room / item_bytes), 1, items);
-  }
-
-  [[nodiscard]] bool overwrites_start() const {
-    return job_.has_matrices() && job_.start.data() == job_.x.data();
-  }
-
-  // Room for what that many items start from, or null if it is not overwritten.
-  T* allocate_copy(Index items) {
-    return overwrites_start() ? arrays_.allocate<T>(items * job_.answer_entries()) : nullptr;
-  }
-
-  // Returns where the items' start stays, for a second try.
-  const T* keep_start(Index first, Index count, T* copy) const {
-    const T* const start = job_.start[first].data();
-    if (copy == nullptr) return start;
-    arrays_.copy(start, copy, count * job_.answer_entries());
-    return copy;
   }
 
   // On a GPU it spares the statuses their way to the host.
@@ -136,7 +112,7 @@ class Walk {
     return are_ok;
   }
 
-  void judge_slice(const batched::Findings& findings, const T* start) {
+  void judge_slice(const batched::Findings& findings) {
     const auto to_host = [&](auto all) { return arrays_.to_host(all.data(), std::ssize(all)); };
     const std::vector<Status> statuses = to_host(findings.status);
     const std::vector<double> rconds = to_host(findings.rcond);
@@ -144,11 +120,8 @@ class Walk {
     for (Index at = 0; at < std::ssize(statuses); ++at) {
       DenseResult found{statuses[at], rconds.empty() ? kUnknown : rconds[at]};
       if (!residuals.empty()) found.check = batched_check(found, residuals[at]);
-      if (deserves_second_try(found.status)) {
-        found = try_again(done_ + at, start + at * job_.answer_entries(), found);
-      } else if (found.status == Status::not_finite && !job_.has_matrices()) {
+      if (found.status == Status::not_finite && !job_.has_matrices())
         job_.erase(arrays_, done_ + at);
-      }
       tally_.add(done_ + at, found);
     }
   }
@@ -163,33 +136,16 @@ class Walk {
     return {residual <= std::min(limit, 0.5), residual, std::min(limit, 0.5)};
   }
 
-  // The dense calls have another check, try the transpose where pivots grow, and scale otherwise.
-  [[nodiscard]] bool deserves_second_try(Status status) const {
-    if (job_.has_matrices() && !job_.checks_batches()) return false;
-    return status == Status::check_failed ||
-           (status == Status::out_of_range && job_.operation != Operation::det);
-  }
-
-  // The rest of the slice is done, so a lack of memory here must not start the slice again.
-  DenseResult try_again(Index item, const T* start, const DenseResult& first_try) {
-    report(item, 0);
-    try {
-      return run_dense(item, start);
-    } catch (const MemoryError&) {
-      job_.erase(arrays_, item);
-      return first_try;
-    }
-  }
-
-  DenseResult run_dense(Index item, const T* start) {
-    DenseOptions options{.check = job_.options.check, .seed = job_.options.seed};
+  DenseResult run_dense(Index item) {
+    DenseOptions options{
+        .check = job_.options.check, .seed = job_.options.seed, .side = job_.options.side};
     // A report waits for the GPU, which costs a short job a few percent.
     constexpr double kShortSeconds = 0.1;
     const bool is_short = processor_.is_gpu && work_.dense_seconds(processor_) < kShortSeconds;
     if (job_.options.progress && !is_short) {
       options.progress = [&](double part) { return job_.options.progress(fraction(item, part)); };
     }
-    return job_.run_dense(context_, arrays_, item, start, options);
+    return job_.run_dense(context_, arrays_, item, options);
   }
 
   [[nodiscard]] double fraction(Index whole_items, double part) const {
@@ -267,12 +223,8 @@ void require_usable(Context& context, const Job<T>& job) {
 }
 
 template <class T>
-Result drive(Context& context, const Job<T>& job,
-             std::initializer_list<std::size_t> list_sizes = {}) {
-  require_valid(job, list_sizes);
-  require_usable(context, job);
-  core::Placement placement(context);
-  placement.expect_cublas();  // Even a batch may give a matrix a second try by the dense calls.
+Result run(core::Placement& placement, const Job<T>& job) {
+  placement.expect_cublas();
   const Index count = job.a.count();
   if (job.options.figures) {
     placement.budget().take(fmt::format("keeping figures for a batch of {}", count),
@@ -294,6 +246,21 @@ Result drive(Context& context, const Job<T>& job,
   Result result = state.tally.take();
   result.notes = placement.finish();
   return result;
+}
+
+template <class T>
+Result drive(Context& context, const Job<T>& job,
+             std::initializer_list<std::size_t> list_sizes = {}) {
+  require_valid(job, list_sizes);
+  require_usable(context, job);
+  core::Placement placement(context);
+  if constexpr (!std::same_as<T, core::Wide<T>>) {
+    if (job.options.in_double) {
+      const Widened<T> wide(job, placement.budget(), core::Backend::of(context).threads());
+      return wide.round(run(placement, wide.job()));
+    }
+  }
+  return run(placement, job);
 }
 
 }  // namespace

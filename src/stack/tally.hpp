@@ -5,6 +5,9 @@
 
 namespace pivotry::stack {
 
+/// Adds a matrix to the end of those flagged.
+void flag(Result& result, const Flagged& flagged);
+
 class Tally {
  public:
   /// With `figures`, every item must be added, and otherwise only those that are not ok.

@@ -121,7 +121,8 @@ void Batch::run_as(Context& context, const Pointers& pointers, Index count, Memo
   const batched::Findings findings{.status = span_of<Status>(pointers[kStatus], count),
                                    .rcond = span_of<double>(pointers[kRcond], count),
                                    .residual = span_of<double>(pointers[kResidual], count)};
-  const batched::Options options{.check = call_.check, .keep_singular = call_.keep_singular};
+  const batched::Options options{
+      .check = call_.check, .keep_singular = call_.keep_singular, .side = call_.side};
   switch (call_.function) {
     case Function::det:
       return batched::det(context, a, values, findings, options);

@@ -9,6 +9,7 @@
 
 #include "batched/oracle.hpp"
 #include "pivotry/context.hpp"
+#include "pivotry/dense.hpp"
 #include "pivotry/status.hpp"
 
 namespace pivotry::test {
@@ -26,6 +27,7 @@ struct Call {
   /// With the check: whether to ask for rcond and the residual, and to keep singular answers.
   bool figures = true;
   bool keep_singular = false;
+  InverseSide side = InverseSide::left;
 
   [[nodiscard]] bool is_determinant() const { return function <= Function::slogdet; }
 };

@@ -6,6 +6,11 @@
 namespace pivotry::test {
 namespace {
 
+ExactMatrix transposed(const ExactMatrix& a) {
+  return generate<Exact>(a.columns, a.rows, Layout::row_major,
+                         [&](Index i, Index j) { return a.view()(j, i); });
+}
+
 class Checks : public OnTarget {
  protected:
   static void for_each_checked_call(std::span<const Index> orders,
@@ -127,11 +132,55 @@ TEST_P(Checks, BadScalingCostsNoAccuracy) {
   });
 }
 
-TEST_P(Checks, PivotGrowthFailsTheCheck) {
-  for_each_checked_call({{32, 60}}, [](const Call& call, Index n) {
-    if (call.is_determinant() || call.type.is_single != (n == 32)) return;
-    const ExactMatrix a = copy_as<Exact>(growth_matrix(n), Layout::row_major);
-    expect_no_answer(call, answer_to(call, a), Status::check_failed);
+TEST_P(Checks, PivotGrowthCostsNoAccuracy) {
+  for_each_checked_call({{32, 70}}, [](const Call& call, Index n) {
+    if (call.type.is_single != (n == 32)) return;
+    Problem problem = {copy_as<Exact>(growth_matrix(n), Layout::row_major),
+                       Families(call.type).random(n, 2)};
+    for (Exact& x : problem.a.entries) x = call.type.round(x);
+    const Answer answer = answers_to(context(), call, {problem}, 3)[0];
+    // The oracle's own pivots would grow, but not those of the transpose.
+    if (call.is_determinant()) problem.a = transposed(problem.a);
+    expect_right(call, problem, answer);
+  });
+}
+
+// Equilibration leaves I − 2ᵏ·(the shift) with a condition number of 2ᵏ⁽ⁿ⁻¹⁾, and other units make
+// it nearly I. Such matrices stand among easy ones, in more places than a GPU has blocks for.
+TEST_P(Checks, EachKindOfCallGivesHardMatricesASecondTry) {
+  for_each_checked_call({{3, 5, 9, 34}}, [](Call call, Index n) {
+    const int k = static_cast<int>((call.type.is_single ? 70 : 140) / (n - 1));
+    Problem hard = {identity(n), generate<Exact>(n, 2, Layout::row_major, [&](Index i, Index j) {
+                      return Exact(i == n - 2 + j ? 1 : 0);
+                    })};
+    for (Index i = 0; i + 1 < n; ++i) hard.a.view()(i, i + 1) = -std::ldexp(1.0L, k);
+    std::vector<Problem> problems = easy_problems(call, n, 3);
+    problems[1] = hard;
+    for (const InverseSide side : {InverseSide::left, InverseSide::right}) {
+      call.side = side;
+      call.in_place = call.function == Function::inv && n != 5;
+      const std::vector<Answer> answers = answers_to(context(), call, problems, n < 9 ? 2500 : 7);
+      expect_right(call, problems[0], answers[0]);
+      expect_right(call, problems[2], answers[2]);
+      expect_status(answers[1], Status::ok);
+      if (call.is_determinant()) {
+        EXPECT_EQ(answers[1].value(), Exact(1));
+      } else {
+        EXPECT_EQ(product(hard.a, answers[1].x).entries,
+                  (call.function == Function::inv ? identity(n) : hard.b).entries);
+      }
+      if (call.function != Function::inv) break;
+    }
+  });
+}
+
+TEST_P(Checks, AnInverseKeepsTheResidualOfItsSide) {
+  for_each_call({{Function::inv}}, {{3, 5, 7, 12, 33, 50}}, [](Call call, Index n) {
+    const ExactMatrix a = Families(call.type).ill_conditioned(n, call.type.is_single ? 3e3 : 1e12);
+    call.side = InverseSide::right;
+    const Answer answer = answers_to(context(), call, {{a}}, 3)[0];
+    expect_status(answer, Status::ok);
+    EXPECT_LE(inverse_error(transposed(a), transposed(answer.x)), error_bound(call.type, n) / 30);
   });
 }
 

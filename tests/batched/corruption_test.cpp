@@ -37,6 +37,12 @@ class DamagingSteps final : public batched::Steps<T> {
     real_->equilibrate(task, equilibrated);
   }
 
+  [[nodiscard]] batched::Workers careful_workers(int order) const override {
+    return real_->careful_workers(order);
+  }
+  // The verdicts stay as the verifier gave them.
+  void decide(const Task<T>& /*task*/, std::byte* /*workspaces*/) override {}
+
   void verify(const Task<T>& task, const EquilibratedCopy<T>& equilibrated) override {
     const batched::Stack<T> answers =
         task.operation == Operation::solve ? equilibrated.sides : equilibrated.inverse;
@@ -83,14 +89,14 @@ void expect_damage_found(core::Backend& backend, Operation operation, int n) {
   for (Index item = 0; item < kCount; ++item) {
     const bool is_sound = item % 2 == 0;
     ASSERT_EQ(statuses[item] == Status::ok, is_sound) << "order " << n << ", item " << item;
-    ASSERT_EQ(std::isnan(std::real(*task.x[item].data)), !is_sound);
+    ASSERT_EQ(batched::is_undecided(statuses[item]), !is_sound);
   }
 }
 
 using Damage = OnTarget;
 PIVOTRY_TEST_ON(Damage, Target::cpu, Target::cuda);
 
-TEST_P(Damage, ToOneEntryVoidsThatAnswerAlone) {
+TEST_P(Damage, ToOneEntryLeavesThatAnswerAloneUndecided) {
   core::Backend& backend = core::Backend::of(context());
   for (const Operation operation : {Operation::inverse, Operation::solve}) {
     for (const int n : {2, 5, 12, 33}) {

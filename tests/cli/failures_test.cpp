@@ -68,13 +68,6 @@ TEST_F(Failure, AnOldOutputFileSurvivesEachKind) {
   write("infinite.txt", "1 0\n0 inf\n");
   write("tiny.txt", "1e-310\n");
   write("huge.txt", "1e200 0\n0 1e200\n");
-  // Partial pivoting doubles the last column at every step, until no digit of f32 is left.
-  Rows growth(40, Rows::value_type(40));
-  for (int i = 0; i < 40; ++i) {
-    for (int j = 0; j <= i; ++j) growth[i][j] = i == j ? 1 : -1;
-    growth[i].back() = 0.6 + 0.01 * i;
-  }
-  write("growth.npy", growth, io::Dtype::f32);
   write("x.txt", "old");
   const Words before = files();
 
@@ -83,7 +76,6 @@ TEST_F(Failure, AnOldOutputFileSurvivesEachKind) {
       {{"inv", "infinite.txt", "--force"}, 2},
       {{"solve", "good.txt", "infinite.txt"}, 2},
       {{"inv", "tiny.txt", "--force"}, 3},
-      {{"inv", "growth.npy", "--force"}, 3},
       {{"det", "huge.txt"}, 3},
       {{"inv", "good.txt", "--memory-limit", "40"}, 3},
       {{"inv", "good.txt", "--device", "cuda:999"}, 3}};

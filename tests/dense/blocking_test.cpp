@@ -18,8 +18,9 @@ class Blocking : public OnTarget {
                                     << tuning.leaf_width << ", rows " << tuning.rows_per_block);
     const Matrix<T> a = random_matrix<T>(n, n, Layout::row_major, n);
     Matrix<T> x = a;
+    // Unchecked and in place, no second try can hide a fault.
     static_cast<void>(dense::run_job<T>(context(), tuning, [&](dense::Steps<T>& steps) {
-      return dense::invert(steps, x.view(), {});
+      return dense::invert<T>(steps, x.view(), x.view(), {.check = false});
     }));
     EXPECT_LT(left_residual_ratio(a, x), 1);
 

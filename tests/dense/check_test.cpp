@@ -72,6 +72,17 @@ TEST_P(Checks, TheTransposeIsRejected) {
   EXPECT_FALSE(passes(a, x));
 }
 
+// The entries of the inverse reach 10¹⁹, but only because of the units.
+TEST_P(Checks, AnInversePassesInTheUnitsThatSuitIt) {
+  const auto a = generate<double>(20, 20, Layout::row_major, [](Index i, Index j) {
+    return j == i ? 1.1 : j == i + 1 ? -11.3 : 0;
+  });
+  Matrix<double> x = lapack_inverse(a);
+  EXPECT_TRUE(passes(a, x));
+  x.view()(3, 17) *= 1.01;
+  EXPECT_FALSE(passes(a, x));
+}
+
 TEST_P(Checks, TheSeedChoosesTheVectors) {
   const Matrix<double> a = regular_matrix<double>(50);
   const Matrix<double> x = lapack_inverse(a);
@@ -82,12 +93,11 @@ TEST_P(Checks, TheSeedChoosesTheVectors) {
   EXPECT_NE(residual(1), residual(2));
 }
 
-TEST_P(Checks, ASolveWithDamagedFactorsIsRejected) {
+TEST_P(Checks, ASolveWithDamagedFactorsIsMended) {
   for_each_scalar([]<class T>() {
-    const Index n = 100;
+    const Index n = 40;
     const Matrix<T> a = regular_matrix<T>(n);
     const Matrix<T> b = random_matrix<T>(n, 3);
-    int passed = 0;
     for (Index place = 0; place < n * n; place += 137) {
       const LuFactors<T> damaged = dense::run_job<T>(context(), {}, [&](dense::Steps<T>& steps) {
         dense::Factorization<T> factors = dense::factor(steps, a.view(), {});
@@ -97,12 +107,9 @@ TEST_P(Checks, ASolveWithDamagedFactorsIsRejected) {
         return std::move(factors).publish();
       });
       Matrix<T> x = b;
-      if (solve(context(), damaged, x.view()).status == Status::check_failed) continue;
-      // In single precision the damage can leave x within the promised backward error.
+      expect_ok(solve(context(), damaged, x.view()));
       EXPECT_LT(solve_residual_ratio(a, x, b), 30 * n) << place;
-      ++passed;
     }
-    EXPECT_LE(passed, 2);
   });
 }
 

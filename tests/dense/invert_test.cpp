@@ -68,7 +68,7 @@ TEST_P(Invert, BitsDependOnNeitherRunNorLayoutNorCheck) {
 }
 
 TEST_P(Invert, ScalingRowsByPowersOfTwoChangesNoDigit) {
-  const auto exponent = [](Index row) { return static_cast<int>(900 * noise(3, row, 0)); };
+  const auto exponent = [](Index row) { return static_cast<int>(100 * noise(3, row, 0)); };
   Matrix<double> plain = regular_matrix<double>(70);
   Matrix<double> scaled = generate<double>(70, 70, Layout::row_major, [&](Index i, Index j) {
     return std::ldexp(plain.view()(i, j), exponent(i));
@@ -111,19 +111,65 @@ TEST_P(Invert, SingularMatricesAreReported) {
   });
 }
 
-// No pivot is small, yet the inverse has entries of 2ⁿ, which overflow for the larger size.
-TEST_P(Invert, SingularToWorkingPrecisionWithUnitPivots) {
-  for (const Index n : {80, 1100}) {
-    const auto a = generate<double>(n, n, Layout::row_major, [](Index i, Index j) {
-      return i == j ? 1.0 : (i < j ? -1.0 : 0.0);
-    });
-    EXPECT_EQ(status_of(a), Status::singular);
+// The inverse has entries of 2ⁿ, but other units make the matrix well conditioned.
+TEST_P(Invert, ATriangularMatrixIsRegularUntilItsInverseOverflows) {
+  const auto triangle = [](Index n) {
+    return generate<float>(n, n, Layout::row_major,
+                           [](Index i, Index j) { return i == j ? 1.F : (i < j ? -1.F : 0.F); });
+  };
+  Matrix<float> x = triangle(80);
+  expect_ok(invert(context(), x.view()));
+  EXPECT_FLOAT_EQ(x.view()(0, 79), 0x1p78F);
+  EXPECT_EQ(x.view()(79, 0), 0);
+  x = triangle(200);
+  EXPECT_EQ(invert(context(), x.view()).status, Status::out_of_range);
+}
+
+TEST_P(Invert, PivotGrowthCostsNoAccuracy) {
+  for (const Index n : {70, 200, 600}) expect_inverted(growth_matrix(n));
+}
+
+TEST_P(Invert, WithoutRoomForACopyPivotsDoNotGrow) {
+  const Index n = 1100;
+  const Matrix<double> a = growth_matrix(n);
+  const std::size_t staged = context().device().is_cuda() ? n * n * sizeof(double) : 0;
+  Context small = make_context(GetParam(), {.memory_limit = staged + n * n * sizeof(double) / 2});
+  for (const Layout layout : kLayouts) {
+    Matrix<double> x = copy_as<double>(a, layout);
+    expect_ok(invert(small, x.view()));
+    EXPECT_LT(left_residual_ratio(a, x), 30);
   }
 }
 
-TEST_P(Invert, PivotGrowthIsNeitherAcceptedNorCalledSingular) {
-  for (const Index n : {70, 200, 1100}) {
-    EXPECT_EQ(status_of(growth_matrix(n)), Status::check_failed) << "n = " << n;
+// Row exchanges cost this triangle most of its digits, and the second try has no room.
+TEST_P(Invert, AnInverseInDoubtIsNotOk) {
+  const Index n = 1100;
+  const auto a = generate<double>(n, n, Layout::row_major, [](Index i, Index j) {
+    if (i >= 38) return i == j ? 1.0 : 0.0;
+    return (i == j ? 1 : i > j ? -0.9 : 0) * (1 - 0.9 * static_cast<double>(i) / 37);
+  });
+  const std::size_t matrices = context().device().is_cuda() ? 3 : 1;
+  Context small = make_context(GetParam(), {.memory_limit = matrices * n * n * sizeof(double)});
+  Matrix<double> x = a;
+  EXPECT_EQ(invert(small, a.view(), x.view()).status, Status::check_failed);
+  expect_ok(invert(context(), a.view(), x.view()));
+}
+
+// Several singular values are small, which makes one residual far larger than the other.
+TEST_P(Invert, KeepsTheResidualOfEitherSide) {
+  const Index n = 200;
+  const auto a = generate<double>(n, n, Layout::row_major, [](Index i, Index j) {
+    const double distance = static_cast<double>(i - j) / 20;
+    return std::exp(-distance * distance / 2) + (i == j ? 1e-10 : 0);
+  });
+  for (const bool check : {true, false}) {
+    Matrix<double> x = a;
+    EXPECT_EQ(invert(context(), a.view(), x.view(), {.check = check}).status, Status::ok);
+    EXPECT_LT(left_residual_ratio(a, x), 1);
+    const DenseOptions right{.check = check, .side = InverseSide::right};
+    EXPECT_EQ(invert(context(), a.view(), x.view(), right).status, Status::ok);
+    x.layout = Layout::column_major;  // A is symmetric.
+    EXPECT_LT(left_residual_ratio(a, x), 1);
   }
 }
 

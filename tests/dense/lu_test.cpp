@@ -1,5 +1,10 @@
 // factor, solve, slogdet and det.
+#include <numbers>
+
+#include "core/staging.hpp"
+#include "dense/careful.hpp"
 #include "dense/fixture.hpp"
+#include "dense/job.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -155,13 +160,13 @@ TEST_P(Lu, DetSaysWhenItsValueDoesNotFit) {
   }
 }
 
-TEST_P(Lu, PivotGrowthFailsASolveButNotADeterminant) {
-  for (const Index n : {70, 1100}) {
+TEST_P(Lu, PivotGrowthCostsNoAccuracy) {
+  for (const Index n : {70, 600}) {
     const Matrix<double> a = growth_matrix(n);
-    Matrix<double> x = random_matrix<double>(n, 1);
-    const DenseResult solved = solve(context(), a.view(), x.view());
-    EXPECT_EQ(solved.status, Status::check_failed);
-    EXPECT_FALSE(solved.check.passed);
+    const Matrix<double> b = random_matrix<double>(n, 5);
+    Matrix<double> x = b;
+    expect_ok(solve(context(), factor(context(), a.view()), x.view()));
+    EXPECT_LT(solve_residual_ratio(a, x, b), 30);
 
     const Determinant<double> result = slogdet(context(), a.view());
     expect_ok(result);
@@ -169,6 +174,52 @@ TEST_P(Lu, PivotGrowthFailsASolveButNotADeterminant) {
     transposed.layout = Layout::column_major;
     EXPECT_NEAR(result.log_abs, lapack_log_determinant(transposed).real(), 1e-9);
   }
+}
+
+// The inverse of such a matrix has true zeros, and entries of every size down to underflow.
+TEST_P(Lu, EveryRowOfEveryColumnHolds) {
+  for_each_scalar([]<class T>() {
+    for (const Index count : {1, 3, 40}) {
+      const Index n = 90;
+      const auto a = generate<T>(n, n, Layout::column_major, [](Index i, Index j) {
+        const auto unit = static_cast<RealOf<T>>(std::exp2(std::round(6 * noise(4, 0, j))));
+        if (j == (7 * i) % n) return T(3 * unit);
+        return noise(2, i, j) > 0.96 ? unit * random_entry<T>(3, i, j) : T(0);
+      });
+      const auto b = generate<T>(n, count, Layout::column_major,
+                                 [](Index i, Index j) { return T(i == j ? 1 : 0); });
+      Matrix<T> x = b;
+      expect_ok(solve(context(), a.view(), x.view()));
+      EXPECT_LT(componentwise_error(a, x, b), 30 * n * kRoundoff<T>) << count;
+    }
+  });
+}
+
+// Their inverses overflow.
+TEST_P(Lu, TriangularMatricesAreRegularInUnitsThatSuitThem) {
+  for (const Layout layout : kLayouts) {
+    auto a = generate<double>(300, 300, Layout::row_major, [](Index i, Index j) {
+      return i == j ? 1.0 : (i < j ? -0.99 : 0.0);
+    });
+    a.layout = layout;
+    const Determinant<float> found = det(context(), copy_as<float>(a, layout).view());
+    expect_ok(found);
+    EXPECT_NEAR(found.value, 1, 1e-3);
+  }
+}
+
+TEST_P(Lu, TheLastResortGivesTheDeterminant) {
+  for_each_scalar([]<class T>() {
+    const Matrix<T> a = regular_matrix<T>(200, Layout::column_major);
+    const auto found = dense::run_job<T>(context(), {}, [&](dense::Steps<T>& steps) {
+      const core::Staged<const T> staged(steps.backend(), a.view());
+      return dense::find_determinant_carefully(steps.backend(), staged.operand(), {});
+    });
+    expect_ok(found.result);
+    const std::complex<double> logarithm = std::log(std::complex<double>(found.mantissa)) +
+                                           static_cast<double>(found.exponent) * std::numbers::ln2;
+    EXPECT_LT(std::abs(std::exp(logarithm - lapack_log_determinant(a)) - 1.0), 1e5 * kRoundoff<T>);
+  });
 }
 
 PIVOTRY_TEST_ON_EVERY_TARGET(Lu);

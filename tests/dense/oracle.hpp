@@ -132,4 +132,25 @@ void expect_entries_near(const Matrix<T>& actual, const Matrix<T>& expected,
   }
 }
 
+/// The largest |b − A·x| / (|A|·|x| + |b|) of any row and column.
+template <class T>
+double componentwise_error(const Matrix<T>& a, const Matrix<T>& x, const Matrix<T>& b) {
+  using Long = std::complex<long double>;
+  long double worst = 0;
+  for (Index i = 0; i < b.rows; ++i) {
+    for (Index j = 0; j < b.columns; ++j) {
+      Long residual = b.view()(i, j);
+      long double size = std::abs(residual);
+      for (Index k = 0; k < a.columns; ++k) {
+        if (a.view()(i, k) == T(0)) continue;
+        const Long term = Long(a.view()(i, k)) * Long(x.view()(k, j));
+        residual -= term;
+        size += std::abs(term);
+      }
+      if (size != 0 && !(std::abs(residual) <= worst * size)) worst = std::abs(residual) / size;
+    }
+  }
+  return static_cast<double>(worst);
+}
+
 }  // namespace pivotry::test

@@ -173,7 +173,10 @@ TEST_P(RealData, CasesAtTheEdgeOfTheRange) {
                                     {unit, -2 * unit, 3 * unit}}));
   EXPECT_EQ(invert(context(), read("cases/subnormal_pivot.mtx").view()).status,
             Status::out_of_range);
-  EXPECT_EQ(invert(context(), read("cases/pivot_growth.npy").view()).status, Status::check_failed);
+  const Matrix<double> growing = read("cases/pivot_growth.npy");
+  Matrix<double> inverse = growing;
+  expect_ok(invert(context(), inverse.view()));
+  EXPECT_LT(left_residual_ratio(growing, inverse), 30);
 }
 
 PIVOTRY_TEST_ON_EVERY_TARGET(RealData);

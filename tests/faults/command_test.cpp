@@ -85,7 +85,10 @@ TEST_P(CommandFaults, EndInAClearErrorAndLoseNothing) {
     for (const auto& [output, content] : whole) {
       // Once a file is in place, the summary or a second file can still fail.
       const bool is_old = outcome.exit_code != 0 && read(output) == "old";
-      EXPECT_TRUE(is_old || read(output) == content) << output;
+      // An interrupted linear program writes its basis.
+      const bool is_basis = fault() == Fault::interrupt && outcome.exit_code != 0 &&
+                            read(output).find(R"("status": "limit")") != std::string::npos;
+      EXPECT_TRUE(is_old || is_basis || read(output) == content) << output;
     }
     if (outcome.exit_code != 0) {
       EXPECT_EQ(outcome.exit_code, 3);

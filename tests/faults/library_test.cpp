@@ -119,7 +119,7 @@ PIVOTRY_TEST_ON(SlicedBatch, Target::cuda);
 
 TEST_P(SlicedBatch, ThrowsNoMemoryErrorOnceASliceIsWrittenBack) {
   const Job& job = *std::ranges::find(all_jobs(), "batched_inv_180", &Job::name);
-  Context tight = make_context(GetParam(), {.memory_limit = 3 << 19});  // For one matrix of two.
+  Context tight = make_context(GetParam(), {.memory_limit = 3 << 20});  // For one matrix of two.
   Index late_failures = 0;
   for (Index point = 0;; ++point) {
     Numbers data = job.input;

@@ -174,7 +174,7 @@ def test_ctrl_c_leaves_a_checkpoint(monkeypatch, tmp_path):
     interrupt(monkeypatch, lambda: pivotry.gf2.nullspace(a, checkpoint=path, progress=True))
     with pytest.raises(ValueError, match="seed"):
         pivotry.gf2.nullspace(a, checkpoint=path, seed=5)
-    x = pivotry.gf2.nullspace(a, checkpoint=path)
+    x, _ = pivotry.gf2.nullspace(a, checkpoint=path, return_size=True)
     assert x.shape[1] == 64
     assert not (a @ x % 2).any()
     assert not path.exists()

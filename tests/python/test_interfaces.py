@@ -44,6 +44,7 @@ def elsewhere(device, tmp_path):
             [program, job + choice, device, by_cpp, *inputs], text=True
         ).strip()
         call = [sys.executable, "-m", "pivotry", job, *inputs, "-o", by_command, "--json"]
+        call += ["--side", "right"] * (job == "inv")
         outcome = subprocess.run(
             [*call, "--device", device, *OPTIONS[choice]], capture_output=True, check=False
         )
@@ -77,12 +78,13 @@ def test_stacks(shape, choice, device, elsewhere, rng, tmp_path):
     a = (rng.standard_normal(shape) / np.sqrt(shape[-1]) + 2 * np.eye(shape[-1])).astype(dtype)
     a /= 2
     b = rng.standard_normal((*shape[:-1], 3)).astype(dtype)
-    files = saved(tmp_path, a=a, b=b)
+    wide = np.promote_types(dtype, np.float64)  # In which Python computes NumPy's arrays.
+    files = saved(tmp_path, a=a.astype(wide), b=b.astype(wide))
     for job, arrays in [("inv", [a]), ("solve", [a, b]), ("det", [a])]:
         status, file = elsewhere(job, *files[: len(arrays)], choice=choice)
         assert status == "ok"
         answer = getattr(pivotry, job)(*arrays, check=not choice, device=device)
-        assert answer.tobytes() == np.load(file).tobytes()
+        assert answer.tobytes() == np.load(file).astype(dtype).tobytes()
 
 
 @pytest.mark.parametrize("count", [None, 1, 9])
@@ -127,7 +129,9 @@ def test_null_spaces(columns, choice, device, elsewhere, rng, tmp_path):
     a = scipy.sparse.csr_array(rng.random((1600, columns)) < 0.02).astype(np.int8)
     scipy.io.mmwrite(tmp_path / "a.mtx", a)
     status, file = elsewhere("nullspace", tmp_path / "a.mtx", choice=choice)
-    words = pivotry.gf2.nullspace(a, method=choice[1:] or "lanczos", packed=True, device=device)
+    words, _ = pivotry.gf2.nullspace(
+        a, method=choice[1:] or "lanczos", packed=True, return_size=True, device=device
+    )
     assert status == ("ok" if columns > 1600 else "no_dependency")
     assert (words == (np.load(file) if status == "ok" else 0)).all()
 

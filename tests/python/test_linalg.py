@@ -142,13 +142,13 @@ def test_input_that_is_not_finite_is_refused(place, n, stack, poison):
 
 
 @pytest.mark.parametrize("stack", [(), (9,)])
-def test_growing_pivots_fail_the_check(place, stack):
+def test_growing_pivots_cost_no_accuracy(place, stack):
     n = 60
     a = np.eye(n) - np.tri(n, k=-1)
     a[:, -1] = np.random.default_rng(1).uniform(0.5, 1, n)
     given = place.put(np.tile(a, (*stack, 1, 1)))
-    with pytest.raises(np.linalg.LinAlgError, match="failed its check"):
-        pivotry.solve(given, np.cos(np.arange(n)), **place.keywords)
+    x = place.get(pivotry.solve(given, np.cos(np.arange(n)), **place.keywords))
+    assert abs(x @ a.T - np.cos(np.arange(n))).max() < 1e-13
     assert_allclose(place.get(pivotry.det(given, **place.keywords)), np.linalg.det(a.T))
 
 

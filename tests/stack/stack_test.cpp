@@ -131,7 +131,7 @@ TEST_P(Stack, EveryOrderAndCountGetsTheSameKindOfResult) {
 }
 
 TEST_P(Stack, ASystemGetsOneAnswerAloneAndInAnyStack) {
-  // The solution (2^-1040, 2^-1041) is subnormal, so the first try of either call cannot check it.
+  // The solution (2^-1040, 2^-1041) is subnormal.
   const Numbers a = {2, 0, 0, 4};
   const Numbers b = {0x1p-1039, 0x1p-1039};
   for (const Memory memory : memories()) {

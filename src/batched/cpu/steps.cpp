@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "batched/any_order.hpp"
+#include "batched/careful/solver.hpp"
 #include "batched/cpu/kernels.hpp"
 #include "batched/equilibrate.hpp"
 #include "batched/verify.hpp"
@@ -44,7 +45,7 @@ class CpuSteps final : public Steps<T> {
     const Index lines = core::divide_up(kernel_.workspace_bytes(task), sizeof(CacheLine));
     if (std::ssize(groups_) < workers * lines) groups_.resize(workers * lines);
 
-    for_each_share(task, [&](core::Range share, Index worker) {
+    for_each_share(task, task.count, [&](core::Range share, Index worker) {
       if (lines > 0) kernel_.run(task, share, groups_[worker * lines].bytes);
       const Eliminator<T, Solo> plain({}, task.order(), workspace.data() + worker * entries);
       for (Index item = share.first; item < share.last; ++item) {
@@ -65,18 +66,37 @@ class CpuSteps final : public Steps<T> {
     });
   }
 
+  [[nodiscard]] Workers careful_workers(int order) const override {
+    return {backend_.threads(), CarefulSolver<T, Solo>::workspace_bytes(order)};
+  }
+
+  void decide(const Task<T>& task, std::byte* workspaces) override {
+    constexpr Index kSlowdown = 64;
+    const Index count = std::count_if(task.status, task.status + task.count,
+                                      [](Status status) { return is_undecided(status); });
+    if (count == 0) return;
+    const std::size_t bytes = careful_workers(task.order()).bytes;
+    for_each_share(task, kSlowdown * count, [&](core::Range share, Index worker) {
+      for (Index item = share.first; item < share.last; ++item) {
+        if (is_undecided(task.status[item]))
+          CarefulSolver(Solo(), task, item, workspaces + worker * bytes).run();
+      }
+    });
+  }
+
  private:
-  // Calls body(items, worker) with an equal share for each thread.
+  // Calls body(items, worker) with an equal share for each thread, if the work of so many
+  // `eliminations` repays them.
   template <class Body>
-  void for_each_share(const Task<T>& task, Body body) const {
+  void for_each_share(const Task<T>& task, Index eliminations, Body body) const {
     const Index size = core::divide_up(task.count, backend_.threads());
-    core::for_each_part(task.count, size, task.count * task.a.size(),
+    core::for_each_part(task.count, size, eliminations * task.a.size(),
                         [&](core::Range share) { body(share, share.first / size); });
   }
 
   template <class Body>
   void for_each_item(const Task<T>& task, Body body) const {
-    for_each_share(task, [&](core::Range share, Index /*worker*/) {
+    for_each_share(task, task.count, [&](core::Range share, Index /*worker*/) {
       for (Index item = share.first; item < share.last; ++item) body(item);
     });
   }

@@ -64,7 +64,6 @@ class Group {
     store(status, [&](int i, int j) { return rows_.line(i)[Rows::from_lane(place, j)]; });
   }
 
-  // After the factorization lane k works on row k of P·B.
   __device__ __forceinline__ void solve() {
     V* const lower = rows_.line(0) + Rows::kTileEntries;  // A line for each step, by lane.
     int origin = 0;
@@ -76,28 +75,9 @@ class Group {
     __syncwarp();
     const Status status = rows_.determinant().status();
 
-    const V* const upper = rows_.line(rows_.has_row() ? lane_ : 0);
-    const Pivot diagonal(*upper);
-    const Item<V> b = task_.x[item_];
-    unsigned largest_side = 0;
-    unsigned largest = 0;
-    for (int j = 0; j < task_.x.columns; ++j) {
-      V x = writes_ ? b(origin, j) : V{};
-      largest_side = arithmetic::larger_key(largest_side, x);
-      for (int k = 0; k < n_ - 1; ++k) {
-        const V known = Rows::from_lane(x, k);
-        if (lane_ > k) x = arithmetic::minus_product(x, lower[k * kLanes + origin], known);
-      }
-      for (int k = n_ - 1; k > 0; --k) {
-        const V known = Rows::from_lane(diagonal.divide(x), k);
-        if (lane_ < k) x = arithmetic::minus_product(x, upper[k - lane_], known);
-      }
-      x = diagonal.divide(x);
-      largest = arithmetic::larger_key(largest, x);
-      __syncwarp();
-      if (writes_) b(lane_, j) = x;
-    }
-    finish(all_finite(largest_side) ? status : Status::not_finite, largest);
+    const Sizes sizes = 3 * task_.x.columns < n_ ? substitute_by_rows(lower, origin)
+                                                 : substitute_by_columns(lower, origin);
+    finish(all_finite(sizes.sides) ? status : Status::not_finite, sizes.solutions);
   }
 
   // Line k of the tile gets column k of L, from the diagonal down.
@@ -128,6 +108,74 @@ class Group {
   }
 
  private:
+  // The keys of the largest entries that a lane has met.
+  struct Sizes {
+    unsigned sides = 0;
+    unsigned solutions = 0;
+  };
+
+  // Lane k works on row k of P·B, which is row `origin` of B.
+  __device__ __forceinline__ Sizes substitute_by_rows(const V* lower, int origin) const {
+    const V* const upper = rows_.line(rows_.has_row() ? lane_ : 0);
+    const Pivot diagonal(*upper);
+    const Item<V> b = task_.x[item_];
+    Sizes sizes;
+    for (int j = 0; j < task_.x.columns; ++j) {
+      V x = writes_ ? b(origin, j) : V{};
+      sizes.sides = arithmetic::larger_key(sizes.sides, x);
+      for (int k = 0; k < n_ - 1; ++k) {
+        const V known = Rows::from_lane(x, k);
+        if (lane_ > k) x = arithmetic::minus_product(x, lower[k * kLanes + origin], known);
+      }
+      for (int k = n_ - 1; k > 0; --k) {
+        const V known = Rows::from_lane(diagonal.divide(x), k);
+        if (lane_ < k) x = arithmetic::minus_product(x, upper[k - lane_], known);
+      }
+      x = diagonal.divide(x);
+      sizes.solutions = arithmetic::larger_key(sizes.solutions, x);
+      __syncwarp();
+      if (writes_) b(lane_, j) = x;
+    }
+    return sizes;
+  }
+
+  // Each lane takes a whole column into its registers, so that no step waits for another lane.
+  __device__ __forceinline__ Sizes substitute_by_columns(const V* lower, int origin) const {
+    const Item<V> b = task_.x[item_];
+    Sizes sizes;
+#pragma unroll 1
+    for (int first = 0; first < task_.x.columns; first += n_) {
+      const int j = first + lane_;
+      const bool has_column = writes_ && j < task_.x.columns;
+      V x[kWidth];
+#pragma unroll
+      for (int i = 0; i < kWidth; ++i) {
+        const int row = Rows::from_lane(origin, i);
+        x[i] = has_column && i < n_ ? b(row, j) : V{};
+        sizes.sides = arithmetic::larger_key(sizes.sides, x[i]);
+      }
+#pragma unroll
+      for (int i = 1; i < kWidth; ++i) {
+        if (i >= n_) break;
+        const V* const multipliers = lower + Rows::from_lane(origin, i);
+#pragma unroll
+        for (int k = 0; k < i; ++k)
+          x[i] = arithmetic::minus_product(x[i], multipliers[k * kLanes], x[k]);
+      }
+#pragma unroll
+      for (int k = kWidth - 1; k >= 0; --k) {
+        if (k >= n_) continue;
+        x[k] = Pivot(*rows_.line(k)).divide(x[k]);
+        sizes.solutions = arithmetic::larger_key(sizes.solutions, x[k]);
+        if (has_column) b(k, j) = x[k];
+#pragma unroll
+        for (int i = 0; i < k; ++i)
+          x[i] = arithmetic::minus_product(x[i], rows_.line(i)[k - i], x[k]);
+      }
+    }
+    return sizes;
+  }
+
   template <int kLive>
   __device__ __forceinline__ V lu_step(int k) {
     return rows_.template eliminate<kLive>(

@@ -1,6 +1,7 @@
 // A thread for each matrix, running pivotry/tiny's routines. These kernels are bound by memory.
 #include "batched/cuda/column_determinant.cuh"
 #include "batched/cuda/kernels.hpp"
+#include "batched/cuda/thread_inverses.cuh"
 #include "batched/cuda/warp_tile.cuh"
 #include "cuda/launch.cuh"
 #include "pivotry/tiny/cholesky.hpp"
@@ -69,12 +70,33 @@ __global__ void __launch_bounds__(WarpTile<V, N>::kThreads) eliminate_in_threads
   }
 }
 
+// In registers throughout, where a solve goes through global memory for each column.
+template <class V, int N>
+__global__ void __launch_bounds__(WarpTile<V, N>::kThreads) solve_for_identity(Task<V> task) {
+  const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  const Index first = item - cuda::lane_id();
+  if (first >= task.count) return;
+  const WarpTile<V, N> tile(first, task.count);
+  Matrix<V, N> a = tile.load(task.a);
+  const Status status = invert_by_columns(arithmetic::factor_lu<true>(a), a);
+  if (item < task.count) task.status[item] = status;
+  tile.store(a, task.x);
+}
+
+template <class V, int N, Operation kOperation>
+auto kernel_for(const Task<V>& task) {
+  if constexpr (kOperation == Operation::solve && N > kCheckedThreadOrder) {
+    if (task.side == InverseSide::right) return solve_for_identity<V, N>;
+  }
+  return eliminate_in_threads<V, N, kOperation>;
+}
+
 template <class V, int N, Operation kOperation>
 void launch_order(cuda::Backend& backend, const Task<V>& task) {
   if constexpr (N > 1) {
     if (task.order() < N) return launch_order<V, N - 1, kOperation>(backend, task);
   }
-  cuda::launch(backend, "eliminate_in_threads", eliminate_in_threads<V, N, kOperation>,
+  cuda::launch(backend, "eliminate_in_threads", kernel_for<V, N, kOperation>(task),
                WarpTile<V, N>::shape(task.count), task);
 }
 

@@ -103,7 +103,7 @@ __global__ void __launch_bounds__(kMostLaneThreads)
   Places<T> places = places_of(task, equilibrated, item);
   places.scaled = a[own];
   places.a = {a[own].data, a[own].row_step, a[own].column_step};
-  places.inverse = inverse[own];
+  if (kPass == Pass::verify) places.inverse = inverse[own];
   if (inverting) places.x = inverse[own];
   places.row_scales = scales[own].data;
   places.column_scales = places.row_scales + task.order();

@@ -19,12 +19,24 @@ using arithmetic::Matrix;
 template <class T, int N>
 constexpr bool kWorthBounding = N >= 4 && sizeof(core::Real<T>) == sizeof(double);
 
+// The blocks that a multiprocessor must hold, or 0 for any number. The rare tests would otherwise
+// take so many registers that the smaller matrices lost a third of their warps.
 template <class T, int N, Operation kOperation>
-__global__ void __launch_bounds__(WarpTile<T, N>::kThreads) check_in_threads(Task<T> task) {
+constexpr int least_blocks() {
+  constexpr int kThreads = WarpTile<T, N>::kThreads;
+  if (sizeof(T) == 4 && kOperation == Operation::determinant)
+    return (N == 5 ? 768 : 1024) / kThreads;
+  return sizeof(T) > 4 && sizeof(T) * N * N <= 72 ? 768 / kThreads : 0;
+}
+
+template <class T, int N, Operation kOperation, InverseSide kSide = InverseSide::left>
+__global__ void __launch_bounds__(WarpTile<T, N>::kThreads, least_blocks<T, N, kOperation>())
+    check_in_threads(Task<T> task) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index first = item - cuda::lane_id();
   if (first >= task.count) return;
-  task.operation = kOperation;  // As a constant, it lets the compiler drop the other cases.
+  task.operation = kOperation;  // As constants, they let the compiler drop the other cases.
+  task.side = kSide;
 
   const WarpTile<T, N> tile(first, task.count);
   Matrix<T, N> a = tile.load(task.a);
@@ -32,15 +44,18 @@ __global__ void __launch_bounds__(WarpTile<T, N>::kThreads) check_in_threads(Tas
   if constexpr (kOperation == Operation::inverse) tile.store(a, task.x);
 }
 
-// The bound waits on long chains, so it gets twelve warps on a multiprocessor. That is 15% faster
-// than eight, though it leaves the full check of the rare other matrices short of registers.
+// The bound waits on long chains, so it gets twelve warps on a multiprocessor, or sixteen if they
+// fit. Twelve are 15% faster than eight, though they leave the full check of the rare other
+// matrices short of registers.
 template <class T, int N>
-__global__ void __launch_bounds__(WarpTile<T, N>::kThreads, 384 / WarpTile<T, N>::kThreads)
+__global__ void __launch_bounds__(WarpTile<T, N>::kThreads,
+                                  (sizeof(T) * N <= 32 ? 512 : 384) / WarpTile<T, N>::kThreads)
     certify_in_threads(Task<T> task) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index first = item - cuda::lane_id();
   if (first >= task.count) return;
   task.operation = Operation::determinant;
+  task.side = InverseSide::left;
 
   const WarpTile<T, N> tile(first, task.count);
   const Matrix<T, N> a = tile.load(task.a);
@@ -50,6 +65,8 @@ __global__ void __launch_bounds__(WarpTile<T, N>::kThreads, 384 / WarpTile<T, N>
 
 template <class T, int N>
 auto kernel_for(const Task<T>& task) {
+  if (task.side == InverseSide::right)
+    return check_in_threads<T, N, Operation::inverse, InverseSide::right>;
   if (task.operation == Operation::inverse) return check_in_threads<T, N, Operation::inverse>;
   if constexpr (kWorthBounding<T, N>) {
     if (task.rcond == nullptr && task.residual == nullptr) return certify_in_threads<T, N>;

@@ -24,15 +24,15 @@ class ConditionBound {
     for (int i = 0; i < N; ++i) product_.at[i][0] = row_times_probe(equilibrated, i, 0);
   }
 
-  /// Whether the factors multiply back to Â, and its condition number is under 1/(60·n·u). Up to
-  /// there the Verifier's limit on the residual is below 1/2. A NaN fails both tests.
+  /// Whether the factors multiply back to Â, and its condition number is too low for other units to
+  /// gain much. A NaN fails both tests.
   [[nodiscard]] __device__ __forceinline__ bool passes(const Factors& factors) const {
     const auto lu = arithmetic::same_bits<arithmetic::Matrix<T, N>>(factors.lu);
     auto expected =
         arithmetic::same_bits<arithmetic::Matrix<arithmetic::Number<T>, N, 1>>(product_);
     factors.exchanges.apply_to_rows(expected);
     const R error = residual(lu, arithmetic::same_bits<Column>(expected));
-    return error <= kRounding * kNorm && 2 * kRounding * kNorm * inverse_norm_bound(lu) <= 1;
+    return error <= kRounding * kNorm && kNorm * inverse_norm_bound(lu) <= R{0x1p23};
   }
 
  private:

@@ -76,4 +76,10 @@ template <class T>
 void check(cuda::Backend& backend, Pass pass, const Task<T>& task,
            const EquilibratedCopy<T>& equilibrated);
 
+/// As the Steps of the same names. T is the host's type.
+template <class T>
+Workers careful_workers(const cuda::Backend& backend, int order);
+template <class T>
+void decide(cuda::Backend& backend, const Task<T>& task, std::byte* workspaces);
+
 }  // namespace pivotry::batched::gpu

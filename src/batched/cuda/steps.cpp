@@ -52,6 +52,14 @@ class CudaSteps final : public Steps<T> {
     gpu::check(backend_, gpu::Pass::verify, task, equilibrated);
   }
 
+  [[nodiscard]] Workers careful_workers(int order) const override {
+    return gpu::careful_workers<T>(backend_, order);
+  }
+
+  void decide(const Task<T>& task, std::byte* workspaces) override {
+    gpu::decide(backend_, task, workspaces);
+  }
+
  private:
   cuda::Backend& backend_;
 };

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "batched/cuda/condition_bound.cuh"
+#include "batched/cuda/thread_inverses.cuh"
 #include "batched/cuda/unrolled.cuh"
 #include "batched/determinant.hpp"
 #include "batched/equilibrate.hpp"
@@ -22,11 +23,13 @@ class ThreadCopy {
     Equilibrator(Unrolled<N>(), task, places()).run();
   }
 
-  /// Delivers the determinant and returns true, if the condition bound passes it.
+  /// Delivers the determinant and returns true, if the condition bound passes it and the units
+  /// are alike.
   __device__ __forceinline__ bool certify_determinant(const Task<T>& task, Index item) {
+    const bool alike = places().units(Fixed<N>(N)).are_alike();
     const ConditionBound<T, N> bound(a_);
     const Factors factors = factor();
-    if (!bound.passes(factors)) return false;
+    if (!bound.passes(factors) || !alike) return false;
     deliver(task, item, factors);
     return true;
   }
@@ -35,7 +38,13 @@ class ThreadCopy {
   __device__ __forceinline__ Entries invert_and_verify(const Task<T>& task, Index item) {
     const Factors factors = factor();
     Numbers found;
-    inverse_status_ = arithmetic::invert(factors, factors.determinant.status(), found);
+    if constexpr (N == 2) {
+      inverse_status_ = invert_by_adjugate(arithmetic::same_bits<Numbers>(a_), factors, found);
+    } else if (task.side == InverseSide::left) {
+      inverse_status_ = arithmetic::invert(factors, factors.determinant.status(), found);
+    } else {
+      inverse_status_ = invert_by_columns(factors, found);
+    }
     inverse_ = arithmetic::same_bits<Entries>(found);
     if (task.operation == Operation::determinant) deliver(task, item, factors);
     Verifier(Unrolled<N>(), task, item, places()).run();

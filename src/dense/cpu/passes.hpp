@@ -47,6 +47,17 @@ void reduce_rows(Scaled<T> a, Reduction reduction) {
   });
 }
 
+template <class Pass>
+void for_each_entry(Pass pass) {
+  const Index columns = pass.to.columns;
+  const Index part = core::divide_up(Index{1} << 12, columns);
+  for_each_part(pass.to.rows, part, pass.to.rows * columns, [=](Range rows) {
+    for (Index i = rows.first; i < rows.last; ++i) {
+      for (Index j = 0; j < columns; ++j) pass(i, j);
+    }
+  });
+}
+
 inline constexpr Index kTile = 32;
 
 template <class T>

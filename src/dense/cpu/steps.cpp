@@ -58,6 +58,17 @@ class CpuSteps final : public Steps<T> {
   void reduce_rows(Scaled<T> a, ProbeProduct<T> reduction) override {
     cpu::reduce_rows(a, reduction);
   }
+  void reduce_rows(Scaled<T> a, ClippedMoments<T> reduction) override {
+    cpu::reduce_rows(a, reduction);
+  }
+  void reduce_rows(Scaled<T> a, RowResidual<T> reduction) override {
+    cpu::reduce_rows(a, reduction);
+  }
+
+  void for_each_entry(SetIdentity<T> pass) override { cpu::for_each_entry(pass); }
+  void for_each_entry(TakeMagnitudes<T> pass) override { cpu::for_each_entry(pass); }
+  void for_each_entry(JudgeResiduals<T> pass) override { cpu::for_each_entry(pass); }
+  void for_each_entry(Correct<T> pass) override { cpu::for_each_entry(pass); }
 
  private:
   // A team waits for all its threads at every column, which is slow on a busy machine. With few

@@ -1,6 +1,8 @@
 // The steps' arguments, in the types that kernels use.
 #pragma once
 
+#include <bit>
+
 #include "cuda/complex.cuh"
 #include "dense/steps.hpp"
 
@@ -29,19 +31,10 @@ const Pivot<Native<T>>* native(const Pivot<T>* pivots) {
   return reinterpret_cast<const Pivot<Native<T>>*>(pivots);
 }
 
-template <class T>
-BalancingExponent<Native<T>> native(BalancingExponent<T> reduction) {
-  return {reduction.exponents};
-}
-
-template <class T>
-RowNorm<Native<T>> native(RowNorm<T> reduction) {
-  return {reduction.norm, reduction.norms};
-}
-
-template <class T>
-ProbeProduct<Native<T>> native(ProbeProduct<T> reduction) {
-  return {reduction.part, native(reduction.in), native(reduction.out)};
+/// The same for a reduction, which holds only pointers and numbers.
+template <template <class> class Reduction, class T>
+Reduction<Native<T>> native_reduction(Reduction<T> reduction) {
+  return std::bit_cast<Reduction<Native<T>>>(reduction);
 }
 
 }  // namespace pivotry::dense::gpu

@@ -9,6 +9,9 @@ namespace pivotry::dense::gpu {
 template <class T, class Reduction>
 void reduce_rows(cuda::Backend& backend, Scaled<T> a, Reduction reduction);
 
+template <template <class> class Pass, class T>
+void for_each_entry(cuda::Backend& backend, Pass<T> pass);
+
 template <class T>
 void copy(cuda::Backend& backend, Scaled<T> from, const int* order, Operand<T> to);
 

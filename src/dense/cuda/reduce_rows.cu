@@ -117,16 +117,18 @@ void launch_reduction(cuda::Backend& backend, Scaled<T> a, Reduction reduction) 
 template <class T, class Reduction>
 void reduce_rows(cuda::Backend& backend, Scaled<T> a, Reduction reduction) {
   if (a.matrix.transposed) {
-    launch_reduction<true>(backend, native(a), native(reduction));
+    launch_reduction<true>(backend, native(a), native_reduction(reduction));
   } else {
-    launch_reduction<false>(backend, native(a), native(reduction));
+    launch_reduction<false>(backend, native(a), native_reduction(reduction));
   }
 }
 
 #define PIVOTRY_INSTANTIATE(T)                                                \
   template void reduce_rows(cuda::Backend&, Scaled<T>, BalancingExponent<T>); \
   template void reduce_rows(cuda::Backend&, Scaled<T>, RowNorm<T>);           \
-  template void reduce_rows(cuda::Backend&, Scaled<T>, ProbeProduct<T>);
+  template void reduce_rows(cuda::Backend&, Scaled<T>, ProbeProduct<T>);      \
+  template void reduce_rows(cuda::Backend&, Scaled<T>, ClippedMoments<T>);    \
+  template void reduce_rows(cuda::Backend&, Scaled<T>, RowResidual<T>);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::dense::gpu

@@ -87,6 +87,17 @@ class CudaSteps final : public Steps<T> {
   void reduce_rows(Scaled<T> a, ProbeProduct<T> reduction) override {
     gpu::reduce_rows(gpu_, a, reduction);
   }
+  void reduce_rows(Scaled<T> a, ClippedMoments<T> reduction) override {
+    gpu::reduce_rows(gpu_, a, reduction);
+  }
+  void reduce_rows(Scaled<T> a, RowResidual<T> reduction) override {
+    gpu::reduce_rows(gpu_, a, reduction);
+  }
+
+  void for_each_entry(SetIdentity<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(TakeMagnitudes<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(JudgeResiduals<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(Correct<T> pass) override { gpu::for_each_entry(gpu_, pass); }
 
  private:
   using Steps<T>::tuned;

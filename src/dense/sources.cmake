@@ -1,0 +1,24 @@
+target_sources(pivotry_library PRIVATE
+  dense/careful.cpp
+  dense/condition.cpp
+  dense/cpu/steps.cpp
+  dense/determinant.cpp
+  dense/eliminate.cpp
+  dense/equilibrate.cpp
+  dense/factor.cpp
+  dense/inverse_check.cpp
+  dense/invert.cpp
+  dense/rescale.cpp
+  dense/solution.cpp
+  dense/solve.cpp)
+
+if(PIVOTRY_WITH_CUDA)
+  target_sources(pivotry_library PRIVATE
+    dense/cuda/cluster_leaf.cu
+    dense/cuda/entrywise.cu
+    dense/cuda/grid_leaf.cu
+    dense/cuda/rearrange.cu
+    dense/cuda/reduce_rows.cu
+    dense/cuda/steps.cpp
+    dense/cuda/substitute.cu)
+endif()
