@@ -3,11 +3,13 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt QUIET)
 find_package(hwy QUIET)
-if(NOT fmt_FOUND OR NOT hwy_FOUND)
-  message(FATAL_ERROR "Pivotry needs fmt and Highway, and its command and readers CLI11, "
+include(${CMAKE_CURRENT_LIST_DIR}/FindMPFR.cmake)
+find_path(PIVOTRY_QD_INCLUDE_DIR qd/dd_real.h) # Only its inline functions are used.
+if(NOT fmt_FOUND OR NOT hwy_FOUND OR NOT MPFR_FOUND OR NOT PIVOTRY_QD_INCLUDE_DIR)
+  message(FATAL_ERROR "Pivotry needs fmt, Highway, MPFR and QD, and its command and readers CLI11, "
     "nlohmann-json, zlib, libarchive, ICU and fast_float. On Debian or Ubuntu, run:\n"
-    "  apt-get install libfmt-dev libhwy-dev libcli11-dev nlohmann-json3-dev zlib1g-dev "
-    "libarchive-dev libicu-dev libfast-float-dev")
+    "  apt-get install libfmt-dev libhwy-dev libmpfr-dev libqd-dev libcli11-dev nlohmann-json3-dev "
+    "zlib1g-dev libarchive-dev libicu-dev libfast-float-dev")
 endif()
 
 if(PIVOTRY_BUILD_PYTHON)

@@ -16,5 +16,6 @@ endfunction()
 
 # pivotry_source_options(<option> <source>...) is for an option that the precompiled header lacks.
 function(pivotry_source_options option)
-  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS ${option} SKIP_PRECOMPILE_HEADERS ON)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS ${option})
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 endfunction()

@@ -15,7 +15,8 @@ target_compile_features(pivotry_library PUBLIC cxx_std_20)
 target_include_directories(pivotry_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(pivotry_library PRIVATE
-  BLAS::BLAS OpenMP::OpenMP_CXX fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
+  BLAS::BLAS OpenMP::OpenMP_CXX fmt::fmt hwy::hwy MPFR::MPFR ${CMAKE_DL_LIBS})
+target_include_directories(pivotry_library SYSTEM PRIVATE ${PIVOTRY_QD_INCLUDE_DIR})
 pivotry_warnings(pivotry_library)
 pivotry_precompile(pivotry_library)
 # Lets g++ vectorise loops that choose between floating-point values. It changes no result.

@@ -19,6 +19,7 @@ class CheckLp final : public Command {
         .arguments = {
             model_.operand(),
             input_argument("SOLUTION", "JSON, as 'pivotry lp -o' writes it", solution_path_)}};
+    add_tolerance_options(usage.arguments, tolerances_);
     model_.add_options(usage.arguments);
     return usage;
   }
@@ -28,27 +29,28 @@ class CheckLp final : public Command {
     const Options options = on_cpu(shared, "check lp", report);
     const ModelInput input = model_.read(options, report);
     const io::SolutionFile file(solution_path_);
-    const lp::Solution claim = file.claim_about(input.program);
+    const lp::Solution claim = file.solution_of(input.program);
 
     lp::Check check;
     run_job(options, "checking", input.program.bytes(), report,
             [&](Context& context, const Progress& /*progress*/) {
-              check = lp::check_solution(context, input.program.model(), claim);
+              check = lp::check_solution(context, input.program.model(), claim, tolerances_);
             });
     const std::string claimed(to_string(claim.status));
     report.fields.push_back({"claim", claimed});
     report.summary.push_back({"claim", claimed});
     report_objective(input.program, claim, check, report);
-    report_lp_check(check, report);
+    report_lp_check(claim, check, report);
     if (check.passed) return;
     report.fail(ExitCode::unfinished,
                 fmt::format("{}, with the status {}, failed the check against {}: {}", file.name(),
-                            claimed, input.name, describe_failure(check)));
+                            claimed, input.name, describe_failure(claim, check)));
   }
 
  private:
   ModelFile model_;
   std::string solution_path_;
+  lp::Tolerances tolerances_;
 };
 
 }  // namespace

@@ -89,6 +89,7 @@ class Lp final : public Command {
              [this](const std::string& text) { request_.iteration_limit = parse_count(text); }},
             text_argument("--warm-start", "SOLUTION", "Start from the basis of an earlier solution",
                           start_path_)}};
+    add_tolerance_options(usage.arguments, request_.tolerances);
     model_.add_options(usage.arguments);
     return usage;
   }
@@ -110,7 +111,10 @@ class Lp final : public Command {
     const std::string form(kBasisForms.at(static_cast<std::size_t>(result.basis_form)));
     report.fields.push_back({"basis_form", form});
     report.summary.push_back({"basis", form});
-    report_lp_check(result.check, report);
+    report_lp_check(result, result.check, report);
+    if (result.check.passed && result.check.accuracy == lp::Accuracy::tolerance) {
+      report.warn("the answer holds only within the feasibility tolerance");
+    }
     if (result.status == Status::limit) {
       keep_basis(input, result, report);
       return;
@@ -129,17 +133,21 @@ class Lp final : public Command {
 
   void report_status(const ModelInput& input, const lp::Result& result, Report& report) const {
     if (result.status == Status::check_failed) {
-      report.fail(ExitCode::unfinished, fmt::format("no answer for {} could be proved: {}",
-                                                    input.name, describe_failure(result.check)));
+      report.fail(ExitCode::unfinished,
+                  fmt::format("no answer for {} could be proved: it is too ill-conditioned for its "
+                              "size, or its answer is beyond the range of double",
+                              input.name));
       return;
     }
     const std::optional<std::string> crossing = describe_crossed_bounds(input.program);
     if (result.status == Status::optimal) {
       report.status = to_string(result.status);
     } else if (result.status == Status::infeasible) {
-      report.no_answer("infeasible",
-                       fmt::format("{} is infeasible: {}", input.name,
-                                   crossing.value_or("no point meets all its constraints")));
+      report.no_answer(
+          "infeasible",
+          fmt::format(
+              "{} is infeasible: {}; --feasibility-tolerance T accepts a miss of T in each bound",
+              input.name, crossing ? *crossing : describe_margin(input.program, result)));
     } else {
       report.no_answer(
           "unbounded",

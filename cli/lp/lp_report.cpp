@@ -30,6 +30,18 @@ constexpr std::array<Figure, 5> kFigures = {{
     {"residual", "residual", &lp::Check::residual, lp::kResidualLimit},
 }};
 
+bool has_basis(const lp::Solution& solution) {
+  return !solution.basis.columns.empty() || !solution.basis.rows.empty();
+}
+
+std::string_view describe_accuracy(const lp::Solution& solution, lp::Accuracy accuracy) {
+  if (accuracy == lp::Accuracy::exact) return "exactly";
+  if (accuracy == lp::Accuracy::rounding) return "within the rounding of the model's numbers";
+  return has_basis(solution)
+             ? "only within the feasibility tolerance"
+             : "only within tolerances, since it has no basis; the exact answer may differ";
+}
+
 struct NamedList {
   std::string heading;
   const std::vector<double>* values;
@@ -108,6 +120,15 @@ ModelInput ModelFile::read(const Options& options, Report& report) const {
   return input;
 }
 
+void add_tolerance_options(std::vector<Argument>& arguments, lp::Tolerances& tolerances) {
+  arguments.push_back(
+      {"--feasibility-tolerance", "T", "Accept rows and bounds that miss by up to T, if they must",
+       [&](const std::string& text) { tolerances.primal = parse_tolerance(text); }});
+  arguments.push_back({"--dual-feasibility-tolerance", "T",
+                       "Accept reduced costs of the wrong sign up to T, if they must be",
+                       [&](const std::string& text) { tolerances.dual = parse_tolerance(text); }});
+}
+
 void report_objective(const io::LinearProgram& program, const lp::Solution& solution,
                       const lp::Check& check, Report& report) {
   const bool is_proved = solution.status == Status::optimal && check.passed;
@@ -118,7 +139,7 @@ void report_objective(const io::LinearProgram& program, const lp::Solution& solu
                             fmt::format("{:.12g}", objective + 0.0)});
 }
 
-void report_lp_check(const lp::Check& check, Report& report) {
+void report_lp_check(const lp::Solution& solution, const lp::Check& check, Report& report) {
   report.check = {{"passed", check.passed}};
   std::string figures;
   for (const Figure& figure : kFigures) {
@@ -127,23 +148,38 @@ void report_lp_check(const lp::Check& check, Report& report) {
     if (std::isnan(value)) continue;
     figures += fmt::format("{}{} {:.1e}", figures.empty() ? "" : ", ", figure.name, value + 0.0);
   }
+  report.check.push_back({"accuracy", std::string(to_string(check.accuracy))});
   if (figures.empty()) return;
   report.summary.push_back(
       {"check", fmt::format("{} ({})", check.passed ? "passed" : "failed", figures)});
+  if (!check.passed) return;
+  report.summary.push_back({"holds", std::string(describe_accuracy(solution, check.accuracy))});
 }
 
-std::string describe_failure(const lp::Check& check) {
+std::string describe_failure(const lp::Solution& solution, const lp::Check& check) {
+  const bool is_strict = has_basis(solution);
   std::string causes;
   for (const Figure& figure : kFigures) {
     const double value = check.*figure.value;
-    if (std::isnan(value) || (value > figure.limit) == figure.must_exceed) continue;
-    causes += fmt::format("{}the {} is {:.1e}, and must be {} {}", causes.empty() ? "" : "; ",
-                          figure.name, value + 0.0, figure.must_exceed ? "above" : "at most",
-                          figure.limit);
+    const double limit = is_strict && figure.value != &lp::Check::gap ? 0 : figure.limit;
+    if (std::isnan(value) || (value > limit) == figure.must_exceed) continue;
+    causes +=
+        fmt::format("{}the {} is {:.1e}", causes.empty() ? "" : "; ", figure.name, value + 0.0);
+    if (limit == 0) continue;
+    causes += fmt::format(", and must be {} {}", figure.must_exceed ? "above" : "at most", limit);
   }
-  if (!causes.empty()) return causes;
-  return std::isnan(check.margin) ? "there is no certificate"
-                                  : "the margin is lost in the rounding of its terms";
+  if (!causes.empty()) return is_strict ? "its basis does not prove it, and " + causes : causes;
+  if (!std::isnan(check.margin)) return "the margin is lost in the rounding of its terms";
+  return std::isnan(check.gap) ? "there is no certificate" : "its basis does not prove it";
+}
+
+std::string describe_margin(const io::LinearProgram& program, const lp::Result& infeasible) {
+  const std::vector<double>& y = infeasible.farkas;
+  const auto row = std::ranges::max_element(y, {}, [](double entry) { return std::abs(entry); });
+  return fmt::format(
+      "no point meets all its constraints. If the others hold, the row {} misses by at least "
+      "{:.3g}",
+      io::excerpt(program.row_names[row - y.begin()]), infeasible.check.margin);
 }
 
 std::optional<std::string> describe_crossed_bounds(const io::LinearProgram& program) {

@@ -34,17 +34,22 @@ class ModelFile {
   io::LpOptions options_;
 };
 
+void add_tolerance_options(std::vector<Argument>& arguments, lp::Tolerances& tolerances);
+
 /// Adds the objective, which is null unless it is a proved optimum.
 void report_objective(const io::LinearProgram& program, const lp::Solution& solution,
                       const lp::Check& check, Report& report);
-void report_lp_check(const lp::Check& check, Report& report);
+void report_lp_check(const lp::Solution& solution, const lp::Check& check, Report& report);
 
 /// The figures that are beyond their limits, such as "the gap is 2.0e-03, and must be at most
 /// 1e-09".
-[[nodiscard]] std::string describe_failure(const lp::Check& check);
+[[nodiscard]] std::string describe_failure(const lp::Solution& solution, const lp::Check& check);
 
 /// Which row's or column's bounds are crossed, if any.
 [[nodiscard]] std::optional<std::string> describe_crossed_bounds(const io::LinearProgram& program);
+/// Which row misses its bounds, and by how much.
+[[nodiscard]] std::string describe_margin(const io::LinearProgram& program,
+                                          const lp::Result& infeasible);
 
 /// Tables of the columns and of the rows, by name. Nothing if the first is too long for a screen.
 [[nodiscard]] std::optional<std::string> format_solution(const io::LinearProgram& program,

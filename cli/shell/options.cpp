@@ -94,6 +94,12 @@ double parse_seconds(std::string_view text) {
   reject(text, "a number of seconds, such as 600 or 0.5");
 }
 
+double parse_tolerance(std::string_view text) {
+  const auto tolerance = to_number<double>(text);
+  if (tolerance && std::isfinite(*tolerance) && *tolerance >= 0) return *tolerance;
+  reject(text, "a number of 0 or more, such as 1e-7");
+}
+
 std::size_t parse_size(std::string_view text) {
   // CLI11 takes only whole numbers of a unit, or rounds the size to six digits.
   const std::size_t digits = std::min(text.find_first_not_of("0123456789."), text.size());

@@ -33,6 +33,7 @@ struct Options {
 [[nodiscard]] Index parse_count(std::string_view text);
 /// A finite number that is not negative.
 [[nodiscard]] double parse_seconds(std::string_view text);
+[[nodiscard]] double parse_tolerance(std::string_view text);
 /// Bytes, from "4096", "512M", "1.5GiB" or "2GB". M and MiB are 2²⁰, and MB is 10⁶.
 [[nodiscard]] std::size_t parse_size(std::string_view text);
 /// "f32", "f64", "c64", "c128", or one of NumPy's names for them.

@@ -6,6 +6,7 @@
 #include <limits>
 #include <memory>
 #include <span>
+#include <string_view>
 #include <utility>
 #include <variant>
 #include <vector>
@@ -28,6 +29,15 @@ struct SparseView {
   std::span<const double> values = {};
 };
 
+/// The epsilon of the type in which each kind of number came. Data that were floats before they
+/// were widened take float's, so that their rounding does not make the model infeasible.
+struct Epsilons {
+  double matrix = std::numeric_limits<double>::epsilon();
+  double costs = std::numeric_limits<double>::epsilon();
+  double row_bounds = std::numeric_limits<double>::epsilon();
+  double column_bounds = std::numeric_limits<double>::epsilon();
+};
+
 /// Optimise costs·x + constant, subject to row_lower ≤ A·x ≤ row_upper and column_lower ≤ x ≤
 /// column_upper. It borrows its arrays. All are in host memory, but a dense matrix may also be on
 /// the context's GPU.
@@ -42,10 +52,11 @@ struct Model {
   std::span<const double> column_upper = {};
   Sense sense = Sense::minimize;
   double constant = 0;
+  Epsilons epsilons = {};
 };
 
 /// Where a column's value, or a row's activity, stands. `at_zero` is for one with no bounds, or
-/// whose bounds are so far out, at 10⁵ or more, that the answer was proved without them.
+/// whose bounds are so far out that the answer was proved without them.
 enum class Place : std::uint8_t { basic, at_lower, at_upper, at_zero };
 
 struct Basis {
@@ -78,7 +89,30 @@ struct Solution {
   Basis basis = {};
 };
 
-/// The limits on the figures of a Check.
+/// The violations that the caller accepts, in the model's own units: of the bounds on rows and
+/// columns, and of the signs of duals and reduced costs. The solver draws on them only where the
+/// model would otherwise be infeasible or unbounded.
+struct Tolerances {
+  double primal = 0;
+  double dual = 0;
+};
+
+/// Of which model an answer is true.
+enum class Accuracy : std::uint8_t {
+  /// The one that was given.
+  exact,
+  /// One whose numbers are each within 8 epsilons of the given ones. Zeros stay zero.
+  rounding,
+  /// It holds only within the caller's Tolerances or, if it has no basis, the limits below.
+  tolerance,
+};
+
+[[nodiscard]] constexpr std::string_view to_string(Accuracy accuracy) {
+  if (accuracy == Accuracy::exact) return "exact";
+  return accuracy == Accuracy::rounding ? "rounding" : "tolerance";
+}
+
+/// The limits on the figures of a Check, for a solution with no basis.
 inline constexpr double kViolationLimit = 1e-7;
 inline constexpr double kGapLimit = 1e-9;
 inline constexpr double kLeastMargin = 1e-10;
@@ -87,15 +121,18 @@ inline constexpr double kResidualLimit = 1e-12;
 /// What a check measured. A figure that the status does not call for is NaN.
 struct Check {
   bool passed = false;
-  /// The largest relative violations, which may be up to 1e-7.
+  /// The largest relative violations.
   double primal_violation = std::numeric_limits<double>::quiet_NaN();
   double dual_violation = std::numeric_limits<double>::quiet_NaN();
-  /// The relative gap between the primal and the dual objective, which may be up to 1e-9.
+  /// The relative gap between the claimed objective and the one that is proved.
   double gap = std::numeric_limits<double>::quiet_NaN();
-  /// For a Farkas vector or a ray, scaled to a largest entry of 1: what it proves, which must be
-  /// above 1e-10, and its largest wrong-signed residual, which may be up to 1e-12.
+  /// For a Farkas vector or a ray, scaled to a largest entry of 1: what it proves, and its largest
+  /// wrong-signed residual. With all other bounds met, the row of the largest multiplier misses its
+  /// own by at least the margin.
   double margin = std::numeric_limits<double>::quiet_NaN();
   double residual = std::numeric_limits<double>::quiet_NaN();
+  /// The strictest at which it passed, or the loosest at which it failed.
+  Accuracy accuracy = Accuracy::tolerance;
 };
 
 /// The dual method seeks a dual feasible basis in phase 1, and a feasible point in phase 2. The
@@ -130,6 +167,7 @@ struct Options {
   BasisForm basis_form = BasisForm::automatic;
   /// Whether to shrink a sparse model first. A run from a given start never does.
   bool presolve = true;
+  Tolerances tolerances = {};
 };
 
 struct [[nodiscard]] Result : Solution {
@@ -161,9 +199,11 @@ class Interrupted : public Cancelled {
 /// cannot fit.
 Result solve(Context& context, const Model& model, const Options& options = {});
 
-/// Checks a solution from anywhere, in extended precision on the context's CPU threads. It needs x
-/// and duals, or farkas, or x and ray, as the status says, and throws UsageError without them. An
-/// objective, activities or reduced costs that are given must agree with those.
-[[nodiscard]] Check check_solution(Context& context, const Model& model, const Solution& solution);
+/// Checks a solution from anywhere, in high precision on the CPU. It needs x and duals, or farkas,
+/// or x and ray, as the status says, and throws UsageError without them. An objective, activities
+/// or reduced costs that are given must agree with those. With a basis it is held to the solver's
+/// own standard. Without one it can pass only with Accuracy::tolerance.
+[[nodiscard]] Check check_solution(Context& context, const Model& model, const Solution& solution,
+                                   const Tolerances& tolerances = {});
 
 }  // namespace pivotry::lp

@@ -1,6 +1,7 @@
 // Linear programs, and the files of their solutions.
 #include "pivotry/lp.hpp"
 
+#include <nanobind/stl/array.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
 
@@ -37,6 +38,8 @@ class BorrowedModel {
         .column_upper = vector("column_upper"),
         .sense = nb::cast<bool>(fields["maximize"]) ? lp::Sense::maximize : lp::Sense::minimize,
         .constant = nb::cast<double>(fields["constant"])};
+    const auto [matrix, costs, rows, columns] = nb::cast<std::array<double, 4>>(fields["epsilons"]);
+    model_.epsilons = {matrix, costs, rows, columns};
     if (const auto* sparse = std::get_if<SparseArrays>(&matrix_)) {
       model_.matrix =
           lp::SparseView{pattern_of(std::get<0>(*sparse)), span_of(std::get<1>(*sparse))};
@@ -104,7 +107,7 @@ nb::dict fields_of(lp::Solution& solution) {
 
 nb::tuple tuple_of(const lp::Check& check) {
   return nb::make_tuple(check.passed, check.primal_violation, check.dual_violation, check.gap,
-                        check.margin, check.residual);
+                        check.margin, check.residual, to_string(check.accuracy));
 }
 
 void fill(nb::dict found, lp::Result result) {
@@ -117,7 +120,7 @@ void fill(nb::dict found, lp::Result result) {
 // Fills `found` with the result's fields, even if a signal's handler ends the run by raising.
 void solve_model(const Settings& settings, const nb::dict& fields, double seconds, Index iterations,
                  const nb::tuple& start, std::uint8_t basis_form, bool presolve,
-                 const nb::dict& found) {
+                 std::array<double, 2> tolerances, const nb::dict& found) {
   Call call(settings);
   const BorrowedModel model(fields);
   const lp::Options options{
@@ -127,7 +130,8 @@ void solve_model(const Settings& settings, const nb::dict& fields, double second
       .progress =
           [&](const lp::Iterate& at) { return call.report(at.iterations, at.infeasibility); },
       .basis_form = static_cast<lp::BasisForm>(basis_form),
-      .presolve = presolve};
+      .presolve = presolve,
+      .tolerances = {tolerances[0], tolerances[1]}};
   std::optional<lp::Result> last;
   const auto solve = [&](Context& context) {
     try {
@@ -145,11 +149,13 @@ void solve_model(const Settings& settings, const nb::dict& fields, double second
   }
 }
 
-nb::tuple check_claim(const Settings& settings, const nb::dict& fields, const nb::dict& claim) {
+nb::tuple check_claim(const Settings& settings, const nb::dict& fields, const nb::dict& claim,
+                      std::array<double, 2> tolerances) {
   const BorrowedModel model(fields);
   const lp::Solution solution = solution_of(claim);
-  return tuple_of(Call(settings).run(
-      [&](Context& context) { return lp::check_solution(context, model.get(), solution); }));
+  return tuple_of(Call(settings).run([&](Context& context) {
+    return lp::check_solution(context, model.get(), solution, {tolerances[0], tolerances[1]});
+  }));
 }
 
 // All that a solution's file needs of a model.

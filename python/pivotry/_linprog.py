@@ -13,9 +13,9 @@ from ._patterns import to_scipy
 from ._trouble import warn
 
 _METHODS = ("highs", "highs-ds", "highs-ipm", "simplex", "revised simplex", "interior-point")
-_OPTIONS = ("maxiter", "time_limit", "disp", "presolve")
+_TOLERANCES = ("primal_feasibility_tolerance", "dual_feasibility_tolerance")
+_OPTIONS = ("maxiter", "time_limit", "disp", "presolve", *_TOLERANCES)
 _INFINITE = 1e20  # As in HiGHS.
-_SLIGHT = 1e-6
 _OUTCOMES = {
     "optimal": (0, "Optimization terminated successfully, and the optimum is proved."),
     "limit": (1, "Iteration or time limit reached."),
@@ -89,19 +89,41 @@ def _solver_options(options: Mapping[str, Any]) -> dict[str, Any]:
     if ignored := [name for name in options if name not in _OPTIONS]:
         warn(f"these options are ignored: {', '.join(ignored)}", OptimizeWarning)
     seconds, presolve = options.get("time_limit"), options.get("presolve")
+    primal, dual = (options.get(name) or 0.0 for name in _TOLERANCES)
     return {
+        "feasibility_tolerance": primal,
+        "dual_feasibility_tolerance": dual,
         "time_limit": math.inf if seconds is None else seconds,
         "iteration_limit": options.get("maxiter"),
         "presolve": presolve is None or bool(presolve),
     }
 
 
+def _message(solution: lp.Solution, inequalities: int) -> str:
+    message = _OUTCOMES[solution.status][1]
+    if not solution.check:
+        return message
+    if solution.check.accuracy == "tolerance":
+        return f"{message} That holds only within the feasibility tolerances."
+    if solution.status != "infeasible":
+        return message
+    sizes = np.abs(NUMPY.adopt(solution.farkas))
+    if sizes.any():
+        row = int(sizes.argmax())
+        name = f"{row} of A_ub" if row < inequalities else f"{row - inequalities} of A_eq"
+        cause = f"If the others hold, row {name} misses by at least"
+    else:
+        cause = "A lower bound exceeds its upper by"
+    return (
+        f"{message} {cause} {solution.check.margin:.3g}. "
+        "The option primal_feasibility_tolerance accepts a miss in each bound."
+    )
+
+
 def _result(kind: Kind, model: lp.Model, solution: lp.Solution, inequalities: int) -> Any:
     from scipy.optimize import OptimizeResult
 
-    status, message = _OUTCOMES[solution.status]
-    if status == 2 and solution.check and 0 < (margin := solution.check.margin) < _SLIGHT:
-        message += f" It is so by only {margin:.1e}, which may be rounding in the data."
+    status, message = _OUTCOMES[solution.status][0], _message(solution, inequalities)
     result = OptimizeResult(x=None, fun=None, status=status, success=status == 0, message=message)
     result.update(nit=solution.iterations, crossover_nit=0, certificate=solution)
     parts = dict.fromkeys(["ineqlin", "eqlin", "lower", "upper"], (None, None))
@@ -154,6 +176,8 @@ def linprog(
         Each of SciPy's names is accepted, and runs Pivotry's simplex method.
     options : dict
         "maxiter", "time_limit" in seconds, "presolve", and "disp", which is `progress`.
+        "primal_feasibility_tolerance" and "dual_feasibility_tolerance" are 0 by default, and are
+        drawn on only where the problem would otherwise be infeasible or unbounded.
     callback, x0, integrality
         A callback or an integer variable is refused, and x0 is ignored with a warning.
 
@@ -185,6 +209,7 @@ def linprog(
     options = options or {}
 
     kind = kind_of(c, A_ub, b_ub, A_eq, b_eq, bounds)
+    given = (A_ub, A_eq), (c,), (b_ub, b_eq), (bounds,)
     costs = _finite_vector(c, "c")
     if costs.size == 0:
         raise ValueError("c must not be empty")
@@ -199,6 +224,7 @@ def linprog(
         row_upper=np.append(np.where(b_ub < _INFINITE, b_ub, np.inf), b_eq),
         column_lower=lower,
         column_upper=upper,
+        epsilons=lp.Epsilons(*(lp._epsilon(*arrays) for arrays in given)),
     )
     solution = lp.solve(
         model,

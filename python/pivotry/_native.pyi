@@ -1,7 +1,7 @@
 """The compiled module, from python/native. An `object` here is an array or a DLPack capsule."""
 
 from collections.abc import Callable
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from ._arrays import HostArray
 from ._calls import Settings
@@ -83,12 +83,13 @@ def solve_lp(
     start: tuple[HostArray, ...],
     basis_form: int,
     presolve: bool,
+    tolerances: tuple[float, float],
     found: _Fields,
     /,
 ) -> None: ...
 def check_lp(
-    settings: Settings, model: _Fields, solution: _Fields, /
-) -> tuple[bool, float, float, float, float, float]: ...
+    settings: Settings, model: _Fields, solution: _Fields, tolerances: tuple[float, float], /
+) -> tuple[bool, float, float, float, float, float, Literal["exact", "rounding", "tolerance"]]: ...
 def write_solution(path: bytes, names: _Fields, solution: _Fields, /) -> bytes: ...
 def read_solution(path: bytes, names: _Fields, /) -> _Fields: ...
 def read_basis(path: bytes, names: _Fields, /) -> tuple[HostArray, HostArray]: ...

@@ -305,7 +305,7 @@ def write_solution(path: _Path, model: lp.Model, solution: lp.Solution) -> Path:
     'best.json'
     """
     name = os.fsencode(Path(path).absolute())
-    fields = lp._export_solution(solution, solution.basis)
+    fields = lp._export_solution(solution)
     written = native.write_solution(name, _names_of(model), fields)
     if written != name:
         warn(f"{path} holds a proved answer and stays, so this one is in {os.fsdecode(written)}")

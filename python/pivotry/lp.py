@@ -11,7 +11,7 @@ from ._calls import Device, IterationLine, settings_for
 from ._loader import native
 from ._patterns import pattern_of, to_scipy
 
-__all__ = ["Basis", "Check", "Model", "Solution", "check", "solve"]
+__all__ = ["Basis", "Check", "Epsilons", "Model", "Solution", "check", "solve"]
 
 _FLOAT64 = np.dtype(np.float64)
 _PLACES = np.array(["basic", "at_lower", "at_upper", "at_zero"])
@@ -24,12 +24,22 @@ _PROOFS = {
 }
 
 
+class Epsilons(NamedTuple):
+    """The epsilon of the type in which each kind of number came."""
+
+    matrix: float
+    costs: float
+    row_bounds: float
+    column_bounds: float
+
+
 @dataclass(eq=False)
 class Model:
     """Optimise costs @ x + constant, within bounds on the rows of matrix @ x and on x.
 
     The matrix is dense or sparse. A bound is a vector or one number for all, and infinite where
-    there is none. The names are only for the reader.
+    there is none. The names are only for the reader. Numbers are taken to be rounded in their
+    arrays' types, unless `epsilons` says that they came in coarser ones.
     """
 
     costs: Array
@@ -43,6 +53,7 @@ class Model:
     constant: float = 0.0
     row_names: list[str] | None = None
     column_names: list[str] | None = None
+    epsilons: Epsilons | None = None
 
 
 class Basis(NamedTuple):
@@ -53,7 +64,7 @@ class Basis(NamedTuple):
 
 
 class Check(NamedTuple):
-    """What a check measured in extended precision. A figure that does not apply is NaN."""
+    """What a check measured in high precision. A figure that does not apply is NaN."""
 
     passed: bool
     primal_violation: float
@@ -63,6 +74,9 @@ class Check(NamedTuple):
     """What a Farkas vector or a ray proves."""
     residual: float
     """Its largest wrong-signed residual."""
+    accuracy: Literal["exact", "rounding", "tolerance"] = "tolerance"
+    """Whether it is true of the model as given, of one within the rounding of its numbers, or only
+    within tolerances: the caller's, or fixed ones if the solution has no basis."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -116,6 +130,22 @@ def _vector(value: Array, name: str, size: int | None = None) -> HostArray:
     return np.asarray(NUMPY.packed(vector, _FLOAT64))
 
 
+def _epsilon(*values: Array) -> float:
+    """That of the coarsest floating type among the arrays, and at least that of float64."""
+    dtypes = [_FLOAT64]
+    for value in values:
+        if is_sparse(value):
+            dtypes.append(
+                value.dtype
+                if isinstance(value.dtype, np.dtype)
+                else to_scipy(value, "the matrix").dtype
+            )
+        else:
+            kind = kind_of(value)
+            dtypes.append(kind.dtype(kind.adopt(value)))
+    return max(float(np.finfo(dtype).eps) for dtype in dtypes if dtype.kind == "f")
+
+
 def _export(model: Model) -> dict[str, Any]:
     """The model as the compiled module takes it."""
     matrix: object
@@ -138,6 +168,13 @@ def _export(model: Model) -> dict[str, Any]:
         "matrix": matrix,
         "maximize": bool(model.maximize),
         "constant": float(model.constant),
+        "epsilons": model.epsilons
+        or (
+            _epsilon(model.matrix),
+            _epsilon(model.costs),
+            _epsilon(model.row_lower, model.row_upper),
+            _epsilon(model.column_lower, model.column_upper),
+        ),
     }
 
 
@@ -156,14 +193,14 @@ def _import_basis(numbers: tuple[HostArray, HostArray]) -> Basis:
     return Basis(*(_PLACES[part] for part in numbers))
 
 
-def _export_solution(solution: Solution, basis: Basis | None = None) -> dict[str, Any]:
+def _export_solution(solution: Solution) -> dict[str, Any]:
     """The solution as the compiled module takes it."""
     given = ((name, getattr(solution, name)) for name in _VECTORS)
     return {
         **{name: _vector([] if vector is None else vector, name) for name, vector in given},
         "status": solution.status,
         "objective": float(solution.objective),
-        "basis": _export_basis(basis),
+        "basis": _export_basis(solution.basis),
     }
 
 
@@ -197,6 +234,8 @@ def solve(
     presolve: bool = True,
     time_limit: float = math.inf,
     iteration_limit: int | None = None,
+    feasibility_tolerance: float = 0.0,
+    dual_feasibility_tolerance: float = 0.0,
     device: Device = None,
     progress: bool = False,
 ) -> Solution:
@@ -214,6 +253,9 @@ def solve(
     time_limit : seconds
     iteration_limit : int
         Reaching either gives the status "limit".
+    feasibility_tolerance, dual_feasibility_tolerance : float
+        How far a row or a column may miss its bounds, and a reduced cost have the wrong sign, where
+        the model would otherwise be infeasible or unbounded. `check.accuracy` is then "tolerance".
 
     Raises
     ------
@@ -236,12 +278,14 @@ def solve(
     places = _export_basis(start)
     most = 2**63 - 1
     iterations = most if iteration_limit is None else min(int(iteration_limit), most)
+    limits = float(time_limit), iterations
+    tolerances = float(feasibility_tolerance), float(dual_feasibility_tolerance)
     found: dict[str, Any] = {}
     try:
         with IterationLine("simplex", progress) as display:
             settings = settings_for(kind, device, display)
             native.solve_lp(
-                settings, arrays, float(time_limit), iterations, places, form, bool(presolve), found
+                settings, arrays, *limits, places, form, bool(presolve), tolerances, found
             )
     except BaseException as interruption:
         if found:
@@ -250,11 +294,18 @@ def solve(
     return _import_result(kind, found)
 
 
-def check(model: Model, solution: Solution) -> Check:
+def check(
+    model: Model,
+    solution: Solution,
+    *,
+    feasibility_tolerance: float = 0.0,
+    dual_feasibility_tolerance: float = 0.0,
+) -> Check:
     """Checks a solution from anywhere. The result is true if it passed.
 
     It needs `x` and `duals`, or `farkas`, or `x` and `ray`, as its status says. An objective,
-    activities or reduced costs that are given must agree with those.
+    activities or reduced costs that are given must agree with those. With a `basis` it is held to
+    the solver's own standard. Without one it can pass only with the accuracy "tolerance".
 
     >>> model = Model([1], [[1]], row_upper=-1)
     >>> check(model, Solution("infeasible", farkas=[-1])).passed
@@ -267,4 +318,5 @@ def check(model: Model, solution: Solution) -> Check:
             "only the statuses optimal, infeasible and unbounded claim anything to check"
         )
     claim = _export_solution(solution)
-    return Check(*native.check_lp(settings_for(NUMPY, None), _export(model), claim))
+    tolerances = float(feasibility_tolerance), float(dual_feasibility_tolerance)
+    return Check(*native.check_lp(settings_for(NUMPY, None), _export(model), claim, tolerances))

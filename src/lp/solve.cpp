@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "core/placement.hpp"
-#include "lp/check/check.hpp"
 #include "lp/presolve/presolve.hpp"
 #include "lp/simplex/basis_form.hpp"
 #include "lp/simplex/simplex.hpp"
@@ -23,76 +22,61 @@ void require_valid(const ValidatedModel& validated, const Options& options) {
   if (!(options.time_limit_seconds >= 0) || options.iteration_limit < 0) {
     throw UsageError("the limits on time and iterations must be 0 or more");
   }
-  const auto& [columns, rows] = options.start;
-  if (columns.empty() && rows.empty()) return;
-  if (std::ssize(columns) != validated.columns() || std::ssize(rows) != validated.rows()) {
-    throw UsageError(
-        fmt::format("the starting basis has {} rows and {} columns, but the model has {} and {}",
-                    rows.size(), columns.size(), validated.rows(), validated.columns()));
-  }
+  require_valid(options.tolerances);
+  if (!is_empty(options.start)) validated.require_fits(options.start, "the starting basis");
 }
 
-// Runs of the simplex method that share the caller's limits, and one count of iterations.
+// Runs of the simplex method that share the caller's limits.
 class Runs {
  public:
-  Runs(Context& context, const Options& options, const Tuning& tuning, Clock::time_point start)
-      : context_(context), options_(options), tuning_(tuning), start_(start) {}
+  Runs(Context& context, const ValidatedModel& validated, const Options& options,
+       const Tuning& tuning, Limits& limits)
+      : context_(context),
+        validated_(validated),
+        options_(options),
+        tuning_(tuning),
+        limits_(limits) {}
 
-  Result run(const ValidatedModel& validated, BasisForm form, Basis basis = {}) {
-    Options options = options_;
-    options.iteration_limit -= iterations_;
-    options.start = std::move(basis);
-    options.basis_form = form;
-    if (options_.progress) {
-      options.progress = [this](Iterate iterate) {
-        iterate.iterations += iterations_;
-        is_interrupted_ = is_interrupted_ || !options_.progress(iterate);
-        return !is_interrupted_;
-      };
-    }
-    Result result = run_simplex(context_, validated, options, tuning_, start_);
-    iterations_ = result.iterations += iterations_;
+  Result without_presolve() {
+    return run(validated_, options_.basis_form, Goal::proof, {.basis = options_.start});
+  }
+
+  // Presolve works in double, so it only supplies a basis for the model as it was given. That
+  // seldom has to pivot, and is not worth an inverse or a visit to the GPU.
+  Result with_presolve() {
+    std::optional<Result> restored = solve_reduced();
+    if (!restored) return without_presolve();
+    // The caller is waiting, and the restored basis is all that it needs to go on.
+    if (limits_.is_interrupted() && restored->status == Status::limit) return std::move(*restored);
+    const bool keeps_form = options_.basis_form != BasisForm::automatic || limits_.iterations() > 0;
+    const BasisForm form = restored->basis_form;
+    Result result = run(validated_, BasisForm::sparse, Goal::proof, std::move(*restored));
+    if (result.status == Status::check_failed) return without_presolve();
+    if (keeps_form) result.basis_form = form;
     return result;
   }
 
-  [[nodiscard]] bool is_interrupted() const { return is_interrupted_; }
-
  private:
+  Result run(const ValidatedModel& model, BasisForm form, Goal goal, Solution hint = {}) {
+    return run_simplex(context_, model, {form, goal, options_.tolerances, std::move(hint)}, tuning_,
+                       limits_);
+  }
+
+  // The reduced model's answer, restored but not checked. There is none if too little is removed.
+  std::optional<Result> solve_reduced() {
+    const presolve::Presolved presolved(validated_);
+    if (!presolved.is_worthwhile()) return std::nullopt;
+    const ValidatedModel model(core::Backend::of(context_), presolved.model());
+    const Result reduced = run(model, options_.basis_form, Goal::guess);
+    return Result{presolved.restore(reduced), 0, {}, reduced.basis_form};
+  }
+
   Context& context_;
+  const ValidatedModel& validated_;
   const Options& options_;
   const Tuning& tuning_;
-  Clock::time_point start_;
-  Index iterations_ = 0;
-  bool is_interrupted_ = false;
+  Limits& limits_;
 };
-
-// The reduced model's answer, restored but not checked. There is none if too little is removed.
-std::optional<Result> solve_reduced(core::Backend& backend, const ValidatedModel& validated,
-                                    BasisForm form, Runs& runs) {
-  const presolve::Presolved presolved(validated);
-  if (!presolved.is_worthwhile()) return std::nullopt;
-  const Result reduced = runs.run(ValidatedModel(backend, presolved.model()), form);
-  return Result{presolved.restore(reduced), reduced.iterations, {}, reduced.basis_form};
-}
-
-Result solve_with_presolve(Context& context, const ValidatedModel& validated, BasisForm form,
-                           Runs& runs) {
-  std::optional<Result> restored = solve_reduced(core::Backend::of(context), validated, form, runs);
-  if (!restored) return runs.run(validated, form);
-  if (restored->status == Status::infeasible || restored->status == Status::unbounded) {
-    restored->check = check(validated, *restored);
-    if (restored->check.passed) return std::move(*restored);
-  }
-  // The caller is waiting, and the restored basis is all that it needs to go on.
-  if (runs.is_interrupted() && restored->status == Status::limit) return std::move(*restored);
-  // A run from the restored basis refines the values and proves them. It seldom has to pivot, so
-  // it is not worth an inverse or a visit to the GPU.
-  Result result = runs.run(validated, BasisForm::sparse, std::move(restored->basis));
-  if (result.status == Status::check_failed) return runs.run(validated, form);
-  if (form != BasisForm::automatic || restored->iterations > 0)
-    result.basis_form = restored->basis_form;
-  return result;
-}
 
 // A dense matrix counts as full.
 Shape shape_of(const Model& model) {
@@ -112,20 +96,20 @@ double seconds_from_start(const Shape& shape, BasisForm form, const cost::Proces
 }  // namespace
 
 Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning) {
-  const auto start = Clock::now();
+  Limits limits(options);
   core::Backend& backend = core::Backend::of(context);
   Result result;
   backend.run([&] {
     const ValidatedModel validated(backend, model);
     require_valid(validated, options);
-    const bool is_cold = options.start.columns.empty() && options.start.rows.empty();
     // A context's limit is on its own device.
     const std::size_t room = context.device().is_cuda() ? SIZE_MAX : backend.allowed_bytes();
-    Runs runs(context, options, tuning, start);
-    result = options.presolve && is_cold && presolve::suits(validated, room)
-                 ? solve_with_presolve(context, validated, options.basis_form, runs)
-                 : runs.run(validated, options.basis_form, options.start);
-    if (runs.is_interrupted()) throw Interrupted(std::move(result));
+    Runs runs(context, validated, options, tuning, limits);
+    result = options.presolve && is_empty(options.start) && presolve::suits(validated, room)
+                 ? runs.with_presolve()
+                 : runs.without_presolve();
+    result.iterations = limits.iterations();
+    if (limits.is_interrupted()) throw Interrupted(std::move(result));
   });
   return result;
 }

@@ -1,7 +1,23 @@
-target_sources(pivotry_library PRIVATE
-  lp/check/check.cpp
+# Double-double arithmetic needs each product rounded before it is added.
+set(with_double_doubles
+  lp/check/backward_error.cpp
   lp/check/figures.cpp
   lp/check/products.cpp
+  lp/exact/certificates.cpp
+  lp/exact/prover.cpp
+  lp/exact/refined_basis.cpp
+  lp/simplex/simplex.cpp)
+pivotry_source_options(-ffp-contract=off ${with_double_doubles})
+# These have no hot loop.
+pivotry_source_options($<$<CONFIG:Release>:-O2> lp/check/backward_error.cpp lp/exact/big_factors.cpp
+  lp/exact/boosting.cpp lp/exact/certificates.cpp lp/simplex/simplex.cpp)
+
+target_sources(pivotry_library PRIVATE
+  ${with_double_doubles}
+  lp/check/check.cpp
+  lp/exact/allowances.cpp
+  lp/exact/big_factors.cpp
+  lp/exact/boosting.cpp
   lp/model/columns.cpp
   lp/model/program.cpp
   lp/model/validated_model.cpp
@@ -15,17 +31,14 @@ target_sources(pivotry_library PRIVATE
   lp/presolve/rows.cpp
   lp/simplex/adaptive_steps.cpp
   lp/simplex/basis_form.cpp
-  lp/simplex/certificates.cpp
   lp/simplex/cpu/kernels.cpp
   lp/simplex/cpu/steps.cpp
   lp/simplex/cpu/tableau.cpp
   lp/simplex/explicit_inverse.cpp
-  lp/simplex/long_edge.cpp
   lp/simplex/optimizer.cpp
   lp/simplex/perturbation.cpp
   lp/simplex/phases.cpp
   lp/simplex/repair.cpp
-  lp/simplex/simplex.cpp
   lp/simplex/sparse/basis.cpp
   lp/simplex/sparse/dense_remainder.cpp
   lp/simplex/sparse/elimination.cpp

@@ -1,12 +1,13 @@
-#include "lp/check/check.hpp"
-
+// The check of a claim from anywhere.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 #include <string_view>
 
+#include "lp/check/backward_error.hpp"
 #include "lp/check/figures.hpp"
+#include "lp/simplex/simplex.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::lp {
@@ -43,28 +44,62 @@ bool is_finite(const Solution& claim) {
   return !std::isinf(claim.objective);
 }
 
-}  // namespace
+bool agree(double claimed, double proved) {
+  return std::abs(claimed - proved) <= kGapLimit * (1 + std::abs(proved));
+}
 
-Check check(const ValidatedModel& validated, const Solution& solution) {
-  const Status status = solution.status;
+bool agree(const std::vector<double>& claimed, const std::vector<double>& proved) {
+  return claimed.empty() ||
+         std::ranges::equal(claimed, proved, [](double a, double b) { return agree(a, b); });
+}
+
+bool agree(const Solution& claim, const Solution& proved) {
+  if (claim.status != proved.status) return false;
+  if (claim.status == Status::infeasible) return agree(claim.farkas, proved.farkas);
+  return (std::isnan(claim.objective) || agree(claim.objective, proved.objective)) &&
+         agree(claim.x, proved.x) && agree(claim.activities, proved.activities) &&
+         agree(claim.duals, proved.duals) && agree(claim.reduced_costs, proved.reduced_costs);
+}
+
+// Doubles seldom hold an exact answer, so the basis is solved in high precision. That only offers
+// vectors, which pass by the check's own sums or not at all.
+Check check_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
+                  const Tolerances& tolerances) {
+  const Check given = checking::BackwardError(validated, tolerances).as_given(claim);
+  if (given.passed && given.accuracy == Accuracy::exact) return given;
+  if (claim.status == Status::unbounded) return given;  // Its basis is the point's, not the ray's.
+  const Result solved = solve_basis(context, validated, claim, tolerances);
+  return agree(claim, solved) ? solved.check : given;
+}
+
+Check check(Context& context, const ValidatedModel& validated, const Solution& claim,
+            const Tolerances& tolerances) {
+  const Status status = claim.status;
   if (status != Status::optimal && status != Status::infeasible && status != Status::unbounded) {
     return {};
   }
-  require_lists(validated, solution);
-  if (!is_finite(solution)) {
+  require_lists(validated, claim);
+  if (!is_finite(claim)) {
     if (status == Status::infeasible) return {.margin = 0, .residual = kInfinity};
     if (status == Status::unbounded) {
       return {.primal_violation = kInfinity, .margin = 0, .residual = kInfinity};
     }
     return {.primal_violation = kInfinity, .dual_violation = kInfinity, .gap = kInfinity};
   }
-  return checking::measure(validated, solution);
+  if (is_empty(claim.basis)) return checking::within_limits(validated, claim);
+  validated.require_fits(claim.basis, "the solution's basis");
+  return check_basis(context, validated, claim, tolerances);
 }
 
-Check check_solution(Context& context, const Model& model, const Solution& solution) {
+}  // namespace
+
+Check check_solution(Context& context, const Model& model, const Solution& solution,
+                     const Tolerances& tolerances) {
+  require_valid(tolerances);
   core::Backend& backend = core::Backend::of(context);
   Check result;
-  backend.run([&] { result = check(ValidatedModel(backend, model), solution); });
+  backend.run(
+      [&] { result = check(context, ValidatedModel(backend, model), solution, tolerances); });
   return result;
 }
 

@@ -14,35 +14,26 @@ using Dense = core::Operand<const double>;
 
 // Lines that lie across the memory are taken many at a time, to read long runs of it.
 Index lines_per_part(Dense a) {
-  return a.transposed ? 128 : 16;
+  return a.transposed ? 64 : 8;
 }
 
-std::vector<Sum> dense_times(Dense a, std::span<const double> v) {
+template <class Real>
+std::vector<Sum<Real>> dense_times(Dense a, const std::vector<Real>& v) {
   std::vector<Index> support;
   for (Index index = 0; index < a.columns(); ++index) {
-    if (v[index] != 0) support.push_back(index);
+    if (!is_zero(v[index])) support.push_back(index);
   }
-  const Index terms = std::ssize(support);
-  // Across the memory, a sum stays in registers for as many runs as the cache can follow.
-  const Index terms_per_visit = a.transposed ? 8 : terms;
   const Index line_step = a.transposed ? 1 : a.stored.stride;
   const Index index_step = a.transposed ? a.stored.stride : 1;
 
-  std::vector<Sum> sums(a.rows(), Sum{.terms = terms});
-  core::for_each_part(a.rows(), lines_per_part(a), a.rows() * terms, [&](core::Range part) {
-    for (Index first = 0; first < terms; first += terms_per_visit) {
-      const Index last = std::min(first + terms_per_visit, terms);
+  // The lines of a part take turns, so that their chains of additions run side by side.
+  std::vector<Sum<Real>> sums(a.rows());
+  const Index entries = a.rows() * std::ssize(support);
+  core::for_each_part(a.rows(), lines_per_part(a), entries, [&](core::Range part) {
+    for (const Index index : support) {
+      const Real factor = v[index];
       for (Index line = part.first; line < part.last; ++line) {
-        const double* const entries = a.stored.data + line * line_step;
-        Wide value = sums[line].value;
-        Wide size = sums[line].size;
-        for (Index at = first; at < last; ++at) {
-          const Wide term = Wide{entries[support[at] * index_step]} * v[support[at]];
-          value += term;
-          size += std::abs(term);
-        }
-        sums[line].value = value;
-        sums[line].size = size;
+        sums[line].add(factor, a.stored.data[line * line_step + index * index_step]);
       }
     }
   });
@@ -89,9 +80,9 @@ void for_each_entry(const core::Lines& lines, std::span<const double> values, Vi
       const Index end = lines.offsets[line + 1];
       for (Index at = lines.offsets[line]; at < end;) {
         const std::uint32_t index = lines.indices[at];
-        Wide entry = 0;
+        DoubleDouble entry = values[at++];
         for (; at < end && lines.indices[at] == index; ++at) entry += values[at];
-        visit(line, index, entry);
+        visit(line, index, to_double(entry));
       }
     }
   });
@@ -103,21 +94,24 @@ MatrixLines::MatrixLines(const core::Lines& crossing, std::span<const double> va
     : values_(values.size()),
       sparse_(std::in_place, crossing, [&](Index from, Index to) { values_[to] = values[from]; }) {}
 
-std::vector<Sum> MatrixLines::times(std::span<const double> v) const {
+template <class Real>
+std::vector<Sum<Real>> MatrixLines::times(const std::vector<Real>& v) const {
   if (!sparse_) return dense_times(dense_, v);
-  std::vector<Sum> sums(sparse_->lines().count);
-  for_each_entry(sparse_->lines(), values_, [&](Index line, Index index, Wide entry) {
-    if (v[index] != 0) sums[line].add(entry * v[index]);
-  });
+  std::vector<Sum<Real>> sums(sparse_->lines().count);
+  for_each_entry(sparse_->lines(), values_,
+                 [&](Index line, Index index, double entry) { sums[line].add(v[index], entry); });
   return sums;
 }
+
+template std::vector<Sum<DoubleDouble>> MatrixLines::times(const std::vector<DoubleDouble>&) const;
+template std::vector<Sum<BigFloat>> MatrixLines::times(const std::vector<BigFloat>&) const;
 
 std::vector<double> MatrixLines::scales() const {
   std::vector<double> maxima;
   if (sparse_) {
     maxima.resize(sparse_->lines().count);
-    for_each_entry(sparse_->lines(), values_, [&](Index line, Index /*index*/, Wide entry) {
-      maxima[line] = std::max(maxima[line], std::abs(static_cast<double>(entry)));
+    for_each_entry(sparse_->lines(), values_, [&](Index line, Index /*index*/, double entry) {
+      maxima[line] = std::max(maxima[line], std::abs(entry));
     });
   } else {
     maxima = dense_maxima(dense_);

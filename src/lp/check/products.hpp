@@ -1,39 +1,16 @@
-// The check's own products with the caller's matrix, in extended precision.
+// The check's own products with the caller's matrix, in high precision.
 #pragma once
 
-#include <cstdint>
-#include <limits>
 #include <optional>
 #include <span>
 #include <vector>
 
 #include "core/operand.hpp"
 #include "core/pattern.hpp"
+#include "lp/numbers/sum.hpp"
 #include "pivotry/lp.hpp"
 
 namespace pivotry::lp::checking {
-
-/// Its range also means that no sum of products of doubles overflows.
-using Wide = long double;
-static_assert(std::numeric_limits<Wide>::digits >= 64, "the check needs extended precision");
-
-/// A sum of products, which knows how far to trust itself.
-struct Sum {
-  Wide value = 0;
-  /// The sum of the terms' absolute values.
-  Wide size = 0;
-  Index terms = 0;
-
-  void add(Wide term) {
-    value += term;
-    size += term < 0 ? -term : term;
-    ++terms;
-  }
-  /// A bound on the rounding error in `value`.
-  [[nodiscard]] Wide error() const {
-    return static_cast<Wide>(terms + 1) * (std::numeric_limits<Wide>::epsilon() / 2) * size;
-  }
-};
 
 /// The rows of A, or its columns. One thread makes each result, in a fixed order.
 class MatrixLines {
@@ -48,7 +25,8 @@ class MatrixLines {
   }
 
   /// Each line's product with v.
-  [[nodiscard]] std::vector<Sum> times(std::span<const double> v) const;
+  template <class Real>
+  [[nodiscard]] std::vector<Sum<Real>> times(const std::vector<Real>& v) const;
   /// Each line's largest absolute entry, or 1 if it has none but 0.
   [[nodiscard]] std::vector<double> scales() const;
 

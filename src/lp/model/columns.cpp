@@ -7,6 +7,7 @@
 
 #include "core/host_memory.hpp"
 #include "core/pattern.hpp"
+#include "lp/numbers/sum.hpp"
 #include "lp/simplex/basis_form.hpp"
 
 namespace pivotry::lp {
@@ -67,14 +68,14 @@ void Columns::copy(const SparseView& a) {
       values = moved;
     }
 
-    std::vector<Extended> sums(view_.rows);
+    std::vector<DoubleDouble> sums(view_.rows);
     std::vector<std::uint32_t> rows;
     for (Index j = 0; j < view_.columns; ++j) {
       rows.assign(lines[j].begin(), lines[j].end());
       for (Index at = lines.offsets[j]; const std::uint32_t row : rows) sums[row] += values[at++];
       if (!std::ranges::is_sorted(rows)) std::ranges::sort(rows);
       for (const std::uint32_t row : rows) {
-        const auto value = static_cast<double>(std::exchange(sums[row], 0));
+        const double value = to_double(std::exchange(sums[row], 0.0));
         if (value == 0) continue;
         indices_.push_back(static_cast<int>(row));
         values_.push_back(value);
@@ -126,49 +127,23 @@ void Columns::scale(std::span<const double> row_factors, std::span<const double>
   });
 }
 
-std::vector<Extended> Columns::times(std::span<const double> x) const {
-  std::vector<Extended> sums(view_.rows);
-  std::vector<Index> used;
-  for (Index j = 0; j < view_.columns; ++j) {
-    if (x[j] != 0) used.push_back(j);
-  }
-  if (!view_.dense()) {
-    for (const Index j : used) {
-      view_.for_each(j, [&](int row, double value) { sums[row] += Extended{value} * x[j]; });
-    }
-    return sums;
-  }
-  // Storing an extended number is slow, so a sum takes several columns each time it is loaded.
-  constexpr std::size_t kGroup = 8;
-  core::for_each_part(view_.rows, kRowsInPart, threaded_entries(), [&](core::Range part) {
-    for (std::size_t first = 0; first < used.size(); first += kGroup) {
-      const auto group = std::span(used).subspan(first, std::min(kGroup, used.size() - first));
-      for (Index row = part.first; row < part.last; ++row) {
-        Extended sum = sums[row];
-        for (const Index j : group) sum += Extended{dense_[j * view_.rows + row]} * x[j];
-        sums[row] = sum;
-      }
-    }
-  });
+std::vector<double> Columns::times(std::span<const double> x) const {
+  std::vector<double> sums(view_.rows);
+  for_each_by_row(support_of(x),
+                  [&](Index row, int j, double value) { sums[row] += value * x[j]; });
   return sums;
 }
 
-Extended Columns::dot(Index column, std::span<const double> y) const {
-  Extended sum = 0;
+double Columns::dot(Index column, std::span<const double> y) const {
+  double sum = 0;
   if (!view_.dense()) {
-    view_.for_each(column, [&](int row, double value) { sum += Extended{value} * y[row]; });
+    view_.for_each(column, [&](int row, double value) { sum += value * y[row]; });
     return sum;
   }
-  // Two chains of additions run side by side.
   const double* const values = view_.values + view_.start(column);
-  Extended other = 0;
-  int row = 0;
-  for (; row + 1 < view_.rows; row += 2) {
-    sum += Extended{values[row]} * y[row];
-    other += Extended{values[row + 1]} * y[row + 1];
-  }
-  if (row < view_.rows) sum += Extended{values[row]} * y[row];
-  return sum + other;
+#pragma omp simd reduction(+ : sum)
+  for (int row = 0; row < view_.rows; ++row) sum += values[row] * y[row];
+  return sum;
 }
 
 }  // namespace pivotry::lp

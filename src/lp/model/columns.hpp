@@ -11,9 +11,6 @@
 
 namespace pivotry::lp {
 
-/// Sums that are refined or proved are kept in this.
-using Extended = long double;
-
 /// Dense or sparse by the share of nonzeros, whichever way the matrix was given.
 class Columns {
  public:
@@ -35,33 +32,44 @@ class Columns {
     for_each_index(view_.columns, body);
   }
 
-  /// Calls visit(row, column, value) for each entry. A row's come in order, on one thread.
+  /// Calls visit(row, column, value) for each entry of these columns. A row's come in order, on one
+  /// thread.
   template <class Visit>
-  void for_each_by_row(Visit visit) const {
+  void for_each_by_row(std::span<const int> columns, Visit visit) const {
     if (!view_.dense()) {
-      for (Index j = 0; j < view_.columns; ++j) {
+      for (const int j : columns) {
         view_.for_each(j, [&](int row, double value) { visit(row, j, value); });
       }
       return;
     }
     core::for_each_part(view_.rows, kRowsInPart, threaded_entries(), [&](core::Range part) {
-      for (Index j = 0; j < view_.columns; ++j) {
+      for (const int j : columns) {
         const double* const column = view_.values + view_.start(j);
         for (Index row = part.first; row < part.last; ++row) visit(row, j, column[row]);
       }
     });
   }
 
+  /// The columns whose entry of `x` is not zero.
+  template <class Real>
+  [[nodiscard]] std::vector<int> support_of(std::span<const Real> x) const {
+    std::vector<int> support;
+    for (int j = 0; j < view_.columns; ++j) {
+      if (x[j] != 0.0) support.push_back(j);
+    }
+    return support;
+  }
+
   /// Entry (i, j) is multiplied by row_factors[i] · column_factors[j].
   void scale(std::span<const double> row_factors, std::span<const double> column_factors);
 
   /// A·x, from the first entries of `x`.
-  [[nodiscard]] std::vector<Extended> times(std::span<const double> x) const;
+  [[nodiscard]] std::vector<double> times(std::span<const double> x) const;
   /// One entry of Aᵀ·y.
-  [[nodiscard]] Extended dot(Index column, std::span<const double> y) const;
+  [[nodiscard]] double dot(Index column, std::span<const double> y) const;
 
  private:
-  static constexpr Index kRowsInPart = 128;
+  static constexpr Index kRowsInPart = 64;
 
   // A pass is short and comes between serial work, so only a large one repays waking the threads.
   [[nodiscard]] Index threaded_entries() const { return view_.entries() / 8; }

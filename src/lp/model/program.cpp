@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 namespace pivotry::lp {
@@ -34,6 +35,8 @@ std::vector<double> curtis_reid_row_factors(const Columns& matrix) {
   const ColumnsView& a = matrix.view();
   std::vector<double> row_logs(a.rows);
   std::vector<double> column_logs(a.columns);
+  std::vector<int> columns(a.columns);
+  std::iota(columns.begin(), columns.end(), 0);
   for (int sweep = 0; sweep < kMostSweeps; ++sweep) {
     matrix.for_each_column([&](Index j) {
       double sum = 0;
@@ -46,7 +49,7 @@ std::vector<double> curtis_reid_row_factors(const Columns& matrix) {
     });
     std::vector<double> sums(a.rows);
     std::vector<int> counts(a.rows);
-    matrix.for_each_by_row([&](Index row, Index column, double value) {
+    matrix.for_each_by_row(columns, [&](Index row, Index column, double value) {
       sums[row] += value == 0 ? 0 : rough_log2(value) - column_logs[column];
       counts[row] += static_cast<int>(value != 0);
     });

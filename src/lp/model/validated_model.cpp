@@ -114,6 +114,11 @@ ValidatedModel::ValidatedModel(core::Backend& backend, const Model& model) : mod
   if (!std::isfinite(model_.constant)) {
     throw InputError(fmt::format("the objective's constant is {}", model_.constant));
   }
+  const auto [matrix, costs, row_bounds, column_bounds] = model_.epsilons;
+  for (const double epsilon : {matrix, costs, row_bounds, column_bounds}) {
+    if (epsilon >= std::numeric_limits<double>::epsilon() && epsilon <= 0x1p-7) continue;
+    throw UsageError(fmt::format("an epsilon must be from 2^-52 to 2^-7, but one is {}", epsilon));
+  }
 
   fill_if_empty(model_.row_lower, row_lower_, rows_, -kInfinity);
   fill_if_empty(model_.row_upper, row_upper_, rows_, kInfinity);
@@ -123,6 +128,20 @@ ValidatedModel::ValidatedModel(core::Backend& backend, const Model& model) : mod
   require_valid(model_.row_upper, {"upper bound", "row", rows_}, kInfinity);
   require_valid(model_.column_lower, {"lower bound", "column", columns_}, -kInfinity);
   require_valid(model_.column_upper, {"upper bound", "column", columns_}, kInfinity);
+}
+
+void ValidatedModel::require_fits(const Basis& basis, std::string_view name) const {
+  if (std::ssize(basis.columns) == columns_ && std::ssize(basis.rows) == rows_) return;
+  throw UsageError(fmt::format("{} has {} rows and {} columns, but the model has {} and {}", name,
+                               basis.rows.size(), basis.columns.size(), rows_, columns_));
+}
+
+void require_valid(const Tolerances& tolerances) {
+  for (const double tolerance : {tolerances.primal, tolerances.dual}) {
+    if (tolerance >= 0 && std::isfinite(tolerance)) continue;
+    throw UsageError(
+        fmt::format("a feasibility tolerance must be finite and 0 or more, not {}", tolerance));
+  }
 }
 
 void ValidatedModel::validate(core::Backend& backend, MatrixView<const double>& matrix) {

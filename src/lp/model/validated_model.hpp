@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 #include <vector>
 
 #include "core/backend.hpp"
@@ -23,6 +24,9 @@ class ValidatedModel {
   [[nodiscard]] Index rows() const { return rows_; }
   [[nodiscard]] Index columns() const { return columns_; }
 
+  /// Throws UsageError unless it has a place for every row and column.
+  void require_fits(const Basis& basis, std::string_view name) const;
+
  private:
   void validate(core::Backend& backend, MatrixView<const double>& matrix);
   void validate(SparseView& matrix);
@@ -36,5 +40,12 @@ class ValidatedModel {
   std::vector<double> column_lower_;
   std::vector<double> column_upper_;
 };
+
+/// Throws UsageError unless both are finite, and 0 or more.
+void require_valid(const Tolerances& tolerances);
+
+[[nodiscard]] inline bool is_empty(const Basis& basis) {
+  return basis.columns.empty() && basis.rows.empty();
+}
 
 }  // namespace pivotry::lp

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numeric>
 
 #include "core/host_memory.hpp"
 #include "core/staging.hpp"
 #include "lp/presolve/reductions.hpp"
 #include "lp/simplex/basis_form.hpp"
-#include "lp/simplex/simplex.hpp"
 
 namespace pivotry::lp::presolve {
 namespace {
@@ -50,9 +50,7 @@ std::vector<double> times(double factor, std::span<const double> v) {
 }
 
 double objective_at(const Model& model, std::span<const double> x) {
-  long double sum = model.constant;
-  for (std::size_t j = 0; j < x.size(); ++j) sum += static_cast<long double>(model.costs[j]) * x[j];
-  return static_cast<double>(sum);
+  return std::inner_product(x.begin(), x.end(), model.costs.begin(), model.constant);
 }
 
 }  // namespace
@@ -121,7 +119,8 @@ Model Presolved::model() const {
           .column_lower = std::span(lower_).first(columns),
           .column_upper = std::span(upper_).first(columns),
           .sense = original_.model().sense,
-          .constant = problem_.sign() * problem_.constant()};
+          .constant = problem_.sign() * problem_.constant(),
+          .epsilons = original_.model().epsilons};
 }
 
 Solution Presolved::restore(const Solution& reduced) const {
@@ -136,8 +135,7 @@ Solution Presolved::restore(const Solution& reduced) const {
   for (Index j = 0; j < std::ssize(point.places); ++j) {
     const Bounds own = j < n ? Bounds{model.column_lower[j], model.column_upper[j]}
                              : Bounds{model.row_lower[j - n], model.row_upper[j - n]};
-    const bool has_near = std::abs(own.at(own.rest())) < kLeastBoundLeftOut;
-    if (point.places[j] == Place::at_zero && has_near) point.places[j] = own.rest();
+    if (point.places[j] == Place::at_zero && own.rests_near()) point.places[j] = own.rest();
   }
 
   Solution solution{.status = reduced.status};

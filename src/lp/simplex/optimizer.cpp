@@ -18,40 +18,39 @@ constexpr double kFreeBox = 1000;
 
 }  // namespace
 
-void Optimizer::load(double cutoff) {
-  cutoff_ = cutoff;
-  phases_.set_lacks_bounds(cutoff != kInfinity);
+void Optimizer::load(Subproblem problem) {
+  problem_ = std::move(problem);
   restore_costs_and_bounds();
   phases_.recompute();
 }
 
-Outcome Optimizer::run(double tolerance) {
+Outcome Optimizer::run() {
   remove_perturbation();
-  for (int round = 0; round < kMostRounds && !is_optimal(tolerance); ++round) {
+  for (int round = 0; round < kMostRounds && !is_optimal(); ++round) {
     const Index before = phases_.iterations();
-    const Outcome outcome = run_phases(tolerance);
+    const Outcome outcome = run_phases();
     if (outcome == Outcome::infeasible) return outcome;
     remove_perturbation();
-    if (outcome == Outcome::limit || outcome == Outcome::gave_up) return outcome;
+    if (outcome != Outcome::finished) return outcome;
 
-    const bool has_stalled = outcome == Outcome::finished && phases_.iterations() == before;
+    const bool has_stalled = phases_.iterations() == before;
     if (has_stalled && round > 0) break;
   }
   return Outcome::finished;
 }
 
-bool Optimizer::is_optimal(double tolerance) const {
-  return vertex_.primal_infeasibility(tolerance).count == 0 &&
-         vertex_.dual_infeasibility(tolerance).count == 0;
+bool Optimizer::is_optimal() const {
+  return vertex_.primal_infeasibility(kTolerance).count == 0 &&
+         vertex_.dual_infeasibility(kTolerance).count == 0;
 }
 
-Phase Optimizer::first_phase(double tolerance) const {
+Phase Optimizer::first_phase() const {
   const bool is_first = phases_.iterations() == 0;
   const double unboxed = unboxed_dual_infeasibility();
   // From a cold start that flips make dual feasible, the dual's long steps are much faster.
-  if (is_first && start_ == Start::cold && unboxed <= tolerance) return Phase::dual_2;
-  if (vertex_.primal_infeasibility(tolerance).count == 0) return Phase::primal;
-  const double shiftable = is_first ? tolerance : kShiftableTolerances * tolerance;
+  if (is_first && start_ == Start::cold && unboxed <= kTolerance) return Phase::dual_2;
+  if (vertex_.primal_infeasibility(kTolerance).count == 0) return Phase::primal;
+  const double shiftable = is_first ? kTolerance : kShiftableTolerances * kTolerance;
   return unboxed > shiftable ? Phase::dual_1 : Phase::dual_2;
 }
 
@@ -66,48 +65,47 @@ double Optimizer::unboxed_dual_infeasibility() const {
   return largest;
 }
 
-Outcome Optimizer::run_phases(double tolerance) {
-  const Phase first = first_phase(tolerance);
-  if (first == Phase::primal) return phases_.run(Phase::primal, tolerance);
+Outcome Optimizer::run_phases() {
+  const Phase first = first_phase();
+  if (first == Phase::primal) return phases_.run(Phase::primal);
 
-  Outcome outcome = first == Phase::dual_1 ? run_dual_phase_1(tolerance) : Outcome::finished;
-  if (outcome == Outcome::finished) outcome = phases_.run(Phase::dual_2, tolerance);
+  Outcome outcome = first == Phase::dual_1 ? run_dual_phase_1() : Outcome::finished;
+  if (outcome == Outcome::finished) outcome = phases_.run(Phase::dual_2);
   if (outcome != Outcome::finished) return outcome;
 
   // The primal method follows at once, in case the dual could not remove every violation.
   remove_perturbation();
-  if (vertex_.dual_infeasibility(tolerance).count == 0) return Outcome::finished;
-  return phases_.run(Phase::primal, tolerance);
+  if (vertex_.dual_infeasibility(kTolerance).count == 0) return Outcome::finished;
+  return phases_.run(Phase::primal);
 }
 
 // The subproblem approach: minimises the sum of the dual infeasibilities, and lets no new one
 // arise. That is the same program with each finite bound moved to 0, and each infinite one to ±1
 // where the variable is dual infeasible, so that a flip mends it.
-Outcome Optimizer::run_dual_phase_1(double tolerance) {
+Outcome Optimizer::run_dual_phase_1() {
   for (int j = 0; j < s_.variables; ++j) {
     double box = std::isinf(s_.lower[j]) && std::isinf(s_.upper[j]) ? kFreeBox : 1;
-    if (s_.dual_infeasibility(j) <= tolerance) box = kInfinity;
+    if (s_.dual_infeasibility(j) <= kTolerance) box = kInfinity;
     s_.lower[j] = std::isinf(s_.lower[j]) ? -box : 0;
     s_.upper[j] = std::isinf(s_.upper[j]) ? box : 0;
     s_.place_at_bound(j);
   }
   std::ignore = vertex_.compute_values();
-  const Outcome outcome = phases_.run(Phase::dual_1, tolerance);
+  const Outcome outcome = phases_.run(Phase::dual_1);
   remove_perturbation();
   return outcome;
 }
 
-// Returns whether any changed. Once there is a ray, only a feasible point is missing, so the costs
-// become zero.
+// Returns whether any changed.
 bool Optimizer::restore_costs_and_bounds() {
   bool changed = false;
   const auto restore = [&](double& working, double original) {
     changed |= std::exchange(working, original) != original;
   };
   for (int j = 0; j < s_.variables; ++j) {
-    restore(s_.cost[j], phases_.has_ray() ? 0 : program_.cost[j]);
-    restore(s_.lower[j], program_.lower[j] <= -cutoff_ ? -kInfinity : program_.lower[j]);
-    restore(s_.upper[j], program_.upper[j] >= cutoff_ ? kInfinity : program_.upper[j]);
+    restore(s_.cost[j], problem_.cost[j]);
+    restore(s_.lower[j], problem_.lower[j]);
+    restore(s_.upper[j], problem_.upper[j]);
     s_.place_at_bound(j);
   }
   return changed;

@@ -1,4 +1,4 @@
-// Solves the program to one tolerance, by choosing which phase comes next:
+// Solves a program in double, by choosing which phase comes next:
 //
 //     until the vertex is primal and dual feasible:
 //       if it is primal feasible, run the primal method
@@ -15,34 +15,38 @@ namespace pivotry::lp {
 
 enum class Start : std::uint8_t { cold, warm };
 
+/// Costs and bounds to go with the program's matrix.
+struct Subproblem {
+  std::vector<double> cost;
+  std::vector<double> lower;
+  std::vector<double> upper;
+};
+
 class Optimizer {
  public:
-  Optimizer(const Program& program, Vertex& vertex, Phases& phases, Start start)
-      : program_(program), vertex_(vertex), s_(vertex.state()), phases_(phases), start_(start) {}
+  Optimizer(Vertex& vertex, Phases& phases, Start start)
+      : vertex_(vertex), s_(vertex.state()), phases_(phases), start_(start) {}
 
-  /// Takes the bounds that are `cutoff` or more in size for infinite from now on, and computes the
-  /// vertex, which must have been inverted. It comes before run().
-  void load(double cutoff);
+  /// Computes the vertex, which must have been inverted. It comes before run().
+  void load(Subproblem problem);
 
   /// Unless the outcome is `infeasible`, the vertex is left up to date and unperturbed.
-  [[nodiscard]] Outcome run(double tolerance);
-
-  [[nodiscard]] bool is_optimal(double tolerance) const;
+  [[nodiscard]] Outcome run();
 
  private:
-  [[nodiscard]] Phase first_phase(double tolerance) const;
+  [[nodiscard]] bool is_optimal() const;
+  [[nodiscard]] Phase first_phase() const;
   [[nodiscard]] double unboxed_dual_infeasibility() const;
-  Outcome run_phases(double tolerance);
-  Outcome run_dual_phase_1(double tolerance);
+  Outcome run_phases();
+  Outcome run_dual_phase_1();
   bool restore_costs_and_bounds();
   void remove_perturbation();
 
-  const Program& program_;
   Vertex& vertex_;
   const State& s_;
   Phases& phases_;
   Start start_;
-  double cutoff_ = kInfinity;
+  Subproblem problem_;
 };
 
 }  // namespace pivotry::lp

@@ -9,6 +9,7 @@ namespace {
 
 constexpr double kNegligible = 1e-9;
 constexpr double kSmallestPivot = 1e-7;
+constexpr double kRoundingsInPivot = 16;
 // When only rejected variables are left, both are divided by this, at most so many times.
 constexpr double kRelaxation = 30;
 constexpr int kMostRelaxations = 3;
@@ -24,7 +25,7 @@ constexpr double kStalled = 1e-12;
 // zero it is as small as the perturbation, and shifts remove the rest.
 constexpr double kPhase1Remainder = 100;
 
-// Refreshing takes a few extended products with A. This many iterations make that a small share,
+// Refreshing takes a few products with A. This many iterations make that a small share,
 // even where each touches only a few rows.
 Index refresh_interval(const Program& program) {
   return 256 + program.rows() / 8 +
@@ -33,20 +34,20 @@ Index refresh_interval(const Program& program) {
 
 }  // namespace
 
-Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Certificates& certificates,
-               const Options& options, Clock::time_point start)
+Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Prover& prover, Limits& limits,
+               double rounding)
     : steps_(steps),
       vertex_(vertex),
       program_(program),
-      certificates_(certificates),
-      options_(options),
-      start_(start),
+      prover_(prover),
+      limits_(limits),
+      rounding_(rounding),
       perturbation_(vertex.state()) {}
 
-Outcome Phases::run(Phase phase, double tolerance) {
+Outcome Phases::run(Phase phase) {
   phase_ = phase;
-  rules_ = {.primal_tolerance = tolerance, .dual_tolerance = tolerance};
-  perturbation_size_ = kFirstPerturbation * tolerance;
+  rules_ = {.primal_tolerance = kTolerance, .dual_tolerance = kTolerance};
+  perturbation_size_ = kFirstPerturbation * kTolerance;
   refreshed_at_ = iterations_;
   reset_pivot_tolerances();
   restore_feasibility();
@@ -58,37 +59,24 @@ Outcome Phases::run(Phase phase, double tolerance) {
   while (true) {
     // With no iterations left, a run of none still tells whether the phase has finished.
     const std::optional<Outcome> limit = reached_limit();
-    const Index left = std::min(options_.iteration_limit, allowed_) - iterations_;
+    const Index left = std::min(limits_.iterations_left(), allowed_ - iterations_);
     const Index due = refreshed_at_ + refresh_interval(program_) - iterations_;
     rules_.iterations =
         limit ? 0 : static_cast<int>(std::min<Index>({left, due, steps_.iterations_per_run()}));
     const Run run = vertex_.iterate(method, rules_);
     if (limit && run.stop == Stop::none) return *limit;
     iterations_ += run.iterations;
+    limits_.count(run.iterations);
     if (run.iterations > 0) report();
-    if (phase == Phase::dual_1 && vertex_.objective() > -kPhase1Remainder * tolerance) {
+    if (phase == Phase::dual_1 && vertex_.objective() > -kPhase1Remainder * kTolerance) {
       return Outcome::finished;
     }
     if (const std::optional<Outcome> outcome = respond(run)) return *outcome;
   }
 }
 
-bool Phases::follow(const Edge& edge) {
-  if (reached_limit() == Outcome::limit) return false;
-  ++iterations_;
-  vertex_.state().place[edge.entering] = Place::basic;
-  vertex_.state().place[edge.leaving] = edge.leaves_for;
-  vertex_.invert();
-  recompute();
-  return true;
-}
-
 std::optional<Outcome> Phases::reached_limit() const {
-  const std::chrono::duration<double> elapsed = Clock::now() - start_;
-  if (is_interrupted_ || iterations_ >= options_.iteration_limit ||
-      elapsed.count() >= options_.time_limit_seconds) {
-    return Outcome::limit;
-  }
+  if (limits_.is_reached()) return Outcome::limit;
   if (iterations_ >= allowed_ || vertex_.repairs() > kMostRepairs) return Outcome::gave_up;
   return std::nullopt;
 }
@@ -106,6 +94,8 @@ std::optional<Outcome> Phases::respond(const Run& run) {
       reinvert();
       break;
     case Stop::small_pivot:
+      // The pivot may be no more than the rounding of coarse data, in which case nothing blocks.
+      if (rounding_ > kNegligible) return prove_unblocked(run.variable);
       reject(run.variable);
       break;
     case Stop::unblocked:
@@ -126,16 +116,13 @@ std::optional<Outcome> Phases::respond(const Run& run) {
 
 std::optional<Outcome> Phases::prove_unblocked(int variable) {
   if (phase_ == Phase::primal) {
-    if (auto ray = certificates_.ray(variable)) {
-      ray_ = std::move(*ray);
-      return Outcome::has_ray;
-    }
-    if (lacks_bounds_) return Outcome::gave_up;
+    const Finding finding = prover_.try_column(variable, vertex_.state().reduced[variable] < 0);
+    if (finding == Finding::proved) return Outcome::changed;
+    if (finding == Finding::nothing && lacks_bounds_) return Outcome::gave_up;
   } else if (phase_ == Phase::dual_2) {
-    if (auto proof = certificates_.infeasible(variable)) {
-      proof_ = std::move(*proof);
-      return Outcome::infeasible;
-    }
+    const Finding finding = prover_.try_row(variable);
+    if (finding == Finding::proved) return Outcome::infeasible;
+    if (finding == Finding::allowed) return Outcome::changed;
   }
   reject(variable);
   return std::nullopt;
@@ -213,20 +200,17 @@ void Phases::relax_pivot_tolerances() {
 void Phases::reset_pivot_tolerances() {
   relaxations_ = 0;
   rules_.negligible = kNegligible;
-  rules_.smallest_pivot = kSmallestPivot;
+  rules_.smallest_pivot = std::max(kSmallestPivot, kRoundingsInPivot * rounding_);
   clear_rejections();
 }
 
 void Phases::report() {
-  if (!options_.progress || is_interrupted_) return;
-  Iterate iterate{iterations_, phase_, vertex_.objective()};
-  if (phase_ != Phase::dual_1) {
-    iterate.objective = iterate.objective * program_.objective_unit + program_.constant;
-  }
-  iterate.infeasibility = phase_ == Phase::primal
-                              ? vertex_.dual_infeasibility(rules_.dual_tolerance).sum
-                              : vertex_.primal_infeasibility(rules_.primal_tolerance).sum;
-  is_interrupted_ = !options_.progress(iterate);
+  if (!limits_.wants_reports()) return;
+  double objective = vertex_.objective();
+  if (phase_ != Phase::dual_1) objective = objective * program_.objective_unit + program_.constant;
+  const Infeasibility left = phase_ == Phase::primal ? vertex_.dual_infeasibility(kTolerance)
+                                                     : vertex_.primal_infeasibility(kTolerance);
+  limits_.report(phase_, zoomed_objective_.value_or(objective), left.sum);
 }
 
 }  // namespace pivotry::lp

@@ -2,39 +2,37 @@
 // the way: drift, stalling, small pivots, and proofs that do not hold.
 #pragma once
 
-#include <chrono>
 #include <optional>
-#include <vector>
 
-#include "lp/simplex/certificates.hpp"
-#include "lp/simplex/long_edge.hpp"
+#include "lp/exact/prover.hpp"
+#include "lp/simplex/limits.hpp"
 #include "lp/simplex/perturbation.hpp"
 #include "lp/simplex/vertex.hpp"
 
 namespace pivotry::lp {
 
+/// The infeasibility that counts as none, in the scaled program.
+inline constexpr double kTolerance = 1e-7;
+
 enum class Outcome : std::uint8_t {
   finished,    ///< The phase has done what it can.
-  infeasible,  ///< proof() holds.
-  has_ray,     ///< ray() holds, though there may be no feasible point.
+  infeasible,  ///< That is proved.
+  changed,     ///< Bounds were widened, or a ray was proved and only a feasible point is missing.
   limit,       ///< One of the caller's, or its `progress` returned false.
   gave_up,     ///< Iterations or repairs ran out, or a bound that was left out is needed.
 };
 
-using Clock = std::chrono::steady_clock;
-
 class Phases {
  public:
-  Phases(const Program& program, Steps& steps, Vertex& vertex, Certificates& certificates,
-         const Options& options, Clock::time_point start);
+  /// `rounding` is the relative change in a coefficient that its rounding explains.
+  Phases(const Program& program, Steps& steps, Vertex& vertex, Prover& prover, Limits& limits,
+         double rounding);
 
   /// The vertex's values and reduced costs are up to date before and, if it finished, after. Costs
   /// and bounds are left perturbed.
-  Outcome run(Phase phase, double tolerance);
+  Outcome run(Phase phase);
   /// Recomputes the values and the reduced costs, and inverts first if that needs it.
   void recompute();
-  /// Makes one pivot, whatever its size. Returns false if one of the caller's limits forbids it.
-  [[nodiscard]] bool follow(const Edge& edge);
   /// Gives up after this many more iterations.
   void allow(Index iterations) { allowed_ = iterations_ + iterations; }
 
@@ -44,9 +42,10 @@ class Phases {
   [[nodiscard]] bool lacks_bounds() const { return lacks_bounds_; }
 
   [[nodiscard]] Index iterations() const { return iterations_; }
-  [[nodiscard]] const Result& proof() const { return proof_; }
-  [[nodiscard]] bool has_ray() const { return !ray_.empty(); }
-  [[nodiscard]] const std::vector<double>& ray() const { return ray_; }
+
+  /// While the program is magnified, this stands for its objective in the log.
+  void set_zoomed(std::optional<double> objective) { zoomed_objective_ = objective; }
+  [[nodiscard]] bool is_zoomed() const { return zoomed_objective_.has_value(); }
 
  private:
   [[nodiscard]] std::optional<Outcome> reached_limit() const;
@@ -66,16 +65,14 @@ class Phases {
   Steps& steps_;
   Vertex& vertex_;
   const Program& program_;
-  Certificates& certificates_;
-  const Options& options_;
-  Clock::time_point start_;
+  Prover& prover_;
+  Limits& limits_;
+  double rounding_;
   Perturbation perturbation_;
   Index iterations_ = 0;
   Index allowed_ = 0;
-  bool is_interrupted_ = false;
   bool lacks_bounds_ = false;
-  Result proof_;
-  std::vector<double> ray_;
+  std::optional<double> zoomed_objective_;
 
   // Of the phase that is running.
   Phase phase_ = Phase::dual_1;

@@ -1,209 +1,220 @@
-// The simplex method from end to end. The Optimizer finds a vertex, and this turns it into an
-// answer that passes the check:
+// The simplex method from end to end. Double finds a basis, and only higher precisions are
+// believed:
 //
-//     for each cutoff of the far bounds, until there is an answer:           solve()
-//       optimize at falling tolerances until a certificate passes            find_certificate()
-//       go on at the finer ones, in case the model is infeasible after all   polish()
-//       while an optimum hides a long improving edge, follow it              follow_long_edges()
-//       if a ray lacks a feasible point, seek one from the slack basis       attempt()
+//     without the far bounds, and then with them:                                  solve()
+//       optimize in double                                                         attempt()
+//       solve the basis in double-double, and return it if it proves an answer
+//       otherwise magnify its violations, and optimize again from there            zoom()
+//     if there is still no answer, go on in BigFloats                              boost()
+//
+// Gleixner, Steffy and Wolter, "Iterative refinement for linear programming", 2016.
 #include "lp/simplex/simplex.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <utility>
 
-#include "lp/check/check.hpp"
-#include "lp/simplex/long_edge.hpp"
+#include "lp/exact/boosting.hpp"
+#include "lp/exact/prover.hpp"
 #include "lp/simplex/optimizer.hpp"
 
 namespace pivotry::lp {
 namespace {
 
-// A variable at a far bound leaves the others few digits, and most such bounds stand for infinity.
-// Each attempt leaves out those beyond one of these, until the answer passes with them all in.
-constexpr std::array kCutoffs = {1e12, kInfinity, kLeastBoundLeftOut};
+// A variable at a bound as far as this leaves the others few digits, and most stand for infinity.
+constexpr double kFarBound = 1e12;
 
-constexpr std::array kTolerances = {1e-7, 1e-9, 1e-11, 1e-13};
-constexpr double kFinestPolish = 1e-11;
-constexpr int kMostLongEdges = 16;
+constexpr int kMostZooms = 12;
+// The largest violation is magnified to this, where the Optimizer still shifts it away.
+constexpr double kZoomedViolation = 5e-4;
+// A side with no violation is magnified too, so that the pivots bring it few new ones.
+constexpr double kIdleZoom = 1e4;
+constexpr double kMostZoom = 1e30;
 
-// The iterations after which the search for a certificate gives up, and each step of its polish.
-Index most_search_iterations(const Program& program) {
-  return 10'000 + 200 * Index{program.variables()};
+// The iterations after which a run gives up.
+Index most_iterations(const Program& program) {
+  return 1000 + 50 * Index{program.variables()};
 }
-Index most_polish_iterations(const Program& program) {
-  return 1000 + Index{program.rows()};
-}
-
-Start start_of(const Basis& basis) {
-  return basis.columns.empty() && basis.rows.empty() ? Start::cold : Start::warm;
+Index most_zoomed_iterations(const Program& program) {
+  return 100 + 2 * Index{program.rows()};
 }
 
-Index count_bounds_beyond(const Program& program, double cutoff) {
-  const auto is_beyond = [cutoff](double bound) { return bound >= cutoff && bound != kInfinity; };
-  return std::ranges::count_if(program.lower, is_beyond, std::negate{}) +
-         std::ranges::count_if(program.upper, is_beyond);
+double zoom_for(double violation) {
+  return violation > 0 ? std::clamp(kZoomedViolation / violation, 1.0, kMostZoom) : kIdleZoom;
 }
 
 class Simplex {
  public:
-  Simplex(const ValidatedModel& validated, const Program& program, Steps& steps,
-          const Options& options, Clock::time_point start)
+  Simplex(const ValidatedModel& validated, Program& program, Steps& steps, const Request& request,
+          Limits& limits)
       : program_(program),
-        start_(options.start),
-        vertex_(program, steps, options.start),
-        certificates_(validated, program, vertex_),
-        phases_(program, steps, vertex_, certificates_, options, start),
-        optimizer_(program, vertex_, phases_, start_of(options.start)) {}
+        request_(request),
+        limits_(limits),
+        allowances_(validated.model(), request.tolerances, program),
+        certificates_(validated, request.tolerances, request.goal, program, allowances_),
+        vertex_(program, steps, request.hint.basis),
+        prover_(program, vertex_, allowances_, certificates_),
+        phases_(program, steps, vertex_, prover_, limits, allowances_.matrix_rounding()),
+        optimizer_(vertex_, phases_, is_empty(request.hint.basis) ? Start::cold : Start::warm) {}
 
   Result solve() {
-    if (std::optional<Result> crossed = certificates_.crossed_bounds()) return std::move(*crossed);
-    vertex_.invert();
-    Result result;
-    for (const double cutoff : cutoffs_to_try()) {
-      result = attempt(cutoff);
-      if (result.status != Status::check_failed) break;
+    if (!allowances_.uncross()) return certificates_.crossed_bounds(vertex_.places());
+    if (std::optional<Result> answer = start()) return std::move(*answer);
+    std::optional<Result> answer = attempt();
+    if (!answer && phases_.lacks_bounds()) {
+      leaves_out_bounds_ = false;
+      load();
+      answer = attempt();
     }
-    result.iterations = phases_.iterations();
-    return result;
+    if (!answer && request_.goal == Goal::proof) answer = boosted(vertex_.places());
+    // The widened model has no answer that passes, but the given one has.
+    if (!answer && !allowances_.has_used_tolerance()) answer = certificates_.infeasible();
+    return answer ? std::move(*answer) : point(Status::check_failed);
+  }
+
+  // Double may call the basis singular, or fail to solve it, and it still be right.
+  Result solve_basis() {
+    if (!allowances_.uncross()) return certificates_.crossed_bounds(vertex_.places());
+    std::optional<Result> answer = start();
+    if (!answer && vertex_.repairs() == 0 && request_.hint.status == Status::optimal) {
+      const std::optional<Prover::Point> solved = prover_.solve();
+      if (solved) answer = prover_.prove(*solved);
+      if (!answer && solved && prover_.violations(*solved).any()) return {};
+    }
+    if (!answer) answer = boosted(places_of(request_.hint.basis));
+    return std::move(answer).value_or(Result());
   }
 
  private:
-  // No two leave out the same bounds, and one that leaves out none is infinite.
-  [[nodiscard]] std::vector<double> cutoffs_to_try() const {
-    std::vector<double> cutoffs;
-    std::vector<Index> counts;
-    for (const double cutoff : kCutoffs) {
-      const Index left_out = count_bounds_beyond(program_, cutoff);
-      if (std::ranges::count(counts, left_out) > 0) continue;
-      if (cutoffs.empty() && starts_beyond(cutoff)) continue;
-      counts.push_back(left_out);
-      cutoffs.push_back(left_out > 0 ? cutoff : kInfinity);
-    }
-    return cutoffs;
+  std::optional<Result> start() {
+    vertex_.invert();
+    load();
+    const Finding finding = prover_.try_hint(request_.hint);
+    if (finding == Finding::proved && !certificates_.has_ray()) return certificates_.infeasible();
+    if (finding != Finding::nothing) load();
+    return std::nullopt;
   }
 
-  // A warm start that stands at a far bound shows that they are needed.
-  [[nodiscard]] bool starts_beyond(double cutoff) const {
-    if (start_of(start_) == Start::cold) return false;
-    const State& state = vertex_.state();
-    const int n = program_.columns();
-    for (int j = 0; j < state.variables; ++j) {
-      const Place place = j < n ? start_.columns[j] : start_.rows[j - n];
-      if (place == state.place[j] && std::abs(state.nonbasic_value(j)) >= cutoff) return true;
-    }
-    return false;
-  }
+  std::optional<Result> attempt() {
+    std::vector<Place> last;
+    for (int zooms = 0; zooms <= kMostZooms;) {
+      phases_.allow(phases_.is_zoomed() ? most_zoomed_iterations(program_)
+                                        : most_iterations(program_));
+      const Outcome outcome = optimizer_.run();
+      if (outcome == Outcome::infeasible) return certificates_.infeasible();
+      if (outcome == Outcome::limit) return point(Status::limit);
+      if (outcome == Outcome::changed) {
+        load();
+        last.clear();
+        continue;
+      }
+      if (outcome == Outcome::gave_up && !phases_.is_zoomed()) break;
+      if (request_.goal == Goal::guess) return guess();
+      if (std::exchange(last, vertex_.places()) == vertex_.places()) break;
 
-  Result attempt(double cutoff) {
-    optimizer_.load(cutoff);
-    Result result = follow_long_edges(find_certificate());
-    if (result.status != Status::check_failed || !phases_.has_ray()) return result;
-
-    // The way to a ray can lead so far out that no point there passes the check. With no costs,
-    // the search stays near the slack basis.
-    vertex_.restart();
-    optimizer_.load(cutoff);
-    return find_certificate();
-  }
-
-  Result find_certificate() {
-    phases_.allow(most_search_iterations(program_));
-    Check last_check;
-    for (const double tolerance : kTolerances) {
-      if (tolerance < kTolerances.front() && optimizer_.is_optimal(tolerance)) continue;
-      const Outcome outcome = optimizer_.run(tolerance);
-      if (outcome == Outcome::infeasible) return phases_.proof();
-      if (outcome == Outcome::limit) return certificates_.point(Status::limit);
-      if (outcome == Outcome::gave_up) break;
-
-      Result answer = certify_vertex();
-      if (answer.check.passed) return polish(std::move(answer), tolerance);
-      last_check = answer.check;
-      if (phases_.lacks_bounds()) break;  // They are a likelier cause than the tolerance.
-    }
-    Result failure = certificates_.point(Status::check_failed);
-    failure.check = last_check;
-    return failure;
-  }
-
-  // A Farkas vector beats a point that is only nearly feasible. `proved` stands if all else fails.
-  Result polish(Result proved, double proved_at) {
-    for (const double tolerance : kTolerances) {
-      if (tolerance >= proved_at || tolerance < kFinestPolish) continue;
-      if (optimizer_.is_optimal(tolerance)) continue;
-      phases_.allow(most_polish_iterations(program_));
-      const Outcome outcome = optimizer_.run(tolerance);
-      if (outcome == Outcome::infeasible) return phases_.proof();
-      if (outcome != Outcome::finished) break;
-      if (Result answer = certify_vertex(); answer.check.passed) proved = std::move(answer);
-    }
-    return proved;
-  }
-
-  [[nodiscard]] Result certify_vertex() const {
-    return phases_.has_ray() ? certificates_.unbounded(phases_.ray()) : certificates_.optimal();
-  }
-
-  // The check's tolerances would let a vertex pass that is at the start of a long edge.
-  Result follow_long_edges(Result best) {
-    for (int count = 0; count < kMostLongEdges && best.status == Status::optimal; ++count) {
-      const std::optional<Edge> edge = find_long_edge(program_, vertex_);
-      if (!edge) break;
-      std::optional<Result> next =
-          edge->leaving < 0 ? follow_ray(edge->entering) : follow_edge(*edge, best);
-      if (!next) break;
-      best = std::move(*next);
-    }
-    return best;
-  }
-
-  // These two return what replaces the optimum, or nothing if it stands. What refutes it but proves
-  // no other answer is a failed check.
-  [[nodiscard]] std::optional<Result> follow_ray(int entering) const {
-    const std::optional<std::vector<double>> ray = certificates_.ray(entering);
-    if (!ray) return std::nullopt;
-    Result unbounded = certificates_.unbounded(*ray);
-    if (unbounded.check.passed) return unbounded;
-    return certificates_.point(Status::check_failed);
-  }
-
-  std::optional<Result> follow_edge(const Edge& edge, const Result& best) {
-    if (!phases_.follow(edge)) return certificates_.point(Status::limit);
-    const Result far_end = certificates_.optimal();
-    Result next = find_certificate();
-    if (next.status == Status::unbounded || next.status == Status::limit) return next;
-    if (next.status == Status::optimal && is_better(next, best)) return next;
-    if (far_end.check.primal_violation <= kViolationLimit && is_better(far_end, best)) {
-      return certificates_.point(Status::check_failed);
+      const std::optional<Prover::Point> solved = prover_.solve();
+      if (!solved) break;
+      if (std::optional<Result> answer = prover_.prove(*solved)) return answer;
+      zoom(*solved);
+      ++zooms;
     }
     return std::nullopt;
   }
 
-  [[nodiscard]] bool is_better(const Result& first, const Result& second) const {
-    const double improvement =
-        std::copysign(1.0, program_.objective_unit) * (second.objective - first.objective);
-    return improvement > kGapLimit / 2 * (1 + std::abs(second.objective - program_.constant));
+  // A far bound at which the start stands is needed. Once there is a ray, only a feasible point is
+  // missing, so the costs become zero.
+  [[nodiscard]] Subproblem subproblem() const {
+    Subproblem problem{program_.cost, program_.lower, program_.upper};
+    if (certificates_.has_ray()) std::ranges::fill(problem.cost, 0.0);
+    if (!leaves_out_bounds_) return problem;
+    const std::vector<Place> start = places_of(request_.hint.basis);
+    for (int j = 0; j < program_.variables(); ++j) {
+      const Place place = start.empty() ? Place::basic : start[j];
+      if (problem.lower[j] <= -kFarBound && place != Place::at_lower) problem.lower[j] = -kInfinity;
+      if (problem.upper[j] >= kFarBound && place != Place::at_upper) problem.upper[j] = kInfinity;
+    }
+    return problem;
+  }
+
+  void load() {
+    Subproblem problem = subproblem();
+    phases_.set_lacks_bounds(problem.lower != program_.lower || problem.upper != program_.upper);
+    phases_.set_zoomed(std::nullopt);
+    optimizer_.load(std::move(problem));
+  }
+
+  // The same program with its origin at the vertex, where [A −I]·v = 0 still holds, and with the
+  // reduced costs for its costs. So it has the same optimal bases.
+  void zoom(const Prover::Point& solved) {
+    const Violations worst = prover_.violations(solved);
+    const double primal = zoom_for(worst.primal);
+    const double dual = zoom_for(worst.dual);
+    Subproblem problem = subproblem();
+    for (int j = 0; j < program_.variables(); ++j) {
+      const double gain = solved.gain(program_, j);
+      const bool is_excused = gain > 0 && gain <= allowances_.excused(j);
+      problem.cost[j] = is_excused ? 0 : dual * to_double(solved.reduced[j]);
+      for (double* const bound : {&problem.lower[j], &problem.upper[j]}) {
+        if (std::isfinite(*bound)) *bound = primal * to_double(*bound - solved.values[j]);
+      }
+    }
+    phases_.set_zoomed(certificates_.point(Status::limit, solved).objective);
+    optimizer_.load(std::move(problem));
+  }
+
+  std::optional<Result> boosted(std::vector<Place> places) {
+    return boost(program_, allowances_, certificates_, limits_, std::move(places));
+  }
+
+  [[nodiscard]] Prover::Point point_in_double() const {
+    const State& s = vertex_.state();
+    const std::vector<double> values = vertex_.values();
+    return {vertex_.places(), {values.begin(), values.end()}, {s.reduced, s.reduced + s.variables}};
+  }
+
+  Result point(Status status) {
+    if (phases_.is_zoomed()) load();
+    return certificates_.point(status, point_in_double());
+  }
+
+  std::optional<Result> guess() {
+    const Prover::Point point = point_in_double();
+    if (phases_.lacks_bounds() && prover_.violations(point).primal > 1) return std::nullopt;
+    return certificates_.finish(point);
   }
 
   const Program& program_;
-  const Basis& start_;
-  Vertex vertex_;
+  const Request& request_;
+  Limits& limits_;
+  Allowances allowances_;
   Certificates certificates_;
+  Vertex vertex_;
+  Prover prover_;
   Phases phases_;
   Optimizer optimizer_;
+  bool leaves_out_bounds_ = true;
 };
 
 }  // namespace
 
-Result run_simplex(Context& context, const ValidatedModel& validated, const Options& options,
-                   const Tuning& tuning, Clock::time_point start) {
-  const Program program(validated.model());
-  const std::unique_ptr<Steps> steps = make_steps(context, program, options.basis_form, tuning);
-  Result result = Simplex(validated, program, *steps, options, start).solve();
+Result run_simplex(Context& context, const ValidatedModel& validated, const Request& request,
+                   const Tuning& tuning, Limits& limits) {
+  Program program(validated.model());
+  const std::unique_ptr<Steps> steps = make_steps(context, program, request.form, tuning);
+  Result result = Simplex(validated, program, *steps, request, limits).solve();
   result.basis_form = steps->form();
   return result;
+}
+
+Result solve_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
+                   const Tolerances& tolerances) {
+  const Options no_pivots{.iteration_limit = 0};
+  Limits limits(no_pivots);
+  const Request request{.tolerances = tolerances, .hint = claim};
+  const Tuning tuning;
+  Program program(validated.model());
+  const std::unique_ptr<Steps> steps = make_steps(context, program, BasisForm::sparse, tuning);
+  return Simplex(validated, program, *steps, request, limits).solve_basis();
 }
 
 }  // namespace pivotry::lp

@@ -1,16 +1,26 @@
 // The revised simplex method, dual and primal, for bounded variables.
 #pragma once
 
-#include "lp/simplex/phases.hpp"
+#include "lp/exact/certificates.hpp"
+#include "lp/simplex/limits.hpp"
+#include "lp/simplex/steps.hpp"
 
 namespace pivotry::lp {
 
-/// A variable stands at zero only if it has no bound nearer than this.
-inline constexpr double kLeastBoundLeftOut = 1e5;
+struct Request {
+  BasisForm form = BasisForm::automatic;
+  Goal goal = Goal::proof;
+  Tolerances tolerances = {};
+  /// Its basis is the start, unless that is empty. Its Farkas vector or ray is tried first.
+  Solution hint = {};
+};
 
-/// Solves the model as it is, with no presolve. The time limit counts from `start`. Call it inside
-/// backend.run().
-Result run_simplex(Context& context, const ValidatedModel& validated, const Options& options,
-                   const Tuning& tuning, Clock::time_point start);
+/// Solves the model as it is, with no presolve. Call these inside backend.run().
+Result run_simplex(Context& context, const ValidatedModel& validated, const Request& request,
+                   const Tuning& tuning, Limits& limits);
+
+/// What the claim's basis proves with no pivot, on the CPU. If nothing, the status claims nothing.
+Result solve_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
+                   const Tolerances& tolerances);
 
 }  // namespace pivotry::lp

@@ -8,9 +8,9 @@
 namespace pivotry::lp {
 namespace {
 
-constexpr int kMostCorrections = 5;
+constexpr int kMostCorrections = 3;
 
-// Adds a correction, and says whether it was so small that the next would change nothing.
+// Adds a correction, and says whether it was well below the tolerances.
 bool correct(double& value, double correction) {
   value += correction;
   return std::abs(correction) <= 1e-9 * (1 + std::abs(value));
@@ -24,6 +24,12 @@ void add_beyond(double tolerance, double violation, Infeasibility& total) {
 
 }  // namespace
 
+std::vector<Place> places_of(const Basis& basis) {
+  std::vector<Place> places = basis.columns;
+  places.insert(places.end(), basis.rows.begin(), basis.rows.end());
+  return places;
+}
+
 Vertex::Vertex(const Program& program, Steps& steps, const Basis& start)
     : program_(program),
       steps_(steps),
@@ -35,14 +41,8 @@ Vertex::Vertex(const Program& program, Steps& steps, const Basis& start)
   std::ranges::copy(program.cost, state_.cost);
   std::fill_n(state_.place, n, Place::at_zero);
   std::fill_n(state_.place + n, state_.rows, Place::basic);
-  std::ranges::copy(start.columns, state_.place);
-  std::ranges::copy(start.rows, state_.place + n);
+  std::ranges::copy(places_of(start), state_.place);
   for (int j = 0; j < state_.variables; ++j) state_.place_at_bound(j);
-}
-
-Basis Vertex::basis() const {
-  const Place* const rows = state_.place + program_.columns();
-  return {{rows - program_.columns(), rows}, {rows, rows + state_.rows}};
 }
 
 void Vertex::invert() {
@@ -55,14 +55,6 @@ void Vertex::invert() {
   }
   std::fill_n(state_.values, state_.rows, 0.0);
   updates_ = 0;
-}
-
-void Vertex::restart() {
-  for (int j = 0; j < state_.variables; ++j) {
-    state_.place[j] = j < program_.columns() ? Place::at_zero : Place::basic;
-    state_.place_at_bound(j);
-  }
-  invert();
 }
 
 void Vertex::repair(double threshold) {
@@ -91,11 +83,11 @@ Run Vertex::iterate(Method method, Rules rules) {
 bool Vertex::refine_primal(std::span<double> v) {
   std::vector<double> correction(state_.rows);
   for (int round = 0; round < kMostCorrections; ++round) {
-    const std::vector<Extended> activities = program_.matrix.times(v);
+    const std::vector<double> activities = program_.matrix.times(v);
     for (int i = 0; i < state_.rows; ++i) {
-      correction[i] = static_cast<double>(v[program_.columns() + i] - activities[i]);
+      correction[i] = v[program_.columns() + i] - activities[i];
     }
-    steps_.ftran(state_, correction);
+    ftran(correction);
     bool converged = true;
     for (int i = 0; i < state_.rows; ++i) converged &= correct(v[state_.basic[i]], correction[i]);
     if (converged) return true;
@@ -112,9 +104,9 @@ bool Vertex::refine_dual(std::span<const double> targets, std::span<double> y) {
   for (int round = 0; round < kMostCorrections; ++round) {
     program_.matrix.for_each_index(state_.rows, [&](Index i) {
       const int j = state_.basic[i];
-      correction[i] = j < n ? static_cast<double>(targets[j] - program_.matrix.dot(j, y)) : 0;
+      correction[i] = j < n ? targets[j] - program_.matrix.dot(j, y) : 0;
     });
-    steps_.btran(state_, correction);
+    btran(correction);
     bool converged = true;
     for (int i = 0; i < state_.rows; ++i) converged &= correct(y[i], correction[i]);
     if (converged) return true;
@@ -145,8 +137,7 @@ bool Vertex::compute_reduced_costs() {
     if (state_.place[j] == Place::basic) {
       state_.reduced[j] = 0;
     } else {
-      const Extended priced = is_zero ? 0 : program_.matrix.dot(j, y);
-      state_.reduced[j] = static_cast<double>(state_.cost[j] - priced);
+      state_.reduced[j] = state_.cost[j] - (is_zero ? 0 : program_.matrix.dot(j, y));
     }
   });
   for (int i = 0; i < state_.rows; ++i) state_.reduced[n + i] = state_.cost[n + i] + y[i];

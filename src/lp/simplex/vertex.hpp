@@ -1,7 +1,4 @@
-// A basis with its primal and dual solutions, on the host between runs of iterations. They are
-// recomputed by iterative refinement.
-//
-// Moler, "Iterative refinement in floating point", 1967.
+// A basis with its primal and dual solutions in double, on the host between runs of iterations.
 #pragma once
 
 #include <memory>
@@ -18,24 +15,27 @@ struct Infeasibility {
   double sum = 0;
 };
 
+/// Those of the columns, and then of the rows.
+[[nodiscard]] std::vector<Place> places_of(const Basis& basis);
+
 class Vertex {
  public:
   /// Starts from the logicals, or from `start` if that is not empty. Nothing is computed yet.
   Vertex(const Program& program, Steps& steps, const Basis& start);
 
   [[nodiscard]] const State& state() const { return state_; }
-  [[nodiscard]] Basis basis() const;
+  [[nodiscard]] std::vector<Place> places() const {
+    return {state_.place, state_.place + state_.variables};
+  }
 
   /// Inverts afresh. Columns that make the basis singular give way to logicals.
   void invert();
   /// How often that has happened.
   [[nodiscard]] int repairs() const { return repairs_; }
-  /// Goes back to the logicals, and inverts.
-  void restart();
   [[nodiscard]] bool is_fresh() const { return updates_ == 0; }
   Run iterate(Method method, Rules rules);
 
-  /// Recompute the basic values and the reduced costs from the bounds and costs, to full precision.
+  /// Recompute the basic values and the reduced costs from the bounds and costs.
   /// They return false if the inverse is too poor for that.
   [[nodiscard]] bool compute_values();
   [[nodiscard]] bool compute_reduced_costs();
@@ -46,13 +46,14 @@ class Vertex {
   [[nodiscard]] Infeasibility primal_infeasibility(double tolerance) const;
   [[nodiscard]] Infeasibility dual_infeasibility(double tolerance) const;
 
-  /// Iterative refinement, with residuals in extended precision. The first corrects the basic
-  /// entries of v until [A −I]·v = 0. The second corrects y until the basic entries of [A −I]ᵀ·y
-  /// are the targets. They return whether the corrections died away.
-  bool refine_primal(std::span<double> v);
-  bool refine_dual(std::span<const double> targets, std::span<double> y);
+  void ftran(std::span<double> v) { steps_.ftran(state_, v); }
+  void btran(std::span<double> v) { steps_.btran(state_, v); }
 
  private:
+  /// The first corrects the basic entries of v until [A −I]·v = 0. The second corrects y until the
+  /// basic entries of [A −I]ᵀ·y are the targets. They return whether the corrections died away.
+  bool refine_primal(std::span<double> v);
+  bool refine_dual(std::span<const double> targets, std::span<double> y);
   void repair(double threshold);
 
   const Program& program_;

@@ -1,0 +1,152 @@
+#include "lp/exact/allowances.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pivotry::lp {
+namespace {
+
+// A model can have a conflict in each of a thousand blocks. So after a few have been mended one by
+// one, every bound is widened, by this many times the share that the latest needs.
+constexpr int kWideningsOneByOne = 8;
+constexpr double kShareForAll = 4;
+constexpr int kMostWidenings = 32;
+// The sums that decide a widening are rounded themselves.
+constexpr double kSafety = 1.0625;
+
+double rounding_of(double number, double epsilon) {
+  const double size = std::abs(number);
+  // Adding 2⁵² rounds to a whole number. From 2/ε on, whole numbers are rounded too.
+  const bool is_whole = size * epsilon < 2 && (size >= 0x1p52 || (size + 0x1p52) - 0x1p52 == size);
+  return is_whole || std::isinf(size) ? 0 : kEpsilonsOfRounding * epsilon * size;
+}
+
+Place side_for(double rate) {
+  return rate > 0 ? Place::at_upper : Place::at_lower;
+}
+
+}  // namespace
+
+double Allowances::given_bound(int j, Place side) const {
+  const int n = program_.columns();
+  if (side == Place::at_lower) return j < n ? model_.column_lower[j] : model_.row_lower[j - n];
+  return j < n ? model_.column_upper[j] : model_.row_upper[j - n];
+}
+
+double Allowances::of_bound(int j, Place side) const {
+  const Epsilons& epsilons = model_.epsilons;
+  const double epsilon = j < program_.columns() ? epsilons.column_bounds : epsilons.row_bounds;
+  return rounding_of(given_bound(j, side), epsilon) / program_.units[j];
+}
+
+double Allowances::of_cost(int j) const {
+  if (j >= program_.columns()) return 0;
+  return rounding_of(model_.costs[j], model_.epsilons.costs) * program_.units[j] /
+         std::abs(program_.objective_unit);
+}
+
+bool Allowances::is_rounded(Index row, int j, double entry) const {
+  const double given = entry * program_.units[program_.columns() + row] / program_.units[j];
+  return rounding_of(given, model_.epsilons.matrix) > 0;
+}
+
+std::vector<double> Allowances::of_rows(std::span<const double> v) const {
+  std::vector<double> sums(program_.rows());
+  program_.matrix.for_each_by_row(program_.matrix.support_of(v),
+                                  [&](Index row, int j, double entry) {
+                                    if (is_rounded(row, j, entry))
+                                      sums[row] += matrix_rounding() * std::abs(entry * v[j]);
+                                  });
+  return sums;
+}
+
+double Allowances::of_column(int j, std::span<const double> y) const {
+  double sum = 0;
+  if (j >= program_.columns()) return sum;
+  program_.matrix.view().for_each(j, [&](int row, double entry) {
+    if (y[row] != 0 && is_rounded(row, j, entry)) sum += std::abs(entry * y[row]);
+  });
+  return matrix_rounding() * sum;
+}
+
+// What is left of the allowance on that side.
+double Allowances::room(int j, Place side, Tier tier, std::span<const double> of_rows) const {
+  const double given = given_bound(j, side) / program_.units[j];
+  if (std::isinf(given)) return 0;
+  const bool is_row = j >= program_.columns();
+  double allowance = of_bound(j, side);
+  if (is_row && !of_rows.empty()) allowance += of_rows[j - program_.columns()];
+  if (tier == Tier::all || (tier == Tier::rows && is_row)) {
+    allowance += tolerances_.primal / program_.units[j];
+  }
+  const double now = side == Place::at_lower ? program_.lower[j] : program_.upper[j];
+  return std::max(0.0, allowance - std::abs(now - given));
+}
+
+// It rounds outward.
+void Allowances::move_out(int j, Place side, double distance) {
+  const double outward = side == Place::at_lower ? -1 : 1;
+  double& bound = side == Place::at_lower ? program_.lower[j] : program_.upper[j];
+  if (distance == 0) return;
+  const double moved = bound + outward * distance;
+  bound = std::abs(moved - bound) < distance ? std::nextafter(moved, outward * kInfinity) : moved;
+}
+
+bool Allowances::uncross() {
+  for (int j = 0; j < program_.variables(); ++j) {
+    const double gap = program_.lower[j] - program_.upper[j];
+    if (!(gap > 0)) continue;
+    const double below = room(j, Place::at_lower, Tier::all, {});
+    const double above = room(j, Place::at_upper, Tier::all, {});
+    if (gap > below + above) return false;
+    program_.upper[j] = program_.lower[j] -= gap * (below / (below + above));
+    has_uncrossed_ = true;
+  }
+  return true;
+}
+
+bool Allowances::widen(std::span<const double> rates, double margin,
+                       std::span<const double> values) {
+  if (widenings_ == kMostWidenings) return false;
+  const std::vector<double> rows = of_rows(values);
+  for (const Tier tier : {Tier::none, Tier::rows, Tier::all}) {
+    double total = 0;
+    for (int j = 0; j < program_.variables(); ++j) {
+      if (rates[j] != 0) total += std::abs(rates[j]) * room(j, side_for(rates[j]), tier, rows);
+    }
+    if (!(total > margin) || std::isinf(total)) continue;
+
+    const bool widens_all = ++widenings_ > kWideningsOneByOne;
+    const double share = std::min(1.0, (widens_all ? kShareForAll : kSafety) * margin / total);
+    for (int j = 0; j < program_.variables(); ++j) {
+      for (const Place side : {Place::at_lower, Place::at_upper}) {
+        if (!widens_all && (rates[j] == 0 || side != side_for(rates[j]))) continue;
+        move_out(j, side, share * room(j, side, tier, rows));
+      }
+    }
+    has_used_tolerance_ |= tier != Tier::none;
+    return true;
+  }
+  return false;
+}
+
+double Allowances::dual_tolerance(int j) const {
+  return tolerances_.dual * program_.units[j] / std::abs(program_.objective_unit);
+}
+
+bool Allowances::excuse(int j, double gain, double rounding) {
+  const double allowance = rounding + dual_tolerance(j);
+  if (!may_excuse_ || !(gain < allowance)) return false;
+  excused_.resize(program_.variables());
+  excused_[j] = allowance;
+  return true;
+}
+
+bool Allowances::withdraw_excuses() {
+  const bool had_any = !excused_.empty();
+  excused_.clear();
+  may_excuse_ = false;
+  return had_any;
+}
+
+}  // namespace pivotry::lp

@@ -1,0 +1,198 @@
+#include "lp/exact/big_factors.hpp"
+
+#include <algorithm>
+#include <queue>
+#include <utility>
+
+#include "core/host_memory.hpp"
+#include "lp/numbers/sum.hpp"
+
+namespace pivotry::lp {
+namespace {
+
+// There are bits to spare, so sparsity has much freedom.
+constexpr double kPivotThreshold = 0x1p-6;
+constexpr int kMostUpdates = 64;
+constexpr int kSolvesInIteration = 4;
+// Looking at an entry's index, as a share of an operation on its value.
+constexpr Index kLooksInOperation = 16;
+
+void subtract(std::vector<BigFloat>& v, const BigFactors::Line& line, const BigFloat& factor) {
+  if (is_zero(factor)) return;
+  for (const auto& [index, value] : line) v[index] -= value * factor;
+}
+
+BigFloat less_product(BigFloat sum, const BigFactors::Line& line, const std::vector<BigFloat>& v) {
+  for (const auto& [index, value] : line) {
+    if (!is_zero(v[index])) sum -= value * v[index];
+  }
+  return sum;
+}
+
+}  // namespace
+
+// Takes the shortest column, and in it the shortest row whose entry is large enough.
+class BigFactors::Elimination {
+ public:
+  Elimination(const ColumnsView& a, std::span<const int> basic, const Spend& spend)
+      : spend_(spend),
+        rows_(a.rows),
+        columns_(basic.size()),
+        counts_(basic.size()),
+        at_(basic.size(), -1) {
+    for (int k = 0; k < std::ssize(basic); ++k) {
+      if (basic[k] >= a.columns) {
+        add(basic[k] - a.columns, k, -1.0);
+      } else {
+        a.for_each(basic[k], [&](int row, double value) {
+          if (value != 0) add(row, k, value);
+        });
+      }
+      waiting_.emplace(counts_[k], k);
+    }
+  }
+
+  std::vector<Step> run() {
+    std::vector<Step> steps;
+    while (!waiting_.empty()) {
+      const auto [count, k] = waiting_.top();
+      waiting_.pop();
+      if (count != counts_[k]) continue;
+      counts_[k] = -1;
+      if (Line column = take_column(k); !column.empty())
+        steps.push_back(pivot(k, std::move(column)));
+    }
+    return steps;
+  }
+
+ private:
+  void add(int row, int k, const BigFloat& value) {
+    constexpr Index kEntriesInCheck = Index{1} << 18;
+    if (++added_ % kEntriesInCheck == 0) {
+      core::require_host_memory("factoring the basis in high precision",
+                                static_cast<double>(added_) * sizeof(Entry));
+    }
+    rows_[row].push_back({k, value});
+    columns_[k].push_back(row);
+    ++counts_[k];
+  }
+
+  // The list of its rows has some whose entry has cancelled, or that have had their pivot.
+  Line take_column(int k) {
+    Line column;
+    for (const int row : std::exchange(columns_[k], {})) {
+      Line& line = rows_[row];
+      spend_(1 + std::ssize(line) / kLooksInOperation);
+      const auto entry = std::ranges::find(line, k, &Entry::index);
+      if (entry == line.end()) continue;
+      column.push_back({row, entry->value});
+      *entry = line.back();
+      line.pop_back();
+    }
+    return column;
+  }
+
+  Step pivot(int k, Line column) {
+    BigFloat least;
+    for (const Entry& entry : column) least = std::max(least, size_of(entry.value));
+    least = least * kPivotThreshold;
+    const auto chosen = std::ranges::min_element(column, {}, [&](const Entry& entry) {
+      return std::pair(size_of(entry.value) < least, rows_[entry.index].size());
+    });
+    Step step{chosen->index, k, chosen->value};
+    column.erase(chosen);
+    step.lower = std::move(column);
+    step.upper = std::exchange(rows_[step.row], {});
+    for (auto& [row, multiplier] : step.lower) {
+      multiplier = multiplier / step.pivot;
+      eliminate(row, step.upper, multiplier);
+    }
+    for (const Entry& entry : step.upper) waiting_.emplace(--counts_[entry.index], entry.index);
+    return step;
+  }
+
+  void eliminate(int row, const Line& upper, const BigFloat& multiplier) {
+    Line& line = rows_[row];
+    spend_(std::ssize(upper) + std::ssize(line) / kLooksInOperation);
+    for (int at = 0; const Entry& entry : line) at_[entry.index] = at++;
+    for (const auto& [k, value] : upper) {
+      if (at_[k] < 0) {
+        add(row, k, -(value * multiplier));
+      } else if (is_zero(line[at_[k]].value -= value * multiplier)) {
+        --counts_[k];
+      }
+    }
+    for (const Entry& entry : line) at_[entry.index] = -1;
+    std::erase_if(line, [](const Entry& entry) { return is_zero(entry.value); });
+  }
+
+  const Spend& spend_;
+  std::vector<Line> rows_;
+  std::vector<std::vector<int>> columns_;
+  /// The entries that each column has left, or −1 once it is taken.
+  std::vector<int> counts_;
+  /// Where the row in hand has each column's entry, or −1.
+  std::vector<int> at_;
+  /// Counts and columns. A pair is stale if the count has changed.
+  std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>>
+      waiting_;
+  Index added_ = 0;
+};
+
+void BigFactors::factor(std::vector<int>& basic) {
+  const Spend spend = [&](Index work) {
+    credit_ += work;
+    spend_(work);
+  };
+  updates_.clear();
+  while (true) {
+    credit_ = updated_entries_ = 0;
+    steps_ = Elimination(a_, basic, spend).run();
+    if (std::ssize(steps_) == a_.rows && std::ssize(basic) == a_.rows) break;
+    std::vector<int> kept(a_.rows);
+    for (int row = 0; row < a_.rows; ++row) kept[row] = a_.columns + row;
+    for (const Step& step : steps_) kept[step.row] = basic[step.position];
+    basic = std::move(kept);
+  }
+  entries_ = a_.rows;
+  for (const Step& step : steps_) entries_ += std::ssize(step.lower) + std::ssize(step.upper);
+}
+
+std::vector<BigFloat> BigFactors::ftran(std::vector<BigFloat> v) const {
+  spend_(entries_ + updated_entries_);
+  for (const Step& step : steps_) subtract(v, step.lower, v[step.row]);
+  std::vector<BigFloat> x(v.size());
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    x[step->position] = less_product(v[step->row], step->upper, x) / step->pivot;
+  }
+  for (const Step& step : updates_) {
+    subtract(x, step.lower, x[step.position] = x[step.position] / step.pivot);
+  }
+  return x;
+}
+
+std::vector<BigFloat> BigFactors::btran(std::vector<BigFloat> v) const {
+  spend_(entries_ + updated_entries_);
+  for (auto step = updates_.rbegin(); step != updates_.rend(); ++step) {
+    v[step->position] = less_product(v[step->position], step->lower, v) / step->pivot;
+  }
+  std::vector<BigFloat> y(v.size());
+  for (const Step& step : steps_)
+    subtract(v, step.upper, y[step.row] = v[step.position] / step.pivot);
+  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
+    y[step->row] = less_product(y[step->row], step->lower, y);
+  }
+  return y;
+}
+
+bool BigFactors::update(int position, const std::vector<BigFloat>& solved) {
+  Step& step = updates_.emplace_back(Step{-1, position, solved[position]});
+  for (int k = 0; k < std::ssize(solved); ++k) {
+    if (k != position && !is_zero(solved[k])) step.lower.push_back({k, solved[k]});
+  }
+  updated_entries_ += std::ssize(step.lower) + 1;
+  credit_ -= kSolvesInIteration * updated_entries_;
+  return credit_ > 0 && std::ssize(updates_) < kMostUpdates;
+}
+
+}  // namespace pivotry::lp

@@ -1,0 +1,20 @@
+// Precision boosting: the simplex method in BigFloats, for the bases that double cannot handle. It
+// has no tolerances, and a pivot of any size will do.
+//
+// Applegate, Cook, Dash and Espinoza, "Exact solutions to linear programming problems", 2007.
+#pragma once
+
+#include <optional>
+
+#include "lp/exact/certificates.hpp"
+#include "lp/simplex/limits.hpp"
+
+namespace pivotry::lp {
+
+/// Goes on from the places, to an answer or one of the caller's limits. It gives nothing if the
+/// check fails, or once it has worked for a few seconds plus about as long as the run in double.
+[[nodiscard]] std::optional<Result> boost(const Program& program, Allowances& allowances,
+                                          Certificates& certificates, Limits& limits,
+                                          std::vector<Place> places);
+
+}  // namespace pivotry::lp

@@ -1,0 +1,195 @@
+#include "lp/exact/certificates.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pivotry::lp {
+namespace {
+
+// A ray that holds only within rounding must gain this many times what rounding could explain.
+constexpr double kBlurredRayFactor = 64;
+// Relative to the solver's allowance, and below the check's.
+constexpr double kBlurredEntry = 1.5;
+
+// To a largest entry between 1 and 2, by a power of two if that is in range.
+template <class Real>
+std::vector<Real> normalised(std::vector<Real> v) {
+  Size<Real> largest = 0.0;
+  for (const Real& entry : v) largest = std::max(largest, size_of(entry));
+  if (is_zero(largest)) return v;
+  const double size = to_double(largest);
+  const Real divisor = std::isnormal(size) ? Real(std::ldexp(1.0, std::ilogb(size))) : largest;
+  for (Real& entry : v) entry = entry / divisor;
+  return v;
+}
+
+// Adding zero turns −0 into 0.
+template <class Real>
+std::vector<double> rounded(const std::vector<Real>& v) {
+  std::vector<double> doubles = to_doubles<Real>(v);
+  for (double& entry : doubles) entry += 0.0;
+  return doubles;
+}
+
+// The model's values of the variables in `range`.
+template <class Real>
+std::vector<Real> unscaled(const Program& program, const std::vector<Real>& v, core::Range range) {
+  std::vector<Real> values;
+  values.reserve(range.size());
+  for (Index j = range.first; j < range.last; ++j) values.push_back(v[j] * program.units[j]);
+  return values;
+}
+
+template <class Real>
+std::vector<Real> unscaled_rates(const Program& program, const std::vector<Real>& reduced,
+                                 core::Range range) {
+  std::vector<Real> rates;
+  rates.reserve(range.size());
+  for (Index j = range.first; j < range.last; ++j) {
+    rates.push_back(reduced[j] * (program.objective_unit / program.units[j]));
+  }
+  return rates;
+}
+
+template <class Real>
+Sum<Real> cost_of(const Program& program, const std::vector<Real>& v) {
+  Sum<Real> cost;
+  for (int j = 0; j < program.columns(); ++j) cost.add(v[j], program.cost[j]);
+  return cost;
+}
+
+}  // namespace
+
+template <class Measure>
+Check Certificates::checked(Measure measure) {
+  if (goal_ == Goal::guess) return {.passed = true};
+  if (!checker_) checker_.emplace(validated_, tolerances_);
+  return last_check_ = measure(*checker_);
+}
+
+Basis Certificates::basis_of(const std::vector<Place>& places) const {
+  const auto rows = places.begin() + program_.columns();
+  return {{places.begin(), rows}, {rows, places.end()}};
+}
+
+template <class Real>
+Result Certificates::point(Status status, const PreciseVertex<Real>& vertex) const {
+  const int n = program_.columns();
+  Result result;
+  result.status = status;
+  result.basis = basis_of(vertex.places);
+  result.x = rounded(unscaled(program_, vertex.values, {0, n}));
+  result.activities = rounded(unscaled(program_, vertex.values, {n, program_.variables()}));
+  result.objective = to_double(cost_of(program_, vertex.values).value * program_.objective_unit +
+                               program_.constant);
+  if (status == Status::check_failed && !last_check_.passed) result.check = last_check_;
+  return result;
+}
+
+template <class Real>
+std::optional<Result> Certificates::finish(const PreciseVertex<Real>& vertex) {
+  const int n = program_.columns();
+  const std::vector<Real> x = unscaled(program_, vertex.values, {0, n});
+  Result result = point(has_ray() ? Status::unbounded : Status::optimal, vertex);
+  if (has_ray()) {
+    result.ray = ray_;
+    result.check = checked([&](const auto& checker) {
+      return checking::joined(checker.feasible(result, x), ray_check_);
+    });
+  } else {
+    const std::vector<Real> duals =
+        unscaled_rates(program_, vertex.reduced, {n, program_.variables()});
+    result.duals = rounded(duals);
+    result.reduced_costs = rounded(unscaled_rates(program_, vertex.reduced, {0, n}));
+    result.check = checked([&](const auto& checker) { return checker.optimal(result, x, duals); });
+  }
+  if (!result.check.passed) return std::nullopt;
+  return result;
+}
+
+Result Certificates::crossed_bounds(const std::vector<Place>& places) {
+  Result result;
+  result.status = Status::infeasible;
+  result.basis = basis_of(places);
+  result.farkas.resize(program_.rows());
+  result.check = checked([&](const auto& checker) { return checker.as_given(result); });
+  return result;
+}
+
+// Every feasible v has row·v = 0. The margin is how far the bounds keep row·v below that.
+template <class Real>
+Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
+                                 const std::vector<Sum<Real>>& row, bool is_blurred) {
+  const int n = program_.columns();
+  const std::vector<double> rough_y = to_doubles<Real>(y);
+  const auto counts_as_zero = [&](int j) {
+    const Size<Real> size = size_of(row[j].value);
+    if (size <= row[j].size * kExact) return true;
+    if (!(size <= row[j].size * (kBlurredEntry * allowances_.matrix_rounding()))) return false;
+    return is_blurred || size <= allowances_.of_column(j, rough_y);
+  };
+  std::vector<double> rates(program_.variables());
+  Sum<Real> reach;
+  for (int j = 0; j < program_.variables(); ++j) {
+    if (counts_as_zero(j)) {
+      reach.value += row[j].value * vertex.values[j];
+      continue;
+    }
+    const double bound = is_negative(row[j].value) ? program_.lower[j] : program_.upper[j];
+    if (std::isinf(bound)) return Finding::nothing;
+    reach.add(row[j].value, bound);
+    rates[j] = to_double(row[j].value);
+  }
+  if (!is_negative(reach.value)) return Finding::nothing;
+
+  std::vector<Real> farkas;
+  farkas.reserve(y.size());
+  for (int i = 0; i < program_.rows(); ++i) farkas.push_back(y[i] * (1 / program_.units[n + i]));
+  farkas = normalised(std::move(farkas));
+  const Check check = checked([&](const auto& checker) { return checker.farkas(farkas); });
+  if (check.passed) {
+    infeasible_ = Result{{.status = Status::infeasible,
+                          .farkas = rounded(farkas),
+                          .basis = basis_of(vertex.places)}};
+    infeasible_->check = check;
+  }
+  if (allowances_.widen(rates, -to_double(reach.value), to_doubles<Real>(vertex.values))) {
+    return Finding::allowed;
+  }
+  return check.passed ? Finding::proved : Finding::nothing;
+}
+
+template <class Real>
+Finding Certificates::try_ray(int entering, const std::vector<Real>& direction,
+                              std::span<const double> duals, bool is_blurred) {
+  const int n = program_.columns();
+  const Real cost = cost_of(program_, direction).value;
+  if (!is_negative(cost)) return Finding::nothing;
+  double rounding = 0;
+  for (int j = 0; j < n; ++j) {
+    if (is_zero(direction[j])) continue;
+    rounding += std::abs(to_double(direction[j])) *
+                (allowances_.of_cost(j) + allowances_.of_column(j, duals));
+  }
+  const double gain = -to_double(cost);
+  if (is_blurred && gain <= kBlurredRayFactor * rounding) return Finding::nothing;
+  if (allowances_.excuse(entering, gain, rounding)) return Finding::allowed;
+
+  const std::vector<Real> ray = normalised(unscaled(program_, direction, {0, n}));
+  ray_check_ = checked([&](const auto& checker) { return checker.ray(ray); });
+  if (!ray_check_.passed) return Finding::nothing;
+  ray_ = rounded(ray);
+  return Finding::proved;
+}
+
+#define PIVOTRY_INSTANTIATE(Real)                                                                 \
+  template Result Certificates::point(Status, const PreciseVertex<Real>&) const;                  \
+  template std::optional<Result> Certificates::finish(const PreciseVertex<Real>&);                \
+  template Finding Certificates::try_farkas(const PreciseVertex<Real>&, const std::vector<Real>&, \
+                                            const std::vector<Sum<Real>>&, bool);                 \
+  template Finding Certificates::try_ray(int, const std::vector<Real>&, std::span<const double>,  \
+                                         bool);
+PIVOTRY_INSTANTIATE(DoubleDouble)
+PIVOTRY_INSTANTIATE(BigFloat)
+
+}  // namespace pivotry::lp

@@ -1,0 +1,71 @@
+// Sums in the two high precisions. A `Real` is a DoubleDouble or a BigFloat.
+//
+// Hida, Li and Bailey, "Algorithms for quad-double precision floating point arithmetic", 2001.
+#pragma once
+
+#include <qd/dd_real.h>
+
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "lp/numbers/big_float.hpp"
+#include "pivotry/view.hpp"
+
+namespace pivotry::lp {
+
+/// 106 bits in the range of double, at a tenth of a BigFloat's cost. An overflow gives NaN.
+using DoubleDouble = dd_real;
+
+inline bool is_zero(const DoubleDouble& a) {
+  return a.is_zero();
+}
+inline bool is_negative(const DoubleDouble& a) {
+  return a.is_negative();
+}
+inline double size_of(const DoubleDouble& a) {
+  return std::abs(to_double(a));
+}
+
+inline bool is_zero(double a) {
+  return a == 0;
+}
+inline double to_double(double a) {
+  return a;
+}
+
+/// An absolute value, which needs the range of a Real and few of its digits.
+template <class Real>
+using Size = decltype(size_of(Real()));
+
+/// An error of this relative size is the arithmetic's, and far below any rounding of the data.
+inline constexpr double kExact = 1e-20;
+
+/// A sum of products, which knows how far to trust itself.
+template <class Real>
+struct Sum {
+  Real value = 0.0;
+  /// The sum of the terms' absolute values.
+  Size<Real> size = 0.0;
+  Index terms = 0;
+
+  void add(const Real& first, double second) {
+    if (second == 0 || is_zero(first)) return;
+    const Real term = first * second;
+    value += term;
+    size += size_of(term);
+    ++terms;
+  }
+
+  /// A bound on the error in `value`, from rounding and from underflow.
+  [[nodiscard]] Size<Real> error() const {
+    const auto count = static_cast<double>(terms);
+    if constexpr (std::is_same_v<Real, BigFloat>) {
+      return size * std::ldexp(count, 1 - BigFloat::kMostCancelledBits);
+    } else {
+      return count * (0x1p-102 * size + std::numeric_limits<double>::min());
+    }
+  }
+};
+
+}  // namespace pivotry::lp

@@ -1,0 +1,45 @@
+// The caller's limits and its `progress`, which span every run and every precision of one solve.
+#pragma once
+
+#include <chrono>
+
+#include "pivotry/lp.hpp"
+
+namespace pivotry::lp {
+
+class Limits {
+ public:
+  /// The time limit counts from now. It borrows the options.
+  explicit Limits(const Options& options) : options_(options) {}
+
+  [[nodiscard]] Index iterations() const { return iterations_; }
+  [[nodiscard]] Index iterations_left() const { return options_.iteration_limit - iterations_; }
+  void count(Index iterations) { iterations_ += iterations; }
+
+  [[nodiscard]] bool is_interrupted() const { return is_interrupted_; }
+  [[nodiscard]] bool is_reached() const {
+    const std::chrono::duration<double> elapsed = Clock::now() - start_;
+    return is_interrupted_ || iterations_left() <= 0 ||
+           elapsed.count() >= options_.time_limit_seconds;
+  }
+
+  [[nodiscard]] bool wants_reports() const { return options_.progress && !is_interrupted_; }
+  void report(Phase phase, double objective, double infeasibility) {
+    if (!wants_reports()) return;
+    is_interrupted_ = !options_.progress({iterations_, phase, objective, infeasibility});
+  }
+
+  /// The operations on BigFloats so far.
+  [[nodiscard]] Index& boosted_work() { return boosted_work_; }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  const Options& options_;
+  Clock::time_point start_ = Clock::now();
+  Index iterations_ = 0;
+  Index boosted_work_ = 0;
+  bool is_interrupted_ = false;
+};
+
+}  // namespace pivotry::lp
