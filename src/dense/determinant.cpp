@@ -21,6 +21,8 @@ Index sum(const Exponents& exponents) {
 
 template <class T>
 SplitDeterminant<T> multiply_pivots(const Factorization<T>& factors) {
+  // Nothing could show that a product of doubtful pivots is right.
+  if (factors.shortage) std::rethrow_exception(factors.shortage);
   using Wide = core::Wide<T>;
   Wide mantissa = factors.pivots.odd_exchanges != is_odd(factors.columns) ? -1 : 1;
   Index exponent = -sum(factors.equilibration.rows) - sum(factors.equilibration.columns);

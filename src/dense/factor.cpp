@@ -166,18 +166,13 @@ template <class T>
 std::optional<Factorization<T>> factor_rescaled(Steps<T>& steps, Operand<const T> a,
                                                 const Factorization<T>& first,
                                                 const DenseOptions& options) {
-  try {
-    std::optional<Factorization<T>> last =
-        follow_scalings(steps, a, first, for_second_try(options));
-    // The margin keeps the noise of several tries from passing a singular matrix.
-    if (last && last->result.status == Status::ok && !is_nearly_singular(*last) &&
-        last->rcond > 4 * first.rcond) {
-      if (first.result.status == Status::ok) last->result.rcond = first.result.rcond;
-      return last;
-    }
-  } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): the first factors stand.
-  }
-  return std::nullopt;
+  std::optional<Factorization<T>> last = follow_scalings(steps, a, first, for_second_try(options));
+  // The margin keeps the noise of several tries from passing a singular matrix.
+  if (!last || last->result.status != Status::ok || is_nearly_singular(*last) ||
+      last->rcond <= 4 * first.rcond)
+    return std::nullopt;
+  if (first.result.status == Status::ok) last->result.rcond = first.result.rcond;
+  return last;
 }
 
 template <class T>
@@ -194,7 +189,11 @@ Factorization<T> factor(Steps<T>& steps, Operand<const T> a, const DenseOptions&
       eliminate_without_growth(steps, a, std::move(equilibration), {}, options);
   if (factors.result.status == Status::singular ||
       may_gain(factors.units, factors.rcond, a.rows())) {
-    if (auto better = factor_rescaled(steps, a, factors, options)) return std::move(*better);
+    try {
+      if (auto better = factor_rescaled(steps, a, factors, options)) return std::move(*better);
+    } catch (const MemoryError&) {
+      factors.shortage = std::current_exception();
+    }
   }
   return factors;
 }

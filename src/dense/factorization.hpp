@@ -1,6 +1,7 @@
 // The state behind LuFactors: P·Â·Q = L·U, with what solves need to check themselves.
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <optional>
 
@@ -27,6 +28,9 @@ struct Factorization {
   Probes<T> probes;   ///< W
   Probes<T> weights;  ///< Âᵀ·W, so that Wᵀ·Â·x costs O(n).
   DenseResult result;
+  /// The MemoryError that stopped a scaling which promised better factors. What comes of these
+  /// then needs a proof of its own, such as refinement gives.
+  std::exception_ptr shortage;
   /// A, for refinement, where the factors outlive the caller's.
   core::MatrixBuffer<T> matrix;
 
@@ -68,7 +72,8 @@ Factorization<T> factor(Steps<T>& steps, Operand<const T> a, const DenseOptions&
 template <class T>
 Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOptions& options);
 
-/// Factors of A that are far better conditioned than `first`, if some scaling gives them.
+/// Factors of A that are far better conditioned than `first`, if some scaling gives them. It
+/// throws MemoryError if there is no room to find out.
 template <class T>
 std::optional<Factorization<T>> factor_rescaled(Steps<T>& steps, Operand<const T> a,
                                                 const Factorization<T>& first,

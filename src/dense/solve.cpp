@@ -55,6 +55,9 @@ std::optional<DenseResult> try_again(Steps<T>& steps, const Factorization<T>& fi
     if (const auto better = factor_rescaled(steps, a, first, options)) {
       if (const auto result = try_refinement(steps, *better, a, b, options)) return result;
     }
+  } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): the host may yet have room.
+  }
+  try {
     return solve_carefully(steps.backend(), a, b, options.progress);
   } catch (const MemoryError&) {
     return std::nullopt;
