@@ -17,6 +17,12 @@ std::string describe_check(const ResidualCheck& check) {
                      check.residual, check.limit);
 }
 
+std::string describe_failure(const ResidualCheck& check) {
+  if (check.residual < check.limit)
+    return "it may have lost digits, and no second try was possible";
+  return fmt::format("the residual is {:.1e} and the limit {:.1e}", check.residual, check.limit);
+}
+
 }  // namespace
 
 std::vector<Argument> DenseCommand::arguments(const std::string& what, std::vector<Argument> own,
@@ -102,8 +108,7 @@ void report_dense(const DenseResult& result, const InputMatrix& a, const std::st
       break;
     case Status::check_failed:
       report.fail(ExitCode::unfinished,
-                  fmt::format("{} failed its check: the residual is {:.1e} and the limit {:.1e}",
-                              answer, result.check.residual, result.check.limit));
+                  fmt::format("{} failed its check: {}", answer, describe_failure(check)));
       break;
     default:  // Of the rest, a dense job gives only ok.
       break;

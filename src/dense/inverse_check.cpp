@@ -59,8 +59,9 @@ DenseResult check_inverse(Steps<T>& steps, MatrixView<const T> a_view, MatrixVie
       check_scaled(steps, staged_a.operand(), staged_x.operand(), equilibration, options);
   if (first.check.passed || !std::isfinite(first.check.residual)) return first;
   // Its units may be all that makes the matrix look too ill conditioned for a proof.
+  const Scaled<T> x{staged_x.operand(), equilibration.inverse_scaling().undo()};
   const auto better =
-      rescale_by_inverse(steps, staged_a.operand(), staged_x.operand(), equilibration);
+      scale_towards_bauer(steps, staged_a.operand(), equilibration, sizes_of_inverse(steps, x));
   if (!better) return first;
   const DenseResult second =
       check_scaled(steps, staged_a.operand(), staged_x.operand(), *better, options);
@@ -98,6 +99,17 @@ ResidualCheck InverseCheck<T>::verdict(double rcond) const {
   // For an ill-conditioned matrix the rounding bound alone would accept 2X, −X or 0.
   const double limit = std::min(0.5, rounding_bound<T>(n, rcond));
   return {residual < limit, residual, limit};
+}
+
+template <class T>
+std::vector<double> InverseCheck<T>::row_residuals() const {
+  const HostProbes<T> returned = products_.to_host();
+  std::vector<double> residuals(returned.size() / kProbeCount);
+  for (std::size_t i = 0; i < returned.size(); ++i) {
+    double& residual = residuals[i % residuals.size()];
+    residual = worse(residual, std::abs(returned[i] - probes_[i]));
+  }
+  return residuals;
 }
 
 #define PIVOTRY_INSTANTIATE_CLASS(T) template class InverseCheck<T>;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <vector>
 
 #include "dense/probes.hpp"
 #include "pivotry/dense.hpp"
@@ -24,6 +25,8 @@ class InverseCheck {
   void multiply(Scaled<T> x);
   /// The verdict, after multiply().
   [[nodiscard]] ResidualCheck verdict(double rcond) const;
+  /// About the 2-norm of each row of X·Â − I, after multiply().
+  [[nodiscard]] std::vector<double> row_residuals() const;
 
  private:
   Steps<T>& steps_;

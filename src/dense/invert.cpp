@@ -4,13 +4,14 @@
 #include <optional>
 #include <utility>
 
+#include "core/host_memory.hpp"
 #include "core/overlap.hpp"
 #include "core/scalar_types.hpp"
 #include "core/staging.hpp"
 #include "dense/inverse_check.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
-#include "dense/rescale.hpp"
+#include "dense/original.hpp"
 #include "dense/solution.hpp"
 
 namespace pivotry {
@@ -43,16 +44,12 @@ Status verdict(const DenseResult& result, const PivotRecord<T>& pivots, bool fin
   return is_explained ? Status::singular : Status::check_failed;
 }
 
-struct FirstTry {
-  DenseResult result;
-  Equilibration equilibration;
-};
-
 // The two matrices have one layout, and may be the same. The check is on the side of the options,
 // although row exchanges promise only the left.
 template <class T>
-FirstTry gauss_jordan(Steps<T>& steps, Operand<const T> a, Operand<T> x,
-                      const DenseOptions& options, const ColumnOrder& columns = {}) {
+Attempt<T> gauss_jordan(Steps<T>& steps, Operand<const T> a, Operand<T> x,
+                        Equilibration equilibration, const DenseOptions& options,
+                        const ColumnOrder& columns = {}) {
   core::Backend& backend = steps.backend();
   const Block<T> work = x.stored;
   Elimination<T> elimination(steps, Form::gauss_jordan, work);
@@ -61,7 +58,6 @@ FirstTry gauss_jordan(Steps<T>& steps, Operand<const T> a, Operand<T> x,
     return options.side == InverseSide::left ? m : m.transpose();
   };
 
-  Equilibration equilibration = equilibrate<T>(steps, a);
   const Scaled<T> equilibrated{a, equilibration.scaling()};
   std::optional<InverseCheck<T>> check;
   if (options.check) check.emplace(steps, sided(equilibrated), options.seed);
@@ -92,60 +88,37 @@ FirstTry gauss_jordan(Steps<T>& steps, Operand<const T> a, Operand<T> x,
   if (check) result.check = check->verdict(result.rcond);
   const bool finite = overflowed.to_host().front() == 0;
   result.status = verdict(result, pivots, finite, options.check);
-  return {result, std::move(equilibration)};
+  return {result, std::move(equilibration), std::move(check)};
 }
 
 // With no second try to fall back on, a shuffle forestalls growth, and column exchanges keep the
 // right residual small.
 template <class T>
-DenseResult invert_once(Steps<T>& steps, Operand<const T> a, Operand<T> x, DenseOptions options) {
-  if (std::exchange(options.side, InverseSide::left) == InverseSide::right) {
-    a = a.transpose();
-    x = x.transpose();
-  }
+Attempt<T> invert_once(Steps<T>& steps, Operand<const T> a, Operand<T> x,
+                       Equilibration equilibration, DenseOptions options) {
   const ColumnOrder columns = options.check ? random_order(a.rows(), 0) : ColumnOrder{};
-  return gauss_jordan(steps, a, x, options, columns).result;
+  if (std::exchange(options.side, InverseSide::left) == InverseSide::left)
+    return gauss_jordan(steps, a, x, std::move(equilibration), options, columns);
+  require_finite(steps.backend(), a, equilibration);
+  std::swap(equilibration.rows, equilibration.columns);
+  Attempt<T> attempt =
+      gauss_jordan(steps, a.transpose(), x.transpose(), std::move(equilibration), options, columns);
+  std::swap(attempt.equilibration.rows, attempt.equilibration.columns);
+  return attempt;
 }
 
-// Whether each entry of X·v, for a v of like entries in the caller's units, is as accurate as
-// rounding A would leave it. Its error is about X·(A·X·v − v), against u·|X|·|A|·|X|·|v|.
+// The result of an attempt that no second try can follow. In unlike units, even `singular` is not
+// proved.
 template <class T>
-bool is_accurate_as_given(Steps<T>& steps, Operand<const T> given, Operand<const T> inverse,
-                          const Equilibration& equilibration, std::uint64_t seed) {
-  const Scaled<T> a{given, equilibration.scaling()};
-  const Scaled<T> x{inverse, equilibration.inverse_scaling().undo()};
-  const Index n = given.rows();
-  const std::vector<int> rows = equilibration.rows.to_host();
-  const HostProbes<T> probes = random_probes<T>(n, seed);
-  const int top_row = std::ranges::max(rows);
-  std::vector<T> v(n);
-  for (Index i = 0; i < n; ++i)
-    v[i] = static_cast<T>(core::times_power_of_two(probes[i], rows[i] - top_row));
-
-  const Product<T> y = multiply(steps, x, v);
-  std::vector<T> residual = multiply(steps, a, y.values).values;
-  for (Index i = 0; i < n; ++i) residual[i] -= v[i];
-  const std::vector<T> errors = multiply(steps, x, residual).values;
-  const std::vector<double> sizes = multiply_sizes(steps, x, multiply_sizes(steps, a, y.sizes));
-
-  const double rounding = (8 + std::sqrt(n)) * core::kUnitRoundoff<T>;
-  return std::ranges::equal(
-      errors, sizes, [&](T error, double size) { return std::abs(error) <= rounding * size; });
-}
-
-// Whether the matrix's units may have cost digits, or be all that makes it look singular.
-template <class T>
-bool has_doubtful_units(Steps<T>& steps, Operand<const T> a, Operand<const T> x,
-                        const FirstTry& first, const DenseOptions& options) {
-  const core::Units units = first.equilibration.units();
-  const bool is_ok = first.result.status == Status::ok;
-  if (is_ok && !options.check) return false;
-  if (is_ok && units.are_alike() && !may_gain(units, first.result.rcond, a.rows())) return false;
-  if (first.result.rcond == 0 || (!units.are_alike() && (!is_ok || units.are_extreme<T>())))
-    return true;
-  return rescale_by_inverse(steps, a, x, first.equilibration) ||
-         (is_ok && !units.are_alike() &&
-          !is_accurate_as_given(steps, a, x, first.equilibration, options.seed));
+DenseResult as_final(const Attempt<T>& attempt, bool is_doubtful) {
+  DenseResult result = attempt.result;
+  if (!is_doubtful) return result;
+  if (result.status == Status::ok ||
+      (result.status == Status::singular && !attempt.equilibration.units().are_alike())) {
+    result.status = Status::check_failed;
+    result.check.passed = false;
+  }
+  return result;
 }
 
 // Row exchanges keep A·X − I as small as substitution would, unless several of A's singular values
@@ -175,7 +148,8 @@ std::optional<DenseResult> solve_for_identity(Steps<T>& steps, Operand<const T> 
       (!misses_side || factors.result.rcond == 0))
     return std::nullopt;
   steps.for_each_entry(SetIdentity<T>{x.stored});
-  refines = refines || !factors.units.are_alike() || factors.result.status == Status::check_failed;
+  refines = refines || factors.shortage || !factors.units.are_alike() ||
+            factors.result.status == Status::check_failed;
   DenseResult result = solve(steps, factors, refines ? std::optional(a) : std::nullopt, x, options);
   if (first.status == Status::ok && result.status == Status::ok) result.rcond = first.rcond;
   return result;
@@ -184,9 +158,10 @@ std::optional<DenseResult> solve_for_identity(Steps<T>& steps, Operand<const T> 
 template <class T>
 DenseResult invert_and_try_again(Steps<T>& steps, Operand<const T> a, Operand<T> x,
                                  const DenseOptions& options) {
-  const FirstTry first = gauss_jordan(steps, a, x, options);
+  const Original<T> original(steps, a, steps.backend().memory());
+  Attempt<T> first = gauss_jordan(steps, a, x, equilibrate(steps, a), options);
   const bool failed = first.result.status == Status::check_failed;
-  const bool is_doubtful = has_doubtful_units<T>(steps, a, x, first, options);
+  const bool is_doubtful = original.doubts(x, first, options);
   if (!failed && !is_doubtful && !misses_its_side<T>(first.result, a.rows(), options))
     return first.result;
   const DenseOptions again = for_second_try(options);
@@ -194,14 +169,9 @@ DenseResult invert_and_try_again(Steps<T>& steps, Operand<const T> a, Operand<T>
   try {
     return solve_for_identity(steps, a, x, first.result, refines, again).value_or(first.result);
   } catch (const MemoryError&) {
-    DenseResult result = first.result;
-    if (is_doubtful && result.status == Status::ok) {
-      result.status = Status::check_failed;
-      result.check.passed = false;
-    } else if (failed || options.side == InverseSide::right) {
-      result = invert_once(steps, a, x, again);
-    }
-    return result;
+    if (!failed && options.side == InverseSide::left) return as_final(first, is_doubtful);
+    const Attempt<T> last = invert_once(steps, a, x, std::move(first.equilibration), again);
+    return as_final(last, original.doubts(x, last, again));
   }
 }
 
@@ -221,9 +191,8 @@ void require_place_for_inverse(const core::Backend& backend, MatrixView<const T>
 // Whether A is in like units, and no row or column of Â is mostly zeros or tiny entries, as some
 // are in every triangular, banded or sparse matrix.
 template <class T>
-bool is_full(Steps<T>& steps, Operand<const T> a) {
+bool is_full(Steps<T>& steps, Operand<const T> a, const Equilibration& equilibration) {
   constexpr double kLeastMean = 1.0 / 32;
-  const Equilibration equilibration = equilibrate(steps, a);
   const auto has_full_columns = [&](Scaled<T> m) {
     return std::ranges::min(column_norms(steps, m, Norm::one).to_host()) >=
            kLeastMean * static_cast<double>(a.rows());
@@ -233,61 +202,100 @@ bool is_full(Steps<T>& steps, Operand<const T> a) {
          has_full_columns(scaled.transpose());
 }
 
-// Whether to copy a matrix that its inverse will replace. A very large one may have been given in
-// place for want of memory, and if it is full a shuffle serves instead.
 template <class T>
-bool deserves_copy(Steps<T>& steps, Operand<const T> a, double other_bytes) {
-  constexpr double kModestBytes = 1 << 30;
-  const double bytes = core::MatrixBuffer<T>::bytes(a.rows(), a.rows());
-  if (bytes > kModestBytes && is_full(steps, a)) return false;
+double scratch_bytes(const Steps<T>& steps, Index n) {
+  return vector_bytes(n) + Elimination<T>::scratch_bytes(steps, Form::gauss_jordan, n);
+}
+
+template <class T>
+bool has_room_for_copy(const Steps<T>& steps, Index n) {
   try {
-    steps.backend().require_memory("a copy", bytes + other_bytes);
+    steps.backend().require_memory("a copy",
+                                   core::MatrixBuffer<T>::bytes(n, n) + scratch_bytes(steps, n));
     return true;
   } catch (const MemoryError&) {
     return false;
   }
 }
 
+// A second try needs A beside its inverse. `a` is in `memory`, and may be x.
+template <class T>
+DenseResult invert_a_copy(Steps<T>& steps, Operand<const T> a, Memory memory, Operand<T> x,
+                          const DenseOptions& options) {
+  const core::MatrixBuffer<T> copy(steps.backend(), a.rows(), a.rows());
+  if (memory == steps.backend().memory()) {
+    steps.copy({{a.stored}}, nullptr, {copy.block()});
+  } else {
+    core::transfer(steps.backend(), a.stored, copy.block());
+  }
+  return invert_and_try_again<T>(steps, {copy.block(), a.transposed}, x, options);
+}
+
+// The checked inverse of a matrix that is in x. A GPU's may be `on_host` too, where it stays as it
+// is. Every route meets the same doubts, and differs only in what can follow them.
+template <class T>
+DenseResult invert_in_place(Steps<T>& steps, Operand<T> x, std::optional<Operand<const T>> on_host,
+                            const DenseOptions& options, const InverseTuning& tuning) {
+  core::Backend& backend = steps.backend();
+  const Index n = x.rows();
+  const double bytes = core::MatrixBuffer<T>::bytes(n, n);
+  const bool has_room = has_room_for_copy(steps, n);
+  if (has_room && bytes <= tuning.modest_bytes)
+    return invert_a_copy<T>(steps, x, backend.memory(), x, options);
+  Equilibration equilibration = equilibrate<T>(steps, x);
+  std::optional<core::HostCopy<T>> host_copy;
+  if (!is_full<T>(steps, x, equilibration)) {
+    if (has_room) return invert_a_copy<T>(steps, x, backend.memory(), x, options);
+    if (!on_host && backend.memory() != Memory::host && core::host_has_room(bytes))
+      on_host = host_copy.emplace(backend, x).operand();
+  }
+
+  const Original<T> original = on_host ? Original<T>(steps, *on_host, Memory::host)
+                                       : Original<T>(steps, {x, equilibration.scaling()});
+  const Attempt<T> attempt = invert_once<T>(steps, x, x, std::move(equilibration), options);
+  const bool is_doubtful = original.doubts(x, attempt, options);
+  if ((is_doubtful || attempt.result.status == Status::check_failed) && on_host && has_room)
+    return invert_a_copy(steps, *on_host, Memory::host, x, for_second_try(options));
+  return as_final(attempt, is_doubtful);
+}
+
 }  // namespace
 
 template <class T>
 DenseResult invert(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> x,
-                   const DenseOptions& options) {
+                   const DenseOptions& options, const InverseTuning& tuning) {
   core::Backend& backend = steps.backend();
   core::require_square(backend, a);
   require_place_for_inverse(backend, a, x);
   const Index n = a.rows();
   if (n == 0) return {.check = options.check ? kNothingToCheck : ResidualCheck{}};
-  const double scratch_bytes =
-      vector_bytes(n) + Elimination<T>::scratch_bytes(steps, Form::gauss_jordan, n);
   backend.require_memory(fmt::format("inverting a {} matrix", core::shape_of(a)),
-                         core::staging_bytes(backend, x) + scratch_bytes);
+                         core::staging_bytes(backend, x) + scratch_bytes(steps, n));
 
   const core::Staged<T> staged(backend, x, core::Contents::discarded);
   const Operand<T> inverse = staged.operand();
   Operand<const T> given = core::operand_of(a);
+  std::optional<Operand<const T>> on_host;
   if (a.memory() != backend.memory()) {
     core::transfer(backend, given.stored, inverse.stored);
-    given = inverse;
+    on_host = std::exchange(given, inverse);
   }
-  // A second try needs A beside its inverse.
-  core::MatrixBuffer<T> copy;
-  if (given.stored.data == inverse.stored.data && options.check &&
-      deserves_copy(steps, given, scratch_bytes)) {
-    copy = {backend, n, n};
-    steps.copy({{given.stored}}, nullptr, {copy.block()});
-    given.stored = copy.block();
+  const bool is_in_place = given.stored.data == inverse.stored.data;
+  DenseResult result;
+  if (!options.check && (is_in_place || options.side == InverseSide::right)) {
+    result = invert_once(steps, given, inverse, equilibrate(steps, given), options).result;
+  } else if (is_in_place) {
+    result = invert_in_place(steps, inverse, on_host, options, tuning);
+  } else {
+    result = invert_and_try_again(steps, given, inverse, options);
   }
-  const bool tries_again = given.stored.data != inverse.stored.data &&
-                           (options.check || options.side == InverseSide::left);
-  const DenseResult result = tries_again ? invert_and_try_again(steps, given, inverse, options)
-                                         : invert_once(steps, given, inverse, options);
   staged.write_back();
   return result;
 }
 
-#define PIVOTRY_INSTANTIATE_TUNABLE(T) \
-  template DenseResult invert(Steps<T>&, MatrixView<const T>, MatrixView<T>, const DenseOptions&);
+#define PIVOTRY_INSTANTIATE_TUNABLE(T)                                                            \
+  template DenseResult invert(Steps<T>&, MatrixView<const T>, MatrixView<T>, const DenseOptions&, \
+                              const InverseTuning&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE_TUNABLE)
 
 }  // namespace dense

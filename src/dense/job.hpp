@@ -23,8 +23,15 @@ auto run_job(Context& context, const Tuning& tuning, Job job) {
   return std::move(result).value();  // NOLINT(bugprone-unchecked-optional-access): run() ran it.
 }
 
+/// Overrides for tests of the inverse's driver.
+struct InverseTuning {
+  /// A larger matrix may have been given in place for want of memory. If it is full, it is not
+  /// copied.
+  double modest_bytes = 1 << 30;
+};
+
 template <class T>
 DenseResult invert(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> x,
-                   const DenseOptions& options);
+                   const DenseOptions& options, const InverseTuning& tuning = {});
 
 }  // namespace pivotry::dense

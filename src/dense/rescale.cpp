@@ -16,10 +16,11 @@ namespace {
 
 // |Â⁻¹|·|Â|·v, with the largest number of the type for what overflows.
 template <class T>
-std::vector<long double> power_step(Steps<T>& steps, Scaled<T> a, const InverseSizes& inverse_sizes,
+std::vector<long double> power_step(const MatrixSizes& matrix_sizes,
+                                    const InverseSizes& inverse_sizes,
                                     const std::vector<double>& v) {
-  std::vector<double> sums = multiply_sizes(steps, a, v);
-  const double largest = std::ranges::max(sums);
+  std::vector<double> sums = matrix_sizes(v);
+  const double largest = std::max(std::ranges::max(sums), std::numeric_limits<double>::min());
   for (double& sum : sums) sum /= largest;
   std::vector<long double> result = inverse_sizes(sums);
   // The product is at least v, since |Â⁻¹|·|Â| ≥ I.
@@ -113,26 +114,34 @@ std::optional<Matched> match(core::Backend& backend, Operand<const T> a) {
 }
 
 template <class T>
-std::optional<Equilibration> scale_towards_bauer(Steps<T>& steps, Operand<const T> a,
-                                                 const Equilibration& scaling,
-                                                 const InverseSizes& inverse_sizes) {
-  const Scaled<T> scaled{a, scaling.scaling()};
-  std::vector<double> v(a.rows(), 1);
-  const std::vector<long double> first = power_step(steps, scaled, inverse_sizes, v);
+std::optional<std::vector<long double>> bauer_step(Index n, const MatrixSizes& matrix_sizes,
+                                                   const InverseSizes& inverse_sizes) {
+  std::vector<double> v(n, 1);
+  std::vector<long double> first = power_step<T>(matrix_sizes, inverse_sizes, v);
   // The spectral radius is between the least and the largest growth of any positive vector.
   const auto [least, before] = std::ranges::minmax(first);
   if (!(before > core::kWorthRescaling * least)) return std::nullopt;
-  std::vector<int> columns = scaling.columns.to_host();
-  for (std::size_t j = 0; j < v.size(); ++j) {
-    columns[j] += std::ilogb(first[j]);
-    v[j] = static_cast<double>(first[j] / before);
-  }
   if (before < std::numeric_limits<core::Real<T>>::max()) {
-    const std::vector<long double> next = power_step(steps, scaled, inverse_sizes, v);
+    for (Index j = 0; j < n; ++j) v[j] = static_cast<double>(first[j] / before);
+    const std::vector<long double> next = power_step<T>(matrix_sizes, inverse_sizes, v);
     long double after = 0;
-    for (std::size_t j = 0; j < v.size(); ++j) after = std::max(after, next[j] / v[j]);
+    for (Index j = 0; j < n; ++j) after = std::max(after, next[j] / v[j]);
     if (!(before > core::kWorthRescaling * after)) return std::nullopt;
   }
+  return first;
+}
+
+template <class T>
+std::optional<Equilibration> scale_towards_bauer(Steps<T>& steps, Operand<const T> a,
+                                                 const Equilibration& scaling,
+                                                 const InverseSizes& inverse_sizes) {
+  const auto matrix_sizes = [&](const std::vector<double>& v) {
+    return multiply_sizes(steps, Scaled<T>{a, scaling.scaling()}, v);
+  };
+  const auto step = bauer_step<T>(a.rows(), matrix_sizes, inverse_sizes);
+  if (!step) return std::nullopt;
+  std::vector<int> columns = scaling.columns.to_host();
+  for (std::size_t j = 0; j < columns.size(); ++j) columns[j] += std::ilogb((*step)[j]);
   Exponents column_exponents(steps.backend(), columns);
   Exponents rows = balance_rows(steps, Scaled<T>{a, {nullptr, column_exponents.data()}});
   return Equilibration{std::move(rows), std::move(column_exponents)};
@@ -157,6 +166,8 @@ Product<T> multiply(Steps<T>& steps, Scaled<T> a, const std::vector<T>& v) {
 
 #define PIVOTRY_INSTANTIATE(T)                                                                 \
   template std::optional<Matched> match(core::Backend&, Operand<const T>);                     \
+  template std::optional<std::vector<long double>> bauer_step<T>(Index, const MatrixSizes&,    \
+                                                                 const InverseSizes&);         \
   template std::optional<Equilibration> scale_towards_bauer(                                   \
       Steps<T>&, Operand<const T>, const Equilibration&, const InverseSizes&);                 \
   template std::vector<long double> estimate_inverse_sizes(Steps<T>&, const Factorization<T>&, \

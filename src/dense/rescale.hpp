@@ -31,8 +31,16 @@ std::optional<Matched> match(core::Backend& backend, Operand<const T> a);
 /// the range of double.
 using InverseSizes = std::function<std::vector<long double>(const std::vector<double>& v)>;
 
-/// One step from `scaling` towards Bauer's, which core/criteria.hpp describes, if that is worth
-/// taking.
+/// Gives |Â|·v. A lower bound will do if it is exact for a constant v.
+using MatrixSizes = std::function<std::vector<double>(const std::vector<double>& v)>;
+
+/// The factors for Â's columns of one step towards Bauer's scaling, which core/criteria.hpp
+/// describes, if that is worth taking. With lower bounds, if it may be.
+template <class T>
+std::optional<std::vector<long double>> bauer_step(Index n, const MatrixSizes& matrix_sizes,
+                                                   const InverseSizes& inverse_sizes);
+
+/// The scaling that such a step from `scaling` leads to.
 template <class T>
 std::optional<Equilibration> scale_towards_bauer(Steps<T>& steps, Operand<const T> a,
                                                  const Equilibration& scaling,
@@ -59,15 +67,13 @@ template <class T>
 std::vector<long double> estimate_inverse_sizes(Steps<T>& steps, const Factorization<T>& factors,
                                                 const std::vector<double>& v);
 
-/// The step towards Bauer's scaling that the inverse `x` shows.
+/// The same from Â⁻¹ itself.
 template <class T>
-std::optional<Equilibration> rescale_by_inverse(Steps<T>& steps, Operand<const T> a,
-                                                Operand<const T> x, const Equilibration& scaling) {
-  return scale_towards_bauer(steps, a, scaling, [&](const std::vector<double>& v) {
-    const std::vector<double> sizes =
-        multiply_sizes(steps, Scaled<T>{x, scaling.inverse_scaling().undo()}, v);
+InverseSizes sizes_of_inverse(Steps<T>& steps, Scaled<T> x) {
+  return [&steps, x](const std::vector<double>& v) {
+    const std::vector<double> sizes = multiply_sizes(steps, x, v);
     return std::vector<long double>(sizes.begin(), sizes.end());
-  });
+  };
 }
 
 }  // namespace pivotry::dense

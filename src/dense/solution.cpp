@@ -36,28 +36,6 @@ void for_each_band(Steps<T>& steps, Scaled<T> a, Block<T> room, Body body) {
   }
 }
 
-// The mean and the standard deviation of each row's magnitudes, with the largest clipped.
-struct Spread {
-  double mean;
-  double deviation;
-};
-
-template <class T>
-std::vector<Spread> spreads_of(Steps<T>& steps, Scaled<T> a) {
-  const Index rows = a.matrix.rows();
-  const auto length = static_cast<double>(a.matrix.columns());
-  const core::Buffer<double> norms = column_norms(steps, a.transpose(), Norm::one);
-  const core::Buffer<double> moments(steps.backend(), 2 * rows);
-  steps.reduce_rows(a, ClippedMoments<T>{norms.data(), 2 / length, moments.data()});
-  const std::vector<double> sums = moments.to_host();
-  std::vector<Spread> spreads(rows);
-  for (Index i = 0; i < rows; ++i) {
-    const double mean = sums[2 * i] / length;
-    spreads[i] = {mean, std::sqrt(std::max(0.0, sums[2 * i + 1] / length - mean * mean))};
-  }
-  return spreads;
-}
-
 }  // namespace
 
 template <class T>

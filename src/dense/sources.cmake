@@ -8,6 +8,7 @@ target_sources(pivotry_library PRIVATE
   dense/factor.cpp
   dense/inverse_check.cpp
   dense/invert.cpp
+  dense/original.cpp
   dense/rescale.cpp
   dense/solution.cpp
   dense/solve.cpp)

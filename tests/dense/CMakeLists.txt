@@ -8,5 +8,6 @@ pivotry_add_test(dense_tests
   large_test.cpp
   leaf_test.cpp
   lu_test.cpp
-  real_data_test.cpp)
+  real_data_test.cpp
+  short_of_memory_test.cpp)
 target_link_libraries(dense_tests PRIVATE pivotry_io LAPACK::LAPACK)
