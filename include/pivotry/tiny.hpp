@@ -119,11 +119,11 @@ class Lu {
     return detail::logarithm<T>(factors_.lu.plain.determinant);
   }
 
-  /// As tiny::solve, but with no refinement, which needs A.
+  /// As tiny::solve.
   template <class B>
   [[nodiscard]] PIVOTRY_TINY_INLINE Status solve(B&& b) const {
     auto x = detail::load_sides<detail::Number<T>, kN>(b);
-    const Status solved = solve_by_factors(factors_, x);
+    const Status solved = solve_by_factors(factors_, given_, x);
     detail::store(x, b);
     return solved;
   }
@@ -131,24 +131,25 @@ class Lu {
  private:
   using V = detail::Number<T>;
   friend detail::Factory;
-  PIVOTRY_TINY_INLINE explicit Lu(const detail::Factorization<V, kN>& factors)
-      : factors_(factors) {}
+  template <class Method>
+  PIVOTRY_TINY_INLINE Lu(const detail::Matrix<V, kN>& a, Method /*method*/)
+      : factors_(detail::factorization_of<detail::Elimination<Method>::kPivoting>(a, given_)) {}
 
   [[nodiscard]] PIVOTRY_TINY_INLINE V entry(int row, int column) const {
     const V plain = factors_.lu.plain.lu.at[row][column];
-    if (!PIVOTRY_TINY_RARELY(factors_.is_extended)) return plain;
+    if (!PIVOTRY_TINY_RARELY(factors_.is_extended())) return plain;
     return factors_.lu(row, column).value();
   }
 
+  detail::Stash<V, kN> given_;
   detail::Factorization<V, kN> factors_;
 };
 
 /// Factors A, for any number of solves. The result is an Lu<T, N>.
 template <int kGiven = 0, class A, class Method = Pivoted>
-[[nodiscard]] PIVOTRY_TINY_INLINE auto lu(A&& a, Method /*method*/ = {}) {
+[[nodiscard]] PIVOTRY_TINY_INLINE auto lu(A&& a, Method method = {}) {
   constexpr int kN = detail::kOrder<kGiven, A>;
-  return detail::Factory::make<Lu<detail::Entry<A>, kN>>(
-      detail::factorization_of<detail::Elimination<Method>::kPivoting>(detail::load<kN, kN>(a)));
+  return detail::Factory::make<Lu<detail::Entry<A>, kN>>(detail::load<kN, kN>(a), method);
 }
 
 /// The factor L of A = L·Lᴴ, as cholesky() returns it. If A has none, everything that it gives is

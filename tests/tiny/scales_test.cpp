@@ -295,11 +295,64 @@ TEST_P(TinyScales, SolveIsRefinedWhereFillInSwampsAnEntry) {
     for (ExactMatrix& b : sides) {
       for (Exact& entry : b.entries) entry = s.type.round(entry);
     }
-    for (const Solved& solved : s.run(Routine::solve, Matrices(sides.size(), a), sides)) {
-      EXPECT_LE(backward_error(a, solved.x, solved.b), s.bound());
+    for (const Routine routine : {Routine::solve, Routine::lu}) {
+      for (const Solved& solved : s.run(routine, Matrices(sides.size(), a), sides)) {
+        EXPECT_LE(backward_error(a, solved.x, solved.b), s.bound());
+      }
     }
   };
   for_each_setting(body, 3);
+}
+
+// Partial pivoting adds the large row to the one that alone decides the small entry.
+TEST_P(TinyScales, ASmallEntryOfTheSolutionBesideALargeOne) {
+  const auto body = [](Setting& s) {
+    const long double small = s.type.round(0.3L * 0x1p-40L).real();
+    expect_solution(s, {{0.375, 0}, {0.875, 0.75}}, {small, 0x3p40}, {small / 0.375L, 0x1p42});
+  };
+  for_each_setting(body, 2);
+}
+
+// The largest |b − A·x| / (|A|·|x| + |b|) of any row and column.
+long double componentwise_error(const Solved& solved) {
+  long double largest = 0;
+  for (Index e = 0; e < solved.a.rows * kTinySides; ++e) {
+    Exact residual = solved.b.view()(e / kTinySides, e % kTinySides);
+    long double terms = std::abs(residual);
+    for (Index k = 0; k < solved.a.rows; ++k) {
+      const Exact term = solved.a.view()(e / kTinySides, k) * solved.x.view()(k, e % kTinySides);
+      residual -= term;
+      terms += std::abs(term);
+    }
+    if (terms != 0) largest = std::max(largest, std::abs(residual) / terms);
+  }
+  return largest;
+}
+
+// The entries of x, or those of b, have wild sizes, and A is permuted from a triangle or sparse.
+TEST_P(TinyScales, EveryRowOfASolutionHasASmallResidual) {
+  for_each_setting([](Setting& s) {
+    std::mt19937_64 engine(s.n);
+    Matrices matrices;
+    Matrices sides;
+    for (const int spread : {0, 2, 20}) {
+      for (const Rescaled& problem : rescaled_families(s, spread, spread)) {
+        const std::vector<int> wild = exponents(s, 30, engine);
+        matrices.push_back(problem.matrix());
+        ExactMatrix b = scaled(problem.c, [&](Index i, Index) { return wild[i]; });
+        if (engine() % 2 == 0) b = product(matrices.back(), b);
+        for (Exact& entry : b.entries) entry = s.type.round(entry);
+        sides.push_back(b);
+      }
+    }
+    for (const Routine routine : {Routine::solve, Routine::lu}) {
+      for (const Solved& solved : s.run(routine, matrices, sides)) {
+        EXPECT_EQ(solved.solve_status, Status::ok);
+        EXPECT_LE(componentwise_error(solved),
+                  (s.type.is_single ? 0x1p8 : 0x1p11) * s.type.roundoff);
+      }
+    }
+  });
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "pivotry/tiny/elimination.hpp"
 #include "pivotry/tiny/extended_elimination.hpp"
 #include "pivotry/tiny/moderate_determinant.hpp"
+#include "pivotry/tiny/residual.hpp"
 #include "pivotry/tiny/singularity.hpp"
 #include "pivotry/tiny/well_scaled.hpp"
 
@@ -32,9 +33,9 @@ PIVOTRY_TINY_INLINE auto determinant_of(const Matrix<V, kN>& a) {
   constexpr bool kTested = kPivoting && kN > 2;
   constexpr bool kPlain = kTested && !kLogarithmic && sizeof(Real<V>) == 8;
   if constexpr (kTested) {
-    if (PIVOTRY_TINY_RARELY((!is_well_scaled<false, kPlain ? kPlainReach<kN> : kModerate<V>>(a)))) {
+    const int margin = scaling_margin<false, kPlain ? kPlainReach<kN> : kModerate<V>>(a);
+    if (PIVOTRY_TINY_RARELY(margin == kNoMargin))
       return finish(matched_factors(a).plain.determinant);
-    }
   }
   if constexpr (kPlain) {
     return moderate_determinant(a);
@@ -43,69 +44,126 @@ PIVOTRY_TINY_INLINE auto determinant_of(const Matrix<V, kN>& a) {
   }
 }
 
-template <class V, int kN>
-PIVOTRY_TINY_INLINE bool needs_matching(const Matrix<V, kN>& a) {
-  return !is_well_scaled<true, kModerate<V>>(a);
+/// Without pivoting, the caller answers for the scales.
+template <bool kPivoting, class V, int kN>
+PIVOTRY_TINY_INLINE int solving_margin(const Matrix<V, kN>& a) {
+  return kPivoting ? scaling_margin<true, kModerate<V>>(a) : kAnyMargin;
 }
 
-/// What an Lu holds.
+template <class V, int kN>
+PIVOTRY_TINY_INLINE bool needs_matching(const Matrix<V, kN>& a) {
+  return solving_margin<true>(a) == kNoMargin;
+}
+
+/// What an Lu holds, beside A.
 template <class V, int kN>
 struct Factorization {
+  [[nodiscard]] PIVOTRY_TINY_INLINE bool is_extended() const { return margin == kNoMargin; }
+
   ExtendedLu<V, kN> lu;
   Status status;
-  bool is_extended;
+  int margin;
 };
 
+/// Puts A in `given` if a solution may need it.
 template <bool kPivoting, class V, int kN>
-PIVOTRY_TINY_INLINE Factorization<V, kN> factorization_of(const Matrix<V, kN>& a) {
-  if (PIVOTRY_TINY_RARELY(kPivoting && needs_matching(a))) {
+PIVOTRY_TINY_INLINE Factorization<V, kN> factorization_of(const Matrix<V, kN>& a,
+                                                          Stash<V, kN>& given) {
+  const int margin = solving_margin<kPivoting>(a);
+  if (PIVOTRY_TINY_RARELY(margin != kAnyMargin)) given.put(a);
+  if (PIVOTRY_TINY_RARELY(margin == kNoMargin)) {
     const ExtendedLu<V, kN> lu = matched_factors(a);
     const Status status = status_by_inverse(lu, false);
-    return {lu, status, true};
+    return {lu, status, margin};
   }
   const LuFactors<V, kN> factors = factor_lu<kPivoting>(a);
   Status status = factors.determinant.status();
   if (PIVOTRY_TINY_RARELY(!is_settled(factors))) {
     status = status_by_inverse(ExtendedLu<V, kN>{factors}, true);
   }
-  return {{factors}, status, false};
+  return {{factors}, status, margin};
+}
+
+/// Keeps X, which solves the regular system A·X = B, if its residuals are small, and otherwise
+/// solves again by matching and refinement. With no margin X is not from partial pivoting, so its
+/// residual must also make up for that method's bound in norm.
+template <class V, int kN, int kColumns>
+PIVOTRY_TINY_OUTLINE Status confirm(const Matrix<V, kN>& a, const Matrix<V, kN, kColumns>& b,
+                                    Matrix<V, kN, kColumns>& x, int margin) {
+  const int roundoffs = margin == kNoMargin ? 2 * kN : 1 << kSlack<V>;
+  if (has_small_residuals(a, b, x, static_cast<Real<V>>(roundoffs) * kRoundoff<V>))
+    return Status::ok;
+  ExtendedLu<V, kN> lu{};  // Filled in place, which takes fewer registers and less stack.
+  PIVOTRY_TINY_ROLLED
+  for (int e = 0; e < kN * kN; ++e) lu.plain.lu.at[e / kN][e % kN] = a.at[e / kN][e % kN];
+  factor_by_matching(lu);
+  x = b;
+  return substitute_extended(lu, lu.plain.determinant.status(), x, &a);
+}
+
+/// Whether the margin leaves the solution X in doubt.
+template <class V, int kN, int kColumns>
+PIVOTRY_TINY_INLINE bool is_in_doubt(const Matrix<V, kN, kColumns>& x, Status status, int margin) {
+  return PIVOTRY_TINY_RARELY(margin != kAnyMargin) && status == Status::ok &&
+         !has_columns_within(margin, x);
 }
 
 /// B ← A⁻¹·B.
 template <class V, int kN, int kColumns>
 PIVOTRY_TINY_INLINE Status solve_by_factors(const Factorization<V, kN>& factors,
-                                            Matrix<V, kN, kColumns>& b) {
-  if (PIVOTRY_TINY_RARELY(factors.is_extended || !has_moderate_columns(b))) {
+                                            const Stash<V, kN>& given, Matrix<V, kN, kColumns>& b) {
+  Matrix<V, kN, kColumns> sides;
+  if (PIVOTRY_TINY_RARELY(factors.margin != kAnyMargin)) sides = b;
+  Status status = factors.status;
+  if (PIVOTRY_TINY_RARELY(factors.is_extended() || !has_moderate_columns(b))) {
     Matrix<V, kN, kColumns> x = b;
-    const Status status = substitute_extended(ExtendedLu<V, kN>(factors.lu), factors.status, x);
+    status = substitute_extended(ExtendedLu<V, kN>(factors.lu), status, x);
     b = x;
-    return status;
+  } else {
+    status = substitute(factors.lu.plain, status, b);
   }
-  return substitute(factors.lu.plain, factors.status, b);
+  if (PIVOTRY_TINY_RARELY(is_in_doubt(b, status, factors.margin))) {
+    Matrix<V, kN, kColumns> x = b;
+    status = confirm(given.get(), sides, x, factors.margin);
+    b = x;
+  }
+  return status;
 }
 
-/// B ← A⁻¹·B. Here and in invert_in_place(), a rare path does all that is left of the work, so no
-/// register has to outlive its calls.
+/// B ← A⁻¹·B. Here and in invert_in_place(), a rare path does all that is left of the elimination,
+/// so no matrix in registers has to outlive its calls.
 template <bool kPivoting, class V, int kN, int kColumns>
 PIVOTRY_TINY_INLINE Status solve_system(const Matrix<V, kN>& a, Matrix<V, kN, kColumns>& b) {
   const bool moderate = has_moderate_columns(b);
-  if (PIVOTRY_TINY_RARELY(kPivoting && needs_matching(a))) {
-    const Matrix<V, kN> given = a;
-    Matrix<V, kN, kColumns> x = b;
+  const int margin = solving_margin<kPivoting>(a);
+  Matrix<V, kN> given;
+  Matrix<V, kN, kColumns> sides;
+  if (PIVOTRY_TINY_RARELY(margin != kAnyMargin)) {
+    given = a;
+    sides = b;
+  }
+  if (PIVOTRY_TINY_RARELY(margin == kNoMargin)) {
     const ExtendedLu<V, kN> lu = matched_factors(a);
-    const Status status = substitute_extended(lu, status_by_inverse(lu, false), x, &given);
-    b = x;
+    const Status status = substitute_extended(lu, status_by_inverse(lu, false), sides, &given);
+    b = sides;
     return status;
   }
   const LuFactors<V, kN> factors = factor_lu<kPivoting>(a);
+  Status status = factors.determinant.status();
   if (PIVOTRY_TINY_RARELY(!is_settled(factors) || !moderate)) {
     Matrix<V, kN, kColumns> x = b;
     const ExtendedLu<V, kN> lu{factors};
-    const Status status = substitute_extended(lu, status_by_inverse(lu, true), x);
+    status = substitute_extended(lu, status_by_inverse(lu, true), x);
     b = x;
-    return status;
+  } else {
+    status = substitute(factors, status, b);
   }
-  return substitute(factors, factors.determinant.status(), b);
+  if (PIVOTRY_TINY_RARELY(is_in_doubt(b, status, margin))) {
+    Matrix<V, kN, kColumns> x = b;
+    status = confirm(given, sides, x, margin);
+    b = x;
+  }
+  return status;
 }
 
 /// A ← A⁻¹.

@@ -5,6 +5,9 @@
 // some matching has entries nearly the largest of their columns, since A is then nearly scaled as
 // extended_elimination.hpp would have it. Equal norms of the rows show neither: in
 // [2 1 1; 1 δ δ; 1 δ −δ] the first step loses every δ.
+//
+// In the second case a zero of A can change too. So in each row of A·x = b the error is small only
+// beside the largest xⱼ, while that row's own terms may hold only the least.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +20,11 @@ namespace pivotry::tiny::detail {
 /// "Alike" and "nearly" mean within a factor 2^kSlack.
 template <class V>
 inline constexpr int kSlack = sizeof(Real<V>) == 4 ? 7 : 10;
+
+/// A margin is what is left of that factor, in the units of log_size(). Entries of a solution that
+/// differ by no more leave it a small residual in every row. These are the two extremes.
+inline constexpr int kNoMargin = -1;
+inline constexpr int kAnyMargin = INT32_MAX;
 
 /// Sizes within a factor 2^kModerate of 1 leave room for a quotient of two, and for its digits.
 template <class V>
@@ -104,12 +112,12 @@ PIVOTRY_TINY_INLINE int greedy_deficit(const int (&deficits)[kN][kN]) {
   return total;
 }
 
-/// Whether a matching is found whose entries fall short of their columns' largest by factors whose
-/// product is small. A factor 2 in each is normal, and is not counted. `allowed` is the product's
-/// limit, in the units of log_size().
+/// Seeks a matching whose entries fall short of their columns' largest by factors whose product is
+/// within the margin `allowed`, and returns what is left of that. A factor 2 in each is normal, and
+/// is not counted.
 template <class V, int kN>
-PIVOTRY_TINY_INLINE bool has_heavy_matching(const int (&sizes)[kN][kN],
-                                            const SizeRange (&columns)[kN], int allowed) {
+PIVOTRY_TINY_INLINE int matching_margin(const int (&sizes)[kN][kN], const SizeRange (&columns)[kN],
+                                        int allowed) {
   constexpr int kShift = 3;  // So that a sum of eight fits.
   int deficits[kN][kN];
   PIVOTRY_TINY_UNROLL
@@ -120,15 +128,18 @@ PIVOTRY_TINY_INLINE bool has_heavy_matching(const int (&sizes)[kN][kN],
     deficits[i][j] = ((deficit > 0 ? deficit : 0) >> kShift & ~0xff) | 1 << i;
   }
   allowed >>= kShift;
-  return tridiagonal_deficit(deficits) <= allowed || greedy_deficit<false>(deficits) <= allowed ||
-         greedy_deficit<true>(deficits) <= allowed;
+  int total = tridiagonal_deficit(deficits);
+  if (total > allowed) total = greedy_deficit<false>(deficits);
+  if (total > allowed) total = greedy_deficit<true>(deficits);
+  return total > allowed ? kNoMargin : (allowed - total) << kShift;
 }
 
-/// The largest entry of each column must also lie within a factor 2^kReach of 1. With kSolving a
-/// matching counts only as far as those entries are alike: the errors that it allows are small
-/// beside the largest term aᵢⱼ·xⱼ, and must be so beside the largest xⱼ.
+/// kNoMargin unless A is well scaled. The largest entry of each column must also lie within a
+/// factor 2^kReach of 1. With kSolving a matching counts only as far as those entries are alike:
+/// the errors that it allows are small beside the largest term aᵢⱼ·xⱼ, and must be so beside the
+/// largest xⱼ.
 template <bool kSolving, int kReach, class V, int kN>
-PIVOTRY_TINY_INLINE bool is_well_scaled(const Matrix<V, kN>& a) {
+PIVOTRY_TINY_INLINE int scaling_margin(const Matrix<V, kN>& a) {
   constexpr int kAllowed = kSlack<V> * kBinade<V>;
   int sizes[kN][kN];
   SizeRange all;
@@ -138,7 +149,7 @@ PIVOTRY_TINY_INLINE bool is_well_scaled(const Matrix<V, kN>& a) {
     all.include(sizes[e / kN][e % kN]);
   }
   if (!PIVOTRY_TINY_RARELY((all.width() > kAllowed) | !(is_within<kReach, V>(all.greatest)))) {
-    return true;
+    return kAnyMargin;
   }
 
   SizeRange columns[kN];
@@ -151,8 +162,24 @@ PIVOTRY_TINY_INLINE bool is_well_scaled(const Matrix<V, kN>& a) {
     maxima.include(columns[j].greatest);
     alike &= columns[j].width() <= kAllowed;
   }
-  if (!is_within<kReach, V>(maxima.least) || !is_within<kReach, V>(maxima.greatest)) return false;
-  return alike || has_heavy_matching<V>(sizes, columns, kAllowed - (kSolving ? maxima.width() : 0));
+  if (!is_within<kReach, V>(maxima.least) || !is_within<kReach, V>(maxima.greatest))
+    return kNoMargin;
+  if (alike) return kAnyMargin;
+  return matching_margin<V>(sizes, columns, kAllowed - (kSolving ? maxima.width() : 0));
+}
+
+/// Whether the entries of each column of X differ by no more than the margin.
+template <class V, int kN, int kColumns>
+PIVOTRY_TINY_INLINE bool has_columns_within(int margin, const Matrix<V, kN, kColumns>& x) {
+  bool within = true;
+  PIVOTRY_TINY_UNROLL
+  for (int j = 0; j < kColumns; ++j) {
+    SizeRange column;
+    PIVOTRY_TINY_UNROLL
+    for (int i = 0; i < kN; ++i) column.include(log_size(x.at[i][j]));
+    within &= column.width() <= margin;
+  }
+  return within;
 }
 
 /// Whether the largest entry of each column of B is moderate, or 0.
