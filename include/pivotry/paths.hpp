@@ -128,8 +128,9 @@ PathResult dijkstra(Context& context, Edges<T> edges, MatrixView<T> distances,
 ///
 /// Integers must be exact. In floating point a distance d may differ from the length of a shortest
 /// path, and from that of its predecessors' path, by 2·n·ε·(|d| + 2·depth), where ε is T's epsilon
-/// and no distance is below −depth. The check stops at the first wrong row, and names a wrong pair
-/// in it, the same for any number of threads.
+/// and no distance is below −depth. However great that depth, d must also keep half the digits of
+/// the sums along its own path, or agree with dijkstra's or floyd_warshall's, which the check then
+/// runs in this context. It names one wrong pair, the same for any number of threads.
 template <Weight T>
 PathResult check_paths(Context& context, Edges<T> edges, MatrixView<const T> distances,
                        std::optional<MatrixView<const Vertex>> predecessors = {},

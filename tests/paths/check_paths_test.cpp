@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "paths/edge_lists.hpp"
+#include "paths/exact_oracle.hpp"
 #include "paths/graph/min_plus.hpp"
 
 namespace pivotry::test {
@@ -186,6 +187,149 @@ TEST(CheckPaths, SmallErrorsCannotPileUpAlongAPath) {
     EXPECT_THAT(spoiled.check(false),
                 FieldsAre(false, 1, 0, testing::AllOf(testing::Gt(9), testing::Lt(14))));
   }
+}
+
+// Replaces the answer by dijkstra's. Returns whether there is one.
+template <class T>
+bool search(Case<T>& given) {
+  Context context = context_with(1);
+  return dijkstra<T>(context, given.edges, given.answer.distances.view(),
+                     {given.answer.predecessors.view()})
+             .status == Status::ok;
+}
+
+// A lap round the pair makes 0.3 + 1e20 − 1e20 = 0 of the plain loop's distance.
+TEST(CheckPaths, RejectsDigitsLostBesideAHeavyPair) {
+  for_each_real([]<class T>() {
+    const auto light = static_cast<T>(0.3);
+    const auto heavy = static_cast<T>(1e20);
+    for (const Vertex beside : {0, 1}) {
+      Case<T> given(graph_of<T>(3, {{0, 1, light}, {beside, 2, -heavy}, {2, beside, heavy}}));
+      ASSERT_TRUE(search(given));
+      EXPECT_TRUE(given.check().passed);
+      for (const T wrong : {T{0}, light * T{1.01F}, T{1000}}) {
+        given.answer.distances(0, 1) = wrong;
+        EXPECT_THAT(given.check(false), FieldsAre(false, 1, 0, 1));
+        EXPECT_THAT(given.check(true), FieldsAre(false, 1, 0, 1));
+      }
+    }
+  });
+}
+
+TEST(CheckPaths, RejectsADetourBesideAHeavyPair) {
+  Case<double> given(
+      graph_of<double>(5, {{0, 1, 1}, {0, 2, 1}, {2, 1, 1}, {3, 4, 1e20}, {4, 3, -1e20}}));
+  EXPECT_TRUE(given.check().passed);
+  given.answer.predecessors(0, 1) = 2;
+  EXPECT_THAT(given.check(), FieldsAre(false, 1, 0, 1));
+}
+
+// A path with no lap loses its digits in any floating-point sum, and may then seem the shortest.
+TEST(CheckPaths, AcceptsTheRoundingOfAHeavyPathAndTheExactAnswer) {
+  for (const double middle : {0.1, 0.5}) {
+    Case<double> given(
+        graph_of<double>(4, {{0, 1, 1e20}, {1, 2, middle}, {2, 3, -1e20}, {0, 3, 0.3}}));
+    ASSERT_EQ(given.answer.distances(0, 3), 0);
+    EXPECT_TRUE(given.check(true).passed);
+    EXPECT_TRUE(given.check(false).passed);
+    given.answer.distances(0, 3) = std::min(middle, 0.3);
+    EXPECT_TRUE(given.check(false).passed);
+  }
+}
+
+TEST(CheckPaths, AcceptsEveryMethodAndTheExactAnswerAmongOppositePairs) {
+  for_each_real([]<class T>() {
+    Context context = context_with(1);
+    for (int seed = 0; seed < 1000; ++seed) {
+      SCOPED_TRACE(seed);
+      Case<T> given(graph_with_opposite_pairs<T>(seed % 250 == 0 ? 90 : 2 + seed % 15, seed));
+      if (!search(given)) continue;
+      EXPECT_TRUE(given.check(true).passed && given.check(false).passed);
+      Square<T>& distances = given.answer.distances;
+      distances = given.weights;
+      ASSERT_EQ(
+          floyd_warshall(context, distances.view(), Predecessors{given.answer.predecessors.view()})
+              .status,
+          Status::ok);
+      EXPECT_TRUE(given.check(true).passed && given.check(false).passed);
+      distances = given.weights;
+      ASSERT_EQ(floyd_warshall(context, distances.view()).status, Status::ok);
+      EXPECT_TRUE(given.check(false).passed);
+      const Square<Walk> best = *exact_paths(given.weights);
+      std::ranges::transform(best.entries, distances.entries.begin(), [](const Walk& walk) {
+        return walk.exists ? static_cast<T>(rounded(walk.length)) : kNoPath<T>;
+      });
+      EXPECT_TRUE(given.check(false).passed);
+    }
+  });
+}
+
+// The greatest mass of the simple paths that go on from `path` to `to`, and that are as short as
+// `shortest` but for their rounding.
+double heaviest_tie(const Square<double>& weights, std::vector<Vertex> path, Vertex to,
+                    Exact shortest) {
+  const Walk walk = walk_along(weights, path);
+  if (!walk.exists) return 0;
+  if (path.back() == to)
+    return rounded(walk.length - shortest) <= 1e-14 * walk.mass ? walk.mass : 0;
+  double heaviest = 0;
+  for (Vertex next = 0; next < weights.n; ++next) {
+    if (std::ranges::count(path, next) != 0) continue;
+    path.push_back(next);
+    heaviest = std::max(heaviest, heaviest_tie(weights, path, to, shortest));
+    path.pop_back();
+  }
+  return heaviest;
+}
+
+// Whether some distance has less than half the digits of any such mass, and of the least weight.
+bool has_lost_digits(const Case<double>& given, const Square<Walk>& best) {
+  double least = kNoPath<double>;
+  for (const double weight : given.weights.entries) {
+    if (weight != 0) least = std::min(least, std::abs(weight));
+  }
+  for (Vertex i = 0; i < best.n; ++i) {
+    for (Vertex j = 0; j < best.n; ++j) {
+      if (!best(i, j).exists) continue;
+      const double error = std::abs(given.answer.distances(i, j) - rounded(best(i, j).length));
+      if (error > 2e-8 * std::max(least, heaviest_tie(given.weights, {i}, j, best(i, j).length)))
+        return true;
+    }
+  }
+  return false;
+}
+
+TEST(CheckPaths, PassesThePlainLoopOnlyWhereItKeptItsDigits) {
+  int lost = 0;
+  for (int seed = 0; seed < 1000; ++seed) {
+    const Case<double> given(graph_with_opposite_pairs<double>(2 + seed % 7, seed));
+    const auto best = exact_paths(given.weights);
+    if (!best || !has_lost_digits(given, *best)) continue;
+    ++lost;
+    EXPECT_FALSE(given.check(false).passed) << seed;
+  }
+  EXPECT_GT(lost, 10);
+}
+
+// SciPy's johnson reweights in floating point, so even one light edge rounds as the potentials do.
+TEST(CheckPaths, AcceptsJohnsonsReweightingInFloatingPoint) {
+  Case<double> given(random_graph<double>(80, {.density = 0.1, .potential = 1000}));
+  std::vector<double> potentials(given.weights.n, 0);
+  Square<double> reweighted = given.weights;
+  const auto for_each_pair = [n = given.weights.n](auto body) {
+    for (Index at = 0; at < n * n; ++at) body(at / n, at % n);
+  };
+  for_each_pair([&](Index i, Index j) {
+    potentials[j] = std::min(potentials[j], given.answer.distances(i, j));
+  });
+  for_each_pair([&](Index i, Index j) {
+    reweighted(i, j) = std::max(reweighted(i, j) + potentials[i] - potentials[j], 0.0);
+  });
+  given.answer = plain_loop(reweighted);
+  for_each_pair([&](Index i, Index j) {
+    if (i != j) given.answer.distances(i, j) += potentials[j] - potentials[i];
+  });
+  EXPECT_TRUE(given.check().passed);
 }
 
 TEST(CheckPaths, RejectsSumsThatWrappedOrWereDropped) {

@@ -11,6 +11,12 @@
 
 namespace pivotry::test {
 
+template <class Body>
+void for_each_real(Body body) {
+  body.template operator()<float>();
+  body.template operator()<double>();
+}
+
 /// The weights here are multiples of 2^−64 below 2^56, so these units hold their sums.
 using Exact = __int128_t;
 inline constexpr int kExactPlaces = 64;

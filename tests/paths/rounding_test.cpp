@@ -11,12 +11,6 @@ namespace {
 using paths::Record;
 using testing::ElementsAre;
 
-template <class Body>
-void for_each_real(Body body) {
-  body.template operator()<float>();
-  body.template operator()<double>();
-}
-
 // The vertices of the walk that the vias describe, or none if they do not end.
 std::vector<Vertex> unfold(const Square<Vertex>& via, Vertex from, Vertex to) {
   std::vector<Vertex> walk = {from};

@@ -4,6 +4,9 @@
 // claim. So it follows the tight edges, and every length that it holds is that of a real path. When
 // no edge can lower one, they are the true distances, and each is compared with its claim. In
 // floating point the tolerance is thus spent once for a pair, not once for each edge of its path.
+//
+// The walk's sums round upward, so no lap seems a shortcut, and its paths are simple. With negative
+// weights their sizes give each pair a second, tighter tolerance.
 #pragma once
 
 #include <algorithm>
@@ -22,6 +25,12 @@ namespace pivotry::paths {
 template <class T>
 using Neighbours = std::vector<std::vector<std::pair<Vertex, T>>>;
 
+/// A vertex whose distance, or else whose route, is within Tolerance but not PathTolerance.
+struct Doubt {
+  Vertex to;
+  bool is_of_route;
+};
+
 /// Each thread keeps one, and reuses its memory. No two share a cache line.
 template <class T>
 class alignas(64) RowProof {
@@ -33,11 +42,13 @@ class alignas(64) RowProof {
         tolerance_(tolerance),
         n_(static_cast<Vertex>(graph.size())),
         claims_(n_),
-        lengths_(n_),
+        walks_(n_),
+        routes_(n_),
         bars_(n_),
         states_(n_) {}
 
-  static constexpr double kBytesPerVertex = sizeof(T) + 2 * sizeof(Length) + 4 * sizeof(Vertex) + 1;
+  static constexpr double kBytesPerVertex =
+      sizeof(T) + 5 * sizeof(Length) + 4 * sizeof(Vertex) + sizeof(Doubt) + 1;
 
   /// A vertex whose distance from the source is wrong, or kNoVertex.
   Vertex wrong_distance(Vertex source, MatrixView<const T> distances) {
@@ -69,8 +80,39 @@ class alignas(64) RowProof {
     return kNoVertex;
   }
 
+  /// For a row that has passed wrong_distance(), and with `has_routes` wrong_predecessor() too.
+  [[nodiscard]] std::vector<Doubt> doubts(const PathTolerance<T>& tolerance,
+                                          bool has_routes) const {
+    std::vector<Doubt> found;
+    for (Vertex to = 0; to < n_; ++to) {
+      if (claims_[to] == kNoPath<T>) continue;
+      const Path& walk = walks_[to];
+      const Path& route = has_routes ? routes_[to] : walk;
+      const auto fits = [&](Length length) {
+        return tolerance.allows(length - walk.length, std::max(walk.peak, route.peak));
+      };
+      if (!fits(claims_[to])) found.push_back({to, false});
+      if (!fits(route.length)) found.push_back({to, true});
+    }
+    return found;
+  }
+
  private:
   enum class State : std::uint8_t { unseen, waiting, done };
+
+  // From the source to a vertex.
+  struct Path {
+    [[nodiscard]] Path extended_to(Length total) const {
+      if constexpr (std::is_integral_v<T>) {
+        return {total};
+      } else {
+        return {total, std::max(peak, std::abs(total))};
+      }
+    }
+
+    Length length = 0;
+    Length peak = 0;  // As for PathTolerance.
+  };
 
   // It lets any path in, even one that is too long for T.
   [[nodiscard]] Length open_bar() const { return Length{kNoPath<T>} * n_; }
@@ -78,7 +120,8 @@ class alignas(64) RowProof {
   [[nodiscard]] Vertex first_unattained() const {
     for (Vertex to = 0; to < n_; ++to) {
       if (claims_[to] == kNoPath<T>) continue;
-      if (states_[to] == State::unseen || !tolerance_.allows(claims_[to], lengths_[to])) return to;
+      if (states_[to] == State::unseen || !tolerance_.allows(claims_[to], walks_[to].length))
+        return to;
     }
     return kNoVertex;
   }
@@ -86,7 +129,7 @@ class alignas(64) RowProof {
   void start_at(Vertex source) {
     std::ranges::fill(states_, State::unseen);
     states_[source] = State::done;
-    lengths_[source] = 0;
+    walks_[source] = routes_[source] = {};
   }
 
   // Returns a vertex to which there is a path shorter than its claim, or kNoVertex.
@@ -99,9 +142,9 @@ class alignas(64) RowProof {
       waiting_.clear();
       for (const Vertex from : current_) {
         states_[from] = State::done;
-        const Length start = lengths_[from];
+        const Path start = walks_[from];
         for (const auto& [to, weight] : graph_[from]) {
-          if (start + weight <= bars_[to] && !enter(to, start, weight)) return to;
+          if (start.length + weight <= bars_[to] && !enter(to, start, weight)) return to;
         }
       }
     }
@@ -110,10 +153,10 @@ class alignas(64) RowProof {
   }
 
   // Returns false if this way to the vertex refutes its claim.
-  bool enter(Vertex to, Length start, T weight) {
-    const auto length = sum_upward<Length>(start, weight);
+  bool enter(Vertex to, const Path& start, T weight) {
+    const auto length = sum_upward<Length>(start.length, weight);
     if (length > bars_[to]) return true;
-    lengths_[to] = length;
+    walks_[to] = start.extended_to(length);
     bars_[to] = next_below(length);
     if (states_[to] != State::waiting) waiting_.push_back(to);
     states_[to] = State::waiting;
@@ -137,8 +180,8 @@ class alignas(64) RowProof {
       const auto edge =
           std::ranges::lower_bound(graph_[from], to, {}, &std::pair<Vertex, T>::first);
       if (edge == graph_[from].end() || edge->first != to) return to;
-      lengths_[to] = lengths_[from] + edge->second;
-      if (!tolerance_.allows(claims_[to], lengths_[to])) return to;
+      routes_[to] = routes_[from].extended_to(routes_[from].length + edge->second);
+      if (!tolerance_.allows(claims_[to], routes_[to].length)) return to;
       states_[to] = State::done;
       from = to;
     }
@@ -157,7 +200,8 @@ class alignas(64) RowProof {
   Tolerance<T> tolerance_;
   Vertex n_;
   std::vector<T> claims_;
-  std::vector<Length> lengths_;
+  std::vector<Path> walks_;
+  std::vector<Path> routes_;  // By the predecessors.
   std::vector<Length> bars_;  // The greatest length with which the walk may enter a vertex.
   std::vector<State> states_;
   std::vector<Vertex> current_;
