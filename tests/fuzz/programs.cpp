@@ -100,7 +100,7 @@ void read_solution(const std::string& path, std::size_t /*size*/) {
   const io::SolutionFile file(path);
   const lp::Options warm = {.start = file.start_for(program).basis};
   require(lp::solve(cpu(), program.model(), warm).status == Status::optimal, "any start will do");
-  std::ignore = lp::check_solution(cpu(), program.model(), file.claim_about(program));
+  std::ignore = lp::check_solution(cpu(), program.model(), file.solution_of(program));
 }
 
 }  // namespace

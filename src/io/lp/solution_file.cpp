@@ -172,7 +172,7 @@ std::string path_for_limit(const std::string& path, bool spares_basis = false) {
 
 bool holds_proof_for(const std::string& path, const LinearProgram& program) {
   try {
-    const lp::Solution claim = SolutionFile(path).claim_about(program);
+    const lp::Solution claim = SolutionFile(path).solution_of(program);
     Context cpu(Device::cpu());
     return lp::check_solution(cpu, program.model(), claim).passed;
   } catch (const InputError&) {

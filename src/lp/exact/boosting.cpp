@@ -1,14 +1,14 @@
+//     if the basis is neither primal nor dual feasible, run dual phase 1
 //     until there is an answer:
 //       solve the basis
 //       if a value violates a bound, shift costs until the duals are feasible, and make a dual
 //       pivot otherwise restore the costs, and make a primal pivot if one improves the objective
-//
-// Bland, "New finite pivoting rules for the simplex method", 1977.
 #include "lp/exact/boosting.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <exception>
+#include <random>
 #include <utility>
 
 #include "core/host_memory.hpp"
@@ -19,39 +19,59 @@ namespace {
 
 using Vector = std::vector<BigFloat>;
 
-// After this many pivots in a row with no step, Bland's rule holds until there is one.
-constexpr int kMostStalls = 30;
+// What a reduced cost of zero is raised to, times 1 to 2. The primal pivots undo any harm.
+constexpr double kPerturbation = 0x1p-100;
 
 // An operation takes about as long as fifty entries do in an iteration in double.
 Index most_work(const Program& program, Index iterations) {
   const Index entries = program.matrix.view().entries() + program.variables();
-  return 60'000'000 + 50 * entries + iterations * (program.rows() + entries / 10) / 50;
+  return 100'000'000 + 50 * entries + iterations * (program.rows() + entries / 10) / 50;
 }
 
 struct OutOfWork : std::exception {};
 
-// A ratio test's best candidate: the least ratio, and among equals the largest pivot, or by Bland's
-// rule the least index.
+// While it lives, the program's near bounds are 0 and its far ones ±1. The optimum of that
+// has the least sum of dual infeasibilities.
+class Boxed {
+ public:
+  explicit Boxed(Program& program)
+      : program_(program), lower_(program.lower), upper_(program.upper) {
+    for (double& bound : program.lower) bound = bound <= -kFarBound ? -1 : 0;
+    for (double& bound : program.upper) bound = bound >= kFarBound ? 1 : 0;
+  }
+  Boxed(const Boxed&) = delete;
+  Boxed& operator=(const Boxed&) = delete;
+  ~Boxed() {
+    program_.lower.swap(lower_);
+    program_.upper.swap(upper_);
+  }
+
+ private:
+  Program& program_;
+  std::vector<double> lower_;
+  std::vector<double> upper_;
+};
+
+// A ratio test's best candidate. Ties are broken by lot, so that no cycle lasts.
 struct Choice {
   int variable = -1;
   BigFloat ratio;
-  BigFloat pivot;
+  unsigned ties = 0;
 
-  void offer(int j, const BigFloat& distance, const BigFloat& rate, bool by_bland) {
-    const BigFloat size = size_of(rate);
-    const BigFloat offered = size_of(distance) / size;
-    if (variable >= 0) {
-      const BigFloat difference = offered - ratio;
-      const bool wins_tie = by_bland ? j < variable : size > pivot;
-      if (is_zero(difference) ? !wins_tie : !is_negative(difference)) return;
+  void offer(int j, const BigFloat& distance, const BigFloat& rate, std::minstd_rand& random) {
+    const BigFloat offered = size_of(distance / rate);
+    const BigFloat difference = offered - ratio;
+    if (variable < 0 || is_negative(difference)) {
+      *this = {j, offered, 1};
+    } else if (is_zero(difference) && random() % ++ties == 0) {
+      variable = j;
     }
-    *this = {j, offered, size};
   }
 };
 
 class BoostedSimplex {
  public:
-  BoostedSimplex(const Program& program, Allowances& allowances, Certificates& certificates,
+  BoostedSimplex(Program& program, Allowances& allowances, Certificates& certificates,
                  Limits& limits, std::vector<Place> places)
       : program_(program),
         allowances_(allowances),
@@ -66,14 +86,17 @@ class BoostedSimplex {
       if (vertex_.places[j] == Place::basic) basic_.push_back(j);
     }
     factor();
+    if (needs_phase_1()) run_phase_1();
     while (!has_ended_) {
-      solve_primal();
-      const int leaving = choose([&](int j) { return size_of(vertex_.excess(program_, j)); });
-      if (leaving >= 0) {
-        dual_iteration(leaving);
+      if (const int leaving = most_infeasible(); leaving >= 0) {
+        dual_iteration(leaving, Phase::dual_2);
       } else {
         primal_iteration();
       }
+    }
+    if (is_at_limit_) {
+      solve_primal();
+      return certificates_.point(Status::limit, vertex_);
     }
     return std::move(answer_);
   }
@@ -90,23 +113,63 @@ class BoostedSimplex {
 
   void factor() {
     factors_.factor(basic_);
-    std::vector<Place> places = vertex_.places;
-    std::ranges::replace(places, Place::basic, Place::at_zero);
-    for (const int j : basic_) places[j] = Place::basic;
+    std::ranges::replace(vertex_.places, Place::basic, Place::at_zero);
+    for (const int j : basic_) vertex_.places[j] = Place::basic;
+    suit_places();
+  }
+
+  void suit_places() {
     for (int j = 0; j < program_.variables(); ++j) {
-      vertex_.places[j] = suited(places[j], program_.lower[j], program_.upper[j]);
+      vertex_.places[j] = suited(vertex_.places[j], program_.lower[j], program_.upper[j]);
     }
   }
 
-  // A variable may stand at zero between its bounds, however far they are.
+  // Each nonbasic variable goes to the bound that its reduced cost points to, if that is near.
+  void place_by_reduced_costs() {
+    for (int j = 0; j < program_.variables(); ++j) {
+      if (is_zero(vertex_.reduced[j])) continue;
+      const bool up = is_negative(vertex_.reduced[j]);
+      const double outward = up ? program_.upper[j] : -program_.lower[j];
+      const Place side = up ? Place::at_upper : Place::at_lower;
+      vertex_.places[j] = outward < kFarBound ? side : Place::at_zero;
+    }
+    suit_places();
+  }
+
+  bool needs_phase_1() {
+    restore_costs();
+    if (limits_.is_reached() || most_infeasible() < 0) return false;
+    solve_dual();
+    for (int j = 0; j < program_.variables(); ++j) {
+      if (!is_zero(vertex_.gain(program_, j))) return true;
+    }
+    return false;
+  }
+
+  void run_phase_1() {
+    {
+      const Boxed boxed(program_);
+      place_by_reduced_costs();
+      for (int leaving = 0; !has_ended_ && (leaving = most_infeasible()) >= 0;) {
+        dual_iteration(leaving, Phase::dual_1);
+      }
+    }
+    restore_costs();
+    solve_dual();
+    place_by_reduced_costs();
+  }
+
+  int most_infeasible() {
+    solve_primal();
+    return choose([&](int j) { return size_of(vertex_.excess(program_, j)); });
+  }
+
   static Place suited(Place place, double lower, double upper) {
     const bool has_bound = std::isfinite(place == Place::at_lower ? lower : upper);
     if (place == Place::basic || (place != Place::at_zero && has_bound)) return place;
-    if (lower < 0 && upper > 0) return Place::at_zero;
-    return lower >= 0 ? Place::at_lower : Place::at_upper;
+    if (lower <= -kFarBound && upper >= kFarBound) return Place::at_zero;
+    return std::abs(lower) <= std::abs(upper) ? Place::at_lower : Place::at_upper;
   }
-
-  [[nodiscard]] bool by_bland() const { return stalls_ > kMostStalls; }
 
   // The variable with the largest violation, or −1 if none has any.
   template <class Violation>
@@ -118,7 +181,7 @@ class BoostedSimplex {
       const BigFloat size = violation(j);
       if (is_zero(size)) continue;
       infeasibility_ += to_double(size);
-      if (chosen >= 0 && (by_bland() || size <= largest)) continue;
+      if (chosen >= 0 && size <= largest) continue;
       chosen = j;
       largest = size;
     }
@@ -170,38 +233,47 @@ class BoostedSimplex {
     if (certificates_.has_ray()) std::ranges::fill(costs_, 0.0);
   }
 
-  // A wrong-signed reduced cost is mirrored, since zeros would make the pivots degenerate.
+  // A wrong-signed reduced cost is mirrored and a zero raised, so that the pivots are not
+  // degenerate.
   void shift_costs() {
     for (int j = 0; j < program_.variables(); ++j) {
-      if (is_zero(vertex_.gain(program_, j))) continue;
-      const BigFloat shift = vertex_.reduced[j] * (vertex_.places[j] == Place::at_zero ? 1.0 : 2.0);
-      costs_[j] -= shift;
-      vertex_.reduced[j] -= shift;
+      const bool up = vertex_.can_move(program_, j, true);
+      const bool down = vertex_.can_move(program_, j, false);
+      if (!up && !down) continue;
+      BigFloat& reduced = vertex_.reduced[j];
+      BigFloat wanted = size_of(reduced);
+      if (is_zero(wanted)) {
+        wanted = kPerturbation * (1 + static_cast<double>(random_()) / std::minstd_rand::max());
+      }
+      wanted = wanted * (int{up} - int{down});
+      costs_[j] += wanted - reduced;
+      reduced = wanted;
     }
   }
 
-  void dual_iteration(int leaving) {
+  void dual_iteration(int leaving, Phase phase) {
     const bool is_above = !is_negative(vertex_.excess(program_, leaving));
     Vector unit(program_.rows());
     unit[position_of(leaving)] = is_above ? 1.0 : -1.0;
     const Vector y = factors_.btran(std::move(unit));
     std::vector<Sum<BigFloat>> row = nonbasic_prices(y);
     row[leaving].add(1.0, is_above ? 1 : -1);
-    const Finding finding = certificates_.try_farkas(vertex_, y, row, false);
-    if (finding == Finding::proved) return end(certificates_.infeasible());
-    if (finding == Finding::allowed) return;
+    if (phase == Phase::dual_2) {
+      const Finding finding = certificates_.try_farkas(vertex_, y, row, false);
+      if (finding == Finding::proved) return end(certificates_.infeasible());
+      if (finding == Finding::allowed) return;
+    }
 
-    if (costs_.empty()) restore_costs();
     solve_dual();
     shift_costs();
     Choice entering;
     for (int j = 0; j < program_.variables(); ++j) {
       const BigFloat& rate = row[j].value;
       if (is_zero(rate) || !vertex_.can_move(program_, j, !is_negative(rate))) continue;
-      entering.offer(j, vertex_.reduced[j], rate, by_bland());
+      entering.offer(j, vertex_.reduced[j], rate, random_);
     }
     if (entering.variable < 0) return end(std::nullopt);
-    if (!may_pivot(Phase::dual_2, entering)) return;
+    if (!may_pivot(phase)) return;
     pivot(entering.variable, edge_of(entering.variable, true), leaving, is_above);
   }
 
@@ -219,13 +291,13 @@ class BoostedSimplex {
     for (int j = 0; j < program_.variables(); ++j) {
       const double bound = is_negative(edge[j]) ? program_.lower[j] : program_.upper[j];
       if (is_zero(edge[j]) || std::isinf(bound)) continue;
-      leaving.offer(j, vertex_.values[j] - bound, edge[j], by_bland());
+      leaving.offer(j, vertex_.values[j] - bound, edge[j], random_);
     }
     if (leaving.variable < 0) {
       const std::span<const BigFloat> duals = std::span(vertex_.reduced).last(program_.rows());
       const Finding finding = certificates_.try_ray(entering, edge, to_doubles(duals), false);
       if (finding == Finding::nothing) end(std::nullopt);
-    } else if (may_pivot(Phase::primal, leaving)) {
+    } else if (may_pivot(Phase::primal)) {
       pivot(entering, edge, leaving.variable, !is_negative(edge[leaving.variable]));
     }
   }
@@ -251,16 +323,15 @@ class BoostedSimplex {
     return static_cast<int>(std::ranges::find(basic_, j) - basic_.begin());
   }
 
-  bool may_pivot(Phase phase, const Choice& choice) {
+  bool may_pivot(Phase phase) {
     if (limits_.wants_reports()) {
       limits_.report(phase, certificates_.point(Status::limit, vertex_).objective, infeasibility_);
     }
     if (limits_.is_reached()) {
-      end(certificates_.point(Status::limit, vertex_));
+      has_ended_ = is_at_limit_ = true;
       return false;
     }
     limits_.count(1);
-    stalls_ = is_zero(choice.ratio) ? stalls_ + 1 : 0;
     return true;
   }
 
@@ -276,7 +347,7 @@ class BoostedSimplex {
     if (!factors_.update(position, column)) factor();
   }
 
-  const Program& program_;
+  Program& program_;
   Allowances& allowances_;
   Certificates& certificates_;
   Limits& limits_;
@@ -286,15 +357,16 @@ class BoostedSimplex {
   std::vector<int> basic_;
   Vector costs_;
   double infeasibility_ = 0;
-  int stalls_ = 0;
+  std::minstd_rand random_;  // Always seeded alike, so that runs repeat.
   bool has_ended_ = false;
+  bool is_at_limit_ = false;
   std::optional<Result> answer_;
 };
 
 }  // namespace
 
-std::optional<Result> boost(const Program& program, Allowances& allowances,
-                            Certificates& certificates, Limits& limits, std::vector<Place> places) {
+std::optional<Result> boost(Program& program, Allowances& allowances, Certificates& certificates,
+                            Limits& limits, std::vector<Place> places) {
   constexpr double kNumbersOfVariable = 12;
   core::require_host_memory("solving the basis in high precision",
                             kNumbersOfVariable * sizeof(BigFloat) * program.variables());

@@ -13,7 +13,7 @@ namespace pivotry::lp {
 
 /// Goes on from the places, to an answer or one of the caller's limits. It gives nothing if the
 /// check fails, or once it has worked for a few seconds plus about as long as the run in double.
-[[nodiscard]] std::optional<Result> boost(const Program& program, Allowances& allowances,
+[[nodiscard]] std::optional<Result> boost(Program& program, Allowances& allowances,
                                           Certificates& certificates, Limits& limits,
                                           std::vector<Place> places);
 

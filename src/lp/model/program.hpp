@@ -9,6 +9,10 @@
 
 namespace pivotry::lp {
 
+/// A variable at a scaled bound as far out as this leaves the others few digits, and most such
+/// bounds stand for infinity. So no variable goes to one unless it must.
+inline constexpr double kFarBound = 1e12;
+
 /// Minimise cost·v subject to [A −I]·v = 0 and lower ≤ v ≤ upper. The variables v are the columns'
 /// values and then the logicals, which are the rows' activities. Everything is scaled by powers of
 /// two, so nothing is rounded.

@@ -32,6 +32,11 @@ Index refresh_interval(const Program& program) {
          2 * program.matrix.view().entries() / std::max(program.variables(), 1);
 }
 
+// Steps that nothing seems to limit, and that prove nothing, show that double is out of its depth.
+int most_false_alarms(const Program& program) {
+  return 20 + program.rows() / 16;
+}
+
 }  // namespace
 
 Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Prover& prover, Limits& limits,
@@ -77,7 +82,10 @@ Outcome Phases::run(Phase phase) {
 
 std::optional<Outcome> Phases::reached_limit() const {
   if (limits_.is_reached()) return Outcome::limit;
-  if (iterations_ >= allowed_ || vertex_.repairs() > kMostRepairs) return Outcome::gave_up;
+  if (iterations_ >= allowed_ || vertex_.repairs() > kMostRepairs ||
+      false_alarms_ > most_false_alarms(program_)) {
+    return Outcome::gave_up;
+  }
   return std::nullopt;
 }
 
@@ -119,10 +127,12 @@ std::optional<Outcome> Phases::prove_unblocked(int variable) {
     const Finding finding = prover_.try_column(variable, vertex_.state().reduced[variable] < 0);
     if (finding == Finding::proved) return Outcome::changed;
     if (finding == Finding::nothing && lacks_bounds_) return Outcome::gave_up;
+    false_alarms_ += static_cast<int>(finding == Finding::nothing);
   } else if (phase_ == Phase::dual_2) {
     const Finding finding = prover_.try_row(variable);
     if (finding == Finding::proved) return Outcome::infeasible;
     if (finding == Finding::allowed) return Outcome::changed;
+    ++false_alarms_;
   }
   reject(variable);
   return std::nullopt;

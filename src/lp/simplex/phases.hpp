@@ -71,6 +71,7 @@ class Phases {
   Perturbation perturbation_;
   Index iterations_ = 0;
   Index allowed_ = 0;
+  int false_alarms_ = 0;
   bool lacks_bounds_ = false;
   std::optional<double> zoomed_objective_;
 

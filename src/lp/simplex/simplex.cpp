@@ -21,9 +21,6 @@
 namespace pivotry::lp {
 namespace {
 
-// A variable at a bound as far as this leaves the others few digits, and most stand for infinity.
-constexpr double kFarBound = 1e12;
-
 constexpr int kMostZooms = 12;
 // The largest violation is magnified to this, where the Optimizer still shifts it away.
 constexpr double kZoomedViolation = 5e-4;
@@ -183,7 +180,7 @@ class Simplex {
     return certificates_.finish(point);
   }
 
-  const Program& program_;
+  Program& program_;
   const Request& request_;
   Limits& limits_;
   Allowances allowances_;
