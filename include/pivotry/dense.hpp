@@ -69,7 +69,8 @@ struct [[nodiscard]] Determinant : DenseResult {
 
 /// Replaces the square matrix `a` by its inverse, using blocked Gauss-Jordan elimination with
 /// partial pivoting. Whatever the status, `a` then holds what was computed. A checked call
-/// mostly keeps a copy for a second try, should the pivots grow or the units mislead.
+/// mostly keeps a copy for a second try, should the pivots grow or the units mislead. Without
+/// one, an inverse in doubt is check_failed.
 ///
 /// The residual is the largest ‖X(Av) − v‖∞ / ‖v‖∞ over a few seeded vectors v, on the scaled
 /// matrices. Its limit is the smaller of 1/2 and 30·n·u / rcond, for unit roundoff u.
