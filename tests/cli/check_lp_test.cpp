@@ -32,6 +32,14 @@ TEST_F(CheckLp, AValidCertificateOfAnyStatusPasses) {
   EXPECT_EQ(run_json(call(kEndless, kEndlessSolution)).text("/claim"), "unbounded");
 }
 
+TEST_F(CheckLp, ASolutionWithNoBasisIsSaidToHoldOnlyWithinTolerances) {
+  const Words check = call(kPlan, R"({"version": 1, "status": "optimal",
+    "x": {"tables": 3, "chairs": 4}, "duals": {"wood": 2.2, "hours": 0.6}})");
+  EXPECT_EQ(run_json(check).text("/check/accuracy"), "tolerance");
+  EXPECT_THAT(run(check).output,
+              testing::HasSubstr("only within tolerances, since it has no basis"));
+}
+
 TEST_F(CheckLp, OrderUnknownKeysAndAByteOrderMarkDoNotMatter) {
   const std::string solution =
       "\xEF\xBB\xBF"

@@ -157,6 +157,39 @@ TEST_P(LpOnTarget, EachSharedCaseGetsItsStatedAnswer) {
   }
 }
 
+TEST_P(LpOnTarget, EachModelThatTolerancesGetWrongGetsItsExactAnswer) {
+  PIVOTRY_SKIP_WITHOUT_DATA("lp/exact");
+  const std::filesystem::path folder = std::filesystem::absolute(data_path("lp/exact"));
+  std::ifstream table(folder / "expected.csv");
+  std::string line;
+  ASSERT_TRUE(std::getline(table, line));
+  for (io::Fields fields; std::getline(table, line);) {
+    io::split_fields(line, ',', fields);
+    const std::string model = folder / fields.at(0);
+    const std::string status(fields.at(1));
+    double objective = status == "optimal" ? std::stod(std::string(fields.at(2))) : 0;
+    // The table is 9e-9 off what the rational simplex method of tests/python/exact_lp.py finds.
+    if (fields.at(0) == "fit_tall.lp") objective = 2.732045163097888;
+    for (const Words& options : {Words{"--basis", "dense"},
+                                 {"--basis", "dense", "--no-presolve"},
+                                 {"--basis", "sparse"},
+                                 {"--basis", "sparse", "--no-presolve"}}) {
+      if (GetParam() != Target::cpu && options[1] == "sparse") continue;
+      Words call = {"lp", model, "-o", "s.json"};
+      call.insert(call.end(), options.begin(), options.end());
+      SCOPED_TRACE(testing::PrintToString(call));
+      const ParsedJson report = run_json(call, status == "optimal" ? 0 : 1, status);
+      if (status == "optimal") {
+        EXPECT_NEAR(report.number("/objective"), objective, 1e-9 * std::abs(objective));
+      }
+      const bool may_round = fields.at(0).starts_with("rounding_");
+      EXPECT_THAT(report.text("/check/accuracy"),
+                  testing::AnyOf("exact", may_round ? "rounding" : "exact"));
+      expect_proved(model);
+    }
+  }
+}
+
 using Lp = CommandTest;
 
 TEST_F(Lp, ASmallSolutionIsPrintedByNameAndTheLogGoesToStandardError) {
@@ -221,6 +254,23 @@ TEST_F(Lp, CrossedBoundsAreNamed) {
   write("m.lp", with(kPlan, "End", "Bounds\n 2 <= chairs <= 1\nEnd"));
   EXPECT_THAT(run_json({"lp", "m.lp"}, 1, "infeasible").text("/message"),
               HasSubstr("the column 'chairs' must be at least 2 and at most 1"));
+}
+
+TEST_F(Lp, ASlightMissIsMeasuredAndAToleranceAcceptsIt) {
+  write("m.lp", "Minimize\n 3 a\nSubject To\n third: a = 333.33333333\n total: 3 a = 1000\nEnd\n");
+  const std::string message = run_json({"lp", "m.lp"}, 1, "infeasible").text("/message");
+  EXPECT_THAT(message, HasSubstr("the row 'third' misses by at least 3.33e-09"));
+  EXPECT_THAT(message, HasSubstr("--feasibility-tolerance"));
+
+  const ParsedJson report =
+      run_json({"lp", "m.lp", "-o", "s.json", "--feasibility-tolerance", "1e-7"}, 0, "optimal");
+  EXPECT_NEAR(report.number("/objective"), 1000, 1e-7);
+  EXPECT_EQ(report.text("/check/accuracy"), "tolerance");
+  EXPECT_THAT(report.texts("/warnings"), ElementsAre(HasSubstr("only within the feasibility")));
+  EXPECT_TRUE(run_json({"check", "lp", "m.lp", "s.json", "--feasibility-tolerance", "1e-7"})
+                  .flag("/check/passed"));
+  expect_error({"check", "lp", "m.lp", "s.json"}, 3, {"its basis does not prove it"});
+  expect_error({"lp", "m.lp", "--feasibility-tolerance", "-1"}, 2, {"--feasibility-tolerance"});
 }
 
 TEST_F(Lp, AModelWithNoRowsOrNoColumnsIsSolvedAndChecked) {

@@ -1,10 +1,12 @@
 pivotry_add_test(lp_tests
   adaptive_test.cpp
   basis_form_test.cpp
+  big_factors_test.cpp
   calling_test.cpp
   check_corruption_test.cpp
   check_test.cpp
   classics_test.cpp
+  exact_test.cpp
   factors_test.cpp
   far_out_test.cpp
   fixture.cpp

@@ -216,12 +216,35 @@ def test_bad_models(rng):
         lp.check(model, lp.Solution("limit"))
 
 
-def test_a_slight_infeasibility_is_called_so():
-    result = pivotry.linprog(
-        [1, 1], A_eq=[[1, 0], [0, 1], [1, 1]], b_eq=np.float32([0.1, 0.2, 0.3])
-    )
-    assert result.status == 2
-    assert "rounding in the data" in result.message
+BALANCE = {"c": [1, 1], "A_eq": [[1, 0], [0, 1], [1, 1]]}
+
+
+@pytest.mark.parametrize("bounds", [(0, None), [(0, None), (None, 1)], None, np.array([[0, 9]] * 2)])
+def test_rounding_is_that_of_the_type_in_which_an_array_came(place, bounds):
+    sides = np.float32([0.1, 0.2, 0.3])
+    result = pivotry.linprog(**BALANCE, b_eq=place.put(sides), bounds=bounds)
+    assert result.fun == pytest.approx(0.3)
+    assert result.certificate.check.accuracy == "rounding"
+    assert pivotry.linprog(**BALANCE, b_eq=sides.astype(float), bounds=bounds).status == 2
+
+
+def test_a_slight_infeasibility_is_measured_and_scipys_tolerance_accepts_it():
+    problem = BALANCE | {"b_eq": [1, 2, 3 + 2e-8]}
+    refused = pivotry.linprog(**problem)
+    assert refused.status == 2
+    assert "of A_eq misses by at least 2e-08" in refused.message
+    assert "primal_feasibility_tolerance" in refused.message
+
+    accepted = pivotry.linprog(**problem, options={"primal_feasibility_tolerance": 1e-7})
+    assert accepted.fun == pytest.approx(3, abs=1e-7)
+    assert "only within the feasibility tolerances" in accepted.message
+
+
+def test_scipys_dual_tolerance_accepts_a_ray_that_gains_less():
+    assert pivotry.linprog([1, -1e-10]).status == 3
+    accepted = pivotry.linprog([1, -1e-10], options={"dual_feasibility_tolerance": 1e-7})
+    assert (accepted.status, accepted.fun) == (0, 0)
+    assert accepted.certificate.check.accuracy == "tolerance"
 
 
 def test_ctrl_c_keeps_the_basis(monkeypatch, rng):
