@@ -61,7 +61,7 @@ TEST_F(CheckLp, ATamperedSolutionIsRejectedByTheFigureThatFailed) {
                   "primal violation");
   expect_rejected(kPlan, with(kPlanSolution, "2.2", "2.1"), "dual violation");
   expect_rejected(kPlan, with(kPlanSolution, "31", "31.0001"), "the gap is");
-  expect_rejected(with(kPlan, "<= 10", "<= 11"), kPlanSolution, "the gap is");
+  expect_rejected(with(kPlan, "<= 10", "<= 11"), kPlanSolution, "its basis does not prove it");
   expect_rejected(kPlan, with(kPlanSolution, "optimal", "limit"), "no certificate");
   expect_rejected(with(kClash, ">= 5", ">= 4"), kClashSolution, "the margin is 0.0e+00");
   expect_rejected(kClash, with(kClashSolution, "-1", "-0.9"), "the residual is");

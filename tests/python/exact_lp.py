@@ -323,6 +323,38 @@ def nested_big_m(rng):
     return disguised(rng, p)
 
 
+def dual_of(p):
+    """That of a minimisation, as a minimisation: a column for each finite bound."""
+    lines = np.vstack([p.matrix, np.eye(len(p.costs))])
+    lower, upper = np.r_[p.row_lower, p.column_lower], np.r_[p.row_upper, p.column_upper]
+    sides = np.r_[lower, -upper]
+    kept = np.isfinite(sides)
+    matrix, free = np.vstack([lines, -lines])[kept].T, np.full(kept.sum(), inf)
+    return Program(-sides[kept], matrix, p.costs, p.costs, np.zeros(kept.sum()), free)
+
+
+def lost_terms(rng):
+    """A chain of big-M rows so deep that its end, at 1e-20 to 1e-140, is lost in any sum with 1.
+
+    Two rows leave the end no room, or all that it wants. Half the time it is the dual of that.
+    """
+    depth = rng.integers(3, 17)
+    n, unit = depth + 3, np.eye(depth + 3)
+    links = 10.0 ** rng.integers(7, 10, depth)
+    matrix = unit[:depth] - links[:, None] * unit[1 : depth + 1]
+    p = Program(-unit[0], matrix, np.full(depth, -inf), np.zeros(depth), np.zeros(n), np.full(n, inf))
+    p.column_lower[0], p.column_upper[0] = [(0, 100), (0, inf), (1, 100), (1, inf)][rng.integers(4)]
+    a, b = rng.integers(1, 8, 2)
+    if rng.random() < 0.5:
+        p.column_lower[-1] = p.column_upper[-1] = 1
+    else:
+        p.costs[-1] = rng.integers(-1, 1)
+    share = a * unit[-2] - b * unit[-1]
+    p.add_row(unit[depth] + share, upper=0, lower=rng.choice([0, -inf]))
+    p.add_row(share, lower=rng.choice([0, 0, 0, -1]))
+    return disguised(rng, dual_of(p) if rng.random() < 0.5 else p)
+
+
 def penalties(rng):
     """Elastic rows, whose violations cost 1e9 to 1e15 beside costs near 1."""
     p = sometimes_cut_off(rng, small(rng), odds=0.55)
@@ -465,6 +497,7 @@ def redundant_decimals(rng):
 
 FAMILIES = (
     nested_big_m,
+    lost_terms,
     penalties,
     offsets,
     far_bounds,

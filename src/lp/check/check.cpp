@@ -2,9 +2,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <string_view>
 
+#include "core/staging.hpp"
 #include "lp/check/backward_error.hpp"
 #include "lp/check/figures.hpp"
 #include "lp/simplex/simplex.hpp"
@@ -61,15 +63,37 @@ bool agree(const Solution& claim, const Solution& proved) {
          agree(claim.duals, proved.duals) && agree(claim.reduced_costs, proved.reduced_costs);
 }
 
+bool is_whole(const Model& model) {
+  const auto is_exact = [](double number) { return std::floor(number) == number; };
+  const auto are_exact = [&](std::span<const double> list) {
+    return std::ranges::all_of(list, is_exact);
+  };
+  if (!std::ranges::all_of(std::array{model.costs, model.row_lower, model.row_upper,
+                                      model.column_lower, model.column_upper},
+                           are_exact)) {
+    return false;
+  }
+  if (const auto* sparse = std::get_if<SparseView>(&model.matrix)) return are_exact(sparse->values);
+  const auto a = core::operand_of(std::get<MatrixView<const double>>(model.matrix)).stored;
+  for (Index line = 0; line < a.rows && a.columns > 0; ++line) {
+    if (!are_exact({&a(line, 0), static_cast<std::size_t>(a.columns)})) return false;
+  }
+  return true;
+}
+
 // Doubles seldom hold an exact answer, so the basis is solved in high precision. That only offers
 // vectors, which pass by the check's own sums or not at all.
 Check check_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
                   const Tolerances& tolerances) {
-  const Check given = checking::BackwardError(validated, tolerances).as_given(claim);
-  if (given.passed && given.accuracy == Accuracy::exact) return given;
+  Check given = checking::BackwardError(validated, tolerances).as_given(claim);
   if (claim.status == Status::unbounded) return given;  // Its basis is the point's, not the ray's.
   const Result solved = solve_basis(context, validated, claim, tolerances);
-  return agree(claim, solved) ? solved.check : given;
+  if (agree(claim, solved)) return solved.check;
+  if (claim.status == Status::infeasible) return given;
+  // The basis is not right for the model, but may be for one within its rounding.
+  given.accuracy = std::max(given.accuracy, Accuracy::rounding);
+  if (given.accuracy == Accuracy::rounding && is_whole(validated.model())) given.passed = false;
+  return given;
 }
 
 Check check(Context& context, const ValidatedModel& validated, const Solution& claim,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace pivotry::lp {
 namespace {
@@ -11,6 +12,9 @@ namespace {
 constexpr int kWideningsOneByOne = 8;
 constexpr double kShareForAll = 4;
 constexpr int kMostWidenings = 32;
+// Where a row's terms dwarf every bound, as in a fit by high powers, their rounding would excuse
+// any miss. So terms count only up to this many times the largest bound that binds.
+constexpr double kMostCancellation = 1e4;
 // The sums that decide a widening are rounded themselves.
 constexpr double kSafety = 1.0625;
 
@@ -108,7 +112,15 @@ bool Allowances::uncross() {
 bool Allowances::widen(std::span<const double> rates, double margin,
                        std::span<const double> values) {
   if (widenings_ == kMostWidenings) return false;
-  const std::vector<double> rows = of_rows(values);
+  double largest_bound = 0;
+  for (int j = 0; j < program_.variables(); ++j) {
+    if (values[j] == program_.lower[j] || values[j] == program_.upper[j]) {
+      largest_bound = std::max(largest_bound, std::abs(values[j]));
+    }
+  }
+  std::vector<double> rows = of_rows(values);
+  for (double& row : rows)
+    row = std::min(row, kMostCancellation * matrix_rounding() * largest_bound);
   for (const Tier tier : {Tier::none, Tier::rows, Tier::all}) {
     double total = 0;
     for (int j = 0; j < program_.variables(); ++j) {
@@ -116,6 +128,10 @@ bool Allowances::widen(std::span<const double> rates, double margin,
     }
     if (!(total > margin) || std::isinf(total)) continue;
 
+    if (widenings_ == 0) {
+      narrow_lower_ = program_.lower;
+      narrow_upper_ = program_.upper;
+    }
     const bool widens_all = ++widenings_ > kWideningsOneByOne;
     const double share = std::min(1.0, (widens_all ? kShareForAll : kSafety) * margin / total);
     for (int j = 0; j < program_.variables(); ++j) {
@@ -142,11 +158,14 @@ bool Allowances::excuse(int j, double gain, double rounding) {
   return true;
 }
 
-bool Allowances::withdraw_excuses() {
-  const bool had_any = !excused_.empty();
-  excused_.clear();
+bool Allowances::withdraw() {
   may_excuse_ = false;
-  return had_any;
+  if (!std::exchange(excused_, {}).empty()) return true;
+  if (narrow_lower_.empty() || has_used_tolerance_) return false;
+  program_.lower = std::exchange(narrow_lower_, {});
+  program_.upper = std::exchange(narrow_upper_, {});
+  widenings_ = kMostWidenings;
+  return true;
 }
 
 }  // namespace pivotry::lp

@@ -37,7 +37,7 @@ class Allowances {
                            std::span<const double> values);
   /// Whether any bound has been widened, or any reduced cost excused.
   [[nodiscard]] bool is_drawn_on() const {
-    return widenings_ > 0 || has_uncrossed_ || !excused_.empty();
+    return !narrow_lower_.empty() || has_uncrossed_ || !excused_.empty();
   }
   [[nodiscard]] bool has_used_tolerance() const { return has_used_tolerance_; }
 
@@ -47,8 +47,10 @@ class Allowances {
   /// The largest wrong-signed reduced cost that is excused.
   [[nodiscard]] double excused(int j) const { return excused_.empty() ? 0 : excused_[j]; }
   [[nodiscard]] double dual_tolerance(int j) const;
-  /// Withdraws them for good. Returns whether there were any.
-  bool withdraw_excuses();
+
+  /// Takes back for good the excuses or, if there are none, what rounding alone has widened.
+  /// Returns whether there was anything.
+  bool withdraw();
 
  private:
   /// Which bounds the primal tolerance applies to. Rows go first, so that x keeps to its bounds.
@@ -63,6 +65,9 @@ class Allowances {
   Tolerances tolerances_;
   Program& program_;
   int widenings_ = 0;
+  /// The bounds before the first.
+  std::vector<double> narrow_lower_;
+  std::vector<double> narrow_upper_;
   bool has_uncrossed_ = false;
   bool has_used_tolerance_ = false;
   std::vector<double> excused_;

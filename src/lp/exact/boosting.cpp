@@ -13,6 +13,7 @@
 
 #include "core/host_memory.hpp"
 #include "lp/exact/big_factors.hpp"
+#include "lp/exact/terms.hpp"
 
 namespace pivotry::lp {
 namespace {
@@ -28,7 +29,15 @@ Index most_work(const Program& program, Index iterations) {
   return 100'000'000 + 50 * entries + iterations * (program.rows() + entries / 10) / 50;
 }
 
+// Beyond the spread of a proof's terms: the spare ones, and enough to tell the least from zero.
+constexpr Index kBitsBeyondSpread = BigFloat::kSpareBits + 64;
+
 struct OutOfWork : std::exception {};
+
+struct OutOfBits : std::exception {
+  explicit OutOfBits(Index needed) : bits(needed) {}
+  Index bits;
+};
 
 // While it lives, the program's near bounds are 0 and its far ones ±1. The optimum of that
 // has the least sum of dual infeasibilities.
@@ -72,8 +81,10 @@ struct Choice {
 class BoostedSimplex {
  public:
   BoostedSimplex(Program& program, Allowances& allowances, Certificates& certificates,
-                 Limits& limits, std::vector<Place> places)
-      : program_(program),
+                 Limits& limits, std::vector<Place> places, Index bits)
+      : precision_(bits),
+        bits_(bits),
+        program_(program),
         allowances_(allowances),
         certificates_(certificates),
         limits_(limits),
@@ -101,14 +112,31 @@ class BoostedSimplex {
     return std::move(answer_);
   }
 
+  [[nodiscard]] const std::vector<Place>& places() const { return vertex_.places; }
+
  private:
   void spend(Index work) {
-    if ((limits_.boosted_work() += work) > most_work_) throw OutOfWork();
+    const double width = static_cast<double>(bits_) / BigFloat::kLeastBits;
+    limits_.boosted_work() +=
+        static_cast<Index>(static_cast<double>(work) * width * std::sqrt(width));
+    if (limits_.boosted_work() > most_work_) throw OutOfWork();
+  }
+
+  void require_bits_for(const Terms& terms) const {
+    const Index needed = terms.spread() + kBitsBeyondSpread;
+    if (needed > bits_) throw OutOfBits(std::max(needed, bits_ + bits_ / 2));
   }
 
   void end(std::optional<Result> answer) {
     answer_ = std::move(answer);
     has_ended_ = true;
+  }
+
+  // The row or the column contradicts the vertex, as it does where terms were lost.
+  void give_up() {
+    require_bits_for(terms_of_rows(program_, vertex_.values));
+    require_bits_for(terms_of_columns(program_, vertex_.duals(program_), program_.cost));
+    end(std::nullopt);
   }
 
   void factor() {
@@ -260,7 +288,10 @@ class BoostedSimplex {
     row[leaving].add(1.0, is_above ? 1 : -1);
     if (phase == Phase::dual_2) {
       const Finding finding = certificates_.try_farkas(vertex_, y, row, false);
-      if (finding == Finding::proved) return end(certificates_.infeasible());
+      if (finding == Finding::proved) {
+        require_bits_for(terms_of_columns<BigFloat>(program_, y));
+        return end(certificates_.infeasible());
+      }
       if (finding == Finding::allowed) return;
     }
 
@@ -272,7 +303,7 @@ class BoostedSimplex {
       if (is_zero(rate) || !vertex_.can_move(program_, j, !is_negative(rate))) continue;
       entering.offer(j, vertex_.reduced[j], rate, random_);
     }
-    if (entering.variable < 0) return end(std::nullopt);
+    if (entering.variable < 0) return give_up();
     if (!may_pivot(phase)) return;
     pivot(entering.variable, edge_of(entering.variable, true), leaving, is_above);
   }
@@ -294,9 +325,10 @@ class BoostedSimplex {
       leaving.offer(j, vertex_.values[j] - bound, edge[j], random_);
     }
     if (leaving.variable < 0) {
-      const std::span<const BigFloat> duals = std::span(vertex_.reduced).last(program_.rows());
-      const Finding finding = certificates_.try_ray(entering, edge, to_doubles(duals), false);
-      if (finding == Finding::nothing) end(std::nullopt);
+      require_bits_for(terms_of_rows(program_, edge));
+      const Finding finding =
+          certificates_.try_ray(entering, edge, to_doubles(vertex_.duals(program_)), false);
+      if (finding == Finding::nothing) give_up();
     } else if (may_pivot(Phase::primal)) {
       pivot(entering, edge, leaving.variable, !is_negative(edge[leaving.variable]));
     }
@@ -305,11 +337,17 @@ class BoostedSimplex {
   // No coefficient stands behind the dual of a row, so the rounding that excused one moves to the
   // columns. If the check will not have that, the ray is real after all.
   void finish() {
+    if (vertex_.is_primal_degenerate(program_)) {
+      require_bits_for(terms_of_rows(program_, vertex_.values));
+    }
+    if (!certificates_.has_ray() && vertex_.is_dual_degenerate(program_)) {
+      require_bits_for(terms_of_columns(program_, vertex_.duals(program_), program_.cost));
+    }
     for (int j = program_.columns(); j < program_.variables(); ++j) {
       if (vertex_.gain(program_, j) > allowances_.dual_tolerance(j)) vertex_.reduced[j] = 0.0;
     }
     std::optional<Result> answer = certificates_.finish(vertex_);
-    if (answer || !allowances_.withdraw_excuses()) end(std::move(answer));
+    if (answer || !allowances_.withdraw()) end(std::move(answer));
   }
 
   // How every variable moves, as a nonbasic one moves by 1.
@@ -347,6 +385,8 @@ class BoostedSimplex {
     if (!factors_.update(position, column)) factor();
   }
 
+  BigFloat::Precision precision_;
+  Index bits_;
   Program& program_;
   Allowances& allowances_;
   Certificates& certificates_;
@@ -368,12 +408,19 @@ class BoostedSimplex {
 std::optional<Result> boost(Program& program, Allowances& allowances, Certificates& certificates,
                             Limits& limits, std::vector<Place> places) {
   constexpr double kNumbersOfVariable = 12;
-  core::require_host_memory("solving the basis in high precision",
-                            kNumbersOfVariable * sizeof(BigFloat) * program.variables());
-  try {
-    return BoostedSimplex(program, allowances, certificates, limits, std::move(places)).run();
-  } catch (const OutOfWork&) {
-    return std::nullopt;
+  for (Index bits = BigFloat::kLeastBits;;) {
+    const auto bytes = static_cast<double>(sizeof(BigFloat) + (bits - BigFloat::kLeastBits) / 8);
+    core::require_host_memory("solving the basis in high precision",
+                              kNumbersOfVariable * bytes * program.variables());
+    BoostedSimplex simplex(program, allowances, certificates, limits, std::move(places), bits);
+    try {
+      return simplex.run();
+    } catch (const OutOfBits& shortage) {
+      bits = shortage.bits;
+      places = simplex.places();
+    } catch (const OutOfWork&) {
+      return std::nullopt;
+    }
   }
 }
 

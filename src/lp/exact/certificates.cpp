@@ -10,6 +10,9 @@ namespace {
 constexpr double kBlurredRayFactor = 64;
 // Relative to the solver's allowance, and below the check's.
 constexpr double kBlurredEntry = 1.5;
+// The change that swamps an objective: this share of it, or so many roundings of coarse data.
+constexpr double kSwampedShare = 1e-6;
+constexpr double kSwampedRoundings = 1e4;
 
 // To a largest entry between 1 and 2, by a power of two if that is in range.
 template <class Real>
@@ -86,9 +89,27 @@ Result Certificates::point(Status status, const PreciseVertex<Real>& vertex) con
   return result;
 }
 
+// Whether the rounding of A can move the objective by a good part of itself. The optimum of a model
+// within rounding then says little about the given one's.
+template <class Real>
+bool Certificates::is_swamped(const PreciseVertex<Real>& vertex) const {
+  const std::vector<double> of_rows = allowances_.of_rows(to_doubles<Real>(vertex.values));
+  double change = 0;
+  for (int i = 0; const Real& dual : vertex.duals(program_)) {
+    change += std::abs(to_double(dual)) * of_rows[i++];
+  }
+  const double terms = to_double(cost_of(program_, vertex.values).size);
+  return change >
+         std::max(kSwampedShare, kSwampedRoundings * allowances_.matrix_rounding()) * (1 + terms);
+}
+
 template <class Real>
 std::optional<Result> Certificates::finish(const PreciseVertex<Real>& vertex) {
   const int n = program_.columns();
+  if (goal_ == Goal::proof && allowances_.is_drawn_on() && !allowances_.has_used_tolerance() &&
+      is_swamped(vertex)) {
+    return std::nullopt;
+  }
   const std::vector<Real> x = unscaled(program_, vertex.values, {0, n});
   Result result = point(has_ray() ? Status::unbounded : Status::optimal, vertex);
   if (has_ray()) {
@@ -104,6 +125,10 @@ std::optional<Result> Certificates::finish(const PreciseVertex<Real>& vertex) {
     result.check = checked([&](const auto& checker) { return checker.optimal(result, x, duals); });
   }
   if (!result.check.passed) return std::nullopt;
+  // However slightly it was changed, that model's status may not be the given one's.
+  if (allowances_.is_drawn_on()) {
+    result.check.accuracy = std::max(result.check.accuracy, Accuracy::rounding);
+  }
   return result;
 }
 
@@ -124,7 +149,7 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
   const std::vector<double> rough_y = to_doubles<Real>(y);
   const auto counts_as_zero = [&](int j) {
     const Size<Real> size = size_of(row[j].value);
-    if (size <= row[j].size * kExact) return true;
+    if (is_zero(size)) return true;
     if (!(size <= row[j].size * (kBlurredEntry * allowances_.matrix_rounding()))) return false;
     return is_blurred || size <= allowances_.of_column(j, rough_y);
   };

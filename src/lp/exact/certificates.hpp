@@ -57,6 +57,8 @@ class Certificates {
  private:
   template <class Measure>
   Check checked(Measure measure);
+  template <class Real>
+  [[nodiscard]] bool is_swamped(const PreciseVertex<Real>& vertex) const;
   [[nodiscard]] Basis basis_of(const std::vector<Place>& places) const;
 
   const ValidatedModel& validated_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -34,6 +35,24 @@ struct PreciseVertex {
   /// How fast the objective falls as variable j moves its better way, or 0 if it cannot.
   [[nodiscard]] Size<Real> gain(const Program& program, int j) const {
     return can_move(program, j, is_negative(reduced[j])) ? size_of(reduced[j]) : 0.0;
+  }
+
+  /// Whether a basic variable is on a bound, and whether one that can move has no reduced cost.
+  /// Only then can an error of the least size matter.
+  [[nodiscard]] bool is_primal_degenerate(const Program& program) const {
+    return std::ranges::any_of(std::views::iota(0, program.variables()), [&](int j) {
+      return places[j] == Place::basic &&
+             (values[j] == program.lower[j] || values[j] == program.upper[j]);
+    });
+  }
+  [[nodiscard]] bool is_dual_degenerate(const Program& program) const {
+    return std::ranges::any_of(std::views::iota(0, program.variables()), [&](int j) {
+      return is_zero(reduced[j]) && (can_move(program, j, true) || can_move(program, j, false));
+    });
+  }
+
+  [[nodiscard]] std::span<const Real> duals(const Program& program) const {
+    return std::span(reduced).last(program.rows());
   }
 };
 

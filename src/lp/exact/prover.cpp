@@ -3,12 +3,20 @@
 #include <algorithm>
 #include <cmath>
 
+#include "lp/exact/terms.hpp"
+
 namespace pivotry::lp {
 namespace {
 
 // Blur is removed from an optimum only if rounding the data moves its objective by less than this
 // share. Otherwise, as in a fit by high powers, bases that are far from optimal would pass.
 constexpr double kMostSensitivity = 1e-10;
+
+// Whether a term is too near the error to be told from it.
+bool hides(const Terms& terms, double error) {
+  constexpr Index kMarginBits = 10;
+  return error > 0 && terms.least < exponent_of(error) + kMarginBits;
+}
 
 void clear_within(DoubleDouble& value, double distance) {
   if (size_of(value) <= distance) value = 0.0;
@@ -39,10 +47,11 @@ void Prover::snap(DoubleDouble& value, int j, double distance) const {
 
 std::optional<Prover::Point> Prover::solve_primal() const {
   const State& s = vertex_.state();
-  Point point{{s.place, s.place + s.variables}};
+  Point point{{{s.place, s.place + s.variables}}};
   std::optional<Refined> v = basis_.primal(nonbasic_values<DoubleDouble>(program_, point.places));
   if (!v) return std::nullopt;
   point.values = std::move(v->entries);
+  point.primal_error = v->error;
   for (const int j : std::span(s.basic, s.rows)) snap(point.values[j], j, v->error);
   return point;
 }
@@ -55,7 +64,7 @@ std::optional<Prover::Point> Prover::solve() const {
 
   std::optional<Refined> refined = basis_.dual(program_.cost);
   if (!refined) return std::nullopt;
-  const double error = refined->error;
+  const double error = point->dual_error = refined->error;
   const std::vector<DoubleDouble> y = without_error(std::move(*refined));
   program_.matrix.for_each_index(program_.variables(), [&](Index j) {
     if (point->places[j] == Place::basic) return;
@@ -78,17 +87,36 @@ Violations Prover::violations(const Point& point) const {
   return worst;
 }
 
+// A reduced cost gathers the errors of up to all the duals.
+bool Prover::refutes(const Point& point) const {
+  const Violations worst = violations(point);
+  return worst.primal > point.primal_error || worst.dual > point.dual_error * (program_.rows() + 1);
+}
+
 std::optional<Result> Prover::prove(const Point& point) {
   if (!violations(point).any()) {
     std::optional<Result> answer = certificates_.finish(point);
     // Short of that, what was taken for the arithmetic's error may have been real.
     const bool is_sure =
         allowances_.is_drawn_on() || (answer && answer->check.accuracy == Accuracy::exact);
-    if (answer && is_sure) return answer;
+    if (answer && is_sure && (answer = if_resolved(point, std::move(*answer)))) return answer;
   }
   const std::optional<Point> sharp = without_blur(point);
   if (!sharp || violations(*sharp).any()) return std::nullopt;
-  return certificates_.finish(*sharp);
+  std::optional<Result> answer = certificates_.finish(*sharp);
+  return answer ? if_resolved(*sharp, std::move(*answer)) : std::nullopt;
+}
+
+std::optional<Result> Prover::if_resolved(const Point& point, Result answer) {
+  const bool is_in_doubt =
+      (point.is_primal_degenerate(program_) &&
+       hides(terms_of_rows(program_, point.values), point.primal_error)) ||
+      (point.is_dual_degenerate(program_) &&
+       hides(terms_of_columns(program_, point.duals(program_), program_.cost), point.dual_error));
+  if (!is_in_doubt) return answer;
+  answer.check.accuracy = std::max(answer.check.accuracy, Accuracy::rounding);
+  unresolved_ = std::move(answer);
+  return std::nullopt;
 }
 
 std::optional<Prover::Point> Prover::without_blur(Point point) const {
@@ -151,9 +179,17 @@ Finding Prover::try_row(int j) {
   targets[j] = is_negative(excess) ? -1 : 1;
   std::optional<Refined> refined = basis_.dual(targets);
   if (!refined) return Finding::nothing;
+  const double error = refined->error;
   std::vector<DoubleDouble> y = without_error(std::move(*refined));
-  const Finding finding = certificates_.try_farkas(*point, y, prices(program_, y), false);
-  if (finding != Finding::nothing) return finding;
+  const auto try_farkas = [&](bool is_blurred) {
+    std::vector<Sum<DoubleDouble>> row = prices(program_, y);
+    for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
+    const Finding finding = certificates_.try_farkas(*point, y, row, is_blurred);
+    const bool is_in_doubt =
+        finding == Finding::proved && hides(terms_of_columns<DoubleDouble>(program_, y), error);
+    return is_in_doubt ? Finding::nothing : finding;
+  };
+  if (const Finding finding = try_farkas(false); finding != Finding::nothing) return finding;
 
   const std::vector<double> rough = to_doubles<DoubleDouble>(y);
   const State& s = vertex_.state();
@@ -161,7 +197,7 @@ Finding Prover::try_row(int j) {
   if (!any_nonzero(targets)) return Finding::nothing;
   const std::vector<double> blur = basis_.dual_blur(targets);
   for (int i = 0; i < s.rows; ++i) clear_within(y[i], blur[program_.columns() + i]);
-  return certificates_.try_farkas(*point, y, prices(program_, y), true);
+  return try_farkas(true);
 }
 
 bool Prover::is_ray(const std::vector<DoubleDouble>& direction) const {
@@ -177,6 +213,7 @@ Finding Prover::try_column(int j, bool up) {
   direction[j] = up ? 1.0 : -1.0;
   std::optional<Refined> refined = basis_.primal(std::move(direction));
   if (!refined) return Finding::nothing;
+  const double error = refined->error;
   direction = without_error(std::move(*refined));
   const bool is_blurred = !is_ray(direction);
   if (is_blurred) {
@@ -185,6 +222,7 @@ Finding Prover::try_column(int j, bool up) {
     for (int k = 0; k < program_.variables(); ++k) clear_within(direction[k], blur[k]);
     if (!is_ray(direction)) return Finding::nothing;
   }
+  if (hides(terms_of_rows(program_, direction), error)) return Finding::nothing;
   const std::optional<Refined> y = basis_.dual(program_.cost);
   if (!y) return Finding::nothing;
   return certificates_.try_ray(j, direction, to_doubles<DoubleDouble>(y->entries), is_blurred);

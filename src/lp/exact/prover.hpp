@@ -21,7 +21,11 @@ struct Violations {
 
 class Prover {
  public:
-  using Point = PreciseVertex<DoubleDouble>;
+  struct Point : PreciseVertex<DoubleDouble> {
+    /// What was taken for zero in the values, and in the duals.
+    double primal_error = 0;
+    double dual_error = 0;
+  };
 
   Prover(const Program& program, Vertex& vertex, Allowances& allowances, Certificates& certificates)
       : program_(program),
@@ -34,8 +38,12 @@ class Prover {
   /// Nothing if the basis is too ill-conditioned.
   [[nodiscard]] std::optional<Point> solve() const;
   [[nodiscard]] Violations violations(const Point& point) const;
+  /// Whether one of them is so large that no higher precision would remove it.
+  [[nodiscard]] bool refutes(const Point& point) const;
   /// The answer, if the point is one.
   [[nodiscard]] std::optional<Result> prove(const Point& point);
+  /// An answer that passed its check, but whose sums have terms that double-double may have lost.
+  [[nodiscard]] const std::optional<Result>& unresolved() const { return unresolved_; }
 
   /// Whether basic variable j cannot reach a bound that it violates.
   [[nodiscard]] Finding try_row(int j);
@@ -47,6 +55,7 @@ class Prover {
  private:
   [[nodiscard]] std::optional<Point> solve_primal() const;
   [[nodiscard]] std::optional<Point> without_blur(Point point) const;
+  [[nodiscard]] std::optional<Result> if_resolved(const Point& point, Result answer);
   void snap(DoubleDouble& value, int j, double distance) const;
   [[nodiscard]] bool is_ray(const std::vector<DoubleDouble>& direction) const;
 
@@ -55,6 +64,7 @@ class Prover {
   RefinedBasis basis_;
   Allowances& allowances_;
   Certificates& certificates_;
+  std::optional<Result> unresolved_;
 };
 
 }  // namespace pivotry::lp

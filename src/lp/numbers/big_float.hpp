@@ -1,45 +1,67 @@
-// A float of 384 bits with no practical limit on its exponent, over MPFR. It allocates nothing.
+// A float of 384 bits or more, with no practical limit on its exponent, over MPFR.
 #pragma once
 
 #include <mpfr.h>
 
+#include <algorithm>
 #include <array>
 #include <compare>
+#include <memory>
+#include <utility>
+
+#include "pivotry/view.hpp"
 
 namespace pivotry::lp {
 
+/// A result has the bits of its wider operand.
 class BigFloat {
  public:
-  static constexpr int kBits = 384;
-  /// A sum that cancels more bits is zero. The bits beyond them take up the rounding errors, so
-  /// what is zero in exact arithmetic is zero here.
-  static constexpr int kMostCancelledBits = 224;
+  /// So many need no allocation.
+  static constexpr Index kLeastBits = 384;
+  /// A sum that cancels all but so many bits is zero. They take up the rounding errors, so what is
+  /// zero in exact arithmetic is zero here.
+  static constexpr Index kSpareBits = 160;
 
-  BigFloat() {
-    mpfr_custom_init(limbs_.data(), kBits);
-    mpfr_custom_init_set(value_, MPFR_ZERO_KIND, 0, kBits, limbs_.data());
-  }
+  /// While it lives, the doubles that this thread converts get so many bits.
+  class Precision {
+   public:
+    explicit Precision(Index bits) : outer_(std::exchange(working_bits(), bits)) {}
+    Precision(const Precision&) = delete;
+    Precision& operator=(const Precision&) = delete;
+    ~Precision() { working_bits() = outer_; }
+
+   private:
+    Index outer_;
+  };
+
+  BigFloat() { clear_to(kLeastBits); }
   // NOLINTNEXTLINE(google-explicit-constructor): nothing is lost.
-  BigFloat(double value) : BigFloat() { mpfr_set_d(value_, value, MPFR_RNDN); }
-  BigFloat(const BigFloat& other) : BigFloat() { mpfr_set(value_, other.value_, MPFR_RNDN); }
+  BigFloat(double value) {
+    clear_to(value == 0 ? kLeastBits : working_bits());
+    mpfr_set_d(value_, value, MPFR_RNDN);
+  }
+  BigFloat(const BigFloat& other) {
+    clear_to(other.bits());
+    mpfr_set(value_, other.value_, MPFR_RNDN);
+  }
   BigFloat& operator=(const BigFloat& other) {
-    if (this != &other) mpfr_set(value_, other.value_, MPFR_RNDN);
+    if (this == &other) return *this;
+    if (bits() != other.bits()) clear_to(other.bits());
+    mpfr_set(value_, other.value_, MPFR_RNDN);
     return *this;
   }
   ~BigFloat() = default;
 
-  friend BigFloat operator+(const BigFloat& a, const BigFloat& b) {
-    return computed(mpfr_add, a, b.value_).flushed_beside(a);
-  }
-  friend BigFloat operator-(const BigFloat& a, const BigFloat& b) {
-    return computed(mpfr_sub, a, b.value_).flushed_beside(a);
-  }
+  [[nodiscard]] Index bits() const { return mpfr_get_prec(value_); }
+
+  friend BigFloat operator+(const BigFloat& a, const BigFloat& b) { return sum(mpfr_add, a, b); }
+  friend BigFloat operator-(const BigFloat& a, const BigFloat& b) { return sum(mpfr_sub, a, b); }
   friend BigFloat operator*(const BigFloat& a, const BigFloat& b) {
-    return computed(mpfr_mul, a, b.value_);
+    return {mpfr_mul, a, b.value_, b.bits()};
   }
-  friend BigFloat operator*(const BigFloat& a, double b) { return computed(mpfr_mul_d, a, b); }
+  friend BigFloat operator*(const BigFloat& a, double b) { return {mpfr_mul_d, a, b, 0}; }
   friend BigFloat operator/(const BigFloat& a, const BigFloat& b) {
-    return computed(mpfr_div, a, b.value_);
+    return {mpfr_div, a, b.value_, b.bits()};
   }
   friend BigFloat operator-(BigFloat a) {
     mpfr_neg(a.value_, a.value_, MPFR_RNDN);
@@ -60,25 +82,47 @@ class BigFloat {
   friend bool is_negative(const BigFloat& a) { return !is_zero(a) && mpfr_signbit(a.value_); }
   friend BigFloat size_of(const BigFloat& a) { return is_negative(a) ? -a : a; }
   friend double to_double(const BigFloat& a) { return mpfr_get_d(a.value_, MPFR_RNDN); }
+  /// Of a finite number other than zero.
+  friend Index exponent_of(const BigFloat& a) { return mpfr_get_exp(a.value_) - 1; }
+  friend BigFloat times_power_of_two(const BigFloat& a, Index exponent) {
+    return {mpfr_mul_2si, a, exponent, 0};
+  }
 
  private:
+  static Index& working_bits() {
+    thread_local Index bits = kLeastBits;
+    return bits;
+  }
+
   template <class Operation, class Operand>
-  static BigFloat computed(Operation operation, const BigFloat& a, Operand b) {
-    BigFloat result;
-    operation(result.value_, a.value_, b, MPFR_RNDN);
+  BigFloat(Operation operation, const BigFloat& a, Operand b, Index bits_of_b) {
+    clear_to(std::max(a.bits(), bits_of_b));
+    operation(value_, a.value_, b, MPFR_RNDN);
+  }
+
+  template <class Operation>
+  static BigFloat sum(Operation operation, const BigFloat& a, const BigFloat& b) {
+    BigFloat result(operation, a, b.value_, b.bits());
+    if (mpfr_regular_p(result.value_) && mpfr_regular_p(a.value_) &&
+        exponent_of(a) - exponent_of(result) > result.bits() - kSpareBits) {
+      mpfr_set_zero(result.value_, 1);
+    }
     return result;
   }
 
-  const BigFloat& flushed_beside(const BigFloat& term) {
-    if (mpfr_regular_p(value_) && mpfr_regular_p(term.value_) &&
-        mpfr_get_exp(term.value_) - mpfr_get_exp(value_) > kMostCancelledBits) {
-      mpfr_set_zero(value_, 1);
+  void clear_to(Index bits) {
+    mp_limb_t* limbs = few_limbs_.data();
+    if (bits > kLeastBits) {
+      many_limbs_ = std::make_unique_for_overwrite<mp_limb_t[]>(bits / GMP_NUMB_BITS + 1);
+      limbs = many_limbs_.get();
     }
-    return *this;
+    mpfr_custom_init(limbs, bits);
+    mpfr_custom_init_set(value_, MPFR_ZERO_KIND, 0, bits, limbs);
   }
 
   mpfr_t value_;
-  std::array<mp_limb_t, kBits / GMP_NUMB_BITS> limbs_;
+  std::array<mp_limb_t, kLeastBits / GMP_NUMB_BITS> few_limbs_;
+  std::unique_ptr<mp_limb_t[]> many_limbs_;
 };
 
 }  // namespace pivotry::lp

@@ -27,6 +27,13 @@ inline double size_of(const DoubleDouble& a) {
   return std::abs(to_double(a));
 }
 
+inline Index exponent_of(const DoubleDouble& a) {
+  return std::ilogb(to_double(a));
+}
+
+inline Index exponent_of(double a) {
+  return std::ilogb(a);
+}
 inline bool is_zero(double a) {
   return a == 0;
 }
@@ -61,7 +68,7 @@ struct Sum {
   [[nodiscard]] Size<Real> error() const {
     const auto count = static_cast<double>(terms);
     if constexpr (std::is_same_v<Real, BigFloat>) {
-      return size * std::ldexp(count, 1 - BigFloat::kMostCancelledBits);
+      return times_power_of_two(size * count, 1 + BigFloat::kSpareBits - size.bits());
     } else {
       return count * (0x1p-102 * size + std::numeric_limits<double>::min());
     }

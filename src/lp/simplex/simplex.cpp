@@ -58,12 +58,13 @@ class Simplex {
     if (!allowances_.uncross()) return certificates_.crossed_bounds(vertex_.places());
     if (std::optional<Result> answer = start()) return std::move(*answer);
     std::optional<Result> answer = attempt();
-    if (!answer && phases_.lacks_bounds()) {
+    if (!answer && !prover_.unresolved() && phases_.lacks_bounds()) {
       leaves_out_bounds_ = false;
       load();
       answer = attempt();
     }
     if (!answer && request_.goal == Goal::proof) answer = boosted(vertex_.places());
+    if (!answer) answer = prover_.unresolved();
     // The widened model has no answer that passes, but the given one has.
     if (!answer && !allowances_.has_used_tolerance()) answer = certificates_.infeasible();
     return answer ? std::move(*answer) : point(Status::check_failed);
@@ -76,9 +77,10 @@ class Simplex {
     if (!answer && vertex_.repairs() == 0 && request_.hint.status == Status::optimal) {
       const std::optional<Prover::Point> solved = prover_.solve();
       if (solved) answer = prover_.prove(*solved);
-      if (!answer && solved && prover_.violations(*solved).any()) return {};
+      if (!answer && solved && prover_.refutes(*solved)) return {};
     }
     if (!answer) answer = boosted(places_of(request_.hint.basis));
+    if (!answer) answer = prover_.unresolved();
     return std::move(answer).value_or(Result());
   }
 
@@ -112,6 +114,7 @@ class Simplex {
       const std::optional<Prover::Point> solved = prover_.solve();
       if (!solved) break;
       if (std::optional<Result> answer = prover_.prove(*solved)) return answer;
+      if (prover_.unresolved()) break;
       zoom(*solved);
       ++zooms;
     }
@@ -166,7 +169,8 @@ class Simplex {
   [[nodiscard]] Prover::Point point_in_double() const {
     const State& s = vertex_.state();
     const std::vector<double> values = vertex_.values();
-    return {vertex_.places(), {values.begin(), values.end()}, {s.reduced, s.reduced + s.variables}};
+    return {
+        {vertex_.places(), {values.begin(), values.end()}, {s.reduced, s.reduced + s.variables}}};
   }
 
   Result point(Status status) {
