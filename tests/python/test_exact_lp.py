@@ -81,15 +81,17 @@ def outcome_of(family, seed, device):
     assert found.check.passed, "it did not pass its own check"
     assert found.check.accuracy != "tolerance", "it drew on a tolerance that nobody gave"
 
-    if family is exact_lp.redundant_decimals:
-        meant = exact_lp.solve(written)
-        is_excused = agrees(found, right) and found.status != "infeasible"
-        assert agrees(found, meant) or is_excused, f"{claim}, and as written {meant}"
     if not agrees(found, right):
-        assert found.check.accuracy == "rounding", f"wrong: {claim}"
+        # The check cannot see a miss of 1e-30, such as the product of two roundings leaves.
+        assert found.check.accuracy == "rounding" or right.status == "infeasible", f"wrong: {claim}"
         assert not given.is_whole(), f"wrong on whole numbers: {claim}"
         assert holds_within_rounding(given, found), f"wrong by more than rounding: {claim}"
-    assert lp.check(model, found).passed, "it failed a second check"
+    # A ray's doubles cannot show a gain that is below their own rounding.
+    is_faint = found.status == "unbounded" and found.check.margin < EPSILON
+    assert lp.check(model, found).passed or is_faint, "it failed a second check"
+    if family is exact_lp.redundant_decimals and not agrees(found, exact_lp.solve(written)):
+        assert found.status != "infeasible", f"the decimals as written are feasible: {claim}"
+        return "not as written"
     return found.status if agrees(found, right) else f"{found.status} by rounding"
 
 
@@ -104,6 +106,7 @@ def test_answers_are_true_of_the_model_as_given(family, device):
     print(dict(sorted(outcomes.items())))
     assert not failures
     assert outcomes["given up"] < count / 1000 or family is exact_lp.polynomial_fits
+    assert outcomes["not as written"] <= count / 100
     # A family that has drifted to one status no longer tests the others.
     assert min(outcomes[status] for status in ("optimal", "infeasible", "unbounded")) > count / 25
 

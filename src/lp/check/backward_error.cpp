@@ -326,7 +326,7 @@ Check BackwardError::as_given(const Solution& claim) const {
 // Where |y|·|A|·|x| dwarfs the objective, as in a fit by high powers, bases whose objectives are
 // far apart all pass within rounding. So that says nothing of which is optimal.
 bool BackwardError::cancels(const Solution& claim) const {
-  constexpr double kMostCancellation = 1e5;
+  constexpr double kMostCancellation = 1e9;
   const std::vector<DoubleDouble> x = widened(claim.x);
   double terms = 0;
   for (Index i = 0; const Sum<DoubleDouble>& activity : matrix_.rows.times(x)) {

@@ -89,7 +89,12 @@ Check check_basis(Context& context, const ValidatedModel& validated, const Solut
   if (claim.status == Status::unbounded) return given;  // Its basis is the point's, not the ray's.
   const Result solved = solve_basis(context, validated, claim, tolerances);
   if (agree(claim, solved)) return solved.check;
-  if (claim.status == Status::infeasible) return given;
+  if (claim.status == Status::infeasible) {
+    // Doubles can lose a slight margin, and the basis can have several rows that prove it.
+    const bool is_proved = solved.status == Status::infeasible && given.residual == 0 &&
+                           agree(given.margin, solved.check.margin);
+    return is_proved ? solved.check : given;
+  }
   // The basis is not right for the model, but may be for one within its rounding.
   given.accuracy = std::max(given.accuracy, Accuracy::rounding);
   if (given.accuracy == Accuracy::rounding && is_whole(validated.model())) given.passed = false;

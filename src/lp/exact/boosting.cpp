@@ -39,6 +39,11 @@ struct OutOfBits : std::exception {
   Index bits;
 };
 
+// A sum that cancels in several steps can leave noise that no one of them would.
+void clear_noise(BigFloat& value, const Sum<BigFloat>& source) {
+  if (!is_zero(value) && size_of(value) <= source.error()) value = 0.0;
+}
+
 // While it lives, the program's near bounds are 0 and its far ones ±1. The optimum of that
 // has the least sum of dual infeasibilities.
 class Boxed {
@@ -238,7 +243,9 @@ class BoostedSimplex {
   std::vector<Sum<BigFloat>> nonbasic_prices(const Vector& y) {
     std::vector<Sum<BigFloat>> sums(program_.variables());
     program_.matrix.for_each_index(program_.variables(), [&](Index j) {
-      if (vertex_.places[j] != Place::basic) sums[j] = price(program_, static_cast<int>(j), y);
+      if (vertex_.places[j] == Place::basic) return;
+      sums[j] = price(program_, static_cast<int>(j), y);
+      clear_noise(sums[j].value, sums[j]);
     });
     Index work = program_.variables();
     for (const Sum<BigFloat>& sum : sums) work += 2 * sum.terms;
@@ -252,7 +259,8 @@ class BoostedSimplex {
     const std::vector<Sum<BigFloat>> priced = nonbasic_prices(factors_.btran(std::move(targets)));
     vertex_.reduced.assign(program_.variables(), 0.0);
     for (int j = 0; j < program_.variables(); ++j) {
-      if (vertex_.places[j] != Place::basic) vertex_.reduced[j] = costs_[j] - priced[j].value;
+      if (vertex_.places[j] == Place::basic) continue;
+      clear_noise(vertex_.reduced[j] = costs_[j] - priced[j].value, priced[j]);
     }
   }
 

@@ -10,9 +10,10 @@ namespace {
 constexpr double kBlurredRayFactor = 64;
 // Relative to the solver's allowance, and below the check's.
 constexpr double kBlurredEntry = 1.5;
-// The change that swamps an objective: this share of it, or so many roundings of coarse data.
-constexpr double kSwampedShare = 1e-6;
-constexpr double kSwampedRoundings = 1e4;
+// The change that swamps an objective, as a share of it. Coarse data may cancel this far in any
+// case.
+constexpr double kSwampedShare = 5e-7;
+constexpr double kLeastSwamping = 1e4;
 
 // To a largest entry between 1 and 2, by a power of two if that is in range.
 template <class Real>
@@ -54,13 +55,6 @@ std::vector<Real> unscaled_rates(const Program& program, const std::vector<Real>
   return rates;
 }
 
-template <class Real>
-Sum<Real> cost_of(const Program& program, const std::vector<Real>& v) {
-  Sum<Real> cost;
-  for (int j = 0; j < program.columns(); ++j) cost.add(v[j], program.cost[j]);
-  return cost;
-}
-
 }  // namespace
 
 template <class Measure>
@@ -89,18 +83,23 @@ Result Certificates::point(Status status, const PreciseVertex<Real>& vertex) con
   return result;
 }
 
-// Whether the rounding of A can move the objective by a good part of itself. The optimum of a model
-// within rounding then says little about the given one's.
+// Whether A has rounded entries, and y·A·x cancels so far that such roundings can move the
+// objective by a good part of itself. The optimum of a model within rounding then says little about
+// the given one's.
 template <class Real>
 bool Certificates::is_swamped(const PreciseVertex<Real>& vertex) const {
-  const std::vector<double> of_rows = allowances_.of_rows(to_doubles<Real>(vertex.values));
-  double change = 0;
-  for (int i = 0; const Real& dual : vertex.duals(program_)) {
-    change += std::abs(to_double(dual)) * of_rows[i++];
+  const std::vector<double> v = to_doubles<Real>(vertex.values);
+  if (std::ranges::all_of(allowances_.of_rows(v), [](double row) { return row == 0; }))
+    return false;
+  const std::vector<double> y = to_doubles(vertex.duals(program_));
+  double terms = 0;
+  for (const int j : program_.matrix.support_of<double>(v)) {
+    program_.matrix.view().for_each(
+        j, [&](int row, double entry) { terms += std::abs(y[row] * entry * v[j]); });
   }
-  const double terms = to_double(cost_of(program_, vertex.values).size);
-  return change >
-         std::max(kSwampedShare, kSwampedRoundings * allowances_.matrix_rounding()) * (1 + terms);
+  const double most = std::max(kSwampedShare / allowances_.matrix_rounding(), kLeastSwamping);
+  const double unit = 1 / std::abs(program_.objective_unit);
+  return terms > most * (unit + to_double(cost_of(program_, vertex.values).size));
 }
 
 template <class Real>

@@ -98,6 +98,13 @@ std::vector<Sum<Real>> prices(const Program& program, const std::vector<Real>& y
 }
 
 template <class Real>
+Sum<Real> cost_of(const Program& program, const std::vector<Real>& v) {
+  Sum<Real> cost;
+  for (int j = 0; j < program.columns(); ++j) cost.add(v[j], program.cost[j]);
+  return cost;
+}
+
+template <class Real>
 std::vector<double> to_doubles(std::span<const Real> v) {
   std::vector<double> rounded(v.size());
   std::ranges::transform(v, rounded.begin(), [](const Real& entry) { return to_double(entry); });

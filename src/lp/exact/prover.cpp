@@ -18,6 +18,12 @@ bool hides(const Terms& terms, double error) {
   return error > 0 && terms.least < exponent_of(error) + kMarginBits;
 }
 
+// The errors are estimates, which an ill-conditioned basis can exceed.
+bool is_beyond(double size, double error) {
+  constexpr double kMargin = 1e10;
+  return size > kMargin * error;
+}
+
 void clear_within(DoubleDouble& value, double distance) {
   if (size_of(value) <= distance) value = 0.0;
 }
@@ -87,10 +93,9 @@ Violations Prover::violations(const Point& point) const {
   return worst;
 }
 
-// A reduced cost gathers the errors of up to all the duals.
 bool Prover::refutes(const Point& point) const {
   const Violations worst = violations(point);
-  return worst.primal > point.primal_error || worst.dual > point.dual_error * (program_.rows() + 1);
+  return is_beyond(worst.primal, point.primal_error) || is_beyond(worst.dual, point.dual_error);
 }
 
 std::optional<Result> Prover::prove(const Point& point) {
@@ -185,9 +190,10 @@ Finding Prover::try_row(int j) {
     std::vector<Sum<DoubleDouble>> row = prices(program_, y);
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
     const Finding finding = certificates_.try_farkas(*point, y, row, is_blurred);
-    const bool is_in_doubt =
-        finding == Finding::proved && hides(terms_of_columns<DoubleDouble>(program_, y), error);
-    return is_in_doubt ? Finding::nothing : finding;
+    if (finding != Finding::proved) return finding;
+    const bool is_sure = is_beyond(size_of(excess), point->primal_error) &&
+                         !hides(terms_of_columns<DoubleDouble>(program_, y), error);
+    return is_sure ? finding : Finding::nothing;
   };
   if (const Finding finding = try_farkas(false); finding != Finding::nothing) return finding;
 
@@ -223,6 +229,8 @@ Finding Prover::try_column(int j, bool up) {
     if (!is_ray(direction)) return Finding::nothing;
   }
   if (hides(terms_of_rows(program_, direction), error)) return Finding::nothing;
+  const Sum<DoubleDouble> cost = cost_of(program_, direction);
+  if (!is_beyond(size_of(cost.value), error)) return Finding::nothing;
   const std::optional<Refined> y = basis_.dual(program_.cost);
   if (!y) return Finding::nothing;
   return certificates_.try_ray(j, direction, to_doubles<DoubleDouble>(y->entries), is_blurred);

@@ -80,6 +80,9 @@ class Simplex {
       if (!answer && solved && prover_.refutes(*solved)) return {};
     }
     if (!answer) answer = boosted(places_of(request_.hint.basis));
+    if (request_.hint.status == Status::infeasible && certificates_.infeasible()) {
+      answer = certificates_.infeasible();
+    }
     if (!answer) answer = prover_.unresolved();
     return std::move(answer).value_or(Result());
   }
