@@ -83,7 +83,8 @@ def outcome_of(family, seed, device):
 
     if not agrees(found, right):
         # The check cannot see a miss of 1e-30, such as the product of two roundings leaves.
-        assert found.check.accuracy == "rounding" or right.status == "infeasible", f"wrong: {claim}"
+        is_unseen = found.status == "optimal" != right.status
+        assert found.check.accuracy == "rounding" or is_unseen, f"wrong: {claim}"
         assert not given.is_whole(), f"wrong on whole numbers: {claim}"
         assert holds_within_rounding(given, found), f"wrong by more than rounding: {claim}"
     # A ray's doubles cannot show a gain that is below their own rounding.
