@@ -8,13 +8,17 @@ namespace {
 
 // The iterations take a smaller entry for the rounding error of a zero.
 constexpr double kDropped = 1e-14;
-constexpr int kMostUpdates = 1000;
+
+// Factoring takes a pass over the rows however sparse the basis is.
+int most_updates(int rows) {
+  return std::max(std::min(1000, 64 + rows), rows / 8);
+}
 
 }  // namespace
 
 Factors::Factors(const ColumnsView& a, const RequireRoom& require_room)
     : a_(a),
-      capacity_(a.rows + std::min(kMostUpdates, 64 + a.rows)),
+      capacity_(a.rows + most_updates(a.rows)),
       elimination_(a, require_room),
       slots_(capacity_),
       row_at_(capacity_),

@@ -1,10 +1,11 @@
-// A vector that costs what its nonzeros cost, and a 64th of its length.
+// A vector that costs what its nonzeros cost, and a 4096th of its length.
 #pragma once
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -64,14 +65,44 @@ class Shortlist {
   std::size_t size_ = 0;
 };
 
-/// Every entry that is not zero has its mark set, unless `is_dense`, when any may be nonzero.
+/// Every entry that is not zero has its mark set, unless `is_dense`, when any may be nonzero. Each
+/// group of eight words of marks has a flag, so that a scan skips the empty ones.
 template <class T>
 struct MarkedVector {
-  explicit MarkedVector(int capacity) : values(capacity), marks(words_for(capacity)) {}
+  static constexpr int kGroupWords = 8;
+  static constexpr int kGroupBits = kGroupWords * kWordBits;
+  /// Not a char, whose stores could alias anything.
+  enum class Flag : std::uint8_t { empty, marked };
+
+  explicit MarkedVector(int capacity)
+      : values(capacity), flags(capacity / kGroupBits + 1), marks(flags.size() * kGroupWords) {}
+
+  void mark(unsigned index) {
+    set_bit(marks.data(), index);
+    flags[index / kGroupBits] = Flag::marked;
+  }
 
   void add(int index, T value) {
     values[index] += value;
-    set_bit(marks.data(), index);
+    mark(index);
+  }
+
+  /// The first word from this one up that may have marks, or one at or beyond `end`.
+  [[nodiscard]] int word_from(int word, int end) const {
+    if (is_dense || word % kGroupWords != 0) return word;
+    int group = word / kGroupWords;
+    while ((group + kFlagsAtOnce) * kGroupWords <= end && are_empty(group)) group += kFlagsAtOnce;
+    while (group * kGroupWords < end && flags[group] == Flag::empty) ++group;
+    return group * kGroupWords;
+  }
+
+  /// The same downward, or −1.
+  [[nodiscard]] int word_down_from(int word) const {
+    if (is_dense || (word + 1) % kGroupWords != 0) return word;
+    int groups = (word + 1) / kGroupWords;
+    while (groups >= kFlagsAtOnce && are_empty(groups - kFlagsAtOnce)) groups -= kFlagsAtOnce;
+    while (groups > 0 && flags[groups - 1] == Flag::empty) --groups;
+    return groups * kGroupWords - 1;
   }
 
   /// Calls visit(index, value&) in order, for the first `size` entries but for some that are zero.
@@ -82,7 +113,8 @@ struct MarkedVector {
       for (int index = 0; index < size; ++index) visit(index, entries[index]);
       return;
     }
-    for (int word = 0, words = words_for(size); word < words; ++word) {
+    const int end = words_for(size);
+    for (int word = word_from(0, end); word < end; word = word_from(word + 1, end)) {
       for (Word bits = marks[word]; bits != 0; bits &= bits - 1) {
         const int index = word * kWordBits + std::countr_zero(bits);
         visit(index, entries[index]);
@@ -97,13 +129,31 @@ struct MarkedVector {
       visit(index, value);
       value = T{};
     });
-    std::fill_n(marks.begin(), words_for(size), 0);
+    unmark(size);
+  }
+
+  void unmark(int size) {
     is_dense = false;
+    const int end = words_for(size);
+    for (int word = word_from(0, end); word < end; word = word_from(word + kGroupWords, end)) {
+      std::fill_n(&marks[word], kGroupWords, 0);
+      flags[word / kGroupWords] = Flag::empty;
+    }
   }
 
   std::vector<T> values;
+  std::vector<Flag> flags;
   std::vector<Word> marks;
   bool is_dense = false;
+
+ private:
+  static constexpr int kFlagsAtOnce = sizeof(Word);
+
+  [[nodiscard]] bool are_empty(int first_group) const {
+    Word some = 0;
+    std::memcpy(&some, &flags[first_group], sizeof(some));
+    return some == 0;
+  }
 };
 
 }  // namespace pivotry::lp::sparse

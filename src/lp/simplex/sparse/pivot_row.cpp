@@ -68,14 +68,14 @@ void PivotRow::price(const State& state, std::span<const Entry> weights) {
       for (const auto& [j, value] : admitted(i)) sums[j] += weight * value;
     } else {
       for (const auto& [j, value] : admitted(i)) sums_.add(j, weight * value);
-      set_bit(sums_.marks.data(), logical);
+      sums_.mark(logical);
     }
   }
   if (sums_.is_dense) return;
   listed_.refill([&](auto offer) {
     sums_.for_each(variables_, [&](int j, double sum) { offer(j, sum != 0); });
   });
-  std::ranges::fill(sums_.marks, 0);
+  sums_.unmark(variables_);
 }
 
 void PivotRow::subtract_from(double* reduced, double step) const {

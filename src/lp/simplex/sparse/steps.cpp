@@ -13,6 +13,8 @@
 namespace pivotry::lp::sparse {
 namespace {
 
+constexpr Index kWorkOfEmptyIteration = 500;
+
 // Throws at once if there is no room even for empty factors.
 RequireRoom room_for(const core::Backend& backend, const ColumnsView& a) {
   if (a.entries() > std::numeric_limits<int>::max()) {
@@ -35,12 +37,21 @@ SparseSteps::SparseSteps(Context& context, const Program& program)
     : basis_(program.matrix.view(), room_for(core::Backend::of(context), program.matrix.view())) {}
 
 Run SparseSteps::iterate(Method method, const State& state, const Rules& rules) {
+  const Index before = work();
   Executor executor(basis_, method, state, rules);
-  return iterate_on(executor, method, state, rules);
+  const Run run = iterate_on(executor, method, state, rules);
+  if (run.iterations > 0) {
+    // A run starts with passes over the variables, so it goes on until they are a small share.
+    const Index least_work = 32 * Index{state.variables};
+    const Index each = kWorkOfEmptyIteration + (work() - before) / run.iterations;
+    repaying_iterations_ = std::min(least_work / each, 4 * Index{run.iterations});
+  }
+  return run;
 }
 
 int SparseSteps::iterations_per_run() const {
-  return static_cast<int>(std::clamp<Index>((Index{1} << 25) / (basis_.entries() + 1), 4, 256));
+  const Index usual = std::clamp<Index>((Index{1} << 25) / (basis_.entries() + 1), 4, 256);
+  return static_cast<int>(std::max(usual, repaying_iterations_));
 }
 
 }  // namespace pivotry::lp::sparse

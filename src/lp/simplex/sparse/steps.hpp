@@ -24,6 +24,7 @@ class SparseSteps final : public Steps {
 
  private:
   Basis basis_;
+  Index repaying_iterations_ = 0;
 };
 
 }  // namespace pivotry::lp::sparse

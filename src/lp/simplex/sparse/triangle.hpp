@@ -68,7 +68,8 @@ class Triangle {
   template <class T>
   void solve_up(MarkedVector<T>& x, double negligible) {
     Sweep<T> sweep{up_.lines, x, negligible};
-    for (int word = 0, words = words_for(size_); word < words; ++word) {
+    const int end = words_for(size_);
+    for (int word = x.word_from(0, end); word < end; word = x.word_from(word + 1, end)) {
       sweep.template take<true>(word, up_.has_links[word], size_);
     }
     work_ += sweep.work;
@@ -78,11 +79,13 @@ class Triangle {
   void solve_down(MarkedVector<T>& x, double negligible) {
     Sweep<T> sweep{down_.lines, x, negligible};
     int word = words_for(size_) - 1;
-    for (; word >= 0 && word >= assigned_size_ / kWordBits; --word) {
+    for (; word >= 0 && word >= assigned_size_ / kWordBits; word = x.word_down_from(word - 1)) {
       sweep.template take<false>(word, down_.has_links[word], size_);
     }
     border_work_ += sweep.work;
-    for (; word >= 0; --word) sweep.template take<false>(word, down_.has_links[word], size_);
+    for (; word >= 0; word = x.word_down_from(word - 1)) {
+      sweep.template take<false>(word, down_.has_links[word], size_);
+    }
     work_ += sweep.work;
   }
 
@@ -127,14 +130,13 @@ class Triangle {
     template <bool kMarks>
     [[gnu::always_inline]] void pass_on(int slot) {
       T* const values = x.values.data();
-      Word* const marks = x.marks.data();
       const T value = values[slot];
       if (size_of(value) <= negligible) return;
       const std::span<const PackedEntry> links = lines[slot];
       work += std::ssize(links) + 2;
       for (const PackedEntry& link : links) {
         values[link.index] -= value * link.value;
-        if constexpr (kMarks) set_bit(marks, link.index);
+        if constexpr (kMarks) x.mark(link.index);
       }
     }
 
