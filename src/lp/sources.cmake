@@ -6,6 +6,7 @@ set(with_double_doubles
   lp/exact/certificates.cpp
   lp/exact/prover.cpp
   lp/exact/refined_basis.cpp
+  lp/exact/zoom.cpp
   lp/simplex/simplex.cpp)
 pivotry_source_options(-ffp-contract=off ${with_double_doubles})
 # These have no hot loop.

@@ -117,6 +117,9 @@ bool Allowances::widen(std::span<const double> rates, double margin,
     if (values[j] == program_.lower[j] || values[j] == program_.upper[j]) {
       largest_bound = std::max(largest_bound, std::abs(values[j]));
     }
+    if (rates[j] == 0) continue;
+    largest_bound =
+        std::max(largest_bound, std::abs(rates[j] > 0 ? program_.upper[j] : program_.lower[j]));
   }
   std::vector<double> rows = of_rows(values);
   for (double& row : rows)

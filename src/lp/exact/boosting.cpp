@@ -95,12 +95,25 @@ class BoostedSimplex {
         limits_(limits),
         most_work_(most_work(program, limits.iterations())),
         factors_(program.matrix.view(), [this](Index work) { spend(work); }),
-        vertex_{std::move(places)} {}
-
-  std::optional<Result> run() {
+        vertex_{std::move(places)} {
+    constexpr double kNumbersOfVariable = 12;
+    const auto bytes = static_cast<double>(sizeof(BigFloat) + (bits - BigFloat::kLeastBits) / 8);
+    core::require_host_memory("solving the basis in high precision",
+                              kNumbersOfVariable * bytes * program.variables());
     for (int j = 0; j < program_.variables(); ++j) {
       if (vertex_.places[j] == Place::basic) basic_.push_back(j);
     }
+  }
+
+  PreciseVertex<BigFloat> solve() {
+    factor();
+    restore_costs();
+    solve_primal();
+    solve_dual();
+    return std::move(vertex_);
+  }
+
+  std::optional<Result> run() {
     factor();
     if (needs_phase_1()) run_phase_1();
     while (!has_ended_) {
@@ -295,7 +308,8 @@ class BoostedSimplex {
     std::vector<Sum<BigFloat>> row = nonbasic_prices(y);
     row[leaving].add(1.0, is_above ? 1 : -1);
     if (phase == Phase::dual_2) {
-      const Finding finding = certificates_.try_farkas(vertex_, y, row, false);
+      const Finding finding = certificates_.try_farkas(
+          vertex_, y, row, false, [&](int j) { return to_doubles<BigFloat>(edge_of(j, true)); });
       if (finding == Finding::proved) {
         require_bits_for(terms_of_columns<BigFloat>(program_, y));
         return end(certificates_.infeasible());
@@ -415,11 +429,7 @@ class BoostedSimplex {
 
 std::optional<Result> boost(Program& program, Allowances& allowances, Certificates& certificates,
                             Limits& limits, std::vector<Place> places) {
-  constexpr double kNumbersOfVariable = 12;
   for (Index bits = BigFloat::kLeastBits;;) {
-    const auto bytes = static_cast<double>(sizeof(BigFloat) + (bits - BigFloat::kLeastBits) / 8);
-    core::require_host_memory("solving the basis in high precision",
-                              kNumbersOfVariable * bytes * program.variables());
     BoostedSimplex simplex(program, allowances, certificates, limits, std::move(places), bits);
     try {
       return simplex.run();
@@ -429,6 +439,18 @@ std::optional<Result> boost(Program& program, Allowances& allowances, Certificat
     } catch (const OutOfWork&) {
       return std::nullopt;
     }
+  }
+}
+
+std::optional<PreciseVertex<BigFloat>> solve_boosted(Program& program, Allowances& allowances,
+                                                     Certificates& certificates, Limits& limits,
+                                                     std::vector<Place> places) {
+  try {
+    return BoostedSimplex(program, allowances, certificates, limits, std::move(places),
+                          BigFloat::kLeastBits)
+        .solve();
+  } catch (const OutOfWork&) {
+    return std::nullopt;
   }
 }
 

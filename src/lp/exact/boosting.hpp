@@ -17,4 +17,11 @@ namespace pivotry::lp {
                                           Certificates& certificates, Limits& limits,
                                           std::vector<Place> places);
 
+/// The vertex at the places, or at others if they are no basis. It draws on the same work.
+[[nodiscard]] std::optional<PreciseVertex<BigFloat>> solve_boosted(Program& program,
+                                                                   Allowances& allowances,
+                                                                   Certificates& certificates,
+                                                                   Limits& limits,
+                                                                   std::vector<Place> places);
+
 }  // namespace pivotry::lp

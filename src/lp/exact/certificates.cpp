@@ -14,6 +14,8 @@ constexpr double kBlurredEntry = 1.5;
 // case.
 constexpr double kSwampedShare = 5e-7;
 constexpr double kLeastSwamping = 1e4;
+// In roundings, a move of a scaled row that is not worth trying to explain by them.
+constexpr double kSlightStep = 1e8;
 
 // To a largest entry between 1 and 2, by a power of two if that is in range.
 template <class Real>
@@ -140,10 +142,31 @@ Result Certificates::crossed_bounds(const std::vector<Place>& places) {
   return result;
 }
 
+// The rounding of A counts at the point where the model would be feasible. With a nearly singular
+// basis that is far from the vertex: a Markov chain's equations hold at 0, and all but hold at its
+// stationary distribution. So the second try is where the row that weighs most gives way.
+template <class Real>
+bool Certificates::widens(const PreciseVertex<Real>& vertex, std::span<const double> rates,
+                          double margin, const EdgeOf& edge_of) {
+  std::vector<double> v = to_doubles<Real>(vertex.values);
+  if (allowances_.widen(rates, margin, v)) return true;
+  const auto heaviest = std::ranges::max_element(rates.last(program_.rows()), {},
+                                                 [](double rate) { return std::abs(rate); });
+  const int j =
+      program_.columns() + static_cast<int>(heaviest - rates.last(program_.rows()).begin());
+  const double step = margin / rates[j];
+  if (vertex.places[j] == Place::basic ||
+      !(std::abs(step) < kSlightStep * allowances_.matrix_rounding()))
+    return false;
+  for (int k = 0; const double rate : edge_of(j)) v[k++] += step * rate;
+  return allowances_.widen(rates, margin, v);
+}
+
 // Every feasible v has row·v = 0. The margin is how far the bounds keep row·v below that.
 template <class Real>
 Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
-                                 const std::vector<Sum<Real>>& row, bool is_blurred) {
+                                 const std::vector<Sum<Real>>& row, bool is_blurred,
+                                 const EdgeOf& edge_of) {
   const int n = program_.columns();
   const std::vector<double> rough_y = to_doubles<Real>(y);
   const auto counts_as_zero = [&](int j) {
@@ -177,9 +200,7 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
                           .basis = basis_of(vertex.places)}};
     infeasible_->check = check;
   }
-  if (allowances_.widen(rates, -to_double(reach.value), to_doubles<Real>(vertex.values))) {
-    return Finding::allowed;
-  }
+  if (widens(vertex, rates, -to_double(reach.value), edge_of)) return Finding::allowed;
   return check.passed ? Finding::proved : Finding::nothing;
 }
 
@@ -210,7 +231,7 @@ Finding Certificates::try_ray(int entering, const std::vector<Real>& direction,
   template Result Certificates::point(Status, const PreciseVertex<Real>&) const;                  \
   template std::optional<Result> Certificates::finish(const PreciseVertex<Real>&);                \
   template Finding Certificates::try_farkas(const PreciseVertex<Real>&, const std::vector<Real>&, \
-                                            const std::vector<Sum<Real>>&, bool);                 \
+                                            const std::vector<Sum<Real>>&, bool, const EdgeOf&);  \
   template Finding Certificates::try_ray(int, const std::vector<Real>&, std::span<const double>,  \
                                          bool);
 PIVOTRY_INSTANTIATE(DoubleDouble)

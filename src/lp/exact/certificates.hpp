@@ -2,6 +2,7 @@
 // checked: a primal and dual solution, a Farkas vector, or a feasible point with an unbounded ray.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -20,6 +21,9 @@ enum class Finding : std::uint8_t {
   allowed,  ///< The allowances cover it, so bounds were widened or a reduced cost excused.
   proved,   ///< infeasible() holds, or has_ray().
 };
+
+/// How every variable moves, as a nonbasic one rises by 1.
+using EdgeOf = std::function<std::vector<double>(int variable)>;
 
 class Certificates {
  public:
@@ -43,7 +47,8 @@ class Certificates {
   /// it or, with `is_blurred`, if that of y does.
   template <class Real>
   [[nodiscard]] Finding try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
-                                   const std::vector<Sum<Real>>& row, bool is_blurred);
+                                   const std::vector<Sum<Real>>& row, bool is_blurred,
+                                   const EdgeOf& edge_of);
   /// The last that passed, even if the bounds were then widened.
   [[nodiscard]] const std::optional<Result>& infeasible() const { return infeasible_; }
 
@@ -59,6 +64,9 @@ class Certificates {
   Check checked(Measure measure);
   template <class Real>
   [[nodiscard]] bool is_swamped(const PreciseVertex<Real>& vertex) const;
+  template <class Real>
+  [[nodiscard]] bool widens(const PreciseVertex<Real>& vertex, std::span<const double> rates,
+                            double margin, const EdgeOf& edge_of);
   [[nodiscard]] Basis basis_of(const std::vector<Place>& places) const;
 
   const ValidatedModel& validated_;

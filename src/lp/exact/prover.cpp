@@ -98,6 +98,16 @@ bool Prover::refutes(const Point& point) const {
   return is_beyond(worst.primal, point.primal_error) || is_beyond(worst.dual, point.dual_error);
 }
 
+bool Prover::widens_for(const Point& point) {
+  constexpr int kMostTries = 16;
+  for (int j = 0, tries = 0; j < program_.variables() && tries < kMostTries; ++j) {
+    if (is_zero(point.excess(program_, j))) continue;
+    if (try_row(j) == Finding::allowed) return true;
+    ++tries;
+  }
+  return false;
+}
+
 std::optional<Result> Prover::prove(const Point& point) {
   if (!violations(point).any()) {
     std::optional<Result> answer = certificates_.finish(point);
@@ -174,6 +184,13 @@ std::optional<Prover::Point> Prover::without_blur(Point point) const {
   return point;
 }
 
+std::vector<double> Prover::edge_of(int j) const {
+  std::vector<DoubleDouble> direction(program_.variables());
+  direction[j] = 1.0;
+  const std::optional<Refined> refined = basis_.primal(direction);
+  return to_doubles<DoubleDouble>(refined ? refined->entries : direction);
+}
+
 // The vector is j's row of the inverse, with the sign of the violation.
 Finding Prover::try_row(int j) {
   const std::optional<Point> point = solve_primal();
@@ -189,7 +206,8 @@ Finding Prover::try_row(int j) {
   const auto try_farkas = [&](bool is_blurred) {
     std::vector<Sum<DoubleDouble>> row = prices(program_, y);
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
-    const Finding finding = certificates_.try_farkas(*point, y, row, is_blurred);
+    const Finding finding =
+        certificates_.try_farkas(*point, y, row, is_blurred, [&](int k) { return edge_of(k); });
     if (finding != Finding::proved) return finding;
     const bool is_sure = is_beyond(size_of(excess), point->primal_error) &&
                          !hides(terms_of_columns<DoubleDouble>(program_, y), error);

@@ -40,6 +40,8 @@ class Prover {
   [[nodiscard]] Violations violations(const Point& point) const;
   /// Whether one of them is so large that no higher precision would remove it.
   [[nodiscard]] bool refutes(const Point& point) const;
+  /// Whether the allowances cover one of the first few primal violations, and now give it room.
+  [[nodiscard]] bool widens_for(const Point& point);
   /// The answer, if the point is one.
   [[nodiscard]] std::optional<Result> prove(const Point& point);
   /// An answer that passed its check, but whose sums have terms that double-double may have lost.
@@ -57,6 +59,7 @@ class Prover {
   [[nodiscard]] std::optional<Point> without_blur(Point point) const;
   [[nodiscard]] std::optional<Result> if_resolved(const Point& point, Result answer);
   void snap(DoubleDouble& value, int j, double distance) const;
+  [[nodiscard]] std::vector<double> edge_of(int j) const;
   [[nodiscard]] bool is_ray(const std::vector<DoubleDouble>& direction) const;
 
   const Program& program_;

@@ -32,6 +32,7 @@ double power_of_two(double exponent) {
 std::vector<double> curtis_reid_row_factors(const Columns& matrix) {
   constexpr int kMostSweeps = 12;
   constexpr double kConverged = 0.4;
+  constexpr double kMostAboveMean = 10;
   const ColumnsView& a = matrix.view();
   std::vector<double> row_logs(a.rows);
   std::vector<double> column_logs(a.columns);
@@ -60,6 +61,13 @@ std::vector<double> curtis_reid_row_factors(const Columns& matrix) {
     }
     if (change < kConverged) break;
   }
+  // A row such as 1, t, t², … for a small t has a mean far below its largest entry, which would
+  // then dwarf the rest of its column.
+  matrix.for_each_by_row(columns, [&](Index row, Index column, double value) {
+    if (value == 0) return;
+    row_logs[row] =
+        std::max(row_logs[row], rough_log2(value) - column_logs[column] - kMostAboveMean);
+  });
   for (double& log : row_logs) log = power_of_two(-log);
   return row_logs;
 }

@@ -30,6 +30,9 @@ inline double size_of(const DoubleDouble& a) {
 inline Index exponent_of(const DoubleDouble& a) {
   return std::ilogb(to_double(a));
 }
+inline double times_power_of_two(const DoubleDouble& a, Index exponent) {
+  return std::ldexp(to_double(a), static_cast<int>(exponent));
+}
 
 inline Index exponent_of(double a) {
   return std::ilogb(a);

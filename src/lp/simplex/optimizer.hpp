@@ -9,18 +9,12 @@
 // dual phase 1 algorithms", 2007.
 #pragma once
 
+#include "lp/exact/zoom.hpp"
 #include "lp/simplex/phases.hpp"
 
 namespace pivotry::lp {
 
 enum class Start : std::uint8_t { cold, warm };
-
-/// Costs and bounds to go with the program's matrix.
-struct Subproblem {
-  std::vector<double> cost;
-  std::vector<double> lower;
-  std::vector<double> upper;
-};
 
 class Optimizer {
  public:

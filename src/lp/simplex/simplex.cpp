@@ -4,10 +4,9 @@
 //     without the far bounds, and then with them:                                  solve()
 //       optimize in double                                                         attempt()
 //       solve the basis in double-double, and return it if it proves an answer
-//       otherwise magnify its violations, and optimize again from there            zoom()
+//       if that precision is too little, solve the basis in BigFloats from now on
+//       magnify its violations, and optimize again from there                      zoom()
 //     if there is still no answer, go on in BigFloats                              boost()
-//
-// Gleixner, Steffy and Wolter, "Iterative refinement for linear programming", 2016.
 #include "lp/simplex/simplex.hpp"
 
 #include <algorithm>
@@ -21,23 +20,12 @@
 namespace pivotry::lp {
 namespace {
 
-constexpr int kMostZooms = 12;
-// The largest violation is magnified to this, where the Optimizer still shifts it away.
-constexpr double kZoomedViolation = 5e-4;
-// A side with no violation is magnified too, so that the pivots bring it few new ones.
-constexpr double kIdleZoom = 1e4;
-constexpr double kMostZoom = 1e30;
-
 // The iterations after which a run gives up.
 Index most_iterations(const Program& program) {
   return 1000 + 50 * Index{program.variables()};
 }
 Index most_zoomed_iterations(const Program& program) {
   return 100 + 2 * Index{program.rows()};
-}
-
-double zoom_for(double violation) {
-  return violation > 0 ? std::clamp(kZoomedViolation / violation, 1.0, kMostZoom) : kIdleZoom;
 }
 
 class Simplex {
@@ -60,7 +48,7 @@ class Simplex {
     std::optional<Result> answer = attempt();
     if (!answer && !prover_.unresolved() && phases_.lacks_bounds()) {
       leaves_out_bounds_ = false;
-      load();
+      load_zoomed(Zoom::out_of(subproblem()), point_in_double());
       answer = attempt();
     }
     if (!answer && request_.goal == Goal::proof) answer = boosted(vertex_.places());
@@ -75,9 +63,10 @@ class Simplex {
     if (!allowances_.uncross()) return certificates_.crossed_bounds(vertex_.places());
     std::optional<Result> answer = start();
     if (!answer && vertex_.repairs() == 0 && request_.hint.status == Status::optimal) {
-      const std::optional<Prover::Point> solved = prover_.solve();
-      if (solved) answer = prover_.prove(*solved);
-      if (!answer && solved && prover_.refutes(*solved)) return {};
+      for (std::optional<Prover::Point> solved; (solved = prover_.solve());) {
+        if ((answer = prover_.prove(*solved)) || !prover_.refutes(*solved)) break;
+        if (!prover_.widens_for(*solved)) return {};
+      }
     }
     if (!answer) answer = boosted(places_of(request_.hint.basis));
     if (request_.hint.status == Status::infeasible && certificates_.infeasible()) {
@@ -98,10 +87,11 @@ class Simplex {
   }
 
   std::optional<Result> attempt() {
+    Zoom zoom(program_, allowances_);
+    bool needs_big_floats = false;
     std::vector<Place> last;
-    for (int zooms = 0; zooms <= kMostZooms;) {
-      phases_.allow(phases_.is_zoomed() ? most_zoomed_iterations(program_)
-                                        : most_iterations(program_));
+    while (true) {
+      phases_.allow(last.empty() ? most_iterations(program_) : most_zoomed_iterations(program_));
       const Outcome outcome = optimizer_.run();
       if (outcome == Outcome::infeasible) return certificates_.infeasible();
       if (outcome == Outcome::limit) return point(Status::limit);
@@ -110,18 +100,21 @@ class Simplex {
         last.clear();
         continue;
       }
-      if (outcome == Outcome::gave_up && !phases_.is_zoomed()) break;
+      if (outcome == Outcome::gave_up && last.empty()) return std::nullopt;
       if (request_.goal == Goal::guess) return guess();
-      if (std::exchange(last, vertex_.places()) == vertex_.places()) break;
+      const bool has_moved = std::exchange(last, vertex_.places()) != vertex_.places();
+      if (!has_moved && std::exchange(needs_big_floats, true)) return std::nullopt;
 
-      const std::optional<Prover::Point> solved = prover_.solve();
-      if (!solved) break;
-      if (std::optional<Result> answer = prover_.prove(*solved)) return answer;
-      if (prover_.unresolved()) break;
-      zoom(*solved);
-      ++zooms;
+      if (const std::optional<Prover::Point> solved =
+              needs_big_floats ? std::nullopt : prover_.solve()) {
+        if (std::optional<Result> answer = prover_.prove(*solved)) return answer;
+        if (prover_.refutes(*solved) && zoom_in(zoom, *solved)) continue;
+      }
+      needs_big_floats = true;
+      const std::optional<PreciseVertex<BigFloat>> solved =
+          solve_boosted(program_, allowances_, certificates_, limits_, last);
+      if (!solved || solved->places != last || !zoom_in(zoom, *solved)) return std::nullopt;
     }
-    return std::nullopt;
   }
 
   // A far bound at which the start stands is needed. Once there is a ray, only a feasible point is
@@ -146,22 +139,17 @@ class Simplex {
     optimizer_.load(std::move(problem));
   }
 
-  // The same program with its origin at the vertex, where [A −I]·v = 0 still holds, and with the
-  // reduced costs for its costs. So it has the same optimal bases.
-  void zoom(const Prover::Point& solved) {
-    const Violations worst = prover_.violations(solved);
-    const double primal = zoom_for(worst.primal);
-    const double dual = zoom_for(worst.dual);
-    Subproblem problem = subproblem();
-    for (int j = 0; j < program_.variables(); ++j) {
-      const double gain = solved.gain(program_, j);
-      const bool is_excused = gain > 0 && gain <= allowances_.excused(j);
-      problem.cost[j] = is_excused ? 0 : dual * to_double(solved.reduced[j]);
-      for (double* const bound : {&problem.lower[j], &problem.upper[j]}) {
-        if (std::isfinite(*bound)) *bound = primal * to_double(*bound - solved.values[j]);
-      }
-    }
-    phases_.set_zoomed(certificates_.point(Status::limit, solved).objective);
+  template <class Real>
+  bool zoom_in(Zoom& zoom, const PreciseVertex<Real>& solved) {
+    std::optional<Subproblem> problem = zoom.on(solved, subproblem());
+    if (problem) load_zoomed(std::move(*problem), solved);
+    return problem.has_value();
+  }
+
+  template <class Real>
+  void load_zoomed(Subproblem problem, const PreciseVertex<Real>& from) {
+    phases_.set_lacks_bounds(phases_.lacks_bounds() && leaves_out_bounds_);
+    phases_.set_zoomed(certificates_.point(Status::limit, from).objective);
     optimizer_.load(std::move(problem));
   }
 
@@ -182,6 +170,7 @@ class Simplex {
   }
 
   std::optional<Result> guess() {
+    if (phases_.is_zoomed()) load();
     const Prover::Point point = point_in_double();
     if (phases_.lacks_bounds() && prover_.violations(point).primal > 1) return std::nullopt;
     return certificates_.finish(point);
