@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 #include <string_view>
 
 #include "core/staging.hpp"
@@ -81,6 +82,10 @@ bool is_whole(const Model& model) {
   return true;
 }
 
+double objective_of(const Model& model, const std::vector<double>& x) {
+  return std::inner_product(x.begin(), x.end(), model.costs.begin(), model.constant);
+}
+
 // Doubles seldom hold an exact answer, so the basis is solved in high precision. That only offers
 // vectors, which pass by the check's own sums or not at all.
 Check check_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
@@ -98,7 +103,15 @@ Check check_basis(Context& context, const ValidatedModel& validated, const Solut
   // The basis is not right for the model, but may be for one within its rounding.
   given.accuracy = std::max(given.accuracy, Accuracy::rounding);
   if (given.accuracy == Accuracy::rounding && is_whole(validated.model())) given.passed = false;
-  return given;
+  if (given.passed || !checking::within_limits(validated, claim).passed) return given;
+
+  // Or it has the rounding of many rows in one. Pivots share that out, and give redundant rows
+  // other duals, so only the point and the objective can be compared.
+  const Result near = solve_near_basis(context, validated, claim, tolerances);
+  const Solution point{.status = claim.status, .objective = claim.objective, .x = claim.x};
+  return agree(point, near) && agree(objective_of(validated.model(), claim.x), near.objective)
+             ? near.check
+             : given;
 }
 
 Check check(Context& context, const ValidatedModel& validated, const Solution& claim,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace pivotry::lp {
@@ -15,6 +16,9 @@ constexpr int kMostWidenings = 32;
 // Where a row's terms dwarf every bound, as in a fit by high powers, their rounding would excuse
 // any miss. So terms count only up to this many times the largest bound that binds.
 constexpr double kMostCancellation = 1e4;
+// The bounds with the most room give way, until they have this many times the margin. The small
+// terms of the others might vanish at the answer, and their room with them.
+constexpr double kSpareRoom = 4;
 // The sums that decide a widening are rounded themselves.
 constexpr double kSafety = 1.0625;
 
@@ -23,6 +27,21 @@ double rounding_of(double number, double epsilon) {
   // Adding 2⁵² rounds to a whole number. From 2/ε on, whole numbers are rounded too.
   const bool is_whole = size * epsilon < 2 && (size >= 0x1p52 || (size + 0x1p52) - 0x1p52 == size);
   return is_whole || std::isinf(size) ? 0 : kEpsilonsOfRounding * epsilon * size;
+}
+
+// Clears all but the largest that add up to `enough`, and returns the sum of those.
+double keep_largest(std::vector<double>& values, double enough) {
+  std::vector<double> sorted = values;
+  std::erase(sorted, 0.0);
+  std::ranges::sort(sorted, std::greater());
+  double sum = 0;
+  double least = 0;
+  for (const double value : sorted) {
+    if (sum >= enough && value < least) break;
+    sum += least = value;
+  }
+  std::ranges::replace_if(values, [&](double value) { return value < least; }, 0.0);
+  return sum;
 }
 
 Place side_for(double rate) {
@@ -125,10 +144,11 @@ bool Allowances::widen(std::span<const double> rates, double margin,
   for (double& row : rows)
     row = std::min(row, kMostCancellation * matrix_rounding() * largest_bound);
   for (const Tier tier : {Tier::none, Tier::rows, Tier::all}) {
-    double total = 0;
+    std::vector<double> gains(program_.variables());
     for (int j = 0; j < program_.variables(); ++j) {
-      if (rates[j] != 0) total += std::abs(rates[j]) * room(j, side_for(rates[j]), tier, rows);
+      if (rates[j] != 0) gains[j] = std::abs(rates[j]) * room(j, side_for(rates[j]), tier, rows);
     }
+    const double total = keep_largest(gains, kSpareRoom * margin);
     if (!(total > margin) || std::isinf(total)) continue;
 
     if (widenings_ == 0) {
@@ -139,7 +159,7 @@ bool Allowances::widen(std::span<const double> rates, double margin,
     const double share = std::min(1.0, (widens_all ? kShareForAll : kSafety) * margin / total);
     for (int j = 0; j < program_.variables(); ++j) {
       for (const Place side : {Place::at_lower, Place::at_upper}) {
-        if (!widens_all && (rates[j] == 0 || side != side_for(rates[j]))) continue;
+        if (!widens_all && (gains[j] == 0 || side != side_for(rates[j]))) continue;
         move_out(j, side, share * room(j, side, tier, rows));
       }
     }

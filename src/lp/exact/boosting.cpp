@@ -32,6 +32,8 @@ Index most_work(const Program& program, Index iterations) {
 // Beyond the spread of a proof's terms: the spare ones, and enough to tell the least from zero.
 constexpr Index kBitsBeyondSpread = BigFloat::kSpareBits + 64;
 
+constexpr Index kMostBitsForNoise = 2048;
+
 struct OutOfWork : std::exception {};
 
 struct OutOfBits : std::exception {
@@ -106,6 +108,7 @@ class BoostedSimplex {
   }
 
   PreciseVertex<BigFloat> solve() {
+    clears_noise_ = false;
     factor();
     restore_costs();
     solve_primal();
@@ -145,6 +148,26 @@ class BoostedSimplex {
     if (needed > bits_) throw OutOfBits(std::max(needed, bits_ + bits_ / 2));
   }
 
+  // What is so far below the largest entry may be noise. If it is not, no proof will pass.
+  Vector without_noise(Vector v) {
+    Terms entries;
+    for (const BigFloat& entry : v) entries.add(entry);
+    const Index floor = entries.largest - (bits_ - BigFloat::kSpareBits);
+    if (!clears_noise_ || entries.least >= floor) return v;
+    cleared_spread_ = std::max(cleared_spread_, entries.spread());
+    for (BigFloat& entry : v) {
+      if (!is_zero(entry) && exponent_of(entry) < floor) entry = 0.0;
+    }
+    return v;
+  }
+
+  // Noise shrinks as the bits grow, so it is not followed for ever.
+  void require_bits_for_cleared() const {
+    if (bits_ < std::max(kMostBitsForNoise, cleared_spread_ - BigFloat::kSpareBits)) {
+      require_bits_for({0, cleared_spread_});
+    }
+  }
+
   void end(std::optional<Result> answer) {
     answer_ = std::move(answer);
     has_ended_ = true;
@@ -152,6 +175,7 @@ class BoostedSimplex {
 
   // The row or the column contradicts the vertex, as it does where terms were lost.
   void give_up() {
+    require_bits_for_cleared();
     require_bits_for(terms_of_rows(program_, vertex_.values));
     require_bits_for(terms_of_columns(program_, vertex_.duals(program_), program_.cost));
     end(std::nullopt);
@@ -237,7 +261,7 @@ class BoostedSimplex {
   // v, with the basic entries that make [A −I]·v = 0.
   Vector completed(Vector v) {
     spend(program_.variables());
-    const Vector solved = factors_.ftran(residuals(program_, v));
+    const Vector solved = without_noise(factors_.ftran(residuals(program_, v)));
     for (int k = 0; k < program_.rows(); ++k) v[basic_[k]] = solved[k];
     return v;
   }
@@ -269,7 +293,8 @@ class BoostedSimplex {
   void solve_dual() {
     Vector targets;
     for (const int j : basic_) targets.push_back(costs_[j]);
-    const std::vector<Sum<BigFloat>> priced = nonbasic_prices(factors_.btran(std::move(targets)));
+    const std::vector<Sum<BigFloat>> priced =
+        nonbasic_prices(without_noise(factors_.btran(std::move(targets))));
     vertex_.reduced.assign(program_.variables(), 0.0);
     for (int j = 0; j < program_.variables(); ++j) {
       if (vertex_.places[j] == Place::basic) continue;
@@ -304,7 +329,7 @@ class BoostedSimplex {
     const bool is_above = !is_negative(vertex_.excess(program_, leaving));
     Vector unit(program_.rows());
     unit[position_of(leaving)] = is_above ? 1.0 : -1.0;
-    const Vector y = factors_.btran(std::move(unit));
+    const Vector y = without_noise(factors_.btran(std::move(unit)));
     std::vector<Sum<BigFloat>> row = nonbasic_prices(y);
     row[leaving].add(1.0, is_above ? 1 : -1);
     if (phase == Phase::dual_2) {
@@ -369,6 +394,7 @@ class BoostedSimplex {
       if (vertex_.gain(program_, j) > allowances_.dual_tolerance(j)) vertex_.reduced[j] = 0.0;
     }
     std::optional<Result> answer = certificates_.finish(vertex_);
+    if (!answer) require_bits_for_cleared();
     if (answer || !allowances_.withdraw()) end(std::move(answer));
   }
 
@@ -420,6 +446,9 @@ class BoostedSimplex {
   Vector costs_;
   double infeasibility_ = 0;
   std::minstd_rand random_;  // Always seeded alike, so that runs repeat.
+  bool clears_noise_ = true;
+  /// The widest spread of a vector that has lost entries to that.
+  Index cleared_spread_ = 0;
   bool has_ended_ = false;
   bool is_at_limit_ = false;
   std::optional<Result> answer_;

@@ -98,16 +98,6 @@ bool Prover::refutes(const Point& point) const {
   return is_beyond(worst.primal, point.primal_error) || is_beyond(worst.dual, point.dual_error);
 }
 
-bool Prover::widens_for(const Point& point) {
-  constexpr int kMostTries = 16;
-  for (int j = 0, tries = 0; j < program_.variables() && tries < kMostTries; ++j) {
-    if (is_zero(point.excess(program_, j))) continue;
-    if (try_row(j) == Finding::allowed) return true;
-    ++tries;
-  }
-  return false;
-}
-
 std::optional<Result> Prover::prove(const Point& point) {
   if (!violations(point).any()) {
     std::optional<Result> answer = certificates_.finish(point);

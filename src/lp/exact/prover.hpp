@@ -40,8 +40,6 @@ class Prover {
   [[nodiscard]] Violations violations(const Point& point) const;
   /// Whether one of them is so large that no higher precision would remove it.
   [[nodiscard]] bool refutes(const Point& point) const;
-  /// Whether the allowances cover one of the first few primal violations, and now give it room.
-  [[nodiscard]] bool widens_for(const Point& point);
   /// The answer, if the point is one.
   [[nodiscard]] std::optional<Result> prove(const Point& point);
   /// An answer that passed its check, but whose sums have terms that double-double may have lost.

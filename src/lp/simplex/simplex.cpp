@@ -48,10 +48,12 @@ class Simplex {
     std::optional<Result> answer = attempt();
     if (!answer && !prover_.unresolved() && phases_.lacks_bounds()) {
       leaves_out_bounds_ = false;
+      out_of_depth_at_.reset();
       load_zoomed(Zoom::out_of(subproblem()), point_in_double());
       answer = attempt();
     }
-    if (!answer && request_.goal == Goal::proof) answer = boosted(vertex_.places());
+    if (!answer && request_.goal == Goal::proof)
+      answer = boosted(out_of_depth_at_.value_or(vertex_.places()));
     if (!answer) answer = prover_.unresolved();
     // The widened model has no answer that passes, but the given one has.
     if (!answer && !allowances_.has_used_tolerance()) answer = certificates_.infeasible();
@@ -63,10 +65,9 @@ class Simplex {
     if (!allowances_.uncross()) return certificates_.crossed_bounds(vertex_.places());
     std::optional<Result> answer = start();
     if (!answer && vertex_.repairs() == 0 && request_.hint.status == Status::optimal) {
-      for (std::optional<Prover::Point> solved; (solved = prover_.solve());) {
-        if ((answer = prover_.prove(*solved)) || !prover_.refutes(*solved)) break;
-        if (!prover_.widens_for(*solved)) return {};
-      }
+      const std::optional<Prover::Point> solved = prover_.solve();
+      if (solved) answer = prover_.prove(*solved);
+      if (!answer && solved && prover_.refutes(*solved)) return {};
     }
     if (!answer) answer = boosted(places_of(request_.hint.basis));
     if (request_.hint.status == Status::infeasible && certificates_.infeasible()) {
@@ -92,6 +93,7 @@ class Simplex {
     std::vector<Place> last;
     while (true) {
       phases_.allow(last.empty() ? most_iterations(program_) : most_zoomed_iterations(program_));
+      const int repairs = vertex_.repairs();
       const Outcome outcome = optimizer_.run();
       if (outcome == Outcome::infeasible) return certificates_.infeasible();
       if (outcome == Outcome::limit) return point(Status::limit);
@@ -102,6 +104,10 @@ class Simplex {
       }
       if (outcome == Outcome::gave_up && last.empty()) return std::nullopt;
       if (request_.goal == Goal::guess) return guess();
+      if (!last.empty() && vertex_.repairs() > repairs) {
+        out_of_depth_at_ = std::move(last);
+        return std::nullopt;
+      }
       const bool has_moved = std::exchange(last, vertex_.places()) != vertex_.places();
       if (!has_moved && std::exchange(needs_big_floats, true)) return std::nullopt;
 
@@ -186,6 +192,8 @@ class Simplex {
   Phases phases_;
   Optimizer optimizer_;
   bool leaves_out_bounds_ = true;
+  /// The last good basis, if a zoom from it has led to one that double calls singular.
+  std::optional<std::vector<Place>> out_of_depth_at_;
 };
 
 }  // namespace
@@ -208,6 +216,14 @@ Result solve_basis(Context& context, const ValidatedModel& validated, const Solu
   Program program(validated.model());
   const std::unique_ptr<Steps> steps = make_steps(context, program, BasisForm::sparse, tuning);
   return Simplex(validated, program, *steps, request, limits).solve_basis();
+}
+
+Result solve_near_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
+                        const Tolerances& tolerances) {
+  const Options few_pivots{.iteration_limit = 1000 + 10 * validated.rows()};
+  Limits limits(few_pivots);
+  return run_simplex(context, validated, {BasisForm::sparse, Goal::proof, tolerances, claim}, {},
+                     limits);
 }
 
 }  // namespace pivotry::lp

@@ -22,5 +22,8 @@ Result run_simplex(Context& context, const ValidatedModel& validated, const Requ
 /// What the claim's basis proves with no pivot, on the CPU. If nothing, the status claims nothing.
 Result solve_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
                    const Tolerances& tolerances);
+/// The same, with the pivots that mend its slight violations.
+Result solve_near_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
+                        const Tolerances& tolerances);
 
 }  // namespace pivotry::lp
