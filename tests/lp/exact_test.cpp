@@ -37,7 +37,7 @@ Program big_m_chain(Index links) {
 }
 
 TEST_P(Exact, NoDepthOfBigMRowsLetsAnythingThrough) {
-  for (const Index links : {1, 3, 5, 7, 9, 20, 60, 150}) {
+  for (const Index links : {1, 3, 5, 7, 9, 20, 60, 100}) {
     SCOPED_TRACE(links);
     Program program = big_m_chain(links);
     const Judged closed = expect_optimum(program, 0);

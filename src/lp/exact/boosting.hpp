@@ -1,5 +1,6 @@
 // Precision boosting: the simplex method in BigFloats, for the bases that double cannot handle. It
-// has no tolerances, and a pivot of any size will do.
+// has no tolerances, and a pivot of any size will do. It starts again with more bits if a proof has
+// terms that its sums would lose.
 //
 // Applegate, Cook, Dash and Espinoza, "Exact solutions to linear programming problems", 2007.
 #pragma once

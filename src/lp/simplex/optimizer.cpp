@@ -15,6 +15,7 @@ constexpr int kMostRounds = 8;
 constexpr double kShiftableTolerances = 1e4;
 // In dual phase 1, a free variable's wide box drives it into the basis.
 constexpr double kFreeBox = 1000;
+constexpr int kManyRows = 10'000;
 
 }  // namespace
 
@@ -49,6 +50,11 @@ Phase Optimizer::first_phase() const {
   const double unboxed = unboxed_dual_infeasibility();
   // From a cold start that flips make dual feasible, the dual's long steps are much faster.
   if (is_first && start_ == Start::cold && unboxed <= kTolerance) return Phase::dual_2;
+  // In a large model that is worth a short phase 1, even from a feasible point.
+  if (is_first && start_ == Start::cold && s_.rows > kManyRows &&
+      vertex_.dual_infeasibility(kTolerance).count < s_.variables / 10) {
+    return Phase::dual_1;
+  }
   if (vertex_.primal_infeasibility(kTolerance).count == 0) return Phase::primal;
   const double shiftable = is_first ? kTolerance : kShiftableTolerances * kTolerance;
   return unboxed > shiftable ? Phase::dual_1 : Phase::dual_2;

@@ -32,6 +32,13 @@ Index refresh_interval(const Program& program) {
          2 * program.matrix.view().entries() / std::max(program.variables(), 1);
 }
 
+// The dual method solves each degenerate face to the optimum of its perturbation. In a large model
+// that takes thousands of pivots, unless the perturbation is large enough to merge the faces.
+double first_perturbation(const Program& program, Phase phase) {
+  const double growth = phase == Phase::dual_2 ? std::clamp(program.rows() / 500.0, 1.0, 100.0) : 1;
+  return growth * kFirstPerturbation * kTolerance;
+}
+
 // Steps that nothing seems to limit, and that prove nothing, show that double is out of its depth.
 int most_false_alarms(const Program& program) {
   return 20 + program.rows() / 16;
@@ -52,7 +59,7 @@ Phases::Phases(const Program& program, Steps& steps, Vertex& vertex, Prover& pro
 Outcome Phases::run(Phase phase) {
   phase_ = phase;
   rules_ = {.primal_tolerance = kTolerance, .dual_tolerance = kTolerance};
-  perturbation_size_ = kFirstPerturbation * kTolerance;
+  perturbation_size_ = first_perturbation(program_, phase);
   refreshed_at_ = iterations_;
   reset_pivot_tolerances();
   restore_feasibility();
