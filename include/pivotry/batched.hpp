@@ -80,6 +80,8 @@ struct Options {
   bool keep_singular = false;
   /// For inv.
   InverseSide side = InverseSide::left;
+  /// Without it, a matrix that is ok may get NaN for its rcond. That is faster on the CPU.
+  bool rcond_if_ok = true;
 };
 
 /// What a call finds out, with an element for each matrix.

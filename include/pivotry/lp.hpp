@@ -161,7 +161,8 @@ struct Options {
   /// Where to start, unless it is empty. It needs a place for every column and row. One that is
   /// singular, or that does not suit the bounds, is repaired.
   Basis start = {};
-  /// Called from the calling thread every few hundred iterations or sooner. Returning false ends
+  /// Called from the calling thread every few hundred iterations or sooner, or in a large
+  /// hypersparse model a few times a second. Returning false ends
   /// the job with the exception Interrupted, which is a Cancelled that keeps the basis.
   std::function<bool(const Iterate&)> progress = {};
   BasisForm basis_form = BasisForm::automatic;

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "batched/cpu/screened.hpp"
 #include "batched/run.hpp"
 #include "core/scalar_types.hpp"
 #include "pivotry/error.hpp"
@@ -68,6 +69,10 @@ class Call {
           backend.require_device_pointer(array.data, array.entry_bytes);
       }
       if (task_.count == 0) return;
+      const bool needs_figures =
+          task_.residual != nullptr || (task_.rcond != nullptr && options.rcond_if_ok);
+      const bool may_screen = options.check && !needs_figures && !backend.device().is_cuda();
+      if (may_screen && cpu::run_screened(backend, task_)) return;
       batched::run(backend, *make_steps<T>(backend), task_, a_.memory(), options.check);
     };
     if (a_.memory() == Memory::device) {

@@ -2,6 +2,7 @@ target_sources(pivotry_library PRIVATE
   batched/all_ok.cpp
   batched/batched.cpp
   batched/cpu/kernels.cpp
+  batched/cpu/screened.cpp
   batched/cpu/steps.cpp
   batched/run.cpp)
 

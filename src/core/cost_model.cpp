@@ -67,6 +67,11 @@ bool Stack::suits_batches(const Processor& processor) const {
   constexpr Index kMostSideEntries = 1 << 12;
   const Index sides = operation == Operation::invert ? order : right_hand_sides;
   if (order * sides > kMostSideEntries * count) return false;
+  if (!processor.is_gpu && is_double) {
+    // A vector has a lane for each of eight matrices, and costs the same for fewer.
+    const Index lone = 2 * sides > order ? 16 : 24;
+    return order <= 2 * lone && order * order * order <= std::min(count, kFew) * lone * lone * lone;
+  }
   if (count < kFew) return order <= (processor.is_gpu ? 48 : 24);
   return order <= (processor.is_gpu ? 256 : std::clamp(16 * processor.threads, 64, 256));
 }

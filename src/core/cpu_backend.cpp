@@ -1,5 +1,6 @@
 // The CPU as a back end. Each step uses every thread, and is done when it returns.
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <memory>
 #include <new>
@@ -8,6 +9,10 @@
 #include "core/blas_runtime.hpp"
 #include "core/host_memory.hpp"
 #include "pivotry/error.hpp"
+
+#if __has_include(<sanitizer/asan_interface.h>)
+#include <sanitizer/asan_interface.h>
+#endif
 
 namespace pivotry::core {
 namespace {
@@ -44,7 +49,7 @@ class CpuBackend final : public Backend {
   }
 
  private:
-  static constexpr std::align_val_t kCacheLine{64};
+  static constexpr std::size_t kCacheLine = 64;
   // Reading the kernel's figures takes longer than a small job does.
   static constexpr std::size_t kAlwaysFree = std::size_t{16} << 20;
 
@@ -52,14 +57,27 @@ class CpuBackend final : public Backend {
     return enough <= kAlwaysFree ? kAlwaysFree : available_host_memory();
   }
 
+  // A block starts on a cache line, and the byte before it says how far it was moved to get there.
+  // The aligned operator new misses glibc's caches, and takes a tenth of a small job's time.
   void* try_allocate(std::size_t bytes) override {
-    void* const data = ::operator new(bytes, kCacheLine, std::nothrow);
+    if (bytes > SIZE_MAX - kCacheLine) return nullptr;
+    auto* const start =
+        static_cast<std::uint8_t*>(::operator new(bytes + kCacheLine, std::nothrow));
+    if (start == nullptr) return nullptr;
+    const std::size_t shift = kCacheLine - reinterpret_cast<std::uintptr_t>(start) % kCacheLine;
+    start[shift - 1] = static_cast<std::uint8_t>(shift);
     // Gathers from a large block otherwise miss the TLB, and MPI pins it a small page at a time.
-    if (data != nullptr) ask_for_huge_pages(data, bytes);
-    return data;
+    ask_for_huge_pages(start + shift, bytes);
+#ifdef ASAN_POISON_MEMORY_REGION
+    ASAN_POISON_MEMORY_REGION(start + shift + bytes, kCacheLine - shift);
+#endif
+    return start + shift;
   }
 
-  void deallocate(void* data) noexcept override { ::operator delete(data, kCacheLine); }
+  void deallocate(void* data) noexcept override {
+    auto* const block = static_cast<std::uint8_t*>(data);
+    ::operator delete(block - block[-1]);
+  }
 };
 
 }  // namespace

@@ -24,10 +24,17 @@ std::vector<T> solve_vector(Steps<T>& steps, Block<const T> lu, Operation operat
   return vector.to_host();
 }
 
+// Without hypot's cost, where the square is in range.
+template <class T>
+core::Real<T> modulus(T x) {
+  const core::Real<T> square = core::squared_modulus(x);
+  return core::kIsComplex<T> && std::isnormal(square) ? std::sqrt(square) : std::abs(x);
+}
+
 template <class T>
 double norm_one(const std::vector<T>& vector) {
   double sum = 0;
-  for (const T& entry : vector) sum += std::abs(entry);
+  for (const T& entry : vector) sum += modulus(entry);
   return sum;
 }
 
@@ -35,7 +42,7 @@ template <class T>
 T conjugate_sign(T x) {
   if (core::is_negligible(x)) return 1;
   if constexpr (core::kIsComplex<T>) x = std::conj(x);
-  return x / std::abs(x);
+  return x / modulus(x);
 }
 
 }  // namespace
@@ -53,7 +60,8 @@ double estimate_inverse_norm(Steps<T>& steps, Block<const T> lu, std::uint64_t s
 
   std::ranges::transform(y, y.begin(), conjugate_sign<T>);
   const std::vector<T> gradient = solve_vector(steps, lu, Operation::transpose, y);
-  const auto steepest = std::ranges::max_element(gradient, {}, core::magnitude<T>);
+  const auto steepest =
+      std::ranges::max_element(gradient, {}, [](T entry) { return core::magnitude(entry); });
 
   std::ranges::fill(x, T(0));
   x[steepest - gradient.begin()] = 1;

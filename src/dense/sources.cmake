@@ -1,6 +1,7 @@
 target_sources(pivotry_library PRIVATE
   dense/careful.cpp
   dense/condition.cpp
+  dense/cpu/kernels.cpp
   dense/cpu/steps.cpp
   dense/determinant.cpp
   dense/eliminate.cpp

@@ -41,8 +41,10 @@ struct Job {
     const std::size_t size = findings.status.size();
     const auto count = static_cast<Index>(size);
     const BatchView<const T> items = items_of(a, first, count);
-    const batched::Options asked{
-        .check = checks_batches(), .keep_singular = options.keep_singular, .side = options.side};
+    const batched::Options asked{.check = checks_batches(),
+                                 .keep_singular = options.keep_singular,
+                                 .side = options.side,
+                                 .rcond_if_ok = options.figures};
     if (operation == Operation::inv) {
       batched::inv(context, items, items_of(x, first, count), findings, asked);
     } else if (operation == Operation::solve) {

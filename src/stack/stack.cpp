@@ -2,6 +2,7 @@
 #include "pivotry/stack.hpp"
 
 #include <fmt/format.h>
+#include <omp.h>
 
 #include <utility>
 
@@ -51,7 +52,7 @@ class Walk {
       run_by_slices();
     } else {
       if (!processor_.is_gpu) placement.warn_if_blas_is_slow();
-      run_one_by_one();
+      suits_side_by_side() ? run_side_by_side() : run_one_by_one();
     }
     arrays_.release();
   }
@@ -61,6 +62,48 @@ class Walk {
     for (; done_ < work_.count; ++done_) {
       report(done_, 0);
       tally_.add(done_, run_dense(done_));
+    }
+  }
+
+  // Threads gain little within a matrix of this size, so each takes matrices of its own.
+  [[nodiscard]] bool suits_side_by_side() const {
+    constexpr Index kMostEntries = Index{1} << 20;
+    constexpr std::size_t kLeastRoom = std::size_t{256} << 20;
+    const Index threads = processor_.threads;
+    return !processor_.is_gpu && threads > 1 && work_.count >= threads &&
+           work_.order * (work_.order + work_.right_hand_sides) <= kMostEntries &&
+           backend_.allowed_bytes() / threads >= kLeastRoom;
+  }
+
+  void run_side_by_side() {
+    const core::ThreadScope scope(backend_.threads());
+    const int threads = core::blas_callers() > 1 ? core::blas_callers() : backend_.threads();
+    std::vector<Context> contexts;
+    contexts.reserve(threads);
+    for (int thread = 0; thread < threads; ++thread) {
+      contexts.emplace_back(
+          Device::cpu(),
+          ContextOptions{.threads = 1, .memory_limit = backend_.allowed_bytes() / threads});
+    }
+    const DenseOptions options = dense_options();
+    const Index most =
+        threads *
+        (1 + (Index{1} << 29) /
+                 (work_.order * work_.order * (work_.order + work_.right_hand_sides) + (1 << 17)));
+    std::vector<DenseResult> found(std::min(most, work_.count));
+    while (done_ < work_.count) {
+      report(done_, 0);
+      const Index count = std::min(most, work_.count - done_);
+      core::FirstFailure failure;
+#pragma omp parallel for schedule(dynamic) num_threads(threads)
+      for (Index at = 0; at < count; ++at) {
+        failure.guard([&] {
+          found[at] = job_.run_dense(contexts[omp_get_thread_num()], arrays_, done_ + at, options);
+        });
+      }
+      failure.rethrow();
+      for (Index at = 0; at < count; ++at) tally_.add(done_ + at, found[at]);
+      done_ += count;
     }
   }
 
@@ -136,9 +179,12 @@ class Walk {
     return {residual <= std::min(limit, 0.5), residual, std::min(limit, 0.5)};
   }
 
+  [[nodiscard]] DenseOptions dense_options() const {
+    return {.check = job_.options.check, .seed = job_.options.seed, .side = job_.options.side};
+  }
+
   DenseResult run_dense(Index item) {
-    DenseOptions options{
-        .check = job_.options.check, .seed = job_.options.seed, .side = job_.options.side};
+    DenseOptions options = dense_options();
     // A report waits for the GPU, which costs a short job a few percent.
     constexpr double kShortSeconds = 0.1;
     const bool is_short = processor_.is_gpu && work_.dense_seconds(processor_) < kShortSeconds;

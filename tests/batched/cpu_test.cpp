@@ -45,9 +45,59 @@ TEST_P(InstructionSet, OrdinaryAndOddMatricesShareAGroup) {
   });
 }
 
+std::vector<Problem> mixed_problems(const Call& call, Index n) {
+  Families draw(call.type);
+  std::vector<ExactMatrix> matrices = {draw.random(n), draw.random(n), draw.small_integers(n, n, 1),
+                                       draw.singular(n, n - 1), draw.shuffled_dominant(n)};
+  for (const double condition : {1e3, 1e6, 1e9, 1e12, 1e15, 1e18}) {
+    matrices.push_back(draw.ill_conditioned(n, condition));
+  }
+  for (const int spread : {3, 40, 190, 400})
+    matrices.push_back(draw.badly_scaled(draw.random(n), spread, spread));
+  for (const double odd : {std::nan(""), HUGE_VAL, 1e-310}) {
+    matrices.emplace_back(draw.random(n)).view()(n - 1, 0) = odd;
+  }
+  // Wilkinson's matrix, whose pivots double.
+  const MatrixView<Exact> growing = matrices.emplace_back(draw.random(n)).view();
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j + 1 < n; ++j) growing(i, j) = j == i ? 1 : -int{j < i};
+  }
+  std::vector<Problem> problems;
+  problems.reserve(matrices.size());
+  for (const ExactMatrix& a : matrices) {
+    problems.push_back(
+        {a, draw.badly_scaled(draw.random(n, 2), 0, problems.size() % 2 == 0 ? 0 : 300)});
+  }
+  return problems;
+}
+
+void expect_same_answer(const Answer& screened, const Answer& full) {
+  const auto same = [](Exact x, Exact y) { return x == y || (x != x && y != y); };
+  expect_status(screened, full.status);
+  EXPECT_TRUE(same(screened.log_abs, full.log_abs));
+  EXPECT_TRUE(std::ranges::equal(screened.x.entries, full.x.entries, same));
+}
+
+// A call that wants no figures takes the screen first.
+TEST_P(InstructionSet, TheScreenChangesNoVerdictAndNoBit) {
+  for_each_call(kPivotedFunctions, {{2, 3, 5, 9, 30}}, [&](Call call, Index n) {
+    if (!call.check || call.type.is_single) return;
+    call.in_place = call.function == Function::inv && n % 2 == 0;
+    call.side = n % 3 == 0 ? InverseSide::right : InverseSide::left;
+    const std::vector<Problem> problems = mixed_problems(call, n);
+    const std::vector<Answer> full = answers_to(context, call, problems);
+    call.figures = false;
+    const std::vector<Answer> screened = answers_to(context, call, problems, 41);
+    for (std::size_t i = 0; i < problems.size(); ++i) {
+      SCOPED_TRACE(i);
+      expect_same_answer(screened[i], full[i]);
+    }
+  });
+}
+
 // The plain code would hide a kernel that left its work undone.
 template <class T>
-void expect_finished(batched::Operation operation) {
+void expect_finished(batched::Operation operation, cpu::Kernel<T> kernel = cpu::best_kernel<T>()) {
   constexpr int kOrder = 7;
   constexpr Index kCount = 19;
   const ExactMatrix a = Families(number_type<T>()).positive_definite(kOrder);
@@ -66,7 +116,6 @@ void expect_finished(batched::Operation operation) {
   } else {
     task.x = {output.data(), kOrder, kOrder};
   }
-  const cpu::Kernel<T> kernel = cpu::best_kernel<T>();
   ASSERT_GT(kernel.workspace_bytes(task), 0);
   const auto workspace = hwy::AllocateAligned<std::byte>(kernel.workspace_bytes(task));
   kernel.run(task, {0, kCount}, workspace.get());
@@ -79,6 +128,7 @@ TEST_P(InstructionSet, AKernelFinishesOrdinaryMatrices) {
   for (const batched::Operation operation : {determinant, inverse, solve, cholesky}) {
     expect_finished<float>(operation);
     expect_finished<std::complex<double>>(operation);
+    if (operation != cholesky) expect_finished(operation, cpu::best_screen<double>());
   }
 }
 

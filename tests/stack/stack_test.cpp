@@ -211,6 +211,31 @@ TEST_P(Stack, ASmallMemoryLimitOnlyShortensTheSlices) {
   EXPECT_THROW(invert_in(small, sliced, [](double) { return false; }), Cancelled);
 }
 
+TEST(StackOnCpu, ThreadsThatTakeMatricesOfTheirOwnChangeNothing) {
+  constexpr Index kOrder = 70;
+  constexpr Index kCount = 11;
+  constexpr Index kEach = kOrder * kOrder;
+  Numbers a = random_numbers(kCount * kEach);
+  std::fill_n(a.begin() + 3 * kEach, kOrder, 0);
+  a[8 * kEach] = NAN;
+  const auto inverses_on = [&](int threads) {
+    Context context(Device::cpu(), {.threads = threads});
+    Numbers x(a.size());
+    const stack::Result result =
+        stack::inv<double>(context, BatchView(a.data(), kCount, kOrder, kOrder),
+                           BatchView(x.data(), kCount, kOrder, kOrder));
+    EXPECT_THAT(result.flagged,
+                testing::ElementsAre(testing::FieldsAre(3, Status::singular, 0),
+                                     testing::FieldsAre(8, Status::not_finite, testing::_)));
+    return x;
+  };
+  const Numbers shared = inverses_on(3);
+  EXPECT_THAT(shared, testing::Pointwise(testing::NanSensitiveDoubleEq(), inverses_on(1)));
+  EXPECT_LT(residual({shared.data(), kOrder, kOrder}, {a.data(), kOrder, kOrder},
+                     [](Index i, Index j) { return i == j ? 1 : 0; }),
+            1e-10);
+}
+
 TEST_P(Stack, RefusesShapesThatDoNotFit) {
   Numbers a(12);
   Numbers out(12);

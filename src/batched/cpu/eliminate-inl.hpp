@@ -52,6 +52,17 @@ HWY_INLINE Mask<T> is_finite(Group<T> a, Index first) {
   return hn::Le(total, broadcast<T>(std::numeric_limits<core::Real<T>>::max()));
 }
 
+/// B ← U⁻¹·B in [U | B], where U has the pivots' reciprocals on its diagonal.
+template <class T>
+HWY_INLINE void substitute_back(Group<T> a) {
+  for (Index k = a.rows - 1; k >= 0; --k) {
+    for (Index j = a.rows; j < a.columns; ++j) {
+      const Numbers<T> x = a(k, j) = times(a(k, j), a(k, k));
+      for (Index i = 0; i < k; ++i) a(i, j) = minus_product(a(i, j), a(i, k), x);
+    }
+  }
+}
+
 /// Takes [A | B] to [U | L⁻¹·P·B], and then B to the solutions.
 template <class T>
 HWY_NOINLINE LaneSet solve(Group<T> a, Prefetcher<T> next) {
@@ -62,12 +73,7 @@ HWY_NOINLINE LaneSet solve(Group<T> a, Prefetcher<T> next) {
     eliminate<Sweep::below>(a, k, pivot);
     ordinary = hn::And(ordinary, is_ordinary<T>(pivot.size));
   }
-  for (Index k = a.rows - 1; k >= 0; --k) {
-    for (Index j = a.rows; j < a.columns; ++j) {
-      const Numbers<T> x = a(k, j) = times(a(k, j), a(k, k));
-      for (Index i = 0; i < k; ++i) a(i, j) = minus_product(a(i, j), a(i, k), x);
-    }
-  }
+  substitute_back(a);
   return to_lane_set<T>(hn::And(ordinary, is_finite(a, a.rows)));
 }
 

@@ -21,6 +21,10 @@ inline constexpr int kMaxOrder = 48;
 /// Bounds the right-hand sides, so that a group stays in the second-level cache.
 inline constexpr std::size_t kMaxWorkspaceBytes = std::size_t{512} << 10;
 
+struct alignas(64) CacheLine {
+  std::byte bytes[64];
+};
+
 template <class T>
 struct Kernel {
   /// What run() needs for the task, whatever its count, or 0 if the plain code should take it.
@@ -32,5 +36,8 @@ struct Kernel {
 /// For the best instruction set that this CPU has.
 template <class T>
 Kernel<T> best_kernel();
+/// The same for a task that checks. It takes only double precision.
+template <class T>
+Kernel<T> best_screen();
 
 }  // namespace pivotry::batched::cpu

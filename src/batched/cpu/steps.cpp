@@ -17,9 +17,7 @@
 namespace pivotry::batched {
 namespace {
 
-struct alignas(64) CacheLine {
-  std::byte bytes[64];
-};
+using cpu::CacheLine;
 
 template <class T>
 class CpuSteps final : public Steps<T> {

@@ -5,10 +5,12 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 #include <vector>
 
 #include "core/blas.hpp"
+#include "dense/cpu/kernels.hpp"
 #include "dense/steps.hpp"
 
 namespace pivotry::dense::cpu {
@@ -21,13 +23,21 @@ class LeafShare {
   /// Off the powers of two, which share cache sets.
   [[nodiscard]] static Index stride_for(Index rows) { return core::round_up(rows, 16) | 16; }
 
-  LeafShare(Block<T> tall, Range rows, T* storage)
-      : tall_(tall), rows_(rows), storage_(storage), stride_(stride_for(rows.size())) {
-    for (Index i = rows_.first; i < rows_.last; ++i) set_row(i, &tall_(i, 0));
+  /// The storage starts on a cache line.
+  LeafShare(const Kernels<T>& kernels, Block<T> tall, Range rows, T* storage)
+      : kernels_(kernels),
+        tall_(tall),
+        rows_(rows),
+        storage_(storage),
+        stride_(stride_for(rows.size())) {
+    for_each_entry([](T& own, const T& entry) { own = entry; });
+    for (Index j = 0; j < tall_.columns; ++j) {
+      std::fill(&at(rows_.last, j), &at(rows_.first + core::round_up(rows_.size(), 8), j), T(0));
+    }
   }
 
   void store() const {
-    for (Index i = rows_.first; i < rows_.last; ++i) get_row(i, &tall_(i, 0));
+    for_each_entry([](const T& own, T& entry) { entry = own; });
   }
 
   [[nodiscard]] bool has(Index row) const { return row >= rows_.first && row < rows_.last; }
@@ -44,36 +54,69 @@ class LeafShare {
   [[nodiscard]] Index best_row(Index top, Index column) const {
     const Range rows = from(top);
     if (rows.empty()) return -1;
-    return rows.first + core::blas::index_of_largest(rows.size(), &at(rows.first, column));
+    const T* const entries = &at(rows.first, column);
+    return rows.first + (kernels_ ? kernels_.index_of_largest(entries, rows.size())
+                                  : core::blas::index_of_largest(rows.size(), entries));
   }
 
-  /// Clears `column` with `pivot_row`, which is now row k.
-  void eliminate(Form form, Index k, Index column, const T* pivot_row) const {
+  /// Exchanges two of its rows, and gives the entries that row k then has.
+  void exchange(Index k, Index other, T* entries) const {
+    for (Index j = 0; j < tall_.columns; ++j)
+      at(k, j) = entries[j] = std::exchange(at(other, j), at(k, j));
+  }
+
+  /// Clears `column` with `pivot_row`, which is now row k. It negates that copy for LU.
+  void eliminate(Form form, Index k, Index column, T* pivot_row) const {
     const bool lu = form == Form::lu;
     const T inverse = core::reciprocal_or_zero(pivot_row[column]);
-    if (has(k)) {
-      for (Index j = 0; j < tall_.columns; ++j) at(k, j) = lu ? pivot_row[j] : T(0);
+    if (lu) {
+      for (Index j = column + 1; j < tall_.columns; ++j) pivot_row[j] = -pivot_row[j];
+    } else if (has(k)) {
+      // Scaled by −inverse, the −1 makes this row the pivot row over its pivot.
+      for (Index j = 0; j < tall_.columns; ++j) at(k, j) = T(j == column ? -1 : 0);
     }
     const Range rows = from(lu ? k + 1 : 0);
     if (rows.empty()) return;
 
-    T* const factors = &at(rows.first, column);
     const T scale = lu ? inverse : -inverse;
+    const Index first = lu ? column + 1 : 0;
+    if (kernels_) {
+      kernels_.add_multiples({storage_, tall_.columns, rows_.size(), stride_},
+                             {rows.first - rows_.first, rows_.size()}, column, scale, first,
+                             pivot_row);
+      return;
+    }
+    T* const factors = &at(rows.first, column);
     for (Index i = 0; i < rows.size(); ++i) factors[i] = core::multiply(factors[i], scale);
-    if (!lu && has(k)) at(k, column) = inverse;
-    for (Index j = lu ? column + 1 : 0; j < tall_.columns; ++j) {
-      if (j == column) continue;
-      core::blas::add_multiple(rows.size(), lu ? -pivot_row[j] : pivot_row[j], factors,
-                               &at(rows.first, j));
+    for (Index j = first; j < tall_.columns; ++j) {
+      if (j != column)
+        core::blas::add_multiple(rows.size(), pivot_row[j], factors, &at(rows.first, j));
     }
   }
 
  private:
+  // Four rows at a time, so that each column is written in runs.
+  template <class Visit>
+  void for_each_entry(Visit visit) const {
+    const Block<T> tall = tall_;
+    const Index stride = stride_;
+    Index i = rows_.first;
+    for (T* own = storage_; i + 4 <= rows_.last; i += 4, own += 4) {
+      for (Index j = 0; j < tall.columns; ++j) {
+        for (Index r = 0; r < 4; ++r) visit(own[j * stride + r], tall(i + r, j));
+      }
+    }
+    for (; i < rows_.last; ++i) {
+      for (Index j = 0; j < tall.columns; ++j) visit(at(i, j), tall(i, j));
+    }
+  }
+
   [[nodiscard]] T& at(Index row, Index column) const {
     return storage_[column * stride_ + (row - rows_.first)];
   }
   [[nodiscard]] Range from(Index top) const { return {std::max(top, rows_.first), rows_.last}; }
 
+  const Kernels<T>& kernels_;
   Block<T> tall_;
   Range rows_;
   T* storage_;
@@ -84,10 +127,25 @@ class LeafShare {
 template <class T>
 class TeamLeaf {
  public:
+  explicit TeamLeaf(const Kernels<T>& kernels) : kernels_(kernels) {}
+
   void eliminate(Form form, Block<T> a, Range leaf, Pivot<T>* pivots, int threads) {
     const Range rows{form == Form::lu ? leaf.first : 0, a.rows};
-    // Enough for every share's padding, however few threads OpenMP grants.
-    storage_.resize(leaf.size() * (rows.size() + 33 * Index{threads}));
+    // Enough for every share's padding, however few threads OpenMP grants, and a row for each.
+    T* const storage = room_for(leaf.size() * (rows.size() + 34 * Index{threads}));
+    T* const pivot_rows = storage + leaf.size() * (rows.size() + 33 * Index{threads});
+    if (threads == 1) {
+      const LeafShare<T> share(kernels_, a({0, a.rows}, leaf), rows, storage);
+      for (Index k = leaf.first; k < leaf.last; ++k) {
+        const Index column = k - leaf.first;
+        const Index row = share.best_row(k, column);
+        share.exchange(k, row, pivot_rows);
+        pivots[k] = {pivot_rows[column], static_cast<int>(row)};
+        share.eliminate(form, k, column, pivot_rows);
+      }
+      share.store();
+      return;
+    }
     for (ExchangeBuffer& buffer : buffers_) buffer.resize(threads, leaf.size());
 
 #pragma omp parallel num_threads(threads)
@@ -96,16 +154,20 @@ class TeamLeaf {
       const Index size = core::divide_up(rows.size(), omp_get_num_threads());
       const Range own =
           Range{std::min(rows.first + thread * size, rows.last), rows.last}.head(size);
-      const LeafShare<T> share(a({0, a.rows}, leaf), own,
-                               &storage_[thread * leaf.size() * LeafShare<T>::stride_for(size)]);
+      const LeafShare<T> share(kernels_, a({0, a.rows}, leaf), own,
+                               storage + thread * leaf.size() * LeafShare<T>::stride_for(size));
       for (Index k = leaf.first; k < leaf.last; ++k) {
-        step(form, k, k - leaf.first, share, pivots[k]);
+        step(form, k, k - leaf.first, share, pivots[k], pivot_rows + thread * leaf.size());
       }
       share.store();
     }
   }
 
  private:
+  struct alignas(64) CacheLine {
+    std::byte bytes[64];
+  };
+
   struct alignas(64) Candidate {
     double size = 0;
     Index row = -1;
@@ -125,7 +187,8 @@ class TeamLeaf {
   };
 
   // For every thread of the team.
-  void step(Form form, Index k, Index column, const LeafShare<T>& share, Pivot<T>& pivot) {
+  void step(Form form, Index k, Index column, const LeafShare<T>& share, Pivot<T>& pivot,
+            T* pivot_row) {
     ExchangeBuffer& buffer = buffers_[k % 2];  // The other may still be read by a slower thread.
     Candidate& ours = buffer.candidates[omp_get_thread_num()];
     ours.row = share.best_row(k, column);
@@ -145,10 +208,21 @@ class TeamLeaf {
       pivot = {ours.entries[column], static_cast<int>(ours.row)};
       share.set_row(ours.row, buffer.row_k.data());
     }
-    share.eliminate(form, k, column, best->entries.data());
+    std::ranges::copy(best->entries, pivot_row);
+    if (share.has(k)) share.set_row(k, pivot_row);
+    share.eliminate(form, k, column, pivot_row);
   }
 
-  std::vector<T> storage_;
+  T* room_for(Index entries) {
+    const Index lines = core::divide_up(entries * sizeof(T), sizeof(CacheLine));
+    if (lines > lines_) storage_ = std::make_unique_for_overwrite<CacheLine[]>(lines);
+    lines_ = std::max(lines_, lines);
+    return reinterpret_cast<T*>(storage_.get());
+  }
+
+  const Kernels<T>& kernels_;
+  std::unique_ptr<CacheLine[]> storage_;
+  Index lines_ = 0;
   ExchangeBuffer buffers_[2];
 };
 

@@ -5,6 +5,8 @@
 #include "core/scalar_types.hpp"
 #include "dense/cpu/leaf.hpp"
 #include "dense/cpu/passes.hpp"
+#include "dense/cpu/substitute.hpp"
+#include "dense/cpu/vector_passes.hpp"
 
 namespace pivotry::dense {
 namespace {
@@ -35,34 +37,45 @@ class CpuSteps final : public Steps<T> {
     core::blas::multiply_add(sign, a, b, c);
   }
   void solve_triangular(core::Triangle triangle, Block<const T> a, Block<T> b) override {
-    core::blas::solve_triangular(triangle, a, b);
+    if (kernels_ && triangle == core::Triangle::unit_lower) {
+      cpu::solve_unit_lower(kernels_, a, b);
+    } else {
+      core::blas::solve_triangular(triangle, a, b);
+    }
   }
   void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
                     T* x) override {
-    core::blas::solve_vector(triangle, operation, a, x);
+    if (kernels_) {
+      cpu::VectorSubstitution(kernels_, a, x).run(triangle, operation);
+    } else {
+      core::blas::solve_vector(triangle, operation, a, x);
+    }
   }
 
   void copy(Scaled<T> from, const int* order, Operand<T> to) override {
-    cpu::copy(from, order, to);
+    if (!passes_.copy(from, order, to)) cpu::copy(from, order, to);
   }
   void transpose(Block<T> square, Scaling scaling) override { cpu::transpose(square, scaling); }
   void reorder_columns(Block<T> a, const int* order, Scaling scaling, Block<T> scratch,
                        int* overflowed) override {
+    if (passes_.reorder_columns(a, order, scaling, scratch, overflowed)) return;
     if (!cpu::reorder_columns(a, order, scaling, scratch)) *overflowed = 1;
   }
 
   void reduce_rows(Scaled<T> a, BalancingExponent<T> reduction) override {
-    cpu::reduce_rows(a, reduction);
+    if (!passes_.reduce_rows(a, reduction)) cpu::reduce_rows(a, reduction);
   }
-  void reduce_rows(Scaled<T> a, RowNorm<T> reduction) override { cpu::reduce_rows(a, reduction); }
+  void reduce_rows(Scaled<T> a, RowNorm<T> reduction) override {
+    if (!passes_.reduce_rows(a, reduction)) cpu::reduce_rows(a, reduction);
+  }
   void reduce_rows(Scaled<T> a, ProbeProduct<T> reduction) override {
-    cpu::reduce_rows(a, reduction);
+    if (!passes_.reduce_rows(a, reduction)) cpu::reduce_rows(a, reduction);
   }
   void reduce_rows(Scaled<T> a, ClippedMoments<T> reduction) override {
     cpu::reduce_rows(a, reduction);
   }
   void reduce_rows(Scaled<T> a, RowResidual<T> reduction) override {
-    cpu::reduce_rows(a, reduction);
+    if (!passes_.reduce_rows(a, reduction)) cpu::reduce_rows(a, reduction);
   }
 
   void for_each_entry(SetIdentity<T> pass) override { cpu::for_each_entry(pass); }
@@ -79,7 +92,9 @@ class CpuSteps final : public Steps<T> {
     return rows > this->tuned(&Tuning::rows_per_block, threads < 4 ? rows : 256) ? threads : 1;
   }
 
-  cpu::TeamLeaf<T> leaf_;
+  cpu::Kernels<T> kernels_ = cpu::best_kernels<T>();
+  cpu::VectorPasses<T> passes_{kernels_};
+  cpu::TeamLeaf<T> leaf_{kernels_};
 };
 
 }  // namespace

@@ -1,0 +1,70 @@
+// The vector kernels of the dense steps. They are for double precision, and see a complex number as
+// two reals side by side.
+#pragma once
+
+#include <cstdint>
+
+#include "core/block.hpp"
+#include "dense/row_reductions.hpp"
+
+namespace pivotry::dense::cpu {
+
+/// A stored matrix of reals, whose entry (i, j) is multiplied by row_factors[i]·column_factors[j].
+struct Reals {
+  core::Block<const double> stored;
+  const double* row_factors;
+  const double* column_factors;
+};
+
+/// What is added up along a line, for each part of its numbers.
+enum class Sums : std::uint8_t {
+  largest,   ///< The largest size, and then 0, or NaN if an entry is not finite.
+  moduli,    ///< The moduli, which both parts get.
+  probes,    ///< The products with kProbeCount lists of weights for each part.
+  residual,  ///< Those with one list for each part, and that of the sizes with one more.
+};
+
+constexpr int count_of(Sums sums, int parts) {
+  if (sums == Sums::probes) return kProbeCount * parts;
+  if (sums == Sums::residual) return parts + 1;
+  return sums == Sums::largest ? 2 : 1;
+}
+
+struct Summation {
+  Sums kind;
+  Reals a;
+  /// Whether the lines are the stored columns. Only those can be parts of a square.
+  bool is_transposed;
+  /// The unit diagonal is left out.
+  Part part;
+  /// Both have a row for each sum, and a real for each part of each number.
+  core::Block<const double> weights;
+  core::Block<double> sums;
+};
+
+template <class T>
+struct Kernels {
+  void (*sum)(const Summation& summation, core::Range lines) = nullptr;
+  /// Writes a scaled row of `a`, or any other row as if it were that. Returns whether it is finite.
+  bool (*scale_row)(const Reals& a, Index row, const double* from, double* to) = nullptr;
+  /// The first entry with the largest |re| + |im|, or any if there is a NaN.
+  Index (*index_of_largest)(const T* x, Index size) = nullptr;
+  /// In the entries `within` of the rows of `lines`: multiplies row `own` by `scale`, and adds
+  /// multiples[j] times that to each other row j from `first` on. The rows start on cache lines.
+  void (*add_multiples)(core::Block<T> lines, core::Range within, Index own, T scale, Index first,
+                        const T* multiples) = nullptr;
+  /// B ← L⁻¹·B, for the unit lower triangle of a small matrix.
+  void (*solve_unit_lower)(core::Block<const T> l, core::Block<T> b) = nullptr;
+  /// y −= A·x, and y −= Aᵀ·x.
+  void (*subtract_product)(core::Block<const T> a, const T* x, T* y) = nullptr;
+  void (*subtract_transposed_product)(core::Block<const T> a, const T* x, T* y) = nullptr;
+
+  explicit operator bool() const { return sum != nullptr; }
+};
+
+/// For the best instruction set that this CPU has. There are none in single precision, nor without
+/// vectors.
+template <class T>
+Kernels<T> best_kernels();
+
+}  // namespace pivotry::dense::cpu
