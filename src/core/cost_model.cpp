@@ -68,9 +68,11 @@ bool Stack::suits_batches(const Processor& processor) const {
   const Index sides = operation == Operation::invert ? order : right_hand_sides;
   if (order * sides > kMostSideEntries * count) return false;
   if (!processor.is_gpu && is_double) {
-    // A vector has a lane for each of eight matrices, and costs the same for fewer.
-    const Index lone = 2 * sides > order ? 16 : 24;
-    return order <= 2 * lone && order * order * order <= std::min(count, kFew) * lone * lone * lone;
+    // A vector has a lane for each of eight matrices, and costs the same for fewer. With few
+    // right-hand sides, a lone matrix has a short path.
+    if (order > 32) return false;
+    return sides <= 6 && operation != Operation::invert ? order <= std::max<Index>(8, 4 * count)
+                                                        : order * order * order <= 2200 * count;
   }
   if (count < kFew) return order <= (processor.is_gpu ? 48 : 24);
   return order <= (processor.is_gpu ? 256 : std::clamp(16 * processor.threads, 64, 256));

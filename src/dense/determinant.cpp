@@ -1,12 +1,11 @@
 // det A = ± ∏ pivots / (det R · det C), kept as a mantissa and a power of two so that no partial
 // product overflows.
-#include <algorithm>
-#include <numbers>
 #include <numeric>
 
 #include "core/scalar_types.hpp"
 #include "core/staging.hpp"
 #include "dense/careful.hpp"
+#include "dense/determinant.hpp"
 #include "dense/factorization.hpp"
 #include "dense/job.hpp"
 
@@ -39,17 +38,6 @@ SplitDeterminant<T> multiply_pivots(const Factorization<T>& factors) {
 }
 
 template <class T>
-Determinant<T> in_every_form(const SplitDeterminant<T>& split) {
-  const auto& [result, mantissa, exponent] = split;
-  if (mantissa == 0.0) return {result, 0, -std::numeric_limits<double>::infinity(), 0};
-  constexpr Index kBeyondRange = 4096;
-  const auto shift = static_cast<int>(std::clamp(exponent, -kBeyondRange, kBeyondRange));
-  return {result, core::convert<T>(mantissa / std::abs(mantissa)),
-          std::log(std::abs(mantissa)) + static_cast<double>(exponent) * std::numbers::ln2,
-          core::convert<T>(core::times_power_of_two(mantissa, shift))};
-}
-
-template <class T>
 Determinant<T> slogdet(Steps<T>& steps, MatrixView<const T> a, const DenseOptions& options) {
   core::Backend& backend = steps.backend();
   core::require_square(backend, a);
@@ -77,10 +65,7 @@ Determinant<T> slogdet(Context& context, MatrixView<const T> a, const DenseOptio
 
 template <Scalar T>
 Determinant<T> det(Context& context, MatrixView<const T> a, const DenseOptions& options) {
-  Determinant<T> result = slogdet(context, a, options);
-  const bool fits = core::is_finite(result.value) && !core::is_negligible(result.value);
-  if (result.status == Status::ok && !fits) result.status = Status::out_of_range;
-  return result;
+  return dense::with_range_judged(slogdet(context, a, options));
 }
 
 #define PIVOTRY_INSTANTIATE(T)                                                         \

@@ -11,6 +11,7 @@ target_sources(pivotry_library PRIVATE
   dense/invert.cpp
   dense/original.cpp
   dense/rescale.cpp
+  dense/short_path.cpp
   dense/solution.cpp
   dense/solve.cpp)
 

@@ -4,8 +4,11 @@
 
 #include <cmath>
 #include <limits>
+#include <optional>
 
 #include "core/scalar.hpp"
+#include "dense/determinant.hpp"
+#include "dense/short_path.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/stack.hpp"
 #include "stack/arrays.hpp"
@@ -119,14 +122,24 @@ struct Job {
       return invert(context, a[item], answer, asked);
     }
     arrays.copy(start[item].data(), x[item].data(), answer_entries());
+    if (!context.device().is_cuda()) {
+      if (std::optional<DenseResult> found = dense::try_short_solve(a[item], x[item])) {
+        if (options.figures) found->rcond = pivotry::slogdet(context, a[item], asked).rcond;
+        if (!asked.check) found->check = {};
+        return *found;
+      }
+    }
     return pivotry::solve(context, a[item], x[item], asked);
   }
 
   DenseResult find_determinant(Context& context, const Arrays& arrays, Index item,
                                const DenseOptions& asked) const {
-    const Determinant<T> found =
-        (operation == Operation::det ? pivotry::det<T> : pivotry::slogdet<T>)(context, a[item],
-                                                                              asked);
+    std::optional<Determinant<T>> quick;
+    if (!context.device().is_cuda()) quick = dense::try_short_determinant(a[item]);
+    Determinant<T> found = quick ? *quick : pivotry::slogdet(context, a[item], asked);
+    if (quick && options.figures) found.rcond = pivotry::slogdet(context, a[item], asked).rcond;
+    if (!asked.check) found.check = {};
+    if (operation == Operation::det) found = dense::with_range_judged(found);
     if (values != nullptr) arrays.copy(&found.value, values + item, 1);
     if (phases != nullptr) arrays.copy(&found.phase, phases + item, 1);
     if (log_abs != nullptr) arrays.copy(&found.log_abs, log_abs + item, 1);

@@ -8,6 +8,7 @@
 #include <random>
 
 #include "dense/cpu/passes.hpp"
+#include "dense/short_path.hpp"
 #include "dense/steps.hpp"
 #include "pivotry/dense.hpp"
 
@@ -22,7 +23,8 @@ template <class T>
 class Checks {
  public:
   Checks(Context& context, Index n)
-      : steps_(dense::make_cpu_steps<T>(core::Backend::of(context), {})),
+      : context_(context),
+        steps_(dense::make_cpu_steps<T>(core::Backend::of(context), {})),
         n_(n),
         entries_(draw(n * (n + 1))) {
     for (int& exponent : exponents_) exponent = static_cast<int>(random_() % 41) - 20;
@@ -57,6 +59,62 @@ class Checks {
       steps_->solve_triangular(Triangle::unit_lower, square(), {b.data(), n_, columns, columns});
       expect_near(b, x, 1e-13);
     }
+  }
+
+  // In either layout and in unlike units, beside the full calls.
+  void of_the_short_path() {
+    for (const Layout layout : {Layout::row_major, Layout::column_major}) {
+      std::vector<T> entries = draw(n_ * n_);
+      const MatrixView<T> a(entries.data(), n_, n_, layout);
+      const auto quick = dense::try_short_determinant<T>(a);
+      const Determinant<T> full = slogdet<T>(context_, a);
+      ASSERT_TRUE(quick.has_value());
+      expect_near<T>({quick.value_or(full).value}, {full.value}, 1e-11);
+
+      for (Index i = 0; i < n_; ++i) {
+        for (Index j = 0; j < n_; ++j) a(i, j) *= std::ldexp(1.0, exponents_[i]);
+      }
+      for (const Index columns : {1, 6}) {
+        std::vector<T> x = draw(n_ * columns);
+        std::vector<T> expected = x;
+        ASSERT_EQ(solve<T>(context_, a, {expected.data(), n_, columns, layout}).status, Status::ok);
+        EXPECT_TRUE(dense::try_short_solve<T>(a, {x.data(), n_, columns, layout}).has_value());
+        expect_near(x, expected, 1e-10);
+      }
+    }
+  }
+
+  void of_what_the_short_path_leaves() {
+    const auto expect_left = [&](const char* name, auto spoil) {
+      std::vector<T> entries = draw(n_ * n_);
+      const MatrixView<T> a(entries.data(), n_, n_);
+      for (Index i = 0; i < n_; ++i) {
+        for (Index j = 0; j < n_; ++j) spoil(a, i, j);
+      }
+      // It is consistent, so that only the probes can tell.
+      std::vector<T> b(n_);
+      for (Index i = 0; i < n_; ++i) b[i] = a(i, 1);
+      const std::vector<T> given = b;
+      EXPECT_FALSE(dense::try_short_solve<T>(a, {b.data(), n_, 1}).has_value()) << name;
+      EXPECT_FALSE(dense::try_short_determinant<T>(a).has_value()) << name;
+      EXPECT_EQ(b, given) << name;
+    };
+    expect_left("a sum of rows", [](auto a, Index i, Index j) {
+      if (i == 2) a(i, j) = a(0, j) + a(1, j);
+    });
+    expect_left("a sum of columns", [](auto a, Index i, Index j) {
+      if (j == 2) a(i, j) = a(i, 0) - a(i, 1) / 3.0;
+    });
+    expect_left("a vast row", [](auto a, Index i, Index j) { a(i, j) *= i == 0 ? 1e300 : 1; });
+    for (const double odd : {std::nan(""), HUGE_VAL}) {
+      expect_left("no number", [&](auto a, Index i, Index j) {
+        if (i == n_ - 1 && j == 0) a(i, j) = odd;
+      });
+    }
+    if (n_ < 47) return;
+    expect_left("growth", [&](auto a, Index i, Index j) {
+      if (j + 1 < n_) a(i, j) = j == i ? 1 : -int{j < i};
+    });
   }
 
  private:
@@ -121,6 +179,7 @@ class Checks {
   }
 
   std::mt19937 random_{1};
+  Context& context_;
   std::unique_ptr<dense::Steps<T>> steps_;
   Index n_;
   std::vector<T> entries_;
@@ -153,6 +212,14 @@ TEST_P(DenseInstructionSet, PassesAgreeWithThePlainOnes) {
 
 TEST_P(DenseInstructionSet, SubstitutionUndoesAProduct) {
   for_each_case([](auto checks) { checks.of_substitution(); });
+}
+
+TEST_P(DenseInstructionSet, TheShortPathTakesOrdinaryMatricesAndNoOthers) {
+  if (GetParam() == HWY_SCALAR || GetParam() == HWY_EMU128) GTEST_SKIP() << "has no vectors";
+  for_each_case([](auto checks) {
+    checks.of_the_short_path();
+    checks.of_what_the_short_path_leaves();
+  });
 }
 
 // The second difference matrix has the determinant n + 1, and its inverse is known. With its rows

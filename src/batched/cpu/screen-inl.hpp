@@ -1,12 +1,6 @@
 // A checked elimination of a group in one pass. It passes only the lanes that batched/verify.hpp
 // would pass by a wide margin, with the same bits, and leaves the others as they were.
-//
-// A solution or a determinant takes no inverse. Two more right-hand sides v give y = Â⁻¹·v, whose
-// residual checks the factors, and whose size falls short of ‖Â⁻¹‖ by a factor f with a chance of
-// about 1/f each.
-//
-// Kenney and Laub, "Small-sample statistical condition estimates for general matrix functions",
-// 1994.
+// A solution or a determinant takes no inverse, but the probes of core/screening.hpp.
 #if defined(PIVOTRY_BATCHED_CPU_SCREEN) == defined(HWY_TARGET_TOGGLE)  // Once for each target.
 #ifdef PIVOTRY_BATCHED_CPU_SCREEN
 #undef PIVOTRY_BATCHED_CPU_SCREEN
@@ -14,12 +8,11 @@
 #define PIVOTRY_BATCHED_CPU_SCREEN
 #endif
 
-#include <cmath>
-#include <random>
 #include <utility>
 
 #include "batched/cpu/run-inl.hpp"
 #include "core/criteria.hpp"
+#include "core/screening.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pivotry::batched::cpu::HWY_NAMESPACE {
@@ -27,7 +20,7 @@ namespace pivotry::batched::cpu::HWY_NAMESPACE {
 /// For double precision.
 template <class T>
 class Screen {
-  static constexpr Index kProbes = 2;
+  static constexpr Index kProbes = core::kScreenProbes;
 
  public:
   /// Two groups, the scales, and the slots of two transposers.
@@ -50,13 +43,8 @@ class Screen {
   }
 
  private:
-  // The most that a scale may be from 1, and two scales from each other in like units.
-  static constexpr double kModerate = 0x1p200;
+  // How far two scales may be from each other in like units, and the Verifier's kExcess.
   static constexpr double kAlike = 64;
-  // The most that a condition number may seem to be. The first is 2²⁰ below singular. The second
-  // leaves other units little to gain.
-  static constexpr double kMostCondition = 0x1p33;
-  static constexpr double kMostForDeterminant = 0x1p20;
   static constexpr double kExcess = 1024;
 
   static Index sides_of(const Task<T>& task) {
@@ -79,13 +67,9 @@ class Screen {
         x_(task.x.read_only(), work_, group.columns - task.x.columns,
            slots() + task.a.size() * kParts<T>) {
     if (task.operation == Operation::inverse) return;
-    // Always seeded alike, so that a matrix meets the same probes anywhere.
-    std::minstd_rand random(std::minstd_rand::max() / 7);
     for (Index i = 0; i < group.rows; ++i) {
       for (Index probe = 0; probe < kProbes; ++probe) {
-        const double centred = static_cast<double>(random()) / std::minstd_rand::max() - 0.5;
-        given_(i, group.rows + probe) =
-            from_reals<T>(broadcast<T>(centred + std::copysign(0.5, centred)));
+        given_(i, group.rows + probe) = from_reals<T>(broadcast<T>(core::screen_probe(i, probe)));
       }
     }
   }
@@ -101,8 +85,7 @@ class Screen {
     Mask<T> good = equilibrate(alike);
     if (task_.operation == Operation::determinant) {
       Determinants<T> found = determinants_with_probes(next);
-      found.ordinary =
-          hn::And(hn::And(found.ordinary, hn::And(good, alike)), holds(kMostForDeterminant));
+      found.ordinary = hn::And(hn::And(found.ordinary, hn::And(good, alike)), holds());
       write_determinants(found, task_, first, count);
       return;
     }
@@ -111,7 +94,7 @@ class Screen {
       x_.load(task_.x[first].data, count);
       good = hn::And(good, lift_sides());
       passed = solve(work_, next);
-      passed &= to_lane_set<T>(hn::And(good, holds(kMostCondition)));
+      passed &= to_lane_set<T>(hn::And(good, holds()));
     } else {
       passed = invert_on_its_side(next);
       passed &= to_lane_set<T>(hn::And(hn::And(good, alike), inverse_holds()));
@@ -128,8 +111,8 @@ class Screen {
   // Sets the scale that brings the largest into [1, 2), and returns where that is moderate.
   HWY_INLINE static Mask<T> balance(Reals<T> largest, Reals<T>& scale) {
     scale = scale_for<T>(largest);
-    return hn::And(hn::Ge(largest, broadcast<T>(1 / kModerate)),
-                   hn::Le(largest, broadcast<T>(kModerate)));
+    const double most = core::times_power_of_two(1.0, core::kModerateExponent);
+    return hn::And(hn::Ge(largest, broadcast<T>(1 / most)), hn::Le(largest, broadcast<T>(most)));
   }
 
   HWY_INLINE Mask<T> balance_column(Index j) const {
@@ -206,7 +189,7 @@ class Screen {
   }
 
   // Whether the probes stay small, and the last of them and the solutions meet each row.
-  [[nodiscard]] HWY_NOINLINE Mask<T> holds(double most_condition) const {
+  [[nodiscard]] HWY_NOINLINE Mask<T> holds() const {
     const auto [work, given] = std::pair(work_, given_);
     const Index n = work.rows;
     Reals<T> inverse_norm = broadcast<T>(0);
@@ -214,7 +197,9 @@ class Screen {
       for (Index j = n; j < n + kProbes; ++j)
         inverse_norm = hn::Add(inverse_norm, magnitude(work(i, j)));
     }
-    Mask<T> good = hn::Le(hn::Mul(norm_, inverse_norm), broadcast<T>(most_condition));
+    Mask<T> good = hn::Le(
+        hn::Mul(norm_, inverse_norm),
+        broadcast<T>(core::most_screened_condition(task_.operation == Operation::determinant)));
     const Reals<T> limit = broadcast<T>(core::backward_limit<T>(n) / 2);
     for (Index j = n + kProbes - 1; j < work.columns; ++j) {
       for (Index i = 0; i < n; ++i) {
@@ -282,8 +267,9 @@ class Screen {
     const Reals<T> order = broadcast<T>(static_cast<double>(n));
     const Reals<T> rounding = hn::Mul(order, broadcast<T>(30 * core::kUnitRoundoff<T> / 4));
     const Reals<T> inherent = hn::Mul(hn::Max(order, sensitivity), broadcast<T>(kExcess / 2));
-    return hn::And(hn::Le(residual, hn::Mul(rounding, condition)),
-                   hn::Le(condition, hn::Min(inherent, broadcast<T>(kMostCondition))));
+    return hn::And(
+        hn::Le(residual, hn::Mul(rounding, condition)),
+        hn::Le(condition, hn::Min(inherent, broadcast<T>(core::most_screened_condition(false)))));
   }
 
   // X = C·X̂·S⁻¹, or A⁻¹ = C·Â⁻¹·R.

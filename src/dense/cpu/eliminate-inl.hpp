@@ -127,6 +127,18 @@ void solve_unit_lower(core::Block<const T> l, core::Block<T> b) {
   for (; at < last; at += kLanes) substitute_strip<1>(l, b, at, Tail{std::min(kLanes, last - at)});
 }
 
+/// From the sums of the lanes' products with x, and with x's parts swapped.
+template <class T>
+HWY_INLINE T dot_of(Vector straight, [[maybe_unused]] Vector crossed) {
+  const std::complex<double> pair = fold(straight);
+  if constexpr (core::kIsComplex<T>) {
+    const std::complex<double> mixed = fold(crossed);
+    return {pair.real() - pair.imag(), mixed.real() + mixed.imag()};
+  } else {
+    return pair.real() + pair.imag();
+  }
+}
+
 template <int kRows, class T>
 HWY_INLINE void subtract_dots(core::Block<const T> a, Index top, const T* x, T* y) {
   Vector straight[kRows];
@@ -142,15 +154,7 @@ HWY_INLINE void subtract_dots(core::Block<const T> a, Index top, const T* x, T* 
     }
   });
   HWY_UNROLL(4)
-  for (int r = 0; r < kRows; ++r) {
-    const std::complex<double> pair = fold(straight[r]);
-    if constexpr (core::kIsComplex<T>) {
-      const std::complex<double> mixed = fold(crossed[r]);
-      y[top + r] -= T(pair.real() - pair.imag(), mixed.real() + mixed.imag());
-    } else {
-      y[top + r] -= pair.real() + pair.imag();
-    }
-  }
+  for (int r = 0; r < kRows; ++r) y[top + r] -= dot_of<T>(straight[r], crossed[r]);
 }
 
 template <class T>

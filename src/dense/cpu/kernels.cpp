@@ -13,7 +13,7 @@
 #include <hwy/highway.h>
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
-#include "dense/cpu/eliminate-inl.hpp"
+#include "dense/cpu/short_path-inl.hpp"
 #include "dense/cpu/sums-inl.hpp"
 #endif
 
@@ -24,8 +24,14 @@ namespace {
 template <class T>
 Kernels<T> kernels() {
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
-  return {sum<kParts<T>>,      scale_row,           index_of_largest<T>,           add_multiples<T>,
-          solve_unit_lower<T>, subtract_product<T>, subtract_transposed_product<T>};
+  return {sum<kParts<T>>,
+          scale_row,
+          index_of_largest<T>,
+          add_multiples<T>,
+          solve_unit_lower<T>,
+          subtract_product<T>,
+          subtract_transposed_product<T>,
+          ShortPath<T>::run};
 #else
   return {};
 #endif

@@ -3,8 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
-#include "core/block.hpp"
+#include "core/operand.hpp"
 #include "dense/row_reductions.hpp"
 
 namespace pivotry::dense::cpu {
@@ -42,6 +43,19 @@ struct Summation {
   core::Block<double> sums;
 };
 
+/// Beyond these, blocked elimination is faster.
+inline constexpr Index kMostShortOrder = 112;
+inline constexpr Index kMostShortSides = 6;
+
+template <class T>
+struct ShortAnswer {
+  /// The componentwise backward error.
+  double residual = 0;
+  /// The determinant is mantissa · 2^exponent.
+  T mantissa = 1;
+  Index exponent = 0;
+};
+
 template <class T>
 struct Kernels {
   void (*sum)(const Summation& summation, core::Range lines) = nullptr;
@@ -58,6 +72,9 @@ struct Kernels {
   /// y −= A·x, and y −= Aᵀ·x.
   void (*subtract_product)(core::Block<const T> a, const T* x, T* y) = nullptr;
   void (*subtract_transposed_product)(core::Block<const T> a, const T* x, T* y) = nullptr;
+  /// Replaces B, which may have no columns, by the checked solution, or gives nothing.
+  std::optional<ShortAnswer<T>> (*short_path)(core::Operand<const T> a,
+                                              core::Operand<T> b) = nullptr;
 
   explicit operator bool() const { return sum != nullptr; }
 };

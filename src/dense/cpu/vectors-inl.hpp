@@ -80,7 +80,7 @@ HWY_INLINE Vector swap_parts(Vector v) {
 template <class T>
 class Factor {
  public:
-  HWY_INLINE explicit Factor(T x) : real_(broadcast(std::real(x))), imag_(real_) {
+  HWY_INLINE explicit Factor(T x = 0) : real_(broadcast(std::real(x))), imag_(real_) {
     if constexpr (core::kIsComplex<T>) {
       imag_ = hn::Mul(broadcast(x.imag()), hn::OddEven(broadcast(1), broadcast(-1)));
     }

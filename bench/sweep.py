@@ -1,0 +1,116 @@
+"""Times inv, solve and slogdet against NumPy at every order, count and type, and draws a heat map.
+
+Calls have their default arguments, and as many threads as OMP_NUM_THREADS gives both sides.
+"""
+
+import argparse
+import itertools
+import math
+import statistics
+import sys
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import pivotry
+
+FUNCTIONS = ("inv", "solve", "slogdet")
+TYPES = {"f32": np.float32, "f64": np.float64, "c64": np.complex64, "c128": np.complex128}
+ORDERS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
+COUNTS = {"1": 1, "100": 100, "full": sys.maxsize}
+Speedups = dict[str, list[float]]
+
+
+def arguments_for(function: str, dtype: Any, order: int, count: int) -> tuple[Any, ...]:
+    rng = np.random.default_rng(order)
+    shape = (order, order) if count == 1 else (count, order, order)
+    a = rng.normal(size=shape).astype(dtype)
+    if a.dtype.kind == "c":
+        a.imag = rng.normal(size=shape)
+    return (a, rng.normal(size=(*shape[:-1], 1)).astype(dtype)) if function == "solve" else (a,)
+
+
+def timed(call: Callable[[], Any]) -> tuple[float, Any]:
+    """The least seconds of a call in three rounds or more, and the last part of its answer."""
+    start = time.perf_counter()
+    answer = call()
+    first = time.perf_counter() - start
+    calls, times = max(1, int(5e-4 / first)), [first]
+    while len(times) < 3 or time.perf_counter() - start < 0.02:
+        before = time.perf_counter()
+        for _ in range(calls):
+            call()
+        times.append((time.perf_counter() - before) / calls)
+    return min(times), answer[-1] if isinstance(answer, tuple) else answer
+
+
+def row_of(function: str, dtype: Any, count: int, most_bytes: float) -> list[float]:
+    """Each side runs a whole row at once, after the other's threads have stopped spinning."""
+    fitting = [max(1, int(most_bytes / n**2 / np.dtype(dtype).itemsize)) for n in ORDERS]
+    sides = []
+    for library in pivotry, np.linalg:
+        time.sleep(0.2)
+        side = []
+        for order, most in zip(ORDERS, fitting, strict=True):
+            arguments = arguments_for(function, dtype, order, min(count, most))
+            seconds, answer = timed(partial(getattr(library, function), *arguments))
+            side.append((seconds, np.ravel(answer)[-order:].copy()))
+        sides.append(side)
+    for order, (_, answer), (_, expected) in zip(ORDERS, *sides, strict=True):
+        if not abs(answer - expected).max() <= 1e-5 * (1 + abs(expected).max()):
+            sys.exit(f"the answers of {function} differ at order {order}")
+    return [peer / ours for (ours, _), (peer, _) in zip(*sides, strict=True)]
+
+
+def summary_of(speedups: Speedups) -> str:
+    cells = list(itertools.chain(*speedups.values()))
+    losses = sum(cell < 1 for cell in cells)
+    mean = statistics.geometric_mean(cells)
+    return f"geometric mean {mean:.2f}, worst {min(cells):.2f}, {losses} losses in {len(cells)}"
+
+
+def heat_map(speedups: Speedups) -> str:
+    left, top, width, height = 130, 44, 38, 17
+    size = f'viewBox="0 0 {left + width * len(ORDERS)} {top + height * len(speedups)}"'
+    shapes = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" {size} width="860" font-size="11" role="img" '
+        'font-family="Helvetica, Arial, sans-serif" fill="#757d87" text-anchor="middle">',
+        f'<text x="0" y="14" text-anchor="start">Speed-up by order: {summary_of(speedups)}</text>',
+    ]
+    for column, order in enumerate(ORDERS):
+        shapes.append(f'<text x="{left + width * (column + 0.5)}" y="{top - 6}">{order}</text>')
+    for row, (label, cells) in enumerate(speedups.items()):
+        y = top + height * row
+        shapes.append(f'<text x="0" y="{y + 12}" text-anchor="start">{label}</text>')
+        for column, cell in enumerate(cells):
+            x, depth = left + width * column, min(1, abs(math.log2(cell)) / (3 if cell > 1 else 1))
+            colour = f"hsl({212 if cell > 1 else 17} 75% {98 - 38 * depth:.0f}%)"
+            shapes.append(
+                f'<rect x="{x}" y="{y}" width="{width}" height="{height}" fill="{colour}"/>'
+                f'<text x="{x + width / 2}" y="{y + 12}" fill="#111">{cell:.2g}</text>'
+            )
+    return "\n".join([*shapes, "</svg>\n"])
+
+
+def main(words: Sequence[str]) -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=float, default=512, help="the most that a stack takes")
+    parser.add_argument("--plot", type=Path, metavar="FILE", help="for the heat map, as SVG")
+    options = parser.parse_args(words)
+    print(" " * 20 + "".join(f"{order:6}" for order in ORDERS))
+    speedups: Speedups = {}
+    for function, kind, count in itertools.product(FUNCTIONS, TYPES, COUNTS):
+        label = f"{function}, {kind}, {count}"
+        speedups[label] = row_of(function, TYPES[kind], COUNTS[count], options.megabytes * 1e6)
+        print(f"{label:20}" + "".join(f"{cell:6.2f}" for cell in speedups[label]), flush=True)
+    print(summary_of(speedups))
+    if options.plot:
+        options.plot.write_text(heat_map(speedups), encoding="utf-8")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
