@@ -34,36 +34,45 @@ def arguments_for(function: str, dtype: Any, order: int, count: int) -> tuple[An
     return (a, rng.normal(size=(*shape[:-1], 1)).astype(dtype)) if function == "solve" else (a,)
 
 
-def timed(call: Callable[[], Any]) -> tuple[float, Any]:
-    """The least seconds of a call in three rounds or more, and the last part of its answer."""
-    start = time.perf_counter()
-    answer = call()
-    first = time.perf_counter() - start
-    calls, times = max(1, int(5e-4 / first)), [first]
-    while len(times) < 3 or time.perf_counter() - start < 0.02:
-        before = time.perf_counter()
+def least_seconds(call: Callable[[], Any]) -> float:
+    """That of a call, in as many rounds as fit in 5 ms."""
+    start, calls, least = time.perf_counter(), 1, math.inf
+    while (before := time.perf_counter()) - start < 0.005 or least == math.inf:
         for _ in range(calls):
             call()
-        times.append((time.perf_counter() - before) / calls)
-    return min(times), answer[-1] if isinstance(answer, tuple) else answer
+        least = min(least, (time.perf_counter() - before) / calls)
+        calls = max(1, int(2e-4 / least))
+    return least
+
+
+def wait_for_idle_threads() -> None:
+    """The other side's may still be spinning."""
+    while True:
+        before = time.process_time()
+        time.sleep(0.002)
+        if time.process_time() - before < 0.001:
+            return
+
+
+def speedup_of(function: str, arguments: tuple[Any, ...]) -> float:
+    calls = [partial(getattr(library, function), *arguments) for library in (pivotry, np.linalg)]
+    answer, expected = (np.asarray(call()) for call in calls)
+    if not abs(answer - expected).max() <= 1e-5 * (1 + abs(expected).max()):
+        sys.exit(f"the answers of {function} differ for the shape {arguments[0].shape}")
+    times: tuple[list[float], list[float]] = [], []
+    for _ in range(3):
+        for call, seconds in zip(calls, times, strict=True):
+            wait_for_idle_threads()
+            seconds.append(least_seconds(call))
+    return min(times[1]) / min(times[0])
 
 
 def row_of(function: str, dtype: Any, count: int, most_bytes: float) -> list[float]:
-    """Each side runs a whole row at once, after the other's threads have stopped spinning."""
-    fitting = [max(1, int(most_bytes / n**2 / np.dtype(dtype).itemsize)) for n in ORDERS]
-    sides = []
-    for library in pivotry, np.linalg:
-        time.sleep(0.2)
-        side = []
-        for order, most in zip(ORDERS, fitting, strict=True):
-            arguments = arguments_for(function, dtype, order, min(count, most))
-            seconds, answer = timed(partial(getattr(library, function), *arguments))
-            side.append((seconds, np.ravel(answer)[-order:].copy()))
-        sides.append(side)
-    for order, (_, answer), (_, expected) in zip(ORDERS, *sides, strict=True):
-        if not abs(answer - expected).max() <= 1e-5 * (1 + abs(expected).max()):
-            sys.exit(f"the answers of {function} differ at order {order}")
-    return [peer / ours for (ours, _), (peer, _) in zip(*sides, strict=True)]
+    row = []
+    for order in ORDERS:
+        fitting = max(1, int(most_bytes / order**2 / np.dtype(dtype).itemsize))
+        row.append(speedup_of(function, arguments_for(function, dtype, order, min(count, fitting))))
+    return row
 
 
 def summary_of(speedups: Speedups) -> str:

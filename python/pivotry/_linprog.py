@@ -21,7 +21,10 @@ _OUTCOMES = {
     "limit": (1, "Iteration or time limit reached."),
     "infeasible": (2, "The problem is infeasible."),
     "unbounded": (3, "The problem is unbounded."),
-    "check_failed": (4, "No answer could be proved: the problem is too ill-conditioned for its size."),
+    "check_failed": (
+        4,
+        "No answer could be proved: the problem is too ill-conditioned for its size.",
+    ),
 }
 
 

@@ -72,7 +72,7 @@ bool Stack::suits_batches(const Processor& processor) const {
     // right-hand sides, a lone matrix has a short path.
     if (order > 32) return false;
     return sides <= 6 && operation != Operation::invert ? order <= std::max<Index>(8, 4 * count)
-                                                        : order * order * order <= 2200 * count;
+                                                        : order * order * order <= 1400 * count;
   }
   if (count < kFew) return order <= (processor.is_gpu ? 48 : 24);
   return order <= (processor.is_gpu ? 256 : std::clamp(16 * processor.threads, 64, 256));

@@ -70,7 +70,7 @@ class Walk {
     constexpr Index kMostEntries = Index{1} << 20;
     constexpr std::size_t kLeastRoom = std::size_t{256} << 20;
     const Index threads = processor_.threads;
-    return !processor_.is_gpu && threads > 1 && work_.count >= threads &&
+    return !processor_.is_gpu && threads > 1 && work_.count >= threads * (1 + work_.order / 256) &&
            work_.order * (work_.order + work_.right_hand_sides) <= kMostEntries &&
            backend_.allowed_bytes() / threads >= kLeastRoom;
   }

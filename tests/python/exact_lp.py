@@ -342,7 +342,9 @@ def lost_terms(rng):
     n, unit = depth + 3, np.eye(depth + 3)
     links = 10.0 ** rng.integers(7, 10, depth)
     matrix = unit[:depth] - links[:, None] * unit[1 : depth + 1]
-    p = Program(-unit[0], matrix, np.full(depth, -inf), np.zeros(depth), np.zeros(n), np.full(n, inf))
+    p = Program(
+        -unit[0], matrix, np.full(depth, -inf), np.zeros(depth), np.zeros(n), np.full(n, inf)
+    )
     p.column_lower[0], p.column_upper[0] = [(0, 100), (0, inf), (1, 100), (1, inf)][rng.integers(4)]
     a, b = rng.integers(1, 8, 2)
     if rng.random() < 0.5:

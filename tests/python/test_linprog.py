@@ -219,7 +219,9 @@ def test_bad_models(rng):
 BALANCE = {"c": [1, 1], "A_eq": [[1, 0], [0, 1], [1, 1]]}
 
 
-@pytest.mark.parametrize("bounds", [(0, None), [(0, None), (None, 1)], None, np.array([[0, 9]] * 2)])
+@pytest.mark.parametrize(
+    "bounds", [(0, None), [(0, None), (None, 1)], None, np.array([[0, 9]] * 2)]
+)
 def test_rounding_is_that_of_the_type_in_which_an_array_came(place, bounds):
     sides = np.float32([0.1, 0.2, 0.3])
     result = pivotry.linprog(**BALANCE, b_eq=place.put(sides), bounds=bounds)
