@@ -68,7 +68,11 @@ class Verifier {
     const bool is_explained = rcond > 0 && residual <= limit;
     if (!is_explained) return kUndecided;
     // Rounding explains a residual of 1/2, but it leaves no digit proved.
-    const bool is_singular = rcond < kUnitRoundoff || residual >= 0.5;
+    bool is_singular = rcond < kUnitRoundoff || residual >= 0.5;
+    if constexpr (!kInRegisters) {
+      if (solving && !is_singular && core::may_be_singular<T>(rcond, n_))
+        is_singular = !(inverse_residual(at_.inverse, at_.scaled) < 0.5);
+    }
     if (solving && !is_singular) return eliminated;
     if (!holds_in_any_units(rcond, is_singular)) return kUndecided;
     return is_singular ? Status::singular : eliminated;

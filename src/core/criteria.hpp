@@ -19,6 +19,13 @@ PIVOTRY_HOST_DEVICE double backward_limit(Index order) {
   return fmin(30 * n * kUnitRoundoff<T>, 0.25 / std::sqrt(n));
 }
 
+/// Whether rounding errors could have given a singular matrix this rcond. Those of equal entries
+/// add up, to about n/50 roundoffs in the Laplacian of a complete graph.
+template <class T>
+PIVOTRY_HOST_DEVICE bool may_be_singular(double rcond, Index order) {
+  return rcond < (16 + static_cast<double>(order) / 4) * kUnitRoundoff<T>;
+}
+
 // Scaling. One pass over the rows and one over the columns suit a full matrix, but can leave one
 // with zeros far from its least condition number. That is the spectral radius of |A⁻¹|·|A|, and
 // the columns' scales that give it are the Perron vector, which one step of the power method

@@ -5,6 +5,7 @@
 #include "dense/factorization.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
+#include "dense/regularity.hpp"
 #include "dense/rescale.hpp"
 
 namespace pivotry {
@@ -35,6 +36,15 @@ ResidualCheck check_factors(Steps<T>& steps, const Factorization<T>& factors,
     size += core::squared_modulus(probes[i]);
   }
   return check_backward_error<T>(error == 0 ? 0 : std::sqrt(error / size) / factors.norm, n);
+}
+
+template <class T>
+std::vector<T> solved(Steps<T>& steps, const Factorization<T>& factors, const std::vector<T>& v) {
+  const Index n = factors.order();
+  const core::Buffer<T> b(steps.backend(), v);
+  const core::Buffer<T> x(steps.backend(), n);
+  substitute<T>(steps, factors, {{{b.data(), n, 1, 1}}}, {x.data(), n, 1, 1});
+  return x.to_host();
 }
 
 template <class T>
@@ -69,7 +79,11 @@ Factorization<T> eliminate(Steps<T>& steps, Operand<const T> given, Equilibratio
           : reciprocal_condition(factors.norm, estimate_inverse_norm<T>(steps, lu, options.seed));
 
   // Factors that multiply back to Â prove what their rcond says of it.
-  const bool singular = result.rcond < core::kUnitRoundoff<T>;
+  const bool singular =
+      result.rcond < core::kUnitRoundoff<T> ||
+      (core::may_be_singular<T>(result.rcond, n) &&
+       !is_shown_regular<T>(
+           steps, a, [&](const std::vector<T>& v) { return solved(steps, factors, v); }));
   if (options.check ? !result.check.passed : singular && factors.pivots.grew()) {
     result.status = Status::check_failed;
   } else if (singular) {
@@ -96,7 +110,7 @@ Factorization<T> eliminate_without_growth(Steps<T>& steps, Operand<const T> a,
 
 template <class T>
 bool is_nearly_singular(const Factorization<T>& factors) {
-  return factors.rcond < 4 * core::kUnitRoundoff<T>;
+  return factors.result.status == Status::singular || factors.rcond < 4 * core::kUnitRoundoff<T>;
 }
 
 template <class T>

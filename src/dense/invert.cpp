@@ -12,6 +12,7 @@
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
 #include "dense/original.hpp"
+#include "dense/regularity.hpp"
 #include "dense/solution.hpp"
 
 namespace pivotry {
@@ -121,6 +122,12 @@ DenseResult as_final(const Attempt<T>& attempt, bool is_doubtful) {
   return result;
 }
 
+// The check's random vectors have only about 1/√n of one.
+template <class T>
+bool may_hide_null_vector(const Attempt<T>& attempt, Index n) {
+  return attempt.result.status == Status::ok && core::may_be_singular<T>(attempt.result.rcond, n);
+}
+
 // Row exchanges keep A·X − I as small as substitution would, unless several of A's singular values
 // are small. Substitution leaves about u / (4·rcond).
 template <class T>
@@ -160,6 +167,16 @@ DenseResult invert_and_try_again(Steps<T>& steps, Operand<const T> a, Operand<T>
                                  const DenseOptions& options) {
   const Original<T> original(steps, a, steps.backend().memory());
   Attempt<T> first = gauss_jordan(steps, a, x, equilibrate(steps, a), options);
+  if (may_hide_null_vector(first, a.rows())) {
+    const Scaled<T> inverse{x, first.equilibration.inverse_scaling().undo()};
+    const auto product = [&](const std::vector<T>& v) {
+      return multiply(steps, inverse, v).values;
+    };
+    if (!is_shown_regular<T>(steps, {a, first.equilibration.scaling()}, product)) {
+      first.result.status = Status::singular;
+      first.result.check.passed = false;
+    }
+  }
   const bool failed = first.result.status == Status::check_failed;
   const bool is_doubtful = original.doubts(x, first, options);
   if (!failed && !is_doubtful && !misses_its_side<T>(first.result, a.rows(), options))
@@ -171,7 +188,7 @@ DenseResult invert_and_try_again(Steps<T>& steps, Operand<const T> a, Operand<T>
   } catch (const MemoryError&) {
     if (!failed && options.side == InverseSide::left) return as_final(first, is_doubtful);
     const Attempt<T> last = invert_once(steps, a, x, std::move(first.equilibration), again);
-    return as_final(last, original.doubts(x, last, again));
+    return as_final(last, may_hide_null_vector(last, a.rows()) || original.doubts(x, last, again));
   }
 }
 
@@ -253,7 +270,7 @@ DenseResult invert_in_place(Steps<T>& steps, Operand<T> x, std::optional<Operand
   const Original<T> original = on_host ? Original<T>(steps, *on_host, Memory::host)
                                        : Original<T>(steps, {x, equilibration.scaling()});
   const Attempt<T> attempt = invert_once<T>(steps, x, x, std::move(equilibration), options);
-  const bool is_doubtful = original.doubts(x, attempt, options);
+  const bool is_doubtful = may_hide_null_vector(attempt, n) || original.doubts(x, attempt, options);
   if ((is_doubtful || attempt.result.status == Status::check_failed) && on_host && has_room)
     return invert_a_copy(steps, *on_host, Memory::host, x, for_second_try(options));
   return as_final(attempt, is_doubtful);

@@ -1,3 +1,6 @@
+# Double-double arithmetic needs each product rounded before it is added.
+pivotry_source_options(-ffp-contract=off dense/regularity.cpp)
+
 target_sources(pivotry_library PRIVATE
   dense/careful.cpp
   dense/condition.cpp
@@ -10,6 +13,7 @@ target_sources(pivotry_library PRIVATE
   dense/inverse_check.cpp
   dense/invert.cpp
   dense/original.cpp
+  dense/regularity.cpp
   dense/rescale.cpp
   dense/short_path.cpp
   dense/solution.cpp

@@ -72,7 +72,9 @@ std::vector<Problem> mixed_problems(const Call& call, Index n) {
 }
 
 void expect_same_answer(const Answer& screened, const Answer& full) {
-  const auto same = [](Exact x, Exact y) { return x == y || (x != x && y != y); };
+  const auto same = [](Exact x, Exact y) {
+    return x == y || (std::isnan(std::abs(x)) && std::isnan(std::abs(y)));
+  };
   expect_status(screened, full.status);
   EXPECT_TRUE(same(screened.log_abs, full.log_abs));
   EXPECT_TRUE(std::ranges::equal(screened.x.entries, full.x.entries, same));

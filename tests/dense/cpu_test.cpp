@@ -33,9 +33,9 @@ class Checks {
   void of_passes() {
     for (const bool transposed : {false, true}) {
       const Scaled<T> a{{square(), transposed}, {exponents_.data(), exponents_.data() + n_, -1}};
-      expect_alike<int>(a, n_, 0, [](int* out) { return dense::BalancingExponent<T>{out}; });
+      expect_alike<int>(a, n_, 0, [](auto* out) { return dense::BalancingExponent<T>{out}; });
       expect_alike<double>(a, n_, 1e-14,
-                           [](double* out) { return dense::RowNorm<T>{dense::Norm::one, out}; });
+                           [](auto* out) { return dense::RowNorm<T>{dense::Norm::one, out}; });
       of_products({a.matrix, transposed ? dense::Scaling{} : a.scaling});
     }
   }

@@ -202,6 +202,19 @@ def test_worse_conditioning_never_gets_a_milder_verdict(device, rng):
         assert (warned[0], warned[-1]) == (False, True)
 
 
+@pytest.mark.parametrize("factor", [1, 899, 1 + 2j])
+@pytest.mark.parametrize("count", [1, 9])
+def test_a_laplacian_whose_rounding_errors_add_up_is_singular(factor, count, device):
+    for n in [7, 13, 16, 17, 24, 32, 36, 47, 113, 257][: 10 if count == 1 else 8]:
+        across = np.not_equal.outer(np.arange(n) < n // 2, np.arange(n) < n // 2)
+        for edges in np.ones((n, n)), 1.0 * across:
+            a = np.stack([factor * (np.diag(edges.sum(1)) - edges)] * count)
+            assert attempt(pivotry.inv, a, device=device) is None, n
+            assert attempt(pivotry.solve, a, a[0] @ np.arange(n), device=device) is None, n
+            found = attempt(pivotry.slogdet, a, device=device)
+            assert found is None or not found.sign.any(), n
+
+
 def attempt(function, *arguments, **options):
     """The answer, or None if there is a warning or an error in its place."""
     try:

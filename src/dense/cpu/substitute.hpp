@@ -90,7 +90,7 @@ class VectorSubstitution {
   static T divided(T x, T pivot) {
     if constexpr (core::kIsComplex<T>) {
       const double square = core::squared_modulus(pivot);
-      if (!(square > 0x1p-500 && square < 0x1p500)) return x / pivot;
+      if (square < 0x1p-500 || square > 0x1p500) return x / pivot;
       return core::multiply(x, std::conj(pivot) * static_cast<core::Real<T>>(1 / square));
     } else {
       return x / pivot;

@@ -31,9 +31,8 @@ std::vector<Sum<Real>> dense_times(Dense a, const std::vector<Real>& v) {
   const Index entries = a.rows() * std::ssize(support);
   core::for_each_part(a.rows(), lines_per_part(a), entries, [&](core::Range part) {
     for (const Index index : support) {
-      const Real factor = v[index];
       for (Index line = part.first; line < part.last; ++line) {
-        sums[line].add(factor, a.stored.data[line * line_step + index * index_step]);
+        sums[line].add(v[index], a.stored.data[line * line_step + index * index_step]);
       }
     }
   });

@@ -1,6 +1,7 @@
 #include "lp/exact/allowances.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <utility>
@@ -128,45 +129,53 @@ bool Allowances::uncross() {
   return true;
 }
 
+// Of those that bind at the point, or in the proof.
+double Allowances::largest_bound(std::span<const double> rates,
+                                 std::span<const double> values) const {
+  double largest = 0;
+  for (int j = 0; j < program_.variables(); ++j) {
+    if (values[j] == program_.lower[j] || values[j] == program_.upper[j]) {
+      largest = std::max(largest, std::abs(values[j]));
+    }
+    if (rates[j] == 0) continue;
+    largest = std::max(largest, std::abs(rates[j] > 0 ? program_.upper[j] : program_.lower[j]));
+  }
+  return largest;
+}
+
 bool Allowances::widen(std::span<const double> rates, double margin,
                        std::span<const double> values) {
   if (widenings_ == kMostWidenings) return false;
-  double largest_bound = 0;
-  for (int j = 0; j < program_.variables(); ++j) {
-    if (values[j] == program_.lower[j] || values[j] == program_.upper[j]) {
-      largest_bound = std::max(largest_bound, std::abs(values[j]));
-    }
-    if (rates[j] == 0) continue;
-    largest_bound =
-        std::max(largest_bound, std::abs(rates[j] > 0 ? program_.upper[j] : program_.lower[j]));
-  }
+  const double most = kMostCancellation * matrix_rounding() * largest_bound(rates, values);
   std::vector<double> rows = of_rows(values);
-  for (double& row : rows)
-    row = std::min(row, kMostCancellation * matrix_rounding() * largest_bound);
-  for (const Tier tier : {Tier::none, Tier::rows, Tier::all}) {
-    std::vector<double> gains(program_.variables());
-    for (int j = 0; j < program_.variables(); ++j) {
-      if (rates[j] != 0) gains[j] = std::abs(rates[j]) * room(j, side_for(rates[j]), tier, rows);
-    }
-    const double total = keep_largest(gains, kSpareRoom * margin);
-    if (!(total > margin) || std::isinf(total)) continue;
+  for (double& row : rows) row = std::min(row, most);
+  return std::ranges::any_of(std::array{Tier::none, Tier::rows, Tier::all},
+                             [&](Tier tier) { return widen_in(tier, rates, margin, rows); });
+}
 
-    if (widenings_ == 0) {
-      narrow_lower_ = program_.lower;
-      narrow_upper_ = program_.upper;
-    }
-    const bool widens_all = ++widenings_ > kWideningsOneByOne;
-    const double share = std::min(1.0, (widens_all ? kShareForAll : kSafety) * margin / total);
-    for (int j = 0; j < program_.variables(); ++j) {
-      for (const Place side : {Place::at_lower, Place::at_upper}) {
-        if (!widens_all && (gains[j] == 0 || side != side_for(rates[j]))) continue;
-        move_out(j, side, share * room(j, side, tier, rows));
-      }
-    }
-    has_used_tolerance_ |= tier != Tier::none;
-    return true;
+bool Allowances::widen_in(Tier tier, std::span<const double> rates, double margin,
+                          std::span<const double> of_rows) {
+  std::vector<double> gains(program_.variables());
+  for (int j = 0; j < program_.variables(); ++j) {
+    if (rates[j] != 0) gains[j] = std::abs(rates[j]) * room(j, side_for(rates[j]), tier, of_rows);
   }
-  return false;
+  const double total = keep_largest(gains, kSpareRoom * margin);
+  if (!(total > margin) || std::isinf(total)) return false;
+
+  if (widenings_ == 0) {
+    narrow_lower_ = program_.lower;
+    narrow_upper_ = program_.upper;
+  }
+  const bool widens_all = ++widenings_ > kWideningsOneByOne;
+  const double share = std::min(1.0, (widens_all ? kShareForAll : kSafety) * margin / total);
+  for (int j = 0; j < program_.variables(); ++j) {
+    for (const Place side : {Place::at_lower, Place::at_upper}) {
+      if (!widens_all && (gains[j] == 0 || side != side_for(rates[j]))) continue;
+      move_out(j, side, share * room(j, side, tier, of_rows));
+    }
+  }
+  has_used_tolerance_ |= tier != Tier::none;
+  return true;
 }
 
 double Allowances::dual_tolerance(int j) const {

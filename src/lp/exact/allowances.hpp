@@ -59,6 +59,10 @@ class Allowances {
   [[nodiscard]] double given_bound(int j, Place side) const;
   [[nodiscard]] bool is_rounded(Index row, int j, double entry) const;
   [[nodiscard]] double room(int j, Place side, Tier tier, std::span<const double> of_rows) const;
+  [[nodiscard]] double largest_bound(std::span<const double> rates,
+                                     std::span<const double> values) const;
+  bool widen_in(Tier tier, std::span<const double> rates, double margin,
+                std::span<const double> of_rows);
   void move_out(int j, Place side, double distance);
 
   const Model& model_;

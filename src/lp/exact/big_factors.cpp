@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <ranges>
 #include <utility>
 
 #include "core/host_memory.hpp"
@@ -118,9 +119,11 @@ class BigFactors::Elimination {
     for (const auto& [k, value] : upper) {
       if (at_[k] < 0) {
         add(row, k, -(value * multiplier));
-      } else if (is_zero(line[at_[k]].value -= value * multiplier)) {
-        --counts_[k];
+        continue;
       }
+      BigFloat& entry = line[at_[k]].value;
+      entry -= value * multiplier;
+      if (is_zero(entry)) --counts_[k];
     }
     for (const Entry& entry : line) at_[entry.index] = -1;
     std::erase_if(line, [](const Entry& entry) { return is_zero(entry.value); });
@@ -162,8 +165,8 @@ std::vector<BigFloat> BigFactors::ftran(std::vector<BigFloat> v) const {
   spend_(entries_ + updated_entries_);
   for (const Step& step : steps_) subtract(v, step.lower, v[step.row]);
   std::vector<BigFloat> x(v.size());
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    x[step->position] = less_product(v[step->row], step->upper, x) / step->pivot;
+  for (const Step& step : std::views::reverse(steps_)) {
+    x[step.position] = less_product(v[step.row], step.upper, x) / step.pivot;
   }
   for (const Step& step : updates_) {
     subtract(x, step.lower, x[step.position] = x[step.position] / step.pivot);
@@ -173,14 +176,14 @@ std::vector<BigFloat> BigFactors::ftran(std::vector<BigFloat> v) const {
 
 std::vector<BigFloat> BigFactors::btran(std::vector<BigFloat> v) const {
   spend_(entries_ + updated_entries_);
-  for (auto step = updates_.rbegin(); step != updates_.rend(); ++step) {
-    v[step->position] = less_product(v[step->position], step->lower, v) / step->pivot;
+  for (const Step& step : std::views::reverse(updates_)) {
+    v[step.position] = less_product(v[step.position], step.lower, v) / step.pivot;
   }
   std::vector<BigFloat> y(v.size());
   for (const Step& step : steps_)
     subtract(v, step.upper, y[step.row] = v[step.position] / step.pivot);
-  for (auto step = steps_.rbegin(); step != steps_.rend(); ++step) {
-    y[step->row] = less_product(y[step->row], step->lower, y);
+  for (const Step& step : std::views::reverse(steps_)) {
+    y[step.row] = less_product(y[step.row], step.lower, y);
   }
   return y;
 }

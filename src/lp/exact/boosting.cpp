@@ -99,7 +99,7 @@ class BoostedSimplex {
         factors_(program.matrix.view(), [this](Index work) { spend(work); }),
         vertex_{std::move(places)} {
     constexpr double kNumbersOfVariable = 12;
-    const auto bytes = static_cast<double>(sizeof(BigFloat) + (bits - BigFloat::kLeastBits) / 8);
+    const auto bytes = sizeof(BigFloat) + static_cast<double>(bits - BigFloat::kLeastBits) / 8;
     core::require_host_memory("solving the basis in high precision",
                               kNumbersOfVariable * bytes * program.variables());
     for (int j = 0; j < program_.variables(); ++j) {
@@ -337,7 +337,8 @@ class BoostedSimplex {
           vertex_, y, row, false, [&](int j) { return to_doubles<BigFloat>(edge_of(j, true)); });
       if (finding == Finding::proved) {
         require_bits_for(terms_of_columns<BigFloat>(program_, y));
-        return end(certificates_.infeasible());
+        end(certificates_.infeasible());
+        return;
       }
       if (finding == Finding::allowed) return;
     }
@@ -350,9 +351,11 @@ class BoostedSimplex {
       if (is_zero(rate) || !vertex_.can_move(program_, j, !is_negative(rate))) continue;
       entering.offer(j, vertex_.reduced[j], rate, random_);
     }
-    if (entering.variable < 0) return give_up();
-    if (!may_pivot(phase)) return;
-    pivot(entering.variable, edge_of(entering.variable, true), leaving, is_above);
+    if (entering.variable < 0) {
+      give_up();
+    } else if (may_pivot(phase)) {
+      pivot(entering.variable, edge_of(entering.variable, true), leaving, is_above);
+    }
   }
 
   void primal_iteration() {
@@ -362,7 +365,10 @@ class BoostedSimplex {
       const BigFloat gain = vertex_.gain(program_, j);
       return gain > allowances_.excused(j) ? gain : 0.0;
     });
-    if (entering < 0) return finish();
+    if (entering < 0) {
+      finish();
+      return;
+    }
 
     const Vector edge = edge_of(entering, is_negative(vertex_.reduced[entering]));
     Choice leaving;

@@ -104,7 +104,8 @@ std::optional<Result> Prover::prove(const Point& point) {
     // Short of that, what was taken for the arithmetic's error may have been real.
     const bool is_sure =
         allowances_.is_drawn_on() || (answer && answer->check.accuracy == Accuracy::exact);
-    if (answer && is_sure && (answer = if_resolved(point, std::move(*answer)))) return answer;
+    answer = answer && is_sure ? if_resolved(point, std::move(*answer)) : std::nullopt;
+    if (answer) return answer;
   }
   const std::optional<Point> sharp = without_blur(point);
   if (!sharp || violations(*sharp).any()) return std::nullopt;

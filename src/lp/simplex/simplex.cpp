@@ -87,40 +87,53 @@ class Simplex {
     return std::nullopt;
   }
 
-  std::optional<Result> attempt() {
-    Zoom zoom(program_, allowances_);
+  // The zooms of one attempt.
+  struct Descent {
+    Zoom zoom;
     bool needs_big_floats = false;
-    std::vector<Place> last;
+    /// The places before the latest, or none before the first.
+    std::vector<Place> last = {};
+    std::optional<Result> answer = {};
+  };
+
+  std::optional<Result> attempt() {
+    Descent descent{{program_, allowances_}};
     while (true) {
-      phases_.allow(last.empty() ? most_iterations(program_) : most_zoomed_iterations(program_));
+      const bool is_first = descent.last.empty();
+      phases_.allow(is_first ? most_iterations(program_) : most_zoomed_iterations(program_));
       const int repairs = vertex_.repairs();
       const Outcome outcome = optimizer_.run();
       if (outcome == Outcome::infeasible) return certificates_.infeasible();
       if (outcome == Outcome::limit) return point(Status::limit);
       if (outcome == Outcome::changed) {
         load();
-        last.clear();
+        descent.last.clear();
         continue;
       }
-      if (outcome == Outcome::gave_up && last.empty()) return std::nullopt;
+      if (outcome == Outcome::gave_up && is_first) return std::nullopt;
       if (request_.goal == Goal::guess) return guess();
-      if (!last.empty() && vertex_.repairs() > repairs) {
-        out_of_depth_at_ = std::move(last);
+      if (!is_first && vertex_.repairs() > repairs) {
+        out_of_depth_at_ = std::move(descent.last);
         return std::nullopt;
       }
-      const bool has_moved = std::exchange(last, vertex_.places()) != vertex_.places();
-      if (!has_moved && std::exchange(needs_big_floats, true)) return std::nullopt;
-
-      if (const std::optional<Prover::Point> solved =
-              needs_big_floats ? std::nullopt : prover_.solve()) {
-        if (std::optional<Result> answer = prover_.prove(*solved)) return answer;
-        if (prover_.refutes(*solved) && zoom_in(zoom, *solved)) continue;
-      }
-      needs_big_floats = true;
-      const std::optional<PreciseVertex<BigFloat>> solved =
-          solve_boosted(program_, allowances_, certificates_, limits_, last);
-      if (!solved || solved->places != last || !zoom_in(zoom, *solved)) return std::nullopt;
+      if (!goes_deeper(descent)) return std::move(descent.answer);
     }
+  }
+
+  // Solves the basis, and zooms in unless that proves an answer or nothing is gained.
+  bool goes_deeper(Descent& descent) {
+    const bool has_moved = std::exchange(descent.last, vertex_.places()) != vertex_.places();
+    if (!has_moved && std::exchange(descent.needs_big_floats, true)) return false;
+    if (const std::optional<Prover::Point> solved =
+            descent.needs_big_floats ? std::nullopt : prover_.solve()) {
+      descent.answer = prover_.prove(*solved);
+      if (descent.answer) return false;
+      if (prover_.refutes(*solved) && zoom_in(descent.zoom, *solved)) return true;
+    }
+    descent.needs_big_floats = true;
+    const std::optional<PreciseVertex<BigFloat>> solved =
+        solve_boosted(program_, allowances_, certificates_, limits_, descent.last);
+    return solved && solved->places == descent.last && zoom_in(descent.zoom, *solved);
   }
 
   // A far bound at which the start stands is needed. Once there is a ray, only a feasible point is
