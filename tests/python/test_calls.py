@@ -127,8 +127,9 @@ def interrupt(monkeypatch, job):
 
 LONG_JOBS = {
     "dense": lambda rng: pivotry.inv(rng.random((6000, 6000)), progress=True),
+    # Singular matrices take many times as long.
     "stack": lambda rng: pivotry.slogdet(
-        np.tile(rng.random((60, 60)), (15_000, 1, 1)), progress=True
+        np.tile(rng.random((30, 29)) @ rng.random((29, 30)), (60_000, 1, 1)), progress=True
     ),
     "paths": lambda rng: pivotry.shortest_paths(rng.random((5000, 5000)), progress=True),
     "nullspace": lambda rng: pivotry.gf2.nullspace(relations(300_000), progress=True),
