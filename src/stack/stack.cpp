@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <omp.h>
 
+#include <optional>
 #include <utility>
 
 #include "batched/all_ok.hpp"
@@ -58,21 +59,35 @@ class Walk {
   }
 
  private:
+  static constexpr Index kEntriesOfOneThread = 70'000;
+
+  // A small matrix takes less time than waking the threads can.
   void run_one_by_one() {
+    std::optional<Context> alone;
+    if (may_take_other_contexts(kEntriesOfOneThread)) alone = context_of_one_thread(1);
     for (; done_ < work_.count; ++done_) {
       report(done_, 0);
-      tally_.add(done_, run_dense(done_));
+      tally_.add(done_, run_dense(alone ? *alone : context_, done_));
     }
+  }
+
+  // Near a memory limit, only the caller's own context can tell what fits.
+  [[nodiscard]] bool may_take_other_contexts(Index most_entries) const {
+    constexpr std::size_t kLeastRoom = std::size_t{256} << 20;
+    return !processor_.is_gpu && processor_.threads > 1 &&
+           work_.order * (work_.order + work_.right_hand_sides) <= most_entries &&
+           backend_.allowed_bytes() / processor_.threads >= kLeastRoom;
+  }
+
+  [[nodiscard]] Context context_of_one_thread(int sharers) const {
+    return Context(Device::cpu(),
+                   {.threads = 1, .memory_limit = backend_.allowed_bytes() / sharers});
   }
 
   // Threads gain little within a matrix of this size, so each takes matrices of its own.
   [[nodiscard]] bool suits_side_by_side() const {
-    constexpr Index kMostEntries = Index{1} << 20;
-    constexpr std::size_t kLeastRoom = std::size_t{256} << 20;
-    const Index threads = processor_.threads;
-    return !processor_.is_gpu && threads > 1 && work_.count >= threads * (1 + work_.order / 256) &&
-           work_.order * (work_.order + work_.right_hand_sides) <= kMostEntries &&
-           backend_.allowed_bytes() / threads >= kLeastRoom;
+    return may_take_other_contexts(Index{1} << 20) &&
+           work_.count >= processor_.threads * (1 + work_.order / 256);
   }
 
   void run_side_by_side() {
@@ -81,9 +96,7 @@ class Walk {
     std::vector<Context> contexts;
     contexts.reserve(threads);
     for (int thread = 0; thread < threads; ++thread) {
-      contexts.emplace_back(
-          Device::cpu(),
-          ContextOptions{.threads = 1, .memory_limit = backend_.allowed_bytes() / threads});
+      contexts.push_back(context_of_one_thread(threads));
     }
     const DenseOptions options = dense_options();
     const Index most =
@@ -183,7 +196,7 @@ class Walk {
     return {.check = job_.options.check, .seed = job_.options.seed, .side = job_.options.side};
   }
 
-  DenseResult run_dense(Index item) {
+  DenseResult run_dense(Context& context, Index item) {
     DenseOptions options = dense_options();
     // A report waits for the GPU, which costs a short job a few percent.
     constexpr double kShortSeconds = 0.1;
@@ -191,7 +204,7 @@ class Walk {
     if (job_.options.progress && !is_short) {
       options.progress = [&](double part) { return job_.options.progress(fraction(item, part)); };
     }
-    return job_.run_dense(context_, arrays_, item, options);
+    return job_.run_dense(context, arrays_, item, options);
   }
 
   [[nodiscard]] double fraction(Index whole_items, double part) const {
