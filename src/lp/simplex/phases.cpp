@@ -35,7 +35,8 @@ Index refresh_interval(const Program& program) {
 // The dual method solves each degenerate face to the optimum of its perturbation. In a large model
 // that takes thousands of pivots, unless the perturbation is large enough to merge the faces.
 double first_perturbation(const Program& program, Phase phase) {
-  const double growth = phase == Phase::dual_2 ? std::clamp(program.rows() / 500.0, 1.0, 100.0) : 1;
+  const int size = std::min(program.rows(), program.columns());
+  const double growth = phase == Phase::dual_2 ? std::clamp(size / 500.0, 1.0, 100.0) : 1;
   return growth * kFirstPerturbation * kTolerance;
 }
 

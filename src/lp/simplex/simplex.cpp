@@ -22,7 +22,8 @@ namespace {
 
 // The iterations after which a run gives up.
 Index most_iterations(const Program& program) {
-  return 1000 + 50 * Index{program.variables()};
+  return 1000 + 100 * Index{std::min(program.rows(), program.columns())} +
+         5 * Index{program.variables()};
 }
 Index most_zoomed_iterations(const Program& program) {
   return 100 + 2 * Index{program.rows()};
