@@ -12,6 +12,7 @@ from fractions import Fraction
 from math import inf
 
 import exact_lp
+import lp_families
 import numpy as np
 import pytest
 import scipy.optimize
@@ -90,13 +91,13 @@ def outcome_of(family, seed, device):
     # A ray's doubles cannot show a gain that is below their own rounding.
     is_faint = found.status == "unbounded" and found.check.margin < EPSILON
     assert lp.check(model, found).passed or is_faint, "it failed a second check"
-    if family is exact_lp.redundant_decimals and not agrees(found, exact_lp.solve(written)):
+    if family is lp_families.redundant_decimals and not agrees(found, exact_lp.solve(written)):
         assert found.status != "infeasible", f"the decimals as written are feasible: {claim}"
         return "not as written"
     return found.status if agrees(found, right) else f"{found.status} by rounding"
 
 
-@pytest.mark.parametrize("family", exact_lp.FAMILIES, ids=lambda family: family.__name__)
+@pytest.mark.parametrize("family", lp_families.FAMILIES, ids=lambda family: family.__name__)
 def test_answers_are_true_of_the_model_as_given(family, device):
     count, outcomes, failures = REPEATS * 100, Counter(), {}
     for seed in range(count):
@@ -106,14 +107,14 @@ def test_answers_are_true_of_the_model_as_given(family, device):
             failures[seed] = str(failure).partition("\n")[0]
     print(dict(sorted(outcomes.items())))
     assert not failures
-    assert outcomes["given up"] < count / 1000 or family is exact_lp.polynomial_fits
+    assert outcomes["given up"] < count / 1000 or family is lp_families.polynomial_fits
     assert outcomes["not as written"] <= count / 100
     # A family that has drifted to one status no longer tests the others.
     assert min(outcomes[status] for status in ("optimal", "infeasible", "unbounded")) > count / 25
 
 
 def assert_transported(seed, device):
-    single, balanced = draw(exact_lp.transport, seed)
+    single, balanced = draw(lp_families.transport, seed)
     model, found = run(single, seed, device)
     # Costs and masses are at most 1, so a mass that is moved changes the optimum by no more.
     assert agrees(found, exact_lp.solve(balanced), 16 * 2.0**-23), f"seed {seed}: {found.status}"
@@ -188,7 +189,7 @@ def status_and_objective_by_highs(p):
 
 def test_the_oracle_agrees_with_highs_on_tame_models():
     for seed in range(REPEATS * 40):
-        model = draw(exact_lp.tame, seed)
+        model = draw(lp_families.tame, seed)
         assert agrees(status_and_objective_by_highs(model), exact_lp.solve(model)), seed
 
 

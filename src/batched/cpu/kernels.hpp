@@ -21,10 +21,6 @@ inline constexpr int kMaxOrder = 48;
 /// Bounds the right-hand sides, so that a group stays in the second-level cache.
 inline constexpr std::size_t kMaxWorkspaceBytes = std::size_t{512} << 10;
 
-struct alignas(64) CacheLine {
-  std::byte bytes[64];
-};
-
 template <class T>
 struct Kernel {
   /// What run() needs for the task, whatever its count, or 0 if the plain code should take it.

@@ -8,11 +8,14 @@
 #include "batched/cpu/kernels.hpp"
 #include "batched/run.hpp"
 #include "core/buffer.hpp"
+#include "core/cache_line.hpp"
 #include "core/parallel.hpp"
 #include "core/scalar_types.hpp"
 
 namespace pivotry::batched::cpu {
 namespace {
+
+using core::CacheLine;
 
 // For each thread. Near a memory limit the full check runs alone, and makes its own room.
 constexpr std::size_t kGatheredBytes = std::size_t{1} << 20;

@@ -11,13 +11,14 @@
 #include "batched/equilibrate.hpp"
 #include "batched/verify.hpp"
 #include "core/buffer.hpp"
+#include "core/cache_line.hpp"
 #include "core/parallel.hpp"
 #include "core/scalar_types.hpp"
 
 namespace pivotry::batched {
 namespace {
 
-using cpu::CacheLine;
+using core::CacheLine;
 
 template <class T>
 class CpuSteps final : public Steps<T> {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "core/blas.hpp"
+#include "core/cache_line.hpp"
 #include "dense/cpu/kernels.hpp"
 #include "dense/steps.hpp"
 
@@ -164,9 +165,7 @@ class TeamLeaf {
   }
 
  private:
-  struct alignas(64) CacheLine {
-    std::byte bytes[64];
-  };
+  using CacheLine = core::CacheLine;
 
   struct alignas(64) Candidate {
     double size = 0;

@@ -150,10 +150,11 @@ class BoostedSimplex {
 
   // What is so far below the largest entry may be noise. If it is not, no proof will pass.
   Vector without_noise(Vector v) {
+    if (!clears_noise_) return v;
     Terms entries;
     for (const BigFloat& entry : v) entries.add(entry);
     const Index floor = entries.largest - (bits_ - BigFloat::kSpareBits);
-    if (!clears_noise_ || entries.least >= floor) return v;
+    if (entries.least >= floor) return v;
     cleared_spread_ = std::max(cleared_spread_, entries.spread());
     for (BigFloat& entry : v) {
       if (!is_zero(entry) && exponent_of(entry) < floor) entry = 0.0;

@@ -5,7 +5,7 @@
 //       optimize in double                                                         attempt()
 //       solve the basis in double-double, and return it if it proves an answer
 //       if that precision is too little, solve the basis in BigFloats from now on
-//       magnify its violations, and optimize again from there                      zoom()
+//       magnify its violations, and optimize again from there                      goes_deeper()
 //     if there is still no answer, go on in BigFloats                              boost()
 #include "lp/simplex/simplex.hpp"
 
