@@ -102,16 +102,17 @@ TEST_F(BatchFailure, TheMemoryLimitCoversTheItemsAndTheirFindings) {
 }
 
 TEST_F(BatchFailure, AnInterruptCancelsABatchBetweenSlices) {
-  // As bytes, so that many seconds of work take a small file.
-  constexpr Index kCount = 300;
-  constexpr Index kOrder = 256;
-  std::string item(kOrder * kOrder, '\1');
-  for (Index i = 0; i < kOrder; ++i) item[i * kOrder + i] = '\2';
-  std::string file = io::format_npy_header(
-      {"u1", /*is_byte_swapped=*/false, Layout::row_major, {kCount, kOrder, kOrder}});
-  for (Index done = 0; done < kCount; ++done) file += item;
-  write("a.npy", file);
-  expect_cancellable_inverse({"inv", "a.npy", "-o", "x.npy", "--dtype", "c128"});
+  expect_cancellable_inverse(700, [&](Index order) {
+    // As bytes, so that seconds of work take a small file.
+    constexpr Index kCount = 40;
+    std::string item(order * order, '\1');
+    for (Index i = 0; i < order; ++i) item[i * order + i] = '\2';
+    std::string file = io::format_npy_header(
+        {"u1", /*is_byte_swapped=*/false, Layout::row_major, {kCount, order, order}});
+    for (Index done = 0; done < kCount; ++done) file += item;
+    write("a.npy", file);
+    return Words{"inv", "a.npy", "--dtype", "c128"};
+  });
 }
 
 }  // namespace

@@ -141,9 +141,10 @@ TEST_F(Failure, AnInterruptEndsAWaitForInput) {
 }
 
 TEST_F(Failure, AnInterruptCancelsAJobAndErasesItsProgressBar) {
-  write_identity("a.mtx",
-                 8000);  // 10¹² operations: one thread is far from done when the bar shows.
-  expect_cancellable_inverse({"inv", "a.mtx", "-o", "x.npy"});
+  expect_cancellable_inverse(6000, [&](Index order) {
+    write_identity("a.mtx", order);
+    return Words{"inv", "a.mtx"};
+  });
 }
 
 class GpuFailure : public CommandTest {

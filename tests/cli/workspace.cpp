@@ -116,19 +116,29 @@ void Workspace::expect_error(const Words& arguments, int exit_code, const Words&
   EXPECT_EQ(files(), before) << message;
 }
 
-void Workspace::expect_cancellable_inverse(Words arguments) const {
-  const Words before = files();
-  arguments.insert(arguments.end(), {"--device", "cpu", "--threads", "1"});
-  Channel terminal = make_terminal();
-  Launch slow = launch(std::move(arguments));
-  slow.errors = terminal.writer.number();
-  Process process(slow);
-  terminal.writer.close();
-  ASSERT_THAT(read_until(terminal.reader, " left"), testing::HasSubstr("\rinverting ["));
-  process.send(SIGINT);
-  EXPECT_THAT(read_until(terminal.reader), testing::HasSubstr("   \rpivotry: error: cancelled"));
-  EXPECT_EQ(process.wait().exit_code, 3);
-  EXPECT_EQ(files(), before);
+void Workspace::expect_cancellable_inverse(
+    Index first_order, const std::function<Words(Index order)>& write_input) const {
+  for (Index order = first_order; order < 4 * first_order; order += order / 2) {
+    Words arguments = write_input(order);
+    arguments.insert(arguments.end(), {"-o", "x.npy", "--device", "cpu", "--threads", "1"});
+    const Words before = files();
+    Channel terminal = make_terminal();
+    Launch slow = launch(std::move(arguments));
+    slow.errors = terminal.writer.number();
+    Process process(slow);
+    terminal.writer.close();
+    const std::string bar = read_until(terminal.reader, " left");
+    process.send(SIGINT);
+    const std::string rest = read_until(terminal.reader);
+    const int exit_code = process.wait().exit_code;
+    if (exit_code == 0 && std::filesystem::remove(path("x.npy"))) continue;
+    EXPECT_THAT(bar, testing::HasSubstr("\rinverting ["));
+    EXPECT_THAT(rest, testing::HasSubstr("   \rpivotry: error: cancelled"));
+    EXPECT_EQ(exit_code, 3);
+    EXPECT_EQ(files(), before);
+    return;
+  }
+  ADD_FAILURE() << "no run was cancelled";
 }
 
 void Workspace::expect_matrix(const std::string& name, const Rows& expected,

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <complex>
 #include <filesystem>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -61,8 +62,10 @@ class Workspace {
   /// Expects an error whose message holds every one of `causes`, and no file to be added.
   void expect_error(const Words& arguments, int exit_code, const Words& causes) const;
   /// Runs a long inverse on one thread, and interrupts it once its progress bar shows. Expects the
-  /// bar to be erased, and no file to be added.
-  void expect_cancellable_inverse(Words arguments) const;
+  /// bar to be erased, and no file to be added. `write_input` returns the command. A run that ends
+  /// before its signal arrives is tried again at a larger order.
+  void expect_cancellable_inverse(Index first_order,
+                                  const std::function<Words(Index order)>& write_input) const;
   /// Expects each entry to be within `tolerance` of the expected one, relative to that entry, or
   /// absolute where it is zero.
   void expect_matrix(const std::string& name, const Rows& expected, double tolerance = 1e-14) const;

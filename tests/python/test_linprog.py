@@ -257,8 +257,8 @@ def test_ctrl_c_keeps_the_basis(monkeypatch, rng):
 
         def flush(self): ...
 
-    a = rng.normal(size=(700, 1400))
-    model = lp.Model(rng.normal(size=1400), a, row_upper=1, column_upper=9)
+    a = rng.normal(size=(1000, 2000))
+    model = lp.Model(rng.normal(size=2000), a, row_upper=1, column_upper=9)
     monkeypatch.setattr("sys.stderr", Keyboard())
     with pytest.raises(KeyboardInterrupt) as caught:
         lp.solve(model, progress=True)
