@@ -96,7 +96,7 @@ double seconds_from_start(const Shape& shape, BasisForm form, const cost::Proces
 }  // namespace
 
 Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning) {
-  Limits limits(options);
+  Limits limits(options, tuning.boosting_effort);
   core::Backend& backend = core::Backend::of(context);
   Result result;
   backend.run([&] {

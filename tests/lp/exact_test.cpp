@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "lp/fixture.hpp"
+#include "lp/solve.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::test {
@@ -46,6 +47,30 @@ TEST_P(Exact, NoDepthOfBigMRowsLetsAnythingThrough) {
     EXPECT_EQ(solve(program.bound_column(0, {0, kInfinity})).status, Status::optimal);
     EXPECT_EQ(solve(program.bound_column(0, {1, 100})).status, Status::infeasible);
   }
+}
+
+// Maximises x₀ ≤ 100 down a chain of big-M rows to x₄ ≤ b − 5·a ≤ 0, with b = 1. So the optimum is
+// 0, but at x₀ = 100 double-double loses x₄ = 10⁻²⁹ beside b.
+Program lost_term() {
+  Program program = Program::maximizing({1, 0, 0, 0, 0, 0, 0});
+  program.add_row({1, -1e7, 0, 0, 0, 0, 0}, {.upper = 0});
+  program.add_row({0, 1, -1e8, 0, 0, 0, 0}, {.upper = 0});
+  program.add_row({0, 0, 1, -1e9, 0, 0, 0}, {.upper = 0});
+  program.add_row({0, 0, 0, 1, -1e7, 0, 0}, {.upper = 0});
+  program.add_row({0, 0, 0, 0, 1, 5, -1}, {.upper = 0});
+  program.add_row({0, 0, 0, 0, 0, 5, -1}, {.lower = 0});
+  return program.bound_column(0, {0, 100}).bound_column(6, {1, 1});
+}
+
+// A large model can use up the work for BigFloats, as this one does at once.
+TEST_P(Exact, AnAnswerThatMayHaveLostATermIsNotGiven) {
+  const Program program = lost_term();
+  EXPECT_EQ(expect_optimum(program, 0).check.accuracy, Accuracy::exact);
+  const lp::Result hurried =
+      lp::solve(context(), program.model(), GetParam().options(), {.boosting_effort = 0});
+  if (hurried.status == Status::check_failed) return;
+  EXPECT_EQ(hurried.status, Status::optimal);
+  EXPECT_EQ(hurried.objective, 0);
 }
 
 TEST_P(Exact, DecimalsBalanceWithinTheirRounding) {

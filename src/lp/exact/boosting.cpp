@@ -138,9 +138,9 @@ class BoostedSimplex {
  private:
   void spend(Index work) {
     const double width = static_cast<double>(bits_) / BigFloat::kLeastBits;
-    limits_.boosted_work() +=
-        static_cast<Index>(static_cast<double>(work) * width * std::sqrt(width));
-    if (limits_.boosted_work() > most_work_) throw OutOfWork();
+    if (!limits_.spend_boosted(static_cast<double>(work) * width * std::sqrt(width), most_work_)) {
+      throw OutOfWork();
+    }
   }
 
   void require_bits_for(const Terms& terms) const {
@@ -334,10 +334,14 @@ class BoostedSimplex {
     std::vector<Sum<BigFloat>> row = nonbasic_prices(y);
     row[leaving].add(1.0, is_above ? 1 : -1);
     if (phase == Phase::dual_2) {
-      const Finding finding = certificates_.try_farkas(
-          vertex_, y, row, false, [&](int j) { return to_doubles<BigFloat>(edge_of(j, true)); });
-      if (finding == Finding::proved) {
+      const auto is_resolved = [&] {
         require_bits_for(terms_of_columns<BigFloat>(program_, y));
+        return true;
+      };
+      const Finding finding = certificates_.try_farkas(
+          vertex_, y, row, false, [&](int j) { return to_doubles<BigFloat>(edge_of(j, true)); },
+          is_resolved);
+      if (finding == Finding::proved) {
         end(certificates_.infeasible());
         return;
       }

@@ -166,7 +166,7 @@ bool Certificates::widens(const PreciseVertex<Real>& vertex, std::span<const dou
 template <class Real>
 Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
                                  const std::vector<Sum<Real>>& row, bool is_blurred,
-                                 const EdgeOf& edge_of) {
+                                 const EdgeOf& edge_of, const std::function<bool()>& is_resolved) {
   const int n = program_.columns();
   const std::vector<double> rough_y = to_doubles<Real>(y);
   const auto counts_as_zero = [&](int j) {
@@ -194,14 +194,15 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
   for (int i = 0; i < program_.rows(); ++i) farkas.push_back(y[i] * (1 / program_.units[n + i]));
   farkas = normalised(std::move(farkas));
   const Check check = checked([&](const auto& checker) { return checker.farkas(farkas); });
-  if (check.passed) {
+  const bool is_proof = check.passed && is_resolved();
+  if (is_proof) {
     infeasible_ = Result{{.status = Status::infeasible,
                           .farkas = rounded(farkas),
                           .basis = basis_of(vertex.places)}};
     infeasible_->check = check;
   }
   if (widens(vertex, rates, -to_double(reach.value), edge_of)) return Finding::allowed;
-  return check.passed ? Finding::proved : Finding::nothing;
+  return is_proof ? Finding::proved : Finding::nothing;
 }
 
 template <class Real>
@@ -231,7 +232,8 @@ Finding Certificates::try_ray(int entering, const std::vector<Real>& direction,
   template Result Certificates::point(Status, const PreciseVertex<Real>&) const;                  \
   template std::optional<Result> Certificates::finish(const PreciseVertex<Real>&);                \
   template Finding Certificates::try_farkas(const PreciseVertex<Real>&, const std::vector<Real>&, \
-                                            const std::vector<Sum<Real>>&, bool, const EdgeOf&);  \
+                                            const std::vector<Sum<Real>>&, bool, const EdgeOf&,   \
+                                            const std::function<bool()>&);                        \
   template Finding Certificates::try_ray(int, const std::vector<Real>&, std::span<const double>,  \
                                          bool);
 PIVOTRY_INSTANTIATE(DoubleDouble)

@@ -44,12 +44,13 @@ class Certificates {
   [[nodiscard]] Result crossed_bounds(const std::vector<Place>& places);
 
   /// `row` is [A −I]ᵀ·y. An entry counts as zero if the rounding of its own coefficients explains
-  /// it or, with `is_blurred`, if that of y does.
+  /// it or, with `is_blurred`, if that of y does. A vector that passes the check counts only if
+  /// is_resolved(): if the precision has lost no term of its sums.
   template <class Real>
   [[nodiscard]] Finding try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
                                    const std::vector<Sum<Real>>& row, bool is_blurred,
-                                   const EdgeOf& edge_of);
-  /// The last that passed, even if the bounds were then widened.
+                                   const EdgeOf& edge_of, const std::function<bool()>& is_resolved);
+  /// The last that counted, even if the bounds were then widened.
   [[nodiscard]] const std::optional<Result>& infeasible() const { return infeasible_; }
 
   /// The direction moves variable `entering` by 1, and toward no bound. With `is_blurred` that is

@@ -120,8 +120,7 @@ std::optional<Result> Prover::if_resolved(const Point& point, Result answer) {
       (point.is_dual_degenerate(program_) &&
        hides(terms_of_columns(program_, point.duals(program_), program_.cost), point.dual_error));
   if (!is_in_doubt) return answer;
-  answer.check.accuracy = std::max(answer.check.accuracy, Accuracy::rounding);
-  unresolved_ = std::move(answer);
+  has_unresolved_answer_ = true;
   return std::nullopt;
 }
 
@@ -197,12 +196,12 @@ Finding Prover::try_row(int j) {
   const auto try_farkas = [&](bool is_blurred) {
     std::vector<Sum<DoubleDouble>> row = prices(program_, y);
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
-    const Finding finding =
-        certificates_.try_farkas(*point, y, row, is_blurred, [&](int k) { return edge_of(k); });
-    if (finding != Finding::proved) return finding;
-    const bool is_sure = is_beyond(size_of(excess), point->primal_error) &&
-                         !hides(terms_of_columns<DoubleDouble>(program_, y), error);
-    return is_sure ? finding : Finding::nothing;
+    const auto is_resolved = [&] {
+      return is_beyond(size_of(excess), point->primal_error) &&
+             !hides(terms_of_columns<DoubleDouble>(program_, y), error);
+    };
+    return certificates_.try_farkas(
+        *point, y, row, is_blurred, [&](int k) { return edge_of(k); }, is_resolved);
   };
   if (const Finding finding = try_farkas(false); finding != Finding::nothing) return finding;
 

@@ -42,8 +42,9 @@ class Prover {
   [[nodiscard]] bool refutes(const Point& point) const;
   /// The answer, if the point is one.
   [[nodiscard]] std::optional<Result> prove(const Point& point);
-  /// An answer that passed its check, but whose sums have terms that double-double may have lost.
-  [[nodiscard]] const std::optional<Result>& unresolved() const { return unresolved_; }
+  /// Whether an answer passed its check, but was withheld since double-double may have lost terms
+  /// of its sums.
+  [[nodiscard]] bool has_unresolved_answer() const { return has_unresolved_answer_; }
 
   /// Whether basic variable j cannot reach a bound that it violates.
   [[nodiscard]] Finding try_row(int j);
@@ -65,7 +66,7 @@ class Prover {
   RefinedBasis basis_;
   Allowances& allowances_;
   Certificates& certificates_;
-  std::optional<Result> unresolved_;
+  bool has_unresolved_answer_ = false;
 };
 
 }  // namespace pivotry::lp

@@ -10,7 +10,8 @@ namespace pivotry::lp {
 class Limits {
  public:
   /// The time limit counts from now. It borrows the options.
-  explicit Limits(const Options& options) : options_(options) {}
+  explicit Limits(const Options& options, double boosting_effort = 1)
+      : options_(options), boosting_effort_(boosting_effort) {}
 
   [[nodiscard]] Index iterations() const { return iterations_; }
   [[nodiscard]] Index iterations_left() const { return options_.iteration_limit - iterations_; }
@@ -29,16 +30,21 @@ class Limits {
     is_interrupted_ = !options_.progress({iterations_, phase, objective, infeasibility});
   }
 
-  /// The operations on BigFloats so far.
-  [[nodiscard]] Index& boosted_work() { return boosted_work_; }
+  /// Counts operations on BigFloats. Returns whether all so far are within the effort's share of
+  /// `most`.
+  [[nodiscard]] bool spend_boosted(double work, Index most) {
+    boosted_work_ += work;
+    return boosted_work_ <= boosting_effort_ * static_cast<double>(most);
+  }
 
  private:
   using Clock = std::chrono::steady_clock;
 
   const Options& options_;
+  double boosting_effort_;
   Clock::time_point start_ = Clock::now();
   Index iterations_ = 0;
-  Index boosted_work_ = 0;
+  double boosted_work_ = 0;
   bool is_interrupted_ = false;
 };
 

@@ -47,7 +47,7 @@ class Simplex {
     if (!allowances_.uncross()) return certificates_.crossed_bounds(vertex_.places());
     if (std::optional<Result> answer = start()) return std::move(*answer);
     std::optional<Result> answer = attempt();
-    if (!answer && !prover_.unresolved() && phases_.lacks_bounds()) {
+    if (!answer && !prover_.has_unresolved_answer() && phases_.lacks_bounds()) {
       leaves_out_bounds_ = false;
       out_of_depth_at_.reset();
       load_zoomed(Zoom::out_of(subproblem()), point_in_double());
@@ -55,7 +55,6 @@ class Simplex {
     }
     if (!answer && request_.goal == Goal::proof)
       answer = boosted(out_of_depth_at_.value_or(vertex_.places()));
-    if (!answer) answer = prover_.unresolved();
     // The widened model has no answer that passes, but the given one has.
     if (!answer && !allowances_.has_used_tolerance()) answer = certificates_.infeasible();
     return answer ? std::move(*answer) : point(Status::check_failed);
@@ -74,7 +73,6 @@ class Simplex {
     if (request_.hint.status == Status::infeasible && certificates_.infeasible()) {
       answer = certificates_.infeasible();
     }
-    if (!answer) answer = prover_.unresolved();
     return std::move(answer).value_or(Result());
   }
 

@@ -25,6 +25,8 @@ struct Tuning {
   int blocks = 0;
   /// Keeps a GPU block's vectors in global memory, as when they outgrow its shared memory.
   bool no_shared_vectors = false;
+  /// Scales the work that precision boosting may spend.
+  double boosting_effort = 1;
   /// Together these let the automatic basis of a CPU context move to a GPU, once that would repay
   /// starting one. Either gives nothing if there is none. The context outlives the call to solve().
   std::function<std::optional<cost::Processor>()> find_gpu = {};
