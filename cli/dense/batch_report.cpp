@@ -35,16 +35,20 @@ std::string list_items(std::span<const Index> items) {
 // The gravest flag sets the exit code, and the message names them all.
 void give_verdict(std::span<const Flag> flags, const std::string& names, Report& report) {
   ExitCode exit_code = ExitCode::answered;
+  Status gravest = Status::ok;
   std::vector<std::string> causes;
   for (const Flag& flag : flags) {
     if (flag.items.empty() || flag.exit_code == ExitCode::answered) continue;
-    exit_code = std::max(exit_code, flag.exit_code);
+    if (flag.exit_code > exit_code) {
+      exit_code = flag.exit_code;
+      gravest = flag.status;
+    }
     causes.push_back(describe_items(flag.items, flag.predicate));
   }
   if (causes.empty()) return;
   std::string message = fmt::format("{}: {}", names, fmt::join(causes, "; "));
   if (exit_code == ExitCode::no_answer) {
-    report.no_answer("singular", std::move(message));
+    report.no_answer(std::string(to_string(gravest)), std::move(message));
   } else {
     report.fail(exit_code, std::move(message));
   }
@@ -64,6 +68,8 @@ void report_batch(const InputMatrix& a, const std::string& names, const stack::R
       Flag{
           Status::not_finite, ExitCode::bad_input,
           was_checked ? "holds a NaN or an infinity" : "holds a NaN or an infinity, or overflowed"},
+      Flag{Status::not_hermitian, ExitCode::bad_input, describe_asymmetry(a)},
+      Flag{Status::not_positive_definite, ExitCode::no_answer, "is not positive definite"},
       Flag{Status::singular,
            singular == Singular::has_answer ? ExitCode::answered : ExitCode::no_answer,
            "is singular to the precision of " + dtype}};

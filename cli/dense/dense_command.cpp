@@ -88,6 +88,12 @@ std::string describe_singular(const InputMatrix& a, const DenseResult& result) {
                      to_string(a.shape.dtype), result.rcond);
 }
 
+std::string describe_asymmetry(const InputMatrix& a) {
+  return fmt::format(
+      "is not {} (--one-triangle reads only the lower triangle, or with --upper the upper)",
+      is_complex(a.shape.dtype) ? "Hermitian" : "symmetric");
+}
+
 void report_dense(const DenseResult& result, const InputMatrix& a, const std::string& answer,
                   Report& report) {
   const ResidualCheck& check = result.check;
@@ -101,6 +107,12 @@ void report_dense(const DenseResult& result, const InputMatrix& a, const std::st
   switch (result.status) {
     case Status::singular:
       report.no_answer("singular", describe_singular(a, result));
+      break;
+    case Status::not_positive_definite:
+      report.no_answer("not_positive_definite", a.name + " is not positive definite");
+      break;
+    case Status::not_hermitian:
+      report.fail(ExitCode::bad_input, fmt::format("{} {}", a.name, describe_asymmetry(a)));
       break;
     case Status::out_of_range:
       report.fail(ExitCode::unfinished,

@@ -1,4 +1,5 @@
-// The arguments and the steps that inv, solve, det and check inv share. Every message names a file.
+// The arguments and the steps that inv, solve, cholesky, det and check inv share. Every message
+// names a file.
 #pragma once
 
 #include <functional>
@@ -57,6 +58,7 @@ class DenseCommand : public Command {
 }
 
 [[nodiscard]] std::string describe_singular(const InputMatrix& a, const DenseResult& result);
+[[nodiscard]] std::string describe_asymmetry(const InputMatrix& a);
 
 /// For a single matrix: its figures, and the verdict on `answer`, such as "the inverse of A.mtx".
 void report_dense(const DenseResult& result, const InputMatrix& a, const std::string& answer,

@@ -1,4 +1,4 @@
-// pivotry inv and solve, whose answers are matrices.
+// pivotry inv, solve and cholesky, whose answers are matrices.
 #include <fmt/format.h>
 
 #include "batch_report.hpp"
@@ -21,6 +21,14 @@ std::optional<std::string> format_answer(const InputMatrix& x, const stack::Resu
   return text;
 }
 
+struct Wording {
+  std::string_view activity;
+  /// Such as "the inverse of ".
+  std::string_view answer;
+  /// Those of the inputs.
+  std::string names;
+};
+
 class MatrixCommand : public DenseCommand {
  protected:
   std::vector<Argument> with_output(const std::string& what, std::vector<Argument> own,
@@ -34,30 +42,30 @@ class MatrixCommand : public DenseCommand {
 
   [[nodiscard]] const OutputPath& output() const { return output_; }
 
-  // Runs `call`, which leaves the answer in `x`, and delivers that. `names` are those of the
-  // inputs.
-  void answer(const InputMatrix& a, const InputMatrix& x, const std::string& names,
+  // Runs `call`, which leaves the answer in `x`, and delivers that.
+  void answer(const InputMatrix& a, const InputMatrix& x, const Wording& wording,
               const Options& options, Report& report, const Call& call) const {
     const bool is_batch = a.shape.is_batch;
-    const bool inverts = &x == &a;
+    const bool has_b = &x != &a;
     if (force_ && is_batch) {
       report.warn(
           "--force does not apply to a batch: every item is written, a singular one as NaN");
     }
-    const stack::Result result = run_stack(options, inverts ? "inverting" : "solving",
-                                           a.shape.bytes() + (inverts ? 0 : x.shape.bytes()),
-                                           report, [&](Context& context, stack::Options asked) {
-                                             asked.keep_singular = force_ && !is_batch;
-                                             return call(context, asked);
-                                           });
+    const stack::Result result =
+        run_stack(options, wording.activity, a.shape.bytes() + (has_b ? x.shape.bytes() : 0),
+                  report, [&](Context& context, stack::Options asked) {
+                    asked.keep_singular = force_ && !is_batch;
+                    return call(context, asked);
+                  });
     if (!is_batch)
-      report_dense(only_item(result), a,
-                   (inverts ? "the inverse of " : "the solution for ") + names, report);
+      report_dense(only_item(result), a, fmt::format("{}{}", wording.answer, wording.names),
+                   report);
     const bool has_answer =
         is_batch || result.status == Status::ok || (result.status == Status::singular && force_);
     if (has_answer) output_.write(x.matrix, report);
-    if (is_batch) report_batch(a, names, result, !skips_check_, Singular::has_no_answer, report);
-    if (!inverts) report.summary.insert(report.summary.begin() + 1, {"B", x.shape.text()});
+    if (is_batch)
+      report_batch(a, wording.names, result, !skips_check_, Singular::has_no_answer, report);
+    if (has_b) report.summary.insert(report.summary.begin() + 1, {"B", x.shape.text()});
     if (has_answer) output_.print(format_answer(x, result), report);
   }
 
@@ -78,11 +86,13 @@ class Invert final : public MatrixCommand {
 
   void run(const Options& options, Report& report) const override {
     InputMatrix a = read_a(output(), options, report);
-    answer(a, a, a.name, options, report, [&](Context& context, stack::Options asked) {
-      asked.side = side_;
-      return std::visit([&](auto& m) { return stack::inv(context, m.stack(), m.stack(), asked); },
-                        a.matrix);
-    });
+    answer(a, a, {"inverting", "the inverse of ", a.name}, options, report,
+           [&](Context& context, stack::Options asked) {
+             asked.side = side_;
+             return std::visit(
+                 [&](auto& m) { return stack::inv(context, m.stack(), m.stack(), asked); },
+                 a.matrix);
+           });
   }
 
  private:
@@ -110,7 +120,7 @@ class Solve final : public MatrixCommand {
                          options.budget(a.shape.bytes()), report);
     require_matching(a, b);
     promote(a, b, options);
-    answer(a, b, a.name + " and " + b.name, options, report,
+    answer(a, b, {"solving", "the solution for ", a.name + " and " + b.name}, options, report,
            [&](Context& context, const stack::Options& asked) {
              const auto solve = [&](const auto& matrix) {
                const auto sides = b.typed_like(matrix).stack();
@@ -136,11 +146,42 @@ class Solve final : public MatrixCommand {
   bool ignores_labels_ = false;
 };
 
+class Cholesky final : public MatrixCommand {
+ public:
+  Usage usage() override {
+    return {"cholesky", "Factor a positive definite matrix as L L'",
+            "pivotry cholesky A.mtx -o L.npy",
+            with_output(
+                "the factor",
+                {flag_argument("--upper", "Give the upper triangular R = L' instead", is_upper_),
+                 flag_argument("--one-triangle",
+                               "Read only the factor's triangle of A, whatever the other holds",
+                               reads_one_triangle_)})};
+  }
+
+  void run(const Options& options, Report& report) const override {
+    InputMatrix a = read_a(output(), options, report);
+    answer(a, a, {"factoring", "the Cholesky factor of ", a.name}, options, report,
+           [&](Context& context, stack::Options asked) {
+             asked.triangle = is_upper_ ? MatrixTriangle::upper : MatrixTriangle::lower;
+             if (reads_one_triangle_) asked.structure = MatrixStructure::positive_definite;
+             return std::visit(
+                 [&](auto& m) { return stack::cholesky(context, m.stack(), m.stack(), asked); },
+                 a.matrix);
+           });
+  }
+
+ private:
+  bool is_upper_ = false;
+  bool reads_one_triangle_ = false;
+};
+
 }  // namespace
 
 void add_matrix_commands(Commands& commands) {
   commands.push_back(std::make_unique<Invert>());
   commands.push_back(std::make_unique<Solve>());
+  commands.push_back(std::make_unique<Cholesky>());
 }
 
 }  // namespace pivotry::cli

@@ -31,6 +31,17 @@ enum class InverseSide : std::uint8_t {
   right,  ///< A·X − I, as NumPy and PyTorch. It suits products X·y.
 };
 
+/// What the caller knows of a matrix.
+enum class MatrixStructure : std::uint8_t {
+  unknown,  ///< Cholesky's method is tried where the matrix is Hermitian and that pays.
+  general,  ///< It is not tried.
+  /// Hermitian and positive definite. Only one triangle is read, with the real part of the
+  /// diagonal. The status is not_positive_definite if Cholesky's method finds otherwise.
+  positive_definite,
+};
+
+enum class MatrixTriangle : std::uint8_t { upper, lower };
+
 struct DenseOptions {
   /// Check the answer, and mend it if it fails.
   bool check = true;
@@ -39,6 +50,9 @@ struct DenseOptions {
   Progress progress = {};
   /// For invert.
   InverseSide side = InverseSide::left;
+  MatrixStructure structure = MatrixStructure::unknown;
+  /// The one that holds a positive definite matrix.
+  MatrixTriangle triangle = MatrixTriangle::upper;
 };
 
 /// What a check measured. With the check off, `passed` is false and the figures are NaN.

@@ -1,6 +1,6 @@
-// The driver for inverses, solutions and determinants: a stack of any count and order, from one
-// large matrix to millions of tiny ones. It gives small matrices to the batched calls and large
-// ones to the dense calls.
+// The driver for inverses, solutions, determinants and factors: a stack of any count and order,
+// from one large matrix to millions of tiny ones. It gives small matrices to the batched calls and
+// large ones to the dense calls.
 //
 // Every call here:
 //  - takes all its arrays in the memory of `a`, and waits for the device before it returns;
@@ -21,6 +21,9 @@
 
 namespace pivotry::stack {
 
+/// Which of A·X = B, Aᵀ·X = B and Aᴴ·X = B is solved.
+enum class Transposition : std::uint8_t { none, transpose, adjoint };
+
 struct Options {
   /// Without the check, many small matrices are several times faster, and only a zero pivot is
   /// noticed in them.
@@ -36,21 +39,30 @@ struct Options {
   /// For inv.
   InverseSide side = InverseSide::left;
   /// Matrices in single precision are eliminated and judged in double, and their answers rounded,
-  /// as in NumPy. They must be in host memory, which needs room for a copy in double.
+  /// as in NumPy. They must be in host memory, which needs room for a copy in double. It is not for
+  /// lu or the solves with factors, whose rounding to single would then go unjudged.
   bool in_double = false;
+  /// For inv, solve, the determinants and cholesky.
+  MatrixStructure structure = MatrixStructure::unknown;
+  /// The one that holds a positive definite matrix, a Cholesky factor or a triangular matrix.
+  MatrixTriangle triangle = MatrixTriangle::upper;
+  /// For solve_lu and solve_triangular.
+  Transposition transposition = Transposition::none;
+  /// For solve_triangular: the diagonal is ones, whatever is stored there.
+  bool unit_diagonal = false;
 };
 
 /// A matrix whose status is not ok.
 struct Flagged {
   Index item = 0;
-  /// singular, not_finite, out_of_range or check_failed.
+  /// singular, not_positive_definite, not_hermitian, not_finite, out_of_range or check_failed.
   Status status = Status::check_failed;
   /// As in DenseResult, or NaN where it was not found.
   double rcond = 0;
 };
 
 struct [[nodiscard]] Result {
-  /// ok, or the gravest of any matrix: check_failed, out_of_range, not_finite and then singular.
+  /// ok, or the gravest of any matrix, which is the last in Flagged's list.
   Status status = Status::ok;
   /// In the order of the stack.
   std::vector<Flagged> flagged = {};
@@ -86,5 +98,35 @@ template <Scalar T>
 Result slogdet(Context& context, BatchView<const T> a, std::span<std::type_identity_t<T>> phases,
                std::span<double> log_abs, std::span<std::type_identity_t<T>> values,
                const Options& options = {});
+
+/// Writes the upper triangular R with A = Rᴴ·R, or the lower L = Rᴴ, to `factors`, which has the
+/// layout of `a` and may be `a`. Unless the structure is positive_definite, A's other triangle must
+/// mirror that one within rounding.
+template <Scalar T>
+Result cholesky(Context& context, BatchView<const T> a, BatchView<T> factors,
+                const Options& options = {});
+
+/// Writes L and U with P·A = L·U to `factors`, which has the layout of `a` and may be `a`. L's
+/// diagonal of ones is left out. Each matrix has n `pivots`: step k exchanged row k with row
+/// pivots[k], counting from 0. A singular matrix keeps its factors.
+template <Scalar T>
+Result lu(Context& context, BatchView<const T> a, BatchView<T> factors, std::span<int> pivots,
+          const Options& options = {});
+
+/// As solve, with what cholesky wrote. The other triangle is not read. Here and below, `rcond` and
+/// `singular` tell how many digits these very solutions have, and there are no second tries.
+template <Scalar T>
+Result solve_cholesky(Context& context, BatchView<const T> factors, BatchView<const T> b,
+                      BatchView<T> x, const Options& options = {});
+
+/// As solve, with what lu wrote. A pivot that is no row throws UsageError when its turn comes.
+template <Scalar T>
+Result solve_lu(Context& context, BatchView<const T> factors, std::span<const int> pivots,
+                BatchView<const T> b, BatchView<T> x, const Options& options = {});
+
+/// As solve, for one triangle of `a`. The other is not read.
+template <Scalar T>
+Result solve_triangular(Context& context, BatchView<const T> a, BatchView<const T> b,
+                        BatchView<T> x, const Options& options = {});
 
 }  // namespace pivotry::stack

@@ -21,6 +21,7 @@ enum class Status : std::uint8_t {
   infeasible,             ///< No point meets its constraints, and the answer proves it.
   unbounded,              ///< Its objective improves without end, and the answer proves it.
   limit,                  ///< The time or the iterations ran out first.
+  not_hermitian,          ///< The matrix is not symmetric, or if complex not Hermitian.
 };
 
 /// The enumerator's name, such as "singular".
@@ -50,6 +51,8 @@ enum class Status : std::uint8_t {
       return "unbounded";
     case Status::limit:
       return "limit";
+    case Status::not_hermitian:
+      return "not_hermitian";
   }
   return "unknown";
 }

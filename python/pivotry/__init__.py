@@ -18,6 +18,7 @@ from numpy.linalg import LinAlgError
 
 from . import gf2, io, lp, sparse
 from ._calls import cuda_device_count, release_memory
+from ._factors import cho_factor, cho_solve, cholesky, lu_factor, lu_solve, solve_triangular
 from ._linalg import SlogdetResult, det, inv, rcond, slogdet, solve
 from ._linprog import linprog
 from ._loader import native as _native
@@ -31,6 +32,9 @@ __all__ = [
     "DeviceError",
     "LinAlgError",
     "SlogdetResult",
+    "cho_factor",
+    "cho_solve",
+    "cholesky",
     "cuda_device_count",
     "det",
     "gf2",
@@ -38,11 +42,14 @@ __all__ = [
     "io",
     "linprog",
     "lp",
+    "lu_factor",
+    "lu_solve",
     "rcond",
     "release_memory",
     "route",
     "shortest_paths",
     "slogdet",
     "solve",
+    "solve_triangular",
     "sparse",
 ]

@@ -32,6 +32,8 @@ class Findings:
     def raise_failures(self) -> None:
         if (items := self.troubles.get("not_finite")) is not None:
             raise ValueError(f"the input must not hold a NaN or an infinity{self._where(items)}")
+        if (items := self.troubles.get("not_positive_definite")) is not None:
+            raise LinAlgError(f"Matrix is not positive definite{self._where(items)}")
         if (items := self.troubles.get("check_failed")) is not None:
             raise LinAlgError(
                 f"the answer failed its check{self._where(items)}, and a second try failed too or "
@@ -56,6 +58,22 @@ class Findings:
             _warn_of_singularity(
                 f"ill-conditioned matrix{shown}{self._where(items)}: it is singular to working "
                 f"precision, and the {name} may have no right digit"
+            )
+
+    def judge_factors(self, factors: Array) -> None:
+        if (items := self.troubles.get("check_failed")) is not None:
+            raise LinAlgError(
+                f"the factors failed their check{self._where(items)}, as they do if the pivots "
+                "grow; solve and inv cope with that"
+            )
+        self.raise_failures()
+        if (items := self.troubles.get("out_of_range")) is not None:
+            dtype = self.kind.dtype(factors)
+            raise LinAlgError(f"the factors are beyond the range of {dtype}{self._where(items)}")
+        if (items := self.troubles.get("singular")) is not None:
+            _warn_of_singularity(
+                f"ill-conditioned matrix (rcond={self.singular_rcond[0]:.3g}){self._where(items)}: "
+                "it is singular to working precision, and solutions may have no right digit"
             )
 
     def judge_determinants(self, values: Array) -> None:

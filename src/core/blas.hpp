@@ -74,25 +74,30 @@ void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) {
 }
 
 inline auto half_of(Triangle triangle) {
-  return triangle == Triangle::upper ? CblasUpper : CblasLower;
+  return is_upper(triangle) ? CblasUpper : CblasLower;
 }
 
 inline auto diagonal_of(Triangle triangle) {
-  return triangle == Triangle::upper ? CblasNonUnit : CblasUnit;
+  return is_unit(triangle) ? CblasUnit : CblasNonUnit;
 }
 
-/// B ← (triangle of A)⁻¹ · B, by substitution.
+inline auto transposition_of(Operation operation) {
+  return operation == Operation::none ? CblasNoTrans : CblasTrans;
+}
+
+/// B ← operation(triangle of A)⁻¹ · B, by substitution.
 template <class T>
-void solve_triangular(Triangle triangle, Block<const T> a, Block<T> b) {
+void solve_triangular(Triangle triangle, Operation operation, Block<const T> a, Block<T> b) {
   if (b.empty()) return;
   const T alpha = 1;
   const int order = blas_size(b.rows);
   const int a_stride = blas_size(a.stride);
   const int b_stride = blas_size(b.stride);
   for_each_tile(order, b.columns, order / 2, false, [&](Range /*rows*/, Range columns) {
-    PIVOTRY_CBLAS(T, , trsm)(CblasRowMajor, CblasLeft, half_of(triangle), CblasNoTrans,
-                             diagonal_of(triangle), order, static_cast<int>(columns.size()),
-                             scalar(alpha), a.data, a_stride, &b(0, columns.first), b_stride);
+    PIVOTRY_CBLAS(T, , trsm)(CblasRowMajor, CblasLeft, half_of(triangle),
+                             transposition_of(operation), diagonal_of(triangle), order,
+                             static_cast<int>(columns.size()), scalar(alpha), a.data, a_stride,
+                             &b(0, columns.first), b_stride);
   });
 }
 
@@ -100,9 +105,9 @@ void solve_triangular(Triangle triangle, Block<const T> a, Block<T> b) {
 template <class T>
 void solve_vector(Triangle triangle, Operation operation, Block<const T> a, T* x) {
   const std::unique_lock turn = take_blas_turn();
-  PIVOTRY_CBLAS(T, , trsv)(
-      CblasRowMajor, half_of(triangle), operation == Operation::none ? CblasNoTrans : CblasTrans,
-      diagonal_of(triangle), blas_size(a.rows), a.data, blas_size(a.stride), x, 1);
+  PIVOTRY_CBLAS(T, , trsv)(CblasRowMajor, half_of(triangle), transposition_of(operation),
+                           diagonal_of(triangle), blas_size(a.rows), a.data, blas_size(a.stride), x,
+                           1);
 }
 
 /// y += alpha · x, for contiguous vectors.

@@ -13,10 +13,33 @@
 
 namespace pivotry::core {
 
-/// The two factors that share a square block after LU. L's diagonal of ones is not stored.
-enum class Triangle : std::uint8_t { unit_lower, upper };
+/// A triangle of a square block. A unit one has a diagonal of ones that is not stored. The first
+/// two are the factors that LU leaves.
+enum class Triangle : std::uint8_t { unit_lower, upper, lower, unit_upper };
+
+PIVOTRY_HOST_DEVICE constexpr bool is_upper(Triangle triangle) {
+  return triangle == Triangle::upper || triangle == Triangle::unit_upper;
+}
+
+PIVOTRY_HOST_DEVICE constexpr bool is_unit(Triangle triangle) {
+  return triangle == Triangle::unit_lower || triangle == Triangle::unit_upper;
+}
+
+constexpr Triangle triangle_of(bool upper, bool unit) {
+  if (upper) return unit ? Triangle::unit_upper : Triangle::upper;
+  return unit ? Triangle::unit_lower : Triangle::lower;
+}
+
+constexpr Triangle transposed(Triangle triangle) {
+  return triangle_of(!is_upper(triangle), is_unit(triangle));
+}
 
 enum class Operation : std::uint8_t { none, transpose };
+
+/// Whether a substitution is one of the two that follow LU, which have kernels of their own.
+constexpr bool follows_lu(Triangle triangle, Operation operation = Operation::none) {
+  return operation == Operation::none && is_upper(triangle) != is_unit(triangle);
+}
 
 /// Picks T's routine from BLAS's s, d, c and z versions.
 template <class T, class S, class D, class C, class Z>

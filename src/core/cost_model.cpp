@@ -19,6 +19,7 @@ double column_flops(const Stack& stack) {
 // The elimination's work on one matrix, in columns.
 double eliminated_columns(const Stack& stack) {
   const double n = real(stack.order);
+  if (stack.operation == Stack::Operation::substitute) return real(stack.right_hand_sides);
   return stack.operation == Stack::Operation::invert ? n : n / 3 + real(stack.right_hand_sides);
 }
 
@@ -66,7 +67,7 @@ bool Stack::suits_batches(const Processor& processor) const {
   constexpr Index kFew = 8;
   constexpr Index kMostSideEntries = 1 << 12;
   const Index sides = operation == Operation::invert ? order : right_hand_sides;
-  if (order * sides > kMostSideEntries * count) return false;
+  if (!has_batches || order * sides > kMostSideEntries * count) return false;
   if (!processor.is_gpu && is_double) {
     // A vector has a lane for each of eight matrices, and costs the same for fewer. With few
     // right-hand sides, a lone matrix has a short path.

@@ -41,7 +41,7 @@ struct Processor {
 
 /// `count` dense matrices of one order.
 struct Stack {
-  enum class Operation : std::uint8_t { factor, invert, solve };
+  enum class Operation : std::uint8_t { factor, invert, solve, substitute };
 
   Operation operation = Operation::invert;
   Index count = 1;
@@ -50,6 +50,8 @@ struct Stack {
   bool is_double = true;
   bool is_complex = false;
   bool check = true;
+  /// Whether the batched calls can do the job at all.
+  bool has_batches = true;
 
   /// Whether the batched calls are faster than a dense call for each matrix.
   [[nodiscard]] bool suits_batches(const Processor& processor) const;

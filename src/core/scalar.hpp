@@ -70,6 +70,33 @@ PIVOTRY_HOST_DEVICE T negate(T x) {
 }
 
 template <class T>
+PIVOTRY_HOST_DEVICE T conjugate(T x) {
+  if constexpr (kIsComplex<T>) {
+    return T(x.real(), -x.imag());
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+PIVOTRY_HOST_DEVICE Real<T> real_part(T x) {
+  if constexpr (kIsComplex<T>) {
+    return x.real();
+  } else {
+    return x;
+  }
+}
+
+template <class T>
+PIVOTRY_HOST_DEVICE T times_real(T x, Real<T> factor) {
+  if constexpr (kIsComplex<T>) {
+    return T(x.real() * factor, x.imag() * factor);
+  } else {
+    return x * factor;
+  }
+}
+
+template <class T>
 PIVOTRY_HOST_DEVICE T add(T x, T y) {
   if constexpr (kIsComplex<T>) {
     return T(x.real() + y.real(), x.imag() + y.imag());

@@ -80,6 +80,15 @@ void transfer(Backend& backend, Block<const T> from, Block<T> to) {
                 from.columns * sizeof(T), static_cast<std::size_t>(from.rows)});
 }
 
+/// The diagonal of a square block in the back end's memory, on the host.
+template <class T>
+std::vector<T> diagonal_of(Backend& backend, Block<const T> square) {
+  std::vector<T> diagonal(square.rows);
+  transfer<T>(backend, {square.data, square.rows, 1, square.stride + 1},
+              {diagonal.data(), square.rows, 1, 1});
+  return diagonal;
+}
+
 /// A packed copy on the host of a matrix in the back end's memory.
 template <class T>
 class HostCopy {

@@ -56,6 +56,10 @@ struct Functions {
   PIVOTRY_IMPORT(cublasDtrsv_v2);
   PIVOTRY_IMPORT(cublasCtrsv_v2);
   PIVOTRY_IMPORT(cublasZtrsv_v2);
+  PIVOTRY_IMPORT(cublasStrsm_v2);
+  PIVOTRY_IMPORT(cublasDtrsm_v2);
+  PIVOTRY_IMPORT(cublasCtrsm_v2);
+  PIVOTRY_IMPORT(cublasZtrsm_v2);
 };
 // NOLINTEND(readability-identifier-naming)
 
@@ -112,6 +116,15 @@ Native<T>* native(T* pointer) {
   return reinterpret_cast<Native<T>*>(pointer);
 }
 
+// Seen transposed, the triangles trade places.
+cublasFillMode_t half_of(core::Triangle triangle) {
+  return core::is_upper(triangle) ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+}
+
+cublasDiagType_t diagonal_of(core::Triangle triangle) {
+  return core::is_unit(triangle) ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+}
+
 }  // namespace
 
 void load_cublas() {
@@ -146,23 +159,39 @@ void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T>
         "a matrix product");
 }
 
-// Seen transposed, the triangles trade places, and so do the operations.
+// Bᵀ ← Bᵀ·operation(Aᵀ)⁻¹.
+template <class T>
+void Cublas::solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                              Block<T> b) {
+  if (b.empty()) return;
+  keep_precision<T>(handle_);
+  const Native<T> alpha = native_real<T>(1);
+  const auto trsm = for_type<T>(api().cublasStrsm_v2, api().cublasDtrsm_v2, api().cublasCtrsm_v2,
+                                api().cublasZtrsm_v2);
+  check(trsm(handle_, CUBLAS_SIDE_RIGHT, half_of(triangle),
+             operation == core::Operation::none ? CUBLAS_OP_N : CUBLAS_OP_T, diagonal_of(triangle),
+             blas_size(b.columns), blas_size(b.rows), &alpha, native(a.data), blas_size(a.stride),
+             native(b.data), blas_size(b.stride)),
+        "a triangular solve");
+}
+
+// A vector is not seen transposed, so the operations trade places.
 template <class T>
 void Cublas::solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
                           T* x) {
   keep_precision<T>(handle_);
-  const bool upper = triangle == core::Triangle::upper;
   const auto trsv = for_type<T>(api().cublasStrsv_v2, api().cublasDtrsv_v2, api().cublasCtrsv_v2,
                                 api().cublasZtrsv_v2);
-  check(trsv(handle_, upper ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER,
-             operation == core::Operation::none ? CUBLAS_OP_T : CUBLAS_OP_N,
-             upper ? CUBLAS_DIAG_NON_UNIT : CUBLAS_DIAG_UNIT, blas_size(a.rows), native(a.data),
-             blas_size(a.stride), native(x), 1),
+  check(trsv(handle_, half_of(triangle),
+             operation == core::Operation::none ? CUBLAS_OP_T : CUBLAS_OP_N, diagonal_of(triangle),
+             blas_size(a.rows), native(a.data), blas_size(a.stride), native(x), 1),
         "a triangular solve");
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                       \
-  template void Cublas::multiply_add(int, Block<const T>, Block<const T>, Block<T>); \
+#define PIVOTRY_INSTANTIATE(T)                                                            \
+  template void Cublas::multiply_add(int, Block<const T>, Block<const T>, Block<T>);      \
+  template void Cublas::solve_triangular(core::Triangle, core::Operation, Block<const T>, \
+                                         Block<T>);                                       \
   template void Cublas::solve_vector(core::Triangle, core::Operation, Block<const T>, T*);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 

@@ -22,6 +22,10 @@ class Cublas {
   void multiply_add(int sign, core::Block<const T> a, core::Block<const T> b, core::Block<T> c);
 
   template <class T>
+  void solve_triangular(core::Triangle triangle, core::Operation operation, core::Block<const T> a,
+                        core::Block<T> b);
+
+  template <class T>
   void solve_vector(core::Triangle triangle, core::Operation operation, core::Block<const T> a,
                     T* x);
 

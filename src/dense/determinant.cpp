@@ -7,6 +7,7 @@
 #include "dense/careful.hpp"
 #include "dense/determinant.hpp"
 #include "dense/factorization.hpp"
+#include "dense/hermitian.hpp"
 #include "dense/job.hpp"
 
 namespace pivotry {
@@ -23,6 +24,7 @@ SplitDeterminant<T> multiply_pivots(const Factorization<T>& factors) {
   // Nothing could show that a product of doubtful pivots is right.
   if (factors.shortage) std::rethrow_exception(factors.shortage);
   using Wide = core::Wide<T>;
+  if (factors.result.status == Status::not_positive_definite) return {factors.result, NAN};
   Wide mantissa = factors.pivots.odd_exchanges != is_odd(factors.columns) ? -1 : 1;
   Index exponent = -sum(factors.equilibration.rows) - sum(factors.equilibration.columns);
   const auto normalized = [&exponent](Wide x) {
@@ -42,13 +44,14 @@ Determinant<T> slogdet(Steps<T>& steps, MatrixView<const T> a, const DenseOption
   core::Backend& backend = steps.backend();
   core::require_square(backend, a);
   if (a.rows() == 0) return {{.check = options.check ? kNothingToCheck : ResidualCheck{}}};
-  backend.require_memory(fmt::format("factoring a {} matrix", core::shape_of(a)),
-                         core::staging_bytes(backend, a) + factor_bytes(steps, a.rows()));
-  const core::Staged<const T> staged(backend, a);
-  SplitDeterminant<T> split = multiply_pivots(factor(steps, staged.operand(), options));
+  backend.require_memory(
+      fmt::format("factoring a {} matrix", core::shape_of(a)),
+      GivenMatrix<T>::bytes(backend, a, options) + factor_bytes(steps, a.rows()));
+  const GivenMatrix<T> given(steps, a, options);
+  SplitDeterminant<T> split = multiply_pivots(factor(steps, given.operand(), options));
   try {
     if (split.result.status == Status::check_failed)
-      split = find_determinant_carefully(backend, staged.operand(), options.progress);
+      split = find_determinant_carefully(backend, given.operand(), options.progress);
   } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch): the failed check stands.
   }
   return in_every_form(split);

@@ -26,7 +26,17 @@ PivotRecord<T> record(const std::vector<Pivot<T>>& pivots) {
   return result;
 }
 
+template <class T>
+bool is_positive(T pivot) {
+  return core::real_part(pivot) > 0 && !core::is_negligible(pivot);
+}
+
 }  // namespace
+
+template <class T>
+bool PivotRecord<T>::are_positive() const {
+  return std::ranges::all_of(values, is_positive<T>);
+}
 
 template <class T>
 bool PivotRecord<T>::has_negligible() const {
@@ -64,6 +74,7 @@ PivotRecord<T> Elimination<T>::run(const Progress& progress) {
   Range panel = Range{0, n}.head(width);
   eliminate(panel);
   while (!panel.empty()) {
+    if (has_failed(panel)) return record<T>({pivots_.data(), pivots_.data() + panel.last});
     const Range next = Range{panel.last, n}.head(width);
     apply(panel, next);
     steps_.backend().overlap([&] { eliminate(next); },
@@ -81,9 +92,13 @@ PivotRecord<T> Elimination<T>::run(const Progress& progress) {
 template <class T>
 void Elimination<T>::eliminate(Range panel) {
   if (panel.empty()) return;
-  const Index leaf = steps_.leaf_width(a_.rows - (form_ == Form::lu ? panel.first : 0));
+  const bool is_hermitian = form_ == Form::cholesky;
+  const Index leaf = is_hermitian
+                         ? steps_.hermitian_leaf_width(a_.rows)
+                         : steps_.leaf_width(a_.rows - (form_ == Form::lu ? panel.first : 0));
   if (panel.size() <= leaf) {
-    steps_.eliminate_leaf(form_, a_, panel, pivots_.data(), scratch());
+    is_hermitian ? steps_.eliminate_hermitian_leaf(a_, panel, pivots_.data(), scratch().data)
+                 : steps_.eliminate_leaf(form_, a_, panel, pivots_.data(), scratch());
     return;
   }
   const Range left = panel.head(core::round_up(panel.size() / 2, leaf));
@@ -98,6 +113,7 @@ void Elimination<T>::eliminate(Range panel) {
 template <class T>
 void Elimination<T>::apply(Range panel, Range targets) {
   if (targets.empty()) return;
+  if (form_ == Form::cholesky) return apply_hermitian(panel, targets);
   const Range all{0, a_.rows};
   const Block<T> pivot_rows = scratch()({0, panel.size()}, targets);
   steps_.extract_pivot_rows(a_(all, targets), panel, pivots_.data(), pivot_rows);
@@ -113,10 +129,49 @@ void Elimination<T>::apply(Range panel, Range targets) {
   // To the right, U₁₂ = L₁₁⁻¹·A₁₂ and A₂₂ −= L₂₁·U₁₂. To the left, L only has its rows exchanged.
   if (targets.first >= panel.last) {
     const Range below{panel.last, a_.rows};
-    steps_.solve_triangular(core::Triangle::unit_lower, a_(panel, panel), pivot_rows);
+    steps_.solve_triangular(core::Triangle::unit_lower, core::Operation::none, a_(panel, panel),
+                            pivot_rows);
     steps_.multiply_add(-1, a_(below, panel), pivot_rows, a_(below, targets));
   }
   steps_.copy({{pivot_rows}}, nullptr, {a_(panel, targets)});
+}
+
+// As LU, with no exchanges. A panel ends at its diagonal block, since L₂₁ mirrors U₁₂, and A₂₂ is
+// updated only down to the diagonal, which halves the work.
+template <class T>
+void Elimination<T>::apply_hermitian(Range panel, Range targets) {
+  if (targets.first < panel.last) return;
+  const Block<T> pivot_rows = a_(panel, targets);
+  steps_.solve_triangular(core::Triangle::unit_lower, core::Operation::none, a_(panel, panel),
+                          pivot_rows);
+  steps_.for_each_entry(
+      MirrorMultipliers<T>{a_(targets, panel), pivot_rows, scratch().data + panel.first});
+  const Range above{panel.last, targets.first};
+  steps_.multiply_add(-1, a_(above, panel), pivot_rows, a_(above, targets));
+  update_triangle(panel, targets);
+}
+
+// By halves, down to squares whose needless lower halves add a few percent.
+template <class T>
+void Elimination<T>::update_triangle(Range panel, Range targets) {
+  constexpr Index kGrain = 32;
+  if (targets.size() <= std::max(2 * kGrain, a_.rows / 16)) {
+    steps_.multiply_add(-1, a_(targets, panel), a_(panel, targets), a_(targets, targets));
+    return;
+  }
+  const Range left = targets.head(core::round_up(targets.size() / 2, kGrain));
+  const Range right{left.last, targets.last};
+  update_triangle(panel, left);
+  steps_.multiply_add(-1, a_(left, panel), a_(panel, right), a_(left, right));
+  update_triangle(panel, right);
+}
+
+// A GPU goes on regardless, since asking would stall it.
+template <class T>
+bool Elimination<T>::has_failed(Range panel) const {
+  return form_ == Form::cholesky && steps_.backend().memory() == Memory::host &&
+         !std::all_of(pivots_.data() + panel.first, pivots_.data() + panel.last,
+                      [](const Pivot<T>& pivot) { return is_positive(pivot.value); });
 }
 
 template <class T>

@@ -1,4 +1,4 @@
-// Blocked elimination with partial pivoting, which both the inverse and LU are made of.
+// Blocked elimination, which the inverse, LU and Cholesky's method are all made of.
 #pragma once
 
 #include <vector>
@@ -18,6 +18,8 @@ struct PivotRecord {
   std::vector<T> values;
 
   [[nodiscard]] bool has_negligible() const;
+  /// Whether Cholesky's method succeeded. If not, the record may end early.
+  [[nodiscard]] bool are_positive() const;
   /// Whether a pivot of an equilibrated matrix grew so far that its rounding errors could have made
   /// a regular matrix look singular.
   [[nodiscard]] bool grew() const;
@@ -39,6 +41,9 @@ class Elimination {
  private:
   void eliminate(Range panel);
   void apply(Range panel, Range targets);
+  void apply_hermitian(Range panel, Range targets);
+  void update_triangle(Range panel, Range targets);
+  [[nodiscard]] bool has_failed(Range panel) const;
   [[nodiscard]] double fraction_done(Index columns) const;
 
   Steps<T>& steps_;
@@ -46,7 +51,7 @@ class Elimination {
   Block<T> a_;
   core::Buffer<Pivot<T>> pivots_;
   // A panel's pivot rows, under the columns they came from, so that updates of different columns
-  // can run at once.
+  // can run at once. Cholesky's form keeps the pivots' reciprocals in the first row instead.
   core::MatrixBuffer<T> pivot_rows_;
 };
 

@@ -1,8 +1,10 @@
 // LU of a copy: equilibrate, eliminate, check the factors, estimate the condition number. The rare
-// matrix whose pivots grow, or whose units mislead, is factored again.
+// matrix whose pivots grow, or whose units mislead, is factored again. Cholesky's method leaves its
+// factors in the same form, so all that follows is shared.
 #include "core/scalar_types.hpp"
 #include "core/staging.hpp"
 #include "dense/factorization.hpp"
+#include "dense/hermitian.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
 #include "dense/regularity.hpp"
@@ -16,7 +18,7 @@ namespace {
 template <class T>
 ResidualCheck check_factors(Steps<T>& steps, const Factorization<T>& factors,
                             const HostProbes<T>& probes) {
-  const Index n = factors.order();
+  const Index n = factors.order;
   HostProbes<T> exchanged(probes.size());
   for (Index start = 0; start < kProbeCount * n; start += n) {
     for (Index i = 0; i < n; ++i) exchanged[start + i] = probes[start + factors.pivots.order[i]];
@@ -40,56 +42,11 @@ ResidualCheck check_factors(Steps<T>& steps, const Factorization<T>& factors,
 
 template <class T>
 std::vector<T> solved(Steps<T>& steps, const Factorization<T>& factors, const std::vector<T>& v) {
-  const Index n = factors.order();
+  const Index n = factors.order;
   const core::Buffer<T> b(steps.backend(), v);
   const core::Buffer<T> x(steps.backend(), n);
   substitute<T>(steps, factors, {{{b.data(), n, 1, 1}}}, {x.data(), n, 1, 1});
   return x.to_host();
-}
-
-template <class T>
-Factorization<T> eliminate(Steps<T>& steps, Operand<const T> given, Equilibration equilibration,
-                           ColumnOrder columns, const DenseOptions& options) {
-  core::Backend& backend = steps.backend();
-  const Index n = given.rows();
-  Factorization<T> factors;
-  factors.device = backend.device();
-  factors.equilibration = std::move(equilibration);
-  factors.columns = std::move(columns);
-  const Scaled<T> a{given, factors.equilibration.scaling()};
-  const HostProbes<T> probes = random_probes<T>(n, options.seed);
-  factors.probes = Probes<T>(backend, probes);
-  factors.weights = multiply_probes(steps, a.transpose(), factors.probes);
-  const auto norms = column_norms(steps, a, Norm::one);
-
-  factors.lu = core::MatrixBuffer<T>(backend, n, n);
-  const Block<T> lu = factors.lu.block();
-  Elimination<T> elimination(steps, Form::lu, lu);
-  steps.copy(a, nullptr, {lu});
-  permute_columns(steps, lu, factors.columns, elimination.scratch());
-  factors.pivots = elimination.run(options.progress);
-
-  DenseResult& result = factors.result;
-  factors.units = factors.equilibration.units();
-  factors.norm = matrix_norm(norms);
-  if (options.check) result.check = check_factors(steps, factors, probes);
-  result.rcond = factors.rcond =
-      factors.pivots.has_negligible()
-          ? 0
-          : reciprocal_condition(factors.norm, estimate_inverse_norm<T>(steps, lu, options.seed));
-
-  // Factors that multiply back to Â prove what their rcond says of it.
-  const bool singular =
-      result.rcond < core::kUnitRoundoff<T> ||
-      (core::may_be_singular<T>(result.rcond, n) &&
-       !is_shown_regular<T>(
-           steps, a, [&](const std::vector<T>& v) { return solved(steps, factors, v); }));
-  if (options.check ? !result.check.passed : singular && factors.pivots.grew()) {
-    result.status = Status::check_failed;
-  } else if (singular) {
-    result.status = Status::singular;
-  }
-  return factors;
 }
 
 // dense/careful.hpp is for what defeats these tries too.
@@ -98,12 +55,13 @@ Factorization<T> eliminate_without_growth(Steps<T>& steps, Operand<const T> a,
                                           Equilibration equilibration, const ColumnOrder& columns,
                                           const DenseOptions& options) {
   constexpr int kShuffles = 3;
-  Factorization<T> factors = eliminate(steps, a, std::move(equilibration), columns, options);
+  Factorization<T> factors =
+      factor_once(steps, Form::lu, a, std::move(equilibration), columns, options);
   for (int shuffle = 0; shuffle < kShuffles; ++shuffle) {
     if (factors.result.status != Status::check_failed && !factors.pivots.grew()) break;
     factors.lu = {};
-    factors = eliminate(steps, a, std::move(factors.equilibration), random_order(a.rows(), shuffle),
-                        for_second_try(options));
+    factors = factor_once(steps, Form::lu, a, std::move(factors.equilibration),
+                          random_order(a.rows(), shuffle), for_second_try(options));
   }
   return factors;
 }
@@ -158,6 +116,74 @@ std::optional<Factorization<T>> follow_scalings(Steps<T>& steps, Operand<const T
 }  // namespace
 
 template <class T>
+Factorization<T> factor_once(Steps<T>& steps, Form form, Operand<const T> given,
+                             Equilibration equilibration, ColumnOrder columns,
+                             const DenseOptions& options) {
+  core::Backend& backend = steps.backend();
+  const Index n = given.rows();
+  Factorization<T> factors;
+  factors.device = backend.device();
+  factors.form = form;
+  factors.order = n;
+  factors.equilibration = std::move(equilibration);
+  factors.columns = std::move(columns);
+  const Scaled<T> a{given, factors.equilibration.scaling()};
+  const HostProbes<T> probes = random_probes<T>(n, options.seed);
+  factors.probes = Probes<T>(backend, probes);
+  factors.weights = multiply_probes(steps, a.transpose(), factors.probes);
+  const auto norms = column_norms(steps, a, Norm::one);
+
+  factors.lu = core::MatrixBuffer<T>(backend, n, n);
+  const Block<T> lu = factors.lu.block();
+  Elimination<T> elimination(steps, form, lu);
+  steps.copy(a, nullptr, {lu});
+  permute_columns(steps, lu, factors.columns, elimination.scratch());
+  factors.pivots = elimination.run(options.progress);
+
+  DenseResult& result = factors.result;
+  if (form == Form::cholesky && !factors.pivots.are_positive()) {
+    result = kNotPositiveDefinite;
+    return factors;
+  }
+  factors.units = factors.equilibration.units();
+  factors.norm = matrix_norm(norms);
+  if (options.check) result.check = check_factors(steps, factors, probes);
+  result.rcond = factors.rcond =
+      factors.pivots.has_negligible()
+          ? 0
+          : reciprocal_condition(factors.norm, estimate_inverse_norm<T>(steps, lu, options.seed));
+
+  // Factors that multiply back to Â prove what their rcond says of it.
+  const bool singular =
+      result.rcond < core::kUnitRoundoff<T> ||
+      (core::may_be_singular<T>(result.rcond, n) &&
+       !is_shown_regular<T>(
+           steps, a, [&](const std::vector<T>& v) { return solved(steps, factors, v); }));
+  if (options.check ? !result.check.passed : singular && factors.pivots.grew()) {
+    result.status = Status::check_failed;
+  } else if (singular) {
+    result.status = Status::singular;
+  }
+  return factors;
+}
+
+template <class T>
+Factorization<T> factor_hermitian(Steps<T>& steps, Operand<const T> a,
+                                  const DenseOptions& options) {
+  Factorization<T> factors;
+  factors.device = steps.backend().device();
+  factors.result = kNotPositiveDefinite;
+  factors.order = a.rows();
+  if (std::optional<Equilibration> scaling = equilibrate_hermitian(steps, a.stored)) {
+    factors = factor_once(steps, Form::cholesky, a, std::move(*scaling), {}, options);
+  }
+  if (factors.result.status == Status::not_positive_definite) {
+    require_finite(steps.backend(), a, {balance_rows(steps, Scaled<T>{a}), {}});
+  }
+  return factors;
+}
+
+template <class T>
 void substitute(Steps<T>& steps, const Factorization<T>& factors, Scaled<T> b, Block<T> x) {
   core::Backend& backend = steps.backend();
   const core::Buffer<int> order(backend, factors.pivots.order);
@@ -166,7 +192,7 @@ void substitute(Steps<T>& steps, const Factorization<T>& factors, Scaled<T> b, B
     if (x.stride == 1) {
       steps.solve_vector(triangle, core::Operation::none, factors.lu.block(), x.data);
     } else {
-      steps.solve_triangular(triangle, factors.lu.block(), x);
+      steps.solve_triangular(triangle, core::Operation::none, factors.lu.block(), x);
     }
   }
   if (factors.columns.empty()) return;
@@ -197,6 +223,10 @@ double factor_bytes(const Steps<T>& steps, Index n) {
 
 template <class T>
 Factorization<T> factor(Steps<T>& steps, Operand<const T> a, const DenseOptions& options) {
+  if (tries_cholesky(steps, a, options)) {
+    Factorization<T> factors = factor_hermitian(steps, a, options);
+    if (settles<T>(factors.result, a.rows(), options)) return factors;
+  }
   Equilibration equilibration = equilibrate(steps, a);
   require_finite(steps.backend(), a, equilibration);
   Factorization<T> factors =
@@ -224,23 +254,26 @@ Factorization<T> factor(Steps<T>& steps, MatrixView<const T> view, const DenseOp
     return factors;
   }
   backend.require_memory(fmt::format("factoring a {} matrix", core::shape_of(view)),
-                         core::staging_bytes(backend, view) + factor_bytes(steps, n) +
+                         GivenMatrix<T>::bytes(backend, view, options) + factor_bytes(steps, n) +
                              (options.check ? core::MatrixBuffer<T>::bytes(n, n) : 0));
-  const core::Staged<const T> staged(backend, view);
-  factors = factor(steps, staged.operand(), options);
+  const GivenMatrix<T> given(steps, view, options);
+  factors = factor(steps, given.operand(), options);
   if (options.check) {
     factors.matrix = core::MatrixBuffer<T>(backend, n, n);
-    steps.copy({staged.operand()}, nullptr, {factors.matrix.block()});
+    steps.copy({given.operand()}, nullptr, {factors.matrix.block()});
   }
   return factors;
 }
 
-#define PIVOTRY_INSTANTIATE_TUNABLE(T)                                                \
-  template void substitute(Steps<T>&, const Factorization<T>&, Scaled<T>, Block<T>);  \
-  template std::optional<Factorization<T>> factor_rescaled(                           \
-      Steps<T>&, Operand<const T>, const Factorization<T>&, const DenseOptions&);     \
-  template double factor_bytes(const Steps<T>&, Index);                               \
-  template Factorization<T> factor(Steps<T>&, Operand<const T>, const DenseOptions&); \
+#define PIVOTRY_INSTANTIATE_TUNABLE(T)                                                          \
+  template void substitute(Steps<T>&, const Factorization<T>&, Scaled<T>, Block<T>);            \
+  template std::optional<Factorization<T>> factor_rescaled(                                     \
+      Steps<T>&, Operand<const T>, const Factorization<T>&, const DenseOptions&);               \
+  template Factorization<T> factor_once(Steps<T>&, Form, Operand<const T>, Equilibration,       \
+                                        ColumnOrder, const DenseOptions&);                      \
+  template Factorization<T> factor_hermitian(Steps<T>&, Operand<const T>, const DenseOptions&); \
+  template double factor_bytes(const Steps<T>&, Index);                                         \
+  template Factorization<T> factor(Steps<T>&, Operand<const T>, const DenseOptions&);           \
   template Factorization<T> factor(Steps<T>&, MatrixView<const T>, const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE_TUNABLE)
 
@@ -248,7 +281,7 @@ PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE_TUNABLE)
 
 template <Scalar T>
 Index LuFactors<T>::order() const {
-  return dense::Factorization<T>::of(*this).order();
+  return dense::Factorization<T>::of(*this).order;
 }
 
 template <Scalar T>

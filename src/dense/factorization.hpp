@@ -18,6 +18,8 @@ namespace pivotry::dense {
 template <class T>
 struct Factorization {
   Device device = Device::cpu();
+  Form form = Form::lu;
+  Index order = 0;
   Equilibration equilibration;
   core::Units units = {};
   ColumnOrder columns;
@@ -33,8 +35,6 @@ struct Factorization {
   std::exception_ptr shortage;
   /// A, for refinement, where the factors outlive the caller's.
   core::MatrixBuffer<T> matrix;
-
-  [[nodiscard]] Index order() const { return lu.block().rows; }
 
   [[nodiscard]] static const Factorization& of(const LuFactors<T>& factors) {
     if (!factors.state_) throw UsageError("the factors were moved from");
@@ -59,12 +59,29 @@ inline DenseOptions for_second_try(DenseOptions options) {
   return options;
 }
 
+inline DenseOptions without_cholesky(DenseOptions options) {
+  options.structure = MatrixStructure::general;
+  return options;
+}
+
 /// What factor() allocates at its peak, unless it scales the matrix again.
 template <class T>
 double factor_bytes(const Steps<T>& steps, Index n);
 
-/// Factors a matrix of order 1 or more. It shuffles the columns if the pivots grow, and scales it
-/// again if its units may be to blame for its condition.
+/// One elimination of a matrix of order 1 or more, with its check and its condition.
+template <class T>
+Factorization<T> factor_once(Steps<T>& steps, Form form, Operand<const T> given,
+                             Equilibration equilibration, ColumnOrder columns,
+                             const DenseOptions& options);
+
+/// The same by Cholesky's method, which eliminates the upper triangle and is checked against both.
+/// Throws InputError where an entry that is not finite is why that fails.
+template <class T>
+Factorization<T> factor_hermitian(Steps<T>& steps, Operand<const T> a, const DenseOptions& options);
+
+/// Factors by Cholesky's method where that is tried and leaves no doubt, and otherwise by LU. That
+/// shuffles the columns if the pivots grow, and scales again if the units may be to blame for the
+/// condition.
 template <class T>
 Factorization<T> factor(Steps<T>& steps, Operand<const T> a, const DenseOptions& options);
 

@@ -1,5 +1,6 @@
 // The inverse by Gauss-Jordan elimination: equilibrate, eliminate, undo the exchanges and the
-// scaling, check. Where that leaves a doubt, the columns of the identity are solved for instead.
+// scaling, check. A positive definite matrix takes half the work by Cholesky's method. Where either
+// leaves a doubt, the columns of the identity are solved for instead.
 #include <array>
 #include <optional>
 #include <utility>
@@ -8,6 +9,7 @@
 #include "core/overlap.hpp"
 #include "core/scalar_types.hpp"
 #include "core/staging.hpp"
+#include "dense/hermitian.hpp"
 #include "dense/inverse_check.hpp"
 #include "dense/job.hpp"
 #include "dense/norms.hpp"
@@ -45,15 +47,20 @@ Status verdict(const DenseResult& result, const PivotRecord<T>& pivots, bool fin
   return is_explained ? Status::singular : Status::check_failed;
 }
 
+Progress part_of(const Progress& progress, double first, double last) {
+  if (!progress) return {};
+  return [=](double fraction) { return progress(first + (last - first) * fraction); };
+}
+
 // The two matrices have one layout, and may be the same. The check is on the side of the options,
 // although row exchanges promise only the left.
 template <class T>
-Attempt<T> gauss_jordan(Steps<T>& steps, Operand<const T> a, Operand<T> x,
-                        Equilibration equilibration, const DenseOptions& options,
-                        const ColumnOrder& columns = {}) {
+Attempt<T> eliminate(Steps<T>& steps, Form form, Operand<const T> a, Operand<T> x,
+                     Equilibration equilibration, const DenseOptions& options,
+                     const ColumnOrder& columns = {}) {
   core::Backend& backend = steps.backend();
   const Block<T> work = x.stored;
-  Elimination<T> elimination(steps, Form::gauss_jordan, work);
+  Elimination<T> elimination(steps, form, work);
   const core::Buffer<int> overflowed(backend, std::array{0});
   const auto sided = [&](Scaled<T> m) {
     return options.side == InverseSide::left ? m : m.transpose();
@@ -71,7 +78,13 @@ Attempt<T> gauss_jordan(Steps<T>& steps, Operand<const T> a, Operand<T> x,
     steps.copy(equilibrated, nullptr, {work});
   }
   permute_columns(steps, work, columns, elimination.scratch());
-  const PivotRecord<T> pivots = elimination.run(options.progress);
+  const double share = form == Form::cholesky ? 1.0 / 3 : 1;
+  const PivotRecord<T> pivots = elimination.run(part_of(options.progress, 0, share));
+  if (form == Form::cholesky) {
+    if (!pivots.are_positive()) return {kNotPositiveDefinite};
+    invert_hermitian_factors(steps, work, elimination.scratch(),
+                             part_of(options.progress, share, 1));
+  }
   if (!columns.empty()) {  // (P·Â)⁻¹ = Q·(P·Â·Q)⁻¹.
     steps.transpose(work, {});
     permute_columns(steps, work, inverse_order(columns), elimination.scratch());
@@ -92,6 +105,19 @@ Attempt<T> gauss_jordan(Steps<T>& steps, Operand<const T> a, Operand<T> x,
   return {result, std::move(equilibration), std::move(check)};
 }
 
+// By Cholesky's method, if that is tried and settles the job. `a` must not be x.
+template <class T>
+std::optional<Attempt<T>> try_cholesky(Steps<T>& steps, Operand<const T> a, Operand<T> x,
+                                       const DenseOptions& options) {
+  if (!tries_cholesky(steps, a, options)) return std::nullopt;
+  std::optional<Equilibration> scaling = equilibrate_hermitian(steps, a.stored);
+  Attempt<T> attempt = scaling
+                           ? eliminate(steps, Form::cholesky, a, x, std::move(*scaling), options)
+                           : Attempt<T>{kNotPositiveDefinite};
+  if (!settles<T>(attempt.result, a.rows(), options)) return std::nullopt;
+  return attempt;
+}
+
 // With no second try to fall back on, a shuffle forestalls growth, and column exchanges keep the
 // right residual small.
 template <class T>
@@ -99,11 +125,11 @@ Attempt<T> invert_once(Steps<T>& steps, Operand<const T> a, Operand<T> x,
                        Equilibration equilibration, DenseOptions options) {
   const ColumnOrder columns = options.check ? random_order(a.rows(), 0) : ColumnOrder{};
   if (std::exchange(options.side, InverseSide::left) == InverseSide::left)
-    return gauss_jordan(steps, a, x, std::move(equilibration), options, columns);
+    return eliminate(steps, Form::gauss_jordan, a, x, std::move(equilibration), options, columns);
   require_finite(steps.backend(), a, equilibration);
   std::swap(equilibration.rows, equilibration.columns);
-  Attempt<T> attempt =
-      gauss_jordan(steps, a.transpose(), x.transpose(), std::move(equilibration), options, columns);
+  Attempt<T> attempt = eliminate(steps, Form::gauss_jordan, a.transpose(), x.transpose(),
+                                 std::move(equilibration), options, columns);
   std::swap(attempt.equilibration.rows, attempt.equilibration.columns);
   return attempt;
 }
@@ -166,7 +192,11 @@ template <class T>
 DenseResult invert_and_try_again(Steps<T>& steps, Operand<const T> a, Operand<T> x,
                                  const DenseOptions& options) {
   const Original<T> original(steps, a, steps.backend().memory());
-  Attempt<T> first = gauss_jordan(steps, a, x, equilibrate(steps, a), options);
+  std::optional<Attempt<T>> by_cholesky = try_cholesky(steps, a, x, options);
+  Attempt<T> first =
+      by_cholesky ? std::move(*by_cholesky)
+                  : eliminate(steps, Form::gauss_jordan, a, x, equilibrate(steps, a), options);
+  if (first.result.status == Status::not_positive_definite) return first.result;
   if (may_hide_null_vector(first, a.rows())) {
     const Scaled<T> inverse{x, first.equilibration.inverse_scaling().undo()};
     const auto product = [&](const std::vector<T>& v) {
@@ -181,7 +211,7 @@ DenseResult invert_and_try_again(Steps<T>& steps, Operand<const T> a, Operand<T>
   const bool is_doubtful = original.doubts(x, first, options);
   if (!failed && !is_doubtful && !misses_its_side<T>(first.result, a.rows(), options))
     return first.result;
-  const DenseOptions again = for_second_try(options);
+  const DenseOptions again = without_cholesky(for_second_try(options));
   const bool refines = !first.equilibration.units().are_alike();
   try {
     return solve_for_identity(steps, a, x, first.result, refines, again).value_or(first.result);
@@ -286,11 +316,20 @@ DenseResult invert(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> x,
   require_place_for_inverse(backend, a, x);
   const Index n = a.rows();
   if (n == 0) return {.check = options.check ? kNothingToCheck : ResidualCheck{}};
+  const bool is_by_triangle = options.structure == MatrixStructure::positive_definite;
   backend.require_memory(fmt::format("inverting a {} matrix", core::shape_of(a)),
-                         core::staging_bytes(backend, x) + scratch_bytes(steps, n));
+                         core::staging_bytes(backend, x) + scratch_bytes(steps, n) +
+                             (is_by_triangle ? GivenMatrix<T>::bytes(backend, a, options) : 0));
 
   const core::Staged<T> staged(backend, x, core::Contents::discarded);
   const Operand<T> inverse = staged.operand();
+  if (is_by_triangle) {
+    const GivenMatrix<T> whole(steps, a, options);
+    require_finite(backend, whole.operand(), {balance_rows(steps, Scaled<T>{whole.operand()}), {}});
+    const DenseResult result = invert_and_try_again(steps, whole.operand(), inverse, options);
+    staged.write_back();
+    return result;
+  }
   Operand<const T> given = core::operand_of(a);
   std::optional<Operand<const T>> on_host;
   if (a.memory() != backend.memory()) {
@@ -300,7 +339,11 @@ DenseResult invert(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> x,
   const bool is_in_place = given.stored.data == inverse.stored.data;
   DenseResult result;
   if (!options.check && (is_in_place || options.side == InverseSide::right)) {
-    result = invert_once(steps, given, inverse, equilibrate(steps, given), options).result;
+    const std::optional<Attempt<T>> by_cholesky =
+        is_in_place ? std::nullopt : try_cholesky(steps, given, inverse, options);
+    result = by_cholesky
+                 ? by_cholesky->result
+                 : invert_once(steps, given, inverse, equilibrate(steps, given), options).result;
   } else if (is_in_place) {
     result = invert_in_place(steps, inverse, on_host, options, tuning);
   } else {

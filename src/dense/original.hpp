@@ -10,12 +10,12 @@
 
 namespace pivotry::dense {
 
-/// What one Gauss-Jordan elimination leaves, beside the inverse.
+/// What one elimination leaves, beside the inverse.
 template <class T>
 struct Attempt {
   DenseResult result;
-  Equilibration equilibration;
-  std::optional<InverseCheck<T>> check;
+  Equilibration equilibration = {};
+  std::optional<InverseCheck<T>> check = {};
 };
 
 /// A itself, or O(n) figures of it. The figures give bounds, which err towards doubt.

@@ -38,7 +38,7 @@ template <class T>
 std::vector<long double> substitute_widely(core::Backend& backend, const Factorization<T>& factors,
                                            const std::vector<T>& b) {
   using Long = std::conditional_t<core::kIsComplex<T>, std::complex<long double>, long double>;
-  const Index n = factors.order();
+  const Index n = factors.order;
   core::require_host_memory(backend, "scaling", core::matrix_bytes<T>(n, n));
   core::HostCopy<T> copy(backend, {factors.lu.block()});
   const Block<const T> lu = copy.operand().stored;
@@ -67,7 +67,7 @@ std::vector<long double> substitute_widely(core::Backend& backend, const Factori
 template <class T>
 std::vector<long double> estimate_inverse_sizes(Steps<T>& steps, const Factorization<T>& factors,
                                                 const std::vector<double>& v) {
-  const Index n = factors.order();
+  const Index n = factors.order;
   const HostProbes<T> signs = random_probes<T>(2 * n, 0);
   std::vector<T> entries(signs.size());
   for (Index e = 0; e < n * kColumns; ++e) entries[e] = static_cast<T>(signs[e] * v[e / kColumns]);
@@ -148,13 +148,18 @@ std::optional<Equilibration> scale_towards_bauer(Steps<T>& steps, Operand<const 
 }
 
 template <class T>
-Product<T> multiply(Steps<T>& steps, Scaled<T> a, const std::vector<T>& v) {
+Product<T> multiply(Steps<T>& steps, Scaled<T> a, const std::vector<T>& v,
+                    std::optional<core::Triangle> triangle) {
   const Index n = a.matrix.rows();
   const core::Buffer<T> in(steps.backend(), v);
   const core::Buffer<T> out(steps.backend(), std::vector<T>(2 * n));
-  steps.reduce_rows(
-      a, RowResidual<T>{
-             {in.data(), std::ssize(v), 1, 1}, {out.data(), n, 1, 1}, {out.data() + n, n, 1, 1}});
+  const RowResidual<T> reduction{
+      {in.data(), std::ssize(v), 1, 1}, {out.data(), n, 1, 1}, {out.data() + n, n, 1, 1}};
+  if (triangle) {
+    steps.reduce_rows(a, TriangleResidual<T>{reduction, *triangle});
+  } else {
+    steps.reduce_rows(a, reduction);
+  }
   const std::vector<T> found = out.to_host();
   Product<T> product{std::vector<T>(n), std::vector<double>(n)};
   for (Index i = 0; i < n; ++i) {
@@ -172,7 +177,8 @@ Product<T> multiply(Steps<T>& steps, Scaled<T> a, const std::vector<T>& v) {
       Steps<T>&, Operand<const T>, const Equilibration&, const InverseSizes&);                 \
   template std::vector<long double> estimate_inverse_sizes(Steps<T>&, const Factorization<T>&, \
                                                            const std::vector<double>&);        \
-  template Product<T> multiply(Steps<T>&, Scaled<T>, const std::vector<T>&);
+  template Product<T> multiply(Steps<T>&, Scaled<T>, const std::vector<T>&,                    \
+                               std::optional<core::Triangle>);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::dense

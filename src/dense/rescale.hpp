@@ -46,7 +46,7 @@ std::optional<Equilibration> scale_towards_bauer(Steps<T>& steps, Operand<const 
                                                  const Equilibration& scaling,
                                                  const InverseSizes& inverse_sizes);
 
-/// A·v and |A|·|v|, on the host.
+/// A·v and |A|·|v|, on the host. A may be a triangle of the matrix.
 template <class T>
 struct Product {
   std::vector<T> values;
@@ -54,7 +54,8 @@ struct Product {
 };
 
 template <class T>
-Product<T> multiply(Steps<T>& steps, Scaled<T> a, const std::vector<T>& v);
+Product<T> multiply(Steps<T>& steps, Scaled<T> a, const std::vector<T>& v,
+                    std::optional<core::Triangle> triangle = {});
 
 /// |A|·v.
 template <class T>

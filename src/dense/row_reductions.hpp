@@ -6,6 +6,7 @@
 
 #include <cstdint>
 
+#include "core/blas_types.hpp"
 #include "core/block.hpp"
 #include "core/scalar.hpp"
 
@@ -145,6 +146,23 @@ struct RowResidual {
     const Wide left = core::add(core::convert<Wide>(residual(row, 0)), core::negate(state.sum));
     residual(row, 0) = core::convert<T>(left);
     size(row, 0) = core::add(size(row, 0), T(static_cast<core::Real<T>>(state.size)));
+  }
+};
+
+/// The same for a triangle of A. Whatever the other holds has no effect.
+template <class T>
+struct TriangleResidual : RowResidual<T> {
+  using State = typename RowResidual<T>::State;
+
+  core::Triangle triangle;
+
+  PIVOTRY_HOST_DEVICE void add(State& state, Term<T> term, core::Wide<T> weight) const {
+    if (term.row == term.column) {
+      if (core::is_unit(triangle)) term.entry = T(1);
+    } else if ((term.row < term.column) != core::is_upper(triangle)) {
+      return;
+    }
+    RowResidual<T>::add(state, term, weight);
   }
 };
 

@@ -94,7 +94,7 @@ ResidualCheck Solution<T>::check_normwise() const {
     if (residuals[j] == 0) continue;  // As for a column of zeros.
     worst = worse(worst, residuals[j] / (factors_.norm * x_norms[j] + b_norms[j]));
   }
-  return check_backward_error<T>(worst, factors_.order());
+  return check_backward_error<T>(worst, factors_.order);
 }
 
 // A bound on each column's componentwise backward error that takes no matrix product, or infinity.
@@ -113,7 +113,7 @@ std::vector<double> Solution<T>::bound_errors(Scaled<T> a) const {
     least_mean = std::min(least_mean, mean);
     largest_ratio = std::max(largest_ratio, deviation / mean);
   }
-  const double scale = static_cast<double>(factors_.order()) * least_mean;
+  const double scale = static_cast<double>(factors_.order) * least_mean;
   for (std::size_t j = 0; const auto& [mean, deviation] : spreads_of(steps_, x.transpose())) {
     const double size = scale * (mean - largest_ratio * deviation);
     errors[j] = size > 0 ? errors[j] / size : HUGE_VAL;
@@ -125,7 +125,7 @@ std::vector<double> Solution<T>::bound_errors(Scaled<T> a) const {
 template <class T>
 ResidualCheck Solution<T>::refine(Operand<const T> a, const Progress& progress) {
   core::Backend& backend = steps_.backend();
-  const Index n = factors_.order();
+  const Index n = factors_.order;
   const Index count = b_.columns();
   const Scaled<T> scaled{a, factors_.equilibration.scaling()};
   const std::vector<double> bounds =
@@ -162,7 +162,7 @@ ResidualCheck Solution<T>::refine(Operand<const T> a, const Progress& progress) 
 template <class T>
 double Solution<T>::refine(Scaled<T> a, Range columns, const Scratch& scratch,
                            const Progress& progress) {
-  const Index n = factors_.order();
+  const Index n = factors_.order;
   const Range rows{0, n};
   const Block<T> residuals = scratch.residuals.block()(rows, {0, columns.size()});
   const Block<T> errors = scratch.sizes.block()(rows, {0, columns.size()});
@@ -207,7 +207,7 @@ bool Solution<T>::has_extreme(Range columns) const {
 // underflows from one that is truly empty.
 template <class T>
 void Solution<T>::mark_terms(Operand<const T> a, Range columns, const Scratch& scratch) const {
-  const Range rows{0, factors_.order()};
+  const Range rows{0, factors_.order};
   const Range all{0, columns.size()};
   const Block<T> sizes = scratch.sizes.block()(rows, all);
   const Block<T> x_marks = scratch.step.block()(rows, all);
@@ -224,7 +224,7 @@ void Solution<T>::mark_terms(Operand<const T> a, Range columns, const Scratch& s
 // B̂ − Â·X̂ and |B̂| + |Â|·|X̂|.
 template <class T>
 void Solution<T>::find_residuals(Scaled<T> a, Range columns, const Scratch& scratch) const {
-  const Range rows{0, factors_.order()};
+  const Range rows{0, factors_.order};
   const Range all{0, columns.size()};
   const Block<T> x = x_.block()(rows, columns);
   const Block<T> residuals = scratch.residuals.block()(rows, all);

@@ -4,6 +4,7 @@
 #include "core/scalar_types.hpp"
 #include "core/staging.hpp"
 #include "dense/careful.hpp"
+#include "dense/hermitian.hpp"
 #include "dense/job.hpp"
 #include "dense/solution.hpp"
 
@@ -52,6 +53,10 @@ std::optional<DenseResult> try_again(Steps<T>& steps, const Factorization<T>& fi
                                      Operand<const T> a, Operand<T> b,
                                      const DenseOptions& options) {
   try {
+    if (first.form == Form::cholesky) {
+      const DenseOptions again = without_cholesky(for_second_try(options));
+      return solve(steps, factor(steps, a, again), std::optional(a), b, again);
+    }
     if (const auto better = factor_rescaled(steps, a, first, options)) {
       if (const auto result = try_refinement(steps, *better, a, b, options)) return result;
     }
@@ -68,6 +73,7 @@ template <class T>
 DenseResult solve_staged(Steps<T>& steps, const Factorization<T>& factors,
                          std::optional<Operand<const T>> a, MatrixView<T> view,
                          const DenseOptions& options) {
+  if (factors.result.status == Status::not_positive_definite) return factors.result;
   if (view.rows() == 0 || view.columns() == 0) {
     return {factors.result.status, factors.result.rcond,
             options.check ? kNothingToCheck : ResidualCheck{}};
@@ -118,7 +124,7 @@ DenseResult solve(Context& context, const LuFactors<T>& factors, MatrixView<T> b
       throw UsageError(fmt::format("the factors are on {}, but the context is on {}",
                                    to_string(state.device), to_string(backend.device())));
     }
-    dense::require_right_hand_sides(backend, state.order(), b);
+    dense::require_right_hand_sides(backend, state.order, b);
     backend.require_memory(fmt::format("solving for a {} right-hand side", core::shape_of(b)),
                            dense::solve_bytes(backend, b));
     std::optional<core::Operand<const T>> a;
@@ -137,11 +143,12 @@ DenseResult solve(Context& context, MatrixView<const T> a, MatrixView<T> b,
     dense::require_right_hand_sides(backend, a.rows(), b);
     if (a.rows() == 0) return dense::solve_staged<T>(steps, {}, {}, b, options);
     backend.require_memory(fmt::format("solving a {} system", core::shape_of(a)),
-                           core::staging_bytes(backend, a) + dense::factor_bytes(steps, a.rows()) +
+                           dense::GivenMatrix<T>::bytes(backend, a, options) +
+                               dense::factor_bytes(steps, a.rows()) +
                                dense::solve_bytes(backend, b));
-    const core::Staged<const T> staged(backend, a);
-    return dense::solve_staged<T>(steps, dense::factor(steps, staged.operand(), options),
-                                  staged.operand(), b, options);
+    const dense::GivenMatrix<T> given(steps, a, options);
+    return dense::solve_staged<T>(steps, dense::factor(steps, given.operand(), options),
+                                  given.operand(), b, options);
   });
 }
 

@@ -8,6 +8,7 @@
 #include "core/backend.hpp"
 #include "core/blas_types.hpp"
 #include "dense/entrywise.hpp"
+#include "dense/factor_passes.hpp"
 #include "dense/row_reductions.hpp"
 #include "dense/scaled.hpp"
 
@@ -18,8 +19,10 @@ class Backend;
 namespace pivotry::dense {
 
 /// LU clears each column below its pivot and keeps the multipliers. Gauss-Jordan clears above the
-/// pivot too, and keeps the column of the transformation that did so.
-enum class Form : std::uint8_t { gauss_jordan, lu };
+/// pivot too, and keeps the column of the transformation that did so. Cholesky's method is LU
+/// without exchanges for a Hermitian matrix: it reads the upper triangle alone, and L mirrors U =
+/// D·Lᴴ.
+enum class Form : std::uint8_t { gauss_jordan, lu, cholesky };
 
 /// Step k exchanged row k with `row`, and divided by `value`.
 template <class T>
@@ -51,19 +54,25 @@ class Steps {
   [[nodiscard]] virtual Index panel_width(Form form, Index n) const = 0;
   /// The most columns that eliminate_leaf takes when `rows` rows take part.
   [[nodiscard]] virtual Index leaf_width(Index rows) const = 0;
+  /// The same for eliminate_hermitian_leaf, in an n × n matrix.
+  [[nodiscard]] virtual Index hermitian_leaf_width(Index n) const = 0;
 
   /// Eliminates the columns `leaf` of `a` with partial pivoting, and touches no other column. A
   /// negligible pivot eliminates nothing. `scratch` has a's columns and leaf.size() rows or more.
   virtual void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
                               Block<T> scratch) = 0;
+  /// Cholesky's form within the diagonal block `leaf`. It also leaves the pivots' reciprocals.
+  virtual void eliminate_hermitian_leaf(Block<T> a, Range leaf, Pivot<T>* pivots,
+                                        T* reciprocals) = 0;
   /// Makes the row exchanges of the steps `panel` in `columns`, which has all of the matrix's rows.
   /// Then moves the pivot rows into `pivot_rows`, and leaves zeros in their place.
   virtual void extract_pivot_rows(Block<T> columns, Range panel, const Pivot<T>* pivots,
                                   Block<T> pivot_rows) = 0;
   /// C += sign · A·B.
   virtual void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) = 0;
-  /// B ← (triangle of A)⁻¹ · B, by substitution.
-  virtual void solve_triangular(core::Triangle triangle, Block<const T> a, Block<T> b) = 0;
+  /// B ← operation(triangle of A)⁻¹ · B, by substitution.
+  virtual void solve_triangular(core::Triangle triangle, core::Operation operation,
+                                Block<const T> a, Block<T> b) = 0;
   /// x ← operation(triangle of A)⁻¹ · x.
   virtual void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
                             T* x) = 0;
@@ -83,11 +92,17 @@ class Steps {
   virtual void reduce_rows(Scaled<T> a, ProbeProduct<T> reduction) = 0;
   virtual void reduce_rows(Scaled<T> a, ClippedMoments<T> reduction) = 0;
   virtual void reduce_rows(Scaled<T> a, RowResidual<T> reduction) = 0;
+  virtual void reduce_rows(Scaled<T> a, TriangleResidual<T> reduction) = 0;
 
   virtual void for_each_entry(SetIdentity<T> pass) = 0;
   virtual void for_each_entry(TakeMagnitudes<T> pass) = 0;
   virtual void for_each_entry(JudgeResiduals<T> pass) = 0;
   virtual void for_each_entry(Correct<T> pass) = 0;
+  virtual void for_each_entry(MirrorMultipliers<T> pass) = 0;
+  virtual void for_each_entry(MakeHermitian<T> pass) = 0;
+  virtual void for_each_entry(TakeCholeskyFactor<T> pass) = 0;
+  virtual void for_each_entry(TakeLuFactors<T> pass) = 0;
+  virtual void for_each_entry(Conjugate<T> pass) = 0;
 
  protected:
   /// The override of a choice, or the back end's `usual` one.

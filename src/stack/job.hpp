@@ -8,32 +8,69 @@
 
 #include "core/scalar.hpp"
 #include "dense/determinant.hpp"
+#include "dense/hermitian.hpp"
 #include "dense/short_path.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/stack.hpp"
 #include "stack/arrays.hpp"
+#include "stack/factored_form.hpp"
 
 namespace pivotry::stack {
 
 inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
-enum class Operation : std::uint8_t { inv, solve, det, slogdet };
+enum class Operation : std::uint8_t {
+  inv,
+  solve,
+  det,
+  slogdet,
+  cholesky,
+  lu,
+  solve_cholesky,
+  solve_lu,
+  solve_triangular
+};
 
 template <class T>
 struct Job {
   Operation operation;
   BatchView<const T> a;
   const Options& options;
-  /// What the answers start from, which is `a` for inv and the right-hand sides for solve.
+  /// What the answers start from, which is the right-hand sides if there are any, and otherwise
+  /// `a`.
   BatchView<const T> start = {nullptr, 0, 0, 0};
   BatchView<T> x = {nullptr, 0, 0, 0};
   /// Each is null unless it is wanted.
   T* values = nullptr;
   T* phases = nullptr;
   double* log_abs = nullptr;
+  int* found_pivots = nullptr;
+  const int* given_pivots = nullptr;
 
   [[nodiscard]] bool has_matrices() const {
-    return operation == Operation::inv || operation == Operation::solve;
+    return operation != Operation::det && operation != Operation::slogdet;
+  }
+  [[nodiscard]] bool takes_factors() const {
+    return operation == Operation::solve_cholesky || operation == Operation::solve_lu ||
+           operation == Operation::solve_triangular;
+  }
+  [[nodiscard]] bool solves() const { return operation == Operation::solve || takes_factors(); }
+  [[nodiscard]] bool is_by_triangle() const {
+    return options.structure == MatrixStructure::positive_definite;
+  }
+  /// The batched Cholesky factors take a triangle on trust and find no figures, and the other
+  /// batched calls read the whole matrix.
+  [[nodiscard]] bool has_batches() const {
+    if (operation == Operation::cholesky)
+      return is_by_triangle() && !options.figures && a.count() > 1;
+    return !is_by_triangle() && !takes_factors() && operation != Operation::lu;
+  }
+  [[nodiscard]] DenseOptions dense_options() const {
+    return {.check = options.check,
+            .seed = options.seed,
+            .side = options.side,
+            .structure = options.structure,
+            .triangle = options.triangle};
   }
   /// A lone matrix has its condition judged in any case, as a large one has by the dense calls.
   [[nodiscard]] bool checks_batches() const { return options.check || a.count() == 1; }
@@ -44,6 +81,8 @@ struct Job {
     const std::size_t size = findings.status.size();
     const auto count = static_cast<Index>(size);
     const BatchView<const T> items = items_of(a, first, count);
+    if (operation == Operation::cholesky)
+      return factor_slice(context, items, items_of(x, first, count), findings.status);
     const batched::Options asked{.check = checks_batches(),
                                  .keep_singular = options.keep_singular,
                                  .side = options.side,
@@ -70,7 +109,8 @@ struct Job {
                               : find_determinant(context, arrays, item, asked);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its one cause is in `result`.
     }
-    const bool is_kept = !has_matrices() || (options.keep_singular && result.rcond > 0);
+    const bool is_kept = !has_matrices() || operation == Operation::lu ||
+                         (options.keep_singular && result.rcond > 0);
     const bool is_rounded = operation == Operation::det && result.status == Status::out_of_range;
     const bool stands =
         result.status == Status::ok || is_rounded || (result.status == Status::singular && is_kept);
@@ -84,9 +124,27 @@ struct Job {
     if (values != nullptr) arrays.fill(values + item, 1, nan);
     if (phases != nullptr) arrays.fill(phases + item, 1, nan);
     if (log_abs != nullptr) arrays.fill(log_abs + item, 1, kUnknown);
+    if (found_pivots != nullptr) arrays.fill(found_pivots + item * a.rows(), a.rows(), 0);
   }
 
  private:
+  // The CPU's short path leaves a matrix in doubt as check_failed, for run_dense.
+  void factor_slice(Context& context, BatchView<const T> items, BatchView<T> factors,
+                    std::span<Status> status) const {
+    if (!context.device().is_cuda()) {
+      dense::try_short_cholesky(items, factors, status, dense_options(),
+                                core::Backend::of(context).threads());
+      return;
+    }
+    // The batched call takes lower triangles, so it is given an upper one's transpose.
+    const Layout layout = dense::is_stored_upper(options.triangle, a.layout())
+                              ? Layout::column_major
+                              : Layout::row_major;
+    const Index n = a.rows();
+    batched::cholesky<T>(context, {items.data(), items.count(), n, n, layout, a.memory()},
+                         {factors.data(), items.count(), n, n, layout, a.memory()}, status);
+  }
+
   // Only slogdet tells a zero pivot from an underflow, or what an overflow was. One more call
   // covers all the items that need it.
   void add_logarithms(Context& context, Index first, const batched::Findings& findings,
@@ -114,15 +172,40 @@ struct Job {
     }
   }
 
+  [[nodiscard]] bool has_short_path(const Context& context) const {
+    return !context.device().is_cuda() && !is_by_triangle();
+  }
+
+  DenseResult transform(Context& context, const Arrays& arrays, Index item,
+                        const DenseOptions& asked) const {
+    const Index n = a.rows();
+    // A matrix of order 1 has both layouts.
+    const MatrixView<T> answer(x[item].data(), n, n, a.layout(), a.memory());
+    if (operation == Operation::inv || n == 0) return invert(context, a[item], answer, asked);
+    if (operation == Operation::cholesky) return dense::cholesky(context, a[item], answer, asked);
+    std::vector<int> pivots(n);
+    const DenseResult result = dense::lu(context, a[item], answer, pivots, asked);
+    arrays.copy(pivots.data(), found_pivots + item * n, n);
+    return result;
+  }
+
+  DenseResult substitute(Context& context, const Arrays& arrays, Index item,
+                         const DenseOptions& asked) const {
+    const Index n = a.rows();
+    const dense::FactoredForm form =
+        operation == Operation::solve_lu
+            ? lu_form(arrays.to_host(given_pivots + item * n, n), options)
+        : operation == Operation::solve_cholesky ? cholesky_form(options)
+                                                 : triangular_form(options);
+    return dense::solve_factored(context, form, a[item], x[item], asked);
+  }
+
   DenseResult eliminate(Context& context, const Arrays& arrays, Index item,
                         const DenseOptions& asked) const {
-    if (operation == Operation::inv) {
-      // A matrix of order 1 has both layouts.
-      const MatrixView<T> answer(x[item].data(), a.rows(), a.rows(), a.layout(), a.memory());
-      return invert(context, a[item], answer, asked);
-    }
+    if (!solves()) return transform(context, arrays, item, asked);
     arrays.copy(start[item].data(), x[item].data(), answer_entries());
-    if (!context.device().is_cuda()) {
+    if (takes_factors()) return substitute(context, arrays, item, asked);
+    if (has_short_path(context)) {
       if (std::optional<DenseResult> found = dense::try_short_solve(a[item], x[item])) {
         if (options.figures) found->rcond = pivotry::slogdet(context, a[item], asked).rcond;
         if (!asked.check) found->check = {};
@@ -135,7 +218,7 @@ struct Job {
   DenseResult find_determinant(Context& context, const Arrays& arrays, Index item,
                                const DenseOptions& asked) const {
     std::optional<Determinant<T>> quick;
-    if (!context.device().is_cuda()) quick = dense::try_short_determinant(a[item]);
+    if (has_short_path(context)) quick = dense::try_short_determinant(a[item]);
     Determinant<T> found = quick ? *quick : pivotry::slogdet(context, a[item], asked);
     if (quick && options.figures) found.rcond = pivotry::slogdet(context, a[item], asked).rcond;
     if (!asked.check) found.check = {};

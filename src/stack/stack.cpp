@@ -21,8 +21,9 @@ namespace {
 template <class T>
 cost::Stack work_of(const Job<T>& job) {
   using Counted = cost::Stack::Operation;
-  const bool solves = job.operation == Operation::solve;
-  return {.operation = solves                            ? Counted::solve
+  const bool solves = job.solves();
+  return {.operation = job.takes_factors()               ? Counted::substitute
+                       : solves                          ? Counted::solve
                        : job.operation == Operation::inv ? Counted::invert
                                                          : Counted::factor,
           .count = job.a.count(),
@@ -30,7 +31,8 @@ cost::Stack work_of(const Job<T>& job) {
           .right_hand_sides = solves ? job.x.columns() : 0,
           .is_double = std::same_as<core::Real<T>, double>,
           .is_complex = core::kIsComplex<T>,
-          .check = job.options.check};
+          .check = job.options.check,
+          .has_batches = job.has_batches()};
 }
 
 // The part of a walk that is on one device. It starts at `done`, since the CPU takes over where a
@@ -49,7 +51,7 @@ class Walk {
         done_(done) {}
 
   void run(core::Placement& placement) {
-    if (work_.suits_batches(processor_)) {
+    if (suits_slices()) {
       run_by_slices();
     } else {
       if (!processor_.is_gpu) placement.warn_if_blas_is_slow();
@@ -60,6 +62,12 @@ class Walk {
 
  private:
   static constexpr Index kEntriesOfOneThread = 70'000;
+
+  [[nodiscard]] bool suits_slices() const {
+    if (job_.operation != Operation::cholesky || processor_.is_gpu)
+      return work_.suits_batches(processor_);
+    return !job_.options.figures && dense::has_short_cholesky<T>(work_.order);
+  }
 
   // A small matrix takes less time than waking the threads can.
   void run_one_by_one() {
@@ -98,7 +106,7 @@ class Walk {
     for (int thread = 0; thread < threads; ++thread) {
       contexts.push_back(context_of_one_thread(threads));
     }
-    const DenseOptions options = dense_options();
+    const DenseOptions options = job_.dense_options();
     const Index most =
         threads *
         (1 + (Index{1} << 29) /
@@ -124,7 +132,9 @@ class Walk {
     const Index most = std::min(items_per_slice(), work_.count - done_);
     const bool check = job_.checks_batches();
     // A warning quotes the rcond of an inverse. A determinant is faster without.
-    const bool finds_rcond = check && (job_.options.figures || job_.has_matrices());
+    const bool quotes_rcond =
+        job_.operation == Operation::inv || job_.operation == Operation::solve;
+    const bool finds_rcond = check && (job_.options.figures || quotes_rcond);
     const bool finds_residual = job_.options.check && job_.options.figures;
     // One allocation for the three, since a tiny matrix takes less time than a few would.
     const Index figures = (finds_rcond ? most : 0) + (finds_residual ? most : 0);
@@ -175,6 +185,9 @@ class Walk {
     const std::vector<double> residuals = to_host(findings.residual);
     for (Index at = 0; at < std::ssize(statuses); ++at) {
       DenseResult found{statuses[at], rconds.empty() ? kUnknown : rconds[at]};
+      if (job_.operation == Operation::cholesky && found.status == Status::check_failed) {
+        found = run_dense(context_, done_ + at);
+      }
       if (!residuals.empty()) found.check = batched_check(found, residuals[at]);
       if (found.status == Status::not_finite && !job_.has_matrices())
         job_.erase(arrays_, done_ + at);
@@ -192,12 +205,8 @@ class Walk {
     return {residual <= std::min(limit, 0.5), residual, std::min(limit, 0.5)};
   }
 
-  [[nodiscard]] DenseOptions dense_options() const {
-    return {.check = job_.options.check, .seed = job_.options.seed, .side = job_.options.side};
-  }
-
   DenseResult run_dense(Context& context, Index item) {
-    DenseOptions options = dense_options();
+    DenseOptions options = job_.dense_options();
     // A report waits for the GPU, which costs a short job a few percent.
     constexpr double kShortSeconds = 0.1;
     const bool is_short = processor_.is_gpu && work_.dense_seconds(processor_) < kShortSeconds;
@@ -278,7 +287,19 @@ void require_usable(Context& context, const Job<T>& job) {
                               ? Footprint()
                               : Footprint::of("the input", job.start.data(), entries_of(job.start)),
                           x});
-  if (job.operation == Operation::solve) core::require_disjoint({a, x});
+  if (job.solves()) core::require_disjoint({a, x});
+  if (job.operation == Operation::lu || job.operation == Operation::solve_lu) {
+    const int* const given = job.operation == Operation::lu ? job.found_pivots : job.given_pivots;
+    const Footprint pivots = Footprint::of("the pivots", given, count * job.a.rows());
+    core::require_disjoint({pivots, x});
+    core::require_disjoint({pivots, a});
+  }
+}
+
+template <class T>
+void require_pivots(BatchView<const T> a, std::size_t size) {
+  if (std::cmp_equal(size, a.count() * a.rows())) return;
+  throw UsageError(fmt::format("the matrices are {}, but there are {} pivots", shape_of(a), size));
 }
 
 template <class T>
@@ -314,7 +335,7 @@ Result drive(Context& context, const Job<T>& job,
   require_usable(context, job);
   core::Placement placement(context);
   if constexpr (!std::same_as<T, core::Wide<T>>) {
-    if (job.options.in_double) {
+    if (job.options.in_double && !job.takes_factors() && job.operation != Operation::lu) {
       const Widened<T> wide(job, placement.budget(), core::Backend::of(context).threads());
       return wide.round(run(placement, wide.job()));
     }
@@ -368,14 +389,58 @@ Result slogdet(Context& context, BatchView<const T> a, std::span<std::type_ident
   return drive(context, job, {phases.size(), log_abs.size(), values.size()});
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                           \
-  template Result inv(Context&, BatchView<const T>, BatchView<T>, const Options&);       \
-  template Result solve(Context&, BatchView<const T>, BatchView<const T>, BatchView<T>,  \
-                        const Options&);                                                 \
-  template Result det(Context&, BatchView<const T>, std::span<T>, const Options&);       \
-  template Result slogdet(Context&, BatchView<const T>, std::span<T>, std::span<double>, \
-                          const Options&);                                               \
-  template Result slogdet(Context&, BatchView<const T>, std::span<T>, std::span<double>, \
+template <Scalar T>
+Result cholesky(Context& context, BatchView<const T> a, BatchView<T> factors,
+                const Options& options) {
+  return drive<T>(context, {Operation::cholesky, a, options, a, factors});
+}
+
+template <Scalar T>
+Result lu(Context& context, BatchView<const T> a, BatchView<T> factors, std::span<int> pivots,
+          const Options& options) {
+  require_pivots(a, pivots.size());
+  Job<T> job{Operation::lu, a, options, a, factors};
+  job.found_pivots = pivots.data();
+  return drive(context, job);
+}
+
+template <Scalar T>
+Result solve_cholesky(Context& context, BatchView<const T> factors, BatchView<const T> b,
+                      BatchView<T> x, const Options& options) {
+  return drive<T>(context, {Operation::solve_cholesky, factors, options, b, x});
+}
+
+template <Scalar T>
+Result solve_lu(Context& context, BatchView<const T> factors, std::span<const int> pivots,
+                BatchView<const T> b, BatchView<T> x, const Options& options) {
+  require_pivots(factors, pivots.size());
+  Job<T> job{Operation::solve_lu, factors, options, b, x};
+  job.given_pivots = pivots.data();
+  return drive(context, job);
+}
+
+template <Scalar T>
+Result solve_triangular(Context& context, BatchView<const T> a, BatchView<const T> b,
+                        BatchView<T> x, const Options& options) {
+  return drive<T>(context, {Operation::solve_triangular, a, options, b, x});
+}
+
+#define PIVOTRY_INSTANTIATE(T)                                                                     \
+  template Result cholesky(Context&, BatchView<const T>, BatchView<T>, const Options&);            \
+  template Result lu(Context&, BatchView<const T>, BatchView<T>, std::span<int>, const Options&);  \
+  template Result solve_cholesky(Context&, BatchView<const T>, BatchView<const T>, BatchView<T>,   \
+                                 const Options&);                                                  \
+  template Result solve_lu(Context&, BatchView<const T>, std::span<const int>, BatchView<const T>, \
+                           BatchView<T>, const Options&);                                          \
+  template Result solve_triangular(Context&, BatchView<const T>, BatchView<const T>, BatchView<T>, \
+                                   const Options&);                                                \
+  template Result inv(Context&, BatchView<const T>, BatchView<T>, const Options&);                 \
+  template Result solve(Context&, BatchView<const T>, BatchView<const T>, BatchView<T>,            \
+                        const Options&);                                                           \
+  template Result det(Context&, BatchView<const T>, std::span<T>, const Options&);                 \
+  template Result slogdet(Context&, BatchView<const T>, std::span<T>, std::span<double>,           \
+                          const Options&);                                                         \
+  template Result slogdet(Context&, BatchView<const T>, std::span<T>, std::span<double>,           \
                           std::span<T>, const Options&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 

@@ -7,8 +7,13 @@ namespace pivotry::stack {
 namespace {
 
 auto gravity_of(Status status) {
-  static constexpr std::array kMildestFirst = {Status::ok, Status::singular, Status::not_finite,
-                                               Status::out_of_range, Status::check_failed};
+  static constexpr std::array kMildestFirst = {Status::ok,
+                                               Status::singular,
+                                               Status::not_positive_definite,
+                                               Status::not_hermitian,
+                                               Status::not_finite,
+                                               Status::out_of_range,
+                                               Status::check_failed};
   return std::ranges::find(kMildestFirst, status) - kMildestFirst.begin();
 }
 

@@ -27,7 +27,7 @@ class Widened {
     a_ = std::make_unique_for_overwrite<W[]>(a_entries);
     x_ = std::make_unique_for_overwrite<W[]>(x_entries);
     widen(job.a.data(), a_.get(), a_entries);
-    if (job.operation == Operation::solve) widen(job.start.data(), x_.get(), x_entries);
+    if (job.solves()) widen(job.start.data(), x_.get(), x_entries);
   }
 
   [[nodiscard]] Job<W> job() const {
@@ -39,7 +39,7 @@ class Widened {
     return {.operation = given_.operation,
             .a = a,
             .options = given_.options,
-            .start = given_.operation == Operation::inv ? a : x,
+            .start = given_.solves() ? x : a,
             .x = x,
             .values = given_.values != nullptr ? x_.get() : nullptr,
             .phases = given_.phases != nullptr ? x_.get() + a.count() : nullptr,

@@ -56,7 +56,8 @@ class Checks {
     for (const Index columns : {1, 7, 21}) {
       const std::vector<T> x = draw(n_ * columns);
       std::vector<T> b = product(Triangle::unit_lower, false, x, columns);
-      steps_->solve_triangular(Triangle::unit_lower, square(), {b.data(), n_, columns, columns});
+      steps_->solve_triangular(Triangle::unit_lower, core::Operation::none, square(),
+                               {b.data(), n_, columns, columns});
       expect_near(b, x, 1e-13);
     }
   }

@@ -13,6 +13,7 @@
 #include <hwy/highway.h>
 
 #if HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128
+#include "dense/cpu/short_cholesky-inl.hpp"
 #include "dense/cpu/short_path-inl.hpp"
 #include "dense/cpu/sums-inl.hpp"
 #endif
@@ -31,7 +32,9 @@ Kernels<T> kernels() {
           solve_unit_lower<T>,
           subtract_product<T>,
           subtract_transposed_product<T>,
-          ShortPath<T>::run};
+          ShortPath<T>::run,
+          eliminate_hermitian<T>,
+          ShortCholesky<T>::run};
 #else
   return {};
 #endif

@@ -7,6 +7,7 @@
 
 #include "core/operand.hpp"
 #include "dense/row_reductions.hpp"
+#include "pivotry/status.hpp"
 
 namespace pivotry::dense::cpu {
 
@@ -34,10 +35,11 @@ constexpr int count_of(Sums sums, int parts) {
 struct Summation {
   Sums kind;
   Reals a;
-  /// Whether the lines are the stored columns. Only those can be parts of a square.
+  /// Whether the lines are the stored columns.
   bool is_transposed;
-  /// The unit diagonal is left out.
-  Part part;
+  /// The part of a square whose rows are the lines, or nothing for all. A unit diagonal is left
+  /// out.
+  std::optional<core::Triangle> triangle;
   /// Both have a row for each sum, and a real for each part of each number.
   core::Block<const double> weights;
   core::Block<double> sums;
@@ -54,6 +56,22 @@ struct ShortAnswer {
   /// The determinant is mantissa · 2^exponent.
   T mantissa = 1;
   Index exponent = 0;
+};
+
+/// Up to this order, one leaf is faster than blocked elimination in Cholesky's form.
+inline constexpr Index kMostHermitianLeaf = 256;
+
+/// Consecutive row-major matrices, and their Cholesky factors, which may be the same.
+template <class T>
+struct ShortCholeskyTask {
+  const T* a;
+  T* factors;
+  Index order;
+  bool is_upper;
+  /// Whether the other triangle must mirror that one.
+  bool reads_both;
+  /// ok, or check_failed for a matrix that is left as it was.
+  Status* status;
 };
 
 template <class T>
@@ -75,6 +93,9 @@ struct Kernels {
   /// Replaces B, which may have no columns, by the checked solution, or gives nothing.
   std::optional<ShortAnswer<T>> (*short_path)(core::Operand<const T> a,
                                               core::Operand<T> b) = nullptr;
+  /// Steps::eliminate_hermitian_leaf, for the whole block.
+  void (*eliminate_hermitian)(core::Block<T> a, T* reciprocals) = nullptr;
+  void (*short_cholesky)(const ShortCholeskyTask<T>& task, core::Range items) = nullptr;
 
   explicit operator bool() const { return sum != nullptr; }
 };

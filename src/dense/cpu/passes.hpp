@@ -58,6 +58,21 @@ void for_each_entry(Pass pass) {
   });
 }
 
+/// For a pass that reads across the rows. A few rows advance together, and share its cache lines.
+template <class Pass>
+void for_each_entry_by_bands(Pass pass) {
+  constexpr Index kBand = 8;
+  const Index columns = pass.to.columns;
+  for_each_part(pass.to.rows, 4 * kBand, pass.to.rows * columns, [=](Range rows) {
+    for (Index top = rows.first; top < rows.last; top += kBand) {
+      const Index bottom = std::min(top + kBand, rows.last);
+      for (Index j = 0; j < columns; ++j) {
+        for (Index i = top; i < bottom; ++i) pass(i, j);
+      }
+    }
+  });
+}
+
 inline constexpr Index kTile = 32;
 
 template <class T>

@@ -11,6 +11,20 @@
 namespace pivotry::dense {
 namespace {
 
+// Without vector kernels.
+template <class T>
+void eliminate_hermitian(Block<T> a, T* reciprocals) {
+  for (Index k = 0; k < a.rows; ++k) {
+    a(k, k) = core::real_part(a(k, k));
+    const core::Real<T> reciprocal = 1 / core::real_part(a(k, k));
+    reciprocals[k] = reciprocal;
+    for (Index i = k + 1; i < a.rows; ++i) {
+      const T multiplier = a(i, k) = core::conjugate(a(k, i)) * reciprocal;
+      for (Index j = i; j < a.rows; ++j) a(i, j) -= core::multiply(multiplier, a(k, j));
+    }
+  }
+}
+
 template <class T>
 class CpuSteps final : public Steps<T> {
  public:
@@ -23,11 +37,21 @@ class CpuSteps final : public Steps<T> {
   [[nodiscard]] Index leaf_width(Index rows) const override {
     return this->tuned(&Tuning::leaf_width, rows <= 512 * leaf_threads(rows) ? 32 : 16);
   }
+  [[nodiscard]] Index hermitian_leaf_width(Index n) const override {
+    if (!kernels_) return this->tuned(&Tuning::leaf_width, 16);
+    return std::min(this->tuned(&Tuning::leaf_width, n <= cpu::kMostHermitianLeaf ? n : 128),
+                    cpu::kMostHermitianLeaf);
+  }
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
                       Block<T> /*scratch*/) override {
     leaf_.eliminate(form, a, leaf, pivots,
                     leaf_threads(a.rows - (form == Form::lu ? leaf.first : 0)));
+  }
+  void eliminate_hermitian_leaf(Block<T> a, Range leaf, Pivot<T>* pivots, T* reciprocals) override {
+    (kernels_ ? kernels_.eliminate_hermitian : eliminate_hermitian<T>)(a(leaf, leaf),
+                                                                       reciprocals + leaf.first);
+    for (Index k = leaf.first; k < leaf.last; ++k) pivots[k] = {a(k, k), static_cast<int>(k)};
   }
   void extract_pivot_rows(Block<T> columns, Range panel, const Pivot<T>* pivots,
                           Block<T> pivot_rows) override {
@@ -36,16 +60,17 @@ class CpuSteps final : public Steps<T> {
   void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) override {
     core::blas::multiply_add(sign, a, b, c);
   }
-  void solve_triangular(core::Triangle triangle, Block<const T> a, Block<T> b) override {
-    if (kernels_ && triangle == core::Triangle::unit_lower) {
+  void solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                        Block<T> b) override {
+    if (kernels_ && triangle == core::Triangle::unit_lower && operation == core::Operation::none) {
       cpu::solve_unit_lower(kernels_, a, b);
     } else {
-      core::blas::solve_triangular(triangle, a, b);
+      core::blas::solve_triangular(triangle, operation, a, b);
     }
   }
   void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
                     T* x) override {
-    if (kernels_) {
+    if (kernels_ && core::follows_lu(triangle)) {
       cpu::VectorSubstitution(kernels_, a, x).run(triangle, operation);
     } else {
       core::blas::solve_vector(triangle, operation, a, x);
@@ -77,11 +102,19 @@ class CpuSteps final : public Steps<T> {
   void reduce_rows(Scaled<T> a, RowResidual<T> reduction) override {
     if (!passes_.reduce_rows(a, reduction)) cpu::reduce_rows(a, reduction);
   }
+  void reduce_rows(Scaled<T> a, TriangleResidual<T> reduction) override {
+    if (!passes_.reduce_rows(a, reduction, reduction.triangle)) cpu::reduce_rows(a, reduction);
+  }
 
   void for_each_entry(SetIdentity<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(TakeMagnitudes<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(JudgeResiduals<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(Correct<T> pass) override { cpu::for_each_entry(pass); }
+  void for_each_entry(MirrorMultipliers<T> pass) override { cpu::for_each_entry_by_bands(pass); }
+  void for_each_entry(MakeHermitian<T> pass) override { cpu::for_each_entry_by_bands(pass); }
+  void for_each_entry(TakeCholeskyFactor<T> pass) override { cpu::for_each_entry(pass); }
+  void for_each_entry(TakeLuFactors<T> pass) override { cpu::for_each_entry(pass); }
+  void for_each_entry(Conjugate<T> pass) override { cpu::for_each_entry(pass); }
 
  private:
   // A team waits for all its threads at every column, which is slow on a busy machine. With few

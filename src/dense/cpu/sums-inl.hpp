@@ -51,6 +51,11 @@ struct Totals {
   Vector sums[kCount];
 };
 
+// Where line i's part of the triangle ends, if it is on the left, and otherwise where it starts.
+inline Index edge_of(core::Triangle triangle, bool is_on_left, Index i) {
+  return i + int{is_on_left != core::is_unit(triangle)};
+}
+
 template <Sums kKind, int kEach>
 HWY_NOINLINE void sum_rows(const Summation& job, core::Range rows) {
   const core::Block<const double> a = job.a.stored;
@@ -60,7 +65,12 @@ HWY_NOINLINE void sum_rows(const Summation& job, core::Range rows) {
     Totals<kKind, kEach> totals;
     for (Vector& sum : totals.sums) sum = hn::Zero(Tag());
     const Vector row_factor = broadcast(job.a.row_factors[i]);
-    for_each_vector(0, a.columns, [&](Index j, auto piece) HWY_ATTR {
+    core::Range within{0, a.columns};
+    if (job.triangle) {
+      const bool is_on_left = !core::is_upper(*job.triangle);
+      (is_on_left ? within.last : within.first) = kEach * edge_of(*job.triangle, is_on_left, i);
+    }
+    for_each_vector(within.first, within.last, [&](Index j, auto piece) HWY_ATTR {
       const Vector factor = hn::Mul(row_factor, piece.load(column_factors + j));
       totals.add(hn::Mul(piece.load(&a(i, j)), factor),
                  [&](int k) HWY_ATTR { return piece.load(&weights(k, j)); });
@@ -89,23 +99,25 @@ HWY_NOINLINE void sum_columns(const Summation& job, core::Range columns) {
   const core::Block<const double> weights = job.weights;
   const core::Block<double> sums = job.sums;
   const double* const row_factors = job.a.row_factors;
-  const Part part = kKind == Sums::probes ? job.part : Part::whole;
+  const bool is_part = (kKind == Sums::probes || kKind == Sums::residual) && job.triangle;
+  const core::Triangle triangle = job.triangle.value_or(core::Triangle::upper);
+  const bool is_on_left = core::is_upper(triangle);
   for (Index top = 0; top < a.rows; top += kRows) {
     const Index bottom = std::min(top + kRows, a.rows);
-    const Index first = std::max(columns.first, part == Part::lower ? top : 0);
-    const Index last = std::min(columns.last, part == Part::unit_upper ? bottom : columns.last);
+    const Index first = std::max(columns.first, is_part && !is_on_left ? top : 0);
+    const Index last = std::min(columns.last, is_part && is_on_left ? bottom : columns.last);
     for_each_vector(first * kEach, last * kEach, [&](Index j, auto piece) HWY_ATTR {
       Totals<kKind, kEach> totals;
       HWY_UNROLL(8)
       for (int k = 0; k < totals.kCount; ++k) totals.sums[k] = piece.load(&sums(k, j));
       const Vector column_factor = piece.load(job.a.column_factors + j);
-      const bool meets_diagonal =
-          part != Part::whole && j < bottom * kEach && j + kLanes > top * kEach;
+      const bool meets_diagonal = is_part && j < bottom * kEach && j + kLanes > top * kEach;
       for (Index i = top; i < bottom; ++i) {
         Vector v = hn::Mul(piece.load(&a(i, j)), hn::Mul(column_factor, broadcast(row_factors[i])));
         if (meets_diagonal) {
-          const auto is_left = hn::FirstN(Tag(), std::clamp<Index>(i * kEach - j, 0, kLanes));
-          v = part == Part::lower ? hn::IfThenZeroElse(is_left, v) : hn::IfThenElseZero(is_left, v);
+          const Index edge = edge_of(triangle, is_on_left, i) * kEach;
+          const auto is_left = hn::FirstN(Tag(), std::clamp<Index>(edge - j, 0, kLanes));
+          v = is_on_left ? hn::IfThenElseZero(is_left, v) : hn::IfThenZeroElse(is_left, v);
         }
         totals.add(v, [&](int k) HWY_ATTR {
           return kEach == 1 ? broadcast(weights(k, i)) : hn::LoadDup128(Tag(), &weights(k, 2 * i));

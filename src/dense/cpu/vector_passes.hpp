@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <complex>
+#include <optional>
 #include <vector>
 
 #include "core/parallel.hpp"
@@ -43,23 +44,26 @@ class VectorPasses {
   }
 
   bool reduce_rows(Scaled<T> a, ProbeProduct<T> reduction) {
-    const bool is_whole = reduction.part == Part::whole;
-    if ((!is_whole && !a.matrix.transposed) || !take(a)) return false;
+    if (!take(a)) return false;
     make_room_for_weights(Sums::probes, a);
     for (int probe = 0; probe < kProbeCount; ++probe) {
       for (Index j = 0; j < a.matrix.columns(); ++j) weigh(probe, j, reduction.in(probe, j));
     }
-    sum(Sums::probes, a, reduction.part);
+    const bool is_upper = reduction.part == Part::unit_upper;
+    sum(Sums::probes, a,
+        reduction.part == Part::whole ? std::nullopt
+                                      : std::optional(core::triangle_of(is_upper, is_upper)));
     for (int probe = 0; probe < kProbeCount; ++probe) {
       for (Index i = 0; i < a.matrix.rows(); ++i) reduction.out(probe, i) = product(probe, i);
-      for (Index i = 0; reduction.part == Part::unit_upper && i < a.matrix.rows(); ++i) {
+      for (Index i = 0; is_upper && i < a.matrix.rows(); ++i) {
         reduction.out(probe, i) += reduction.in(probe, i);
       }
     }
     return true;
   }
 
-  bool reduce_rows(Scaled<T> a, RowResidual<T> reduction) {
+  bool reduce_rows(Scaled<T> a, RowResidual<T> reduction,
+                   std::optional<core::Triangle> triangle = {}) {
     if (!take(a)) return false;
     make_room_for_weights(Sums::residual, a);
     for (Index j = 0; j < a.matrix.columns(); ++j) {
@@ -67,9 +71,12 @@ class VectorPasses {
       weigh(0, j, weight);
       std::fill_n(&weights_(kParts, j * kParts), kParts, core::magnitude(weight));
     }
-    sum(Sums::residual, a);
+    sum(Sums::residual, a, triangle);
+    const bool is_unit = triangle && core::is_unit(*triangle);
     for (Index i = 0; i < a.matrix.rows(); ++i) {
-      reduction.store({product(0, i), core::magnitude(total(kParts, i))}, i);
+      typename RowResidual<T>::State state{product(0, i), core::magnitude(total(kParts, i))};
+      if (is_unit) reduction.add(state, {1, a.scaling.exponent(i, i), i, i}, reduction.weights(i));
+      reduction.store(state, i);
     }
     return true;
   }
@@ -161,10 +168,10 @@ class VectorPasses {
     }
   }
 
-  void sum(Sums kind, Scaled<T> a, Part part = Part::whole) {
+  void sum(Sums kind, Scaled<T> a, std::optional<core::Triangle> triangle = {}) {
     const Index lines = a.matrix.rows();
     sums_ = lists_in(sum_room_, kind, lines);
-    const Summation summation{kind, reals_, a.matrix.transposed, part, weights_, sums_};
+    const Summation summation{kind, reals_, a.matrix.transposed, triangle, weights_, sums_};
     // A thread reads long runs of each row.
     const Index share = core::round_up(core::divide_up(lines, omp_get_max_threads()), 32);
     core::for_each_part(lines, a.matrix.transposed ? std::min<Index>(share, 512) : 32,

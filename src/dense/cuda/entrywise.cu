@@ -27,10 +27,15 @@ void for_each_entry(cuda::Backend& backend, Pass<T> pass) {
                std::bit_cast<Native>(pass));
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                     \
-  template void for_each_entry(cuda::Backend&, SetIdentity<T>);    \
-  template void for_each_entry(cuda::Backend&, TakeMagnitudes<T>); \
-  template void for_each_entry(cuda::Backend&, JudgeResiduals<T>); \
+#define PIVOTRY_INSTANTIATE(T)                                         \
+  template void for_each_entry(cuda::Backend&, SetIdentity<T>);        \
+  template void for_each_entry(cuda::Backend&, TakeMagnitudes<T>);     \
+  template void for_each_entry(cuda::Backend&, JudgeResiduals<T>);     \
+  template void for_each_entry(cuda::Backend&, MirrorMultipliers<T>);  \
+  template void for_each_entry(cuda::Backend&, MakeHermitian<T>);      \
+  template void for_each_entry(cuda::Backend&, TakeCholeskyFactor<T>); \
+  template void for_each_entry(cuda::Backend&, TakeLuFactors<T>);      \
+  template void for_each_entry(cuda::Backend&, Conjugate<T>);          \
   template void for_each_entry(cuda::Backend&, Correct<T>);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 

@@ -1,4 +1,4 @@
-// The two kernels behind Steps::eliminate_leaf on the GPU.
+// The kernels behind the leaves on the GPU.
 #pragma once
 
 #include <cstddef>
@@ -41,5 +41,11 @@ class GridLeaf {
   cuda::Backend& backend_;
   core::Buffer<std::byte> candidates_;
 };
+
+inline constexpr int kMaxHermitianLeafWidth = 32;
+
+template <class T>
+void eliminate_hermitian_leaf(cuda::Backend& backend, Block<T> a, Range leaf, Pivot<T>* pivots,
+                              T* reciprocals);
 
 }  // namespace pivotry::dense::gpu

@@ -128,6 +128,7 @@ void reduce_rows(cuda::Backend& backend, Scaled<T> a, Reduction reduction) {
   template void reduce_rows(cuda::Backend&, Scaled<T>, RowNorm<T>);           \
   template void reduce_rows(cuda::Backend&, Scaled<T>, ProbeProduct<T>);      \
   template void reduce_rows(cuda::Backend&, Scaled<T>, ClippedMoments<T>);    \
+  template void reduce_rows(cuda::Backend&, Scaled<T>, TriangleResidual<T>);  \
   template void reduce_rows(cuda::Backend&, Scaled<T>, RowResidual<T>);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 

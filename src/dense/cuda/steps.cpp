@@ -21,7 +21,7 @@ class CudaSteps final : public Steps<T> {
   // leaves, which pay only once the update outlasts the leaves. The steps were measured on Hopper.
   [[nodiscard]] Index panel_width(Form form, Index n) const override {
     const double update =
-        static_cast<double>(n) * kRelativeUpdateCost * (form == Form::lu ? 0.6 : 1);
+        static_cast<double>(n) * kRelativeUpdateCost * (form == Form::gauss_jordan ? 1 : 0.6);
     const Index usual = update < 4500 ? 128 : update < 10'000 ? 256 : update < 16'000 ? 512 : 1024;
     return tuned(&Tuning::panel_width, usual);
   }
@@ -30,6 +30,10 @@ class CudaSteps final : public Steps<T> {
     const Index on_cluster = cluster_leaf_.max_width(rows);
     const Index most = on_cluster != 0 ? on_cluster : grid_leaf_.max_width(rows, grid_share());
     return std::min(tuned(&Tuning::leaf_width, most), most);
+  }
+  [[nodiscard]] Index hermitian_leaf_width(Index /*n*/) const override {
+    constexpr Index kMost = gpu::kMaxHermitianLeafWidth;
+    return std::min(tuned(&Tuning::leaf_width, kMost), kMost);
   }
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
@@ -40,6 +44,9 @@ class CudaSteps final : public Steps<T> {
       grid_leaf_.eliminate(form, a, leaf, pivots, grid_share());
     }
   }
+  void eliminate_hermitian_leaf(Block<T> a, Range leaf, Pivot<T>* pivots, T* reciprocals) override {
+    gpu::eliminate_hermitian_leaf(gpu_, a, leaf, pivots, reciprocals);
+  }
   void extract_pivot_rows(Block<T> columns, Range panel, const Pivot<T>* pivots,
                           Block<T> pivot_rows) override {
     gpu::extract_pivot_rows(gpu_, columns, panel, pivots, pivot_rows);
@@ -48,7 +55,12 @@ class CudaSteps final : public Steps<T> {
     gpu_.cublas().multiply_add(sign, a, b, c);
   }
   // By halves, so that most of the work is products.
-  void solve_triangular(core::Triangle triangle, Block<const T> a, Block<T> b) override {
+  void solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
+                        Block<T> b) override {
+    if (!core::follows_lu(triangle, operation)) {
+      gpu_.cublas().solve_triangular(triangle, operation, a, b);
+      return;
+    }
     constexpr Index kSmall = gpu::kMaxSubstitutionRows<T>;
     if (b.rows <= kSmall) {
       gpu::substitute(gpu_, triangle, a, b);
@@ -58,9 +70,9 @@ class CudaSteps final : public Steps<T> {
     Range first{0, core::round_up(b.rows / 2, kSmall)};
     Range second{first.last, b.rows};
     if (triangle == core::Triangle::upper) std::swap(first, second);
-    solve_triangular(triangle, a(first, first), b(first, all));
+    solve_triangular(triangle, operation, a(first, first), b(first, all));
     multiply_add(-1, a(second, first), b(first, all), b(second, all));
-    solve_triangular(triangle, a(second, second), b(second, all));
+    solve_triangular(triangle, operation, a(second, second), b(second, all));
   }
   void solve_vector(core::Triangle triangle, core::Operation operation, Block<const T> a,
                     T* x) override {
@@ -93,11 +105,19 @@ class CudaSteps final : public Steps<T> {
   void reduce_rows(Scaled<T> a, RowResidual<T> reduction) override {
     gpu::reduce_rows(gpu_, a, reduction);
   }
+  void reduce_rows(Scaled<T> a, TriangleResidual<T> reduction) override {
+    gpu::reduce_rows(gpu_, a, reduction);
+  }
 
   void for_each_entry(SetIdentity<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(TakeMagnitudes<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(JudgeResiduals<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(Correct<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(MirrorMultipliers<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(MakeHermitian<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(TakeCholeskyFactor<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(TakeLuFactors<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(Conjugate<T> pass) override { gpu::for_each_entry(gpu_, pass); }
 
  private:
   using Steps<T>::tuned;

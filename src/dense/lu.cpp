@@ -1,0 +1,97 @@
+// P·A = L·U for the caller, in LAPACK's form. That has no place for an order of the columns, so
+// pivots that grow too far fail the check.
+#include <numeric>
+
+#include "core/scalar_types.hpp"
+#include "core/staging.hpp"
+#include "dense/factorization.hpp"
+#include "dense/factors.hpp"
+#include "dense/job.hpp"
+
+namespace pivotry::dense {
+namespace {
+
+// Rows in like units are scaled alike, so that the pivots are LAPACK's.
+template <class T>
+Equilibration scaling_for(Steps<T>& steps, Operand<const T> a) {
+  Equilibration scaling = equilibrate(steps, a);
+  require_finite(steps.backend(), a, scaling);
+  const core::Span rows = scaling.units().rows;
+  if (!core::Units{rows, {}}.are_alike()) return scaling;
+  scaling.rows = {steps.backend(), std::vector<int>(a.rows(), rows.least)};
+  scaling.columns = balance_rows(steps, Scaled<T>{a, {scaling.rows.data()}}.transpose());
+  return scaling;
+}
+
+void find_exchanges(const std::vector<int>& order, std::span<int> exchanges) {
+  std::vector<int> rows(order.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::vector<int> places = rows;
+  for (std::size_t k = 0; k < order.size(); ++k) {
+    const int place = exchanges[k] = places[order[k]];
+    rows[place] = rows[k];
+    places[rows[k]] = place;
+  }
+}
+
+// Returns whether they are in range.
+template <class T>
+bool take_factors(Steps<T>& steps, const Factorization<T>& factors, Operand<T> to) {
+  const std::vector<int> given = factors.equilibration.rows.to_host();
+  std::vector<int> exchanged;
+  exchanged.reserve(given.size());
+  for (const int row : factors.pivots.order) exchanged.push_back(given[row]);
+  const Exponents rows(steps.backend(), exchanged);
+  const core::Buffer<int> is_lost(steps.backend(), std::vector<int>(given.size()));
+  steps.for_each_entry(TakeLuFactors<T>{factors.lu.block(), rows.data(),
+                                        factors.equilibration.columns.data(), is_lost.data()});
+  steps.copy({{factors.lu.block()}}, nullptr, to);
+  return std::ranges::max(is_lost.to_host()) == 0;
+}
+
+template <class T>
+DenseResult lu(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> to, std::span<int> exchanges,
+               const DenseOptions& options) {
+  core::Backend& backend = steps.backend();
+  core::require_valid(backend, a, "the matrix");
+  core::require_valid(backend, to, "the factors");
+  backend.require_memory(fmt::format("factoring a {} matrix", core::shape_of(a)),
+                         core::staging_bytes(backend, to) + factor_bytes(steps, a.rows()));
+  const core::Staged<T> staged(backend, to, core::Contents::discarded);
+  Operand<const T> given = core::operand_of(a);
+  if (a.memory() != backend.memory()) {
+    core::transfer(backend, given.stored, staged.operand().stored);
+    given = staged.operand();
+  }
+  const Factorization<T> factors =
+      factor_once(steps, Form::lu, given, scaling_for(steps, given), {}, options);
+  DenseResult result = factors.result;
+  // These factors are then right, but say too little of a matrix that other units show regular.
+  if (result.status == Status::singular && !factors.pivots.has_negligible() &&
+      !factors.units.are_alike()) {
+    const DenseResult second =
+        factor(steps, given, without_cholesky(for_second_try(options))).result;
+    if (second.status == Status::ok) result = {Status::ok, second.rcond, result.check};
+  }
+  find_exchanges(factors.pivots.order, exchanges);
+  if (!take_factors(steps, factors, staged.operand()) && result.status != Status::check_failed)
+    result.status = Status::out_of_range;
+  staged.write_back();
+  return result;
+}
+
+}  // namespace
+
+template <class T>
+DenseResult lu(Context& context, MatrixView<const T> a, MatrixView<T> factors,
+               std::span<int> exchanges, const DenseOptions& options) {
+  return run_job<T>(context, {},
+                    [&](Steps<T>& steps) { return lu(steps, a, factors, exchanges, options); });
+}
+
+#define PIVOTRY_INSTANTIATE(T)                                                          \
+  template DenseResult lu(Context&, MatrixView<const T>, MatrixView<T>, std::span<int>, \
+                          const DenseOptions&);
+PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
+
+}  // namespace pivotry::dense
