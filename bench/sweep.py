@@ -1,6 +1,7 @@
-"""Times inv, solve and slogdet against NumPy at every order, count and type, and draws a heat map.
+"""Times the dense calls against NumPy at every order, count and type, and draws a heat map.
 
-Calls have their default arguments, and as many threads as OMP_NUM_THREADS gives both sides.
+Calls have their default arguments, but that cholesky is asked for NumPy's triangle. Both sides have
+as many threads as OMP_NUM_THREADS gives.
 """
 
 import argparse
@@ -18,7 +19,7 @@ import numpy as np
 
 import pivotry
 
-FUNCTIONS = ("inv", "solve", "slogdet")
+FUNCTIONS = ("inv", "solve", "slogdet", "cholesky")
 TYPES = {"f32": np.float32, "f64": np.float64, "c64": np.complex64, "c128": np.complex128}
 ORDERS = (2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768, 1024)
 COUNTS = {"1": 1, "100": 100, "full": sys.maxsize}
@@ -31,6 +32,8 @@ def arguments_for(function: str, dtype: Any, order: int, count: int) -> tuple[An
     a = rng.normal(size=shape).astype(dtype)
     if a.dtype.kind == "c":
         a.imag = rng.normal(size=shape)
+    if function == "cholesky":
+        return (a + a.conj().swapaxes(-1, -2) + 9 * (1 + order**0.5) * np.eye(order, dtype=dtype),)
     return (a, rng.normal(size=(*shape[:-1], 1)).astype(dtype)) if function == "solve" else (a,)
 
 
@@ -56,6 +59,8 @@ def wait_for_idle_threads() -> None:
 
 def speedup_of(function: str, arguments: tuple[Any, ...]) -> float:
     calls = [partial(getattr(library, function), *arguments) for library in (pivotry, np.linalg)]
+    if function == "cholesky":
+        calls[0] = partial(calls[0], lower=True)
     answer, expected = (np.asarray(call()) for call in calls)
     if not abs(answer - expected).max() <= 1e-5 * (1 + abs(expected).max()):
         sys.exit(f"the answers of {function} differ for the shape {arguments[0].shape}")

@@ -26,6 +26,12 @@ PivotRecord<T> record(const std::vector<Pivot<T>>& pivots) {
   return result;
 }
 
+// Cholesky's form needs one row, and its inverse is glad of as many as LU has.
+template <class T>
+Index scratch_rows(const Steps<T>& steps, Form form, Index n) {
+  return std::min(n, steps.panel_width(form == Form::cholesky ? Form::lu : form, n));
+}
+
 template <class T>
 bool is_positive(T pivot) {
   return core::real_part(pivot) > 0 && !core::is_negligible(pivot);
@@ -57,11 +63,11 @@ Elimination<T>::Elimination(Steps<T>& steps, Form form, Block<T> a)
       form_(form),
       a_(a),
       pivots_(steps.backend(), a.rows),
-      pivot_rows_(steps.backend(), std::min(a.rows, steps.panel_width(form, a.rows)), a.columns) {}
+      pivot_rows_(steps.backend(), scratch_rows(steps, form, a.rows), a.columns) {}
 
 template <class T>
 double Elimination<T>::scratch_bytes(const Steps<T>& steps, Form form, Index n) {
-  return core::MatrixBuffer<T>::bytes(std::min(n, steps.panel_width(form, n)), n);
+  return core::MatrixBuffer<T>::bytes(scratch_rows(steps, form, n), n);
 }
 
 // A panel is a chain of short dependent steps that leaves most of the device idle, and an update is
@@ -70,7 +76,7 @@ double Elimination<T>::scratch_bytes(const Steps<T>& steps, Form form, Index n) 
 template <class T>
 PivotRecord<T> Elimination<T>::run(const Progress& progress) {
   const Index n = a_.rows;
-  const Index width = pivot_rows_.block().rows;
+  const Index width = steps_.panel_width(form_, n);
   Range panel = Range{0, n}.head(width);
   eliminate(panel);
   while (!panel.empty()) {

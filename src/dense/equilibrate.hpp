@@ -50,4 +50,10 @@ Equilibration equilibrate(Steps<T>& steps, Operand<const T> a);
 template <class T>
 void require_finite(core::Backend& backend, Operand<const T> a, const Equilibration& equilibration);
 
+/// The same for a matrix that is scaled in another way.
+template <class T>
+void require_finite(Steps<T>& steps, Operand<const T> a) {
+  require_finite(steps.backend(), a, {balance_rows(steps, Scaled<T>{a}), {}});
+}
+
 }  // namespace pivotry::dense

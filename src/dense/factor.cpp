@@ -177,9 +177,7 @@ Factorization<T> factor_hermitian(Steps<T>& steps, Operand<const T> a,
   if (std::optional<Equilibration> scaling = equilibrate_hermitian(steps, a.stored)) {
     factors = factor_once(steps, Form::cholesky, a, std::move(*scaling), {}, options);
   }
-  if (factors.result.status == Status::not_positive_definite) {
-    require_finite(steps.backend(), a, {balance_rows(steps, Scaled<T>{a}), {}});
-  }
+  if (factors.result.status == Status::not_positive_definite) require_finite(steps, a);
   return factors;
 }
 

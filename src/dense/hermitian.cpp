@@ -10,13 +10,20 @@ namespace pivotry::dense {
 
 template <class T>
 bool is_hermitian(Block<const T> a) {
-  constexpr Index kBand = 8;  // Rows that share the cache lines of their mirror image.
-  for (Index top = 0; top < a.rows; top += kBand) {
-    const Index bottom = std::min(top + kBand, a.rows);
-    for (Index j = top; j < a.rows; ++j) {
-      bool are_equal = true;
-      for (Index i = top; i < bottom; ++i) are_equal &= a(i, j) - core::conjugate(a(j, i)) == T(0);
-      if (!are_equal) return false;
+  constexpr Index kHeight = 64;
+  constexpr Index kWidth = 8;
+  for (Index top = 0; top < a.rows; top += kHeight) {
+    const Index bottom = std::min(top + kHeight, a.rows);
+    for (Index left = top; left < a.rows; left += kWidth) {
+      const Index right = std::min(left + kWidth, a.rows);
+      core::Real<T> differences = 0;
+      for (Index i = top; i < bottom; ++i) {
+        core::Real<T> of_row = 0;
+        for (Index j = left; j < right; ++j)
+          of_row += core::magnitude(a(i, j) - core::conjugate(a(j, i)));
+        differences += of_row;
+      }
+      if (differences != 0) return false;
     }
   }
   return true;
@@ -25,7 +32,7 @@ bool is_hermitian(Block<const T> a) {
 // On a GPU, looking would make every other matrix wait.
 template <class T>
 bool tries_cholesky(const Steps<T>& steps, Operand<const T> a, const DenseOptions& options) {
-  constexpr Index kLeastOrderThatPays = 96;
+  constexpr Index kLeastOrderThatPays = 128;
   if (options.structure != MatrixStructure::unknown)
     return options.structure == MatrixStructure::positive_definite;
   return steps.backend().memory() == Memory::host && a.rows() >= kLeastOrderThatPays &&

@@ -155,10 +155,11 @@ bool may_hide_null_vector(const Attempt<T>& attempt, Index n) {
 }
 
 // Row exchanges keep A·X − I as small as substitution would, unless several of A's singular values
-// are small. Substitution leaves about u / (4·rcond).
+// are small. Substitution leaves about u / (10·rcond), and a random matrix up to five times that.
 template <class T>
 bool misses_its_side(const DenseResult& result, Index n, const DenseOptions& options) {
-  const double usual = core::kUnitRoundoff<T> * (4 / result.rcond + static_cast<double>(n));
+  const double most = std::min(4.0, 0.5 + std::sqrt(n) / 32);
+  const double usual = core::kUnitRoundoff<T> * (most / result.rcond + static_cast<double>(n));
   return options.side == InverseSide::right && result.check.residual > usual;
 }
 
@@ -213,6 +214,15 @@ DenseResult invert_and_try_again(Steps<T>& steps, Operand<const T> a, Operand<T>
     return first.result;
   const DenseOptions again = without_cholesky(for_second_try(options));
   const bool refines = !first.equilibration.units().are_alike();
+  if (first.result.status == Status::ok && !is_doubtful && !refines) {
+    // Only its side is amiss, which exchanges of columns mend.
+    const Attempt<T> second = invert_once(steps, a, x, equilibrate(steps, a), again);
+    if (second.result.status == Status::ok &&
+        !misses_its_side<T>(second.result, a.rows(), options) &&
+        !original.doubts(x, second, again)) {
+      return {Status::ok, first.result.rcond, second.result.check};
+    }
+  }
   try {
     return solve_for_identity(steps, a, x, first.result, refines, again).value_or(first.result);
   } catch (const MemoryError&) {
@@ -325,7 +335,7 @@ DenseResult invert(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> x,
   const Operand<T> inverse = staged.operand();
   if (is_by_triangle) {
     const GivenMatrix<T> whole(steps, a, options);
-    require_finite(backend, whole.operand(), {balance_rows(steps, Scaled<T>{whole.operand()}), {}});
+    require_finite(steps, whole.operand());
     const DenseResult result = invert_and_try_again(steps, whole.operand(), inverse, options);
     staged.write_back();
     return result;

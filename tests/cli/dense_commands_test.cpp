@@ -54,6 +54,29 @@ TEST_P(DenseOn, CheckRejectsMultiplesOfTheInverse) {
   }
 }
 
+TEST_P(DenseOn, CholeskyGivesEitherTriangle) {
+  write("a.csv", "4,2\n2,5\n");
+  EXPECT_TRUE(run_json({"cholesky", "a.csv", "-o", "l.npy"}).flag("/check/passed"));
+  expect_matrix("l.npy", {{2, 0}, {1, 2}});
+  std::ignore = run_json({"cholesky", "a.csv", "--upper", "-o", "r.mtx"});
+  expect_matrix("r.mtx", {{2, 1}, {0, 2}});
+}
+
+TEST_F(Dense, CholeskyNamesWhyThereIsNoFactor) {
+  write("half.txt", "4 0\n2 5\n");
+  expect_error({"cholesky", "half.txt", "-o", "l.npy"}, 2,
+               {"half.txt is not symmetric", "--one-triangle"});
+  write("saddle.txt", "1 2\n2 1\n");
+  EXPECT_EQ(run_json({"cholesky", "saddle.txt", "-o", "l.npy"}, 1, "not_positive_definite")
+                .text("/message"),
+            "saddle.txt is not positive definite");
+  write("flat.txt", kNearlySingular);
+  std::ignore = run_json({"cholesky", "flat.txt", "-o", "l.npy"}, 1, "singular");
+  EXPECT_EQ(files(), (Words{"flat.txt", "half.txt", "saddle.txt"}));
+  std::ignore = run_json({"cholesky", "half.txt", "--one-triangle", "-o", "l.npy"});
+  expect_matrix("l.npy", {{2, 0}, {1, 2}});
+}
+
 TEST_F(Dense, PrintsASmallInverseInAlignedColumnsAboveASummary) {
   write("a.txt", kMatrix);
   const Outcome outcome = run({"inv", "a.txt"});

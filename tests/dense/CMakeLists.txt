@@ -4,6 +4,7 @@ pivotry_add_test(dense_tests
   blocking_test.cpp
   calling_test.cpp
   check_test.cpp
+  cholesky_test.cpp
   cpu_test.cpp
   invert_test.cpp
   large_test.cpp

@@ -132,6 +132,13 @@ class Checks {
       return dense::RowResidual<T>{
           {probes.data(), n_, 1, 1}, {out, n_, 1, 1}, {out + n_, n_, 1, 1}};
     });
+    for (const Triangle triangle :
+         {Triangle::unit_lower, Triangle::upper, Triangle::lower, Triangle::unit_upper}) {
+      expect_alike<T>(a, 2 * n_, 1e-13, [&](T* out) {
+        return dense::TriangleResidual<T>{
+            {{probes.data(), n_, 1, 1}, {out, n_, 1, 1}, {out + n_, n_, 1, 1}}, triangle};
+      });
+    }
   }
 
   std::vector<T> draw(Index count) {

@@ -16,12 +16,12 @@ import pivotry
 
 TYPES = st.sampled_from(["f4", "f8", "c8", "c16"])
 # Around a band, a vector, a leaf and a panel.
-ORDERS = st.sampled_from([1, 2, 3, 4, 5, 7, 8, 9, 17, 33, 70, 97, 256, 257, 300])
+ORDERS = st.sampled_from([1, 2, 3, 4, 5, 7, 8, 9, 17, 33, 70, 130, 257, 300])
 STACKS = st.sampled_from([(), (), (1,), (3,), (2, 2)])
 FORMS = st.sampled_from(["packed", "transposed", "strided"])
 SEEDS = st.integers(0, 2**32)
 SIDES = st.sampled_from([1, 1, 2, 9])
-SIZES = [(3, ()), (3, (9,)), (40, ()), (120, (2,)), (300, ())]
+SIZES = [(3, ()), (3, (9,)), (40, ()), (130, (2,)), (520, ())]
 
 
 def adjoint(a):
@@ -176,7 +176,7 @@ def test_units_change_no_digit(rng, n, stack, dtype):
 
 
 @pytest.mark.parametrize("condition", [1e4, 1e8, 1e12])
-@pytest.mark.parametrize("n", [100, 300])
+@pytest.mark.parametrize("n", [130, 300])
 def test_ill_conditioning_costs_no_more_than_with_exchanges(rng, n, condition):
     a, b = graded(rng, n, condition), rng.normal(size=n)
     exact = a.astype(np.longdouble)

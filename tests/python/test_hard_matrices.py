@@ -78,6 +78,16 @@ def test_an_inverse_keeps_the_right_residual_small(n, device, rng):
         assert abs(a[0] @ x - np.eye(n)).max() < 4 * U * 1e11
 
 
+@pytest.mark.parametrize("digits", [3, 4, 5, 6])
+def test_a_mildly_ill_conditioned_inverse_has_numpys_residual(digits, device, rng):
+    left, right = np.linalg.qr(rng.normal(size=(2, 150, 150)))[0]
+    a = left * np.logspace(0, -digits, 150) @ right
+    ours, numpys = (
+        np.linalg.norm(a @ x - np.eye(150)) for x in (pivotry.inv(a, device=device), np.linalg.inv(a))
+    )
+    assert ours < 15 * numpys
+
+
 def test_an_inverse_keeps_the_zeros_that_numpys_keeps(call):
     affine = [[0.6, -0.8, 0, 130.1], [0.8, 0.6, 0, -7.3], [0, 0, 1, 2.9], [0, 0, 0, 1]]
     assert_array_equal(call("inv", affine) == 0, np.linalg.inv(affine) == 0)

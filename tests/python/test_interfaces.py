@@ -87,6 +87,15 @@ def test_stacks(shape, choice, device, elsewhere, rng, tmp_path):
         assert answer.tobytes() == np.load(file).astype(dtype).tobytes()
 
 
+@pytest.mark.parametrize("shape", [(30, 30), (50, 4, 4), (2, 520, 520)], ids=str)
+def test_cholesky_factors(shape, rng, tmp_path):
+    a = rng.standard_normal(shape)
+    a = a + a.swapaxes(-1, -2) + 99 * np.eye(shape[-1])
+    call = [sys.executable, "-m", "pivotry", "cholesky", *saved(tmp_path, a=a), "--device", "cpu"]
+    subprocess.run([*call, "-o", tmp_path / "l.npy"], capture_output=True, check=True)
+    assert np.array_equal(np.load(tmp_path / "l.npy"), pivotry.cholesky(a, lower=True))
+
+
 @pytest.mark.parametrize("count", [None, 1, 9])
 def test_systems_that_need_a_second_try(count, device, elsewhere, tmp_path):
     stack = () if count is None else (count,)

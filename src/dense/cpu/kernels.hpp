@@ -59,7 +59,7 @@ struct ShortAnswer {
 };
 
 /// Up to this order, one leaf is faster than blocked elimination in Cholesky's form.
-inline constexpr Index kMostHermitianLeaf = 256;
+inline constexpr Index kMostHermitianLeaf = 512;
 
 /// Consecutive row-major matrices, and their Cholesky factors, which may be the same.
 template <class T>

@@ -58,22 +58,27 @@ void for_each_entry(Pass pass) {
   });
 }
 
-/// For a pass that reads across the rows. A few rows advance together, and share its cache lines.
+inline constexpr Index kTile = 32;
+
+/// For a pass that reads across the rows. It then takes long runs of a few rows at a time.
 template <class Pass>
-void for_each_entry_by_bands(Pass pass) {
-  constexpr Index kBand = 8;
+void for_each_entry_by_tiles(Pass pass) {
+  constexpr Index kWidth = 8;
   const Index columns = pass.to.columns;
-  for_each_part(pass.to.rows, 4 * kBand, pass.to.rows * columns, [=](Range rows) {
-    for (Index top = rows.first; top < rows.last; top += kBand) {
-      const Index bottom = std::min(top + kBand, rows.last);
-      for (Index j = 0; j < columns; ++j) {
-        for (Index i = top; i < bottom; ++i) pass(i, j);
+  for_each_part(pass.to.rows, 2 * kTile, pass.to.rows * columns, [=](Range rows) {
+    const Pass own = pass;  // Which its own stores cannot change.
+    Index first = 0;
+    for (; first + kWidth <= columns; first += kWidth) {
+      for (Index i = rows.first; i < rows.last; ++i) {
+#pragma GCC unroll 8
+        for (Index j = 0; j < kWidth; ++j) own(i, first + j);
       }
+    }
+    for (Index i = rows.first; i < rows.last; ++i) {
+      for (Index j = first; j < columns; ++j) own(i, j);
     }
   });
 }
-
-inline constexpr Index kTile = 32;
 
 template <class T>
 void copy(Scaled<T> from, const int* order, Operand<T> to) {

@@ -1,8 +1,4 @@
-// Small Cholesky factors from end to end, each by one elimination of [A | V], which gives Y =
-// L⁻¹·V. Powers of two change none of its roundings, so only the probes V and w are scaled.
-//
-// The check compares wᴴ·A·w with ‖D^(−½)·U·w‖², which differ by about the norm of the backward
-// error. ‖D^(−½)·Y‖² is Σ vᴴ·A⁻¹·v, which falls short of ‖Â⁻¹‖ by a factor f with a chance of 1/f².
+// Small Cholesky factors from end to end, with the check of cholesky_screen.hpp.
 #if defined(PIVOTRY_DENSE_CPU_SHORT_CHOLESKY) == \
     defined(HWY_TARGET_TOGGLE)  // Once for each target.
 #ifdef PIVOTRY_DENSE_CPU_SHORT_CHOLESKY
@@ -11,13 +7,12 @@
 #define PIVOTRY_DENSE_CPU_SHORT_CHOLESKY
 #endif
 
-#include <array>
 #include <cmath>
 #include <memory>
 
 #include "core/cache_line.hpp"
-#include "core/criteria.hpp"
-#include "core/screening.hpp"
+#include "dense/cpu/cholesky_lanes-inl.hpp"
+#include "dense/cpu/cholesky_screen.hpp"
 #include "dense/cpu/eliminate-inl.hpp"
 #include "dense/cpu/hermitian-inl.hpp"
 #include "dense/hermitian.hpp"
@@ -28,11 +23,11 @@ namespace pivotry::dense::cpu::HWY_NAMESPACE {
 template <class T>
 class ShortCholesky {
   static constexpr int kEach = kParts<T>;
-  static constexpr int kProbeReals = 4;
 
  public:
   static void run(const ShortCholeskyTask<T>& task, core::Range items) {
     const Index n = task.order;
+    if (CholeskyLanes<T>::suits(n, items.size())) return CholeskyLanes<T>::run(task, items);
     ShortCholesky path(n, task.is_upper);
     for (Index item = items.first; item < items.last; ++item) {
       const core::Block<const T> a{task.a + item * n * n, n, n, n};
@@ -63,23 +58,12 @@ class ShortCholesky {
   [[nodiscard]] T* reciprocals() const { return numbers(n_ + 1); }
   [[nodiscard]] double* roots() const { return reals(n_ + 2); }
 
-  // For each row, its entries of V and then of w.
-  static const double* probes(Index row) {
-    constexpr Index kEachRow = kProbeReals + 2;
-    static const auto table = [] {
-      std::array<double, kMostHermitianLeaf * kEachRow> entries{};
-      for (Index at = 0; at < std::ssize(entries); ++at) entries[at] = core::screen_probe(at, 0);
-      return entries;
-    }();
-    return &table[row * kEachRow];
-  }
-
   bool factor(core::Block<const T> a) {
     double trace = 0;
     for (Index i = 0; i < n_; ++i) {
       const double diagonal = std::real(a(i, i));
+      if (!is_moderate(diagonal)) return false;
       const int exponent = core::exponent_of(diagonal) >> 1;
-      if (!(diagonal > 0) || std::abs(exponent) > core::kModerateExponent / 2) return false;
       const double scale = core::times_power_of_two(1.0, -exponent);
       trace += diagonal * scale * scale;
       load_row(a, i, core::times_power_of_two(1.0, exponent), scale);
@@ -99,8 +83,7 @@ class ShortCholesky {
       const double* const y = reals(i) + n_ * kEach;
       inverse_norm += (y[0] * y[0] + y[1] * y[1] + y[2] * y[2] + y[3] * y[3]) * reciprocal;
     }
-    return std::abs(form) <= core::backward_limit<T>(n_) * trace &&
-           trace * inverse_norm <= core::most_screened_condition(false);
+    return passes_screen(n_, form, trace, inverse_norm);
   }
 
   // With zeros around it, as far as the vectors that hold it reach.
@@ -117,7 +100,7 @@ class ShortCholesky {
       for (Index j = i + 1; j < n_; ++j) numbers(i)[j] = core::conjugate(a(j, i));
     }
     numbers(i)[i] = std::real(a(i, i));
-    const double* const probe = probes(i);
+    const double* const probe = cholesky_probes(i);
     for (int p = 0; p < kProbeReals; ++p) row[n_ * kEach + p] = probe[p] * size;
     for (int p = 0; p < kEach; ++p) reals(n_)[i * kEach + p] = probe[kProbeReals + p] * scale;
   }

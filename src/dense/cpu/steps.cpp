@@ -30,8 +30,9 @@ class CpuSteps final : public Steps<T> {
  public:
   using Steps<T>::Steps;
 
-  [[nodiscard]] Index panel_width(Form /*form*/, Index /*n*/) const override {
-    return this->tuned(&Tuning::panel_width, 256);
+  [[nodiscard]] Index panel_width(Form form, Index n) const override {
+    const bool is_one_leaf = form == Form::cholesky && n <= cpu::kMostHermitianLeaf;
+    return this->tuned(&Tuning::panel_width, is_one_leaf ? n : 256);
   }
   // A thread's share of a leaf should stay in its own cache.
   [[nodiscard]] Index leaf_width(Index rows) const override {
@@ -110,8 +111,8 @@ class CpuSteps final : public Steps<T> {
   void for_each_entry(TakeMagnitudes<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(JudgeResiduals<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(Correct<T> pass) override { cpu::for_each_entry(pass); }
-  void for_each_entry(MirrorMultipliers<T> pass) override { cpu::for_each_entry_by_bands(pass); }
-  void for_each_entry(MakeHermitian<T> pass) override { cpu::for_each_entry_by_bands(pass); }
+  void for_each_entry(MirrorMultipliers<T> pass) override { cpu::for_each_entry_by_tiles(pass); }
+  void for_each_entry(MakeHermitian<T> pass) override { cpu::for_each_entry_by_tiles(pass); }
   void for_each_entry(TakeCholeskyFactor<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(TakeLuFactors<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(Conjugate<T> pass) override { cpu::for_each_entry(pass); }
