@@ -89,9 +89,8 @@ std::string describe_singular(const InputMatrix& a, const DenseResult& result) {
 }
 
 std::string describe_asymmetry(const InputMatrix& a) {
-  return fmt::format(
-      "is not {} (--one-triangle reads only the lower triangle, or with --upper the upper)",
-      is_complex(a.shape.dtype) ? "Hermitian" : "symmetric");
+  return fmt::format("is not {}, and needs --one-triangle",
+                     is_complex(a.shape.dtype) ? "Hermitian" : "symmetric");
 }
 
 void report_dense(const DenseResult& result, const InputMatrix& a, const std::string& answer,
@@ -112,7 +111,10 @@ void report_dense(const DenseResult& result, const InputMatrix& a, const std::st
       report.no_answer("not_positive_definite", a.name + " is not positive definite");
       break;
     case Status::not_hermitian:
-      report.fail(ExitCode::bad_input, fmt::format("{} {}", a.name, describe_asymmetry(a)));
+      report.summary.resize(1);
+      report.fail(ExitCode::bad_input,
+                  fmt::format("{} {}: its triangles differ by about {:.0e} of its norm", a.name,
+                              describe_asymmetry(a), check.residual));
       break;
     case Status::out_of_range:
       report.fail(ExitCode::unfinished,

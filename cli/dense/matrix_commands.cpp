@@ -154,8 +154,7 @@ class Cholesky final : public MatrixCommand {
             with_output(
                 "the factor",
                 {flag_argument("--upper", "Give the upper triangular R = L' instead", is_upper_),
-                 flag_argument("--one-triangle",
-                               "Read only the factor's triangle of A, whatever the other holds",
+                 flag_argument("--one-triangle", "Use only the factor's own triangle of A",
                                reads_one_triangle_)})};
   }
 

@@ -1,7 +1,4 @@
-"""Cholesky and LU factors and the solves with them, after scipy.linalg.
-
-Each takes SciPy's `check_finite` and ignores it: whatever is read must be finite.
-"""
+"""Cholesky and LU factors and the solves with them, after scipy.linalg."""
 
 import numpy as np
 
@@ -41,7 +38,7 @@ def cholesky(
 
     By default that is the upper triangular r with a = rᴴ @ r. NumPy, CuPy and PyTorch give the
     lower one, which is `lower=True` here. Only that triangle of `a` is read. The other parameters
-    are those of `inv`.
+    are those of `inv`, and as there NumPy's single precision is computed and judged in double.
 
     Raises
     ------

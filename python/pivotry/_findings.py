@@ -36,8 +36,8 @@ class Findings:
             raise LinAlgError(f"Matrix is not positive definite{self._where(items)}")
         if (items := self.troubles.get("check_failed")) is not None:
             raise LinAlgError(
-                f"the answer failed its check{self._where(items)}, and a second try failed too or "
-                "had no memory"
+                f"the answer failed its check{self._where(items)}, and no second try that memory "
+                "allowed could mend it"
             )
 
     def judge_answers(self, x: Array, name: str) -> None:

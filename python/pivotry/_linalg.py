@@ -49,6 +49,7 @@ def inv(
     assume_a: str | None = None,
     lower: bool = False,
     overwrite_a: bool = False,
+    check_finite: bool = True,
     check: bool = True,
     return_rcond: bool = False,
     device: Device = None,
@@ -63,13 +64,16 @@ def inv(
     ----------
     a : (..., n, n) array
     assume_a : None, "gen" or "pos"
-        "pos" takes `a` to be Hermitian and positive definite, and reads only one triangle. By
+        "pos" takes `a` to be Hermitian and positive definite, and reads only one triangle. The
+        inverse is then Hermitian as SciPy's is, where the default prefers a small a @ x − I. By
         default Cholesky's method is tried where it pays, and with "gen" never.
     lower : bool
         Whether that triangle is the lower one.
     overwrite_a : bool
         Lets the inverse take the place of `a`, if that is packed and of a floating type. After an
         error `a` may hold anything.
+    check_finite : bool
+        Is SciPy's, and changes nothing: whatever is read must be finite.
     check : bool
         Whether to check each answer. Without it, stacks of small matrices are several times faster,
         and only a zero pivot is noticed in them.
@@ -109,7 +113,9 @@ def solve(
     *,
     assume_a: str | None = None,
     lower: bool = False,
+    overwrite_a: bool = False,
     overwrite_b: bool = False,
+    check_finite: bool = True,
     check: bool = True,
     return_rcond: bool = False,
     device: Device = None,
@@ -124,6 +130,8 @@ def solve(
     a : (..., n, n) array
     b : (n,) or (..., n, k) array
         It is a vector only if it has one axis. The stacks of `a` and `b` are broadcast.
+    overwrite_a : bool
+        Is SciPy's, and changes nothing: `a` is needed to refine x.
     overwrite_b : bool
         Lets x take the place of `b`, if that is packed and has the shape and type of x.
 

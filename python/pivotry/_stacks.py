@@ -10,6 +10,7 @@ from numpy.linalg import LinAlgError
 from ._arrays import NUMPY, Array, Dtype, Kind, kind_of
 from ._calls import Device, ProgressLine, Settings, settings_for
 from ._findings import Findings
+from ._loader import native
 
 FLOATING = {code: np.dtype(code) for code in "fdFD"}
 PIVOTS = np.dtype(np.intc)
@@ -131,6 +132,7 @@ def solve_by(
         found.judge_answers(answers, "solution")
     if is_vector:
         x = x[..., 0]
-    elif isinstance(b, np.matrix) and kind is NUMPY and x.ndim == 2:
+    elif isinstance(b, np.matrix) and job is native.solve and kind is NUMPY and x.ndim == 2:
+        # NumPy keeps the class, and SciPy does not.
         x = x.view(np.matrix)
     return (x, found.rcond()) if found and manner[1] else x

@@ -242,14 +242,17 @@ class Verifier {
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool restore_solution() const {
     const Item<T> scaled_x = at_.sides;
     const auto exponent = [&](int i, int j) { return at_.column_scales[i] - at_.side_scales[j]; };
-    team_.for_each(n_, task_.x.columns,
-                   [&](int i, int j) { at_.x(i, j) = shifted(scaled_x(i, j), exponent(i, j)); });
-    return !any(task_.x.columns, [&](int j) {
+    const bool is_lost = any(task_.x.columns, [&](int j) {
       const int largest = largest_exponent(
           n_, [&](int i) { return core::exponent_of(scaled_x(i, j)) + exponent(i, j); });
-      return largest > kBias ||
-             (largest <= -kBias - kFractionBits && largest > core::kZeroExponent / 2);
+      if (largest > -kBias - kFractionBits || largest <= core::kZeroExponent / 2)
+        return largest > kBias;
+      return !core::is_faint_side<T>(
+          largest_exponent(n_, [&](int i) { return core::exponent_of(at_.x(i, j)); }));
     });
+    team_.for_each(n_, task_.x.columns,
+                   [&](int i, int j) { at_.x(i, j) = shifted(scaled_x(i, j), exponent(i, j)); });
+    return !is_lost;
   }
 
   Team team_;

@@ -38,6 +38,13 @@ PIVOTRY_HOST_DEVICE bool may_be_singular(double rcond, Index order) {
 template <class T>
 inline constexpr int kLift = FloatFormat<Real<T>>::kBias / 2;
 
+/// Whether a right-hand side whose largest entry has this exponent is at the edge of underflow
+/// itself, as the tail of a Gaussian is. A solution that rounds to zero is then no loss.
+template <class T>
+PIVOTRY_HOST_DEVICE bool is_faint_side(int exponent) {
+  return exponent <= FloatFormat<Real<T>>::kFractionBits - FloatFormat<Real<T>>::kBias;
+}
+
 /// The least and the largest of some exponents.
 struct Span {
   int least;

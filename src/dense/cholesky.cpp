@@ -14,18 +14,22 @@ namespace {
 // It is ok if A − Aᴴ is as small as the factors' backward error may be, in the units of the
 // diagonal if that is positive. The probes are real, so Aᴴ·w mirrors Aᵀ·w.
 template <class T>
-Status judge_symmetry(Steps<T>& steps, Block<const T> given, std::uint64_t seed) {
+DenseResult judge_symmetry(Steps<T>& steps, Block<const T> given, std::uint64_t seed) {
   require_finite<T>(steps, {given});
   const std::optional<Equilibration> units = equilibrate_hermitian(steps, given);
   const Scaled<T> a{{given}, units ? units->scaling() : Scaling{}};
   const double norm = matrix_norm(column_norms(steps, a, Norm::one));
-  if (!std::isfinite(norm)) return Status::not_positive_definite;  // Whose entries are below 4.
+  if (!std::isfinite(norm)) return kNotPositiveDefinite;  // Whose entries are below 4.
   const Probes<T> probes(steps.backend(), random_probes<T>(given.rows, seed));
   const HostProbes<T> straight = multiply_probes(steps, a, probes).to_host();
   const HostProbes<T> mirrored = multiply_probes(steps, a.transpose(), probes).to_host();
-  const double limit = core::backward_limit<T>(given.rows) * norm;
-  const auto agree = [&](auto x, auto y) { return std::abs(x - core::conjugate(y)) <= limit; };
-  return std::ranges::equal(straight, mirrored, agree) ? Status::ok : Status::not_hermitian;
+  double difference = 0;
+  for (std::size_t at = 0; at < straight.size(); ++at) {
+    difference = worse(difference, std::abs(straight[at] - core::conjugate(mirrored[at])));
+  }
+  const ResidualCheck check =
+      check_backward_error<T>(difference == 0 ? 0 : difference / norm, given.rows);
+  return {check.passed ? Status::ok : Status::not_hermitian, NAN, check};
 }
 
 template <class T>
@@ -58,8 +62,8 @@ DenseResult cholesky(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> facto
   const Block<T> whole = staged.operand().stored;
   if (whole.data != a.data()) core::transfer(backend, core::operand_of(a).stored, whole);
   if (options.structure != MatrixStructure::positive_definite) {
-    const Status symmetry = judge_symmetry<T>(steps, whole, options.seed);
-    if (symmetry != Status::ok) return {symmetry, NAN};
+    const DenseResult symmetry = judge_symmetry<T>(steps, whole, options.seed);
+    if (symmetry.status != Status::ok) return symmetry;
   }
   const bool is_upper = is_stored_upper(options.triangle, a.layout());
   steps.for_each_entry(MakeHermitian<T>{whole, is_upper});

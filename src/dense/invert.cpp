@@ -210,7 +210,11 @@ DenseResult invert_and_try_again(Steps<T>& steps, Operand<const T> a, Operand<T>
   }
   const bool failed = first.result.status == Status::check_failed;
   const bool is_doubtful = original.doubts(x, first, options);
-  if (!failed && !is_doubtful && !misses_its_side<T>(first.result, a.rows(), options))
+  // A caller who knows the matrix to be Hermitian gets an inverse that is, as LAPACK's potri gives.
+  const bool stays_hermitian =
+      by_cholesky && options.structure == MatrixStructure::positive_definite;
+  if (!failed && !is_doubtful &&
+      (stays_hermitian || !misses_its_side<T>(first.result, a.rows(), options)))
     return first.result;
   const DenseOptions again = without_cholesky(for_second_try(options));
   const bool refines = !first.equilibration.units().are_alike();

@@ -1,5 +1,5 @@
 // P·A = L·U for the caller, in LAPACK's form. That has no place for an order of the columns, so
-// pivots that grow too far fail the check.
+// pivots that grow may cost up to half the digits, and beyond that fail the check.
 #include <numeric>
 
 #include "core/scalar_types.hpp"
@@ -21,6 +21,19 @@ Equilibration scaling_for(Steps<T>& steps, Operand<const T> a) {
   scaling.rows = {steps.backend(), std::vector<int>(a.rows(), rows.least)};
   scaling.columns = balance_rows(steps, Scaled<T>{a, {scaling.rows.data()}}.transpose());
   return scaling;
+}
+
+template <class T>
+DenseResult allowing_for_growth(const Factorization<T>& factors) {
+  DenseResult result = factors.result;
+  if (result.status != Status::check_failed) return result;
+  const double growth =
+      core::magnitude(std::ranges::max(factors.pivots.values, {}, core::magnitude<T>));
+  const double limit = std::min(growth * result.check.limit, std::sqrt(core::kUnitRoundoff<T>));
+  if (!(result.check.residual < limit)) return result;
+  return {result.rcond > result.check.residual ? Status::ok : Status::singular,
+          result.rcond,
+          {true, result.check.residual, limit}};
 }
 
 void find_exchanges(const std::vector<int>& order, std::span<int> exchanges) {
@@ -65,7 +78,7 @@ DenseResult lu(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> to, std::sp
   }
   const Factorization<T> factors =
       factor_once(steps, Form::lu, given, scaling_for(steps, given), {}, options);
-  DenseResult result = factors.result;
+  DenseResult result = allowing_for_growth(factors);
   // These factors are then right, but say too little of a matrix that other units show regular.
   if (result.status == Status::singular && !factors.pivots.has_negligible() &&
       !factors.units.are_alike()) {

@@ -254,16 +254,22 @@ bool Solution<T>::deliver(Operand<T> x, bool has_passed) const {
   using Format = core::FloatFormat<core::Real<T>>;
   const Exponents unlift = shifted_balance(core::kLift<T>, -1);
   const Scaled<T> unscaled{{x_.block()}, {factors_.equilibration.columns.data(), unlift.data()}};
-  steps_.copy(unscaled, nullptr, x);
   // A column that has passed is within about n / rcond of its right-hand side in size.
   const auto [least, largest] = std::ranges::minmax(host_balance_);
   const core::Span columns = factors_.units.columns;
-  if (has_passed && std::max(columns.largest - least, largest - columns.least) < core::kLift<T>)
-    return true;
-  const Exponents exponents = balance_rows(steps_, unscaled.transpose());
-  return std::ranges::all_of(exponents.to_host(), [](int exponent) {
-    return exponent >= -Format::kBias && exponent < Format::kBias + Format::kFractionBits;
-  });
+  bool is_in_range =
+      has_passed && std::max(columns.largest - least, largest - columns.least) < core::kLift<T>;
+  if (!is_in_range) {
+    const std::vector<int> of_b = balance_rows(steps_, Scaled<T>{b_}.transpose()).to_host();
+    const auto fits = [](int exponent, int side) {
+      return exponent >= -Format::kBias &&
+             (exponent < Format::kBias + Format::kFractionBits || core::is_faint_side<T>(-side));
+    };
+    is_in_range =
+        std::ranges::equal(balance_rows(steps_, unscaled.transpose()).to_host(), of_b, fits);
+  }
+  steps_.copy(unscaled, nullptr, x);
+  return is_in_range;
 }
 
 #define PIVOTRY_INSTANTIATE(T) template class Solution<T>;

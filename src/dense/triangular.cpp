@@ -1,9 +1,10 @@
 // Substitution with the caller's own factors, where they lie. It is backward stable in any units,
-// so nothing is scaled or refined.
+// so nothing is refined, and only small columns of B are scaled, against underflow.
 //
-// For a random combination x of the columns, the check finds b − F₁·F₂·x and s = |F₁|·|F₂|·|x|.
-// Rounding, here and in the factorization, leaves a residual of about u·s. So solving for s with
-// random signs shows how many digits x has lost.
+// For a random combination x of the columns, the check finds r = b − F₁·F₂·x and the sizes of its
+// terms s = |F₁|·|F₂|·|x|. Rounding errors that add in squares leave about u·s/√n, here and in the
+// factorization, and r shows where they do worse. Solving for the two with random signs tells how
+// many digits x has lost.
 //
 // Arioli, Demmel and Duff, "Solving sparse linear systems with sparse backward error", 1989.
 #include <algorithm>
@@ -99,14 +100,11 @@ class Triangles {
     return std::ranges::find(diagonal, T(0)) != diagonal.end();
   }
 
-  // ‖x‖∞ / ‖(F₁·F₂)⁻¹·(s with random signs)‖∞. Rounding errors add in squares, which makes those of
-  // a full matrix √n times smaller than u·s. A near miss is tried with more signs.
+  // ‖x‖∞ / ‖(F₁·F₂)⁻¹·(sizes with random signs)‖∞. A near miss is tried with more signs.
   [[nodiscard]] double rcond(const std::vector<double>& sizes, double x_norm,
                              std::uint64_t seed) const {
     const Index n = matrix_.rows();
     const HostProbes<T> signs = random_probes<T>(n, seed);
-    const double largest = std::ranges::max(sizes);
-    if (largest == 0) return 1;
     double rcond = 1;
     for (int probe = 0; probe < kProbeCount; ++probe) {
       std::vector<T> v(n);
@@ -115,7 +113,7 @@ class Triangles {
       solve({error.data(), n, 1, 1});
       double norm = 0;
       for (const T& entry : error.to_host()) norm = worse(norm, core::magnitude(entry));
-      rcond = std::isfinite(norm) ? std::min(rcond, x_norm / norm * std::sqrt(n)) : kLeastRcond;
+      rcond = std::isfinite(norm) ? std::min(rcond, x_norm / norm) : kLeastRcond;
       if (rcond > kNearMiss * core::kUnitRoundoff<T>) break;
     }
     return std::max(rcond, kLeastRcond);
@@ -135,47 +133,105 @@ class Triangles {
   Operand<const T> matrix_;
 };
 
-// A random combination of the columns, and the sum of their sizes.
+// A random combination of the columns.
 template <class T>
-Product<T> combine(Steps<T>& steps, Operand<const T> m, const Exponents& exponents,
-                   std::uint64_t seed) {
-  const HostProbes<T> probes = random_probes<T>(m.columns(), seed);
-  std::vector<T> weights(m.columns(), 1);
-  if (m.columns() > 1)
-    std::transform(probes.begin(), probes.begin() + m.columns(), weights.begin(),
+std::vector<T> combine(Steps<T>& steps, Scaled<T> m, std::uint64_t seed) {
+  std::vector<T> weights(m.matrix.columns(), 1);
+  if (weights.size() > 1) {
+    const HostProbes<T> probes = random_probes<T>(std::ssize(weights), seed);
+    std::transform(probes.begin(), probes.begin() + std::ssize(weights), weights.begin(),
                    core::convert<T, core::Wide<T>>);
-  return multiply(steps, Scaled<T>{m, {nullptr, exponents.data()}}, weights);
+  }
+  return multiply(steps, m, weights).values;
 }
 
-// Row i of X solves for row order[i] of B. The columns are combined at the size that `x_norms`
-// gives them, so that none hides another.
+// The columns of X solve for those of B times 2^lifts, and row i for row order[i].
 template <class T>
-DenseResult judge(Steps<T>& steps, const Triangles<T>& triangles, Block<const T> x,
-                  const std::vector<double>& x_norms, Operand<const T> b,
-                  const std::vector<int>& order, std::uint64_t seed) {
+struct Lifted {
+  Block<T> x;
+  Operand<const T> b;
+  std::vector<int> order;
+  std::vector<double> b_norms;
+  std::vector<int> lifts = std::vector<int>(b_norms.size());
+  std::vector<double> x_norms = {};
+
+  // Takes each small column well above 1, which leaves room for x and for products to be smaller.
+  void lift() {
+    for (std::size_t j = 0; j < lifts.size(); ++j) {
+      if (b_norms[j] != 0)
+        lifts[j] = std::max(0, core::kLift<T> / 4 - core::exponent_of(b_norms[j]));
+    }
+  }
+
+  // Returns whether X is finite.
+  bool solve(Steps<T>& steps, const Triangles<T>& triangles) {
+    const Exponents columns(steps.backend(), lifts);
+    steps.copy({b, {nullptr, columns.data()}}, core::Buffer<int>(steps.backend(), order).data(),
+               {x});
+    triangles.solve(x);
+    x_norms = column_norms(steps, Scaled<T>{{x}}, Norm::largest).to_host();
+    return are_finite(x_norms);
+  }
+
+  [[nodiscard]] bool has_lost_column() const {
+    for (std::size_t j = 0; j < lifts.size(); ++j) {
+      const auto norm = static_cast<core::Real<T>>(core::times_power_of_two(x_norms[j], -lifts[j]));
+      if (norm == 0 && !core::is_faint_side<T>(core::exponent_of(b_norms[j]))) return true;
+    }
+    return false;
+  }
+
+  // The exponent of a size for x that leaves both it and b far from the ends of the range.
+  [[nodiscard]] int middle() const {
+    int gain = core::kZeroExponent;
+    for (std::size_t j = 0; j < lifts.size(); ++j) {
+      if (x_norms[j] != 0)
+        gain = std::max(gain,
+                        core::exponent_of(b_norms[j]) + lifts[j] - core::exponent_of(x_norms[j]));
+    }
+    return gain == core::kZeroExponent ? 0 : -gain / 2;
+  }
+};
+
+// The columns are taken at one size, and s is that of the largest entry in each row of them. So no
+// column hides another.
+template <class T>
+DenseResult judge(Steps<T>& steps, const Triangles<T>& triangles, const Lifted<T>& lifted,
+                  std::uint64_t seed) {
   // Under this many roundoffs, the estimate leaves less than two digits.
   constexpr double kLeastRoundoffs = 64;
-  std::vector<int> balance(x_norms.size());
-  for (std::size_t j = 0; j < balance.size(); ++j) {
-    if (balance.size() > 1 && x_norms[j] != 0) balance[j] = -core::exponent_of(x_norms[j]);
+  const auto [n, count] = std::pair(lifted.x.rows, lifted.x.columns);
+  const int middle = lifted.middle();
+  std::vector<int> of_x(count);
+  std::vector<int> of_b(count);
+  for (Index j = 0; j < count; ++j) {
+    if (lifted.x_norms[j] == 0) continue;
+    of_x[j] = middle - core::exponent_of(lifted.x_norms[j]);
+    of_b[j] = of_x[j] + lifted.lifts[j];
   }
-  const Exponents exponents(steps.backend(), balance);
-  const Product<T> expected = combine(steps, b, exponents, seed);
-  const Product<T> combined = combine<T>(steps, {x}, exponents, seed);
-  const Product<T> actual = triangles.multiply(combined);
+  const Exponents x_exponents(steps.backend(), of_x);
+  const Exponents b_exponents(steps.backend(), of_b);
+  const Scaled<T> x{{lifted.x}, {nullptr, x_exponents.data()}};
+  const std::vector<T> expected =
+      combine<T>(steps, {lifted.b, {nullptr, b_exponents.data()}}, seed);
+  const Product<T> actual = triangles.multiply(
+      {combine(steps, x, seed), column_norms(steps, x.transpose(), Norm::largest).to_host()});
   if (!are_finite(actual.sizes)) {
     triangles.require_finite();
     return {Status::out_of_range, NAN};
   }
   double residual = 0;
-  double size = 0;
-  for (Index i = 0; i < x.rows; ++i) {
-    residual = worse(residual, core::magnitude(actual.values[i] - expected.values[order[i]]));
-    size = std::max(size, actual.sizes[i]);
+  std::vector<double> noise(n);  // In roundoffs.
+  for (Index i = 0; i < n; ++i) {
+    const double of_row = core::magnitude(actual.values[i] - expected[lifted.order[i]]);
+    residual = worse(residual, of_row);
+    noise[i] =
+        actual.sizes[i] / std::sqrt(n) + of_row / (core::kUnitRoundoff<T> * std::sqrt(count));
   }
+  const double size = static_cast<double>(count) * std::ranges::max(actual.sizes);
   DenseResult result;
-  result.check = check_backward_error<T>(residual == 0 ? 0 : residual / size, x.rows);
-  result.rcond = triangles.rcond(actual.sizes, std::ranges::max(combined.sizes), seed);
+  result.check = check_backward_error<T>(residual == 0 ? 0 : residual / size, n);
+  result.rcond = triangles.rcond(noise, core::times_power_of_two(1.5, middle), seed);
   if (result.rcond < kLeastRoundoffs * core::kUnitRoundoff<T>) result.status = Status::singular;
   if (!result.check.passed) result.status = Status::check_failed;
   return result;
@@ -189,29 +245,28 @@ DenseResult solve_factored(Steps<T>& steps, const FactoredForm& form, Operand<co
   std::vector<int> equations = order_of(form.exchanges, n);
   std::vector<int> unknowns = order_of({}, n);
   if (form.exchanges_unknowns) std::swap(equations, unknowns);
-  const auto norms_of = [&](Operand<const T> m) {
-    return column_norms(steps, Scaled<T>{m}, Norm::largest).to_host();
-  };
-  const std::vector<double> b_norms = norms_of(b);
+  std::vector<double> b_norms = column_norms(steps, Scaled<T>{b}, Norm::largest).to_host();
   if (!are_finite(b_norms)) throw InputError("the right-hand side holds a NaN or an infinity");
   const Triangles<T> triangles(steps, form.factors, matrix);
   if (triangles.has_zero_pivot()) return {Status::singular, 0};
 
   const core::MatrixBuffer<T> x(backend, n, b.columns());
-  steps.copy({b}, core::Buffer<int>(backend, equations).data(), {x.block()});
-  triangles.solve(x.block());
-  const std::vector<double> x_norms = norms_of({x.block()});
-  const auto is_in_range = [](double x_norm, double b_norm) {
-    return b_norm == 0 ? x_norm == 0 : std::isnormal(static_cast<core::Real<T>>(x_norm));
-  };
-  if (!std::ranges::equal(x_norms, b_norms, is_in_range)) {
+  Lifted<T> lifted{x.block(), b, std::move(equations), std::move(b_norms)};
+  lifted.lift();
+  bool is_finite = lifted.solve(steps, triangles);
+  if (!is_finite) {
     triangles.require_finite();
-    return {Status::out_of_range, NAN};
+    for (std::size_t j = 0; j < lifted.lifts.size(); ++j) {
+      if (!std::isfinite(lifted.x_norms[j])) lifted.lifts[j] = 0;
+    }
+    is_finite = lifted.solve(steps, triangles);
   }
+  if (!is_finite || lifted.has_lost_column()) return {Status::out_of_range, NAN};
   const DenseResult result =
-      options.check ? judge<T>(steps, triangles, x.block(), x_norms, b, equations, options.seed)
-                    : DenseResult{.rcond = NAN};
-  steps.copy({{x.block()}}, core::Buffer<int>(backend, inverse_order(unknowns)).data(), b);
+      options.check ? judge(steps, triangles, lifted, options.seed) : DenseResult{.rcond = NAN};
+  const Exponents lifts(backend, lifted.lifts);
+  steps.copy({{x.block()}, {nullptr, lifts.data(), -1}},
+             core::Buffer<int>(backend, inverse_order(unknowns)).data(), b);
   return result;
 }
 

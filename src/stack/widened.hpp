@@ -6,6 +6,7 @@
 #include <memory>
 #include <vector>
 
+#include "core/criteria.hpp"
 #include "stack/job.hpp"
 #include "stack/tally.hpp"
 
@@ -98,29 +99,22 @@ class Widened {
   [[nodiscard]] bool round_matrix(Index item) const {
     const Index entries = given_.answer_entries();
     const W* const from = x_.get() + item * entries;
-    const MatrixView<T> to = given_.x[item];
-    bool finite = true;
-    bool has_zero = false;
-    for (Index e = 0; e < entries; ++e) {
-      const T entry = to.data()[e] = static_cast<T>(from[e]);
-      finite &= core::is_finite(entry);
-      has_zero |= entry == T(0) && from[e] != W(0);
-    }
-    if (finite && !(has_zero && has_lost_column(from, to))) return true;
-    std::fill_n(to.data(), entries, core::multiply(T(NAN), T(NAN)));
-    return false;
+    T* const to = given_.x[item].data();
+    bool fits = !given_.solves() || !has_lost_column(from, given_.start[item]);
+    for (Index e = 0; e < entries; ++e) fits &= core::is_finite(to[e] = static_cast<T>(from[e]));
+    if (!fits) std::fill_n(to, entries, core::multiply(T(NAN), T(NAN)));
+    return fits;
   }
 
-  [[nodiscard]] static bool has_lost_column(const W* entries, MatrixView<const T> to) {
-    const MatrixView<const W> from(entries, to.rows(), to.columns(), to.layout());
-    for (Index j = 0; j < to.columns(); ++j) {
-      bool had_entry = false;
-      bool has_entry = false;
-      for (Index i = 0; i < to.rows(); ++i) {
-        had_entry |= from(i, j) != W(0);
-        has_entry |= to(i, j) != T(0);
+  // Whether a solution all rounds to zero, although its right-hand side is not faint.
+  [[nodiscard]] static bool has_lost_column(const W* entries, MatrixView<const T> b) {
+    const MatrixView<const W> x(entries, b.rows(), b.columns(), b.layout());
+    for (Index j = 0; j < b.columns(); ++j) {
+      Index zeros = 0;
+      while (zeros < b.rows() && static_cast<T>(x(zeros, j)) == T(0)) ++zeros;
+      for (Index i = 0; zeros == b.rows() && i < b.rows(); ++i) {
+        if (!core::is_faint_side<T>(core::exponent_of(b(i, j)))) return true;
       }
-      if (had_entry && !has_entry) return true;
     }
     return false;
   }

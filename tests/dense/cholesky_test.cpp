@@ -16,7 +16,7 @@ constexpr auto kDefinite = MatrixStructure::positive_definite;
 template <class T>
 Matrix<T> adjoint(const Matrix<T>& a) {
   return generate<T>(a.columns, a.rows, a.layout,
-                     [&](Index i, Index j) { return core::conjugate(a(j, i)); });
+                     [&](Index i, Index j) { return core::conjugate(a.view()(j, i)); });
 }
 
 template <class T>
@@ -31,7 +31,7 @@ Matrix<T> definite_matrix(Index n, Layout layout = Layout::row_major, std::uint6
 template <class T>
 Matrix<T> one_triangle(const Matrix<T>& a, MatrixTriangle triangle, T other) {
   return generate<T>(a.rows, a.rows, a.layout, [&](Index i, Index j) {
-    return i == j || (i < j) == (triangle == MatrixTriangle::upper) ? a(i, j) : other;
+    return i == j || (i < j) == (triangle == MatrixTriangle::upper) ? a.view()(i, j) : other;
   });
 }
 
@@ -110,8 +110,8 @@ TEST_P(Cholesky, LargeMatricesTakeSeveralPanels) {
 TEST_P(Cholesky, BothTrianglesCountUnlessTheCallerVouches) {
   const auto status_with = [](double asymmetry, double last, MatrixStructure structure) {
     Matrix<double> a = definite_matrix<double>(20);
-    a(9, 2) += asymmetry;
-    a(19, 19) *= last;
+    a.view()(9, 2) += asymmetry;
+    a.view()(19, 19) *= last;
     return stack::cholesky<double>(context(), alone(a), alone(a), {.structure = structure}).status;
   };
   EXPECT_EQ(status_with(1e-15, 1, MatrixStructure::unknown), Status::ok);
@@ -158,8 +158,8 @@ void expect_short_path_like_the_full(Context& context, Index n, MatrixTriangle t
   std::vector<T> a;
   for (Index item = 0; item < kCount; ++item) {
     Matrix<T> matrix = definite_matrix<T>(n, Layout::row_major, item);
-    if (item == 2) matrix(n - 1, n - 1) = -1;
-    if (item == 5) matrix(0, n - 1) = matrix(n - 1, 0) = NAN;
+    if (item == 2) matrix.view()(n - 1, n - 1) = -1;
+    if (item == 5) matrix.view()(0, n - 1) = matrix.view()(n - 1, 0) = NAN;
     if (item == 9)
       matrix = generate<T>(n, n, Layout::row_major,
                            [](Index i, Index j) { return T(i == j ? 1 + 1e-13 : 1); });

@@ -228,6 +228,51 @@ def test_a_solution_is_judged_by_its_own_condition(rng):
     assert_allclose(pivotry.solve_triangular(a, np.ones(200)), 2.0 ** np.arange(200)[::-1])
     with pytest.warns(LinAlgWarning, match="no right digit"):
         pivotry.solve_triangular(a, a @ rng.random(200))
+    with pytest.warns(LinAlgWarning, match="no right digit"):
+        pivotry.solve_triangular(a, np.c_[rng.random((200, 300)), a @ rng.random(200)])
+
+
+@pytest.mark.parametrize(("dtype", "jitter"), [("f4", 3e-5), ("f8", 1e-13)])
+def test_rounding_errors_that_add_up_are_seen(dtype, jitter):
+    t = np.linspace(0, 1, 200)
+    a = (np.exp(-((t[:, None] - t) ** 2) / 0.18) + jitter * np.eye(200)).astype(dtype)
+    factor = np.linalg.cholesky(a)
+    with pytest.warns(LinAlgWarning, match="no right digit"):
+        pivotry.cho_solve((factor, True), a.sum(1))
+
+
+@pytest.mark.parametrize("n", [4, 30, 130])
+@pytest.mark.parametrize(("dtype", "reach"), [("f4", 3), ("f8", 6)])
+def test_the_tail_of_a_gaussian_may_underflow(place, n, dtype, reach):
+    t = np.linspace(0, 1, n)
+    a, b = (np.exp(-((t[:, None] - u) ** 2) / 0.02) for u in (t, np.linspace(0, reach, 900)))
+    a, b = (a + 9 * np.eye(n)).astype(dtype), b.astype(dtype)
+    expected, keywords = np.linalg.solve(a, b), place.keywords
+    assert (b.any(0) & ~expected.any(0)).any()
+    assert_like(place.get(pivotry.solve(place.put(a), place.put(b), **keywords)), expected)
+    x = pivotry.cho_solve(pivotry.cho_factor(place.put(a)), place.put(b), **keywords)
+    assert_like(place.get(x), expected)
+    if n <= 30:
+        x = pivotry.solve(place.put([a] * 900), place.put(b.T[..., None]), **keywords)
+        assert_like(place.get(x)[..., 0].T, expected)
+
+
+def test_solves_reach_the_ends_of_the_range():
+    assert_array_equal(pivotry.solve_triangular(np.eye(2), [1e-320, 0]), [1e-320, 0])
+    x = pivotry.solve_triangular([[1e-200, 1e-200], [0, 1]], [0, 1e-200])
+    assert_allclose(x, [-1e-200, 1e-200])
+    for size in [5e307, 1e-307]:
+        a = np.array([[2, 1], [1, 2]]) * size
+        assert_allclose(pivotry.cho_solve(pivotry.cho_factor(a), a.sum(1)), 1)
+        assert_allclose(pivotry.lu_solve(pivotry.lu_factor(a), a.sum(1)), 1)
+    assert_allclose(pivotry.solve_triangular([[1e-300]], [1]), 1e300)
+
+
+def test_the_inverse_of_a_definite_matrix_can_be_factored_again():
+    t = np.linspace(0, 1, 50)
+    x = pivotry.inv(np.exp(-((t[:, None] - t) ** 2) / 0.18) + 1e-9 * np.eye(50), assume_a="pos")
+    assert_array_equal(x, x.T)
+    assert_like(np.linalg.cholesky(x) @ np.linalg.cholesky(x).T, x)
 
 
 @pytest.mark.parametrize("n", [3, 300])
@@ -260,6 +305,8 @@ def test_what_has_no_answer_says_why():
         pivotry.lu_factor([[1e308, 1e308], [-1e308, 1e308]])
     wilkinson = np.eye(90) - np.tri(90, k=-1)
     wilkinson[:, -1] = np.linspace(0.5, 1, 90)
+    small = wilkinson[-20:, -20:]
+    assert_allclose(pivotry.lu_solve(pivotry.lu_factor(small), small.sum(1)), 1, 1e-8)
     with pytest.raises(LinAlgError, match="pivots grow"):
         pivotry.lu_factor(wilkinson)
 

@@ -100,12 +100,12 @@ class CarefulSolver {
     bool had_entry = task_.operation == Operation::inverse;
     bool has_entry = false;
     for (int i = 0; i < n_; ++i) {
-      had_entry = had_entry || core::magnitude(x_(i, j)) != 0;
+      had_entry = had_entry || !core::is_faint_side<T>(core::exponent_of(x_(i, j)));
       x_(i, j) = core::convert<T>(x[i]);
       has_entry = has_entry || core::magnitude(x_(i, j)) != 0;
       finite = finite && core::is_finite(x_(i, j));
     }
-    return finite && has_entry == had_entry;
+    return finite && (has_entry || !had_entry);
   }
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE Status judge(Status status, double error) const {
