@@ -7,6 +7,7 @@ as many threads as OMP_NUM_THREADS gives.
 import argparse
 import itertools
 import math
+import os
 import statistics
 import sys
 import time
@@ -49,10 +50,10 @@ def least_seconds(call: Callable[[], Any]) -> float:
 
 
 def wait_for_idle_threads() -> None:
-    """The other side's may still be spinning."""
-    while True:
+    """The other side's may still be spinning, which shows only at a tick of the scheduler."""
+    while len(os.listdir("/proc/self/task")) > 1:
         before = time.process_time()
-        time.sleep(0.002)
+        time.sleep(0.012)
         if time.process_time() - before < 0.001:
             return
 

@@ -56,12 +56,13 @@ def run(
     # A shortcut, since a tiny matrix takes less time than a few calls.
     exported = arrays if kind is NUMPY else [kind.export(array) for array in arrays]
     # NumPy computes single precision in double. CuPy and PyTorch do not.
-    asked = bool(check), bool(wants_rcond), kind is NUMPY, form
+    in_double, check, wants_rcond = kind is NUMPY, bool(check), bool(wants_rcond)
     if progress:
         with ProgressLine(job.__name__, True) as display:
-            found = job((settings_for(kind, device, display), *asked), *exported)
+            settings = settings_for(kind, device, display)
+            found = job((settings, check, wants_rcond, in_double, form), *exported)
     else:
-        found = job((settings_for(kind, device), *asked), *exported)
+        found = job((settings_for(kind, device), check, wants_rcond, in_double, form), *exported)
     return found and Findings(kind, tuple(arrays[0].shape[:-2]), *found)
 
 

@@ -76,7 +76,8 @@ class Widened {
   template <class Body>
   void for_each_part(Index count, Index each, Body body) const {
     constexpr Index kPart = Index{1} << 14;
-    if (count * each <= 2 * kPart) return body(core::Range{0, count});
+    const bool is_small_and_alone = given_.a.count() == 1 && count * each <= 16 * kPart;
+    if (is_small_and_alone || count * each <= 2 * kPart) return body(core::Range{0, count});
     const core::ThreadScope scope(threads_);
     core::for_each_part(count, core::divide_up(kPart, each), count * each, body);
   }
