@@ -26,10 +26,12 @@ PivotRecord<T> record(const std::vector<Pivot<T>>& pivots) {
   return result;
 }
 
-// Cholesky's form needs one row, and its inverse is glad of as many as LU has.
+// Cholesky's form needs one row. Its inverse needs two, and is glad of as many as LU has.
 template <class T>
 Index scratch_rows(const Steps<T>& steps, Form form, Index n) {
-  return std::min(n, steps.panel_width(form == Form::cholesky ? Form::lu : form, n));
+  if (form == Form::cholesky)
+    return std::max<Index>(2, std::min(n, steps.panel_width(Form::lu, n)));
+  return std::min(n, steps.panel_width(form, n));
 }
 
 template <class T>

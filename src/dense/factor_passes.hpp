@@ -19,6 +19,17 @@ struct MirrorMultipliers {
   }
 };
 
+/// Zeros, but for the diagonal that ends at the bottom right.
+template <class T>
+struct SetDiagonal {
+  core::Block<T> to;
+  const T* diagonal;
+
+  PIVOTRY_HOST_DEVICE void operator()(Index i, Index j) const {
+    to(i, j) = to.rows - i == to.columns - j ? diagonal[j] : T(0);
+  }
+};
+
 /// Fills one triangle from the other, and makes the diagonal real.
 template <class T>
 struct MakeHermitian {

@@ -50,26 +50,51 @@ std::optional<Equilibration> equilibrate_hermitian(Steps<T>& steps, Block<const 
   return Equilibration{{steps.backend(), exponents}, {steps.backend(), exponents}};
 }
 
-// Below the diagonal, a band of the inverse's columns needs only the factors' trailing block, which
-// no later band needs the same columns of. That takes 2n³/3 operations, and the rest is mirrored.
+// Z = U⁻¹·D^½ and then Z·Zᴴ, as in LAPACK's potri. Each takes n³/3 operations, by bands of columns
+// in an order that overwrites nothing that a later band needs. Z is solved for by columns, since
+// the inverse's residual rests on U·Z − D^½ being small.
+//
+// Du Croz and Higham, "Stability of methods for matrix inversion", 1992.
 template <class T>
-void invert_hermitian_factors(Steps<T>& steps, Block<T> lu, Block<T> scratch,
-                              const Progress& progress) {
+void invert_hermitian_factors(Steps<T>& steps, Block<T> lu, const std::vector<T>& pivots,
+                              Block<T> scratch, const Progress& progress) {
   const Index n = lu.rows;
-  const Index width = std::min(scratch.rows, core::round_up(n / 8 + 1, 16));
-  for (Index first = 0; first < n; first += width) {
-    const Range rest{first, n};
-    const Range band = rest.head(width);
-    const Block<T> x{scratch.data, rest.size(), band.size(), band.size()};
-    steps.for_each_entry(SetIdentity<T>{x});
-    for (const core::Triangle triangle : {core::Triangle::unit_lower, core::Triangle::upper}) {
-      steps.solve_triangular(triangle, core::Operation::none, lu(rest, rest), x);
-    }
-    steps.copy({{x}}, nullptr, {lu(rest, band)});
-    const double left = static_cast<double>(n - band.last) / static_cast<double>(n);
-    steps.backend().report(progress, 1 - std::pow(left, 3));
+  const Index width = std::min(scratch.rows / 2, core::round_up(n / 8 + 1, 16));
+  std::vector<T> diagonals(n + 2 * width);
+  std::ranges::transform(pivots, diagonals.begin(),
+                         [](T pivot) { return std::sqrt(std::real(pivot)); });
+  std::fill_n(diagonals.begin() + n, width, T(1));
+  const core::Buffer<T> there(steps.backend(), diagonals);
+  const T* const roots = there.data();
+  const T* const ones = roots + n;
+  const T* const zeros = ones + width;
+  const auto share_of = [n](Index columns) {
+    return static_cast<double>(columns) / static_cast<double>(n);
+  };
+
+  for (Index last = n; last > 0; last -= width) {
+    const Range above{0, last};
+    const Range band{std::max<Index>(last - width, 0), last};
+    const Block<T> z{scratch.data, last, band.size(), band.size()};
+    steps.for_each_entry(SetDiagonal<T>{z, roots + band.first});
+    steps.solve_triangular(core::Triangle::upper, core::Operation::none, lu(above, above), z);
+    steps.copy({{z}}, nullptr, {lu(above, band)});
+    steps.backend().report(progress, (1 - std::pow(share_of(band.first), 3)) / 2);
   }
-  steps.for_each_entry(MakeHermitian<T>{lu, false});
+  for (Index last = n % width == 0 ? width : n % width, first = 0; first < n;
+       first = last, last += width) {
+    const Range above{0, last};
+    const Range band{first, last};
+    const Range rest{first, n};
+    const Block<T> x{scratch.data, last, band.size(), band.size()};
+    const Block<T> mirrored{x.data + last * band.size(), rest.size(), band.size(), band.size()};
+    steps.for_each_entry(MirrorMultipliers<T>{mirrored, lu(band, rest), ones});
+    steps.for_each_entry(SetDiagonal<T>{x, zeros});
+    steps.multiply_add(+1, lu(above, rest), mirrored, x);
+    steps.copy({{x}}, nullptr, {lu(above, band)});
+    steps.backend().report(progress, (1 + share_of(last)) / 2);
+  }
+  steps.for_each_entry(MakeHermitian<T>{lu, true});
 }
 
 template <class T>
@@ -95,11 +120,12 @@ double GivenMatrix<T>::bytes(const core::Backend& backend, MatrixView<const T> v
              : core::staging_bytes(backend, view);
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                            \
-  template bool is_hermitian(Block<const T>);                                             \
-  template bool tries_cholesky(const Steps<T>&, Operand<const T>, const DenseOptions&);   \
-  template std::optional<Equilibration> equilibrate_hermitian(Steps<T>&, Block<const T>); \
-  template void invert_hermitian_factors(Steps<T>&, Block<T>, Block<T>, const Progress&); \
+#define PIVOTRY_INSTANTIATE(T)                                                                 \
+  template bool is_hermitian(Block<const T>);                                                  \
+  template bool tries_cholesky(const Steps<T>&, Operand<const T>, const DenseOptions&);        \
+  template std::optional<Equilibration> equilibrate_hermitian(Steps<T>&, Block<const T>);      \
+  template void invert_hermitian_factors(Steps<T>&, Block<T>, const std::vector<T>&, Block<T>, \
+                                         const Progress&);                                     \
   template class GivenMatrix<T>;
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 

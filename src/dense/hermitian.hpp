@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "core/matrix_buffer.hpp"
 #include "core/staging.hpp"
@@ -42,8 +43,8 @@ template <class T>
 /// Overwrites the factors L and U = D·Lᴴ with the inverse of their product. `scratch` is that of
 /// their elimination.
 template <class T>
-void invert_hermitian_factors(Steps<T>& steps, Block<T> lu, Block<T> scratch,
-                              const Progress& progress);
+void invert_hermitian_factors(Steps<T>& steps, Block<T> lu, const std::vector<T>& pivots,
+                              Block<T> scratch, const Progress& progress);
 
 /// Whether the triangle of a view is the upper one of its stored block.
 inline bool is_stored_upper(MatrixTriangle triangle, Layout layout) {

@@ -82,7 +82,7 @@ Attempt<T> eliminate(Steps<T>& steps, Form form, Operand<const T> a, Operand<T> 
   const PivotRecord<T> pivots = elimination.run(part_of(options.progress, 0, share));
   if (form == Form::cholesky) {
     if (!pivots.are_positive()) return {kNotPositiveDefinite};
-    invert_hermitian_factors(steps, work, elimination.scratch(),
+    invert_hermitian_factors(steps, work, pivots.values, elimination.scratch(),
                              part_of(options.progress, share, 1));
   }
   if (!columns.empty()) {  // (P·Â)⁻¹ = Q·(P·Â·Q)⁻¹.

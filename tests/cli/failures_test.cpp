@@ -18,7 +18,9 @@ PIVOTRY_TEST_ON(FailureOn, Target::cpu, Target::cuda);
 TEST_F(Failure, BadUsageIsNamedInTextAndInJson) {
   write("a.txt", "1\n");
   const std::vector<std::pair<Words, std::string>> calls = {
-      {{}, "expected a command: inv, solve, det, paths, multiply, nullspace, lp, check, info"},
+      {{},
+       "expected a command: inv, solve, cholesky, det, paths, multiply, nullspace, lp, check, "
+       "info"},
       {{"invert", "a.txt"}, "unknown command 'invert'; expected a command: inv, solve"},
       {{"check", "det", "a.txt"},
        "unknown command 'det'; expected a command: inv, paths, nullspace, lp ("},

@@ -162,14 +162,17 @@ TEST_P(Invert, KeepsTheResidualOfEitherSide) {
     const double distance = static_cast<double>(i - j) / 20;
     return std::exp(-distance * distance / 2) + (i == j ? 1e-10 : 0);
   });
-  for (const bool check : {true, false}) {
-    Matrix<double> x = a;
-    EXPECT_EQ(invert(context(), a.view(), x.view(), {.check = check}).status, Status::ok);
-    EXPECT_LT(left_residual_ratio(a, x), 1);
-    const DenseOptions right{.check = check, .side = InverseSide::right};
-    EXPECT_EQ(invert(context(), a.view(), x.view(), right).status, Status::ok);
-    x.layout = Layout::column_major;  // A is symmetric.
-    EXPECT_LT(left_residual_ratio(a, x), 1);
+  for (const auto structure : {MatrixStructure::unknown, MatrixStructure::general}) {
+    for (const bool check : {true, false}) {
+      Matrix<double> x = a;
+      DenseOptions options{.check = check, .structure = structure};
+      EXPECT_EQ(invert(context(), a.view(), x.view(), options).status, Status::ok);
+      EXPECT_LT(left_residual_ratio(a, x), 1);
+      options.side = InverseSide::right;
+      EXPECT_EQ(invert(context(), a.view(), x.view(), options).status, Status::ok);
+      x.layout = Layout::column_major;  // A is symmetric.
+      EXPECT_LT(left_residual_ratio(a, x), 1);
+    }
   }
 }
 

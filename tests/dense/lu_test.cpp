@@ -72,7 +72,7 @@ TEST_P(Lu, SmallComponentsSurviveBesideLargeOnes) {
 
 TEST_P(Lu, ASolutionOutOfRangeIsReported) {
   for (const bool check : {true, false}) {
-    for (const double size : {1e300, 1e-300}) {
+    for (const double size : {1e280, 1e-280}) {
       Matrix<double> x = from_rows({{size}});
       EXPECT_EQ(solve(context(), from_rows({{1 / size}}).view(), x.view(), {.check = check}).status,
                 Status::out_of_range);

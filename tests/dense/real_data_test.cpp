@@ -3,6 +3,7 @@
 #include <sstream>
 
 #include "dense/fixture.hpp"
+#include "dense/hermitian.hpp"
 
 namespace pivotry::test {
 namespace {
@@ -60,8 +61,10 @@ class RealData : public OnTarget {
     EXPECT_LT(std::abs(Complex(determinant.phase) - expected.phase), 1e-9);
     expect_ok(inverted);
     EXPECT_LT(left_residual_ratio(a, x), 30);
-    // The table's scaling is not by powers of two.
-    EXPECT_NEAR(std::log2(inverted.rcond * expected.equilibrated_condition), 0, 2);
+    // The table's scaling is not by powers of two, and Cholesky's symmetric one can be better.
+    const double gain = std::log2(inverted.rcond * expected.equilibrated_condition);
+    EXPECT_GT(gain, -2);
+    EXPECT_LT(gain, dense::is_hermitian(core::operand_of<const T>(a.view()).stored) ? 4 : 2);
     EXPECT_NEAR(std::log2(determinant.rcond / inverted.rcond), 1, 1.01);
 
     const Matrix<T> b = random_matrix<T>(a.rows, 3);

@@ -83,7 +83,8 @@ def test_a_mildly_ill_conditioned_inverse_has_numpys_residual(digits, device, rn
     left, right = np.linalg.qr(rng.normal(size=(2, 150, 150)))[0]
     a = left * np.logspace(0, -digits, 150) @ right
     ours, numpys = (
-        np.linalg.norm(a @ x - np.eye(150)) for x in (pivotry.inv(a, device=device), np.linalg.inv(a))
+        np.linalg.norm(a @ x - np.eye(150))
+        for x in (pivotry.inv(a, device=device), np.linalg.inv(a))
     )
     assert ours < 15 * numpys
 

@@ -35,6 +35,7 @@ void for_each_entry(cuda::Backend& backend, Pass<T> pass) {
   template void for_each_entry(cuda::Backend&, MakeHermitian<T>);      \
   template void for_each_entry(cuda::Backend&, TakeCholeskyFactor<T>); \
   template void for_each_entry(cuda::Backend&, TakeLuFactors<T>);      \
+  template void for_each_entry(cuda::Backend&, SetDiagonal<T>);        \
   template void for_each_entry(cuda::Backend&, Conjugate<T>);          \
   template void for_each_entry(cuda::Backend&, Correct<T>);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)

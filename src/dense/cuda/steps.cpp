@@ -117,6 +117,7 @@ class CudaSteps final : public Steps<T> {
   void for_each_entry(MakeHermitian<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(TakeCholeskyFactor<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(TakeLuFactors<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(SetDiagonal<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(Conjugate<T> pass) override { gpu::for_each_entry(gpu_, pass); }
 
  private:
