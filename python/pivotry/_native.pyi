@@ -5,8 +5,8 @@ from typing import Any, Literal, TypeAlias
 
 from ._arrays import HostArray
 from ._calls import Settings
-from ._stacks import Request
 from ._patterns import Pattern
+from ._stacks import Request
 
 _Found: TypeAlias = tuple[dict[str, HostArray], HostArray, HostArray] | None
 _Lines: TypeAlias = tuple[int, int, HostArray, HostArray, bool]

@@ -138,7 +138,7 @@ DenseResult solve(Context& context, MatrixView<const T> a, MatrixView<T> b,
                   const DenseOptions& options) {
   return dense::run_job<T>(context, {}, [&](dense::Steps<T>& steps) {
     // Whatever is wrong with the call is found before the long work.
-    core::Backend& backend = steps.backend();
+    const core::Backend& backend = steps.backend();
     core::require_square(backend, a);
     dense::require_right_hand_sides(backend, a.rows(), b);
     if (a.rows() == 0) return dense::solve_staged<T>(steps, {}, {}, b, options);
