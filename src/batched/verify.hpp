@@ -68,14 +68,20 @@ class Verifier {
     const bool is_explained = rcond > 0 && residual <= limit;
     if (!is_explained) return kUndecided;
     // Rounding explains a residual of 1/2, but it leaves no digit proved.
-    bool is_singular = rcond < kUnitRoundoff || residual >= 0.5;
-    if constexpr (!kInRegisters) {
-      if (solving && !is_singular && core::may_be_singular<T>(rcond, n_))
-        is_singular = !(inverse_residual(at_.inverse, at_.scaled) < 0.5);
-    }
+    const bool is_singular = rcond < kUnitRoundoff || residual >= 0.5 || hides_null_vector(rcond);
     if (solving && !is_singular) return eliminated;
     if (!holds_in_any_units(rcond, is_singular)) return kUndecided;
     return is_singular ? Status::singular : eliminated;
+  }
+
+  // A solution's residual can be small for a singular matrix, but the inverse's cannot.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool hides_null_vector([[maybe_unused]] double rcond) const {
+    if constexpr (kInRegisters) {
+      return false;
+    } else {
+      return task_.operation == Operation::solve && core::may_be_singular<T>(rcond, n_) &&
+             !(inverse_residual(at_.inverse, at_.scaled) < 0.5);
+    }
   }
 
   // Whether no other scaling would give another verdict, or a far better inverse or determinant.
