@@ -8,7 +8,6 @@
 
 #include "core/scalar.hpp"
 #include "dense/determinant.hpp"
-#include "dense/hermitian.hpp"
 #include "dense/short_path.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/stack.hpp"
@@ -58,12 +57,10 @@ struct Job {
   [[nodiscard]] bool is_by_triangle() const {
     return options.structure == MatrixStructure::positive_definite;
   }
-  /// The batched Cholesky factors take a triangle on trust and find no figures, and the other
-  /// batched calls read the whole matrix.
+  /// The batched calls read the whole matrix, and their Cholesky factors are not checked.
   [[nodiscard]] bool has_batches() const {
-    if (operation == Operation::cholesky)
-      return is_by_triangle() && !options.figures && a.count() > 1;
-    return !is_by_triangle() && !takes_factors() && operation != Operation::lu;
+    const bool is_factoring = operation == Operation::cholesky || operation == Operation::lu;
+    return !is_by_triangle() && !takes_factors() && !is_factoring;
   }
   [[nodiscard]] DenseOptions dense_options() const {
     return {.check = options.check,
@@ -81,8 +78,12 @@ struct Job {
     const std::size_t size = findings.status.size();
     const auto count = static_cast<Index>(size);
     const BatchView<const T> items = items_of(a, first, count);
-    if (operation == Operation::cholesky)
-      return factor_slice(context, items, items_of(x, first, count), findings.status);
+    if (operation == Operation::cholesky) {
+      // A matrix in doubt is left as check_failed, for run_dense.
+      dense::try_short_cholesky(items, items_of(x, first, count), findings.status, dense_options(),
+                                core::Backend::of(context).threads());
+      return;
+    }
     const batched::Options asked{.check = checks_batches(),
                                  .keep_singular = options.keep_singular,
                                  .side = options.side,
@@ -128,23 +129,6 @@ struct Job {
   }
 
  private:
-  // The CPU's short path leaves a matrix in doubt as check_failed, for run_dense.
-  void factor_slice(Context& context, BatchView<const T> items, BatchView<T> factors,
-                    std::span<Status> status) const {
-    if (!context.device().is_cuda()) {
-      dense::try_short_cholesky(items, factors, status, dense_options(),
-                                core::Backend::of(context).threads());
-      return;
-    }
-    // The batched call takes lower triangles, so it is given an upper one's transpose.
-    const Layout layout = dense::is_stored_upper(options.triangle, a.layout())
-                              ? Layout::column_major
-                              : Layout::row_major;
-    const Index n = a.rows();
-    batched::cholesky<T>(context, {items.data(), items.count(), n, n, layout, a.memory()},
-                         {factors.data(), items.count(), n, n, layout, a.memory()}, status);
-  }
-
   // Only slogdet tells a zero pivot from an underflow, or what an overflow was. One more call
   // covers all the items that need it.
   void add_logarithms(Context& context, Index first, const batched::Findings& findings,

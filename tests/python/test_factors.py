@@ -222,6 +222,13 @@ def test_a_singular_matrix_is_never_passed_in_silence(rng, n):
         assert not b.any() or is_flagged(lambda f=factors, b=b: pivotry.lu_solve(f, b))
 
 
+def test_a_stack_hides_no_singular_matrix(place):
+    a = definite(8, (20,), 2, "f8")
+    a[7] = [[1, 1], [1, 1 + 2.0**-52]]
+    with pytest.warns(LinAlgWarning, match=r"at \[7\]"):
+        pivotry.cholesky(place.put(a), **place.keywords)
+
+
 def test_a_solution_is_judged_by_its_own_condition(rng):
     # Its condition number is about 2ⁿ, yet every term of this solution is positive.
     a = np.eye(200) - np.triu(np.ones((200, 200)), 1)
