@@ -127,13 +127,13 @@ def lu_factor(
     lu : (..., n, n) array
         U, and below the diagonal L.
     piv : (..., n) array
-        Row i was exchanged with row piv[i]. Rows in unlike units are compared at a like size, and
-        L can then have entries above 1.
+        Row i was exchanged with row piv[i]. Rows in unlike units, or whose pivots would grow, are
+        weighted first, and L can then have entries above 1.
 
     Raises
     ------
     LinAlgError
-        If the pivots grow so far that the factors fail their check. `solve` copes with that.
+        If the pivots grow all the same, and the factors fail their check. `solve` copes with that.
 
     Warns
     -----

@@ -57,8 +57,7 @@ Factorization<T> eliminate_without_growth(Steps<T>& steps, Operand<const T> a,
   constexpr int kShuffles = 3;
   Factorization<T> factors =
       factor_once(steps, Form::lu, a, std::move(equilibration), columns, options);
-  for (int shuffle = 0; shuffle < kShuffles; ++shuffle) {
-    if (factors.result.status != Status::check_failed && !factors.pivots.grew()) break;
+  for (int shuffle = 0; shuffle < kShuffles && factors.suffered_growth(); ++shuffle) {
     factors.lu = {};
     factors = factor_once(steps, Form::lu, a, std::move(factors.equilibration),
                           random_order(a.rows(), shuffle), for_second_try(options));

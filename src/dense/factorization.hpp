@@ -36,6 +36,11 @@ struct Factorization {
   /// A, for refinement, where the factors outlive the caller's.
   core::MatrixBuffer<T> matrix;
 
+  /// Whether other pivots should be tried.
+  [[nodiscard]] bool suffered_growth() const {
+    return result.status == Status::check_failed || pivots.grew();
+  }
+
   [[nodiscard]] static const Factorization& of(const LuFactors<T>& factors) {
     if (!factors.state_) throw UsageError("the factors were moved from");
     return *factors.state_;

@@ -1,5 +1,5 @@
 // P·A = L·U for the caller, in LAPACK's form. That has no place for an order of the columns, so
-// pivots that grow may cost up to half the digits, and beyond that fail the check.
+// pivots that grow are cured by other weights for the rows, or else fail the check.
 #include <numeric>
 
 #include "core/scalar_types.hpp"
@@ -11,6 +11,13 @@
 namespace pivotry::dense {
 namespace {
 
+template <class T>
+Equilibration with_rows(Steps<T>& steps, Operand<const T> a, const std::vector<int>& exponents) {
+  Exponents rows(steps.backend(), exponents);
+  Exponents columns = balance_rows(steps, Scaled<T>{a, {rows.data()}}.transpose());
+  return {std::move(rows), std::move(columns)};
+}
+
 // Rows in like units are scaled alike, so that the pivots are LAPACK's.
 template <class T>
 Equilibration scaling_for(Steps<T>& steps, Operand<const T> a) {
@@ -18,22 +25,24 @@ Equilibration scaling_for(Steps<T>& steps, Operand<const T> a) {
   require_finite(steps.backend(), a, scaling);
   const core::Span rows = scaling.units().rows;
   if (!core::Units{rows, {}}.are_alike()) return scaling;
-  scaling.rows = {steps.backend(), std::vector<int>(a.rows(), rows.least)};
-  scaling.columns = balance_rows(steps, Scaled<T>{a, {scaling.rows.data()}}.transpose());
-  return scaling;
+  return with_rows(steps, a, std::vector<int>(a.rows(), rows.least));
 }
 
+// Growth needs a rare sequence of pivots, which weights of 1 to 8 on the rows mostly break.
 template <class T>
-DenseResult allowing_for_growth(const Factorization<T>& factors) {
-  DenseResult result = factors.result;
-  if (result.status != Status::check_failed) return result;
-  const double growth =
-      core::magnitude(std::ranges::max(factors.pivots.values, {}, core::magnitude<T>));
-  const double limit = std::min(growth * result.check.limit, std::sqrt(core::kUnitRoundoff<T>));
-  if (!(result.check.residual < limit)) return result;
-  return {result.rcond > result.check.residual ? Status::ok : Status::singular,
-          result.rcond,
-          {true, result.check.residual, limit}};
+Factorization<T> factor_by_rows(Steps<T>& steps, Operand<const T> a, const DenseOptions& options) {
+  constexpr int kWeightings = 3;
+  constexpr int kWeights = 4;
+  Factorization<T> factors = factor_once(steps, Form::lu, a, scaling_for(steps, a), {}, options);
+  const std::vector<int> balanced = factors.equilibration.rows.to_host();
+  for (int weighting = 0; weighting < kWeightings && factors.suffered_growth(); ++weighting) {
+    std::vector<int> rows = random_order(a.rows(), weighting);
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = balanced[i] - rows[i] % kWeights;
+    factors.lu = {};
+    factors =
+        factor_once(steps, Form::lu, a, with_rows(steps, a, rows), {}, for_second_try(options));
+  }
+  return factors;
 }
 
 void find_exchanges(const std::vector<int>& order, std::span<int> exchanges) {
@@ -76,9 +85,8 @@ DenseResult lu(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> to, std::sp
     core::transfer(backend, given.stored, staged.operand().stored);
     given = staged.operand();
   }
-  const Factorization<T> factors =
-      factor_once(steps, Form::lu, given, scaling_for(steps, given), {}, options);
-  DenseResult result = allowing_for_growth(factors);
+  const Factorization<T> factors = factor_by_rows(steps, given, options);
+  DenseResult result = factors.result;
   // These factors are then right, but say too little of a matrix that other units show regular.
   if (result.status == Status::singular && !factors.pivots.has_negligible() &&
       !factors.units.are_alike()) {

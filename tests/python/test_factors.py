@@ -310,12 +310,19 @@ def test_what_has_no_answer_says_why():
             pivotry.solve_triangular([[size]], [1 / size])
     with pytest.raises(LinAlgError, match="beyond the range"):
         pivotry.lu_factor([[1e308, 1e308], [-1e308, 1e308]])
-    wilkinson = np.eye(90) - np.tri(90, k=-1)
-    wilkinson[:, -1] = np.linspace(0.5, 1, 90)
-    small = wilkinson[-20:, -20:]
-    assert_allclose(pivotry.lu_solve(pivotry.lu_factor(small), small.sum(1)), 1, 1e-8)
+    # Foster's matrix, whose pivots grow under any mild weights for its rows.
+    foster = 0.96 * np.eye(500) - 0.08 * np.tri(500, k=-1)
+    foster[:, 0], foster[0, 0] = -0.04, 1
+    foster[:, -1] -= 1 / 6
     with pytest.raises(LinAlgError, match="pivots grow"):
-        pivotry.lu_factor(wilkinson)
+        pivotry.lu_factor(foster)
+
+
+@pytest.mark.parametrize("n", [20, 30, 90, 400])
+def test_growth_costs_the_factors_no_digits(n):
+    wilkinson = np.eye(n) - np.tri(n, k=-1)
+    wilkinson[:, -1] = np.linspace(0.5, 1, n)
+    assert_allclose(pivotry.lu_solve(pivotry.lu_factor(wilkinson), wilkinson.sum(1)), 1, 1e-10)
 
 
 def test_misuse_is_named():
