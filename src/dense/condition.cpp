@@ -41,8 +41,7 @@ double norm_one(const std::vector<T>& vector) {
 template <class T>
 T conjugate_sign(T x) {
   if (core::is_negligible(x)) return 1;
-  if constexpr (core::kIsComplex<T>) x = std::conj(x);
-  return x / modulus(x);
+  return core::conjugate(x) / modulus(x);
 }
 
 }  // namespace

@@ -17,10 +17,12 @@ PivotRecord<T> record(const std::vector<Pivot<T>>& pivots) {
   PivotRecord<T> result;
   result.order.resize(pivots.size());
   std::iota(result.order.begin(), result.order.end(), 0);
+  result.exchanges.reserve(pivots.size());
   result.values.reserve(pivots.size());
   for (int step = 0; const auto& [value, row] : pivots) {
     std::swap(result.order[step], result.order[row]);
     result.odd_exchanges ^= row != step++;
+    result.exchanges.push_back(row);
     result.values.push_back(value);
   }
   return result;

@@ -14,6 +14,8 @@ template <class T>
 struct PivotRecord {
   /// Row i of P·A is row order[i] of A.
   std::vector<int> order;
+  /// Step k exchanged row k with row exchanges[k].
+  std::vector<int> exchanges;
   bool odd_exchanges = false;
   std::vector<T> values;
 

@@ -1,6 +1,6 @@
 // P·A = L·U for the caller, in LAPACK's form. That has no place for an order of the columns, so
 // pivots that grow are cured by other weights for the rows, or else fail the check.
-#include <numeric>
+#include <algorithm>
 
 #include "core/scalar_types.hpp"
 #include "core/staging.hpp"
@@ -45,17 +45,6 @@ Factorization<T> factor_by_rows(Steps<T>& steps, Operand<const T> a, const Dense
   return factors;
 }
 
-void find_exchanges(const std::vector<int>& order, std::span<int> exchanges) {
-  std::vector<int> rows(order.size());
-  std::iota(rows.begin(), rows.end(), 0);
-  std::vector<int> places = rows;
-  for (std::size_t k = 0; k < order.size(); ++k) {
-    const int place = exchanges[k] = places[order[k]];
-    rows[place] = rows[k];
-    places[rows[k]] = place;
-  }
-}
-
 // Returns whether they are in range.
 template <class T>
 bool take_factors(Steps<T>& steps, const Factorization<T>& factors, Operand<T> to) {
@@ -94,7 +83,7 @@ DenseResult lu(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> to, std::sp
         factor(steps, given, without_cholesky(for_second_try(options))).result;
     if (second.status == Status::ok) result = {Status::ok, second.rcond, result.check};
   }
-  find_exchanges(factors.pivots.order, exchanges);
+  std::ranges::copy(factors.pivots.exchanges, exchanges.begin());
   if (!take_factors(steps, factors, staged.operand()) && result.status != Status::check_failed)
     result.status = Status::out_of_range;
   staged.write_back();

@@ -36,6 +36,15 @@ HostProbes<T> random_probes(Index length, std::uint64_t seed) {
   return probes;
 }
 
+/// The first of them, in T.
+template <class T>
+std::vector<T> random_probe(Index length, std::uint64_t seed) {
+  const HostProbes<T> probes = random_probes<T>(length, seed);
+  std::vector<T> probe(length);
+  for (Index i = 0; i < length; ++i) probe[i] = core::convert<T>(probes[i]);
+  return probe;
+}
+
 template <class T>
 Probes<T> multiply_probes(Steps<T>& steps, Scaled<T> a, const Probes<T>& probes,
                           Part part = Part::whole) {

@@ -2,7 +2,6 @@
 
 #include <qd/dd_real.h>
 
-#include <algorithm>
 #include <complex>
 
 #include "core/parallel.hpp"
@@ -77,10 +76,7 @@ std::vector<T> multiply_precisely(Steps<T>& steps, Scaled<T> a, const std::vecto
 template <class T>
 bool is_shown_regular(Steps<T>& steps, Scaled<T> a, const InverseProduct<T>& inverse) {
   const Index n = a.matrix.rows();
-  const HostProbes<T> probes = random_probes<T>(n, 0);
-  std::vector<T> v(n);
-  std::transform(probes.begin(), probes.begin() + n, v.begin(), core::convert<T, core::Wide<T>>);
-  const std::vector<T> y = inverse(v);
+  const std::vector<T> y = inverse(random_probe<T>(n, 0));
   const std::vector<T> back = inverse(multiply_precisely(steps, a, y));
   double size = 0;
   double error = 0;

@@ -136,12 +136,8 @@ class Triangles {
 // A random combination of the columns.
 template <class T>
 std::vector<T> combine(Steps<T>& steps, Scaled<T> m, std::uint64_t seed) {
-  std::vector<T> weights(m.matrix.columns(), 1);
-  if (weights.size() > 1) {
-    const HostProbes<T> probes = random_probes<T>(std::ssize(weights), seed);
-    std::transform(probes.begin(), probes.begin() + std::ssize(weights), weights.begin(),
-                   core::convert<T, core::Wide<T>>);
-  }
+  const Index count = m.matrix.columns();
+  const std::vector<T> weights = count == 1 ? std::vector<T>{1} : random_probe<T>(count, seed);
   return multiply(steps, m, weights).values;
 }
 
