@@ -1,7 +1,8 @@
-"""Times the dense calls against NumPy at every order, count and type, and draws a heat map.
+"""Times the dense calls at every order, count and type, and draws a heat map.
 
-Calls have their default arguments, but that cholesky is asked for NumPy's triangle. Both sides have
-as many threads as OMP_NUM_THREADS gives.
+The peer is NumPy, with as many threads as OMP_NUM_THREADS gives both sides. With --gpu it is the
+faster of PyTorch and CuPy, and each call is waited for. Calls have their default arguments, but
+that cholesky is asked for the peers' triangle.
 """
 
 import argparse
@@ -11,14 +12,17 @@ import os
 import statistics
 import sys
 import time
+import warnings
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy.linalg import LinAlgWarning
 
 import pivotry
+from sweep_gpu import gpu_speedup
 
 FUNCTIONS = ("inv", "solve", "slogdet", "cholesky")
 TYPES = {"f32": np.float32, "f64": np.float64, "c64": np.complex64, "c128": np.complex128}
@@ -58,27 +62,37 @@ def wait_for_idle_threads() -> None:
             return
 
 
-def speedup_of(function: str, arguments: tuple[Any, ...]) -> float:
+def cpu_speedup(function: str, dtype: Any, order: int, count: int) -> float:
+    arguments = arguments_for(function, dtype, order, count)
     calls = [partial(getattr(library, function), *arguments) for library in (pivotry, np.linalg)]
     if function == "cholesky":
         calls[0] = partial(calls[0], lower=True)
-    answer, expected = (np.asarray(call()) for call in calls)
+    times: tuple[list[float], list[float]] = [], []
+    answers = []
+    for call, seconds in zip(calls, times, strict=True):
+        wait_for_idle_threads()
+        start = time.perf_counter()
+        answers.append(call())
+        seconds.append(time.perf_counter() - start)
+    answer, expected = (
+        np.asarray(found[1] if function == "slogdet" else found) for found in answers
+    )
+    step = max(1, count // 1000)
+    if count > 1:
+        answer, expected = answer[::step], expected[::step]
     if not abs(answer - expected).max() <= 1e-5 * (1 + abs(expected).max()):
         sys.exit(f"the answers of {function} differ for the shape {arguments[0].shape}")
-    times: tuple[list[float], list[float]] = [], []
-    for _ in range(3):
+    for _ in range(3 if max(times[0] + times[1]) < 0.1 else 0):
         for call, seconds in zip(calls, times, strict=True):
             wait_for_idle_threads()
             seconds.append(least_seconds(call))
     return min(times[1]) / min(times[0])
 
 
-def row_of(function: str, dtype: Any, count: int, most_bytes: float) -> list[float]:
-    row = []
-    for order in ORDERS:
-        fitting = max(1, int(most_bytes / order**2 / np.dtype(dtype).itemsize))
-        row.append(speedup_of(function, arguments_for(function, dtype, order, min(count, fitting))))
-    return row
+def row_of(
+    speedup: Callable[[int, int], float], entry_bytes: int, count: int, most_bytes: float
+) -> list[float]:
+    return [speedup(n, min(count, max(1, int(most_bytes / n**2 / entry_bytes)))) for n in ORDERS]
 
 
 def summary_of(speedups: Speedups) -> str:
@@ -115,12 +129,17 @@ def main(words: Sequence[str]) -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=float, default=512, help="the most that a stack takes")
     parser.add_argument("--plot", type=Path, metavar="FILE", help="for the heat map, as SVG")
+    parser.add_argument("--gpu", action="store_true", help="time tensors on a GPU")
     options = parser.parse_args(words)
+    # A large random stack in single precision has a few matrices that are singular to it.
+    warnings.simplefilter("ignore", LinAlgWarning)
     print(" " * 20 + "".join(f"{order:6}" for order in ORDERS))
     speedups: Speedups = {}
     for function, kind, count in itertools.product(FUNCTIONS, TYPES, COUNTS):
         label = f"{function}, {kind}, {count}"
-        speedups[label] = row_of(function, TYPES[kind], COUNTS[count], options.megabytes * 1e6)
+        speedup = partial(gpu_speedup if options.gpu else cpu_speedup, function, TYPES[kind])
+        entry_bytes = np.dtype(TYPES[kind]).itemsize
+        speedups[label] = row_of(speedup, entry_bytes, COUNTS[count], options.megabytes * 1e6)
         print(f"{label:20}" + "".join(f"{cell:6.2f}" for cell in speedups[label]), flush=True)
     print(summary_of(speedups))
     if options.plot:

@@ -161,13 +161,15 @@ class _Torch(Kind):
         self.xp = sys.modules["torch"]
         self.gpu = device.index if device.type == "cuda" else HOST
         self._device = device
+        self._to_dlpack = self.xp.utils.dlpack.to_dlpack
         names = "bool uint8 int8 int16 int32 int64 float16 float32 float64 complex64 complex128"
         names += " uint16 uint32 uint64" * hasattr(self.xp, "uint64")
         self._theirs = {np.dtype(name): getattr(self.xp, name) for name in names.split()}
         self._ours = {theirs: ours for ours, theirs in self._theirs.items()}
 
     def stream(self) -> int:
-        return 0 if self.gpu == HOST else int(self.xp.cuda.current_stream(self.gpu).cuda_stream)
+        # The public current_stream() takes as long as a small matrix. Triton asks this way too.
+        return 0 if self.gpu == HOST else int(self.xp._C._cuda_getCurrentRawStream(self.gpu))
 
     def adopt(self, value: Any) -> Array:
         if not isinstance(value, self.xp.Tensor):
@@ -192,17 +194,23 @@ class _Torch(Kind):
         return dtype
 
     def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
-        return self.xp.empty(shape, dtype=self._theirs[dtype], device=self._device)
+        return self.xp.empty(size=shape, dtype=self._theirs[dtype], device=self._device)
 
     def copy(self, a: Array, dtype: Dtype) -> Array:
         return self.empty(a.shape, dtype).copy_(a)
+
+    def packed_matrices(self, a: Array, dtype: Dtype) -> Array:
+        # A shortcut, since a tiny matrix takes less time than a few calls.
+        if a.dtype is self._theirs[dtype] and self.is_packed(a):
+            return a
+        return super().packed_matrices(a, dtype)
 
     def is_packed(self, a: Array) -> bool:
         # A conjugated or negated view has not yet changed its memory.
         return bool(a.is_contiguous() and not a.is_conj() and not a.is_neg())
 
     def export(self, a: Array) -> object:
-        return self.xp.utils.dlpack.to_dlpack(a)
+        return self._to_dlpack(a)
 
     def to_host(self, a: Array) -> HostArray:
         return np.asarray(a.numpy(force=True))

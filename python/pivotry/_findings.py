@@ -1,5 +1,6 @@
 """Turns the statuses of a stack of matrices into exceptions and warnings."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -44,9 +45,10 @@ class Findings:
         self.raise_failures()
         if (items := self.troubles.get("singular")) is not None:
             with self.kind.current():
-                finite = self.kind.to_host(self.kind.xp.isfinite(x).all(-1).all(-1)).reshape(-1)
-            if not finite[items].all():
-                lost, figure = items[~finite[items]], self.singular_rcond[~finite[items]][0]
+                answers = x.reshape(math.prod(x.shape[:-2]), *x.shape[-2:])[self.kind.adopt(items)]
+                finite = self.kind.to_host(self.kind.xp.isfinite(answers).all(-1).all(-1))
+            if not finite.all():
+                lost, figure = items[~finite], self.singular_rcond[~finite][0]
                 cause = f": rcond={figure:.3g}, and the {name} overflowed" if figure > 0 else ""
                 raise LinAlgError(f"Singular matrix{self._where(lost)}{cause}")
         if (beyond := self.troubles.get("out_of_range")) is not None:

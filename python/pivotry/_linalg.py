@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ._arrays import Array, Kind, kind_of
+from ._arrays import NUMPY, Array, Kind, kind_of
 from ._calls import Device
 from ._loader import native
 from ._stacks import (
@@ -201,7 +201,9 @@ def slogdet(
         found.judge_determinants(signs)
     if kind.dtype(signs).char in "fF":
         log_abs = kind.copy(log_abs, FLOATING["f"])
-    return SlogdetResult(signs[()], log_abs[()])
+    if kind is NUMPY:
+        signs, log_abs = signs[()], log_abs[()]
+    return SlogdetResult(signs, log_abs)
 
 
 def rcond(a: Array, *, device: Device = None, progress: bool = False) -> Array:

@@ -1,5 +1,4 @@
 target_sources(pivotry_library PRIVATE
-  batched/all_ok.cpp
   batched/batched.cpp
   batched/cpu/kernels.cpp
   batched/cpu/screened.cpp
@@ -8,7 +7,6 @@ target_sources(pivotry_library PRIVATE
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_library PRIVATE
-    batched/cuda/all_ok.cu
     batched/cuda/by_blocks.cu
     batched/cuda/by_lanes.cu
     batched/cuda/by_threads.cu

@@ -16,11 +16,10 @@ class Verifier {
   using R = core::Real<T>;
   static constexpr int kBias = core::FloatFormat<R>::kBias;
   static constexpr int kFractionBits = core::FloatFormat<R>::kFractionBits;
-  // How far rcond may overstate the condition before the answer must show that it took no harm.
-  static constexpr double kExcess = 1024;
   // In registers, a whole warp waits while one matrix is asked, and so few pivots can do less harm.
   static constexpr bool kInRegisters = !std::is_same_v<typename OrderOf<Team>::Type, int>;
-  static constexpr double kGate = kInRegisters ? 64 * kExcess : kExcess;
+  static constexpr double kGate =
+      kInRegisters ? 64 * core::kConditionExcess : core::kConditionExcess;
   static constexpr double kUnitRoundoff = core::kUnitRoundoff<T>;
 
  public:
@@ -92,7 +91,7 @@ class Verifier {
     if (!alike && is_singular) return false;
     return with_copies([&](const auto& team, int order, Item<T> a, Item<T> x) {
       if (alike) {
-        const double excess = is_singular ? core::kWorthRescaling : kExcess;
+        const double excess = is_singular ? core::kWorthRescaling : core::kConditionExcess;
         const bool is_inherent = excess * sensitivity(order, a, x) * rcond >= 1;
         if (is_inherent || is_singular) return is_inherent;
       }

@@ -23,6 +23,28 @@ double eliminated_columns(const Stack& stack) {
   return stack.operation == Stack::Operation::invert ? n : n / 3 + real(stack.right_hand_sides);
 }
 
+// By the batched or the dense calls.
+double unscreened_seconds(const Stack& stack, const Processor& processor) {
+  if (!stack.suits_batches(processor)) return real(stack.count) * stack.dense_seconds(processor);
+  // How many times longer an operation takes in the batched calls than in a matrix product.
+  constexpr double kBatchedSlowdown = 20;
+  // Their check adds an inverse, and a product to find the residual.
+  const double n = real(stack.order);
+  const double checked =
+      stack.operation == Stack::Operation::factor ? 2 * n : n + real(stack.right_hand_sides);
+  const double flops =
+      column_flops(stack) * (eliminated_columns(stack) + (stack.check ? checked : 0));
+  const double rate = stack.is_double ? processor.double_flops : processor.single_flops;
+  return real(stack.count) * kBatchedSlowdown * flops / rate;
+}
+
+// Its passes over A cost as much as some columns more.
+double screened_seconds(const Stack& stack, const Processor& processor) {
+  constexpr double kSlowdown = 2;
+  return real(stack.count) * kSlowdown * column_flops(stack) * (eliminated_columns(stack) + 16) /
+         processor.double_flops;
+}
+
 }  // namespace
 
 Processor Processor::cpu(int threads) {
@@ -86,20 +108,27 @@ double Stack::dense_seconds(const Processor& processor) const {
   return latency + column_flops(*this) * eliminated_columns(*this) / rate;
 }
 
+// The batched calls have one pass for the tiniest inverses and determinants, and with no check they
+// are faster while a warp holds the matrix.
+bool Stack::suits_screen(const Processor& processor) const {
+  const bool has_one_pass = order <= 5 && operation != Operation::solve && count > 1024;
+  const bool is_unchecked = !check && order <= 32 && count > 1;
+  if (!processor.is_gpu || (has_batches && (has_one_pass || is_unchecked))) return false;
+  const bool has_fast_double = 4 * processor.double_lanes >= processor.single_lanes;
+  return is_double || has_fast_double ||
+         screened_seconds(*this, processor) < unscreened_seconds(*this, processor);
+}
+
 double Stack::seconds(const Processor& processor) const {
-  // How many times longer an operation takes in the batched calls than in a matrix product.
-  constexpr double kBatchedSlowdown = 20;
   const double n = real(order);
-  const double sides = real(right_hand_sides);
-  const double columns_copied = operation == Operation::invert ? 2 * n : n + 2 * sides;
+  const double columns_copied =
+      operation == Operation::invert ? 2 * n : n + 2 * real(right_hand_sides);
   const double copies =
       processor.copy_seconds(n * columns_copied * (is_double ? 8 : 4) * (is_complex ? 2 : 1));
-  if (!suits_batches(processor)) return real(count) * (copies + dense_seconds(processor));
-  // Their check adds an inverse, and a product to find the residual.
-  const double checked = operation == Operation::factor ? 2 * n : n + sides;
-  const double flops = column_flops(*this) * (eliminated_columns(*this) + (check ? checked : 0));
-  const double rate = is_double ? processor.double_flops : processor.single_flops;
-  return real(count) * (copies + kBatchedSlowdown * flops / rate);
+  const double unscreened = unscreened_seconds(*this, processor);
+  return real(count) * copies + (suits_screen(processor)
+                                     ? std::min(screened_seconds(*this, processor), unscreened)
+                                     : unscreened);
 }
 
 double Paths::floyd_seconds(const Processor& processor) const {

@@ -55,6 +55,8 @@ struct Stack {
 
   /// Whether the batched calls are faster than a dense call for each matrix.
   [[nodiscard]] bool suits_batches(const Processor& processor) const;
+  /// Whether a GPU's screen, which computes in double, is faster than either.
+  [[nodiscard]] bool suits_screen(const Processor& processor) const;
   /// For one matrix by a dense call, without copies.
   [[nodiscard]] double dense_seconds(const Processor& processor) const;
   /// For the whole stack from host memory, the faster way.

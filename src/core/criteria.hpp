@@ -62,6 +62,9 @@ struct Span {
   [[nodiscard]] PIVOTRY_HOST_DEVICE int width() const { return largest - least; }
 };
 
+/// Scales whose exponents differ by no more are in like units.
+inline constexpr int kAlikeExponents = 6;
+
 /// What the exponents that equilibrate a matrix say of its units.
 struct Units {
   Span rows;
@@ -69,7 +72,7 @@ struct Units {
 
   /// If not, the scaling decided the pivots, and the answer must show that it did no harm.
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool are_alike() const {
-    return rows.width() <= 6 && columns.width() <= 6;
+    return rows.width() <= kAlikeExponents && columns.width() <= kAlikeExponents;
   }
   /// Whether what underflows in the scaled matrix or its inverse may matter in the caller's units.
   template <class T>
@@ -86,6 +89,8 @@ struct Units {
   }
 };
 
+/// How far rcond may overstate the condition before the answer must show that it took no harm.
+inline constexpr double kConditionExcess = 1024;
 /// A matrix is scaled and eliminated again if that promises to lower its condition number so far.
 inline constexpr double kWorthRescaling = 32;
 /// An inverse shows a condition number only up to about 1/u, so a larger one takes several rounds.

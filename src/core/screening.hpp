@@ -9,6 +9,7 @@
 #include <cmath>
 #include <cstdint>
 
+#include "core/host_device.hpp"
 #include "pivotry/view.hpp"
 
 namespace pivotry::core {
@@ -19,12 +20,12 @@ inline constexpr int kModerateExponent = 200;
 
 /// The most that ‖Â‖₁·Σ‖y‖₁ may be. A solution's is 2²⁰ below singular, and a determinant's leaves
 /// other units little to gain.
-constexpr double most_screened_condition(bool is_determinant) {
+PIVOTRY_HOST_DEVICE constexpr double most_screened_condition(bool is_determinant) {
   return is_determinant ? 0x1p20 : 0x1p33;
 }
 
 /// Seeded, of either sign, and between 1/2 and 1 in size.
-inline double screen_probe(Index row, Index probe) {
+PIVOTRY_HOST_DEVICE inline double screen_probe(Index row, Index probe) {
   auto bits = static_cast<std::uint64_t>(kScreenProbes * row + probe + 1) * 0x9e3779b97f4a7c15;
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9;
   const double centred = static_cast<double>(static_cast<std::int64_t>(bits)) * 0x1p-64;

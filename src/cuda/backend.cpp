@@ -212,6 +212,11 @@ Cublas& Backend::cublas() {
   return lane_->cublas ? *lane_->cublas : lane_->cublas.emplace(stream());
 }
 
+void* Backend::mailbox() {
+  if (!mailbox_) mailbox_ = allocate_staging(kMailboxBytes);
+  return mailbox_.get();
+}
+
 std::size_t Backend::free_bytes(double enough) const {
   const auto pool_bytes = [this](cudaMemPoolAttr name) {
     std::uint64_t bytes = 0;

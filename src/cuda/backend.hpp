@@ -44,6 +44,10 @@ class Backend final : public core::Backend {
   [[nodiscard]] cudaStream_t stream() const;
   [[nodiscard]] Cublas& cublas();
 
+  /// Host memory that kernels can write, so that a few results need no copy.
+  static constexpr std::size_t kMailboxBytes = 16 << 10;
+  [[nodiscard]] void* mailbox();
+
  private:
   template <auto kDestroy>
   struct Destroy {
@@ -69,6 +73,7 @@ class Backend final : public core::Backend {
   std::atomic<cudaStream_t> callers_stream_;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
+  std::shared_ptr<void> mailbox_;
   Lane main_;  // It has the highest priority, which the caller's stream may not.
   Lane background_;
   Lane* lane_ = &main_;

@@ -1,6 +1,5 @@
-// Instructions that came with sm_90: messages between the blocks of a cluster, and the 16 × 8 × 4
-// double-precision tensor-core product. For older targets they compile to a trap, which
-// max_cluster_blocks() keeps from ever running.
+// Messages between the blocks of a cluster, which came with sm_90. For older targets they compile
+// to a trap, which max_cluster_blocks() keeps from ever running.
 #pragma once
 
 #include <cstdint>
@@ -75,19 +74,6 @@ class Doorbell {
 
   [[maybe_unused]] std::uint64_t state_;
 };
-
-/// C (16 × 8) += A (16 × 4) · B (4 × 8), for a whole warp. With g = lane / 4 and t = lane % 4, a
-/// lane holds A(g, t) and A(g + 8, t); B(t, g); and C(g, 2t), C(g, 2t + 1), C(g + 8, 2t), C(g + 8,
-/// 2t + 1).
-__device__ inline void tensor_multiply_add([[maybe_unused]] double a_upper,
-                                           [[maybe_unused]] double a_lower,
-                                           [[maybe_unused]] double b,
-                                           [[maybe_unused]] double (&c)[4]) {
-  PIVOTRY_HOPPER_ASM(
-      "mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0, %1, %2, %3}, {%4, %5}, {%6}, "
-      "{%0, %1, %2, %3};" : "+d"(c[0]),
-      "+d"(c[1]), "+d"(c[2]), "+d"(c[3]) : "d"(a_upper), "d"(a_lower), "d"(b));
-}
 
 }  // namespace pivotry::cuda
 // NOLINTEND(misc-const-correctness, readability-*, bugprone-infinite-loop)

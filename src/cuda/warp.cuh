@@ -57,6 +57,21 @@ __device__ T shuffle_down(T value, int distance) {
       value, [distance](unsigned word) { return __shfl_down_sync(kAllLanes, word, distance); });
 }
 
+/// The value of the lane whose number differs from this one's in the bits of `mask`.
+template <class T>
+__device__ T shuffle_xor(T value, int mask) {
+  return exchange_words(value,
+                        [mask](unsigned word) { return __shfl_xor_sync(kAllLanes, word, mask); });
+}
+
+/// Every lane gets the values of its group of kLanes, merged by a symmetric function.
+template <int kLanes = kWarpSize, class T, class Merge>
+__device__ T merge_lanes(T value, Merge merge) {
+#pragma unroll
+  for (int mask = kLanes / 2; mask > 0; mask /= 2) value = merge(value, shuffle_xor(value, mask));
+  return value;
+}
+
 /// The kernel's dynamic shared memory, as a T.
 template <class T>
 __device__ T* dynamic_shared() {

@@ -4,6 +4,7 @@
 #include "dense/eliminate.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -28,11 +29,12 @@ PivotRecord<T> record(const std::vector<Pivot<T>>& pivots) {
   return result;
 }
 
-// Cholesky's form needs one row. Its inverse needs two, and is glad of as many as LU has.
+// Cholesky's form needs one row. Its inverse needs two, and is glad of as many as Gauss-Jordan's
+// has.
 template <class T>
 Index scratch_rows(const Steps<T>& steps, Form form, Index n) {
   if (form == Form::cholesky)
-    return std::max<Index>(2, std::min(n, steps.panel_width(Form::lu, n)));
+    return std::max<Index>(2, std::min(n, steps.panel_width(Form::gauss_jordan, n)));
   return std::min(n, steps.panel_width(form, n));
 }
 
@@ -84,12 +86,12 @@ PivotRecord<T> Elimination<T>::run(const Progress& progress) {
   Range panel = Range{0, n}.head(width);
   eliminate(panel);
   while (!panel.empty()) {
-    if (has_failed(panel)) return record<T>({pivots_.data(), pivots_.data() + panel.last});
+    if (has_failed(panel)) return record(first_pivots(panel.last));
     const Range next = Range{panel.last, n}.head(width);
     apply(panel, next);
     steps_.backend().overlap([&] { eliminate(next); },
                              [&] {
-                               apply(panel, {next.last, n});
+                               apply(panel, {next.last, a_.columns});
                                apply(panel, {0, panel.first});
                              });
     steps_.backend().report(progress, fraction_done(panel.last));
@@ -154,39 +156,39 @@ void Elimination<T>::apply_hermitian(Range panel, Range targets) {
   const Block<T> pivot_rows = a_(panel, targets);
   steps_.solve_triangular(core::Triangle::unit_lower, core::Operation::none, a_(panel, panel),
                           pivot_rows);
+  const Range square{targets.first, std::min(targets.last, a_.rows)};
   steps_.for_each_entry(
-      MirrorMultipliers<T>{a_(targets, panel), pivot_rows, scratch().data + panel.first});
-  const Range above{panel.last, targets.first};
-  steps_.multiply_add(-1, a_(above, panel), pivot_rows, a_(above, targets));
-  update_triangle(panel, targets);
-}
-
-// By halves, down to squares whose needless lower halves add a few percent.
-template <class T>
-void Elimination<T>::update_triangle(Range panel, Range targets) {
-  constexpr Index kGrain = 32;
-  if (targets.size() <= std::max(2 * kGrain, a_.rows / 16)) {
-    steps_.multiply_add(-1, a_(targets, panel), a_(panel, targets), a_(targets, targets));
-    return;
+      MirrorMultipliers<T>{a_(square, panel), a_(panel, square), scratch().data + panel.first});
+  // By bands, whose needless corners below the diagonal add a few percent.
+  const auto height =
+      static_cast<Index>(std::bit_floor<std::size_t>(std::max<Index>(64, a_.rows / 12)));
+  for (Index first = panel.last; first < square.last;) {
+    const Range band{first, std::min(std::max(first + height, square.first), square.last)};
+    const Range right{std::max(first, targets.first), targets.last};
+    steps_.multiply_add(-1, a_(band, panel), a_(panel, right), a_(band, right));
+    first = band.last;
   }
-  const Range left = targets.head(core::round_up(targets.size() / 2, kGrain));
-  const Range right{left.last, targets.last};
-  update_triangle(panel, left);
-  steps_.multiply_add(-1, a_(left, panel), a_(panel, right), a_(left, right));
-  update_triangle(panel, right);
 }
 
-// A GPU goes on regardless, since asking would stall it.
+template <class T>
+std::vector<Pivot<T>> Elimination<T>::first_pivots(Index count) const {
+  std::vector<Pivot<T>> pivots(count);
+  const std::size_t bytes = count * sizeof(Pivot<T>);
+  steps_.backend().copy({pivots.data(), bytes, pivots_.data(), bytes, bytes, 1});
+  return pivots;
+}
+
+// Asking stalls a GPU, so it is asked once. Most matrices that fail do so early.
 template <class T>
 bool Elimination<T>::has_failed(Range panel) const {
-  return form_ == Form::cholesky && steps_.backend().memory() == Memory::host &&
-         !std::all_of(pivots_.data() + panel.first, pivots_.data() + panel.last,
-                      [](const Pivot<T>& pivot) { return is_positive(pivot.value); });
+  if (form_ != Form::cholesky || (steps_.backend().memory() != Memory::host && panel.first > 0))
+    return false;
+  return !std::ranges::all_of(first_pivots(panel.last), is_positive<T>, &Pivot<T>::value);
 }
 
 template <class T>
 double Elimination<T>::fraction_done(Index columns) const {
-  const double share = static_cast<double>(columns) / static_cast<double>(a_.columns);
+  const double share = static_cast<double>(columns) / static_cast<double>(a_.rows);
   return form_ == Form::gauss_jordan ? share : 1 - std::pow(1 - share, 3);
 }
 

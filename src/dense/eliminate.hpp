@@ -28,6 +28,7 @@ struct PivotRecord {
 };
 
 /// Overwrites a square block A with (P·A)⁻¹ in Gauss-Jordan form, or with L and U, where P·A = L·U.
+/// In that case, further columns B become L⁻¹·P·B.
 template <class T>
 class Elimination {
  public:
@@ -44,7 +45,7 @@ class Elimination {
   void eliminate(Range panel);
   void apply(Range panel, Range targets);
   void apply_hermitian(Range panel, Range targets);
-  void update_triangle(Range panel, Range targets);
+  [[nodiscard]] std::vector<Pivot<T>> first_pivots(Index count) const;
   [[nodiscard]] bool has_failed(Range panel) const;
   [[nodiscard]] double fraction_done(Index columns) const;
 

@@ -214,8 +214,8 @@ std::optional<Factorization<T>> factor_rescaled(Steps<T>& steps, Operand<const T
 
 template <class T>
 double factor_bytes(const Steps<T>& steps, Index n) {
-  return core::MatrixBuffer<T>::bytes(n, n) + Elimination<T>::scratch_bytes(steps, Form::lu, n) +
-         vector_bytes(n);
+  return core::MatrixBuffer<T>::bytes(n, n) +
+         Elimination<T>::scratch_bytes(steps, Form::cholesky, n) + vector_bytes(n);
 }
 
 template <class T>

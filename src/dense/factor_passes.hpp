@@ -45,6 +45,19 @@ struct MakeHermitian {
   }
 };
 
+/// Sets *differs to 1 unless the matrix is exactly Hermitian, with finite entries.
+template <class T>
+struct FindAsymmetry {
+  core::Block<const T> to;
+  int* differs;
+
+  PIVOTRY_HOST_DEVICE void operator()(Index i, Index j) const {
+    if (i <= j &&
+        core::magnitude(core::add(to(i, j), core::negate(core::conjugate(to(j, i))))) != 0)
+      *differs = 1;
+  }
+};
+
 /// From S·A·S = L·U with U = D·Lᴴ, the factor D^(−½)·U·S⁻¹ of A or its mirror image S⁻¹·L·D^½.
 template <class T>
 struct TakeCholeskyFactor {

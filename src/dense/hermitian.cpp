@@ -1,6 +1,7 @@
 #include "dense/hermitian.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <vector>
 
@@ -29,14 +30,20 @@ bool is_hermitian(Block<const T> a) {
   return true;
 }
 
-// On a GPU, looking would make every other matrix wait.
+// On a GPU even a look at one corner makes the job wait, which only a large one does not notice.
 template <class T>
-bool tries_cholesky(const Steps<T>& steps, Operand<const T> a, const DenseOptions& options) {
-  constexpr Index kLeastOrderThatPays = 128;
+bool tries_cholesky(Steps<T>& steps, Operand<const T> a, const DenseOptions& options) {
   if (options.structure != MatrixStructure::unknown)
     return options.structure == MatrixStructure::positive_definite;
-  return steps.backend().memory() == Memory::host && a.rows() >= kLeastOrderThatPays &&
-         is_hermitian(a.stored);
+  core::Backend& backend = steps.backend();
+  if (backend.memory() == Memory::host) return a.rows() >= 128 && is_hermitian(a.stored);
+  constexpr Range kCorner{0, 8};
+  if (a.rows() <= 1024 ||
+      !is_hermitian<T>(core::HostCopy<T>(backend, {a.stored(kCorner, kCorner)}).operand().stored))
+    return false;
+  const core::Buffer<int> differs(backend, std::array{0});
+  steps.for_each_entry(FindAsymmetry<T>{a.stored, differs.data()});
+  return differs.to_host().front() == 0;
 }
 
 template <class T>
@@ -73,13 +80,17 @@ void invert_hermitian_factors(Steps<T>& steps, Block<T> lu, const std::vector<T>
   };
 
   for (Index last = n; last > 0; last -= width) {
-    const Range above{0, last};
     const Range band{std::max<Index>(last - width, 0), last};
-    const Block<T> z{scratch.data, last, band.size(), band.size()};
-    steps.for_each_entry(SetDiagonal<T>{z, roots + band.first});
-    steps.solve_triangular(core::Triangle::upper, core::Operation::none, lu(above, above), z);
-    steps.copy({{z}}, nullptr, {lu(above, band)});
-    steps.backend().report(progress, (1 - std::pow(share_of(band.first), 3)) / 2);
+    const Range above{0, band.first};
+    const Range right{band.first, n};
+    const Range all{0, band.size()};
+    const Block<T> u{scratch.data, last, band.size(), band.size()};
+    steps.copy({{lu({0, last}, band)}}, nullptr, {u});
+    steps.for_each_entry(SetDiagonal<T>{lu({0, last}, band), roots + band.first});
+    steps.solve_triangular(core::Triangle::upper, core::Operation::none, u(band, all),
+                           lu(band, right));
+    steps.multiply_add(-1, u(above, all), lu(band, right), lu(above, right));
+    steps.backend().report(progress, (1 - share_of(band.first)) / 2);
   }
   for (Index last = n % width == 0 ? width : n % width, first = 0; first < n;
        first = last, last += width) {
@@ -122,7 +133,7 @@ double GivenMatrix<T>::bytes(const core::Backend& backend, MatrixView<const T> v
 
 #define PIVOTRY_INSTANTIATE(T)                                                                 \
   template bool is_hermitian(Block<const T>);                                                  \
-  template bool tries_cholesky(const Steps<T>&, Operand<const T>, const DenseOptions&);        \
+  template bool tries_cholesky(Steps<T>&, Operand<const T>, const DenseOptions&);              \
   template std::optional<Equilibration> equilibrate_hermitian(Steps<T>&, Block<const T>);      \
   template void invert_hermitian_factors(Steps<T>&, Block<T>, const std::vector<T>&, Block<T>, \
                                          const Progress&);                                     \

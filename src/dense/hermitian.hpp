@@ -18,8 +18,7 @@ template <class T>
 
 /// Whether a job should start with Cholesky's method.
 template <class T>
-[[nodiscard]] bool tries_cholesky(const Steps<T>& steps, Operand<const T> a,
-                                  const DenseOptions& options);
+[[nodiscard]] bool tries_cholesky(Steps<T>& steps, Operand<const T> a, const DenseOptions& options);
 
 inline constexpr DenseResult kNotPositiveDefinite{Status::not_positive_definite, 0};
 

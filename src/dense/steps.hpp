@@ -100,6 +100,7 @@ class Steps {
   virtual void for_each_entry(Correct<T> pass) = 0;
   virtual void for_each_entry(MirrorMultipliers<T> pass) = 0;
   virtual void for_each_entry(MakeHermitian<T> pass) = 0;
+  virtual void for_each_entry(FindAsymmetry<T> pass) = 0;
   virtual void for_each_entry(TakeCholeskyFactor<T> pass) = 0;
   virtual void for_each_entry(TakeLuFactors<T> pass) = 0;
   virtual void for_each_entry(SetDiagonal<T> pass) = 0;

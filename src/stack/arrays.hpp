@@ -10,6 +10,7 @@
 #include "core/buffer.hpp"
 #include "core/parallel.hpp"
 #include "pivotry/batched.hpp"
+#include "stack/items.hpp"
 
 namespace pivotry::stack {
 
@@ -80,6 +81,29 @@ class Arrays {
     return values;
   }
 
+  /// As gpu::move_items, with `each` elements in an item.
+  template <class T>
+  void move_items(std::span<const Index> items, Index each, T* all, T* some, bool is_back) const {
+    const auto on_host = [&] {
+      for (T* packed = some; const Index item : items) {
+        std::copy_n(is_back ? packed : all + item * each, each,
+                    is_back ? all + item * each : packed);
+        packed += each;
+      }
+    };
+    in_memory(on_host, [&](auto& card) {
+      gpu::move_items(card, items, each * sizeof(T), all, some, is_back);
+    });
+  }
+
+  /// As list_findings.
+  [[nodiscard]] std::vector<Finding> list(const batched::Findings& findings, bool lists_all) const {
+    std::vector<Finding> found;
+    in_memory([&] { found = list_findings(findings, lists_all); },
+              [&](auto& card) { found = gpu::list_findings(card, findings, lists_all); });
+    return found;
+  }
+
   /// Frees a GPU's arrays in the stream that the next call will take its own from.
   void release() {
     if (memory_ == Memory::device) backend_.enqueue([&] { buffers_.clear(); });
@@ -93,6 +117,12 @@ class Arrays {
   }
 
  private:
+  template <class OnHost, class OnDevice>
+  void in_memory(OnHost on_host, OnDevice on_device) const {
+    if (memory_ == Memory::host) return on_host();
+    backend_.enqueue([&] { core::dispatch(backend_, on_host, on_device); });
+  }
+
   // A tiny matrix takes less time than an allocation, so its arrays are here.
   static constexpr Index kFewBytes = 1024;
   static constexpr Index kAlignment = 16;

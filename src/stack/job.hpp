@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "core/cost_model.hpp"
 #include "core/scalar.hpp"
 #include "dense/determinant.hpp"
 #include "dense/short_path.hpp"
@@ -72,6 +73,58 @@ struct Job {
   /// A lone matrix has its condition judged in any case, as a large one has by the dense calls.
   [[nodiscard]] bool checks_batches() const { return options.check || a.count() == 1; }
   [[nodiscard]] Index answer_entries() const { return x.rows() * x.columns(); }
+
+  [[nodiscard]] cost::Stack work() const {
+    using Counted = cost::Stack::Operation;
+    return {.operation = takes_factors()               ? Counted::substitute
+                         : solves()                    ? Counted::solve
+                         : operation == Operation::inv ? Counted::invert
+                                                       : Counted::factor,
+            .count = a.count(),
+            .order = a.rows(),
+            .right_hand_sides = solves() ? x.columns() : 0,
+            .is_double = std::same_as<core::Real<T>, double>,
+            .is_complex = core::kIsComplex<T>,
+            .check = options.check,
+            .has_batches = has_batches()};
+  }
+
+  [[nodiscard]] Job with(const Options& other) const {
+    return {operation, a, other, start, x, values, phases, log_abs, found_pivots, given_pivots};
+  }
+
+  /// The job for `count` of the matrices, from `first` on.
+  [[nodiscard]] Job slice(Index first, Index count) const {
+    const auto skip = [first](auto* array, Index each = 1) {
+      return array == nullptr ? nullptr : array + first * each;
+    };
+    return {operation,
+            items_of(a, first, count),
+            options,
+            items_of(start, first, count),
+            items_of(x, first, count),
+            skip(values),
+            skip(phases),
+            skip(log_abs),
+            skip(found_pivots, a.rows()),
+            skip(given_pivots, a.rows())};
+  }
+
+  [[nodiscard]] double fraction(Index whole_items, double part) const {
+    return (static_cast<double>(whole_items) + part) / static_cast<double>(a.count());
+  }
+
+  void report(Index whole_items, double part) const {
+    if (options.progress && !options.progress(fraction(whole_items, part))) throw Cancelled();
+  }
+
+  /// For the work on one item. A report waits for the GPU, which costs a short job a few percent.
+  [[nodiscard]] Progress progress_within(Index item, const cost::Processor& processor) const {
+    constexpr double kShortSeconds = 0.2;
+    if (!options.progress || (processor.is_gpu && work().dense_seconds(processor) < kShortSeconds))
+      return {};
+    return [this, item](double part) { return options.progress(fraction(item, part)); };
+  }
 
   void run_batched(Context& context, const Arrays& arrays, Index first,
                    const batched::Findings& findings) const {

@@ -43,10 +43,6 @@ class Screen {
   }
 
  private:
-  // How far two scales may be from each other in like units, and the Verifier's kExcess.
-  static constexpr double kAlike = 64;
-  static constexpr double kExcess = 1024;
-
   static Index sides_of(const Task<T>& task) {
     if (task.operation == Operation::inverse)
       return task.side == InverseSide::right ? task.order() : 0;
@@ -130,7 +126,7 @@ class Screen {
       least = hn::Min(least, scales[at]);
       largest = hn::Max(largest, scales[at]);
     }
-    return hn::Le(largest, hn::Mul(least, broadcast<T>(kAlike)));
+    return hn::Le(largest, hn::Mul(least, broadcast<T>(1 << core::kAlikeExponents)));
   }
 
   // As the Equilibrator does. A NaN that it passes over spoils the residual.
@@ -266,7 +262,8 @@ class Screen {
         hn::MulAdd(sensitivity, broadcast<T>(0), hn::Mul(norm_, inverse_norm));
     const Reals<T> order = broadcast<T>(static_cast<double>(n));
     const Reals<T> rounding = hn::Mul(order, broadcast<T>(30 * core::kUnitRoundoff<T> / 4));
-    const Reals<T> inherent = hn::Mul(hn::Max(order, sensitivity), broadcast<T>(kExcess / 2));
+    const Reals<T> inherent =
+        hn::Mul(hn::Max(order, sensitivity), broadcast<T>(core::kConditionExcess / 2));
     return hn::And(
         hn::Le(residual, hn::Mul(rounding, condition)),
         hn::Le(condition, hn::Min(inherent, broadcast<T>(core::most_screened_condition(false)))));

@@ -113,6 +113,7 @@ class CpuSteps final : public Steps<T> {
   void for_each_entry(Correct<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(MirrorMultipliers<T> pass) override { cpu::for_each_entry_by_tiles(pass); }
   void for_each_entry(MakeHermitian<T> pass) override { cpu::for_each_entry_by_tiles(pass); }
+  void for_each_entry(FindAsymmetry<T> pass) override { cpu::for_each_entry_by_tiles(pass); }
   void for_each_entry(TakeCholeskyFactor<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(TakeLuFactors<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(SetDiagonal<T> pass) override { cpu::for_each_entry(pass); }

@@ -1,19 +1,18 @@
-// Products on Hopper's double-precision tensor cores, for all four scalar types.
+// Products on the double-precision tensor cores, for all four scalar types.
 #pragma once
 
 #include "core/scalar.hpp"
-#include "cuda/hopper.cuh"
+#include "cuda/tensor.cuh"
 
 namespace pivotry::dense::gpu {
 
-/// A tensor-core accumulator for 8 rows and 16 columns. The product is formed transposed, so that
-/// neighbouring lanes hold neighbouring columns. Single precision is widened, which on these cores
-/// is as fast.
+/// A warp's sums for 16 rows and 8 columns. Single precision is widened, which on these cores is as
+/// fast.
 template <class T>
 class Accumulator {
  public:
   using Wide = core::Wide<T>;
-  /// With g = lane / 4 and t = lane % 4, entry e is in row 2t + e % 2 and column g + 8·(e / 2).
+  /// With g = lane / 4 and t = lane % 4, entry e is in row g + 8·(e / 2) and column 2t + e % 2.
   static constexpr int kEntries = 4;
 
   __device__ void set(int entry, T value) {
@@ -33,16 +32,15 @@ class Accumulator {
     }
   }
 
-  /// Adds four terms. `left` is the strip's entry (g, t), and
-  /// `near` and `far` are the pivot rows' entries (t, g) and (t, g + 8).
-  __device__ void multiply_add(Wide left, Wide near, Wide far) {
+  /// Adds four terms, from the left factor's entries (g, t) and (g + 8, t), and the right's (t, g).
+  __device__ void multiply_add(Wide upper, Wide lower, Wide right) {
     if constexpr (core::kIsComplex<T>) {
-      cuda::tensor_multiply_add(near.real(), far.real(), left.real(), parts_[0]);
-      cuda::tensor_multiply_add(near.real(), far.real(), left.imag(), parts_[1]);
-      cuda::tensor_multiply_add(near.imag(), far.imag(), -left.imag(), parts_[0]);
-      cuda::tensor_multiply_add(near.imag(), far.imag(), left.real(), parts_[1]);
+      cuda::tensor_multiply_add(upper.real(), lower.real(), right.real(), parts_[0]);
+      cuda::tensor_multiply_add(upper.real(), lower.real(), right.imag(), parts_[1]);
+      cuda::tensor_multiply_add(upper.imag(), lower.imag(), -right.imag(), parts_[0]);
+      cuda::tensor_multiply_add(upper.imag(), lower.imag(), right.real(), parts_[1]);
     } else {
-      cuda::tensor_multiply_add(near, far, left, parts_[0]);
+      cuda::tensor_multiply_add(upper, lower, right, parts_[0]);
     }
   }
 

@@ -33,6 +33,7 @@ void for_each_entry(cuda::Backend& backend, Pass<T> pass) {
   template void for_each_entry(cuda::Backend&, JudgeResiduals<T>);     \
   template void for_each_entry(cuda::Backend&, MirrorMultipliers<T>);  \
   template void for_each_entry(cuda::Backend&, MakeHermitian<T>);      \
+  template void for_each_entry(cuda::Backend&, FindAsymmetry<T>);      \
   template void for_each_entry(cuda::Backend&, TakeCholeskyFactor<T>); \
   template void for_each_entry(cuda::Backend&, TakeLuFactors<T>);      \
   template void for_each_entry(cuda::Backend&, SetDiagonal<T>);        \

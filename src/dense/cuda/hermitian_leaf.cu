@@ -1,52 +1,68 @@
-// A diagonal block in Cholesky's form, by one block with a thread for each entry.
+// A diagonal block in Cholesky's form, by one block in its shared memory, in double precision.
+#include <utility>
+
 #include "core/scalar_types.hpp"
 #include "cuda/launch.cuh"
 #include "dense/cuda/leaf.hpp"
 #include "dense/cuda/native.cuh"
+#include "dense/cuda/team/elimination.cuh"
 
 namespace pivotry::dense::gpu {
 namespace {
 
-constexpr int kWidth = kMaxHermitianLeafWidth;
+constexpr int kThreads = 256;
 
 template <class T>
-__global__ void __launch_bounds__(kWidth* kWidth)
+std::size_t shared_bytes(Index order) {
+  using W = core::Wide<Native<T>>;
+  return sizeof(team::Shared<W>) +
+         sizeof(W) * order * team::shared_stride<W>(static_cast<int>(order));
+}
+
+template <class T>
+__global__ void __launch_bounds__(kThreads)
     eliminate_hermitian(const Block<T> a, const int first, Pivot<T>* const pivots,
                         T* const reciprocals) {
-  __shared__ T finished[kWidth][kWidth];  // Row k is written once, so a step needs one barrier.
-  const int i = static_cast<int>(threadIdx.x) / kWidth;
-  const int j = static_cast<int>(threadIdx.x) % kWidth;
-  const bool is_inside = i < a.rows && j < a.rows;
-  T entry = is_inside && i <= j ? a(i, j) : T(0);
-  for (int k = 0; k < a.rows; ++k) {
-    if (i == k) finished[k][j] = entry;
-    __syncthreads();
-    if (i <= k) continue;
-    const T multiplier =
-        core::times_real(core::conjugate(finished[k][i]), 1 / core::real_part(finished[k][k]));
-    if (j == k) entry = multiplier;
-    if (j >= i) entry = core::multiply_add(core::negate(multiplier), finished[k][j], entry);
-  }
-  if (!is_inside) return;
-  if (i == j) {
-    entry = T(core::real_part(entry));
-    pivots[first + i] = {entry, first + i};
-    reciprocals[first + i] = T(1 / core::real_part(entry));
-  }
-  a(i, j) = entry;
+  using W = core::Wide<T>;
+  const int n = static_cast<int>(a.rows);
+  const team::Augmented<W> m{team::Shared<W>::template rest<W>(), nullptr,
+                             team::shared_stride<W>(n), n};
+  team::for_each_entry(
+      {}, n, team::padded(n), [&](int i, int j) { return i <= j && j < n ? a(i, j) : T(0); },
+      [&](int i, int j, T entry) { m[i][j] = core::convert<W>(entry); });
+  __syncthreads();
+  team::eliminate_hermitian_panel(m, {0, n}, team::padded(n));
+  team::for_each_entry(
+      {}, n, n, [&](int i, int j) { return core::convert<T>(m[i][j]); },
+      [&](int i, int j, T entry) {
+        a(i, j) = entry;
+        if (i != j) return;
+        pivots[first + i] = {entry, first + i};
+        reciprocals[first + i] = T(1 / core::real_part(entry));
+      });
 }
 
 }  // namespace
 
 template <class T>
+Index max_hermitian_leaf_width(const cuda::Backend& backend) {
+  Index width = kMaxLeafWidth;
+  while (std::cmp_greater(shared_bytes<T>(width), backend.limits().shared_bytes_per_block))
+    width /= 2;
+  return width;
+}
+
+template <class T>
 void eliminate_hermitian_leaf(cuda::Backend& backend, Block<T> a, Range leaf, Pivot<T>* pivots,
                               T* reciprocals) {
-  cuda::launch(backend, "eliminate_hermitian", eliminate_hermitian<Native<T>>, {1, kWidth * kWidth},
-               native(a(leaf, leaf)), static_cast<int>(leaf.first), native(pivots),
+  cuda::launch(backend, "eliminate_hermitian", eliminate_hermitian<Native<T>>,
+               {1, kThreads, shared_bytes<T>(leaf.size())}, native(a(leaf, leaf)),
+               static_cast<int>(leaf.first), native(pivots),
                reinterpret_cast<Native<T>*>(reciprocals));
 }
 
-#define PIVOTRY_INSTANTIATE(T) \
+#define PIVOTRY_INSTANTIATE(T)                                      \
+  template Index max_hermitian_leaf_width<T>(const cuda::Backend&); \
   template void eliminate_hermitian_leaf(cuda::Backend&, Block<T>, Range, Pivot<T>*, T*);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 

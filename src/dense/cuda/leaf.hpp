@@ -42,7 +42,9 @@ class GridLeaf {
   core::Buffer<std::byte> candidates_;
 };
 
-inline constexpr int kMaxHermitianLeafWidth = 32;
+/// As wide as shared memory allows.
+template <class T>
+[[nodiscard]] Index max_hermitian_leaf_width(const cuda::Backend& backend);
 
 template <class T>
 void eliminate_hermitian_leaf(cuda::Backend& backend, Block<T> a, Range leaf, Pivot<T>* pivots,

@@ -114,7 +114,7 @@ inline constexpr int kPatchColumns = core::kIsComplex<T> ? 48 : 96;
 
 /// patch += left · right, where `left` has the patch's rows and `right` is in shared memory. All
 /// loads are issued before the first product, since only eight warps are there to hide their
-/// latency.
+/// latency. The product is formed transposed, so that neighbouring lanes hold neighbouring columns.
 template <class T, int kWidth>
 __device__ void update_patch(T* rows, Index stride, int row_count, Range strip, OtherColumns others,
                              int first_other, const UpdateShared<T, kWidth>& shared) {
@@ -163,8 +163,8 @@ __device__ void update_patch(T* rows, Index stride, int row_count, Range strip, 
       const core::Wide<T>* right = &shared.pivot_rows[k + t][first_other + 16 * across + g];
 #pragma unroll
       for (int down = 0; down < kDown; ++down) {
-        sums[down][across].multiply_add(core::convert<core::Wide<T>>(left[down][k / 4]), right[0],
-                                        right[8]);
+        sums[down][across].multiply_add(right[0], right[8],
+                                        core::convert<core::Wide<T>>(left[down][k / 4]));
       }
     }
   }

@@ -23,6 +23,10 @@ class CudaSteps final : public Steps<T> {
     const double update =
         static_cast<double>(n) * kRelativeUpdateCost * (form == Form::gauss_jordan ? 1 : 0.6);
     const Index usual = update < 4500 ? 128 : update < 10'000 ? 256 : update < 16'000 ? 512 : 1024;
+    if (const char* knob = std::getenv(form == Form::lu         ? "PV_LU"
+                                       : form == Form::cholesky ? "PV_CH"
+                                                                : "PV_GJ"))
+      return std::atoi(knob);  // TUNE
     return tuned(&Tuning::panel_width, usual);
   }
 
@@ -32,8 +36,8 @@ class CudaSteps final : public Steps<T> {
     return std::min(tuned(&Tuning::leaf_width, most), most);
   }
   [[nodiscard]] Index hermitian_leaf_width(Index /*n*/) const override {
-    constexpr Index kMost = gpu::kMaxHermitianLeafWidth;
-    return std::min(tuned(&Tuning::leaf_width, kMost), kMost);
+    const Index most = gpu::max_hermitian_leaf_width<T>(gpu_);
+    return std::min(tuned(&Tuning::leaf_width, most), most);
   }
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
@@ -115,6 +119,7 @@ class CudaSteps final : public Steps<T> {
   void for_each_entry(Correct<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(MirrorMultipliers<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(MakeHermitian<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(FindAsymmetry<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(TakeCholeskyFactor<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(TakeLuFactors<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(SetDiagonal<T> pass) override { gpu::for_each_entry(gpu_, pass); }

@@ -1,0 +1,127 @@
+// The blocks that work on one matrix from start to end, and the loops that share the work out.
+#pragma once
+
+#include "cuda/warp.cuh"
+
+namespace pivotry::dense::team {
+
+using cuda::kWarpSize;
+
+/// That leaves a thread 128 registers.
+inline constexpr int kMostThreads = 512;
+
+/// core::Range in 32 bits.
+struct Indices {
+  int first;
+  int last;
+
+  [[nodiscard]] __device__ int size() const { return last - first; }
+  [[nodiscard]] __device__ bool empty() const { return last <= first; }
+  [[nodiscard]] __device__ Indices head(int count) const { return {first, min(first + count, last)}; }
+  /// The last of the parts that head(count) would cut.
+  [[nodiscard]] __device__ Indices tail(int count) const {
+    return {first + (size() - 1) / count * count, last};
+  }
+};
+
+/// Several blocks must be launched as cooperative, with a multiple of 128 threads each.
+struct Team {
+  int blocks = 1;
+  int block = 0;
+  /// For several blocks, a word in global memory that starts at 0.
+  unsigned* arrivals = nullptr;
+
+  [[nodiscard]] __device__ bool leads() const { return block == 0; }
+  [[nodiscard]] __device__ int size() const { return blocks * static_cast<int>(blockDim.x); }
+  [[nodiscard]] __device__ int rank() const {
+    return static_cast<int>(block * blockDim.x + threadIdx.x);
+  }
+  [[nodiscard]] __device__ int warps() const { return size() / kWarpSize; }
+  /// Numbered so that a few warps' work gets a scheduler each.
+  [[nodiscard]] __device__ int warp() const {
+    return (cuda::warp_id() / 4 * blocks + block) * 4 + cuda::warp_id() % 4;
+  }
+
+  /// A round's arrivals add up to 2³¹, so the last one flips the top bit.
+  __device__ void sync() const {
+    __syncthreads();
+    if (blocks == 1) return;
+    if (threadIdx.x == 0) {
+      constexpr unsigned kTop = 1U << 31;
+      __threadfence();
+      const unsigned before = atomicAdd(arrivals, leads() ? kTop - (blocks - 1) : 1);
+      while (((*static_cast<volatile unsigned*>(arrivals) ^ before) & kTop) == 0) {
+      }
+      __threadfence();
+    }
+    __syncthreads();
+  }
+};
+
+/// Calls store(i, j, load(i, j)) for each entry, with lanes along j and a few loads in flight.
+template <class Load, class Store>
+__device__ __forceinline__ void for_each_entry(Team team, int rows, int columns, Load load,
+                                               Store store) {
+  constexpr int kBatch = 4;
+  const int down = team.size() / columns;
+  const int across = team.size() % columns;
+  int i = team.rank() / columns;
+  int j = team.rank() % columns;
+  while (i < rows) {
+    int places[kBatch][2];
+    decltype(load(0, 0)) items[kBatch];
+#pragma unroll
+    for (int u = 0; u < kBatch; ++u) {
+      places[u][0] = i;
+      places[u][1] = j;
+      if (i < rows) items[u] = load(i, j);
+      const bool wraps = j + across >= columns;
+      i += wraps ? down + 1 : down;
+      j += wraps ? across - columns : across;
+    }
+#pragma unroll
+    for (int u = 0; u < kBatch; ++u) {
+      if (places[u][0] < rows) store(places[u][0], places[u][1], items[u]);
+    }
+  }
+}
+
+/// Calls add(state, load(line, at), line, at) along each line, and then finish(line, state). A warp
+/// takes eight lines and four places at a time, which fills whole sectors of memory whether the
+/// lines are rows or columns. With kFromDiagonal it leaves out most places before the line's own.
+template <class State, bool kFromDiagonal = false, class Load, class Add, class Finish>
+__device__ __forceinline__ void reduce_lines(Team team, int lines, int length, Load load, Add add,
+                                             Finish finish) {
+  using Item = decltype(load(0, 0));
+  constexpr int kBatch = sizeof(Item) <= 16 ? 8 : sizeof(Item) <= 40 ? 4 : 2;
+  const int part = cuda::lane_id() % 4;
+  for (int top = 8 * team.warp(); top < lines; top += 8 * team.warps()) {
+    const bool has_line = top + cuda::lane_id() / 4 < lines;
+    const int line = min(top + cuda::lane_id() / 4, lines - 1);
+    State state{};
+#pragma unroll 1
+    for (int first = (kFromDiagonal ? top : 0) + part; has_line && first < length;
+         first += 4 * kBatch) {
+      Item items[kBatch];
+#pragma unroll
+      for (int u = 0; u < kBatch; ++u) items[u] = load(line, min(first + 4 * u, length - 1));
+#pragma unroll
+      for (int u = 0; u < kBatch; ++u) {
+        if (first + 4 * u < length) add(state, items[u], line, first + 4 * u);
+      }
+    }
+    state = cuda::merge_lanes<4>(state, [](State x, State y) { return x.merged(y); });
+    if (has_line && part == 0) finish(line, state);
+  }
+}
+
+/// Σ term(i) for i < count. Each warp finds it alone, with the same bits.
+template <class Term>
+__device__ __forceinline__ double sum_over(int count, Term term) {
+  double sum = 0;
+#pragma unroll 4
+  for (int i = cuda::lane_id(); i < count; i += kWarpSize) sum += term(i);
+  return cuda::merge_lanes(sum, [](double x, double y) { return x + y; });
+}
+
+}  // namespace pivotry::dense::team

@@ -1,0 +1,89 @@
+// The launchers of the screen's kernels. W is the host's type of the task's entries in double.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "core/block.hpp"
+#include "core/buffer.hpp"
+#include "cuda/backend.hpp"
+#include "stack/cuda/task.hpp"
+
+namespace pivotry::stack::gpu {
+
+/// Whether screen_in_lanes takes the task.
+inline bool fits_lanes(const Task& task) {
+  constexpr int kMostLanes = 16;
+  return task.order <= kMostLanes && task.sides <= kMostLanes && task.goal != Goal::lu &&
+         !(task.goal == Goal::inverse && task.is_by_triangle);
+}
+
+/// With a lane for each row.
+template <class W>
+void screen_in_lanes(cuda::Backend& backend, const Task& task);
+
+/// The largest order at which a team is faster than the dense steps in Cholesky's form.
+inline constexpr int kMostHermitianTeamOrder = 4096;
+
+/// A larger matrix is loaded by one launch, eliminated by the dense steps, and judged by another.
+enum class Stage : std::uint8_t { whole, load, eliminate, judge };
+
+/// The statuses of a matrix that is loaded.
+inline constexpr Status kLoaded{0xfb};
+inline constexpr Status kLoadedAsHermitian{0xfc};
+
+/// Where the parts of a team's workspace lie, in bytes, and the shape of its matrix.
+struct Parts {
+  bool is_shared;
+  int columns;
+  int stride;
+  std::size_t row_scales;
+  std::size_t column_scales;
+  std::size_t line_sums;
+  std::size_t vectors;
+  std::size_t origins;
+  std::size_t exchanges;
+  std::size_t matrix;
+  std::size_t bytes;
+};
+
+struct Plan {
+  Parts parts;
+  Index teams;
+  int blocks_each;
+  int threads;
+  /// As in dense::team::Blocking.
+  int panel_width;
+  int staged_columns;
+  /// In shared memory, where the stage or else the workspace starts, and the end.
+  std::size_t shared_start;
+  std::size_t shared_bytes;
+  /// Both are null if the workspace is in shared memory.
+  std::byte* workspaces;
+  unsigned* arrivals;
+  Stage stage;
+  /// What an earlier launch has loaded.
+  bool is_hermitian;
+};
+
+/// The screen with a team of blocks for each matrix, and its memory.
+template <class W>
+class Teams {
+ public:
+  Teams(cuda::Backend& backend, const Task& task);
+
+  void launch(const Task& task, Stage stage, bool is_hermitian = false) const;
+
+  /// For the work on one matrix between its stages: [A | B], and what its exchanges were.
+  [[nodiscard]] core::Block<W> matrix() const;
+  [[nodiscard]] int* origins() const;
+  [[nodiscard]] int* exchanges() const;
+
+ private:
+  cuda::Backend& backend_;
+  Index order_;
+  Plan plan_;
+  core::Buffer<std::byte> memory_;
+};
+
+}  // namespace pivotry::stack::gpu
