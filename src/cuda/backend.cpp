@@ -4,7 +4,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <limits>
 #include <utility>
 
 #include "core/blas_runtime.hpp"
@@ -38,12 +37,6 @@ cudaStream_t create_stream(int priority) {
   check(cudaStreamCreateWithPriority(&stream, cudaStreamNonBlocking, priority),
         "creating a stream");
   return stream;
-}
-
-cudaEvent_t create_event() {
-  cudaEvent_t event = nullptr;
-  check(cudaEventCreateWithFlags(&event, cudaEventDisableTiming), "creating an event");
-  return event;
 }
 
 cudaMemPool_t create_pool(int index) {
@@ -99,6 +92,7 @@ Backend::~Backend() {
     lane->cublas.reset();
     lane->stream.reset();
   }
+  ring_ = {};
   event_.reset();
   pool_.reset();
 }
@@ -161,26 +155,9 @@ void Backend::wait() {
 }
 
 void Backend::copy(const core::Transfer& transfer) {
-  const auto& [to, to_pitch, from, from_pitch, line_bytes, lines] = transfer;
-  if (line_bytes == 0 || lines == 0) return;
-  const bool packed = lines == 1 || (to_pitch == line_bytes && from_pitch == line_bytes);
-  // cudaDevAttrMaxPitch, on every supported GPU. Lines that lie further apart are few.
-  constexpr std::size_t kLongestPitch = std::numeric_limits<int>::max();
-  constexpr std::string_view kAction = "copying memory";
-  if (packed) {
-    check(cudaMemcpyAsync(to, from, line_bytes * lines, cudaMemcpyDefault, stream()), kAction);
-  } else if (to_pitch <= kLongestPitch && from_pitch <= kLongestPitch) {
-    check(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, line_bytes, lines, cudaMemcpyDefault,
-                            stream()),
-          kAction);
-  } else {
-    for (std::size_t line = 0; line < lines; ++line) {
-      check(cudaMemcpyAsync(static_cast<std::byte*>(to) + line * to_pitch,
-                            static_cast<const std::byte*>(from) + line * from_pitch, line_bytes,
-                            cudaMemcpyDefault, stream()),
-            kAction);
-    }
-  }
+  if (transfer.line_bytes == 0 || transfer.lines == 0) return;
+  if (ring_.try_copy(transfer, stream(), threads())) return;
+  start_copy(transfer, stream());
   wait();
 }
 

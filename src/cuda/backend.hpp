@@ -6,11 +6,12 @@
 #include <atomic>
 #include <memory>
 #include <optional>
-#include <type_traits>
 
 #include "core/backend.hpp"
 #include "cuda/check.hpp"
 #include "cuda/cublas.hpp"
+#include "cuda/owned.hpp"
+#include "cuda/transfer.hpp"
 
 namespace pivotry::cuda {
 
@@ -49,13 +50,6 @@ class Backend final : public core::Backend {
   [[nodiscard]] void* mailbox();
 
  private:
-  template <auto kDestroy>
-  struct Destroy {
-    void operator()(auto* handle) const noexcept { discard(kDestroy(handle)); }
-  };
-  template <class Handle, auto kDestroy>
-  using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, Destroy<kDestroy>>;
-
   // A cuBLAS handle has one workspace, so streams that run at once need a handle each.
   struct Lane {
     Owned<cudaStream_t, cudaStreamDestroy> stream;
@@ -74,6 +68,7 @@ class Backend final : public core::Backend {
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;
   std::shared_ptr<void> mailbox_;
+  PinnedRing ring_;
   Lane main_;  // It has the highest priority, which the caller's stream may not.
   Lane background_;
   Lane* lane_ = &main_;

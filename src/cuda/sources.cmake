@@ -5,5 +5,6 @@ if(PIVOTRY_WITH_CUDA)
     cuda/cublas.cpp
     cuda/device_scope.cpp
     cuda/devices.cpp
-    cuda/probe.cu)
+    cuda/probe.cu
+    cuda/transfer.cpp)
 endif()

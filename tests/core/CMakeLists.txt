@@ -1,6 +1,6 @@
 pivotry_add_test(core_tests architecture_test.cpp blas_test.cpp context_test.cpp
   control_group_test.cpp cost_model_test.cpp cublas_variables_test.cpp
-  placement_test.cpp scalar_test.cpp)
+  placement_test.cpp scalar_test.cpp transfer_test.cpp)
 if(PIVOTRY_WITH_CUDA)
   target_sources(core_tests PRIVATE launch_test.cu)
 endif()
