@@ -44,6 +44,8 @@ class Backend final : public core::Backend {
   /// The stream that work goes to now, and cuBLAS on that stream.
   [[nodiscard]] cudaStream_t stream() const;
   [[nodiscard]] Cublas& cublas();
+  /// Whether that is the stream of overlap()'s background work.
+  [[nodiscard]] bool is_in_background() const { return lane_ == &background_; }
 
   /// Host memory that kernels can write, so that a few results need no copy.
   static constexpr std::size_t kMailboxBytes = 16 << 10;

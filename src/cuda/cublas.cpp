@@ -40,6 +40,13 @@ void* find_function(void* library, const char* name) {
 #define PIVOTRY_IMPORT(name) \
   decltype(&::name) name = reinterpret_cast<decltype(&::name)>(find_function(library, #name))
 
+// The header overloads cublasGemmEx for C++. The cast proves that this is one of its types.
+using GemmEx = cublasStatus_t(cublasHandle_t, cublasOperation_t, cublasOperation_t, int, int, int,
+                              const void*, const void*, cudaDataType, int, const void*,
+                              cudaDataType, int, const void*, void*, cudaDataType, int,
+                              cublasComputeType_t, cublasGemmAlgo_t);
+static_assert(sizeof(static_cast<GemmEx*>(&::cublasGemmEx)) != 0);
+
 // NOLINTBEGIN(readability-identifier-naming)
 struct Functions {
   void* library = open_library();  // Stays open for the life of the process.
@@ -47,7 +54,9 @@ struct Functions {
   PIVOTRY_IMPORT(cublasDestroy_v2);
   PIVOTRY_IMPORT(cublasSetStream_v2);
   PIVOTRY_IMPORT(cublasSetMathMode);
+  PIVOTRY_IMPORT(cublasSetPointerMode_v2);
   PIVOTRY_IMPORT(cublasGetStatusString);
+  GemmEx* cublasGemmEx = reinterpret_cast<GemmEx*>(find_function(library, "cublasGemmEx"));
   PIVOTRY_IMPORT(cublasSgemm_v2);
   PIVOTRY_IMPORT(cublasDgemm_v2);
   PIVOTRY_IMPORT(cublasCgemm_v2);
@@ -157,6 +166,28 @@ void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T>
              blas_size(a.columns), &alpha, native(b.data), blas_size(b.stride), native(a.data),
              blas_size(a.stride), &beta, native(c.data), blas_size(c.stride)),
         "a matrix product");
+}
+
+// The pedantic mode would forgo the tensor cores, and no variable narrows halves. keep_precision()
+// sets the mode again before any product that needs it.
+void Cublas::multiply_halves(const float* alpha, Block<const Half> a, Block<const Half> b,
+                             const float* beta, Block<float> c) {
+  constexpr std::string_view kAction = "a matrix product";
+  const int rows = blas_size(c.rows);
+  const int depth = blas_size(a.columns);
+  const int columns = blas_size(c.columns);
+  const int a_stride = blas_size(a.stride);
+  const int b_stride = blas_size(b.stride);
+  const int c_stride = blas_size(c.stride);
+  check(api().cublasSetMathMode(handle_, CUBLAS_DEFAULT_MATH), "choosing the precision");
+  // Nothing may throw before the pointer mode is restored.
+  check(api().cublasSetPointerMode_v2(handle_, CUBLAS_POINTER_MODE_DEVICE), kAction);
+  const cublasStatus_t status =
+      api().cublasGemmEx(handle_, CUBLAS_OP_N, CUBLAS_OP_N, columns, rows, depth, alpha, b.data,
+                         CUDA_R_16F, b_stride, a.data, CUDA_R_16F, a_stride, beta, c.data,
+                         CUDA_R_32F, c_stride, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+  check(api().cublasSetPointerMode_v2(handle_, CUBLAS_POINTER_MODE_HOST), kAction);
+  check(status, kAction);
 }
 
 // Bᵀ ← Bᵀ·operation(Aᵀ)⁻¹.

@@ -82,6 +82,7 @@ double Elimination<T>::scratch_bytes(const Steps<T>& steps, Form form, Index n) 
 template <class T>
 PivotRecord<T> Elimination<T>::run(const Progress& progress) {
   const Index n = a_.rows;
+  const auto room = form_ == Form::gauss_jordan ? steps_.reserve_for_updates(n) : nullptr;
   const Index width = steps_.panel_width(form_, n);
   Range panel = Range{0, n}.head(width);
   eliminate(panel);
@@ -134,7 +135,7 @@ void Elimination<T>::apply(Range panel, Range targets) {
     // The tall panel holds the transformation's columns, and its other columns are the identity's.
     // Forming it by elimination keeps XA − I small. The textbook's way, which multiplies the pivot
     // rows by the inverted diagonal block first, does not.
-    steps_.multiply_add(+1, a_(all, panel), pivot_rows, a_(all, targets));
+    steps_.update(a_(all, panel), pivot_rows, a_(all, targets));
     return;
   }
 

@@ -32,7 +32,7 @@ struct PivotRecord {
 template <class T>
 class Elimination {
  public:
-  /// Allocates everything that run() needs.
+  /// Allocates everything that run() cannot do without.
   Elimination(Steps<T>& steps, Form form, Block<T> a);
   [[nodiscard]] static double scratch_bytes(const Steps<T>& steps, Form form, Index n);
 

@@ -31,6 +31,7 @@ if(PIVOTRY_WITH_CUDA)
     dense/cuda/hermitian_leaf.cu
     dense/cuda/rearrange.cu
     dense/cuda/reduce_rows.cu
+    dense/cuda/split_product.cu
     dense/cuda/steps.cpp
     dense/cuda/substitute.cu)
 endif()

@@ -70,6 +70,11 @@ class Steps {
                                   Block<T> pivot_rows) = 0;
   /// C += sign · A·B.
   virtual void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) = 0;
+  /// C += A·B for Gauss-Jordan's updates, which need only normwise accuracy.
+  virtual void update(Block<const T> a, Block<const T> b, Block<T> c) { multiply_add(+1, a, b, c); }
+  /// Memory that makes update() faster in an n × n matrix while the result lives, or null if none
+  /// would or there is no room. It must be made and dropped outside Backend::overlap().
+  [[nodiscard]] virtual std::shared_ptr<void> reserve_for_updates(Index /*n*/) { return {}; }
   /// B ← operation(triangle of A)⁻¹ · B, by substitution.
   virtual void solve_triangular(core::Triangle triangle, core::Operation operation,
                                 Block<const T> a, Block<T> b) = 0;

@@ -7,6 +7,7 @@
 #include "cuda/backend.hpp"
 #include "dense/cuda/leaf.hpp"
 #include "dense/cuda/passes.hpp"
+#include "dense/cuda/split_updates.hpp"
 
 namespace pivotry::dense {
 namespace {
@@ -15,7 +16,11 @@ template <class T>
 class CudaSteps final : public Steps<T> {
  public:
   CudaSteps(cuda::Backend& backend, const Tuning& tuning)
-      : Steps<T>(backend, tuning), gpu_(backend), cluster_leaf_(backend), grid_leaf_(backend) {}
+      : Steps<T>(backend, tuning),
+        gpu_(backend),
+        cluster_leaf_(backend),
+        grid_leaf_(backend),
+        split_updates_(backend) {}
 
   // A wide panel makes the update's product efficient, but has products of its own between its
   // leaves, which pay only once the update outlasts the leaves. The steps were measured on Hopper.
@@ -57,6 +62,12 @@ class CudaSteps final : public Steps<T> {
   }
   void multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) override {
     gpu_.cublas().multiply_add(sign, a, b, c);
+  }
+  void update(Block<const T> a, Block<const T> b, Block<T> c) override {
+    if (!split_updates_.try_update(a, b, c)) multiply_add(+1, a, b, c);
+  }
+  [[nodiscard]] std::shared_ptr<void> reserve_for_updates(Index n) override {
+    return split_updates_.reserve(n, panel_width(Form::gauss_jordan, n));
   }
   // By halves, so that most of the work is products.
   void solve_triangular(core::Triangle triangle, core::Operation operation, Block<const T> a,
@@ -128,7 +139,7 @@ class CudaSteps final : public Steps<T> {
  private:
   using Steps<T>::tuned;
 
-  // An update's time over a leaf's, relative to double's. Float's products have no tensor cores.
+  // An update's time over a leaf's, relative to double's. Float's are for its plain product.
   static constexpr double kRelativeUpdateCost = core::kIsComplex<T> ? 2 : sizeof(T) == 4 ? 1.4 : 1;
 
   [[nodiscard]] Index grid_share() const { return tuned(&Tuning::rows_per_block, 1024); }
@@ -136,6 +147,7 @@ class CudaSteps final : public Steps<T> {
   cuda::Backend& gpu_;
   gpu::ClusterLeaf<T> cluster_leaf_;
   gpu::GridLeaf<T> grid_leaf_;
+  gpu::SplitUpdates<T> split_updates_;
 };
 
 }  // namespace
