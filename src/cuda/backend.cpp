@@ -53,6 +53,7 @@ cudaMemPool_t create_pool(int index) {
 Backend::Backend(int index, const ContextOptions& options)
     : core::Backend(Device::cuda(index), options),
       limits_(read_limits(index)),
+      emulation_(limits_.fast_double ? DoubleEmulation::never : DoubleEmulation::where_faster),
       callers_stream_(options.stream) {
   require_memory_pools(index);
   check(cudaInitDevice(index, 0, 0), "starting a context");
@@ -186,7 +187,13 @@ std::shared_ptr<void> Backend::allocate_staging(std::size_t bytes) {
 }
 
 Cublas& Backend::cublas() {
-  return lane_->cublas ? *lane_->cublas : lane_->cublas.emplace(stream());
+  return lane_->cublas ? *lane_->cublas : lane_->cublas.emplace(stream(), emulation_);
+}
+
+void Backend::force_emulated_doubles() {
+  const DeviceScope scope(device().index());
+  emulation_ = DoubleEmulation::wherever_possible;
+  for (Lane* const lane : {&background_, &main_}) lane->cublas.reset();
 }
 
 void* Backend::mailbox() {

@@ -51,6 +51,10 @@ class Backend final : public core::Backend {
   static constexpr std::size_t kMailboxBytes = 16 << 10;
   [[nodiscard]] void* mailbox();
 
+  /// Makes double's products take the emulation that cards with slow double take, and at every size
+  /// that cuBLAS can, so that tests can reach it. Call it between jobs.
+  void force_emulated_doubles();
+
  private:
   // A cuBLAS handle has one workspace, so streams that run at once need a handle each.
   struct Lane {
@@ -66,6 +70,7 @@ class Backend final : public core::Backend {
   void order(cudaStream_t earlier, cudaStream_t later);
 
   Limits limits_;
+  DoubleEmulation emulation_;
   std::atomic<cudaStream_t> callers_stream_;
   Owned<cudaMemPool_t, cudaMemPoolDestroy> pool_;
   Owned<cudaEvent_t, cudaEventDestroy> event_;

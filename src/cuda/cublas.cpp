@@ -91,20 +91,57 @@ bool is_switched_on(const char* variable) {
 }
 
 // These variables make cuBLAS's default mode round floats to TF32's 11 bits, or emulate either
-// precision in narrower types. The other CUBLAS_*EMULATION* variables only tune an emulation that
-// is on. The pedantic mode keeps to the type's own arithmetic, but may forgo the fastest kernels,
-// so each precision takes it only when it must.
+// precision in narrower types, or take bits or NaNs from the emulation that we ask for.
+template <class T>
+bool is_at_risk() {
+  static const bool floats =
+      is_switched_on("NVIDIA_TF32_OVERRIDE") || is_switched_on("CUBLAS_EMULATE_SINGLE_PRECISION");
+  static const bool doubles =
+      is_switched_on("CUBLAS_EMULATE_DOUBLE_PRECISION") ||
+      std::getenv("CUBLAS_FIXEDPOINT_EMULATION_MANTISSA_BIT_COUNT") != nullptr ||
+      std::getenv("CUBLAS_EMULATION_SPECIAL_VALUES_SUPPORT_MASK") != nullptr;
+  return for_type<T>(floats, doubles, floats, doubles);
+}
+
+void set_mode(cublasHandle_t handle, cublasMath_t mode) {
+  check(api().cublasSetMathMode(handle, mode), "choosing the precision");
+}
+
+// The pedantic mode keeps to the type's own arithmetic, but may forgo the fastest kernels, so each
+// precision takes it only when it must.
 template <class T>
 void keep_precision(cublasHandle_t handle) {
-  static const bool floats_at_risk =
-      is_switched_on("NVIDIA_TF32_OVERRIDE") || is_switched_on("CUBLAS_EMULATE_SINGLE_PRECISION");
-  static const bool doubles_at_risk = is_switched_on("CUBLAS_EMULATE_DOUBLE_PRECISION");
-  if (!floats_at_risk && !doubles_at_risk) return;
-  const bool at_risk =
-      for_type<T>(floats_at_risk, doubles_at_risk, floats_at_risk, doubles_at_risk);
-  check(api().cublasSetMathMode(handle, at_risk ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH),
-        "choosing the precision");
+  set_mode(handle, is_at_risk<T>() ? CUBLAS_PEDANTIC_MATH : CUBLAS_DEFAULT_MATH);
 }
+
+// The emulation of double came with cuBLAS 13.1, in CUDA 13.0 Update 2.
+#if CUBLAS_VER_MAJOR * 100 + CUBLAS_VER_MINOR >= 1301
+constexpr cublasMath_t kEmulatedMath = CUBLAS_FP64_EMULATED_FIXEDPOINT_MATH;
+
+// False if the loaded library lacks the setter, or refuses the value.
+template <class Value>
+bool try_setting(cublasHandle_t handle, const char* setter, Value value) {
+  const auto set =
+      reinterpret_cast<cublasStatus_t (*)(cublasHandle_t, Value)>(dlsym(api().library, setter));
+  return set != nullptr && set(handle, value) == CUBLAS_STATUS_SUCCESS;
+}
+
+bool prepare_emulation(cublasHandle_t handle, DoubleEmulation emulation) {
+  return try_setting(handle, "cublasSetFixedPointEmulationMantissaControl",
+                     CUDA_EMULATION_MANTISSA_CONTROL_DYNAMIC) &&
+         try_setting(handle, "cublasSetEmulationStrategy",
+                     emulation == DoubleEmulation::wherever_possible
+                         ? CUBLAS_EMULATION_STRATEGY_EAGER
+                         : CUBLAS_EMULATION_STRATEGY_PERFORMANT) &&
+         try_setting(handle, "cublasSetMathMode", kEmulatedMath);
+}
+#else
+constexpr cublasMath_t kEmulatedMath = CUBLAS_DEFAULT_MATH;
+
+bool prepare_emulation(cublasHandle_t /*handle*/, DoubleEmulation /*emulation*/) {
+  return false;
+}
+#endif
 
 // cuBLAS's name for T.
 template <class T>
@@ -140,12 +177,14 @@ void load_cublas() {
   api();
 }
 
-Cublas::Cublas(cudaStream_t stream) {
+Cublas::Cublas(cudaStream_t stream, DoubleEmulation emulation) {
   check(api().cublasCreate_v2(&handle_), "creating a handle");
   if (const cublasStatus_t status = api().cublasSetStream_v2(handle_, stream)) {
     api().cublasDestroy_v2(handle_);
     check(status, "choosing a stream");
   }
+  emulates_doubles_ = emulation != DoubleEmulation::never && !is_at_risk<double>() &&
+                      prepare_emulation(handle_, emulation);
 }
 
 // NOLINTNEXTLINE(bugprone-exception-escape): api() can throw only before there is a handle.
@@ -157,15 +196,24 @@ Cublas::~Cublas() {
 template <class T>
 void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T> c) {
   if (c.empty() || a.empty()) return;
-  keep_precision<T>(handle_);
   const Native<T> alpha = native_real<T>(sign);
   const Native<T> beta = native_real<T>(1);
   const auto gemm = for_type<T>(api().cublasSgemm_v2, api().cublasDgemm_v2, api().cublasCgemm_v2,
                                 api().cublasZgemm_v2);
-  check(gemm(handle_, CUBLAS_OP_N, CUBLAS_OP_N, blas_size(c.columns), blas_size(c.rows),
-             blas_size(a.columns), &alpha, native(b.data), blas_size(b.stride), native(a.data),
-             blas_size(a.stride), &beta, native(c.data), blas_size(c.stride)),
-        "a matrix product");
+  const auto multiply = [&] {
+    return gemm(handle_, CUBLAS_OP_N, CUBLAS_OP_N, blas_size(c.columns), blas_size(c.rows),
+                blas_size(a.columns), &alpha, native(b.data), blas_size(b.stride), native(a.data),
+                blas_size(a.stride), &beta, native(c.data), blas_size(c.stride));
+  };
+  if (for_type<T>(false, emulates_doubles_, false, emulates_doubles_)) {
+    set_mode(handle_, kEmulatedMath);
+    const cublasStatus_t status = multiply();
+    // The plain product needs no workspace, and takes every shape.
+    if (status != CUBLAS_STATUS_ALLOC_FAILED && status != CUBLAS_STATUS_NOT_SUPPORTED)
+      return check(status, "a matrix product");
+  }
+  keep_precision<T>(handle_);
+  check(multiply(), "a matrix product");
 }
 
 // The pedantic mode would forgo the tensor cores, and no variable narrows halves. keep_precision()
@@ -179,7 +227,7 @@ void Cublas::multiply_halves(const float* alpha, Block<const Half> a, Block<cons
   const int a_stride = blas_size(a.stride);
   const int b_stride = blas_size(b.stride);
   const int c_stride = blas_size(c.stride);
-  check(api().cublasSetMathMode(handle_, CUBLAS_DEFAULT_MATH), "choosing the precision");
+  set_mode(handle_, CUBLAS_DEFAULT_MATH);
   // Nothing may throw before the pointer mode is restored.
   check(api().cublasSetPointerMode_v2(handle_, CUBLAS_POINTER_MODE_DEVICE), kAction);
   const cublasStatus_t status =

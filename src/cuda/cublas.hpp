@@ -15,13 +15,20 @@ namespace pivotry::cuda {
 /// The bits of an IEEE half-precision number.
 enum class Half : std::uint16_t {};
 
+/// When the products of double and complex double may run in fixed point on integer tensor cores.
+/// cuBLAS then takes as many bits as the operands need to keep double's accuracy.
+enum class DoubleEmulation : std::uint8_t { never, where_faster, wherever_possible };
+
 /// A cuBLAS handle bound to one stream. Its calls mean what those of core/blas.hpp do.
 class Cublas {
  public:
-  explicit Cublas(cudaStream_t stream);
+  Cublas(cudaStream_t stream, DoubleEmulation emulation);
   Cublas(const Cublas&) = delete;
   Cublas& operator=(const Cublas&) = delete;
   ~Cublas();
+
+  /// Whether emulation was asked for, and both the header and the loaded library have it.
+  [[nodiscard]] bool emulates_doubles() const { return emulates_doubles_; }
 
   template <class T>
   void multiply_add(int sign, core::Block<const T> a, core::Block<const T> b, core::Block<T> c);
@@ -40,6 +47,7 @@ class Cublas {
 
  private:
   cublasContext* handle_ = nullptr;
+  bool emulates_doubles_ = false;
 };
 
 }  // namespace pivotry::cuda

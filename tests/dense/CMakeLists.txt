@@ -14,6 +14,6 @@ pivotry_add_test(dense_tests
   short_of_memory_test.cpp)
 target_link_libraries(dense_tests PRIVATE pivotry_io LAPACK::LAPACK hwy::hwy)
 if(PIVOTRY_WITH_CUDA)
-  target_sources(dense_tests PRIVATE split_product_test.cpp)
+  target_sources(dense_tests PRIVATE emulation_test.cpp split_product_test.cpp)
   target_link_libraries(dense_tests PRIVATE CUDA::cudart_static)
 endif()
