@@ -26,7 +26,8 @@
 namespace pivotry::tiny {
 
 /// LU with row exchanges: the default, for any matrix. Pivots are the largest of their columns, or
-/// in a badly scaled matrix come from a maximum-product matching.
+/// in a badly scaled matrix come from a maximum-product matching. A double complex determinant()
+/// may take smaller pivots, or at order 3 an expansion, where that costs at most 6 bits.
 struct Pivoted {};
 /// LU without pivoting: the fastest, for diagonally dominant and positive definite matrices only. A
 /// zero pivot that pivoting would have avoided gives NaN.

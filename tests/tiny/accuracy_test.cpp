@@ -80,6 +80,94 @@ TEST_P(TinyAccuracy, PivotedDeterminantsWhateverTheColumnsScales) {
   });
 }
 
+bool is_double_complex(const Setting& s) {
+  return s.type.is_complex && !s.type.is_single;
+}
+
+long double larger_part(Exact x) {
+  return std::max(std::abs(x.real()), std::abs(x.imag()));
+}
+
+long double determinant_error(const Solved& solved) {
+  return std::abs(solved.determinant / truth_of(solved.a).determinant() - 1.0L);
+}
+
+void expect_within_six_bits(const Setting& s, const Solved& solved) {
+  EXPECT_LE(determinant_error(solved), 0x1p6 * s.bound() * truth_of(solved.a).condition);
+}
+
+// A random matrix in which, without exchanges, the pivot of step k is 2^shortfall(k) times smaller
+// than the largest entry below it. A shortfall of 0 leaves the pivot as it was drawn.
+ExactMatrix with_small_pivots(Setting& s, const std::function<double(Index)>& shortfall) {
+  ExactMatrix a = s.families.random(s.n);
+  ExactMatrix reduced = a;
+  const auto schur = reduced.view();
+  for (Index k = 0; k + 1 < s.n; ++k) {
+    long double below = 0;
+    for (Index i = k + 1; i < s.n; ++i) below = std::max(below, larger_part(schur(i, k)));
+    Exact pivot = schur(k, k);
+    if (shortfall(k) > 0) pivot *= below / larger_part(pivot) / std::exp2(shortfall(k));
+    a.view()(k, k) = s.type.round(a.view()(k, k) + pivot - schur(k, k));
+    for (Index i = k + 1; i < s.n; ++i) {
+      for (Index j = k + 1; j < s.n; ++j) schur(i, j) -= schur(i, k) / pivot * schur(k, j);
+    }
+  }
+  return a;
+}
+
+// One step or all of them use up the threshold 2⁶: just, just over, and by far.
+TEST_P(TinyAccuracy, PivotsOnEitherSideOfTheThreshold) {
+  const auto body = [](Setting& s) {
+    if (!is_double_complex(s)) return;
+    const int steps = s.n - 2;
+    for (const double total : {5.9, 6.1, 5.9 * steps, 20.0}) {
+      for (int step = 0; step <= steps; ++step) {
+        const auto shortfall = [&](Index k) {
+          return step == steps ? total / steps : k == step ? total : 0;
+        };
+        const Matrices matrices = draws([&] { return with_small_pivots(s, shortfall); });
+        for (const Solved& solved : s.run(Routine::pivoted, matrices))
+          expect_within_six_bits(s, solved);
+      }
+    }
+  };
+  for_each_setting(body, 4);
+}
+
+// J + δ·R, where J is all ones and δ makes the determinant 2^−loss times the largest entry's cube.
+// Its condition is about 1/δ, but an expansion errs by u/δ².
+ExactMatrix near_rank_one(Setting& s, double loss) {
+  const ExactMatrix random = s.families.random(3);
+  ExactMatrix a;
+  long double delta = std::exp2(-loss / 2);
+  for (int round = 0; round < 8; ++round) {
+    a = generate<Exact>(3, 3, Layout::row_major, [&](Index i, Index j) {
+      return s.type.round(1.0L + delta * random.view()(i, j));
+    });
+    const long double largest = larger_part(std::ranges::max(a.entries, {}, larger_part));
+    delta *=
+        std::sqrt(std::exp2(-loss) * std::pow(largest, 3) / larger_part(truth_of(a).determinant()));
+  }
+  return a;
+}
+
+TEST_P(TinyAccuracy, ExpansionsOnEitherSideOfTheGuard) {
+  for_each_setting([](Setting& s) {
+    if (!is_double_complex(s) || s.n != 3) return;
+    for (const double loss : {7.7, 8.3, 20.0, 40.0}) {
+      for (const int exponent : {-320, -270, 0, 270, 320}) {
+        const Matrices matrices = draws(
+            [&] { return scaled(near_rank_one(s, loss), [&](Index, Index) { return exponent; }); });
+        for (const Solved& solved : s.run(Routine::pivoted, matrices)) {
+          expect_within_six_bits(s, solved);
+          if (loss > 8) continue;
+          EXPECT_LE(determinant_error(solved), 0x1p16 * s.type.roundoff);
+        }
+      }
+    }
+  });
+}
+
 TEST_P(TinyAccuracy, UnpivotedDeterminantsWhateverTheScales) {
   for_each_setting([](Setting& s) {
     for (const Matrices& matrices : pivot_free_families(s)) {

@@ -41,5 +41,17 @@ TEST(TinyUsualPath, ServesAPermutationAndAnyUnitsOfDenseColumns) {
       detail::needs_matching(Square{{{1, 2e30, 3e-30}, {4, 5e30, 6e-30}, {7, 8e30, 1e-30}}}));
 }
 
+// At order 4 the deficits of a zero diagonal beside entries of 2 add up to 2³².
+TEST(TinyUsualPath, TakesADiagonalForAMatchingOnlyIfItIsLarge) {
+  using Square = detail::Matrix<double, 4>;
+  const auto passes = [](double d) {
+    return detail::has_large_diagonal<100>(
+        Square{{{d, 2, 0, 0}, {2, d, 0, 0}, {0, 0, d, 2}, {0, 0, 2, d}}});
+  };
+  EXPECT_TRUE(passes(0.5));
+  EXPECT_FALSE(passes(0.25));
+  EXPECT_FALSE(passes(0));
+}
+
 }  // namespace
 }  // namespace pivotry::test

@@ -5,6 +5,7 @@
 #include "pivotry/tiny/cholesky.hpp"
 #include "pivotry/tiny/determinant.hpp"
 #include "pivotry/tiny/elimination.hpp"
+#include "pivotry/tiny/expansion.hpp"
 #include "pivotry/tiny/extended_elimination.hpp"
 #include "pivotry/tiny/moderate_determinant.hpp"
 #include "pivotry/tiny/residual.hpp"
@@ -20,6 +21,23 @@ PIVOTRY_TINY_INLINE ExtendedLu<V, kN> matched_factors(const Matrix<V, kN>& a) {
   return lu;
 }
 
+/// The default determinant in double complex, where on a GPU the selections that exchange rows
+/// would take nearly as long as the arithmetic.
+template <int kShortfall = kPivotShortfall, int kLoss = kExpansionLoss,
+          int kLargestExpanded = kLargestExpandedOrder, int kN>
+PIVOTRY_TINY_INLINE Complex<double> complex_determinant(const Matrix<Complex<double>, kN>& a) {
+  constexpr bool kExpanded = kN <= kLargestExpanded;
+  if constexpr (kExpanded) {
+    const Complex<double> expanded = expanded_determinant(a);
+    if (!PIVOTRY_TINY_RARELY(!is_accurate_expansion<kLoss>(a, expanded))) return expanded;
+  }
+  if (kExpanded || PIVOTRY_TINY_RARELY(!has_large_diagonal<kPlainReach<kN>>(a))) {
+    if (PIVOTRY_TINY_RARELY((scaling_margin<false, kPlainReach<kN>>(a) == kNoMargin)))
+      return matched_factors(a).plain.determinant.value();
+  }
+  return moderate_determinant<(kExpanded ? 0 : kShortfall)>(a);
+}
+
 /// kLogarithmic is as for eliminated_determinant(), whose ad − bc suits any matrix of order 2.
 template <bool kPivoting, bool kLogarithmic, class V, int kN>
 PIVOTRY_TINY_INLINE auto determinant_of(const Matrix<V, kN>& a) {
@@ -32,12 +50,15 @@ PIVOTRY_TINY_INLINE auto determinant_of(const Matrix<V, kN>& a) {
   };
   constexpr bool kTested = kPivoting && kN > 2;
   constexpr bool kPlain = kTested && !kLogarithmic && sizeof(Real<V>) == 8;
-  if constexpr (kTested) {
-    const int margin = scaling_margin<false, kPlain ? kPlainReach<kN> : kModerate<V>>(a);
+  constexpr bool kComplex = kPlain && !kIsReal<V>;
+  if constexpr (kTested && !kComplex) {
+    const int margin = scaling_margin<false, (kPlain ? kPlainReach<kN> : kModerate<V>)>(a);
     if (PIVOTRY_TINY_RARELY(margin == kNoMargin))
       return finish(matched_factors(a).plain.determinant);
   }
-  if constexpr (kPlain) {
+  if constexpr (kComplex) {
+    return complex_determinant(a);
+  } else if constexpr (kPlain) {
     return moderate_determinant(a);
   } else {
     return finish(eliminated_determinant<kPivoting, kLogarithmic>(a));

@@ -76,6 +76,30 @@ struct SizeRange {
   int greatest = 0;
 };
 
+/// The greatest log_size() of A's entries. It goes by columns, so that the first pivot's search is
+/// free.
+template <class V, int kN>
+PIVOTRY_TINY_INLINE int largest_size(const Matrix<V, kN>& a) {
+  SizeRange all;
+  PIVOTRY_TINY_UNROLL
+  for (int e = 0; e < kN * kN; ++e) all.include(log_size(a.at[e % kN][e / kN]));
+  return all.greatest;
+}
+
+/// Whether the diagonal is a matching that shows A well scaled for a determinant, even beside the
+/// largest entry of all, which must be moderate. This needs no least entry, so it is the cheapest
+/// test.
+template <int kReach, class V, int kN>
+PIVOTRY_TINY_INLINE bool has_large_diagonal(const Matrix<V, kN>& a) {
+  constexpr int kShift = 3;  // So that a sum of eight fits.
+  constexpr int kAllowed = (kSlack<V> + 1) * kBinade<V> / (1 << kShift);
+  const int largest = largest_size(a);
+  int deficit = kN * (largest >> kShift);
+  PIVOTRY_TINY_UNROLL
+  for (int k = 0; k < kN; ++k) deficit -= log_size(a.at[k][k]) >> kShift;
+  return is_within<kReach, V>(largest) & (deficit <= kAllowed);
+}
+
 /// The least total of any matching within the three middle diagonals.
 template <int kN>
 PIVOTRY_TINY_INLINE int tridiagonal_deficit(const int (&deficits)[kN][kN]) {
