@@ -25,7 +25,9 @@ struct Size {
 
   [[nodiscard]] __device__ Size merged(Size other) const { return {max(key, other.key)}; }
   [[nodiscard]] __device__ int exponent() const { return static_cast<int>(key >> 20) - 1023; }
-  [[nodiscard]] __device__ bool is_moderate() const { return abs(exponent()) <= core::kModerateExponent; }
+  [[nodiscard]] __device__ bool is_moderate() const {
+    return abs(exponent()) <= core::kModerateExponent;
+  }
   [[nodiscard]] __device__ bool overflows_single() const { return exponent() >= 127; }
   [[nodiscard]] __device__ bool underflows_single() const { return key != 0 && exponent() < -126; }
 };
@@ -69,7 +71,10 @@ class Tests {
 
  public:
   __device__ Tests(const Task& task, bool is_hermitian, bool is_alike)
-      : task_(task), n_(static_cast<float>(task.order)), is_hermitian_(is_hermitian), is_alike_(is_alike) {}
+      : task_(task),
+        n_(static_cast<float>(task.order)),
+        is_hermitian_(is_hermitian),
+        is_alike_(is_alike) {}
 
   /// For an entry of Â − Âᴴ. It keeps that within the limit of the factors' backward error.
   __device__ static float most_asymmetry(const Task& task) {
@@ -111,18 +116,25 @@ class Tests {
     constexpr float kMargin = 64;
     if (!(condition > 0) || core::may_be_singular<double>(1 / (kMargin * condition), task_.order))
       return kLeft;
-    const bool is_inherent = condition <= core::kWorthRescaling * fmaxf(n_, sensitivity);
-    if (is_singular(condition))
+    if (is_singular(condition)) {
+      const bool is_inherent = condition <= core::kWorthRescaling * fmaxf(n_, sensitivity);
       return is_inherent && (is_alike_ || is_hermitian_) ? Status::singular : kLeft;
-    if (task_.is_single || !depends_on_units() || is_inherent) return Status::ok;
-    return owes_little_to_units(condition, sensitivity) ? Status::ok : kLeft;
+    }
+    const bool holds =
+        task_.is_single || !depends_on_units() || is_within_excess(condition, sensitivity);
+    return holds ? Status::ok : kLeft;
   }
 
+  /// Whether norms suffice to judge an inverse.
   [[nodiscard]] __device__ bool owes_little_to_units(float condition, float sensitivity) const {
-    return is_alike_ && condition <= core::kConditionExcess / 2 * fmaxf(n_, sensitivity);
+    return is_alike_ && is_within_excess(condition, sensitivity);
   }
 
  private:
+  [[nodiscard]] __device__ bool is_within_excess(float condition, float sensitivity) const {
+    return condition <= core::kConditionExcess / 2 * fmaxf(n_, sensitivity);
+  }
+
   // Every other answer is judged by a residual that no units change.
   [[nodiscard]] __device__ bool depends_on_units() const {
     return task_.goal == Goal::determinant && !is_hermitian_;
