@@ -10,13 +10,12 @@
 namespace pivotry::dense::gpu {
 namespace {
 
-constexpr int kThreads = 256;
+constexpr int kThreads = 512;
 
 template <class T>
 std::size_t shared_bytes(Index order) {
   using W = core::Wide<Native<T>>;
-  return sizeof(team::Shared<W>) +
-         sizeof(W) * order * team::shared_stride<W>(static_cast<int>(order));
+  return team::kFixedBytes<W> + sizeof(W) * order * team::shared_stride<W>(static_cast<int>(order));
 }
 
 template <class T>
@@ -25,13 +24,14 @@ __global__ void __launch_bounds__(kThreads)
                         T* const reciprocals) {
   using W = core::Wide<T>;
   const int n = static_cast<int>(a.rows);
-  const team::Augmented<W> m{team::Shared<W>::template rest<W>(), nullptr,
-                             team::shared_stride<W>(n), n};
+  const auto m = team::Augmented<W>::of(team::shared_rest<W, W>(), team::shared_stride<W>(n), n);
+  auto& shared = team::shared_state<team::Augmented<W>, W>();
+  if (threadIdx.x == 0) shared = m;
   team::for_each_entry(
       {}, n, team::padded(n), [&](int i, int j) { return i <= j && j < n ? a(i, j) : T(0); },
       [&](int i, int j, T entry) { m[i][j] = core::convert<W>(entry); });
   __syncthreads();
-  team::eliminate_hermitian_panel(m, {0, n}, team::padded(n));
+  team::eliminate_hermitian_panel(shared, {0, n}, team::padded(n));
   team::for_each_entry(
       {}, n, n, [&](int i, int j) { return core::convert<T>(m[i][j]); },
       [&](int i, int j, T entry) {

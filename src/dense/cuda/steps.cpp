@@ -25,8 +25,9 @@ class CudaSteps final : public Steps<T> {
   // A wide panel makes the update's product efficient, but has products of its own between its
   // leaves, which pay only once the update outlasts the leaves. The steps were measured on Hopper.
   [[nodiscard]] Index panel_width(Form form, Index n) const override {
-    const double update =
-        static_cast<double>(n) * kRelativeUpdateCost * (form == Form::gauss_jordan ? 1 : 0.6);
+    // Cholesky's leaves are small, so its own products soon pay.
+    const double weight = form == Form::gauss_jordan ? 1 : form == Form::lu ? 0.7 : 2;
+    const double update = static_cast<double>(n) * kRelativeUpdateCost * weight;
     const Index usual = update < 4500 ? 128 : update < 10'000 ? 256 : update < 16'000 ? 512 : 1024;
     if (const char* knob = std::getenv(form == Form::lu         ? "PV_LU"
                                        : form == Form::cholesky ? "PV_CH"

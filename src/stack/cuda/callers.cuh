@@ -5,6 +5,7 @@
 #include <type_traits>
 
 #include "dense/cuda/team/moderate.cuh"
+#include "dense/cuda/team/team.cuh"
 #include "stack/cuda/task.hpp"
 
 namespace pivotry::stack::gpu {
@@ -16,24 +17,28 @@ __device__ __forceinline__ void with_entry_type(const Task& task, Body body) {
   task.is_single ? body(Single()) : body(W());
 }
 
+/// A matrix of either layout.
 template <class T>
-class Given {
- public:
-  __device__ Given(Matrices all, Index item, int rows, int columns)
-      : data_(static_cast<T*>(all.data) + item * rows * columns),
-        row_step_(all.is_column_major ? 1 : columns),
-        column_step_(all.is_column_major ? rows : 1) {
-    __builtin_assume(__isGlobal(data_));
+struct Strided {
+  T* data;
+  int row_bytes;
+  int column_bytes;
+
+  __device__ static Strided of(Matrices all, Index item, int rows, int columns) {
+    constexpr int kEntry = sizeof(T);
+    T* const data = static_cast<T*>(all.data) + item * rows * columns;
+    __builtin_assume(__isGlobal(data));
+    return {data, all.is_column_major ? kEntry : kEntry * columns,
+            all.is_column_major ? kEntry * rows : kEntry};
   }
 
+  [[nodiscard]] __device__ Strided transposed(bool flips = true) const {
+    return {data, flips ? column_bytes : row_bytes, flips ? row_bytes : column_bytes};
+  }
+  /// A loop along j takes one instruction for an address.
   [[nodiscard]] __device__ T& operator()(int i, int j) const {
-    return data_[Index{i} * row_step_ + Index{j} * column_step_];
+    return *dense::team::skip(dense::team::skip(data, i, row_bytes), j, column_bytes);
   }
-
- private:
-  T* data_;
-  int row_step_;
-  int column_step_;
 };
 
 template <class T>
@@ -61,7 +66,9 @@ struct Product {
   [[nodiscard]] __device__ Product times(Product other) const {
     return {core::multiply(mantissa, other.mantissa), exponent + other.exponent};
   }
-  [[nodiscard]] __device__ Product normalized() const { return of(mantissa).times({W(1), exponent}); }
+  [[nodiscard]] __device__ Product normalized() const {
+    return of(mantissa).times({W(1), exponent});
+  }
 };
 
 /// Writes the forms that are wanted, and returns the final status.
@@ -102,7 +109,8 @@ __device__ T delivered(const Task& task, Status status, core::Wide<T> entry) {
 __device__ inline void deliver_findings(const Task& task, Index item, Status status,
                                         float condition, float residual) {
   task.status[item] = status;
-  if (task.wants_figures() || status != Status::ok) task.rcond[item] = 1 / fmax(1.0, double{condition});
+  if (task.wants_figures() || status != Status::ok)
+    task.rcond[item] = 1 / fmax(1.0, double{condition});
   if (task.wants_figures()) task.residual[item] = residual;
 }
 

@@ -9,10 +9,10 @@ namespace pivotry::stack::gpu {
 template <class W>
 __device__ __forceinline__ Status multiply_pivots(const Workspace<W>& w, Status status) {
   if (w.team.warp() != 0) return status;
-  const auto m = w.matrix();
+  const auto m = w.matrix;
   Product<W> product;
   for (int k = cuda::lane_id(); k < w.order(); k += cuda::kWarpSize) {
-    const W pivot = w.exchanges()[k] == k ? m[k][k] : core::negate(m[k][k]);
+    const W pivot = w.pivoting.exchanges[k] == k ? m[k][k] : core::negate(m[k][k]);
     product = product.times({pivot, 0}).normalized();
   }
   product = cuda::merge_lanes(product, [](auto p, auto q) { return p.times(q); });
@@ -27,49 +27,53 @@ __device__ __forceinline__ void write_answer(const Workspace<W>& w, Status statu
   if (columns == 0) return;
   const bool by_columns = w.task.x.is_column_major;
   with_entry_type<W>(w.task, [&]<class T>(T) {
-    const Given<T> x(w.task.x, w.item, n, columns);
-    for_each_entry(
-        w.team, by_columns ? columns : n, by_columns ? n : columns,
-        [&](int line, int at) { return entry(by_columns ? at : line, by_columns ? line : at); },
-        [&](int line, int at, W value) {
-          x(by_columns ? at : line, by_columns ? line : at) = delivered<T>(w.task, status, value);
-        });
+    const Strided<T> x = Strided<T>::of(w.task.x, w.item, n, columns).transposed(by_columns);
+    const auto store = [&](int line, int at, W value) {
+      x.transposed()(at, line) = delivered<T>(w.task, status, value);
+    };
+    by_columns ? for_each_entry(
+                     w.team, columns, n, [&](int j, int i) { return entry(i, j); }, store)
+               : for_each_entry(w.team, n, columns, entry, store);
   });
 }
 
 /// Every block must be done with the caller's matrix, which the answer may replace.
 template <class W>
-__device__ __forceinline__ Status deliver(const Workspace<W>& w, Status status) {
+__device__ __noinline__ Status deliver(Status status) {
+  const Workspace<W> w = Workspace<W>::get();
   const Task& task = w.task;
   if (task.goal == Goal::determinant) return multiply_pivots(w, status);
   const int n = w.order();
-  const auto m = w.matrix();
+  const auto m = w.matrix;
   // Column j of the answer is column columns[j] of the workspace. Cholesky's factor is L·D^½, or
   // D^(−½)·U.
-  int* const columns = reinterpret_cast<int*>(w.vector(0));
-  double* const roots = w.line_sums();
+  int* const columns = reinterpret_cast<int*>(w.vectors[0]);
+  double* const roots = w.line_sums;
+#pragma unroll 1
   for (int k = w.team.rank(); k < n; k += w.team.size()) {
-    if (task.goal == Goal::inverse) columns[w.origins()[k]] = w.first_side() + k;
-    if (task.goal == Goal::lu) task.pivots[w.item * n + k] = w.exchanges()[k];
+    if (task.goal == Goal::inverse) columns[w.origins[k]] = w.first_side() + k;
+    if (task.goal == Goal::lu) task.pivots[w.item * n + k] = w.pivoting.exchanges[k];
     if (task.goal == Goal::cholesky) {
       roots[k] = sqrt(core::real_part(m[k][k]));
-      w.column_scales()[k] = task.is_upper ? 1 / roots[k] : roots[k];
+      w.column_scales[k] = task.is_upper ? 1 / roots[k] : roots[k];
     }
   }
   w.team.sync();
 
   if (task.goal == Goal::cholesky) {
     write_answer(w, status, [&](int i, int j) {
-      if (i == j) return W(roots[i]);
-      return (i < j) == task.is_upper ? core::times_real(m.stored(i)[j], w.column_scales()[min(i, j)]) : W(0);
+      if (i != j && (i < j) != task.is_upper) return W(0);
+      return i == j ? W(roots[i]) : core::times_real(m.stored(i)[j], w.column_scales[min(i, j)]);
     });
   } else if (task.goal == Goal::solution) {
     write_answer(w, status, [&](int i, int j) {
-      return core::times_real(m[i][w.first_side() + kProbes + j], inverse_of_power(w.column_scales()[n + j]));
+      return core::times_real(m[i][w.first_side() + kProbes + j],
+                              inverse_of_power(w.column_scales[n + j]));
     });
   } else {
     write_answer(w, status, [&](int i, int j) {
-      return m[task.transposes ? j : i][task.goal == Goal::lu ? j : columns[task.transposes ? i : j]];
+      return m[task.transposes ? j : i]
+              [task.goal == Goal::lu ? j : columns[task.transposes ? i : j]];
     });
   }
   return status;

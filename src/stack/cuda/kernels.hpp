@@ -52,9 +52,9 @@ struct Plan {
   Index teams;
   int blocks_each;
   int threads;
-  /// As in dense::team::Blocking.
+  /// As in dense::team::Elimination. Without a stage its stride is 0.
   int panel_width;
-  int staged_columns;
+  int stage_stride;
   /// In shared memory, where the stage or else the workspace starts, and the end.
   std::size_t shared_start;
   std::size_t shared_bytes;

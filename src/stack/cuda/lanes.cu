@@ -70,13 +70,16 @@ class LaneScreen {
     float error;
   };
 
-  [[nodiscard]] __device__ int first_thread() const { return static_cast<int>(threadIdx.x) - lane_; }
+  [[nodiscard]] __device__ int first_thread() const {
+    return static_cast<int>(threadIdx.x) - lane_;
+  }
   [[nodiscard]] __device__ bool has_row() const { return lane_ < n_; }
   [[nodiscard]] __device__ W& a(int i, int j) const {
     return cuda::dynamic_shared<W>()[(first_thread() + i) * kPitch + j];
   }
   [[nodiscard]] __device__ W& x(int i, int j) const {
-    return cuda::dynamic_shared<W>()[kThreads * kPitch + (first_thread() + i) * answer_pitch(task_) + j];
+    return cuda::dynamic_shared<W>()[kThreads * kPitch +
+                                     (first_thread() + i) * answer_pitch(task_) + j];
   }
   [[nodiscard]] __device__ double& scale_of(int row) const {
     W* const end = cuda::dynamic_shared<W>() + kThreads * (kPitch + answer_pitch(task_));
@@ -85,7 +88,7 @@ class LaneScreen {
 
   __device__ __forceinline__ void load() const {
     with_entry_type<W>(task_, [&]<class T>(T) {
-      const T* const stored = &Given<T>(task_.a, item_, n_, n_)(0, 0) + lane_;
+      const T* const stored = &Strided<T>::of(task_.a, item_, n_, n_)(0, 0) + lane_;
       T entries[kLanes];
 #pragma unroll
       for (int i = 0; i < kLanes; ++i) entries[i] = has_row() && i < n_ ? stored[i * n_] : T(0);
@@ -121,7 +124,8 @@ class LaneScreen {
     column_scale_ = balancing_scale(column);
     norm_ = Group::largest(static_cast<float>(sum * column_scale_));
     is_doubtful_ = has_row() && !(row.is_moderate() && column.is_moderate());
-    const int spread = max(Size{Group::largest(row.key)}.exponent() - row.exponent(), -column.exponent());
+    const int spread =
+        max(Size{Group::largest(row.key)}.exponent() - row.exponent(), -column.exponent());
     is_alike_ = !Group::any(has_row() && spread > core::kAlikeExponents);
     if (!task_.transposes) return;
     replace_row(entries);
@@ -165,13 +169,14 @@ class LaneScreen {
     Solved<W> y[] = {{W(0), side, 0}, {W(0), W(core::screen_probe(lane_, 1) * unit), 0}};
     factors.solve(y);
     error_ = backward_error(y[0], side);
-    return norm_ * Group::sum(static_cast<float>(size_in_units(y[0].unknown) + size_in_units(y[1].unknown)));
+    return norm_ * Group::sum(static_cast<float>(size_in_units(y[0].unknown) +
+                                                 size_in_units(y[1].unknown)));
   }
 
   __device__ __forceinline__ void solve(const Factors& factors, int j) {
     W side(0);
     with_entry_type<W>(task_, [&]<class T>(T) {
-      if (has_row()) side = widen(Given<T>(task_.b, item_, n_, task_.sides)(lane_, j));
+      if (has_row()) side = widen(Strided<T>::of(task_.b, item_, n_, task_.sides)(lane_, j));
     });
     const Size largest{Group::largest(Size::of(side, row_scale_).key)};
     const double lift = lift_of(largest);
@@ -203,7 +208,8 @@ class LaneScreen {
         row_sum += size;
         most_column_sum = worse(most_column_sum, Group::sum(size));
         if (lane_ == first + c) found.sensitivity = static_cast<float>(columns[c].size);
-        found.residual += static_cast<float>(core::magnitude(columns[c].residual) * row_scale_ * unit);
+        found.residual +=
+            static_cast<float>(core::magnitude(columns[c].residual) * row_scale_ * unit);
         found.error = worse(found.error, backward_error(columns[c], side(c)));
         if (task_.goal != Goal::inverse || first + c == n_) continue;
         x(lane_, first + c) = columns[c].unknown;
@@ -229,8 +235,8 @@ class LaneScreen {
   __device__ __forceinline__ Status deliver(const Factors& factors, Status status) const {
     const bool writes = status != kLeft && !is_spare_;
     if (task_.goal == Goal::determinant) {
-      const auto product = cuda::merge_lanes<kLanes>(
-          Product<W>::of(factors.signed_pivot()), [](auto p, auto q) { return p.times(q); });
+      const auto product = cuda::merge_lanes<kLanes>(Product<W>::of(factors.signed_pivot()),
+                                                     [](auto p, auto q) { return p.times(q); });
       return writes && lane_ == 0 ? deliver_determinant(task_, item_, product, status) : status;
     }
     if (kHermitian && task_.goal == Goal::cholesky) take_cholesky_factor(factors);
@@ -241,7 +247,7 @@ class LaneScreen {
     const int length = by_columns ? n_ : columns;
     if (lane_ >= length) return status;
     with_entry_type<W>(task_, [&]<class T>(T) {
-      T* const stored = &Given<T>(task_.x, item_, n_, columns)(0, 0) + lane_;
+      T* const stored = &Strided<T>::of(task_.x, item_, n_, columns)(0, 0) + lane_;
 #pragma unroll 4
       for (int line = 0; line < (by_columns ? columns : n_); ++line) {
         const W entry = by_columns == task_.transposes ? x(line, lane_) : x(lane_, line);
@@ -260,7 +266,8 @@ class LaneScreen {
       const double root = Group::from(own_root, k);
       W entry = core::times_real(factors.multiplier(k), root);
       if (task_.is_upper) entry = core::conjugate(entry);
-      if (has_row()) (task_.is_upper ? x(k, lane_) : x(lane_, k)) = k < lane_ ? entry : W(k == lane_ ? root : 0);
+      if (has_row())
+        (task_.is_upper ? x(k, lane_) : x(lane_, k)) = k < lane_ ? entry : W(k == lane_ ? root : 0);
     }
   }
 

@@ -21,144 +21,177 @@ using dense::team::kStripWidth;
 // A team's barrier has a cache line to itself.
 constexpr int kArrivalStride = 32;
 
+// From Z = U⁻¹ to Z·D·Zᴴ, which is exactly Hermitian, as in dense/hermitian.cpp. Z takes the place
+// of A, and −D·Zᴴ goes to the last columns.
+template <class W>
+__device__ __noinline__ void multiply_inverse_factors() {
+  const Workspace<W>& w = Workspace<W>::get();
+  const int n = w.order();
+  const int side = w.first_side();
+  const int shift = side + kGrain;
+  const auto m = w.matrix;
+  for_each_entry(
+      w.team, n, n,
+      [&](int k, int j) {
+        return core::times_real(core::conjugate(m[j][side + k]), -core::real_part(m[k][k]));
+      },
+      [&](int k, int j, W entry) { m[k][side + shift + j] = entry; });
+  w.team.sync();
+  for_each_entry(
+      w.team, n, n, [&](int i, int k) { return m[i][side + k]; },
+      [&](int i, int k, W entry) {
+        m[i][k] = entry;
+        m[i][side + k] = W(0);
+      });
+  w.team.sync();
+  update(&w.team, w.matrix,
+         {.rows = {0, n}, .columns = {side, 2 * side}, .depth = {0, n}, .shift = shift});
+  for_each_entry(
+      w.team, n, n, [&](int i, int j) { return j <= i ? m[j][side + i] : W(0); },
+      [&](int i, int j, W entry) {
+        if (j <= i) m[i][side + j] = hermitian_entry(entry, i, j, true);
+      });
+  w.team.sync();
+}
+
 template <class W>
 class TeamScreen {
  public:
-  __device__ __forceinline__ TeamScreen(const Plan& plan, const Workspace<W>& workspace) : plan_(plan), w_(workspace) {}
-
-  __device__ __forceinline__ void run() {
+  __device__ __forceinline__ void run(const Task& task, Stage stage) {
     Status status = Status::ok;
-    if (plan_.stage != Stage::judge) status = factor();
-    if (plan_.stage == Stage::whole && status == Status::ok && inverts()) {
-      status = judge_inverse();
-    } else if (plan_.stage != Stage::load && status == Status::ok) {
-      status = judge_factors();
-    }
+    if (stage != Stage::judge) status = factor(task, stage);
+    if (status == Status::ok)
+      status = task.goal == Goal::inverse ? judge_inverse(task) : judge_factors(task, stage);
     if (status == Status::ok || status == Status::singular) {
-      w_.team.sync();
-      status = deliver(w_, status);
+      w().team.sync();
+      status = deliver<W>(status);
     }
-    if (w_.team.rank() == 0) deliver_findings(w_.task, w_.item, status, condition_, residual_);
+    if (w().team.rank() == 0) deliver_findings(task, w().item, status, condition_, residual_);
   }
 
  private:
-  [[nodiscard]] __device__ bool inverts() const { return w_.task.goal == Goal::inverse; }
-
-  [[nodiscard]] __device__ dense::team::Elimination<W> elimination() const {
-    return {w_.team, w_.matrix(), {plan_.panel_width, plan_.staged_columns},
-            reinterpret_cast<W*>(cuda::dynamic_shared<std::byte>() + plan_.shared_start)};
-  }
+  __device__ static Workspace<W>& w() { return Workspace<W>::get(); }
 
   // Cholesky's method comes first, where that is tried.
-  __device__ __forceinline__ Status factor() {
-    const Task& task = w_.task;
-    const bool is_loaded = plan_.stage == Stage::eliminate;
-    w_.is_hermitian = is_loaded || task.is_by_triangle || (task.tries_cholesky && looks_hermitian(w_));
+  __device__ __forceinline__ static Status factor(const Task& task, Stage stage) {
+    const bool is_loaded = stage == Stage::eliminate;
+    const bool inverts = task.goal == Goal::inverse;
+    bool is_hermitian =
+        is_loaded || task.is_by_triangle || (task.tries_cholesky && looks_hermitian(w()));
 #pragma unroll 1
-    for (;; w_.is_hermitian = false) {
-      const bool is_good = is_loaded || load(w_);
-      if (is_good && plan_.stage == Stage::load)
-        return w_.is_hermitian ? kLoadedAsHermitian : w_.has_like_rows() ? kLoaded : kLeft;
-      if (!w_.is_hermitian) {
+    for (;; is_hermitian = false) {
+      const bool is_good = is_loaded || load<W>(is_hermitian);
+      if (is_good && stage == Stage::load)
+        return is_hermitian ? kLoadedAsHermitian : w().has_like_rows() ? kLoaded : kLeft;
+      if (!is_hermitian) {
         if (!is_good) return kLeft;
         // The caller's own factors have LAPACK's pivots, unless the rows' units forbid that.
-        const bool weighs = task.goal != Goal::lu || !w_.has_like_rows();
-        elimination().lu(w_.parts.columns, inverts(), {weighs ? w_.row_scales() : nullptr, w_.exchanges()}, w_.origins());
+        if (threadIdx.x == 0)
+          w().pivoting.weights =
+              task.goal == Goal::lu && w().has_like_rows() ? nullptr : w().row_scales;
+        __syncthreads();
+        w().lu(w().columns, inverts);
         return Status::ok;
       }
-      const bool skips_sides = inverts() && task.is_by_triangle;
-      if (is_good && elimination().cholesky(skips_sides ? w_.first_side() : w_.parts.columns, inverts() && !skips_sides))
+      const bool skips_sides = inverts && task.is_by_triangle;
+      if (is_good &&
+          w().cholesky(skips_sides ? w().first_side() : w().columns, inverts && !skips_sides))
         return Status::ok;
       if (is_loaded || task.is_by_triangle) return kLeft;
     }
   }
 
-  __device__ __forceinline__ Status judge_factors() {
-    const Tests tests = w_.tests();
-    const bool is_cholesky = w_.task.goal == Goal::cholesky;
+  __device__ __forceinline__ Status judge_factors(const Task& task, Stage stage) {
+    const bool is_cholesky = task.goal == Goal::cholesky;
+    const auto passes = [](float inverse_norm) {
+      return w().tests().passes_at_first_sight(w()[Figure::norm] * inverse_norm, kProbes);
+    };
     if (is_cholesky) {
-      const Forms forms = compare_forms(w_);
+      const Forms forms = compare_forms<W>();
       residual_ = forms.error;
-      if (!tests.is_stable(residual_)) return kLeft;
-      if (tests.passes_at_first_sight(w_[Figure::norm] * forms.inverse_norm, kProbes)) return Status::ok;
+      if (!w().tests().is_stable(residual_)) return kLeft;
+      if (passes(forms.inverse_norm)) return Status::ok;
     }
-    if (plan_.stage != Stage::judge || is_cholesky) elimination().substitute_back({w_.first_side(), w_.parts.columns});
+    if (stage != Stage::judge || is_cholesky) w().substitute_back({w().first_side(), w().columns});
     if (!is_cholesky) {
-      check_solutions(w_);
-      residual_ = w_[Figure::error];
-      if (!tests.is_stable(residual_) || w_.bits(Figure::doubt) != 0) return kLeft;
-      if (tests.passes_at_first_sight(w_[Figure::norm] * w_[Figure::inverse_norm], kProbes)) return Status::ok;
+      check_solutions<W>();
+      residual_ = w()[Figure::error];
+      if (!w().tests().is_stable(residual_) || w().bits(Figure::doubt) != 0) return kLeft;
+      if (passes(w()[Figure::inverse_norm])) return Status::ok;
     }
-    const Estimate estimate = estimate_condition(w_);
-    condition_ = w_[Figure::norm] * estimate.inverse_norm;
-    return tests.verdict(condition_, estimate.sensitivity);
+    const Estimate estimate = estimate_condition<W>();
+    condition_ = w()[Figure::norm] * estimate.inverse_norm;
+    return w().tests().verdict(condition_, estimate.sensitivity);
   }
 
-  __device__ __forceinline__ Status judge_inverse() {
-    const Tests tests = w_.tests();
-    elimination().substitute_back({w_.first_side(), 2 * w_.first_side()});
-    if (w_.task.is_by_triangle) multiply_inverse_factors();
-    check_inverse(w_);
-    condition_ = w_[Figure::norm] * w_[Figure::inverse_norm];
-    residual_ = w_[Figure::residual];
+  __device__ __forceinline__ Status judge_inverse(const Task& task) {
+    w().substitute_back({w().first_side(), 2 * w().first_side()});
+    if (task.is_by_triangle) multiply_inverse_factors<W>();
+    check_inverse<W>();
+    condition_ = w()[Figure::norm] * w()[Figure::inverse_norm];
+    residual_ = w()[Figure::residual];
+    const Tests tests = w().tests();
     // No units change what Cholesky's method does, so its norms suffice.
-    const bool holds = w_.is_hermitian || tests.is_entrywise_stable(w_[Figure::error]);
-    if (!holds || !tests.is_explained(residual_, condition_) || w_.bits(Figure::doubt) != 0) return kLeft;
-    return tests.verdict(condition_, tests.is_singular(condition_) ? sensitivity_of(w_) : 0);
+    const bool holds = w().is_hermitian || tests.is_entrywise_stable(w()[Figure::error]);
+    if (!holds || !tests.is_explained(residual_, condition_) || w().bits(Figure::doubt) != 0)
+      return kLeft;
+    return tests.verdict(condition_, tests.is_singular(condition_) ? sensitivity_of<W>() : 0);
   }
 
-  // From Z = U⁻¹ to Z·D·Zᴴ, which is exactly Hermitian, as in dense/hermitian.cpp. Z takes the place
-  // of A, and −D·Zᴴ goes to the last columns.
-  __device__ __forceinline__ void multiply_inverse_factors() const {
-    const int n = w_.order();
-    const int side = w_.first_side();
-    const int shift = side + kGrain;
-    const auto m = w_.matrix();
-    const auto& team = w_.team;
-    for_each_entry(
-        team, n, n,
-        [&](int k, int j) { return core::times_real(core::conjugate(m[j][side + k]), -core::real_part(m[k][k])); },
-        [&](int k, int j, W entry) { m[k][side + shift + j] = entry; });
-    team.sync();
-    for_each_entry(
-        team, n, n, [&](int i, int k) { return m[i][side + k]; },
-        [&](int i, int k, W entry) {
-          m[i][k] = entry;
-          m[i][side + k] = W(0);
-        });
-    team.sync();
-    dense::team::update(team, m, {.rows = {0, n}, .columns = {side, 2 * side}, .depth = {0, n}, .shift = shift});
-    for_each_entry(
-        team, n, n, [&](int i, int j) { return j <= i ? m[j][side + i] : W(0); },
-        [&](int i, int j, W entry) {
-          if (j <= i) m[i][side + j] = hermitian_entry(entry, i, j, true);
-        });
-    team.sync();
-  }
-
-  const Plan& plan_;
-  Workspace<W> w_;
   float condition_ = 0;
   float residual_ = 0;
 };
 
 template <class W>
-__global__ void __launch_bounds__(kMostThreads, 1)
-    screen_by_teams(const __grid_constant__ Task task, const __grid_constant__ Plan plan) {
-  const int number = static_cast<int>(blockIdx.x) / plan.blocks_each;
-  const dense::team::Team team{plan.blocks_each, static_cast<int>(blockIdx.x) % plan.blocks_each,
-                               plan.arrivals + number * kArrivalStride};
-  std::byte* const memory = plan.parts.is_shared
-                                ? cuda::dynamic_shared<std::byte>() + plan.shared_start
-                                : plan.workspaces + number * plan.parts.bytes;
-  auto* const places = task.order <= kMostTeamOrder ? dense::team::Shared<W>::template rest<std::uint16_t>() : nullptr;
-#pragma unroll 1
-  for (Index item = number; item < task.count; item += plan.teams)
-    TeamScreen<W>(plan, {task, plan.parts, team, memory, item, places, plan.is_hermitian}).run();
+__device__ __forceinline__ Workspace<W> workspace_for(const Task& task, const Plan& plan,
+                                                      int number) {
+  using Matrix = dense::team::Augmented<W>;
+  const Parts& parts = plan.parts;
+  std::byte* const shared = cuda::dynamic_shared<std::byte>() + plan.shared_start;
+  std::byte* const memory = parts.is_shared ? shared : plan.workspaces + number * parts.bytes;
+  const auto point = [&]<class U>(U*& pointer, std::size_t offset) {
+    pointer = reinterpret_cast<U*>(memory + offset);
+  };
+  Workspace<W> w{};
+  w.team = {plan.blocks_each, static_cast<int>(blockIdx.x) - number * plan.blocks_each,
+            plan.arrivals + number * kArrivalStride};
+  w.matrix = Matrix::of(reinterpret_cast<W*>(memory + parts.matrix), parts.stride, task.order);
+  w.panel_width = plan.panel_width;
+  if (plan.stage_stride != 0)
+    w.stage = Matrix::of(reinterpret_cast<W*>(shared), plan.stage_stride, 0);
+  w.task = task;
+  w.item = number;
+  w.is_hermitian = plan.is_hermitian;
+  w.columns = parts.columns;
+  point(w.figures, 0);
+  point(w.row_scales, parts.row_scales);
+  point(w.column_scales, parts.column_scales);
+  point(w.line_sums, parts.line_sums);
+  point(w.vectors[0], parts.vectors);
+  w.vectors[1] = w.vectors[0] + task.order;
+  point(w.origins, parts.origins);
+  point(w.pivoting.exchanges, parts.exchanges);
+  return w;
 }
 
-int knob(const char* name, int usual) {  // TUNE
-  const char* const value = std::getenv(name);  // TUNE
+template <class W>
+__global__ void __launch_bounds__(kMostThreads, 1)
+    screen_by_teams(const __grid_constant__ Task task, const __grid_constant__ Plan plan) {
+  Workspace<W>& w = Workspace<W>::get();
+  if (threadIdx.x == 0)
+    w = workspace_for<W>(task, plan, static_cast<int>(blockIdx.x / plan.blocks_each));
+  __syncthreads();
+#pragma unroll 1
+  while (w.item < task.count) {
+    TeamScreen<W>().run(task, plan.stage);
+    __syncthreads();
+    if (threadIdx.x == 0) w.item += plan.teams;
+    __syncthreads();
+  }
+}
+
+int knob(const char* name, int usual) {                                         // TUNE
+  const char* const value = std::getenv(name);                                  // TUNE
   return value != nullptr && std::atoi(value) >= 0 ? std::atoi(value) : usual;  // TUNE
 }  // TUNE
 
@@ -168,13 +201,14 @@ Parts parts_for(const Task& task, bool is_shared) {
   Parts parts{};
   parts.is_shared = is_shared;
   parts.columns = padded(n) + (task.goal != Goal::inverse ? padded(kProbes + task.sides)
-                                : task.is_by_triangle      ? 2 * padded(n) + kGrain
-                                                           : padded(n) + kGrain);
+                               : task.is_by_triangle      ? 2 * padded(n) + kGrain
+                                                          : padded(n) + kGrain);
   const Index line = (is_shared ? 16 : 128);
   parts.stride = is_shared ? dense::team::shared_stride<W>(parts.columns)
-                            : static_cast<int>(core::round_up(parts.columns, line / sizeof(W)));
+                           : static_cast<int>(core::round_up(parts.columns, line / sizeof(W)));
   const auto cut = [&](std::size_t bytes) {
-    return std::exchange(parts.bytes, parts.bytes + core::round_up(static_cast<Index>(bytes), line));
+    return std::exchange(parts.bytes,
+                         parts.bytes + core::round_up(static_cast<Index>(bytes), line));
   };
   cut(static_cast<int>(Figure::count) * sizeof(unsigned));
   parts.row_scales = cut(n * sizeof(double));
@@ -196,9 +230,12 @@ Plan plan_for(const cuda::Backend& backend, const Task& task) {
   const auto shared_room = static_cast<std::size_t>(backend.limits().shared_bytes_per_block);
   const bool is_few = task.count <= multiprocessors || n > kMostTeamOrder;
   Plan plan{};
-  plan.threads = std::clamp<int>(std::bit_ceil<unsigned>(is_few ? 4 * n : n), cuda::kWarpSize, kMostThreads);
-  plan.threads = std::max<int>(knob("PV_THREADS", plan.threads), std::min<int>(512, std::bit_ceil<unsigned>(n) / 2));
-  plan.shared_start = sizeof(dense::team::Shared<W>) + core::round_up(std::min(n, kMostTeamOrder) * sizeof(std::uint16_t), 16);
+  plan.threads =
+      std::clamp<int>(std::bit_ceil<unsigned>(is_few ? 4 * n : n), cuda::kWarpSize, kMostThreads);
+  plan.threads = std::max<int>(knob("PV_THREADS", plan.threads),
+                               std::min<int>(512, std::bit_ceil<unsigned>(n) / 2));
+  plan.shared_start = dense::team::kFixedBytes<W> +
+                      core::round_up(std::min(n, kMostTeamOrder) * sizeof(std::uint16_t), 16);
   const Index resident = kMostThreads / plan.threads;
 
   plan.parts = parts_for<W>(task, true);
@@ -206,7 +243,9 @@ Plan plan_for(const cuda::Backend& backend, const Task& task) {
   plan.blocks_each = 1;
   plan.panel_width = kStripWidth;
   plan.teams = std::min<Index>(task.count, 1 << 30);
-  if (plan.shared_bytes <= shared_room && knob("PV_SHARED", plan.shared_bytes * (is_few ? 1 : (resident + 1) / 2) <= shared_room) != 0) {
+  if (plan.shared_bytes <= shared_room &&
+      knob("PV_SHARED", plan.shared_bytes * (is_few ? 1 : (resident + 1) / 2) <= shared_room) !=
+          0) {
     plan.panel_width = knob("PV_PANEL", plan.panel_width);
     return plan;
   }
@@ -215,16 +254,22 @@ Plan plan_for(const cuda::Backend& backend, const Task& task) {
   plan.shared_bytes = plan.shared_start;
   plan.panel_width = knob("PV_PANEL", n > 128 ? 64 : 32);
   const Index entries = Index{n} * plan.parts.columns;
-  if (is_few) plan.blocks_each = static_cast<int>(std::clamp<Index>(entries / knob("PV_EACH", 4096), 1, std::max<Index>(multiprocessors / task.count, 1)));
+  if (is_few)
+    plan.blocks_each = static_cast<int>(std::clamp<Index>(
+        entries / knob("PV_EACH", 4096), 1, std::max<Index>(multiprocessors / task.count, 1)));
   if (plan.blocks_each > 1) plan.threads = std::max(plan.threads, 128);  // As Team requires.
   const Index fitting = std::max<Index>(backend.allowed_bytes() / 2 / plan.parts.bytes, 1);
-  plan.teams = std::min({task.count, multiprocessors * knob("PV_RESIDENT", resident) / plan.blocks_each, fitting});
+  plan.teams = std::min(
+      {task.count, multiprocessors * knob("PV_RESIDENT", resident) / plan.blocks_each, fitting});
 
-  const int share = padded(static_cast<int>(core::divide_up(padded(n) + padded(kProbes + task.sides), plan.blocks_each)));
-  const std::size_t stage_bytes = sizeof(W) * plan.panel_width * dense::team::shared_stride<W>(plan.panel_width + share);
-  if (knob("PV_STAGED", 1) != 0 && plan.blocks_each > 1 && (task.is_by_triangle || task.tries_cholesky) && share <= 72 &&
+  const int share = padded(static_cast<int>(
+      core::divide_up(padded(n) + padded(kProbes + task.sides), plan.blocks_each)));
+  const std::size_t stage_bytes =
+      sizeof(W) * plan.panel_width * dense::team::shared_stride<W>(plan.panel_width + share);
+  if (knob("PV_STAGED", 1) != 0 && plan.blocks_each > 1 &&
+      (task.is_by_triangle || task.tries_cholesky) && share <= 72 &&
       plan.shared_start + stage_bytes <= shared_room) {
-    plan.staged_columns = share;
+    plan.stage_stride = dense::team::shared_stride<W>(plan.panel_width + share);
     plan.shared_bytes += stage_bytes;
   }
   return plan;
@@ -241,7 +286,8 @@ Teams<W>::Teams(cuda::Backend& backend, const Task& task)
   plan_.arrivals = reinterpret_cast<unsigned*>(memory_.data());
   plan_.workspaces = memory_.data() + barrier_bytes;
   if (plan_.blocks_each > 1)
-    cuda::check(cudaMemsetAsync(plan_.arrivals, 0, barrier_bytes, backend.stream()), "clearing the barriers");
+    cuda::check(cudaMemsetAsync(plan_.arrivals, 0, barrier_bytes, backend.stream()),
+                "clearing the barriers");
 }
 
 template <class W>
@@ -258,7 +304,8 @@ void Teams<W>::launch(const Task& task, Stage stage, bool is_hermitian) const {
 template <class W>
 core::Block<W> Teams<W>::matrix() const {
   const Parts& parts = plan_.parts;
-  return {reinterpret_cast<W*>(plan_.workspaces + parts.matrix), order_, parts.columns, parts.stride};
+  return {reinterpret_cast<W*>(plan_.workspaces + parts.matrix), order_, parts.columns,
+          parts.stride};
 }
 
 template <class W>

@@ -9,18 +9,16 @@
 
 namespace pivotry::stack::gpu {
 
-/// The leading word of a number's larger part. NaN is the largest, and only zero has 0.
+/// The leading word of a number's larger part. NaN is the largest.
 struct Size {
   unsigned key = 0;
 
-  __device__ static Size of(double x) {
-    return {max(__double2hiint(x) & 0x7fffffffU, __double2loint(x) != 0 ? 1U : 0U)};
-  }
+  __device__ static Size of(double x) { return {__double2hiint(x) & 0x7fffffffU}; }
   __device__ static Size of(dense::team::Complex x) { return of(x.real()).merged(of(x.imag())); }
-  /// That of x·scale, which may underflow.
+  /// That of x·scale, which is 0 only if x is, even where it underflows.
   template <class W>
   __device__ static Size of(W x, double scale) {
-    return of(core::times_real(x, scale)).merged({min(of(x).key, 1U)});
+    return of(core::times_real(x, scale)).merged({core::magnitude(x) != 0 ? 1U : 0U});
   }
 
   [[nodiscard]] __device__ Size merged(Size other) const { return {max(key, other.key)}; }

@@ -1,7 +1,7 @@
 // One matrix of the screen, with all that its team keeps about it.
 #pragma once
 
-#include "dense/cuda/team/augmented.cuh"
+#include "dense/cuda/team/elimination.cuh"
 #include "stack/cuda/callers.cuh"
 #include "stack/cuda/kernels.hpp"
 #include "stack/cuda/verdict.cuh"
@@ -14,6 +14,7 @@ using dense::team::kGrain;
 using dense::team::modulus;
 using dense::team::padded;
 using dense::team::reduce_lines;
+using dense::team::skip;
 using dense::team::sum_over;
 
 /// After A come the probes and then the right-hand sides, or else the inverse and then kGrain
@@ -64,81 +65,77 @@ struct Weighted {
   double weight;
 };
 
-/// The matrix that is eliminated: A, its transpose, or what a triangle stands for.
-template <class T>
+/// The matrix that is eliminated: A or its transpose, or with kByTriangle what a triangle stands
+/// for.
+template <class T, bool kByTriangle>
 class Source {
  public:
   __device__ Source(const Task& task, Index item)
-      : a_({task.a.data, task.a.is_column_major != task.transposes}, item, task.order, task.order),
-        is_by_triangle_(task.is_by_triangle),
+      : a_(Strided<T>::of(task.a, item, task.order, task.order)
+               .transposed(kByTriangle ? !task.is_upper : task.transposes)),
         is_upper_(task.is_upper != task.transposes) {}
 
-  /// What entry() needs from memory, or with `is_opposite` what should mirror that.
-  [[nodiscard]] __device__ T load(int i, int j, bool is_opposite = false) const {
-    const bool swaps = is_mirrored(i, j) != is_opposite;
-    return a_(swaps ? j : i, swaps ? i : j);
+  /// What entry() needs from memory.
+  [[nodiscard]] __device__ T load(int i, int j) const {
+    return kByTriangle ? a_(min(i, j), max(i, j)) : a_(i, j);
   }
   [[nodiscard]] __device__ core::Wide<T> entry(T loaded, int i, int j) const {
-    return is_by_triangle_ ? hermitian_entry(widen(loaded), i, j, is_mirrored(i, j)) : widen(loaded);
+    return kByTriangle ? hermitian_entry(widen(loaded), i, j, (j < i) == is_upper_) : widen(loaded);
   }
 
  private:
-  [[nodiscard]] __device__ bool is_mirrored(int i, int j) const {
-    return is_by_triangle_ && (j < i) == is_upper_;
-  }
-
-  Given<T> a_;
-  bool is_by_triangle_;
+  Strided<T> a_;
   bool is_upper_;
 };
 
+/// Calls body(T(), source).
+template <class W, class Body>
+__device__ __forceinline__ void with_source(const Task& task, Index item, Body body) {
+  with_entry_type<W>(task, [&]<class T>(T type) {
+    task.is_by_triangle ? body(type, Source<T, true>(task, item))
+                        : body(type, Source<T, false>(task, item));
+  });
+}
+
+/// Each block has one in shared memory. A function that is not inlined starts with a copy, of which
+/// the compiler keeps what it uses.
 template <class W>
-struct Workspace {
-  const Task& task;
-  const Parts& parts;
-  dense::team::Team team;
-  std::byte* memory;
+struct Workspace : dense::team::Elimination<W> {
+  Task task;
   Index item;
-  std::uint16_t* places;
   bool is_hermitian;
+  /// Of the matrix, with its padding.
+  int columns;
+  unsigned* figures;
+  /// Of the source. Past A, a right-hand side's column has its lift.
+  double* row_scales;
+  double* column_scales;
+  double* line_sums;
+  W* vectors[2];
+
+  __device__ static Workspace& get() { return dense::team::shared_state<Workspace, W>(); }
 
   [[nodiscard]] __device__ int order() const { return task.order; }
   [[nodiscard]] __device__ int first_side() const { return padded(task.order); }
-  [[nodiscard]] __device__ dense::team::Augmented<W> matrix() const {
-    return {at<W>(parts.matrix), is_hermitian ? nullptr : places, parts.stride, task.order};
-  }
-  /// Of the source. Past A, a right-hand side's column has its lift.
-  [[nodiscard]] __device__ double* row_scales() const { return at<double>(parts.row_scales); }
-  [[nodiscard]] __device__ double* column_scales() const { return at<double>(parts.column_scales); }
-  [[nodiscard]] __device__ double* line_sums() const { return at<double>(parts.line_sums); }
-  /// There are two.
-  [[nodiscard]] __device__ W* vector(int which) const { return at<W>(parts.vectors) + which * task.order; }
-  /// Row k of P·A is row origins()[k] of A.
-  [[nodiscard]] __device__ int* origins() const { return at<int>(parts.origins); }
-  [[nodiscard]] __device__ int* exchanges() const { return at<int>(parts.exchanges); }
 
   /// A probe's entry, in the units of a row of the source.
   [[nodiscard]] __device__ double probe(int row, int which) const {
-    return core::screen_probe(kProbes * row + which, 0) * inverse_of_power(row_scales()[row]);
+    return core::screen_probe(kProbes * row + which, 0) * inverse_of_power(row_scales[row]);
   }
 
-  /// It starts and ends with the team's barrier.
-  __device__ void clear_figures() const {
-    team.sync();
-    if (team.rank() < static_cast<int>(Figure::count)) at<unsigned>(0)[team.rank()] = 0;
-    team.sync();
-  }
   /// For whole warps. A figure can be read after the next barrier.
   __device__ void note(Figure figure, unsigned value) const {
     value = cuda::warp_max(value);
-    if (cuda::lane_id() == 0 && value != 0) atomicMax(at<unsigned>(0) + static_cast<int>(figure), value);
+    if (cuda::lane_id() == 0 && value != 0) atomicMax(figures + static_cast<int>(figure), value);
   }
   __device__ void note(Figure figure, float value) const { note(figure, __float_as_uint(value)); }
   __device__ void doubt_if(bool condition) const { note(Figure::doubt, condition ? 1U : 0U); }
   [[nodiscard]] __device__ unsigned bits(Figure figure) const {
-    return at<unsigned>(0)[static_cast<int>(figure)];
+    return figures[static_cast<int>(figure)];
   }
-  [[nodiscard]] __device__ float operator[](Figure figure) const { return __uint_as_float(bits(figure)); }
+  [[nodiscard]] __device__ float operator[](Figure figure) const {
+    return __uint_as_float(bits(figure));
+  }
 
   /// The least sizes are noted as their complements.
   [[nodiscard]] __device__ bool has_like_rows() const {
@@ -146,14 +143,9 @@ struct Workspace {
            core::kAlikeExponents;
   }
   [[nodiscard]] __device__ Tests tests() const {
-    const bool has_like_columns = -Size{~bits(Figure::least_column)}.exponent() <= core::kAlikeExponents;
+    const bool has_like_columns =
+        -Size{~bits(Figure::least_column)}.exponent() <= core::kAlikeExponents;
     return {task, is_hermitian, !is_hermitian && has_like_rows() && has_like_columns};
-  }
-
- private:
-  template <class U>
-  [[nodiscard]] __device__ U* at(std::size_t offset) const {
-    return reinterpret_cast<U*>(memory + offset);
   }
 };
 

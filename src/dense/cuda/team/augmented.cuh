@@ -34,21 +34,6 @@ struct alignas(16) Packet {
   __device__ static Packet& of(W* first) { return *reinterpret_cast<Packet*>(first); }
 };
 
-/// Row-major, in shared or in global memory. Rows never move: an exchange changes their places.
-template <class W>
-struct Augmented {
-  W* data;
-  /// In shared memory, where row k of P·A lies. Null if that is k.
-  std::uint16_t* places;
-  int stride;
-  int order;
-
-  [[nodiscard]] __device__ W* stored(int place) const { return data + Index{place} * stride; }
-  [[nodiscard]] __device__ W* operator[](int k) const {
-    return stored(places == nullptr ? k : places[k]);
-  }
-};
-
 /// It comes first in a kernel's dynamic shared memory.
 template <class W>
 struct alignas(16) Shared {
@@ -64,6 +49,7 @@ struct alignas(16) Shared {
   struct Triangle {
     alignas(16) W columns[kStripWidth][kStripWidth];
     W reciprocals[kStripWidth];
+    int places[kStripWidth];
   };
 
   union {
@@ -72,10 +58,45 @@ struct alignas(16) Shared {
   };
 
   __device__ static Shared& get() { return *cuda::dynamic_shared<Shared>(); }
-  template <class U>
-  __device__ static U* rest() {
-    return reinterpret_cast<U*>(&get() + 1);
+};
+
+/// After Shared come so many bytes for a kernel's own state. Functions that need every register
+/// find their arguments there, so that their callers have nothing to keep in registers.
+inline constexpr int kStateBytes = 512;
+
+template <class State, class W>
+__device__ State& shared_state() {
+  static_assert(sizeof(State) <= kStateBytes);
+  return *reinterpret_cast<State*>(&Shared<W>::get() + 1);
+}
+
+/// Where the rest of shared memory starts.
+template <class W>
+inline constexpr int kFixedBytes = sizeof(Shared<W>) + kStateBytes;
+
+template <class U, class W>
+__device__ U* shared_rest() {
+  return reinterpret_cast<U*>(cuda::dynamic_shared<char>() + kFixedBytes<W>);
+}
+
+/// Row-major, in shared or in global memory. Rows never move: an exchange changes their places.
+template <class W>
+struct Augmented {
+  W* data;
+  int row_bytes;
+  int order;
+  /// If not, row k is in place k.
+  bool has_places;
+
+  __device__ static Augmented of(W* data, int stride, int order, bool has_places = false) {
+    return {data, stride * static_cast<int>(sizeof(W)), order, has_places};
   }
+
+  /// Where each row of P·A lies. They start the rest of shared memory.
+  __device__ static std::uint16_t* places() { return shared_rest<std::uint16_t, W>(); }
+  [[nodiscard]] __device__ int place(int k) const { return has_places ? places()[k] : k; }
+  [[nodiscard]] __device__ W* stored(int place) const { return skip(data, place, row_bytes); }
+  [[nodiscard]] __device__ W* operator[](int k) const { return stored(place(k)); }
 };
 
 }  // namespace pivotry::dense::team

@@ -16,13 +16,13 @@ __device__ void eliminate_hermitian_panel(const Augmented<W>& m, Indices panel, 
     const Indices right{padded(strip.last), end};
     if (right.empty()) return;
     substitute(m, strip, right, Sweep::cholesky);
-    if (strip.last < panel.last) update({}, m, {{strip.last, panel.last}, right, strip, true});
+    if (strip.last < panel.last) update(nullptr, m, {{strip.last, panel.last}, right, strip, true});
   }
 }
 
 /// For a block alone: LU in the panel's columns.
 template <class W>
-__device__ void eliminate_panel(const Augmented<W>& m, Indices panel, Pivoting pivoting) {
+__device__ void eliminate_panel(const Augmented<W>& m, Indices panel, const Pivoting& pivoting) {
   constexpr int kNarrow = core::kIsComplex<W> ? kStripWidth / 2 : kStripWidth;
   for (Indices rest = panel; !rest.empty();) {
     const bool is_tall = m.order - rest.first > blockDim.x;
@@ -33,43 +33,43 @@ __device__ void eliminate_panel(const Augmented<W>& m, Indices panel, Pivoting p
     if (rest.empty()) return;
     const Indices right{rest.first, padded(rest.last)};
     substitute(m, strip, right, Sweep::forward);
-    update({}, m, {{strip.last, m.order}, right, strip});
+    update(nullptr, m, {{strip.last, m.order}, right, strip});
   }
 }
 
-/// How a team goes about it.
-struct Blocking {
+/// It belongs in shared memory.
+template <class W>
+struct Elimination {
+  Team team;
+  Augmented<W> matrix;
   /// A multiple of kStripWidth.
   int panel_width;
-  /// If not 0, each block has room in shared memory for a panel's diagonal block and so many more
-  /// columns, which are enough for its share.
-  int staged_columns;
-};
+  Pivoting pivoting;
+  /// LU leaves the places here too.
+  int* origins;
+  /// If it has data, each block has that room in shared memory for a panel's diagonal block and its
+  /// share of the columns.
+  Augmented<W> stage;
 
-template <class W>
-class Elimination {
- public:
-  /// `stage` is that room.
-  __device__ Elimination(Team team, Augmented<W> m, Blocking blocking, W* stage)
-      : team_(team), m_(m), blocking_(blocking), stage_(stage) {}
-
-  /// Takes [A | B] to [L and U | L⁻¹·P·B], where B has the columns up to `end`, and leaves the
-  /// places in `origins` too. If it `inverts`, B starts as zeros and stands for Pᵀ: step k puts the
-  /// 1 in column k, and the later columns need no work until then.
-  __device__ void lu(int end, bool inverts, Pivoting pivoting, int* origins) const {
-    const int n = m_.order;
+  /// Takes [A | B] to [L and U | L⁻¹·P·B], where B has the columns up to `end`. If it `inverts`, B
+  /// starts as zeros and stands for Pᵀ: step k puts the 1 in column k, and the later columns need
+  /// no work until then.
+  __device__ __noinline__ void lu(int end, bool inverts) const {
     for (Indices panel = next({0, 0}); !panel.empty(); panel = next(panel)) {
-      if (team_.leads()) {
-        eliminate_panel(m_, panel, pivoting);
-        for (int k = panel.first + static_cast<int>(threadIdx.x); k < n; k += blockDim.x) {
-          origins[k] = m_.places[k];
-          if (inverts && k < panel.last) m_[k][padded(n) + k] = W(1);
+      if (team.leads()) {
+        eliminate_panel(matrix, panel, pivoting);
+        const int last = team.blocks == 1 ? panel.last : matrix.order;
+#pragma unroll 1
+        for (int k = panel.first + static_cast<int>(threadIdx.x); k < last; k += blockDim.x) {
+          origins[k] = matrix.places()[k];
+          if (inverts && k < panel.last) matrix[k][padded(matrix.order) + k] = W(1);
         }
       }
-      team_.sync();
-      if (!team_.leads()) {
-        for (int k = panel.first + static_cast<int>(threadIdx.x); k < n; k += blockDim.x)
-          m_.places[k] = origins[k];
+      team.sync();
+      if (!team.leads()) {
+#pragma unroll 1
+        for (int k = panel.first + static_cast<int>(threadIdx.x); k < matrix.order; k += blockDim.x)
+          matrix.places()[k] = origins[k];
         __syncthreads();
       }
       apply(panel, right_of(panel, end, inverts), Sweep::forward);
@@ -78,24 +78,24 @@ class Elimination {
 
   /// The same in Cholesky's form, from A's upper triangle. If it `inverts`, B is the identity.
   /// Returns whether A is positive definite.
-  [[nodiscard]] __device__ bool cholesky(int end, bool inverts) const {
+  [[nodiscard]] __device__ __noinline__ bool cholesky(int end, bool inverts) {
     for (Indices panel = next({0, 0}); !panel.empty(); panel = next(panel)) {
       const Indices right = right_of(panel, end, inverts);
-      if (blocking_.staged_columns != 0) {
+      if (stage.data != nullptr) {
         eliminate_staged(panel, right);
         continue;
       }
-      if (team_.leads()) eliminate_hermitian_panel(m_, panel, padded(panel.last));
-      team_.sync();
+      if (team.leads()) eliminate_hermitian_panel(matrix, panel, padded(panel.last));
+      team.sync();
       apply(panel, right, Sweep::cholesky);
     }
-    return core::real_part(m_[m_.order - 1][m_.order - 1]) > 0;
+    return core::real_part(matrix[matrix.order - 1][matrix.order - 1]) > 0;
   }
 
   /// Multiplies the columns by U⁻¹.
-  __device__ void substitute_back(Indices columns) const {
-    for (int last = m_.order; last > 0;) {
-      const Indices panel = Indices{0, last}.tail(blocking_.panel_width);
+  __device__ __noinline__ void substitute_back(Indices columns) const {
+    for (int last = matrix.order; last > 0;) {
+      const Indices panel = Indices{0, last}.tail(panel_width);
       apply(panel, columns, Sweep::backward);
       last = panel.first;
     }
@@ -103,17 +103,17 @@ class Elimination {
 
  private:
   [[nodiscard]] __device__ Indices next(Indices panel) const {
-    return Indices{panel.last, m_.order}.head(blocking_.panel_width);
+    return Indices{panel.last, matrix.order}.head(panel_width);
   }
 
   [[nodiscard]] __device__ Indices right_of(Indices panel, int end, bool inverts) const {
-    return {padded(panel.last), inverts ? padded(m_.order) + padded(panel.last) : end};
+    return {padded(panel.last), inverts ? padded(matrix.order) + padded(panel.last) : end};
   }
 
   [[nodiscard]] __device__ Indices own_share(Indices columns) const {
-    if (team_.blocks == 1) return columns;
-    const int width = padded((columns.size() + team_.blocks - 1) / team_.blocks);
-    return Indices{columns.first + team_.block * width, columns.last}.head(width);
+    if (team.blocks == 1) return columns;
+    const int width = padded((columns.size() + team.blocks - 1) / team.blocks);
+    return Indices{columns.first + team.block * width, columns.last}.head(width);
   }
 
   // Does to the columns what eliminating the panel did to its own, or going backward what clearing
@@ -124,57 +124,65 @@ class Elimination {
     for (Indices rest = panel; !own.empty() && !rest.empty();) {
       const Indices strip = is_backward ? rest.tail(kStripWidth) : rest.head(kStripWidth);
       rest = is_backward ? Indices{rest.first, strip.first} : Indices{strip.last, rest.last};
-      substitute(m_, strip, own, sweep);
-      if (!rest.empty()) update({}, m_, {rest, own, strip});
+      substitute(matrix, strip, own, sweep);
+      if (!rest.empty()) update(nullptr, matrix, {rest, own, strip});
     }
-    team_.sync();
-    const Indices rows = is_backward ? Indices{0, panel.first} : Indices{panel.last, m_.order};
-    if (!rows.empty()) update(team_, m_, {rows, columns, panel, sweep == Sweep::cholesky});
+    team.sync();
+    const Indices rows = is_backward ? Indices{0, panel.first} : Indices{panel.last, matrix.order};
+    if (!rows.empty()) update(&team, matrix, {rows, columns, panel, sweep == Sweep::cholesky});
   }
 
   // With no pivots to agree on, each block eliminates the diagonal block for itself, beside its
   // share of the columns. That saves a barrier, and the chain of steps stays in shared memory.
-  __device__ void eliminate_staged(Indices panel, Indices right) const {
-    const int width = padded(panel.size());
+  __device__ void eliminate_staged(Indices panel, Indices right) {
     const Indices own = own_share(right);
-    const int share = max(own.size(), 0);
-    const Augmented<W> stage{stage_, nullptr,
-                             shared_stride<W>(blocking_.panel_width + blocking_.staged_columns),
-                             panel.size()};
-    const auto in_place = [&](int i, int j) -> W& {
-      return m_.stored(panel.first + i)[j < width ? panel.first + j : own.first + j - width];
-    };
-    const auto write_back = [&](int first, int count) {
-      for_each_entry(
-          Team{}, panel.size(), count, [&](int i, int j) { return stage.stored(i)[first + j]; },
-          [&](int i, int j, W entry) { in_place(i, first + j) = entry; });
-    };
-    if (share > 0 || team_.leads()) {
-      for_each_entry(
-          Team{}, panel.size(), width + share, [&](int i, int j) { return in_place(i, j); },
-          [&](int i, int j, W entry) { stage.stored(i)[j] = entry; });
+    if (!own.empty() || team.leads()) {
+      if (threadIdx.x == 0) stage.order = panel.size();
+      move(panel, {panel.first, padded(panel.last)}, 0, false);
+      move(panel, own, padded(panel.size()), false);
       __syncthreads();
-      eliminate_hermitian_panel(stage, {0, panel.size()}, width + share);
+      eliminate_hermitian_panel(stage, {0, panel.size()},
+                                padded(panel.size()) + max(own.size(), 0));
+      move(panel, own, padded(panel.size()), true);
+      mirror(panel, own);
     }
-    if (share > 0) {
-      write_back(width, share);
-      for_each_entry(
-          Team{}, min(own.last, m_.order) - own.first, panel.size(),
-          [&](int j, int k) {
-            const W* const row = stage.stored(k);
-            return core::times_real(core::conjugate(row[width + j]), reciprocal(core::real_part(row[k])));
-          },
-          [&](int j, int k, W entry) { m_.stored(own.first + j)[panel.first + k] = entry; });
-    }
-    team_.sync();
-    if (team_.leads()) write_back(0, width);
-    update(team_, m_, {{panel.last, m_.order}, right, panel, true});
+    team.sync();
+    if (team.leads()) move(panel, {panel.first, padded(panel.last)}, 0, true);
+    update(&team, matrix, {{panel.last, matrix.order}, right, panel, true});
   }
 
-  Team team_;
-  Augmented<W> m_;
-  Blocking blocking_;
-  W* stage_;
+  // Copies those rows and columns to the stage's from `first` on, or back.
+  __device__ __noinline__ void move(Indices rows, Indices columns, int first, bool is_back) const {
+    constexpr int kEach = Packet<W>::kSize;
+    W* const in_place = matrix.stored(rows.first) + columns.first;
+    W* const staged = stage.data + first;
+    W* const from = is_back ? staged : in_place;
+    W* const to = is_back ? in_place : staged;
+    const int from_bytes = is_back ? stage.row_bytes : matrix.row_bytes;
+    const int to_bytes = is_back ? matrix.row_bytes : stage.row_bytes;
+    if (columns.empty()) return;
+    for_each_entry(
+        Team(), rows.size(), columns.size() / kEach,
+        [&](int i, int j) { return Packet<W>::of(skip(from + kEach * j, i, from_bytes)); },
+        [&](int i, int j, Packet<W> packet) {
+          Packet<W>::of(skip(to + kEach * j, i, to_bytes)) = packet;
+        });
+  }
+
+  // L₂₁ = U₁₂ᴴ·D⁻¹, from the stage.
+  __device__ __noinline__ void mirror(Indices panel, Indices own) const {
+    const Augmented<W> to = matrix;
+    const Augmented<W> from = stage;
+    for (int k = static_cast<int>(threadIdx.x) % kWarpSize; k < panel.size(); k += kWarpSize) {
+      const W* const row = from.stored(k);
+      const double inverse = reciprocal(core::real_part(row[k]));
+#pragma unroll 1
+      for (int j = cuda::warp_id(); own.first + j < min(own.last, to.order);
+           j += blockDim.x / kWarpSize)
+        to.stored(own.first + j)[panel.first + k] =
+            core::times_real(core::conjugate(row[padded(panel.size()) + j]), inverse);
+    }
+  }
 };
 
 }  // namespace pivotry::dense::team

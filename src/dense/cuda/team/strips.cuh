@@ -25,7 +25,7 @@ class StripRows {
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
       positions_[r] = strip.first + static_cast<int>(threadIdx.x) * kRows + r;
-      places_[r] = m.places[min(positions_[r], m.order - 1)];
+      places_[r] = m.places()[min(positions_[r], m.order - 1)];
       weights_[r] = weights == nullptr ? 1 : weights[places_[r]];
     }
     for_each_packet([](W* own, W* place, bool is_inside) {
@@ -62,7 +62,7 @@ class StripRows {
     });
 #pragma unroll
     for (int r = 0; r < kRows; ++r) {
-      if (positions_[r] < m_.order) m_.places[positions_[r]] = places_[r];
+      if (positions_[r] < m_.order) m_.places()[positions_[r]] = places_[r];
     }
   }
 
@@ -140,8 +140,9 @@ class StripRows {
 
 /// LU of the strip's columns, from its first row down. Those are at most kRows for each thread.
 template <int kRows, int kWidth, class W>
-__device__ __noinline__ void eliminate_strip(const Augmented<W> m, const Indices strip,
-                                             const Pivoting pivoting) {
+__device__ __noinline__ void eliminate_strip(const Augmented<W>& matrix, const Indices strip,
+                                             const Pivoting& pivoting) {
+  const Augmented<W> m = matrix;
   using Rows = StripRows<W, kRows, kWidth>;
   if (cuda::warp_id() < Rows::warps_for(m, strip)) {
     Rows rows(m, strip, pivoting.weights);
@@ -153,24 +154,37 @@ __device__ __noinline__ void eliminate_strip(const Augmented<W> m, const Indices
 
 /// Cholesky's form within the strip's diagonal block, with a column of U in each lane.
 template <class W>
-__device__ __noinline__ void eliminate_hermitian_strip(const Augmented<W> m, const Indices strip) {
+__device__ __noinline__ void eliminate_hermitian_strip(const Augmented<W>& matrix,
+                                                       const Indices strip) {
   if (cuda::warp_id() == 0) {
-    const int j = cuda::lane_id();
-    const bool has_column = j < strip.size();
+    const Augmented<W> m = matrix;
+    const int j = cuda::lane_id() % kStripWidth;
+    // The second half of the warp repeats the first, and writes L while that writes U.
+    const bool writes_lower = cuda::lane_id() >= kStripWidth;
     W* const corner = m.stored(strip.first) + strip.first;
     W column[kStripWidth];
 #pragma unroll
-    for (int i = 0; i < kStripWidth; ++i) column[i] = has_column && i <= j ? corner[i * m.stride + j] : W(0);
+    for (int i = 0; i < kStripWidth; ++i)
+      column[i] =
+          j < strip.size() && i <= j ? *skip(corner + j, i, m.row_bytes) : W(i == j ? 1 : 0);
 #pragma unroll
     for (int k = 0; k < kStripWidth; ++k) {
-      if (k == strip.size()) break;
-      const double pivot = cuda::shuffle(positive_or_nan(column[k]), k);
+      W* const row = Shared<W>::get().triangle.columns[k];
+      if (!writes_lower) row[j] = column[k];
+      __syncwarp();
+      const double pivot = positive_or_nan(row[k]);
       const W scaled = core::times_real(column[k], reciprocal(pivot));
 #pragma unroll
       for (int i = k + 1; i < kStripWidth; ++i)
-        column[i] = minus_product(column[i], core::conjugate(cuda::shuffle(column[k], i)), scaled);
-      if (has_column && j >= k) corner[k * m.stride + j] = j == k ? W(pivot) : column[k];
-      if (has_column && j > k) corner[j * m.stride + k] = core::conjugate(scaled);
+        column[i] = minus_product(column[i], core::conjugate(row[i]), scaled);
+      if (writes_lower) column[k] = core::conjugate(scaled);
+      if (j == k) column[k] = W(pivot);
+    }
+    W* const first = writes_lower ? skip(corner, j, m.row_bytes) : corner + j;
+    const int step = writes_lower ? static_cast<int>(sizeof(W)) : m.row_bytes;
+#pragma unroll
+    for (int k = 0; k < kStripWidth; ++k) {
+      if (j < strip.size() && k < (writes_lower ? j : j + 1)) *skip(first, k, step) = column[k];
     }
   }
   __syncthreads();
@@ -179,50 +193,77 @@ __device__ __noinline__ void eliminate_hermitian_strip(const Augmented<W> m, con
 /// With Cholesky's, forward substitution in A's columns also gives L₂₁ = U₁₂ᴴ·D⁻¹.
 enum class Sweep : std::uint8_t { forward, cholesky, backward };
 
-/// Solves with the strip's triangle of L or of U, with a column in each thread. U is read
-/// backwards, which makes it a lower triangle too.
+/// Brings the strip's diagonal block to shared memory, with zeros for the rows that it lacks.
 template <class W>
-__device__ __noinline__ void substitute(const Augmented<W> m, const Indices strip,
-                                        const Indices columns, const Sweep sweep) {
+__device__ __forceinline__ void share_triangle(const Augmented<W>& m, Indices strip) {
+  constexpr int kEach = Packet<W>::kSize;
+  constexpr int kHalf = kStripWidth / 2;
   auto& triangle = Shared<W>::get().triangle;
-  const int width = strip.size();
-  const auto step = [&](int i) {
-    return sweep == Sweep::backward ? max(strip.last - 1 - i, strip.first) : min(strip.first + i, strip.last - 1);
-  };
-  const W diagonal = m[step(cuda::lane_id())][step(cuda::lane_id())];
-  for_each_entry(
-      Team{}, kStripWidth, kStripWidth,
-      [&](int i, int k) { return k < i && i < width ? m[step(i)][step(k)] : W(0); },
-      [&](int i, int k, W entry) { triangle.columns[k][i] = entry; });
-  if (threadIdx.x < kStripWidth) triangle.reciprocals[threadIdx.x] = reciprocal(diagonal);
+  const int i = cuda::lane_id() % kStripWidth;
+  const int half = cuda::lane_id() / kStripWidth * kHalf;
+  const bool has_row = i < strip.size();
+  const int place = m.place(strip.first + (has_row ? i : 0));
+  W* const row = m.stored(place) + strip.first;
+  const W diagonal = has_row ? row[i] : W(1);
+  Packet<W> packets[kHalf / kEach] = {};
+#pragma unroll
+  for (int k = 0; k < kHalf; k += kEach) {
+    if (has_row && half < strip.size()) packets[k / kEach] = Packet<W>::of(row + half + k);
+  }
+#pragma unroll
+  for (int k = 0; k < kHalf; ++k) triangle.columns[half + k][i] = packets[k / kEach].at[k % kEach];
+  if (half != 0) return;
+  triangle.places[i] = place;
+  triangle.reciprocals[i] = reciprocal(diagonal);
+}
+
+/// Solves with the strip's triangle of L or of U, with a column in each thread.
+template <class W>
+__device__ __noinline__ void substitute(const Augmented<W>& matrix, const Indices strip,
+                                        const Indices columns, const Sweep sweep) {
+  const Augmented<W> m = matrix;
+  const auto& triangle = Shared<W>::get().triangle;
+  if (cuda::warp_id() == 0) share_triangle(m, strip);
   __syncthreads();
 
 #pragma unroll 1
   for (int j = columns.first + static_cast<int>(threadIdx.x); j < columns.last;
        j += static_cast<int>(blockDim.x)) {
+    // A row that the strip lacks reads its first one again, which has no effect.
+    const auto entry = [&](int i) -> W& {
+      return *skip(m.data + j, triangle.places[i], m.row_bytes);
+    };
     W x[kStripWidth];
 #pragma unroll
-    for (int i = 0; i < kStripWidth; ++i) x[i] = m[step(i)][j];
+    for (int i = 0; i < kStripWidth; ++i) x[i] = entry(i);
+    if (sweep == Sweep::backward) {
 #pragma unroll
-    for (int k = 0; k < kStripWidth; ++k) {
-      if (sweep == Sweep::backward) x[k] = core::multiply(x[k], triangle.reciprocals[k]);
+      for (int k = kStripWidth - 1; k >= 0; --k) {
+        x[k] = core::multiply(x[k], triangle.reciprocals[k]);
 #pragma unroll
-      for (int i = k + 1; i < kStripWidth; ++i)
-        x[i] = minus_product(x[i], triangle.columns[k][i], x[k]);
+        for (int i = k - 1; i >= 0; --i) x[i] = minus_product(x[i], triangle.columns[k][i], x[k]);
+      }
+    } else {
+#pragma unroll
+      for (int k = 0; k < kStripWidth; ++k) {
+#pragma unroll
+        for (int i = k + 1; i < kStripWidth; ++i)
+          x[i] = minus_product(x[i], triangle.columns[k][i], x[k]);
+      }
     }
+    asm volatile("" ::: "memory");  // The addresses are found again, and not kept in registers.
 #pragma unroll
     for (int i = 0; i < kStripWidth; ++i) {
-      if (i < width) m[step(i)][j] = x[i];
+      if (i < strip.size()) entry(i) = x[i];
     }
     if (sweep != Sweep::cholesky || j >= m.order) continue;
-#pragma unroll
-    for (int k = 0; k < kStripWidth; ++k)
-      x[k] = core::times_real(core::conjugate(x[k]), core::real_part(triangle.reciprocals[k]));
 #pragma unroll
     for (int k = 0; k < kStripWidth; k += Packet<W>::kSize) {
       Packet<W> packet;
 #pragma unroll
-      for (int e = 0; e < Packet<W>::kSize; ++e) packet.at[e] = x[k + e];
+      for (int e = 0; e < Packet<W>::kSize; ++e)
+        packet.at[e] = core::times_real(core::conjugate(x[k + e]),
+                                        core::real_part(triangle.reciprocals[k + e]));
       Packet<W>::of(m.stored(j) + strip.first + k) = packet;
     }
   }

@@ -17,7 +17,9 @@ struct Indices {
 
   [[nodiscard]] __device__ int size() const { return last - first; }
   [[nodiscard]] __device__ bool empty() const { return last <= first; }
-  [[nodiscard]] __device__ Indices head(int count) const { return {first, min(first + count, last)}; }
+  [[nodiscard]] __device__ Indices head(int count) const {
+    return {first, min(first + count, last)};
+  }
   /// The last of the parts that head(count) would cut.
   [[nodiscard]] __device__ Indices tail(int count) const {
     return {first + (size() - 1) / count * count, last};
@@ -58,30 +60,32 @@ struct Team {
   }
 };
 
+/// data + count·bytes, which is one instruction.
+template <class T>
+__device__ T* skip(T* data, int count, int bytes) {
+  return reinterpret_cast<T*>(reinterpret_cast<char*>(data) +
+                              static_cast<long long>(count) * bytes);
+}
+
 /// Calls store(i, j, load(i, j)) for each entry, with lanes along j and a few loads in flight.
 template <class Load, class Store>
 __device__ __forceinline__ void for_each_entry(Team team, int rows, int columns, Load load,
                                                Store store) {
   constexpr int kBatch = 4;
-  const int down = team.size() / columns;
-  const int across = team.size() % columns;
-  int i = team.rank() / columns;
-  int j = team.rank() % columns;
-  while (i < rows) {
-    int places[kBatch][2];
-    decltype(load(0, 0)) items[kBatch];
+  // A row takes a power of two of threads.
+  const int shift = 32 - __clz(min(columns, static_cast<int>(blockDim.x)) - 1);
+  const int down = team.size() >> shift;
+#pragma unroll 1
+  for (int j = team.rank() & ((1 << shift) - 1); j < columns; j += 1 << shift) {
+#pragma unroll 1
+    for (int i = team.rank() >> shift; i < rows; i += kBatch * down) {
+      decltype(load(0, 0)) items[kBatch];
 #pragma unroll
-    for (int u = 0; u < kBatch; ++u) {
-      places[u][0] = i;
-      places[u][1] = j;
-      if (i < rows) items[u] = load(i, j);
-      const bool wraps = j + across >= columns;
-      i += wraps ? down + 1 : down;
-      j += wraps ? across - columns : across;
-    }
+      for (int u = 0; u < kBatch; ++u) items[u] = load(min(i + u * down, rows - 1), j);
 #pragma unroll
-    for (int u = 0; u < kBatch; ++u) {
-      if (places[u][0] < rows) store(places[u][0], places[u][1], items[u]);
+      for (int u = 0; u < kBatch; ++u) {
+        if (i + u * down < rows) store(i + u * down, j, items[u]);
+      }
     }
   }
 }
@@ -93,23 +97,26 @@ template <class State, bool kFromDiagonal = false, class Load, class Add, class 
 __device__ __forceinline__ void reduce_lines(Team team, int lines, int length, Load load, Add add,
                                              Finish finish) {
   using Item = decltype(load(0, 0));
-  constexpr int kBatch = sizeof(Item) <= 16 ? 8 : sizeof(Item) <= 40 ? 4 : 2;
+  constexpr int kBatch = sizeof(Item) <= 16 ? 8 : 4;
   const int part = cuda::lane_id() % 4;
   for (int top = 8 * team.warp(); top < lines; top += 8 * team.warps()) {
     const bool has_line = top + cuda::lane_id() / 4 < lines;
     const int line = min(top + cuda::lane_id() / 4, lines - 1);
     State state{};
+    int at = has_line ? (kFromDiagonal ? top : 0) + part : length;
+    const auto take = [&]<int kCount>() {
+      Item items[kCount];
+#pragma unroll
+      for (int u = 0; u < kCount; ++u) items[u] = load(line, at + 4 * u);
+#pragma unroll
+      for (int u = 0; u < kCount; ++u) add(state, items[u], line, at + 4 * u);
+      at += 4 * kCount;
+    };
 #pragma unroll 1
-    for (int first = (kFromDiagonal ? top : 0) + part; has_line && first < length;
-         first += 4 * kBatch) {
-      Item items[kBatch];
-#pragma unroll
-      for (int u = 0; u < kBatch; ++u) items[u] = load(line, min(first + 4 * u, length - 1));
-#pragma unroll
-      for (int u = 0; u < kBatch; ++u) {
-        if (first + 4 * u < length) add(state, items[u], line, first + 4 * u);
-      }
-    }
+    while (at + 4 * (kBatch - 1) < length) take.template operator()<kBatch>();
+    if (kBatch > 4 && at + 12 < length) take.template operator()<4>();
+    if (at + 4 < length) take.template operator()<2>();
+    if (at < length) take.template operator()<1>();
     state = cuda::merge_lanes<4>(state, [](State x, State y) { return x.merged(y); });
     if (has_line && part == 0) finish(line, state);
   }

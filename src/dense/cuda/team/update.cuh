@@ -51,7 +51,9 @@ class Tile {
   __device__ static int g() { return cuda::lane_id() / 4; }
   __device__ static int t() { return cuda::lane_id() % 4; }
   // The product's columns are in the order that puts four lanes' packets side by side.
-  __device__ static int column_of(int index) { return kEach == 2 ? index : index / 2 + index % 2 * 4; }
+  __device__ static int column_of(int index) {
+    return kEach == 2 ? index : index / 2 + index % 2 * 4;
+  }
 
   // Calls visit(packet in memory, its row, its sums, their first entry).
   template <class Visit>
@@ -71,7 +73,8 @@ class Tile {
 
   __device__ __forceinline__ void load() {
     for_each_packet([](W* place, bool is_inside, gpu::Accumulator<W>& sums, int first) {
-      const Packet<W> packet = is_inside ? Packet<W>::of(place) : Packet<W>{};
+      if (!is_inside) return;
+      const Packet<W> packet = Packet<W>::of(place);
 #pragma unroll
       for (int e = 0; e < kEach; ++e) sums.set(first + e, packet.at[e]);
     });
@@ -98,7 +101,7 @@ class Tile {
       const W* const row = m_[min(k + e, m_.order - 1)] + right_factor_;
 #pragma unroll
       for (int across = 0; across < kAcross; ++across)
-        right[e][across] = 8 * across < width_ ? row[8 * across] : W(0);
+        if (8 * across < width_) right[e][across] = row[8 * across];
     }
 #pragma unroll
     for (int across = 0; across < kAcross; ++across) {
@@ -120,13 +123,16 @@ class Tile {
   int left_;
   int right_factor_;
   W* rows_[2 * kDown];
-  gpu::Accumulator<W> sums_[kDown][kAcross];
+  gpu::Accumulator<W> sums_[kDown][kAcross] = {};
 };
 
-/// Ends with the team's barrier. Tiles are taken down bands of four, so that neighbouring warps
-/// share both factors.
+/// For `all` the team or else one block, whose barrier it ends with. Tiles are taken down bands of
+/// four, so that neighbouring warps share both factors.
 template <class W>
-__device__ __noinline__ void update(const Team team, const Augmented<W> m, const Update update) {
+__device__ __noinline__ void update(const Team* const all, const Augmented<W>& matrix,
+                                    const Update update) {
+  const Team team = all == nullptr ? Team() : *all;
+  const Augmented<W> m = matrix;
   constexpr int kBand = 4;
   const int down = (update.rows.size() + Tile<W>::kRows - 1) / Tile<W>::kRows;
   const int across = (update.columns.size() + Tile<W>::kColumns - 1) / Tile<W>::kColumns;
@@ -134,11 +140,13 @@ __device__ __noinline__ void update(const Team team, const Augmented<W> m, const
   for (int band = 0; band < down; band += kBand) {
     const int height = min(kBand, down - band);
     const int first_row = update.rows.first + band * Tile<W>::kRows;
-    const int skipped = update.is_upper ? max(0, first_row - update.columns.first) / Tile<W>::kColumns : 0;
+    const int skipped =
+        update.is_upper ? max(0, first_row - update.columns.first) / Tile<W>::kColumns : 0;
     const int tiles = height * (across - skipped);
     for (; tile < tiles; tile += team.warps()) {
-      const int top = first_row + tile % height * Tile<W>::kRows;
-      const int left = update.columns.first + (skipped + tile / height) * Tile<W>::kColumns;
+      const int column = height == 3 ? tile / 3 : tile >> (height / 2);
+      const int top = first_row + (tile - column * height) * Tile<W>::kRows;
+      const int left = update.columns.first + (skipped + column) * Tile<W>::kColumns;
       if (!update.is_upper || left + Tile<W>::kColumns > top) Tile<W>::update(m, update, top, left);
     }
     tile -= tiles;

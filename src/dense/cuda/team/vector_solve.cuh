@@ -14,8 +14,10 @@ struct Sum {
 
 /// x ← L⁻¹·x or U⁻¹·x. It starts and ends with the team's barrier.
 template <class W>
-__device__ __noinline__ void solve_vector(const Team team, const Augmented<W> m, W* const x,
+__device__ __noinline__ void solve_vector(const Team& all, const Augmented<W>& matrix, W* const x,
                                           const bool is_upper, const bool transposes) {
+  const Team team = all;
+  const Augmented<W> m = matrix;
   constexpr int kBatch = 128 / sizeof(W);
   const int n = m.order;
   const auto index = [&](int i) { return is_upper == transposes ? i : n - 1 - i; };
