@@ -4,7 +4,6 @@
 #include "dense/eliminate.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <numeric>
 
@@ -110,7 +109,7 @@ void Elimination<T>::eliminate(Range panel) {
                          ? steps_.hermitian_leaf_width(a_.rows)
                          : steps_.leaf_width(a_.rows - (form_ == Form::lu ? panel.first : 0));
   if (panel.size() <= leaf) {
-    is_hermitian ? steps_.eliminate_hermitian_leaf(a_, panel, pivots_.data(), scratch().data)
+    is_hermitian ? eliminate_hermitian_leaf(panel)
                  : steps_.eliminate_leaf(form_, a_, panel, pivots_.data(), scratch());
     return;
   }
@@ -149,23 +148,32 @@ void Elimination<T>::apply(Range panel, Range targets) {
   steps_.copy({{pivot_rows}}, nullptr, {a_(panel, targets)});
 }
 
-// As LU, with no exchanges. A panel ends at its diagonal block, since L₂₁ mirrors U₁₂, and A₂₂ is
-// updated only down to the diagonal, which halves the work.
+// As LU with no exchanges, but by rows, since L₂₁ mirrors U₁₂. A leaf finishes its own.
+template <class T>
+void Elimination<T>::eliminate_hermitian_leaf(Range leaf) {
+  steps_.eliminate_hermitian_leaf(a_, leaf, pivots_.data(), scratch().data);
+  const Range right{leaf.last, a_.columns};
+  if (right.empty()) return;
+  const Range below{leaf.last, a_.rows};
+  steps_.solve_triangular(core::Triangle::unit_lower, core::Operation::none, a_(leaf, leaf),
+                          a_(leaf, right));
+  steps_.for_each_entry(
+      MirrorMultipliers<T>{a_(below, leaf), a_(leaf, below), scratch().data + leaf.first});
+}
+
+// Updates the target rows from the diagonal on, which halves the work. It goes by bands, whose
+// needless corners add a few percent.
 template <class T>
 void Elimination<T>::apply_hermitian(Range panel, Range targets) {
   if (targets.first < panel.last) return;
-  const Block<T> pivot_rows = a_(panel, targets);
-  steps_.solve_triangular(core::Triangle::unit_lower, core::Operation::none, a_(panel, panel),
-                          pivot_rows);
-  const Range square{targets.first, std::min(targets.last, a_.rows)};
-  steps_.for_each_entry(
-      MirrorMultipliers<T>{a_(square, panel), a_(panel, square), scratch().data + panel.first});
-  // By bands, whose needless corners below the diagonal add a few percent.
-  const auto height =
-      static_cast<Index>(std::bit_floor<std::size_t>(std::max<Index>(64, a_.rows / 12)));
-  for (Index first = panel.last; first < square.last;) {
-    const Range band{first, std::min(std::max(first + height, square.first), square.last)};
-    const Range right{std::max(first, targets.first), targets.last};
+  const Index last = std::min(targets.last, a_.rows);
+  // A GPU is short of launches before it is of arithmetic.
+  const Index height = steps_.backend().memory() == Memory::host
+                           ? std::max<Index>(64, core::round_up(a_.rows / 16, 32))
+                           : 1024;
+  for (Index first = targets.first; first < last;) {
+    const Range band = Range{first, last}.head(height);
+    const Range right{first, a_.columns};
     steps_.multiply_add(-1, a_(band, panel), a_(panel, right), a_(band, right));
     first = band.last;
   }

@@ -44,6 +44,7 @@ class Elimination {
  private:
   void eliminate(Range panel);
   void apply(Range panel, Range targets);
+  void eliminate_hermitian_leaf(Range leaf);
   void apply_hermitian(Range panel, Range targets);
   [[nodiscard]] std::vector<Pivot<T>> first_pivots(Index count) const;
   [[nodiscard]] bool has_failed(Range panel) const;

@@ -42,10 +42,7 @@ class GridLeaf {
   core::Buffer<std::byte> candidates_;
 };
 
-/// As wide as shared memory allows.
-template <class T>
-[[nodiscard]] Index max_hermitian_leaf_width(const cuda::Backend& backend);
-
+/// For up to kMaxLeafWidth columns.
 template <class T>
 void eliminate_hermitian_leaf(cuda::Backend& backend, Block<T> a, Range leaf, Pivot<T>* pivots,
                               T* reciprocals);

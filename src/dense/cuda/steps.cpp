@@ -42,8 +42,7 @@ class CudaSteps final : public Steps<T> {
     return std::min(tuned(&Tuning::leaf_width, most), most);
   }
   [[nodiscard]] Index hermitian_leaf_width(Index /*n*/) const override {
-    const Index most = gpu::max_hermitian_leaf_width<T>(gpu_);
-    return std::min(tuned(&Tuning::leaf_width, most), most);
+    return std::min<Index>(tuned(&Tuning::leaf_width, gpu::kMaxLeafWidth), gpu::kMaxLeafWidth);
   }
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,

@@ -22,15 +22,13 @@ inline bool fits_lanes(const Task& task) {
 template <class W>
 void screen_in_lanes(cuda::Backend& backend, const Task& task);
 
-/// The largest order at which a team is faster than the dense steps in Cholesky's form.
-inline constexpr int kMostHermitianTeamOrder = 4096;
+/// A large matrix is loaded by one launch, eliminated by the dense steps, and judged by another.
+enum class Stage : std::uint8_t { whole, load, judge };
 
-/// A larger matrix is loaded by one launch, eliminated by the dense steps, and judged by another.
-enum class Stage : std::uint8_t { whole, load, eliminate, judge };
-
-/// The statuses of a matrix that is loaded.
-inline constexpr Status kLoaded{0xfb};
-inline constexpr Status kLoadedAsHermitian{0xfc};
+/// The statuses after that first launch, which may find Cholesky's factors itself.
+inline constexpr Status kLoaded{0xfa};
+inline constexpr Status kLoadedAsHermitian{0xfb};
+inline constexpr Status kFactored{0xfc};
 
 /// Where the parts of a team's workspace lie, in bytes, and the shape of its matrix.
 struct Parts {
@@ -52,16 +50,18 @@ struct Plan {
   Index teams;
   int blocks_each;
   int threads;
-  /// As in dense::team::Elimination. Without a stage its stride is 0.
+  /// As in dense::team::Elimination.
   int panel_width;
-  int stage_stride;
-  /// In shared memory, where the stage or else the workspace starts, and the end.
+  /// In shared memory: the room for a band or else 0, the workspace if it is there, and the end.
+  std::size_t band_start;
   std::size_t shared_start;
   std::size_t shared_bytes;
   /// Both are null if the workspace is in shared memory.
   std::byte* workspaces;
   unsigned* arrivals;
   Stage stage;
+  /// Whether the launch that loads a Hermitian matrix also factors it.
+  bool factors_hermitian;
   /// What an earlier launch has loaded.
   bool is_hermitian;
 };

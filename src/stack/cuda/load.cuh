@@ -180,13 +180,13 @@ __device__ __noinline__ void load_sides() {
 
 /// Returns whether the screen can go on.
 template <class W>
-__device__ __forceinline__ bool load(bool is_hermitian) {
+__device__ __forceinline__ bool load(bool is_hermitian, Stage stage) {
   Workspace<W>& w = Workspace<W>::get();
   const int n = w.order();
   w.team.sync();
   if (threadIdx.x == 0) {
     w.is_hermitian = is_hermitian;
-    w.matrix.has_places = !is_hermitian && n <= kMostTeamOrder;
+    w.matrix.has_places = !is_hermitian && stage == Stage::whole;
   }
   if (w.team.rank() < static_cast<int>(Figure::count)) w.figures[w.team.rank()] = 0;
 #pragma unroll 1

@@ -1,7 +1,6 @@
 #include "stack/cuda/screen.hpp"
 
 #include <complex>
-#include <cstdlib>
 
 #include "dense/eliminate.hpp"
 #include "pivotry/error.hpp"
@@ -65,27 +64,16 @@ class OnDevice {
   std::vector<core::Buffer<std::byte>> copies_;
 };
 
-// Eliminates the loaded matrix by the dense steps, and substitutes back. Returns false if
-// Cholesky's method fails.
+// Returns false if Cholesky's method fails.
 template <class W>
-bool eliminate_densely(cuda::Backend& backend, const Teams<W>& teams, const Task& task,
-                       bool is_hermitian, const Progress& progress) {
-  const auto steps = dense::make_cuda_steps<W>(backend, {});
-  const core::Block<W> whole = teams.matrix();
+bool eliminate(dense::Steps<W>& steps, const Teams<W>& teams, dense::Form form,
+               const Progress& progress) {
   const dense::PivotRecord<W> pivots =
-      dense::Elimination<W>(*steps, is_hermitian ? dense::Form::cholesky : dense::Form::lu, whole)
-          .run(progress);
-  if (is_hermitian && !pivots.are_positive()) return false;
-  if (!is_hermitian) {
-    const std::size_t bytes = task.order * sizeof(int);
-    backend.copy({teams.origins(), bytes, pivots.order.data(), bytes, bytes, 1});
-    backend.copy({teams.exchanges(), bytes, pivots.exchanges.data(), bytes, bytes, 1});
-  }
-  const core::Range square{0, task.order};
-  if (task.goal != Goal::cholesky) {
-    steps->solve_triangular(core::Triangle::upper, core::Operation::none, whole(square, square),
-                            whole(square, {task.order, whole.columns}));
-  }
+      dense::Elimination<W>(steps, form, teams.matrix()).run(progress);
+  if (form == dense::Form::cholesky) return pivots.are_positive();
+  const std::size_t bytes = pivots.order.size() * sizeof(int);
+  steps.backend().copy({teams.origins(), bytes, pivots.order.data(), bytes, bytes, 1});
+  steps.backend().copy({teams.exchanges(), bytes, pivots.exchanges.data(), bytes, bytes, 1});
   return true;
 }
 
@@ -93,32 +81,34 @@ bool eliminate_densely(cuda::Backend& backend, const Teams<W>& teams, const Task
 template <class W>
 void screen_in_stages(cuda::Backend& backend, Task task, const Progress& progress) {
   const Teams<W> teams(backend, task);
-  const auto status_after = [&](Stage stage, bool is_hermitian) {
-    teams.launch(task, stage, is_hermitian);
-    backend.wait();
-    return *task.status;
-  };
-  for (;; task.tries_cholesky = false) {
-    const Status loaded = status_after(Stage::load, false);
-    if (loaded == kLeft) return;
-    const bool is_hermitian = loaded == kLoadedAsHermitian;
-    const char* const knob = std::getenv("PV_HERM");  // TUNE
-    if (is_hermitian &&
-        task.order <= (knob != nullptr ? std::atoi(knob) : kMostHermitianTeamOrder)) {
-      if (status_after(Stage::eliminate, true) != kLeft) return;
-    } else if (eliminate_densely(backend, teams, task, is_hermitian, progress)) {
-      return teams.launch(task, Stage::judge, is_hermitian);
-    }
+  teams.launch(task, Stage::load);
+  const auto steps = dense::make_cuda_steps<W>(backend, {});
+  backend.wait();
+  if (*task.status == kLoadedAsHermitian &&
+      !eliminate(*steps, teams, dense::Form::cholesky, progress)) {
     *task.status = kLeft;
     if (task.is_by_triangle) return;
+    task.tries_cholesky = false;
+    teams.launch(task, Stage::load);
+    backend.wait();
   }
+  const Status loaded = *task.status;
+  if (loaded != kLoaded && loaded != kLoadedAsHermitian && loaded != kFactored) return;
+  if (loaded == kLoaded) eliminate(*steps, teams, dense::Form::lu, progress);
+  if (task.goal != Goal::cholesky) {
+    const core::Block<W> whole = teams.matrix();
+    const core::Range square{0, whole.rows};
+    steps->solve_triangular(core::Triangle::upper, core::Operation::none, whole(square, square),
+                            whole(square, {whole.rows, whole.columns}));
+  }
+  teams.launch(task, Stage::judge, loaded != kLoaded);
 }
 
 template <class W>
 void launch(cuda::Backend& backend, const Task& task, const Progress& progress) {
   if (fits_lanes(task)) {
     screen_in_lanes<W>(backend, task);
-  } else if (task.order <= kMostTeamOrder) {
+  } else if (!takes_stages(task)) {
     Teams<W>(backend, task).launch(task, Stage::whole);
   } else {
     screen_in_stages<W>(backend, task, progress);
@@ -164,7 +154,7 @@ std::vector<Finding> screen(cuda::Backend& backend, const Task& task, Memory mem
     found = run(backend, arrays.task(), figures, progress);
     arrays.write_back();
   };
-  memory == Memory::device&& task.order <= kMostTeamOrder ? backend.enqueue(job) : backend.run(job);
+  memory == Memory::device && !takes_stages(task) ? backend.enqueue(job) : backend.run(job);
   return found;
 }
 

@@ -8,12 +8,25 @@
 
 namespace pivotry::stack::gpu {
 
-/// Whether the screen has kernels for the task. Its residual takes a pass over A for each eight
-/// columns, which only the smaller matrices can afford.
+/// Whether the dense steps suit the task better than a team. Their chain of pivots is shorter,
+/// which for one matrix soon repays their launches.
+[[nodiscard]] inline bool is_large(const Task& task) {
+  const bool is_definite =
+      task.goal == Goal::cholesky || (task.goal == Goal::inverse && task.is_by_triangle);
+  if (task.count > 1 || is_definite) return task.order > kMostTeamOrder;
+  if (const char* knob = std::getenv("PV_LONE")) return task.order > std::atoi(knob);  // TUNE
+  return task.order > (task.is_complex ? 200 : 320);
+}
+
+/// Whether they then work between the screen's own load and check. Its residual takes a pass over A
+/// for each eight columns, which a large matrix cannot afford for many.
+[[nodiscard]] inline bool takes_stages(const Task& task) {
+  return is_large(task) && task.sides <= 28 && task.goal != Goal::inverse && task.goal != Goal::lu;
+}
+
 [[nodiscard]] inline bool can_screen(const Task& task) {
   if (task.order == 0 || (task.goal == Goal::solution && task.sides == 0)) return false;
-  if (task.order <= kMostTeamOrder) return task.sides <= 4096;
-  return task.sides <= 28 && task.goal != Goal::inverse && task.goal != Goal::lu;
+  return is_large(task) ? takes_stages(task) : task.sides <= 4096;
 }
 
 /// Runs a task whose arrays are in `memory`, and which has none for its findings. Returns all of

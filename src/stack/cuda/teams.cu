@@ -57,9 +57,10 @@ __device__ __noinline__ void multiply_inverse_factors() {
 template <class W>
 class TeamScreen {
  public:
-  __device__ __forceinline__ void run(const Task& task, Stage stage) {
+  __device__ __forceinline__ void run(const Task& task, const Plan& plan) {
+    const Stage stage = plan.stage;
     Status status = Status::ok;
-    if (stage != Stage::judge) status = factor(task, stage);
+    if (stage != Stage::judge) status = factor(task, plan);
     if (status == Status::ok)
       status = task.goal == Goal::inverse ? judge_inverse(task) : judge_factors(task, stage);
     if (status == Status::ok || status == Status::singular) {
@@ -73,18 +74,17 @@ class TeamScreen {
   __device__ static Workspace<W>& w() { return Workspace<W>::get(); }
 
   // Cholesky's method comes first, where that is tried.
-  __device__ __forceinline__ static Status factor(const Task& task, Stage stage) {
-    const bool is_loaded = stage == Stage::eliminate;
+  __device__ __forceinline__ static Status factor(const Task& task, const Plan& plan) {
+    const bool is_whole = plan.stage == Stage::whole;
     const bool inverts = task.goal == Goal::inverse;
-    bool is_hermitian =
-        is_loaded || task.is_by_triangle || (task.tries_cholesky && looks_hermitian(w()));
+    bool is_hermitian = task.is_by_triangle || (task.tries_cholesky && looks_hermitian(w()));
 #pragma unroll 1
     for (;; is_hermitian = false) {
-      const bool is_good = is_loaded || load<W>(is_hermitian);
-      if (is_good && stage == Stage::load)
-        return is_hermitian ? kLoadedAsHermitian : w().has_like_rows() ? kLoaded : kLeft;
+      const bool is_good = load<W>(is_hermitian, plan.stage);
       if (!is_hermitian) {
         if (!is_good) return kLeft;
+        // The dense steps compare pivots as they are.
+        if (!is_whole) return w().has_like_rows() ? kLoaded : kLeft;
         // The caller's own factors have LAPACK's pivots, unless the rows' units forbid that.
         if (threadIdx.x == 0)
           w().pivoting.weights =
@@ -93,11 +93,12 @@ class TeamScreen {
         w().lu(w().columns, inverts);
         return Status::ok;
       }
+      if (is_good && !is_whole && !plan.factors_hermitian) return kLoadedAsHermitian;
       const bool skips_sides = inverts && task.is_by_triangle;
       if (is_good &&
           w().cholesky(skips_sides ? w().first_side() : w().columns, inverts && !skips_sides))
-        return Status::ok;
-      if (is_loaded || task.is_by_triangle) return kLeft;
+        return is_whole || task.goal == Goal::cholesky ? Status::ok : kFactored;
+      if (task.is_by_triangle) return kLeft;
     }
   }
 
@@ -157,8 +158,9 @@ __device__ __forceinline__ Workspace<W> workspace_for(const Task& task, const Pl
             plan.arrivals + number * kArrivalStride};
   w.matrix = Matrix::of(reinterpret_cast<W*>(memory + parts.matrix), parts.stride, task.order);
   w.panel_width = plan.panel_width;
-  if (plan.stage_stride != 0)
-    w.stage = Matrix::of(reinterpret_cast<W*>(shared), plan.stage_stride, 0);
+  if (plan.band_start != 0)
+    w.band =
+        reinterpret_cast<decltype(w.band)>(cuda::dynamic_shared<std::byte>() + plan.band_start);
   w.task = task;
   w.item = number;
   w.is_hermitian = plan.is_hermitian;
@@ -183,7 +185,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
   __syncthreads();
 #pragma unroll 1
   while (w.item < task.count) {
-    TeamScreen<W>().run(task, plan.stage);
+    TeamScreen<W>().run(task, plan);
     __syncthreads();
     if (threadIdx.x == 0) w.item += plan.teams;
     __syncthreads();
@@ -228,50 +230,45 @@ Plan plan_for(const cuda::Backend& backend, const Task& task) {
   const int n = task.order;
   const Index multiprocessors = backend.limits().multiprocessors;
   const auto shared_room = static_cast<std::size_t>(backend.limits().shared_bytes_per_block);
-  const bool is_few = task.count <= multiprocessors || n > kMostTeamOrder;
+  const bool is_few = task.count <= multiprocessors;
+  const int rows_each = !core::kIsComplex<W> && n > 64 && task.goal != Goal::inverse ? 2 : 1;
   Plan plan{};
-  plan.threads =
-      std::clamp<int>(std::bit_ceil<unsigned>(is_few ? 4 * n : n), cuda::kWarpSize, kMostThreads);
+  plan.threads = is_few ? kMostThreads
+                        : std::clamp<int>(std::bit_ceil<unsigned>(n) / rows_each, cuda::kWarpSize,
+                                          kMostThreads);
+  if (n <= 32 && is_few) plan.threads /= 2;
   plan.threads = std::max<int>(knob("PV_THREADS", plan.threads),
-                               std::min<int>(512, std::bit_ceil<unsigned>(n) / 2));
+                               std::min<int>(512, std::bit_ceil<unsigned>(n) / 2));  // TUNE
+  if (is_few) plan.threads = std::max(plan.threads, 128);                            // TUNE
+  const Index resident = kMostThreads / plan.threads;
+  plan.factors_hermitian = n <= knob("PV_HERM", 2048);
   plan.shared_start = dense::team::kFixedBytes<W> +
                       core::round_up(std::min(n, kMostTeamOrder) * sizeof(std::uint16_t), 16);
-  const Index resident = kMostThreads / plan.threads;
+  if (knob("PV_STAGED", 1) != 0 && plan.threads == kMostThreads &&
+      (task.is_by_triangle || task.tries_cholesky)) {
+    plan.band_start = plan.shared_start;
+    plan.shared_start += sizeof(typename dense::team::Band<W>::Shared);
+  }
 
   plan.parts = parts_for<W>(task, true);
   plan.shared_bytes = plan.shared_start + plan.parts.bytes;
   plan.blocks_each = 1;
   plan.panel_width = kStripWidth;
-  plan.teams = std::min<Index>(task.count, 1 << 30);
+  plan.teams = task.count;
   if (plan.shared_bytes <= shared_room &&
-      knob("PV_SHARED", plan.shared_bytes * (is_few ? 1 : (resident + 1) / 2) <= shared_room) !=
-          0) {
-    plan.panel_width = knob("PV_PANEL", plan.panel_width);
+      knob("PV_SHARED", plan.shared_bytes * (is_few ? 1 : (resident + 1) / 2) <= shared_room) != 0)
     return plan;
-  }
 
   plan.parts = parts_for<W>(task, false);
   plan.shared_bytes = plan.shared_start;
-  plan.panel_width = knob("PV_PANEL", n > 128 ? 64 : 32);
   const Index entries = Index{n} * plan.parts.columns;
   if (is_few)
-    plan.blocks_each = static_cast<int>(std::clamp<Index>(
-        entries / knob("PV_EACH", 4096), 1, std::max<Index>(multiprocessors / task.count, 1)));
-  if (plan.blocks_each > 1) plan.threads = std::max(plan.threads, 128);  // As Team requires.
+    plan.blocks_each = static_cast<int>(
+        std::clamp<Index>(entries / knob("PV_EACH", 2048), 1, multiprocessors / task.count));
+  // With many blocks, the leader's own products in a panel would keep the others waiting.
+  plan.panel_width = knob("PV_PANEL", plan.blocks_each > 8 ? kStripWidth : n > 128 ? 64 : 32);
   const Index fitting = std::max<Index>(backend.allowed_bytes() / 2 / plan.parts.bytes, 1);
-  plan.teams = std::min(
-      {task.count, multiprocessors * knob("PV_RESIDENT", resident) / plan.blocks_each, fitting});
-
-  const int share = padded(static_cast<int>(
-      core::divide_up(padded(n) + padded(kProbes + task.sides), plan.blocks_each)));
-  const std::size_t stage_bytes =
-      sizeof(W) * plan.panel_width * dense::team::shared_stride<W>(plan.panel_width + share);
-  if (knob("PV_STAGED", 1) != 0 && plan.blocks_each > 1 &&
-      (task.is_by_triangle || task.tries_cholesky) && share <= 72 &&
-      plan.shared_start + stage_bytes <= shared_room) {
-    plan.stage_stride = dense::team::shared_stride<W>(plan.panel_width + share);
-    plan.shared_bytes += stage_bytes;
-  }
+  plan.teams = std::min({task.count, multiprocessors * resident / plan.blocks_each, fitting});
   return plan;
 }
 

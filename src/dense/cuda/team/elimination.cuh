@@ -2,21 +2,23 @@
 // by strip, each block substitutes in a share of the columns, and all of them update the rest.
 #pragma once
 
+#include "dense/cuda/team/hermitian_rows.cuh"
 #include "dense/cuda/team/strips.cuh"
 #include "dense/cuda/team/update.cuh"
 
 namespace pivotry::dense::team {
 
-/// For a block alone: Cholesky's form in the panel's diagonal block, and its rows up to `end`.
+/// For a block alone: Cholesky's form in the panel's diagonal block.
 template <class W>
-__device__ void eliminate_hermitian_panel(const Augmented<W>& m, Indices panel, int end) {
-  for (Indices strip = panel.head(kStripWidth); !strip.empty();
-       strip = Indices{strip.last, panel.last}.head(kStripWidth)) {
+__device__ void eliminate_hermitian_panel(const Augmented<W>& m, Indices panel) {
+  for (Indices rest = panel;;) {
+    const Indices strip = rest.head(kStripWidth);
     eliminate_hermitian_strip(m, strip);
-    const Indices right{padded(strip.last), end};
-    if (right.empty()) return;
+    rest.first = strip.last;
+    if (rest.empty()) return;
+    const Indices right{rest.first, padded(rest.last)};
     substitute(m, strip, right, Sweep::cholesky);
-    if (strip.last < panel.last) update(nullptr, m, {{strip.last, panel.last}, right, strip, true});
+    update(nullptr, m, {rest, right, strip, true});
   }
 }
 
@@ -37,6 +39,13 @@ __device__ void eliminate_panel(const Augmented<W>& m, Indices panel, const Pivo
   }
 }
 
+/// The panel that a block can keep in registers in Cholesky's form, and its most further columns.
+inline constexpr int kBandHeight = 64;
+inline constexpr int kMostShare = 64;
+
+template <class W>
+using Band = HermitianRows<W, kBandHeight, kBandHeight + kMostShare>;
+
 /// It belongs in shared memory.
 template <class W>
 struct Elimination {
@@ -47,9 +56,8 @@ struct Elimination {
   Pivoting pivoting;
   /// LU leaves the places here too.
   int* origins;
-  /// If it has data, each block has that room in shared memory for a panel's diagonal block and its
-  /// share of the columns.
-  Augmented<W> stage;
+  /// With it, blocks have kMostThreads, and Cholesky's form takes a band where the shares allow.
+  typename Band<W>::Shared* band;
 
   /// Takes [A | B] to [L and U | L⁻¹·P·B], where B has the columns up to `end`. If it `inverts`, B
   /// starts as zeros and stands for Pᵀ: step k puts the 1 in column k, and the later columns need
@@ -78,16 +86,20 @@ struct Elimination {
 
   /// The same in Cholesky's form, from A's upper triangle. If it `inverts`, B is the identity.
   /// Returns whether A is positive definite.
-  [[nodiscard]] __device__ __noinline__ bool cholesky(int end, bool inverts) {
-    for (Indices panel = next({0, 0}); !panel.empty(); panel = next(panel)) {
-      const Indices right = right_of(panel, end, inverts);
-      if (stage.data != nullptr) {
-        eliminate_staged(panel, right);
-        continue;
+  [[nodiscard]] __device__ __noinline__ bool cholesky(int end, bool inverts) const {
+    for (int first = 0; first < matrix.order;) {
+      Indices panel = Indices{first, matrix.order}.head(kBandHeight);
+      if (band != nullptr && right_of(panel, end, inverts).size() <= team.blocks * kMostShare) {
+        eliminate_band(panel, right_of(panel, end, inverts));
+        update(&team, matrix,
+               {{panel.last, matrix.order}, right_of(panel, end, inverts), panel, true});
+      } else {
+        panel = next({0, first});
+        if (team.leads()) eliminate_hermitian_panel(matrix, panel);
+        team.sync();
+        apply(panel, right_of(panel, end, inverts), Sweep::cholesky);
       }
-      if (team.leads()) eliminate_hermitian_panel(matrix, panel, padded(panel.last));
-      team.sync();
-      apply(panel, right, Sweep::cholesky);
+      first = panel.last;
     }
     return core::real_part(matrix[matrix.order - 1][matrix.order - 1]) > 0;
   }
@@ -133,55 +145,31 @@ struct Elimination {
   }
 
   // With no pivots to agree on, each block eliminates the diagonal block for itself, beside its
-  // share of the columns. That saves a barrier, and the chain of steps stays in shared memory.
-  __device__ void eliminate_staged(Indices panel, Indices right) {
+  // share of the columns. The leader writes that block once all have read it.
+  __device__ __noinline__ void eliminate_band(Indices panel, Indices right) const {
     const Indices own = own_share(right);
-    if (!own.empty() || team.leads()) {
-      if (threadIdx.x == 0) stage.order = panel.size();
-      move(panel, {panel.first, padded(panel.last)}, 0, false);
-      move(panel, own, padded(panel.size()), false);
-      __syncthreads();
-      eliminate_hermitian_panel(stage, {0, panel.size()},
-                                padded(panel.size()) + max(own.size(), 0));
-      move(panel, own, padded(panel.size()), true);
-      mirror(panel, own);
-    }
+    if (own.empty() && !team.leads()) return team.sync();
+    const Augmented<W> m = matrix;
+    const auto column = [&](int j) {
+      return j < kBandHeight ? panel.first + j : own.first + j - kBandHeight;
+    };
+    const auto has = [&](int j) {
+      return j < panel.size() || (j >= kBandHeight && column(j) < own.last);
+    };
+    Band<W> rows(*band, panel.size(), [&](int i, int j) {
+      return has(j) ? m.stored(panel.first + i)[column(j)] : W(0);
+    });
+    rows.eliminate();
+    const auto store = [&](bool is_diagonal) {
+      rows.store([&](int i, int j, W upper, W lower) {
+        if ((j < kBandHeight) != is_diagonal || !has(j)) return;
+        m.stored(panel.first + i)[column(j)] = upper;
+        if (j > i && column(j) < m.order) m.stored(column(j))[panel.first + i] = lower;
+      });
+    };
+    store(false);
     team.sync();
-    if (team.leads()) move(panel, {panel.first, padded(panel.last)}, 0, true);
-    update(&team, matrix, {{panel.last, matrix.order}, right, panel, true});
-  }
-
-  // Copies those rows and columns to the stage's from `first` on, or back.
-  __device__ __noinline__ void move(Indices rows, Indices columns, int first, bool is_back) const {
-    constexpr int kEach = Packet<W>::kSize;
-    W* const in_place = matrix.stored(rows.first) + columns.first;
-    W* const staged = stage.data + first;
-    W* const from = is_back ? staged : in_place;
-    W* const to = is_back ? in_place : staged;
-    const int from_bytes = is_back ? stage.row_bytes : matrix.row_bytes;
-    const int to_bytes = is_back ? matrix.row_bytes : stage.row_bytes;
-    if (columns.empty()) return;
-    for_each_entry(
-        Team(), rows.size(), columns.size() / kEach,
-        [&](int i, int j) { return Packet<W>::of(skip(from + kEach * j, i, from_bytes)); },
-        [&](int i, int j, Packet<W> packet) {
-          Packet<W>::of(skip(to + kEach * j, i, to_bytes)) = packet;
-        });
-  }
-
-  // L₂₁ = U₁₂ᴴ·D⁻¹, from the stage.
-  __device__ __noinline__ void mirror(Indices panel, Indices own) const {
-    const Augmented<W> to = matrix;
-    const Augmented<W> from = stage;
-    for (int k = static_cast<int>(threadIdx.x) % kWarpSize; k < panel.size(); k += kWarpSize) {
-      const W* const row = from.stored(k);
-      const double inverse = reciprocal(core::real_part(row[k]));
-#pragma unroll 1
-      for (int j = cuda::warp_id(); own.first + j < min(own.last, to.order);
-           j += blockDim.x / kWarpSize)
-        to.stored(own.first + j)[panel.first + k] =
-            core::times_real(core::conjugate(row[padded(panel.size()) + j]), inverse);
-    }
+    if (team.leads()) store(true);
   }
 };
 

@@ -90,34 +90,39 @@ __device__ __forceinline__ void for_each_entry(Team team, int rows, int columns,
   }
 }
 
-/// Calls add(state, load(line, at), line, at) along each line, and then finish(line, state). A warp
-/// takes eight lines and four places at a time, which fills whole sectors of memory whether the
-/// lines are rows or columns. With kFromDiagonal it leaves out most places before the line's own.
+/// Calls add(state, load(line, at), line, at) along each line, and then finish(line, state). A line
+/// gets four lanes, which fills whole sectors of memory whether the lines are rows or columns, or
+/// more if threads are spare. With kFromDiagonal it leaves out most places before the line's own.
 template <class State, bool kFromDiagonal = false, class Load, class Add, class Finish>
 __device__ __forceinline__ void reduce_lines(Team team, int lines, int length, Load load, Add add,
                                              Finish finish) {
   using Item = decltype(load(0, 0));
   constexpr int kBatch = sizeof(Item) <= 16 ? 8 : 4;
-  const int part = cuda::lane_id() % 4;
-  for (int top = 8 * team.warp(); top < lines; top += 8 * team.warps()) {
-    const bool has_line = top + cuda::lane_id() / 4 < lines;
-    const int line = min(top + cuda::lane_id() / 4, lines - 1);
+  int shift = 2;
+  while (shift < 5 && lines << (shift + 1) <= team.size() && 4 << shift <= length) ++shift;
+  const int lanes = 1 << shift;
+  const int part = cuda::lane_id() & (lanes - 1);
+  for (int top = team.warp() * kWarpSize >> shift; top < lines; top += team.size() >> shift) {
+    const int line = top + (cuda::lane_id() >> shift);
+    const bool has_line = line < lines;
     State state{};
-    int at = has_line ? (kFromDiagonal ? top : 0) + part : length;
+    int at = has_line ? (kFromDiagonal ? line & ~3 : 0) + part : length;
     const auto take = [&]<int kCount>() {
       Item items[kCount];
 #pragma unroll
-      for (int u = 0; u < kCount; ++u) items[u] = load(line, at + 4 * u);
+      for (int u = 0; u < kCount; ++u) items[u] = load(line, at + lanes * u);
 #pragma unroll
-      for (int u = 0; u < kCount; ++u) add(state, items[u], line, at + 4 * u);
-      at += 4 * kCount;
+      for (int u = 0; u < kCount; ++u) add(state, items[u], line, at + lanes * u);
+      at += lanes * kCount;
     };
 #pragma unroll 1
-    while (at + 4 * (kBatch - 1) < length) take.template operator()<kBatch>();
-    if (kBatch > 4 && at + 12 < length) take.template operator()<4>();
-    if (at + 4 < length) take.template operator()<2>();
+    while (at + lanes * (kBatch - 1) < length) take.template operator()<kBatch>();
+    if (kBatch > 4 && at + 3 * lanes < length) take.template operator()<4>();
+    if (at + lanes < length) take.template operator()<2>();
     if (at < length) take.template operator()<1>();
-    state = cuda::merge_lanes<4>(state, [](State x, State y) { return x.merged(y); });
+#pragma unroll 1
+    for (int mask = lanes / 2; mask > 0; mask /= 2)
+      state = state.merged(cuda::shuffle_xor(state, mask));
     if (has_line && part == 0) finish(line, state);
   }
 }
