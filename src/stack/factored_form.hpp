@@ -2,7 +2,6 @@
 #pragma once
 
 #include <utility>
-#include <vector>
 
 #include "dense/factors.hpp"
 #include "pivotry/stack.hpp"
@@ -29,10 +28,10 @@ inline dense::FactoredForm cholesky_form(const Options& options) {
 }
 
 /// Pᵀ·L·U, or its transpose Uᵀ·Lᵀ·P.
-inline dense::FactoredForm lu_form(std::vector<int> pivots, const Options& options) {
+inline dense::FactoredForm lu_form(const Options& options) {
   dense::FactoredForm form{{transposed(core::Triangle::unit_lower, options.transposition),
                             transposed(core::Triangle::upper, options.transposition)},
-                           std::move(pivots),
+                           {},
                            options.transposition != Transposition::none};
   if (form.exchanges_unknowns) std::swap(form.factors.front(), form.factors.back());
   return form;

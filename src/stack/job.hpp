@@ -70,6 +70,12 @@ struct Job {
             .structure = options.structure,
             .triangle = options.triangle};
   }
+  /// Without the exchanges, which differ from matrix to matrix.
+  [[nodiscard]] dense::FactoredForm factored_form() const {
+    return operation == Operation::solve_lu         ? lu_form(options)
+           : operation == Operation::solve_cholesky ? cholesky_form(options)
+                                                    : triangular_form(options);
+  }
   /// A lone matrix has its condition judged in any case, as a large one has by the dense calls.
   [[nodiscard]] bool checks_batches() const { return options.check || a.count() == 1; }
   [[nodiscard]] Index answer_entries() const { return x.rows() * x.columns(); }
@@ -229,11 +235,9 @@ struct Job {
   DenseResult substitute(Context& context, const Arrays& arrays, Index item,
                          const DenseOptions& asked) const {
     const Index n = a.rows();
-    const dense::FactoredForm form =
-        operation == Operation::solve_lu
-            ? lu_form(arrays.to_host(given_pivots + item * n, n), options)
-        : operation == Operation::solve_cholesky ? cholesky_form(options)
-                                                 : triangular_form(options);
+    dense::FactoredForm form = factored_form();
+    if (operation == Operation::solve_lu)
+      form.exchanges = arrays.to_host(given_pivots + item * n, n);
     return dense::solve_factored(context, form, a[item], x[item], asked);
   }
 

@@ -8,6 +8,7 @@
 #include "core/criteria.hpp"
 #include "dense/inverse_check.hpp"
 #include "stack/cuda/screen.hpp"
+#include "stack/cuda/substitution.hpp"
 #include "stack/gathered.hpp"
 #include "stack/walk.hpp"
 
@@ -23,31 +24,41 @@ gpu::Task task_of(const Job<T>& job) {
   const bool is_cholesky = job.operation == Operation::cholesky;
   const bool is_by_triangle =
       is_cholesky || (job.is_by_triangle() && job.operation != Operation::lu);
-  return {.goal = is_cholesky                       ? Goal::cholesky
-                  : job.operation == Operation::lu  ? Goal::lu
-                  : job.operation == Operation::inv ? Goal::inverse
-                  : job.solves()                    ? Goal::solution
-                                                    : Goal::determinant,
-          .is_single = std::same_as<core::Real<T>, float>,
-          .is_complex = core::kIsComplex<T>,
-          .count = job.a.count(),
-          .order = static_cast<int>(job.a.rows()),
-          .sides = job.solves() ? static_cast<int>(std::min<Index>(job.x.columns(), INT_MAX)) : 0,
-          .a = matrices(job.a),
-          .b = job.solves() ? matrices(job.start) : gpu::Matrices{},
-          .x = matrices(job.x),
-          .is_by_triangle = is_by_triangle,
-          .is_upper = options.triangle == MatrixTriangle::upper,
-          .compares_triangles = is_cholesky && !job.is_by_triangle(),
-          .tries_cholesky = options.structure == MatrixStructure::unknown && !is_by_triangle &&
-                            job.operation != Operation::lu && job.a.rows() > 32,
-          .transposes = job.operation == Operation::inv && !is_by_triangle &&
-                        options.side == InverseSide::left,
-          .keep_singular = options.keep_singular,
-          .values = job.values,
-          .phases = job.phases,
-          .log_abs = job.log_abs,
-          .pivots = job.found_pivots};
+  gpu::Task task{
+      .goal = is_cholesky                       ? Goal::cholesky
+              : job.operation == Operation::lu  ? Goal::lu
+              : job.operation == Operation::inv ? Goal::inverse
+              : job.solves()                    ? Goal::solution
+                                                : Goal::determinant,
+      .is_single = std::same_as<core::Real<T>, float>,
+      .is_complex = core::kIsComplex<T>,
+      .count = job.a.count(),
+      .order = static_cast<int>(job.a.rows()),
+      .sides = job.solves() ? static_cast<int>(std::min<Index>(job.x.columns(), INT_MAX)) : 0,
+      .a = matrices(job.a),
+      .b = job.solves() ? matrices(job.start) : gpu::Matrices{},
+      .x = matrices(job.x),
+      .is_by_triangle = is_by_triangle,
+      .is_upper = options.triangle == MatrixTriangle::upper,
+      .compares_triangles = is_cholesky && !job.is_by_triangle(),
+      .tries_cholesky = options.structure == MatrixStructure::unknown && !is_by_triangle &&
+                        job.operation != Operation::lu && job.a.rows() > 32,
+      .transposes =
+          job.operation == Operation::inv && !is_by_triangle && options.side == InverseSide::left,
+      .keep_singular = options.keep_singular,
+      .values = job.values,
+      .phases = job.phases,
+      .log_abs = job.log_abs,
+      .pivots = job.found_pivots};
+  if (!job.takes_factors()) return task;
+  const dense::FactoredForm form = job.factored_form();
+  for (const auto& [triangle, is_transposed, is_conjugated] : form.factors) {
+    task.factors[task.factor_count++] = {core::is_upper(triangle), core::is_unit(triangle),
+                                         is_transposed, is_conjugated};
+  }
+  task.exchanges_unknowns = form.exchanges_unknowns;
+  task.pivots = const_cast<int*>(job.given_pivots);
+  return task;
 }
 
 template <class T>
@@ -63,7 +74,11 @@ class ScreenedWalk {
         done_(done) {}
 
   [[nodiscard]] static bool suits(Context& context, const Job<T>& job) {
-    return context.device().is_cuda() && !job.takes_factors() && gpu::can_screen(task_of(job)) &&
+    if (context.device().is_cuda() && job.takes_factors()) {
+      return !job.options.figures &&
+             gpu::suits_substitution(task_of(job), core::Placement::processor_of(context));
+    }
+    return context.device().is_cuda() && gpu::can_screen(task_of(job)) &&
            job.work().suits_screen(core::Placement::processor_of(context));
   }
 
@@ -99,7 +114,8 @@ class ScreenedWalk {
   [[nodiscard]] Index items_per_slice() const {
     const Index n = job_.a.rows();
     if (n > gpu::kMostTeamOrder) return 1;
-    const Index items = (Index{1} << 38) / ((n + 8) * (n + 8) * (n + job_.x.columns() + 64));
+    const Index sweeps = job_.takes_factors() ? 32 * job_.x.columns() : n + job_.x.columns();
+    const Index items = (Index{1} << 38) / ((n + 8) * (n + 8) * (sweeps + 64));
     const Index room = job_.a.memory() == Memory::host
                            ? fitting(512 << 20)
                            : static_cast<Index>(backend_.allowed_bytes() / 128);

@@ -8,5 +8,6 @@ if(PIVOTRY_WITH_CUDA)
     stack/cuda/items.cu
     stack/cuda/lanes.cu
     stack/cuda/screen.cpp
+    stack/cuda/substitution.cu
     stack/cuda/teams.cu)
 endif()

@@ -150,3 +150,52 @@ def test_rcond_is_near_the_true_one(count, n, gpu, rng):
     ratios = gpu.get(pivotry.rcond(gpu.put(a))) * np.linalg.cond(a, 1)
     assert ratios.min() > 0.999
     assert np.median(ratios) < 1.5
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize(
+    ("count", "n", "sides"),
+    [(3, 1, 1), (90000, 7, 1), (70, 3, 300), (33, 17, 3), (40, 45, 21), (40, 270, 2)],
+)
+def test_solves_with_factors(count, n, sides, dtype, gpu, rng):
+    """Against the factors as they were rounded, which only a solve in double comes near."""
+    f = random(rng, (count, n, n), dtype) / (4 * n) + np.eye(n, dtype=dtype)
+    b, pivots = random(rng, (count, n, sides), dtype), rng.integers(n, size=(count, n))
+    low, high = np.tril(wide(f)), np.triu(wide(f))
+    unit = np.tril(low, -1) + np.eye(n)
+    a, items = unit @ high, np.arange(count)
+    for step in reversed(range(n)):
+        a[items, step], a[items, pivots[:, step]] = a[items, pivots[:, step]], a[items, step]
+    half = gpu.put(np.where(np.tri(n, dtype=bool), f, np.nan))
+    upper = half.swapaxes(-1, -2)
+    for function, given, options, matrix in [
+        (pivotry.cho_solve, (half, True), {}, low @ adjoint(low)),
+        (pivotry.cho_solve, (upper, False), {}, (low @ adjoint(low)).conj()),
+        (pivotry.lu_solve, (gpu.put(f), gpu.put(pivots)), {}, a),
+        (pivotry.lu_solve, (gpu.put(f), gpu.put(pivots)), {"trans": 2}, adjoint(a)),
+        (pivotry.solve_triangular, half, {"lower": True, "overwrite_b": True}, low),
+        (pivotry.solve_triangular, upper, {"trans": 1, "unit_diagonal": True}, unit),
+    ]:
+        assert_near(gpu, function(given, gpu.put(b), **options), np.linalg.solve(matrix, b), dtype)
+
+
+@pytest.mark.parametrize("on_host", [False, True])
+@pytest.mark.parametrize(("count", "n", "sides"), [(300, 7, 1), (40, 50, 20)])
+def test_factors_that_are_left_get_the_dense_call(count, n, sides, on_host, gpu, rng):
+    a, b = regular(rng, count, n, float), rng.normal(size=(count, n, sides))
+    lu, pivots = map(np.array, zip(*map(scipy.linalg.lu_factor, a), strict=True))
+    put, get = (np.array, np.array) if on_host else (gpu.put, gpu.get)
+    scales = np.ones((count, 1, sides))
+    scales[[1, 2, 7], 0, [0, -1, 0]] = 2.0**600
+
+    def solve():
+        factors = put(lu), put(pivots)
+        return get(pivotry.lu_solve(factors, put(b * scales), overwrite_b=True, device="cuda"))
+
+    assert_allclose(solve() / scales, np.linalg.solve(a, b), atol=1e-12)
+    lu[4, 3, 3] = 0
+    with pytest.raises(LinAlgError, match=r"Singular matrix at \[4\]"):
+        solve()
+    pivots[9, 2] = n
+    with pytest.raises(ValueError, match=f"but one is {n}"):
+        solve()

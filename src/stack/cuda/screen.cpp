@@ -5,6 +5,7 @@
 #include "dense/eliminate.hpp"
 #include "pivotry/error.hpp"
 #include "stack/cuda/kernels.hpp"
+#include "stack/cuda/substitution.hpp"
 
 namespace pivotry::stack::gpu {
 namespace {
@@ -40,6 +41,7 @@ class OnDevice {
       task_.x.data = task.goal == Goal::solution ? task_.b.data : task_.a.data;
     copy(task.a.data, task_.a.data, column * task.order);
     copy(task.b.data, task_.b.data, column * task.sides);
+    if (task.factor_count != 0) copy(task.pivots, task_.pivots, sizeof(int) * task.order);
   }
 
   [[nodiscard]] const Task& task() const { return task_; }
@@ -49,7 +51,7 @@ class OnDevice {
     copy(task_.values, given_.values, entry_bytes(task_));
     copy(task_.phases, given_.phases, entry_bytes(task_));
     copy(task_.log_abs, given_.log_abs, sizeof(double));
-    copy(task_.pivots, given_.pivots, sizeof(int) * task_.order);
+    if (task_.factor_count == 0) copy(task_.pivots, given_.pivots, sizeof(int) * task_.order);
   }
 
  private:
@@ -106,6 +108,7 @@ void screen_in_stages(cuda::Backend& backend, Task task, const Progress& progres
 
 template <class W>
 void launch(cuda::Backend& backend, const Task& task, const Progress& progress) {
+  if (task.factor_count != 0) return screen_by_substitution<W>(backend, task);
   if (fits_lanes(task)) {
     screen_in_lanes<W>(backend, task);
   } else if (!takes_stages(task)) {

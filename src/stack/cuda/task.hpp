@@ -26,6 +26,14 @@ struct Matrices {
   bool is_column_major = false;
 };
 
+/// A triangle of `a` or of its transpose, as in dense::TriangularFactor.
+struct Factor {
+  bool is_upper = false;
+  bool is_unit = false;
+  bool is_transposed = false;
+  bool is_conjugated = false;
+};
+
 /// Every pointer is one that the GPU can follow.
 struct Task {
   Goal goal = Goal::determinant;
@@ -56,6 +64,11 @@ struct Task {
   void* phases = nullptr;
   double* log_abs = nullptr;
   int* pivots = nullptr;
+
+  /// With any factors, A is Pᵀ·F₁·F₂ or F₁·F₂·P as in dense::FactoredForm, and `pivots` gives P.
+  int factor_count = 0;
+  Factor factors[2] = {};
+  bool exchanges_unknowns = false;
 
   Status* status = nullptr;
   /// Without `residual`, it is written only where the status is not ok.
