@@ -9,7 +9,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "core/host_device.hpp"
+#include "core/scalar.hpp"
 #include "pivotry/view.hpp"
 
 namespace pivotry::core {
@@ -22,6 +22,14 @@ inline constexpr int kModerateExponent = 200;
 /// other units little to gain.
 PIVOTRY_HOST_DEVICE constexpr double most_screened_condition(bool is_determinant) {
   return is_determinant ? 0x1p20 : 0x1p33;
+}
+
+/// A solve with given factors tries another probe while its rcond is under this many roundoffs. One
+/// probe in a few hundred is so near orthogonal to a null vector that it misses by 2¹².
+template <class T>
+PIVOTRY_HOST_DEVICE constexpr double near_miss(int probe) {
+  if (sizeof(Real<T>) == 4) return probe == 0 ? 0x1p19 : 0x1p12;
+  return probe == 0 ? 0x1p26 : 0x1p24;
 }
 
 /// Seeded, of either sign, and between 1/2 and 1 in size.

@@ -13,6 +13,7 @@
 #include <ranges>
 
 #include "core/scalar_types.hpp"
+#include "core/screening.hpp"
 #include "core/staging.hpp"
 #include "dense/factors.hpp"
 #include "dense/job.hpp"
@@ -114,13 +115,12 @@ class Triangles {
       double norm = 0;
       for (const T& entry : error.to_host()) norm = worse(norm, core::magnitude(entry));
       rcond = std::isfinite(norm) ? std::min(rcond, x_norm / norm) : kLeastRcond;
-      if (rcond > kNearMiss * core::kUnitRoundoff<T>) break;
+      if (rcond > core::near_miss<T>(probe) * core::kUnitRoundoff<T>) break;
     }
     return std::max(rcond, kLeastRcond);
   }
 
  private:
-  static constexpr double kNearMiss = sizeof(core::Real<T>) == 4 ? 0x1p12 : 0x1p24;
   // Zero stands for a zero pivot.
   static constexpr double kLeastRcond = std::numeric_limits<double>::min();
 

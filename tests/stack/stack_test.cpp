@@ -130,6 +130,40 @@ TEST_P(Stack, EveryOrderAndCountGetsTheSameKindOfResult) {
   }
 }
 
+// Short enough for a race detector. On a GPU these reach lanes, a warp, shared and global memory,
+// two rows in a thread, several blocks, and the stages of a large matrix.
+TEST_P(Stack, EachKindOfTeamFactorsAndSolves) {
+  for (const auto& [count, n] :
+       {std::pair(20, 6), {133, 17}, {2, 40}, {133, 66}, {2, 170}, {1, 330}}) {
+    SCOPED_TRACE(testing::Message() << count << " of order " << n);
+    Numbers general = random_numbers(count * n * n);
+    Numbers definite(general.size());
+    Numbers b = random_numbers(count * n);
+    const BatchView a(general.data(), count, n, n);
+    const BatchView hermitian(definite.data(), count, n, n);
+    for (Index e = 0; e < std::ssize(general); ++e) {
+      const Index item = e / n / n;
+      const auto [i, j] = std::pair(e / n % n, e % n);
+      definite[e] = a[item](i, j) + a[item](j, i) + (i == j ? 5.0 * n : 0);
+    }
+    Numbers answers(general.size());
+    Numbers solutions(b.size());
+    const BatchView square(answers.data(), count, n, n);
+    const BatchView sides(b.data(), count, n, 1);
+    const BatchView x(solutions.data(), count, n, 1);
+    const Index last = count - 1;
+    const auto identity = [](Index i, Index j) { return i == j ? 1 : 0; };
+
+    EXPECT_TRUE(stack::solve<double>(context(), a, sides, x, {.figures = true}).check.passed);
+    EXPECT_LT(residual(a[last], x[last], sides[last]), 1e-9);
+    EXPECT_EQ(stack::inv<double>(context(), hermitian, square).status, Status::ok);
+    EXPECT_LT(residual(hermitian[last], square[last], identity), 1e-13);
+    EXPECT_EQ(stack::cholesky<double>(context(), hermitian, square).status, Status::ok);
+    EXPECT_EQ(stack::solve_cholesky<double>(context(), square, sides, x).status, Status::ok);
+    EXPECT_LT(residual(hermitian[last], x[last], sides[last]), 1e-13);
+  }
+}
+
 TEST_P(Stack, ASystemGetsOneAnswerAloneAndInAnyStack) {
   // The solution (2^-1040, 2^-1041) is subnormal.
   const Numbers a = {2, 0, 0, 4};

@@ -102,16 +102,13 @@ class ColumnSolver {
   __device__ bool keeps_digits(double x_norm) const {
     constexpr int kProbes = 4;
     constexpr double kLeastRoundoffs = 512;
-    constexpr double kNearMiss = kIsSingle ? 0x1p12 : 0x1p24;
-    // One probe of a few hundred is so near orthogonal to a null vector that it misses by 2¹².
-    constexpr double kFirstNearMiss = kIsSingle ? 0x1p19 : 0x1p26;
     Size error;
     for (int probe = 0; probe < kProbes; ++probe) {
       for_rows([&](int i) { v_[i] = W(core::screen_probe(probe * n_ + i, 0) * sizes_[i]); });
       substitute(v_);
       error = error.merged(largest([&](int i) { return core::magnitude(v_[i]); }));
-      const double near_miss = probe == 0 ? kFirstNearMiss : kNearMiss;
-      if (cuda::ballot(near_miss * kRoundoff * value_of(error) > x_norm) == 0) break;
+      if (cuda::ballot(core::near_miss<T>(probe) * kRoundoff * value_of(error) > x_norm) == 0)
+        break;
     }
     return kLeastRoundoffs * kRoundoff * value_of(error) <= x_norm;
   }
