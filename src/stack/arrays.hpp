@@ -97,10 +97,11 @@ class Arrays {
   }
 
   /// As list_findings.
-  [[nodiscard]] std::vector<Finding> list(const batched::Findings& findings, bool lists_all) const {
+  [[nodiscard]] std::vector<Finding> list(const batched::Findings& findings,
+                                          std::span<double> rconds) const {
     std::vector<Finding> found;
-    in_memory([&] { found = list_findings(findings, lists_all); },
-              [&](auto& card) { found = gpu::list_findings(card, findings, lists_all); });
+    in_memory([&] { found = list_findings(findings, rconds); },
+              [&](auto& card) { found = gpu::list_findings(card, findings, rconds); });
     return found;
   }
 

@@ -74,12 +74,15 @@ class ScreenedWalk {
         done_(done) {}
 
   [[nodiscard]] static bool suits(Context& context, const Job<T>& job) {
-    if (context.device().is_cuda() && job.takes_factors()) {
-      return !job.options.figures &&
-             gpu::suits_substitution(task_of(job), core::Placement::processor_of(context));
-    }
-    return context.device().is_cuda() && gpu::can_screen(task_of(job)) &&
-           job.work().suits_screen(core::Placement::processor_of(context));
+    if (!context.device().is_cuda()) return false;
+    const gpu::Task task = task_of(job);
+    const cost::Processor card = core::Placement::processor_of(context);
+    const bool pays = job.takes_factors()
+                          ? !job.options.figures && gpu::suits_substitution(task, card)
+                          : gpu::can_screen(task) && job.work().suits_screen(card);
+    return pays && core::dispatch(
+                       core::Backend::of(context), [] { return false; },
+                       [&](auto& backend) { return gpu::has_room(backend, task, job.a.memory()); });
   }
 
   void run() {
@@ -97,7 +100,7 @@ class ScreenedWalk {
         }
       }
       if (!left.empty()) finish(slice, left, outcomes);
-      for (const auto& [item, result] : outcomes) record_(done_ + item, result);
+      for (const auto& [item, result] : outcomes) record_.add(done_ + item, result);
       done_ += slice.a.count();
     }
   }
@@ -117,26 +120,19 @@ class ScreenedWalk {
     const Index sweeps = job_.takes_factors() ? 32 * job_.x.columns() : n + job_.x.columns();
     const Index items = (Index{1} << 38) / ((n + 8) * (n + 8) * (sweeps + 64));
     const Index room = job_.a.memory() == Memory::host
-                           ? fitting(512 << 20)
+                           ? fitting(256 << 20)
                            : static_cast<Index>(backend_.allowed_bytes() / 128);
     return std::max<Index>(std::min(items, room), 1);
   }
 
-  // Without the memory for it, it leaves them all.
   std::vector<Finding> screen(const Job<T>& slice) {
     const Progress progress = job_.progress_within(done_, core::Placement::processor_of(context_));
-    try {
-      return core::dispatch(
-          backend_, [] { return std::vector<Finding>(); },
-          [&](auto& card) {
-            return gpu::screen(card, task_of(slice), slice.a.memory(), job_.options.figures,
-                               progress);
-          });
-    } catch (const MemoryError&) {
-      std::vector<Finding> all(slice.a.count(), {0, gpu::kLeft, kUnknown, kUnknown});
-      for (Index item = 0; Finding & finding : all) finding.item = item++;
-      return all;
-    }
+    return core::dispatch(
+        backend_, [] { return std::vector<Finding>(); },
+        [&](auto& card) {
+          return gpu::screen(card, task_of(slice), slice.a.memory(),
+                             record_.rconds_of(done_, slice.a.count()), progress);
+        });
   }
 
   // The limits are those of the dense calls.
@@ -149,6 +145,24 @@ class ScreenedWalk {
                              : core::backward_limit<T>(n);
     result.check = {found.residual < limit, found.residual, limit};
     return result;
+  }
+
+  void walk(const Job<T>& slice, std::span<const Index> items, Outcomes& outcomes) {
+    std::vector<double> rconds(job_.options.figures ? items.size() : 0);
+    const Record record{
+        [&](Index at, const DenseResult& result) { outcomes.emplace_back(items[at], result); },
+        rconds};
+    Index walked = 0;
+    if (items.back() - items.front() + 1 == std::ssize(items)) {
+      Walk<T>(context_, slice.slice(items.front(), std::ssize(items)), record, walked)
+          .run(placement_);
+    } else {
+      Gathered<T> gathered(backend_, slice, items);
+      Walk<T>(context_, gathered.job(), record, walked).run(placement_);
+      gathered.put_back();
+    }
+    for (std::size_t at = 0; at < rconds.size(); ++at)
+      record_.rconds[done_ + items[at]] = rconds[at];
   }
 
   // Adds the outcomes of the items that are left, in order.
@@ -168,22 +182,7 @@ class ScreenedWalk {
     const Index most = gathers ? fitting(256 << 20) : 1;
     try {
       for (Index first = 0; first < work.count; first += most) {
-        const std::span<const Index> items =
-            left.subspan(first, std::min(most, work.count - first));
-        const Record record = [&](Index at, const DenseResult& result) {
-          outcomes.emplace_back(items[at], result);
-        };
-        Index walked = 0;
-        const auto walk = [&](const Job<T>& part) {
-          Walk<T>(context_, part, record, walked).run(placement_);
-        };
-        if (items.back() - items.front() + 1 == std::ssize(items)) {
-          walk(quiet.slice(items.front(), std::ssize(items)));
-          continue;
-        }
-        Gathered<T> gathered(backend_, quiet, items);
-        walk(gathered.job());
-        gathered.put_back();
+        walk(quiet, left.subspan(first, std::min(most, work.count - first)), outcomes);
       }
     } catch (const MemoryError& error) {
       // The CPU would start the slice again, whose answers may have replaced their input.

@@ -102,9 +102,10 @@ Result run(core::Placement& placement, const Job<T>& job) {
   placement.run([&job](const cost::Processor& processor) { return job.work().seconds(processor); },
                 [&state](Context& chosen) {
                   if (state.done == state.job.a.count()) return;
-                  const Record record = [&state](Index item, const DenseResult& found) {
-                    state.tally.add(item, found);
-                  };
+                  const Record record{[&state](Index item, const DenseResult& found) {
+                                        state.tally.add(item, found);
+                                      },
+                                      state.tally.rconds()};
                   if (ScreenedWalk<T>::suits(chosen, state.job)) {
                     ScreenedWalk<T>(chosen, state.placement, state.job, record, state.done).run();
                   } else {

@@ -10,11 +10,13 @@ void flag(Result& result, const Flagged& flagged);
 
 class Tally {
  public:
-  /// With `figures`, every item must be added, and otherwise only those that are not ok.
   Tally(Index count, bool figures);
 
-  /// In the order of the stack.
+  /// In the order of the stack. A good item can be left out, unless it has the largest residual.
   void add(Index item, const DenseResult& found);
+
+  /// With figures, where such an item still leaves its rcond.
+  [[nodiscard]] std::span<double> rconds() { return result_.rcond; }
 
   [[nodiscard]] Result take() { return std::move(result_); }
 

@@ -13,8 +13,17 @@
 
 namespace pivotry::stack {
 
-/// Takes each item in order, or without figures at least those that are not ok.
-using Record = std::function<void(Index item, const DenseResult& found)>;
+/// Where a walk's findings go.
+struct Record {
+  /// Takes items in order: at least those that list_findings would give.
+  std::function<void(Index item, const DenseResult& found)> add;
+  /// With figures, for each of the others.
+  std::span<double> rconds;
+
+  [[nodiscard]] std::span<double> rconds_of(Index first, Index count) const {
+    return rconds.empty() ? rconds : rconds.subspan(first, count);
+  }
+};
 
 /// The part of a walk that is on one device. It starts at `done`, since the CPU takes over where a
 /// GPU ran out of memory, and the items before that may have been overwritten.
@@ -56,7 +65,7 @@ class Walk {
     if (may_take_other_contexts(kEntriesOfOneThread)) alone = context_of_one_thread(1);
     for (; done_ < work_.count; ++done_) {
       job_.report(done_, 0);
-      record_(done_, run_dense(alone ? *alone : context_, done_));
+      record_.add(done_, run_dense(alone ? *alone : context_, done_));
     }
   }
 
@@ -104,7 +113,7 @@ class Walk {
         });
       }
       failure.rethrow();
-      for (Index at = 0; at < count; ++at) record_(done_ + at, found[at]);
+      for (Index at = 0; at < count; ++at) record_.add(done_ + at, found[at]);
       done_ += count;
     }
   }
@@ -131,7 +140,8 @@ class Walk {
           {rcond, finds_rcond ? size : 0},
           {finds_residual ? rcond + most : nullptr, finds_residual ? size : 0}};
       job_.run_batched(context_, arrays_, done_, findings);
-      for (const Finding& found : arrays_.list(findings, job_.options.figures)) judge(found);
+      for (const Finding& found : arrays_.list(findings, record_.rconds_of(done_, count)))
+        judge(found);
       done_ += count;
     }
   }
@@ -158,7 +168,7 @@ class Walk {
     if (job_.options.check && job_.options.figures)
       found.check = batched_check(found, finding.residual);
     if (found.status == Status::not_finite && !job_.has_matrices()) job_.erase(arrays_, item);
-    record_(item, found);
+    record_.add(item, found);
   }
 
   // The limits are those of batched/verify.hpp. A singular matrix has a determinant, whose residual

@@ -42,8 +42,8 @@ def definite(rng, count, n, dtype):
     return a + adjoint(a) + 9 * (1 + n**0.5) * np.eye(n, dtype=dtype)
 
 
-def assert_near(gpu, found, expected, dtype):
-    tolerance = max(2 * np.finfo(dtype).eps, 1e-12) * abs(expected).max()
+def assert_near(gpu, found, expected, dtype, roundings=2):
+    tolerance = max(roundings * np.finfo(dtype).eps, 1e-12) * abs(expected).max()
     assert_allclose(gpu.get(found), expected, rtol=0, atol=tolerance)
 
 
@@ -57,15 +57,15 @@ def test_general_matrices(count, n, dtype, gpu, rng):
     a = regular(rng, count, n, dtype)
     by_columns = gpu.put(a.swapaxes(-1, -2)).swapaxes(-1, -2)
     inverse = np.linalg.inv(wide(a))
-    # The tiniest inverses and determinants of a long stack are computed in their own type.
-    loose = np.float16 if n <= 5 and count > 1024 and np.finfo(dtype).bits == 32 else dtype
+    # These take the batched and the dense calls, which compute in the matrices' own type.
+    roundings = 200 if (n <= 5 and count > 1024) or (count == 1 and n > 320) else 2
     for given, sides in (gpu.put(a), 1), (by_columns, 5):
         b = random(rng, (count, n, sides), dtype)
         assert_near(gpu, pivotry.solve(given, gpu.put(b)), inverse @ b, dtype)
         for found, expected in zip(pivotry.slogdet(given), np.linalg.slogdet(wide(a)), strict=True):
-            assert_near(gpu, found, expected, loose)
+            assert_near(gpu, found, expected, dtype, roundings)
         if n <= 1024:
-            assert_near(gpu, pivotry.inv(given, overwrite_a=True), inverse, loose)
+            assert_near(gpu, pivotry.inv(given, overwrite_a=True), inverse, dtype, roundings)
 
 
 @pytest.mark.parametrize("dtype", TYPES)

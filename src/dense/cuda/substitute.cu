@@ -121,8 +121,11 @@ void launch_substitution(cuda::Backend& backend, core::Triangle triangle, Block<
 // several share each read of the triangle.
 template <class T>
 void substitute(cuda::Backend& backend, core::Triangle triangle, Block<const T> a, Block<T> b) {
-  if (b.columns <= Index{kWarps} * backend.limits().multiprocessors) {
+  const Index warps = Index{kWarps} * backend.limits().multiprocessors;
+  if (b.columns <= warps) {
     launch_substitution<1>(backend, triangle, native(a), native(b));
+  } else if (b.columns <= 2 * warps) {
+    launch_substitution<2>(backend, triangle, native(a), native(b));
   } else {
     launch_substitution<4>(backend, triangle, native(a), native(b));
   }

@@ -61,9 +61,13 @@ __device__ __noinline__ Status deliver(Status status) {
   w.team.sync();
 
   if (task.goal == Goal::cholesky) {
+    const double* const factors = w.column_scales;
     write_answer(w, status, [&](int i, int j) {
-      if (i != j && (i < j) != task.is_upper) return W(0);
-      return i == j ? W(roots[i]) : core::times_real(m.stored(i)[j], w.column_scales[min(i, j)]);
+      // The other triangle reads the diagonal instead, so that no branch keeps the loads apart.
+      const bool is_zero = i != j && (i < j) != task.is_upper;
+      const W entry = core::times_real(m.stored(i)[is_zero ? i : j], factors[min(i, j)]);
+      const double root = roots[j];
+      return is_zero ? W(0) : i == j ? W(root) : entry;
     });
   } else if (task.goal == Goal::solution) {
     write_answer(w, status, [&](int i, int j) {

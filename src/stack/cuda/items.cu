@@ -45,8 +45,8 @@ std::vector<T> to_host(cuda::Backend& backend, std::span<T> from) {
 
 // The usual few troubles spare the statuses their way to the host.
 std::vector<Finding> list_findings(cuda::Backend& backend, const batched::Findings& findings,
-                                   bool lists_all) {
-  if (!lists_all) {
+                                   std::span<double> rconds) {
+  if (rconds.empty()) {
     const Index count = std::ssize(findings.status);
     const Index room = count / 64;
     const core::Buffer<Finding> list(backend, 1 + room);
@@ -68,7 +68,7 @@ std::vector<Finding> list_findings(cuda::Backend& backend, const batched::Findin
   std::vector<Status> status = to_host(backend, findings.status);
   std::vector<double> rcond = to_host(backend, findings.rcond);
   std::vector<double> residual = to_host(backend, findings.residual);
-  return stack::list_findings({status, rcond, residual}, lists_all);
+  return stack::list_findings({status, rcond, residual}, rconds);
 }
 
 void move_items(cuda::Backend& backend, std::span<const Index> items, std::size_t bytes, void* all,

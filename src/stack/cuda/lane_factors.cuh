@@ -2,8 +2,6 @@
 // never move: the lane that wins step k is row k from then on. A whole warp calls each function.
 #pragma once
 
-#include <cstdint>
-
 #include "dense/cuda/pivot_search.cuh"
 #include "dense/cuda/team/moderate.cuh"
 
@@ -23,10 +21,15 @@ struct Lanes {
     return cuda::ballot(condition) >> (cuda::lane_id() - own()) << (cuda::kWarpSize - kLanes) != 0;
   }
   __device__ static unsigned largest(unsigned value) {
-    return cuda::merge_lanes<kLanes>(value, [](unsigned x, unsigned y) { return max(x, y); });
+    if constexpr (kLanes == cuda::kWarpSize)
+      return cuda::warp_max(value);
+    else
+      return cuda::merge_lanes<kLanes>(value, [](unsigned x, unsigned y) { return max(x, y); });
   }
   /// Of figures that are not negative. NaN is the largest.
-  __device__ static float largest(float value) { return __uint_as_float(largest(__float_as_uint(value))); }
+  __device__ static float largest(float value) {
+    return __uint_as_float(largest(__float_as_uint(value)));
+  }
   __device__ static float sum(float value) {
     return cuda::merge_lanes<kLanes>(value, [](float x, float y) { return x + y; });
   }
@@ -60,7 +63,9 @@ class LaneFactors {
 
   [[nodiscard]] __device__ W pivot() const { return pivot_; }
   /// The product over the lanes is the determinant.
-  [[nodiscard]] __device__ W signed_pivot() const { return is_odd_ ? core::negate(pivot_) : pivot_; }
+  [[nodiscard]] __device__ W signed_pivot() const {
+    return is_odd_ ? core::negate(pivot_) : pivot_;
+  }
   [[nodiscard]] __device__ W multiplier(int k) const { return row_[k]; }
 
   /// Takes each lane's bᵢ in `residual`.
@@ -96,7 +101,7 @@ class LaneFactors {
 
  private:
   [[nodiscard]] __device__ int winner(int k) const {
-    return kHermitian ? k : static_cast<int>(winners_ >> (4 * k));
+    return kHermitian ? k : static_cast<int>(winners_[k / 4] >> (k % 4 * 8));
   }
 
   __device__ __forceinline__ int choose(int k, double weight) {
@@ -104,7 +109,7 @@ class LaneFactors {
     const bool waits = step_ == kLanes;
     const unsigned key = waits ? dense::gpu::key_of(core::magnitude(row_[k]) * weight) : 0;
     const int best = dense::gpu::lane_of(Group::largest(key | (kTieBits - Group::own())));
-    winners_ |= static_cast<std::uint64_t>(best) << (4 * k);
+    winners_[k / 4] |= best << (k % 4 * 8);
     // A row that wins later than one below it is an inversion of the permutation.
     is_odd_ ^= waits && Group::own() < best;
     return best;
@@ -133,8 +138,10 @@ class LaneFactors {
 #pragma unroll
     for (int j = k + 1; j < kLanes; ++j) {
       if (j % (kLanes > 8 ? 4 : 2) == 0 && j >= n_) break;
-      const W entry = kHermitian ? core::conjugate(Group::from(head, j)) : Group::from(row_[j], best);
-      row_[j] = kHermitian && step_ == k ? entry : dense::team::minus_product(row_[j], multiplier, entry);
+      const W entry =
+          kHermitian ? core::conjugate(Group::from(head, j)) : Group::from(row_[j], best);
+      row_[j] =
+          kHermitian && step_ == k ? entry : dense::team::minus_product(row_[j], multiplier, entry);
     }
   }
 
@@ -145,7 +152,8 @@ class LaneFactors {
   W row_[kLanes];
   W pivot_ = W(1);
   W reciprocal_ = W(1);
-  std::uint64_t winners_ = 0;
+  /// A byte for each step.
+  unsigned winners_[(kLanes + 3) / 4] = {};
   bool is_odd_ = false;
 };
 

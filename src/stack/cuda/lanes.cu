@@ -13,7 +13,10 @@ namespace {
 
 using dense::team::modulus;
 
-constexpr int kThreads = 64;
+// Two warps of the widest would need more shared memory than the oldest GPUs have.
+__host__ __device__ constexpr int threads_for(int lanes) {
+  return lanes == cuda::kWarpSize ? lanes : 64;
+}
 
 // In shared memory each lane has a row of A, a row of the answer, and a scale. Odd pitches keep
 // them in different banks.
@@ -27,6 +30,7 @@ class LaneScreen {
   using Group = Lanes<kLanes>;
   using Factors = LaneFactors<W, kLanes, kHermitian>;
   static constexpr int kPitch = kLanes + 1;
+  static constexpr int kThreads = threads_for(kLanes);
 
  public:
   static std::size_t shared_bytes(const Task& task) {
@@ -99,25 +103,17 @@ class LaneScreen {
     __syncwarp();
   }
 
-  __device__ __forceinline__ void replace_row(const W (&row)[kLanes]) const {
-    __syncwarp();
-#pragma unroll
-    for (int j = 0; j < kLanes; ++j) a(lane_, j) = row[j];
-    __syncwarp();
-  }
-
   __device__ __forceinline__ void scale() {
     Size row;
 #pragma unroll
     for (int j = 0; j < kLanes; ++j) row = row.merged(Size::of(a(lane_, j)));
     scale_of(lane_) = row_scale_ = balancing_scale(row);
     __syncwarp();
-    W entries[kLanes];
     Size column;
     double sum = 0;
 #pragma unroll
     for (int i = 0; i < kLanes; ++i) {
-      const W entry = core::times_real(entries[i] = a(i, lane_), scale_of(i));
+      const W entry = core::times_real(a(i, lane_), scale_of(i));
       column = column.merged(Size::of(entry));
       sum += modulus(entry);
     }
@@ -128,7 +124,14 @@ class LaneScreen {
         max(Size{Group::largest(row.key)}.exponent() - row.exponent(), -column.exponent());
     is_alike_ = !Group::any(has_row() && spread > core::kAlikeExponents);
     if (!task_.transposes) return;
-    replace_row(entries);
+    __syncwarp();
+#pragma unroll 1
+    for (int j = 0; j < lane_; ++j) {
+      const W entry = a(lane_, j);
+      a(lane_, j) = a(j, lane_);
+      a(j, lane_) = entry;
+    }
+    __syncwarp();
     row_scale_ = column_scale_;
     column_scale_ = scale_of(lane_);
   }
@@ -150,7 +153,10 @@ class LaneScreen {
       is_doubtful_ |= !(difference * scale_of(j) * row_scale_ <= Tests::most_asymmetry(task_));
     }
     norm_ = Group::largest(static_cast<float>(sum * row_scale_));
-    replace_row(row);
+    __syncwarp();
+#pragma unroll
+    for (int j = 0; j < kLanes; ++j) a(lane_, j) = row[j];
+    __syncwarp();
   }
 
   // |x̂ᵢ|, for a right-hand side in the units of Â's rows.
@@ -285,18 +291,20 @@ class LaneScreen {
 };
 
 template <class W, int kLanes, bool kHermitian>
-__global__ void __launch_bounds__(kThreads) screen_by_lanes(const __grid_constant__ Task task) {
-  const Index thread = Index{blockIdx.x} * kThreads + threadIdx.x;
+__global__ void __launch_bounds__(threads_for(kLanes))
+    screen_by_lanes(const __grid_constant__ Task task) {
+  const Index thread = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   if ((thread - cuda::lane_id()) / kLanes >= task.count) return;
   LaneScreen<W, kLanes, kHermitian>(task, thread / kLanes).run();
 }
 
 template <class W, bool kHermitian, int kLanes = 2>
 void launch_narrowest(cuda::Backend& backend, const Task& task) {
-  if constexpr (kLanes < 16) {
+  if constexpr (kLanes < most_lanes(kHermitian)) {
     if (std::max(task.order, task.sides) > kLanes)
       return launch_narrowest<W, kHermitian, 2 * kLanes>(backend, task);
   }
+  constexpr int kThreads = threads_for(kLanes);
   cuda::launch(backend, "screen_by_lanes", screen_by_lanes<W, kLanes, kHermitian>,
                {core::divide_up(task.count * kLanes, kThreads), kThreads,
                 LaneScreen<W, kLanes, kHermitian>::shared_bytes(task)},

@@ -120,9 +120,10 @@ void launch(cuda::Backend& backend, const Task& task, const Progress& progress) 
 
 // The findings of a few matrices go straight to the host, so that their call is one launch and one
 // wait.
-std::vector<Finding> run(cuda::Backend& backend, Task task, bool figures,
+std::vector<Finding> run(cuda::Backend& backend, Task task, std::span<double> rconds,
                          const Progress& progress) {
   const auto count = static_cast<std::size_t>(task.count);
+  const bool figures = !rconds.empty();
   const std::size_t numbers = figures ? 2 * count : count;
   const std::size_t bytes = numbers * sizeof(double) + count;
   const bool is_few = bytes <= cuda::Backend::kMailboxBytes;
@@ -138,10 +139,10 @@ std::vector<Finding> run(cuda::Backend& backend, Task task, bool figures,
       {task.status, count}, {task.rcond, count}, {task.residual, numbers - count}};
   if (is_few) {
     backend.wait();
-    return stack::list_findings(findings, figures);
+    return stack::list_findings(findings, rconds);
   }
   try {
-    return list_findings(backend, findings, figures);
+    return list_findings(backend, findings, rconds);
   } catch (const MemoryError& error) {
     throw DeviceError(error.what());  // Answers may have replaced their input.
   }
@@ -149,12 +150,31 @@ std::vector<Finding> run(cuda::Backend& backend, Task task, bool figures,
 
 }  // namespace
 
-std::vector<Finding> screen(cuda::Backend& backend, const Task& task, Memory memory, bool figures,
-                            const Progress& progress) {
+// The copy in double has at most an inverse and its factor beside A, or the right-hand sides. A
+// large one also needs the scratch of the dense steps.
+bool has_room(cuda::Backend& backend, const Task& task, Memory memory) {
+  const double n = task.order;
+  const double columns =
+      n + (task.goal == Goal::inverse ? 2 * n : task.sides) + (takes_stages(task) ? 1100 : 64);
+  const double copies =
+      memory == Memory::host ? (n + task.sides) * static_cast<double>(entry_bytes(task)) : 0;
+  const double bytes = n * (columns * (task.is_complex ? 16 : 8) + copies);
+  // Asking would take a small matrix's time.
+  if (bytes < 1 << 20) return bytes <= static_cast<double>(backend.allowed_bytes()) / 2;
+  try {
+    backend.enqueue([&] { backend.require_memory("the screen", bytes); });
+    return true;
+  } catch (const MemoryError&) {
+    return false;
+  }
+}
+
+std::vector<Finding> screen(cuda::Backend& backend, const Task& task, Memory memory,
+                            std::span<double> rconds, const Progress& progress) {
   std::vector<Finding> found;
   const auto job = [&] {
     const OnDevice arrays(backend, task, memory);
-    found = run(backend, arrays.task(), figures, progress);
+    found = run(backend, arrays.task(), rconds, progress);
     arrays.write_back();
   };
   memory == Memory::device && !takes_stages(task) ? backend.enqueue(job) : backend.run(job);

@@ -15,7 +15,7 @@ namespace pivotry::stack::gpu {
       task.goal == Goal::cholesky || (task.goal == Goal::inverse && task.is_by_triangle);
   if (task.count > 1 || is_definite) return task.order > kMostTeamOrder;
   if (const char* knob = std::getenv("PV_LONE")) return task.order > std::atoi(knob);  // TUNE
-  return task.order > (task.is_complex ? 200 : 320);
+  return task.order > 320;
 }
 
 /// Whether they then work between the screen's own load and check. Its residual takes a pass over A
@@ -29,10 +29,12 @@ namespace pivotry::stack::gpu {
   return is_large(task) ? takes_stages(task) : task.sides <= 4096;
 }
 
-/// Runs a task whose arrays are in `memory`, and which has none for its findings. Returns all of
-/// those with `figures`, and otherwise the ones that are not ok. It throws MemoryError only before
-/// it writes.
+/// Whether the device has the memory for one of the task's matrices, which are in `memory`.
+[[nodiscard]] bool has_room(cuda::Backend& backend, const Task& task, Memory memory);
+
+/// Runs a task that has no arrays for its findings, and returns them as list_findings does. It
+/// throws MemoryError only before it writes.
 [[nodiscard]] std::vector<Finding> screen(cuda::Backend& backend, const Task& task, Memory memory,
-                                          bool figures, const Progress& progress);
+                                          std::span<double> rconds, const Progress& progress);
 
 }  // namespace pivotry::stack::gpu

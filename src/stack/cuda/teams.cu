@@ -6,6 +6,7 @@
 
 #include "cuda/launch.cuh"
 #include "dense/cuda/team/elimination.cuh"
+#include "pivotry/error.hpp"
 #include "stack/cuda/condition.cuh"
 #include "stack/cuda/deliver.cuh"
 #include "stack/cuda/kernels.hpp"
@@ -158,9 +159,7 @@ __device__ __forceinline__ Workspace<W> workspace_for(const Task& task, const Pl
             plan.arrivals + number * kArrivalStride};
   w.matrix = Matrix::of(reinterpret_cast<W*>(memory + parts.matrix), parts.stride, task.order);
   w.panel_width = plan.panel_width;
-  if (plan.band_start != 0)
-    w.band =
-        reinterpret_cast<decltype(w.band)>(cuda::dynamic_shared<std::byte>() + plan.band_start);
+  w.band_start = static_cast<int>(plan.band_start);
   w.task = task;
   w.item = number;
   w.is_hermitian = plan.is_hermitian;
@@ -241,7 +240,7 @@ Plan plan_for(const cuda::Backend& backend, const Task& task) {
                                std::min<int>(512, std::bit_ceil<unsigned>(n) / 2));  // TUNE
   if (is_few) plan.threads = std::max(plan.threads, 128);                            // TUNE
   const Index resident = kMostThreads / plan.threads;
-  plan.factors_hermitian = n <= knob("PV_HERM", 2048);
+  plan.factors_hermitian = n <= knob("PV_HERM", 1536);
   plan.shared_start = dense::team::kFixedBytes<W> +
                       core::round_up(std::min(n, kMostTeamOrder) * sizeof(std::uint16_t), 16);
   if (knob("PV_STAGED", 1) != 0 && plan.threads == kMostThreads &&
@@ -266,7 +265,7 @@ Plan plan_for(const cuda::Backend& backend, const Task& task) {
     plan.blocks_each = static_cast<int>(
         std::clamp<Index>(entries / knob("PV_EACH", 2048), 1, multiprocessors / task.count));
   // With many blocks, the leader's own products in a panel would keep the others waiting.
-  plan.panel_width = knob("PV_PANEL", plan.blocks_each > 8 ? kStripWidth : n > 128 ? 64 : 32);
+  plan.panel_width = knob("PV_PANEL", n <= 128 || plan.blocks_each > 8 ? 32 : 64);
   const Index fitting = std::max<Index>(backend.allowed_bytes() / 2 / plan.parts.bytes, 1);
   plan.teams = std::min({task.count, multiprocessors * resident / plan.blocks_each, fitting});
   return plan;
@@ -279,7 +278,14 @@ Teams<W>::Teams(cuda::Backend& backend, const Task& task)
     : backend_(backend), order_(task.order), plan_(plan_for<cuda::Native<W>>(backend, task)) {
   if (plan_.parts.is_shared) return;
   const std::size_t barrier_bytes = plan_.teams * kArrivalStride * sizeof(unsigned);
-  memory_ = {backend, static_cast<Index>(barrier_bytes + plan_.teams * plan_.parts.bytes)};
+  // Fewer teams give the same bits.
+  while (memory_.data() == nullptr) {
+    try {
+      memory_ = {backend, static_cast<Index>(barrier_bytes + plan_.teams * plan_.parts.bytes)};
+    } catch (const MemoryError&) {
+      if ((plan_.teams /= 2) == 0) throw;
+    }
+  }
   plan_.arrivals = reinterpret_cast<unsigned*>(memory_.data());
   plan_.workspaces = memory_.data() + barrier_bytes;
   if (plan_.blocks_each > 1)

@@ -55,6 +55,7 @@ class Triangle {
         const W known = group_.from(j - first, core::multiply(sum, inverse));
         sum = dense::team::minus_product(sum, below, known);
       }
+      __syncwarp();
       if (first + group_.own < n_) v[at(i)] = core::multiply(sum, inverse);
       __syncwarp();
     }

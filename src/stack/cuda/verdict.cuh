@@ -98,7 +98,7 @@ class Tests {
   [[nodiscard]] __device__ bool passes_at_first_sight(float condition, int probes) const {
     if (task_.wants_figures()) return false;
     // An answer from double has all its digits in single, so a miss would only lose a warning.
-    if (task_.is_single) return condition <= (probes > 2 ? 0x1p20F : 0x1p18F);
+    if (task_.is_single) return condition <= (probes > 2 ? 0x1p22F : 0x1p18F);
     if (!depends_on_units()) return condition <= core::most_screened_condition(false);
     const auto usual = static_cast<float>(core::most_screened_condition(true));
     return is_alike_ && condition <= fmaxf(usual, 256 * n_ * n_);

@@ -56,8 +56,9 @@ struct Elimination {
   Pivoting pivoting;
   /// LU leaves the places here too.
   int* origins;
-  /// With it, blocks have kMostThreads, and Cholesky's form takes a band where the shares allow.
-  typename Band<W>::Shared* band;
+  /// Where shared memory has room for a Band, or 0. With it, blocks have kMostThreads, and
+  /// Cholesky's form takes bands where the shares allow.
+  int band_start;
 
   /// Takes [A | B] to [L and U | L⁻¹·P·B], where B has the columns up to `end`. If it `inverts`, B
   /// starts as zeros and stands for Pᵀ: step k puts the 1 in column k, and the later columns need
@@ -89,7 +90,7 @@ struct Elimination {
   [[nodiscard]] __device__ __noinline__ bool cholesky(int end, bool inverts) const {
     for (int first = 0; first < matrix.order;) {
       Indices panel = Indices{first, matrix.order}.head(kBandHeight);
-      if (band != nullptr && right_of(panel, end, inverts).size() <= team.blocks * kMostShare) {
+      if (band_start != 0 && right_of(panel, end, inverts).size() <= team.blocks * kMostShare) {
         eliminate_band(panel, right_of(panel, end, inverts));
         update(&team, matrix,
                {{panel.last, matrix.order}, right_of(panel, end, inverts), panel, true});
@@ -156,7 +157,9 @@ struct Elimination {
     const auto has = [&](int j) {
       return j < panel.size() || (j >= kBandHeight && column(j) < own.last);
     };
-    Band<W> rows(*band, panel.size(), [&](int i, int j) {
+    auto& shared =
+        *reinterpret_cast<typename Band<W>::Shared*>(cuda::dynamic_shared<char>() + band_start);
+    Band<W> rows(shared, panel.size(), [&](int i, int j) {
       return has(j) ? m.stored(panel.first + i)[column(j)] : W(0);
     });
     rows.eliminate();

@@ -28,13 +28,15 @@ class HermitianRows {
     for_each([&](int i, int j, W& entry) { entry = i <= j && i < height ? load(i, j) : W(0); });
   }
 
-  /// Ends with the block's barrier.
+  /// Ends with the block's barrier. The next pivot row is shared as soon as it is cleared, so the
+  /// work on the others hides its reciprocal.
   __device__ __forceinline__ void eliminate() {
 #pragma unroll
     for (int r = 0; r < kDown; ++r) {
+      if (r * kWarps >= height_) break;
+      if (cuda::warp_id() == 0) share(r, r * kWarps);
 #pragma unroll 1
       for (int k = r * kWarps; k < min(height_, (r + 1) * kWarps); ++k) {
-        if (k % kWarps == cuda::warp_id()) share(r, k);
         __syncthreads();
         clear(r, k);
       }
@@ -95,6 +97,7 @@ class HermitianRows {
 #pragma unroll
       for (int c = first_across(r); c < kAcross; ++c)
         entries_[r][c] = minus_product(entries_[r][c], multiplier, row[c]);
+      if (r == first && i == k + 1) share(r, i);
     }
   }
 

@@ -78,8 +78,7 @@ class StripRows {
     }
   }
 
-  // Of the warps that have rows.
-  __device__ void sync() const { __barrier_sync_count(1, warps_ * kWarpSize); }
+  __device__ void sync() const { warps_ > 1 ? __syncthreads() : __syncwarp(); }
 
   __device__ __forceinline__ void choose(int k, PivotRow& pivot) const {
     gpu::Key key = 0;
@@ -144,10 +143,14 @@ __device__ __noinline__ void eliminate_strip(const Augmented<W>& matrix, const I
                                              const Pivoting& pivoting) {
   const Augmented<W> m = matrix;
   using Rows = StripRows<W, kRows, kWidth>;
-  if (cuda::warp_id() < Rows::warps_for(m, strip)) {
+  const int warps = Rows::warps_for(m, strip);
+  if (cuda::warp_id() < warps) {
     Rows rows(m, strip, pivoting.weights);
     rows.eliminate(pivoting.exchanges);
     rows.store();
+  } else if (warps > 1) {
+#pragma unroll 1
+    for (int barrier = 0; barrier < 2 * strip.size(); ++barrier) __syncthreads();
   }
   __syncthreads();
 }

@@ -50,11 +50,15 @@ struct Team {
     if (blocks == 1) return;
     if (threadIdx.x == 0) {
       constexpr unsigned kTop = 1U << 31;
-      __threadfence();
-      const unsigned before = atomicAdd(arrivals, leads() ? kTop - (blocks - 1) : 1);
-      while (((*static_cast<volatile unsigned*>(arrivals) ^ before) & kTop) == 0) {
+      const unsigned share = leads() ? kTop - (blocks - 1) : 1;
+      unsigned before = 0;
+      asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"
+                   : "=r"(before)
+                   : "l"(arrivals), "r"(share)
+                   : "memory");
+      for (unsigned now = before; ((now ^ before) & kTop) == 0;) {
+        asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(arrivals) : "memory");
       }
-      __threadfence();
     }
     __syncthreads();
   }

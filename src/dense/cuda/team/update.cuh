@@ -18,34 +18,39 @@ struct Update {
   int shift = 0;
 };
 
-template <class W>
+template <class W, int kAcross>
 class Tile {
   static constexpr int kEach = Packet<W>::kSize;
   static constexpr int kDown = kEach;
-  static constexpr int kAcross = 4;
 
  public:
-  static constexpr int kRows = 16 * kDown;
-  static constexpr int kColumns = 8 * kAcross;
-
   __device__ __forceinline__ static void update(const Augmented<W>& m, const Update& update,
                                                 int top, int left) {
-    Tile tile(m, update, top, left);
-    tile.load();
+    Tile tile(m, update, top);
+    tile.for_each_packet(kRows, left, [](Packet<W> place, gpu::Accumulator<W>& sums, int first) {
+#pragma unroll
+      for (int e = 0; e < kEach; ++e) sums.set(first + e, place.at[e]);
+    });
 #pragma unroll 1
-    for (int k = update.depth.first; k < update.depth.last; k += 4 * kEach) tile.subtract(k);
-    tile.store();
+    for (int k = update.depth.first; k < update.depth.last; k += 4 * kEach)
+      tile.subtract(k, left + update.shift);
+    tile.for_each_packet(update.rows.last - top, left,
+                         [](Packet<W>& place, gpu::Accumulator<W>& sums, int first) {
+                           Packet<W> packet;
+#pragma unroll
+                           for (int e = 0; e < kEach; ++e) packet.at[e] = sums.get(first + e);
+                           place = packet;
+                         });
   }
 
  private:
-  __device__ __forceinline__ Tile(const Augmented<W>& m, const Update& update, int top, int left)
-      : m_(m),
-        height_(update.rows.last - top),
-        width_(update.columns.last - left),
-        left_(left),
-        right_factor_(left + update.shift + column_of(g())) {
+  static constexpr int kRows = 16 * kDown;
+
+  // Past the last row, that one is read again.
+  __device__ __forceinline__ Tile(const Augmented<W>& m, const Update& update, int top) : m_(m) {
 #pragma unroll
-    for (int h = 0; h < 2 * kDown; ++h) rows_[h] = m[top + min(8 * h + g(), height_ - 1)];
+    for (int h = 0; h < 2 * kDown; ++h)
+      places_[h] = m.place(min(top + 8 * h + g(), update.rows.last - 1));
   }
 
   __device__ static int g() { return cuda::lane_id() / 4; }
@@ -54,77 +59,64 @@ class Tile {
   __device__ static int column_of(int index) {
     return kEach == 2 ? index : index / 2 + index % 2 * 4;
   }
+  [[nodiscard]] __device__ W* row(int h) const { return m_.stored(places_[h]); }
 
-  // Calls visit(packet in memory, its row, its sums, their first entry).
+  // Calls visit(packet in memory, its sums, their first entry).
   template <class Visit>
-  __device__ __forceinline__ void for_each_packet(Visit visit) {
+  __device__ __forceinline__ void for_each_packet(int height, int left, Visit visit) {
 #pragma unroll
-    for (int across = 0; across < kAcross; ++across) {
+    for (int h = 0; h < 2 * kDown; ++h) {
+      if (height < kRows && 8 * h + g() >= height) continue;
+      W* const first = row(h) + left + column_of(2 * t());
 #pragma unroll
-      for (int h = 0; h < 2 * kDown; ++h) {
-#pragma unroll
-        for (int e = 0; e < 2; e += kEach) {
-          visit(rows_[h] + left_ + 8 * across + column_of(2 * t() + e),
-                8 * across < width_ && 8 * h + g() < height_, sums_[h / 2][across], h % 2 * 2 + e);
-        }
-      }
+      for (int at = 0; at < 2 * kAcross; at += kEach)
+        visit(Packet<W>::of(first + 4 * at), sums_[h / 2][at / 2], h % 2 * 2 + at % 2);
     }
   }
 
-  __device__ __forceinline__ void load() {
-    for_each_packet([](W* place, bool is_inside, gpu::Accumulator<W>& sums, int first) {
-      if (!is_inside) return;
-      const Packet<W> packet = Packet<W>::of(place);
-#pragma unroll
-      for (int e = 0; e < kEach; ++e) sums.set(first + e, packet.at[e]);
-    });
-  }
-
-  __device__ __forceinline__ void store() {
-    for_each_packet([](W* place, bool is_inside, gpu::Accumulator<W>& sums, int first) {
-      Packet<W> packet;
-#pragma unroll
-      for (int e = 0; e < kEach; ++e) packet.at[e] = sums.get(first + e);
-      if (is_inside) Packet<W>::of(place) = packet;
-    });
-  }
-
   // Past the order, the left factor's zeros meet the last row again.
-  __device__ __forceinline__ void subtract(int first) {
+  __device__ __forceinline__ void subtract(int first, int right_column) {
     const int k = first + kEach * t();
     Packet<W> left[2 * kDown];
     W right[kEach][kAcross];
 #pragma unroll
-    for (int h = 0; h < 2 * kDown; ++h) left[h] = Packet<W>::of(rows_[h] + k);
+    for (int h = 0; h < 2 * kDown; ++h) left[h] = Packet<W>::of(row(h) + k);
 #pragma unroll
     for (int e = 0; e < kEach; ++e) {
-      const W* const row = m_[min(k + e, m_.order - 1)] + right_factor_;
+      const W* const from = m_[min(k + e, m_.order - 1)] + right_column + column_of(g());
 #pragma unroll
-      for (int across = 0; across < kAcross; ++across)
-        if (8 * across < width_) right[e][across] = row[8 * across];
+      for (int across = 0; across < kAcross; ++across) right[e][across] = from[8 * across];
     }
 #pragma unroll
-    for (int across = 0; across < kAcross; ++across) {
-      if (8 * across >= width_) break;
+    for (int at = 0; at < kEach * kAcross; ++at) {
+      const int e = at / kAcross;
 #pragma unroll
-      for (int e = 0; e < kEach; ++e) {
-#pragma unroll
-        for (int down = 0; down < kDown; ++down) {
-          sums_[down][across].multiply_add(left[2 * down].at[e], left[2 * down + 1].at[e],
-                                           core::negate(right[e][across]));
-        }
-      }
+      for (int down = 0; down < kDown; ++down)
+        sums_[down][at % kAcross].multiply_add(left[2 * down].at[e], left[2 * down + 1].at[e],
+                                               core::negate(right[e][at % kAcross]));
     }
   }
 
   const Augmented<W>& m_;
-  int height_;
-  int width_;
-  int left_;
-  int right_factor_;
-  W* rows_[2 * kDown];
-  gpu::Accumulator<W> sums_[kDown][kAcross] = {};
+  int places_[2 * kDown];
+  gpu::Accumulator<W> sums_[kDown][kAcross];
 };
+
+template <class W>
+inline constexpr int kTileRows = 16 * Packet<W>::kSize;
+/// A wider tile would spill its registers.
+inline constexpr int kTileColumns = 24;
+
+/// Takes the widest tile that the columns fill.
+template <class W, int kAcross = kTileColumns / 8>
+__device__ __forceinline__ void update_tile(const Augmented<W>& m, const Update& update, int top,
+                                            int left) {
+  if constexpr (kAcross > 1) {
+    if (update.columns.last - left < 8 * kAcross)
+      return update_tile<W, kAcross - 1>(m, update, top, left);
+  }
+  Tile<W, kAcross>::update(m, update, top, left);
+}
 
 /// For `all` the team or else one block, whose barrier it ends with. Tiles are taken down bands of
 /// four, so that neighbouring warps share both factors.
@@ -134,20 +126,33 @@ __device__ __noinline__ void update(const Team* const all, const Augmented<W>& m
   const Team team = all == nullptr ? Team() : *all;
   const Augmented<W> m = matrix;
   constexpr int kBand = 4;
-  const int down = (update.rows.size() + Tile<W>::kRows - 1) / Tile<W>::kRows;
-  const int across = (update.columns.size() + Tile<W>::kColumns - 1) / Tile<W>::kColumns;
+  const int down = (update.rows.size() + kTileRows<W> - 1) / kTileRows<W>;
+  const int across = (update.columns.size() + kTileColumns - 1) / kTileColumns;
   int tile = team.warp();
   for (int band = 0; band < down; band += kBand) {
     const int height = min(kBand, down - band);
-    const int first_row = update.rows.first + band * Tile<W>::kRows;
+    const int first_row = update.rows.first + band * kTileRows<W>;
     const int skipped =
-        update.is_upper ? max(0, first_row - update.columns.first) / Tile<W>::kColumns : 0;
+        update.is_upper ? max(0, first_row - update.columns.first) / kTileColumns : 0;
     const int tiles = height * (across - skipped);
     for (; tile < tiles; tile += team.warps()) {
       const int column = height == 3 ? tile / 3 : tile >> (height / 2);
-      const int top = first_row + (tile - column * height) * Tile<W>::kRows;
-      const int left = update.columns.first + (skipped + column) * Tile<W>::kColumns;
-      if (!update.is_upper || left + Tile<W>::kColumns > top) Tile<W>::update(m, update, top, left);
+      const int top = first_row + (tile - column * height) * kTileRows<W>;
+      const int left = update.columns.first + (skipped + column) * kTileColumns;
+      if (update.is_upper && left + kTileColumns <= top) continue;
+      // A dominant diagonal would be rounded at each term, so its terms are summed apart.
+      const int i = top + cuda::lane_id();
+      const bool has_diagonal = update.is_upper && i < min(top + kTileRows<W>, update.rows.last) &&
+                                i >= left && i < left + kTileColumns;
+      double diagonal = 0;
+      if (has_diagonal) {
+        diagonal = core::real_part(m.stored(i)[i]);
+        m.stored(i)[i] = W(0);
+      }
+      __syncwarp();
+      update_tile(m, update, top, left);
+      __syncwarp();
+      if (has_diagonal) m.stored(i)[i] = core::add(m.stored(i)[i], W(diagonal));
     }
     tile -= tiles;
   }
