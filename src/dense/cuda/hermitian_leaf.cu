@@ -16,7 +16,7 @@ __global__ void __launch_bounds__(team::kMostThreads, 1)
   using Rows = team::HermitianRows<W, kMaxLeafWidth, kMaxLeafWidth>;
   __shared__ typename Rows::Shared shared;
   const int n = static_cast<int>(a.rows);
-  Rows rows(shared, n, [&](int i, int j) { return j < n ? core::convert<W>(a(i, j)) : W(0); });
+  Rows rows(shared, n, [&](int j) { return j < n; }, [&](int i, int j) { return &a(i, j); });
   rows.eliminate();
   rows.store([&](int i, int j, W upper, W lower) {
     if (j >= n) return;

@@ -29,10 +29,6 @@ class CudaSteps final : public Steps<T> {
     const double weight = form == Form::gauss_jordan ? 1 : form == Form::lu ? 0.7 : 2;
     const double update = static_cast<double>(n) * kRelativeUpdateCost * weight;
     const Index usual = update < 4500 ? 128 : update < 10'000 ? 256 : update < 16'000 ? 512 : 1024;
-    if (const char* knob = std::getenv(form == Form::lu         ? "PV_LU"
-                                       : form == Form::cholesky ? "PV_CH"
-                                                                : "PV_GJ"))
-      return std::atoi(knob);  // TUNE
     return tuned(&Tuning::panel_width, usual);
   }
 

@@ -54,20 +54,22 @@ __device__ __noinline__ Status deliver(Status status) {
     if (task.goal == Goal::inverse) columns[w.origins[k]] = w.first_side() + k;
     if (task.goal == Goal::lu) task.pivots[w.item * n + k] = w.pivoting.exchanges[k];
     if (task.goal == Goal::cholesky) {
-      roots[k] = sqrt(core::real_part(m[k][k]));
-      w.column_scales[k] = task.is_upper ? 1 / roots[k] : roots[k];
+      const double root = sqrt(core::real_part(m[k][k]));
+      roots[k] = task.is_upper ? 1 / root : root;
     }
   }
   w.team.sync();
 
   if (task.goal == Goal::cholesky) {
-    const double* const factors = w.column_scales;
     write_answer(w, status, [&](int i, int j) {
-      // The other triangle reads the diagonal instead, so that no branch keeps the loads apart.
-      const bool is_zero = i != j && (i < j) != task.is_upper;
-      const W entry = core::times_real(m.stored(i)[is_zero ? i : j], factors[min(i, j)]);
-      const double root = roots[j];
-      return is_zero ? W(0) : i == j ? W(root) : entry;
+      // By products, since branches would keep the loads apart. The other triangle reads the
+      // pivots.
+      const bool is_unit = i == j && !task.is_upper;
+      const bool is_stored = task.is_upper ? i <= j : i > j;
+      const double factor = roots[min(i, j)];
+      return core::add(
+          core::times_real(m.stored(i)[is_stored ? j : i], factor * (is_stored ? 1 : 0)),
+          W(factor * (is_unit ? 1 : 0)));
     });
   } else if (task.goal == Goal::solution) {
     write_answer(w, status, [&](int i, int j) {

@@ -1,7 +1,6 @@
 // The launchers of the screen's kernels. W is the host's type of the task's entries in double.
 #pragma once
 
-#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 
@@ -12,16 +11,15 @@
 
 namespace pivotry::stack::gpu {
 
-/// Past these orders a team is faster, with its tensor cores.
+/// Past these orders a team is faster, with its tensor cores. So it is for more than 16 columns.
 constexpr int most_lanes(bool is_hermitian) {
   return is_hermitian ? 16 : 32;
 }
 
 /// Whether screen_in_lanes takes the task.
 inline bool fits_lanes(const Task& task) {
-  if (std::getenv("PV_LANES") != nullptr && task.order > 16) return false;  // TUNE
-  return std::max(task.order, task.sides) <= most_lanes(task.is_by_triangle) &&
-         task.goal != Goal::lu && !(task.goal == Goal::inverse && task.is_by_triangle);
+  if (task.goal == Goal::lu || (task.goal == Goal::inverse && task.is_by_triangle)) return false;
+  return task.answer_columns() <= 16 && task.order <= most_lanes(task.is_by_triangle);
 }
 
 /// With a lane for each row.

@@ -13,10 +13,7 @@ namespace {
 
 using dense::team::modulus;
 
-// Two warps of the widest would need more shared memory than the oldest GPUs have.
-__host__ __device__ constexpr int threads_for(int lanes) {
-  return lanes == cuda::kWarpSize ? lanes : 64;
-}
+constexpr int kThreads = 64;
 
 // In shared memory each lane has a row of A, a row of the answer, and a scale. Odd pitches keep
 // them in different banks.
@@ -30,7 +27,6 @@ class LaneScreen {
   using Group = Lanes<kLanes>;
   using Factors = LaneFactors<W, kLanes, kHermitian>;
   static constexpr int kPitch = kLanes + 1;
-  static constexpr int kThreads = threads_for(kLanes);
 
  public:
   static std::size_t shared_bytes(const Task& task) {
@@ -290,8 +286,15 @@ class LaneScreen {
   bool is_doubtful_ = false;
 };
 
+// The steps wait on shuffles, so more warps pay, until a row itself would be spilled.
+template <class W, int kLanes>
+constexpr int least_blocks() {
+  constexpr int kRowBytes = sizeof(W) * kLanes;
+  return kRowBytes > 256 ? 4 : kRowBytes * sizeof(W) >= 2048 ? 8 : kRowBytes == 128 ? 10 : 12;
+}
+
 template <class W, int kLanes, bool kHermitian>
-__global__ void __launch_bounds__(threads_for(kLanes))
+__global__ void __launch_bounds__(kThreads, least_blocks<W, kLanes>())
     screen_by_lanes(const __grid_constant__ Task task) {
   const Index thread = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   if ((thread - cuda::lane_id()) / kLanes >= task.count) return;
@@ -304,7 +307,6 @@ void launch_narrowest(cuda::Backend& backend, const Task& task) {
     if (std::max(task.order, task.sides) > kLanes)
       return launch_narrowest<W, kHermitian, 2 * kLanes>(backend, task);
   }
-  constexpr int kThreads = threads_for(kLanes);
   cuda::launch(backend, "screen_by_lanes", screen_by_lanes<W, kLanes, kHermitian>,
                {core::divide_up(task.count * kLanes, kThreads), kThreads,
                 LaneScreen<W, kLanes, kHermitian>::shared_bytes(task)},

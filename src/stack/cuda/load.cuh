@@ -98,7 +98,8 @@ __device__ __noinline__ void load_hermitian() {
         const W entry = a.entry(loaded, i, j);
         row = {core::multiply_add(entry, probe[j], row.value),
                row.size + modulus(entry) * scales[j]};
-        if (j >= i) m.stored(i)[j] = entry;
+        // From the start of a sector, since one that is partly written is slow to read.
+        if (j >= i / kGrain * kGrain) m.stored(i)[j] = entry;
       },
       [&](int i, Dot<W> row) {
         w.line_sums[i] = core::real_part(core::multiply(core::conjugate(probe[i]), row.value));

@@ -14,7 +14,6 @@ namespace pivotry::stack::gpu {
   const bool is_definite =
       task.goal == Goal::cholesky || (task.goal == Goal::inverse && task.is_by_triangle);
   if (task.count > 1 || is_definite) return task.order > kMostTeamOrder;
-  if (const char* knob = std::getenv("PV_LONE")) return task.order > std::atoi(knob);  // TUNE
   return task.order > 320;
 }
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <bit>
 #include <complex>
-#include <cstdlib>
+#include <utility>
 
 #include "cuda/launch.cuh"
 #include "dense/cuda/team/elimination.cuh"
@@ -191,11 +191,6 @@ __global__ void __launch_bounds__(kMostThreads, 1)
   }
 }
 
-int knob(const char* name, int usual) {                                         // TUNE
-  const char* const value = std::getenv(name);                                  // TUNE
-  return value != nullptr && std::atoi(value) >= 0 ? std::atoi(value) : usual;  // TUNE
-}  // TUNE
-
 template <class W>
 Parts parts_for(const Task& task, bool is_shared) {
   const int n = task.order;
@@ -222,50 +217,58 @@ Parts parts_for(const Task& task, bool is_shared) {
   return parts;
 }
 
-// Many matrices get as few threads as hold a strip, since a step's barriers then cost the least.
-// A few get more, and past what shared memory holds they share out the multiprocessors.
+// Many matrices get as few threads as hold a strip, since a step's barriers then cost the least. A
+// few get more, and so do those that Cholesky's bands suit.
+template <class W>
+int threads_for(const Task& task, bool is_few) {
+  const int n = task.order;
+  if (is_few) return n > cuda::kWarpSize ? kMostThreads : kMostThreads / 2;
+  if (task.is_by_triangle && n > 100) return kMostThreads;
+  const bool takes_two_rows =
+      !core::kIsComplex<W> && n > 64 && task.goal != Goal::inverse && !task.is_by_triangle;
+  const auto rows = static_cast<int>(std::bit_ceil<unsigned>(n));
+  return std::clamp(takes_two_rows                  ? rows / 2
+                    : task.is_by_triangle && n > 48 ? 2 * rows
+                                                    : rows,
+                    cuda::kWarpSize, kMostThreads);
+}
+
+// A workspace is in shared memory unless that would halve the resident teams. Otherwise a few
+// matrices share out the multiprocessors.
 template <class W>
 Plan plan_for(const cuda::Backend& backend, const Task& task) {
+  // Beyond it the dense steps are faster, with their deeper products.
+  constexpr int kMostHermitianOrder = 3072;
+  constexpr Index kLeastEntriesOfBlock = 2048;
   const int n = task.order;
   const Index multiprocessors = backend.limits().multiprocessors;
-  const auto shared_room = static_cast<std::size_t>(backend.limits().shared_bytes_per_block);
   const bool is_few = task.count <= multiprocessors;
-  const int rows_each = !core::kIsComplex<W> && n > 64 && task.goal != Goal::inverse ? 2 : 1;
   Plan plan{};
-  plan.threads = is_few ? kMostThreads
-                        : std::clamp<int>(std::bit_ceil<unsigned>(n) / rows_each, cuda::kWarpSize,
-                                          kMostThreads);
-  if (n <= 32 && is_few) plan.threads /= 2;
-  plan.threads = std::max<int>(knob("PV_THREADS", plan.threads),
-                               std::min<int>(512, std::bit_ceil<unsigned>(n) / 2));  // TUNE
-  if (is_few) plan.threads = std::max(plan.threads, 128);                            // TUNE
-  const Index resident = kMostThreads / plan.threads;
-  plan.factors_hermitian = n <= knob("PV_HERM", 1536);
+  plan.threads = threads_for<W>(task, is_few);
+  plan.factors_hermitian = n <= kMostHermitianOrder;
   plan.shared_start = dense::team::kFixedBytes<W> +
                       core::round_up(std::min(n, kMostTeamOrder) * sizeof(std::uint16_t), 16);
-  if (knob("PV_STAGED", 1) != 0 && plan.threads == kMostThreads &&
-      (task.is_by_triangle || task.tries_cholesky)) {
+  if (plan.threads == kMostThreads && (task.is_by_triangle || task.tries_cholesky)) {
     plan.band_start = plan.shared_start;
     plan.shared_start += sizeof(typename dense::team::Band<W>::Shared);
   }
 
+  const Index resident = kMostThreads / plan.threads;
   plan.parts = parts_for<W>(task, true);
   plan.shared_bytes = plan.shared_start + plan.parts.bytes;
   plan.blocks_each = 1;
   plan.panel_width = kStripWidth;
   plan.teams = task.count;
-  if (plan.shared_bytes <= shared_room &&
-      knob("PV_SHARED", plan.shared_bytes * (is_few ? 1 : (resident + 1) / 2) <= shared_room) != 0)
-    return plan;
+  const std::size_t shared_bytes = plan.shared_bytes * (is_few ? 1 : (resident + 1) / 2);
+  if (std::cmp_less_equal(shared_bytes, backend.limits().shared_bytes_per_block)) return plan;
 
   plan.parts = parts_for<W>(task, false);
   plan.shared_bytes = plan.shared_start;
-  const Index entries = Index{n} * plan.parts.columns;
+  const Index useful = Index{n} * plan.parts.columns / kLeastEntriesOfBlock;
   if (is_few)
-    plan.blocks_each = static_cast<int>(
-        std::clamp<Index>(entries / knob("PV_EACH", 2048), 1, multiprocessors / task.count));
+    plan.blocks_each = static_cast<int>(std::clamp<Index>(useful, 1, multiprocessors / task.count));
   // With many blocks, the leader's own products in a panel would keep the others waiting.
-  plan.panel_width = knob("PV_PANEL", n <= 128 || plan.blocks_each > 8 ? 32 : 64);
+  plan.panel_width = n <= 128 || plan.blocks_each > 8 ? 32 : 64;
   const Index fitting = std::max<Index>(backend.allowed_bytes() / 2 / plan.parts.bytes, 1);
   plan.teams = std::min({task.count, multiprocessors * resident / plan.blocks_each, fitting});
   return plan;

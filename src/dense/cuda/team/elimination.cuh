@@ -159,9 +159,8 @@ struct Elimination {
     };
     auto& shared =
         *reinterpret_cast<typename Band<W>::Shared*>(cuda::dynamic_shared<char>() + band_start);
-    Band<W> rows(shared, panel.size(), [&](int i, int j) {
-      return has(j) ? m.stored(panel.first + i)[column(j)] : W(0);
-    });
+    Band<W> rows(shared, panel.size(), has,
+                 [&](int i, int j) { return m.stored(panel.first + i) + column(j); });
     rows.eliminate();
     const auto store = [&](bool is_diagonal) {
       rows.store([&](int i, int j, W upper, W lower) {

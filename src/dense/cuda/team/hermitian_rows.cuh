@@ -21,11 +21,16 @@ class HermitianRows {
     double reciprocals[kHeight];
   };
 
-  /// load(i, j) is called for i ≤ j, and gives 0 for what the band lacks.
-  template <class Load>
-  __device__ __forceinline__ HermitianRows(Shared& shared, int height, Load load)
+  /// place(i, j) points to an entry, in the columns for which has(j).
+  template <class Has, class Place>
+  __device__ __forceinline__ HermitianRows(Shared& shared, int height, Has has, Place place)
       : shared_(shared), height_(height) {
-    for_each([&](int i, int j, W& entry) { entry = i <= j && i < height ? load(i, j) : W(0); });
+    const auto is_inside = [&](int i, int j) { return i <= j && i < height && has(j); };
+    // With no branch, the loads are in flight together.
+    for_each([&](int i, int j, W& entry) {
+      entry = core::convert<W>(*(is_inside(i, j) ? place(i, j) : place(0, 0)));
+    });
+    for_each([&](int i, int j, W& entry) { entry = is_inside(i, j) ? entry : W(0); });
   }
 
   /// Ends with the block's barrier. The next pivot row is shared as soon as it is cleared, so the

@@ -8,13 +8,12 @@ namespace pivotry::dense::team {
 
 using Complex = cuda::Complex<double>;
 
-/// By Newton's iteration.
+/// To within an ulp, by one cubic step from the hardware's 20 bits.
 __device__ inline double reciprocal(double x) {
   double guess = 0;
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
   const double error = fma(-x, guess, 1.0);
-  guess = fma(guess, fma(error, error, error), guess);
-  return fma(guess, fma(-x, guess, 1.0), guess);
+  return fma(guess, fma(error, error, error), guess);
 }
 
 __device__ inline Complex reciprocal(Complex x) {

@@ -31,6 +31,7 @@ class Tile {
 #pragma unroll
       for (int e = 0; e < kEach; ++e) sums.set(first + e, place.at[e]);
     });
+    if (update.is_upper && left < top + kRows) tile.clear_diagonal(top - left);
 #pragma unroll 1
     for (int k = update.depth.first; k < update.depth.last; k += 4 * kEach)
       tile.subtract(k, left + update.shift);
@@ -71,6 +72,18 @@ class Tile {
 #pragma unroll
       for (int at = 0; at < 2 * kAcross; at += kEach)
         visit(Packet<W>::of(first + 4 * at), sums_[h / 2][at / 2], h % 2 * 2 + at % 2);
+    }
+  }
+
+  // Row i meets it in column i + offset.
+  __device__ __forceinline__ void clear_diagonal(int offset) {
+#pragma unroll
+    for (int at = 0; at < kDown * kAcross * 4; ++at) {
+      const int e = at % 4;
+      const int down = at / 4 % kDown;
+      const int across = at / 4 / kDown;
+      if (16 * down + 8 * (e / 2) + g() + offset == 8 * across + column_of(2 * t() + e % 2))
+        sums_[down][across].set(e, W(0));
     }
   }
 
@@ -144,11 +157,7 @@ __device__ __noinline__ void update(const Team* const all, const Augmented<W>& m
       const int i = top + cuda::lane_id();
       const bool has_diagonal = update.is_upper && i < min(top + kTileRows<W>, update.rows.last) &&
                                 i >= left && i < left + kTileColumns;
-      double diagonal = 0;
-      if (has_diagonal) {
-        diagonal = core::real_part(m.stored(i)[i]);
-        m.stored(i)[i] = W(0);
-      }
+      const double diagonal = has_diagonal ? core::real_part(m.stored(i)[i]) : 0;
       __syncwarp();
       update_tile(m, update, top, left);
       __syncwarp();
