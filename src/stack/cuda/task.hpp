@@ -1,6 +1,6 @@
 // The GPU's screen: one kernel loads, eliminates, checks and delivers each matrix of a stack, in
 // double precision whatever its type. It writes nothing for one that it cannot settle by a wide
-// margin. docs/dense.md has the tests.
+// margin. docs/stacks.md has the tests.
 #pragma once
 
 #include <cstddef>
