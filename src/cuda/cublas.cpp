@@ -209,8 +209,10 @@ void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T>
     set_mode(handle_, kEmulatedMath);
     const cublasStatus_t status = multiply();
     // The plain product needs no workspace, and takes every shape.
-    if (status != CUBLAS_STATUS_ALLOC_FAILED && status != CUBLAS_STATUS_NOT_SUPPORTED)
-      return check(status, "a matrix product");
+    if (status != CUBLAS_STATUS_ALLOC_FAILED && status != CUBLAS_STATUS_NOT_SUPPORTED) {
+      check(status, "a matrix product");
+      return;
+    }
   }
   keep_precision<T>(handle_);
   check(multiply(), "a matrix product");

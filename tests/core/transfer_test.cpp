@@ -21,7 +21,8 @@ struct Lines {
 
   // Lines with `gap` guard bytes between them, and more at both ends. No other byte is kGuard.
   [[nodiscard]] Bytes blank(std::size_t gap) const {
-    return Bytes(2 * kGuardBytes + count * (bytes + gap), kGuard);
+    Bytes all(2 * kGuardBytes + count * (bytes + gap), kGuard);
+    return all;
   }
   [[nodiscard]] Bytes filled(std::size_t gap) const {
     Bytes result = blank(gap);

@@ -103,7 +103,7 @@ __device__ Halves split(float first, float second, int shift) {
   return {hi, __floats2half2_rn(x - __low2float(hi), y - __high2float(hi))};
 }
 
-__device__ void store(Block<cuda::Half> to, Index row, Index column, __half2 pair) {
+__device__ void store(Block<cuda::Half> to, Index row, Index column, const __half2& pair) {
   *reinterpret_cast<__half2*>(&to(row, column)) = pair;
 }
 
@@ -136,7 +136,7 @@ __global__ void __launch_bounds__(kThreads)
   const int shift = shifts_of(*header).right;
   const Strip strip = load_strip(b, to.stride);
   if (strip.column >= to.stride) return;
-  const auto store_row = [&](Index row, Halves halves) {
+  const auto store_row = [&](Index row, const Halves& halves) {
     store(to, row, strip.column, halves.hi);
     store(to, row + depth, strip.column, halves.lo);
     store(to, row + 2 * depth, strip.column, halves.hi);
@@ -153,7 +153,7 @@ static_assert(kAlignment % (2 * kTileRows) == 0);
 
 template <class Real, class T>
 Block<Real> as_real(Block<T> m) {
-  constexpr Index kWidth = sizeof(T) / sizeof(Real);
+  constexpr Index kWidth = core::kIsComplex<std::remove_const_t<T>> ? 2 : 1;
   return {reinterpret_cast<Real*>(m.data), m.rows, m.columns * kWidth, m.stride * kWidth};
 }
 

@@ -85,7 +85,7 @@ __device__ __noinline__ void load_hermitian() {
   for (int i = w.team.rank(); i < n; i += w.team.size()) {
     const Size diagonal = Size::of(dense::team::positive_or_nan(a.load(i, i)));
     const double scale = w.column_scales[i] = scales[i] = hermitian_scale(diagonal);
-    for (int part = 0; part < sizeof(W) / sizeof(double); ++part)
+    for (int part = 0; part < (core::kIsComplex<W> ? 2 : 1); ++part)
       reinterpret_cast<double*>(probe + i)[part] = core::screen_probe(n + i, part) * scale;
     is_doubtful |= !diagonal.is_moderate();
   }

@@ -37,20 +37,21 @@ __device__ __forceinline__ void multiply_back(const Workspace<W>& w, const Sourc
       }
       if (kCount == 1 && first + t >= n) known[0] = W(0);
 #pragma unroll
-      for (int u = 0; u < kCount; ++u, first += 4) {
-        const W upper = a.entry(loaded[u][0], rows[0], first + t);
-        const W lower = a.entry(loaded[u][1], rows[1], first + t);
+      for (int u = 0; u < kCount; ++u) {
+        const W upper = a.entry(loaded[u][0], rows[0], first + t + 4 * u);
+        const W lower = a.entry(loaded[u][1], rows[1], first + t + 4 * u);
         sums.multiply_add(upper, lower, known[u]);
         sizes.multiply_add(core::magnitude(upper), core::magnitude(lower),
                            core::magnitude(known[u]));
       }
+      return 4 * kCount;
     };
 #pragma unroll 1
-    while (first + 4 * kBatch <= n) take.template operator()<kBatch>();
+    while (first + 4 * kBatch <= n) first += take.template operator()<kBatch>();
 #pragma unroll 1
-    while (first + 8 <= n) take.template operator()<2>();
+    while (first + 8 <= n) first += take.template operator()<2>();
 #pragma unroll 1
-    while (first < n) take.template operator()<1>();
+    while (first < n) first += take.template operator()<1>();
 #pragma unroll
     for (int e = 0; e < 4; ++e) {
       if (top + e / 2 * 8 < n) judge(rows[e / 2], left + 2 * t + e % 2, sums, sizes, e);

@@ -23,8 +23,7 @@ class OnDevice {
     const auto place = [&]<class U>(U*& array, std::size_t each, std::size_t alignment) {
       if (array == nullptr) return;
       if (memory == Memory::device) return backend.require_device_pointer(array, alignment);
-      array = static_cast<U*>(
-          static_cast<void*>(copies_.emplace_back(backend, task.count * each).data()));
+      array = reinterpret_cast<U*>(copies_.emplace_back(backend, task.count * each).data());
     };
     place(task_.a.data, column * task.order, entry_bytes(task));
     place(task_.b.data, column * task.sides, entry_bytes(task));

@@ -62,6 +62,7 @@ class Triangle {
   }
 
   /// v ← F·v and sizes ← |F|·sizes.
+  // NOLINTNEXTLINE(readability-non-const-parameter): the linter misses the write.
   __device__ void multiply(W* v, double* sizes) const {
     for (int first = (n_ - 1) & -group_.width; first >= 0; first -= group_.width) {
       const int i = min(first + group_.own, n_ - 1);

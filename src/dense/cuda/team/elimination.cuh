@@ -149,7 +149,10 @@ struct Elimination {
   // share of the columns. The leader writes that block once all have read it.
   __device__ __noinline__ void eliminate_band(Indices panel, Indices right) const {
     const Indices own = own_share(right);
-    if (own.empty() && !team.leads()) return team.sync();
+    if (own.empty() && !team.leads()) {
+      team.sync();
+      return;
+    }
     const Augmented<W> m = matrix;
     const auto column = [&](int j) {
       return j < kBandHeight ? panel.first + j : own.first + j - kBandHeight;

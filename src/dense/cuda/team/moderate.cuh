@@ -10,7 +10,7 @@ using Complex = cuda::Complex<double>;
 
 /// To within an ulp, by one cubic step from the hardware's 20 bits.
 __device__ inline double reciprocal(double x) {
-  double guess = 0;
+  double guess = 0;  // NOLINT(misc-const-correctness): the assembly writes it.
   asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
   const double error = fma(-x, guess, 1.0);
   return fma(guess, fma(error, error, error), guess);
@@ -27,7 +27,7 @@ __device__ inline double modulus(double x) {
 /// To the six digits that a norm needs.
 __device__ inline double modulus(Complex x) {
   const double square = core::squared_modulus(x);
-  double inverse = 0;
+  double inverse = 0;  // NOLINT(misc-const-correctness): the assembly writes it.
   asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(square + 0x1p-1000));
   return square * inverse;
 }

@@ -51,6 +51,7 @@ struct Team {
     if (threadIdx.x == 0) {
       constexpr unsigned kTop = 1U << 31;
       const unsigned share = leads() ? kTop - (blocks - 1) : 1;
+      // NOLINTBEGIN(misc-const-correctness, bugprone-infinite-loop): the assembly writes them.
       unsigned before = 0;
       asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"
                    : "=r"(before)
@@ -59,6 +60,7 @@ struct Team {
       for (unsigned now = before; ((now ^ before) & kTop) == 0;) {
         asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(arrivals) : "memory");
       }
+      // NOLINTEND(misc-const-correctness, bugprone-infinite-loop)
     }
     __syncthreads();
   }
@@ -117,13 +119,13 @@ __device__ __forceinline__ void reduce_lines(Team team, int lines, int length, L
       for (int u = 0; u < kCount; ++u) items[u] = load(line, at + lanes * u);
 #pragma unroll
       for (int u = 0; u < kCount; ++u) add(state, items[u], line, at + lanes * u);
-      at += lanes * kCount;
+      return lanes * kCount;
     };
 #pragma unroll 1
-    while (at + lanes * (kBatch - 1) < length) take.template operator()<kBatch>();
-    if (kBatch > 4 && at + 3 * lanes < length) take.template operator()<4>();
-    if (at + lanes < length) take.template operator()<2>();
-    if (at < length) take.template operator()<1>();
+    while (at + lanes * (kBatch - 1) < length) at += take.template operator()<kBatch>();
+    if (kBatch > 4 && at + 3 * lanes < length) at += take.template operator()<4>();
+    if (at + lanes < length) at += take.template operator()<2>();
+    if (at < length) at += take.template operator()<1>();
 #pragma unroll 1
     for (int mask = lanes / 2; mask > 0; mask /= 2)
       state = state.merged(cuda::shuffle_xor(state, mask));
