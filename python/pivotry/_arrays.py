@@ -44,6 +44,11 @@ class Kind(ABC):
     @abstractmethod
     def empty(self, shape: Sequence[int], dtype: Dtype) -> Array: ...
 
+    def empty_like(self, a: Array) -> Array:
+        """For packed matrices, whose layout it has."""
+        x = self.empty(a.shape, self.dtype(a))
+        return x if self.is_packed(a) else x.swapaxes(-1, -2)
+
     def copy(self, a: Array, dtype: Dtype) -> Array:
         """A row-major copy."""
         return a.astype(dtype, order="C")
@@ -100,6 +105,9 @@ class _NumPy(Kind):
 
     def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
         return np.empty(shape, dtype)
+
+    def empty_like(self, a: Array) -> Array:
+        return np.empty(a.shape, a.dtype) if a.flags.c_contiguous else super().empty_like(a)
 
     def packed_matrices(self, a: Array, dtype: Dtype) -> Array:
         # A shortcut, since a tiny matrix takes less time than a few calls.
@@ -161,6 +169,7 @@ class _Torch(Kind):
         self.xp = sys.modules["torch"]
         self.gpu = device.index if device.type == "cuda" else HOST
         self._device = device
+        self._forward_ad = self.xp.autograd.forward_ad
         self._to_dlpack = self.xp.utils.dlpack.to_dlpack
         names = "bool uint8 int8 int16 int32 int64 float16 float32 float64 complex64 complex128"
         names += " uint16 uint32 uint64" * hasattr(self.xp, "uint64")
@@ -180,7 +189,7 @@ class _Torch(Kind):
             value = self.xp.from_numpy(host)
         if value.layout != self.xp.strided:
             raise TypeError("expected a dense tensor, but got a sparse one; use its to_dense()")
-        if self.xp.autograd.forward_ad.unpack_dual(value).tangent is not None:
+        if self._forward_ad.unpack_dual(value).tangent is not None:
             raise ValueError("Pivotry has no derivatives; pass the dual tensor's primal")
         if value.requires_grad:
             if self.xp.is_grad_enabled():
@@ -196,7 +205,13 @@ class _Torch(Kind):
     def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
         return self.xp.empty(size=shape, dtype=self._theirs[dtype], device=self._device)
 
+    def empty_like(self, a: Array) -> Array:
+        return self.xp.empty_like(a)
+
     def copy(self, a: Array, dtype: Dtype) -> Array:
+        theirs = self._theirs[dtype]
+        if a.dtype is not theirs and self.is_packed(a):  # A shortcut of one call.
+            return a.to(theirs)
         return self.empty(a.shape, dtype).copy_(a)
 
     def packed_matrices(self, a: Array, dtype: Dtype) -> Array:

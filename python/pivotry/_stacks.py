@@ -75,8 +75,7 @@ def matrices_and_answers(a: object, overwrite_a: bool) -> tuple[Kind, Array, Arr
     if matrices is not given or (overwrite_a and kind.is_writable(given)):
         kind.note_written(matrices)
         return kind, matrices, matrices
-    x = kind.empty(matrices.shape, dtype)
-    return kind, matrices, x if kind.is_packed(matrices) else x.swapaxes(-1, -2)
+    return kind, matrices, kind.empty_like(matrices)
 
 
 def _pivots_for(kind: Kind, value: object, own_shape: tuple[int, ...], matrices: Array) -> Array:
@@ -94,19 +93,20 @@ def solve_by(
 ) -> Array:
     kind = kind_of(a, b, *pivots)
     given, sides = square(kind, a), kind.adopt(b)
-    dtype = np.promote_types(working_type(kind.dtype(given)), working_type(kind.dtype(sides)))
-    is_vector = sides.ndim == 1
-    if sides.ndim == 0 or sides.shape[0 if is_vector else -2] != given.shape[-1]:
-        advice = "; for a stack of vectors pass b[..., None]" if given.ndim > 2 else ""
-        raise ValueError(
-            f"b has the shape {tuple(sides.shape)}, and a {tuple(given.shape)}{advice}"
-        )
+    dtype = working_type(kind.dtype(given))
+    if sides.dtype is not given.dtype:
+        dtype = np.promote_types(dtype, working_type(kind.dtype(sides)))
+    a_shape, b_shape = tuple(given.shape), tuple(sides.shape)
+    is_vector = len(b_shape) == 1
+    if not b_shape or b_shape[0 if is_vector else -2] != a_shape[-1]:
+        advice = "; for a stack of vectors pass b[..., None]" if len(a_shape) > 2 else ""
+        raise ValueError(f"b has the shape {b_shape}, and a {a_shape}{advice}")
     if is_vector:
         sides = sides[:, None]
     matrices = kind.packed_matrices(given, dtype)
-    stack = own_stack = tuple(given.shape[:-2])
-    if sides.shape[:-2] != own_stack:
-        stack = np.broadcast_shapes(own_stack, tuple(sides.shape[:-2]))
+    stack = own_stack = a_shape[:-2]
+    if b_shape[:-2] != own_stack:
+        stack = np.broadcast_shapes(own_stack, b_shape[:-2])
         sides = kind.xp.broadcast_to(sides, (*stack, *sides.shape[-2:]))
         overwrite_b = False
 
@@ -124,11 +124,11 @@ def solve_by(
             kind.note_written(x)
         else:
             start = kind.packed(sides, dtype)
-            answers = x = kind.empty(sides.shape, dtype) if start is sides else start
+            answers = x = kind.empty_like(start) if start is sides else start
 
     arrays: tuple[Array, ...] = matrices, start, answers
     if pivots:
-        arrays += (_pivots_for(kind, pivots[0], tuple(given.shape[:-1]), matrices),)
+        arrays += (_pivots_for(kind, pivots[0], a_shape[:-1], matrices),)
     if found := run(job, kind, arrays, manner):
         found.judge_answers(answers, "solution")
     if is_vector:

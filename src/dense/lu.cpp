@@ -6,7 +6,9 @@
 #include "core/staging.hpp"
 #include "dense/factorization.hpp"
 #include "dense/factors.hpp"
+#include "dense/hermitian.hpp"
 #include "dense/job.hpp"
+#include "dense/rescale.hpp"
 
 namespace pivotry::dense {
 namespace {
@@ -45,6 +47,35 @@ Factorization<T> factor_by_rows(Steps<T>& steps, Operand<const T> a, const Dense
   return factors;
 }
 
+// In unlike units the scaling decides the pivots, so better ones are tried: that of the other
+// calls' second try, and the diagonal's, which suits D·C·D.
+template <class T>
+void try_other_units(Steps<T>& steps, Operand<const T> a, Factorization<T>& factors,
+                     const DenseOptions& options) {
+  const auto is_in_doubt = [&] {
+    return may_gain(factors.units, factors.rcond, a.rows()) ||
+           factors.result.status == Status::singular;
+  };
+  const auto keep_if_better = [&](Equilibration scaling) {
+    Factorization<T> other = factor_once(steps, Form::lu, a, std::move(scaling), {}, options);
+    if (other.result.status == Status::ok && !other.suffered_growth() &&
+        other.rcond > 4 * std::max(factors.rcond, core::kUnitRoundoff<T>))
+      factors = std::move(other);
+  };
+  if (factors.units.are_alike() || !is_in_doubt()) return;
+  try {
+    if (std::optional<Factorization<T>> rescaled = factor_rescaled(steps, a, factors, options)) {
+      rescaled->lu = {};
+      keep_if_better(std::move(rescaled->equilibration));
+    }
+    if (!is_in_doubt()) return;
+    if (std::optional<Equilibration> scaling = equilibrate_hermitian(steps, a.stored))
+      keep_if_better(std::move(*scaling));
+  } catch (
+      const MemoryError&) {  // NOLINT(bugprone-empty-catch): the first factors passed their check.
+  }
+}
+
 // Returns whether they are in range.
 template <class T>
 bool take_factors(Steps<T>& steps, const Factorization<T>& factors, Operand<T> to) {
@@ -74,7 +105,8 @@ DenseResult lu(Steps<T>& steps, MatrixView<const T> a, MatrixView<T> to, std::sp
     core::transfer(backend, given.stored, staged.operand().stored);
     given = staged.operand();
   }
-  const Factorization<T> factors = factor_by_rows(steps, given, options);
+  Factorization<T> factors = factor_by_rows(steps, given, options);
+  try_other_units(steps, given, factors, for_second_try(options));
   DenseResult result = factors.result;
   // These factors are then right, but say too little of a matrix that other units show regular.
   if (result.status == Status::singular && !factors.pivots.has_negligible() &&

@@ -229,6 +229,16 @@ def test_a_stack_hides_no_singular_matrix(place):
         pivotry.cholesky(place.put(a), **place.keywords)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_lu_is_not_singular_for_its_units(dtype, place, rng):
+    v, d = rng.normal(size=128), 10 ** rng.uniform(-4, 4, 128)
+    core = np.eye(128) - (1 - 3e-4) * np.outer(v, v) / (v @ v)
+    factors = pivotry.lu_factor(place.put((core * np.outer(d, d)).astype(dtype)), **place.keywords)
+    x = place.get(pivotry.lu_solve(factors, place.put(d.astype(dtype)), **place.keywords))
+    expected = np.linalg.solve(core, np.ones(128))
+    assert abs(x * d - expected).max() < 1e-2 * abs(expected).max()
+
+
 def test_a_solution_is_judged_by_its_own_condition(rng):
     # Its condition number is about 2ⁿ, yet every term of this solution is positive.
     a = np.eye(200) - np.triu(np.ones((200, 200)), 1)

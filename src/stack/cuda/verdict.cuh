@@ -96,7 +96,7 @@ class Tests {
 
   /// Whether the condition number that `probes` vectors show is too small to need a closer look.
   [[nodiscard]] __device__ bool passes_at_first_sight(float condition, int probes) const {
-    if (task_.wants_figures()) return false;
+    if (task_.wants_figures() || weighs_callers_pivots()) return false;
     // An answer from double has all its digits in single, so a miss would only lose a warning.
     if (task_.is_single) return condition <= (probes > 2 ? 0x1p22F : 0x1p18F);
     if (!depends_on_units()) return condition <= core::most_screened_condition(false);
@@ -118,8 +118,8 @@ class Tests {
       const bool is_inherent = condition <= core::kWorthRescaling * fmaxf(n_, sensitivity);
       return is_inherent && (is_alike_ || is_hermitian_) ? Status::singular : kLeft;
     }
-    const bool holds =
-        task_.is_single || !depends_on_units() || is_within_excess(condition, sensitivity);
+    const bool asks_for_units = weighs_callers_pivots() || (!task_.is_single && depends_on_units());
+    const bool holds = !asks_for_units || is_within_excess(condition, sensitivity);
     return holds ? Status::ok : kLeft;
   }
 
@@ -131,6 +131,11 @@ class Tests {
  private:
   [[nodiscard]] __device__ bool is_within_excess(float condition, float sensitivity) const {
     return condition <= core::kConditionExcess / 2 * fmaxf(n_, sensitivity);
+  }
+
+  // Such factors must serve any right-hand side, which badly chosen pivots do not.
+  [[nodiscard]] __device__ bool weighs_callers_pivots() const {
+    return task_.goal == Goal::lu && !is_alike_;
   }
 
   // Every other answer is judged by a residual that no units change.
