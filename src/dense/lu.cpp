@@ -71,8 +71,8 @@ void try_other_units(Steps<T>& steps, Operand<const T> a, Factorization<T>& fact
     if (!is_in_doubt()) return;
     if (std::optional<Equilibration> scaling = equilibrate_hermitian(steps, a.stored))
       keep_if_better(std::move(*scaling));
-  } catch (
-      const MemoryError&) {  // NOLINT(bugprone-empty-catch): the first factors passed their check.
+  } catch (const MemoryError&) {  // NOLINT(bugprone-empty-catch)
+    // The first factors passed their check.
   }
 }
 
