@@ -78,7 +78,7 @@ PIVOTRY_TINY_INLINE void rotate_largest_up(Matrix<V, kN>& a, int k) {
 template <int kShortfall = 0, class V, int kN>
 PIVOTRY_TINY_INLINE V moderate_determinant(Matrix<V, kN> a) {
   static_assert(kN >= 3 && sizeof(Real<V>) == 8);
-  bool odd = false;
+  bool odd = false;  // NOLINT(misc-const-correctness): partial pivoting changes it.
   [[maybe_unused]] int allowance = kShortfall * kBinade<V>;
   V product{};
   PIVOTRY_TINY_UNROLL
