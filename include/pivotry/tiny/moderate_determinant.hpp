@@ -78,8 +78,10 @@ PIVOTRY_TINY_INLINE void rotate_largest_up(Matrix<V, kN>& a, int k) {
 template <int kShortfall = 0, class V, int kN>
 PIVOTRY_TINY_INLINE V moderate_determinant(Matrix<V, kN> a) {
   static_assert(kN >= 3 && sizeof(Real<V>) == 8);
-  bool odd = false;  // NOLINT(misc-const-correctness): partial pivoting changes it.
+  // NOLINTBEGIN(misc-const-correctness): each kind of pivoting changes one of these.
+  bool odd = false;
   [[maybe_unused]] int allowance = kShortfall * kBinade<V>;
+  // NOLINTEND(misc-const-correctness)
   V product{};
   PIVOTRY_TINY_UNROLL
   for (int k = 0; k < kN - 2; ++k) {
