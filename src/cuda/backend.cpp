@@ -157,7 +157,7 @@ void Backend::wait() {
 
 void Backend::copy(const core::Transfer& transfer) {
   if (transfer.line_bytes == 0 || transfer.lines == 0) return;
-  if (ring_.try_copy(transfer, stream(), threads())) return;
+  if (ring_.try_copy(transfer, device().index(), stream(), threads())) return;
   start_copy(transfer, stream());
   wait();
 }

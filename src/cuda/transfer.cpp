@@ -3,13 +3,14 @@
 #include <omp.h>
 
 #include <algorithm>
-#include <bit>
+#include <atomic>
 #include <cstring>
 #include <limits>
+#include <optional>
 #include <string_view>
 
-#include "core/blas_runtime.hpp"
 #include "core/parallel.hpp"
+#include "cuda/device_scope.hpp"
 
 namespace pivotry::cuda {
 namespace {
@@ -17,18 +18,10 @@ namespace {
 using core::Transfer;
 
 constexpr std::size_t kLeastBytes = 4 << 20;
-constexpr std::size_t kSmallestChunk = 1 << 20;
-constexpr std::size_t kLargestChunk = 16 << 20;
-
-// The first and last chunks overlap with nothing, and pinning a byte costs more than copying it
-// does. So a chunk is a small share of its transfer.
-std::size_t chunk_bytes_for(std::size_t bytes) {
-  return std::clamp(std::bit_floor(bytes / 8), kSmallestChunk, kLargestChunk);
-}
-
-std::size_t count_parts(std::size_t size, std::size_t part) {
-  return (size + part - 1) / part;
-}
+// A huge page, so that threads seldom fault on the same one of a fresh array.
+constexpr std::size_t kChunkBytes = 2 << 20;
+// More gain a tenth on an idle host, and lose as much on a busy one.
+constexpr int kMostThreads = 8;
 
 // Lines with no gaps between them, as one.
 Transfer merge_lines(const Transfer& transfer) {
@@ -58,27 +51,77 @@ Transfer out_of_slot(const Transfer& chunk, const std::byte* slot) {
   return {chunk.to, chunk.to_pitch, slot, chunk.line_bytes, chunk.line_bytes, chunk.lines};
 }
 
-// Each thread takes one long run, so that threads seldom fault on the same page of a fresh array.
-void copy_on_threads(const Transfer& transfer) {
-  constexpr Index kLeastShare = 64 << 10;
-  const auto bytes = static_cast<Index>(transfer.line_bytes * transfer.lines);
-  const Index share = core::round_up(core::divide_up(bytes, omp_get_max_threads()), kLeastShare);
-  core::for_each_part(bytes, share, bytes, [&](core::Range range) {
-    std::size_t line = range.first / transfer.line_bytes;
-    std::size_t offset = range.first % transfer.line_bytes;
-    for (std::size_t left = range.size(); left > 0; ++line, offset = 0) {
-      const Transfer run =
-          part_of(transfer, line, 1, offset, std::min(left, transfer.line_bytes - offset));
-      std::memcpy(run.to, run.from, run.line_bytes);
-      left -= run.line_bytes;
-    }
-  });
+void copy_lines(const Transfer& transfer) {
+  for (std::size_t line = 0; line < transfer.lines; ++line) {
+    const Transfer run = part_of(transfer, line, 1, 0, transfer.line_bytes);
+    std::memcpy(run.to, run.from, run.line_bytes);
+  }
 }
 
 cudaMemoryType type_of(const void* data) {
   cudaPointerAttributes attributes{};
   check(cudaPointerGetAttributes(&attributes, data), "looking up a pointer");
   return attributes.type;
+}
+
+// Hands out a transfer in chunks: several whole lines, or a piece of a longer one.
+class Chunks {
+ public:
+  explicit Chunks(const Transfer& whole)
+      : whole_(merge_lines(whole)),
+        width_(std::min(whole_.line_bytes, kChunkBytes)),
+        height_(kChunkBytes / width_),
+        across_((whole_.line_bytes - 1) / width_ + 1) {}
+
+  std::optional<Transfer> take() {
+    const std::size_t chunk = taken_++;
+    const std::size_t line = chunk / across_ * height_;
+    const std::size_t offset = chunk % across_ * width_;
+    if (line >= whole_.lines) return std::nullopt;
+    return part_of(whole_, line, std::min(height_, whole_.lines - line), offset,
+                   std::min(width_, whole_.line_bytes - offset));
+  }
+
+ private:
+  Transfer whole_;
+  std::size_t width_;   // In bytes.
+  std::size_t height_;  // In lines.
+  std::size_t across_;  // The chunks in one line.
+  std::atomic<std::size_t> taken_ = 0;
+};
+
+struct Slot {
+  std::byte* data;
+  cudaEvent_t sent;
+
+  void send(const Transfer& leg, cudaStream_t stream) const {
+    start_copy(leg, stream);
+    check(cudaEventRecord(sent, stream), "recording an event");
+  }
+  void await() const { check(cudaEventSynchronize(sent), "a kernel or a copy"); }
+};
+
+void upload(Chunks& chunks, Slot slot, Slot other, cudaStream_t stream) {
+  while (const auto chunk = chunks.take()) {
+    slot.await();
+    copy_lines(into_slot(*chunk, slot.data));
+    slot.send(out_of_slot(*chunk, slot.data), stream);
+    std::swap(slot, other);
+  }
+}
+
+void download(Chunks& chunks, Slot slot, Slot other, cudaStream_t stream) {
+  const auto fetch = [&](Slot into) {
+    const auto chunk = chunks.take();
+    if (chunk) into.send(into_slot(*chunk, into.data), stream);
+    return chunk;
+  };
+  for (auto chunk = fetch(slot); chunk; std::swap(slot, other)) {
+    const auto next = fetch(other);
+    slot.await();
+    copy_lines(out_of_slot(*chunk, slot.data));
+    chunk = next;
+  }
 }
 
 }  // namespace
@@ -101,96 +144,45 @@ void start_copy(const Transfer& transfer, cudaStream_t stream) {
   }
 }
 
-// A transfer cut into chunks of at most `bytes`: several whole lines, or a piece of a longer one.
-class PinnedRing::Chunks {
- public:
-  Chunks(const Transfer& whole, std::size_t bytes)
-      : whole_(merge_lines(whole)),
-        width_(std::min(whole_.line_bytes, bytes)),
-        height_(bytes / width_),
-        across_(count_parts(whole_.line_bytes, width_)) {}
-
-  [[nodiscard]] std::size_t size() const { return count_parts(whole_.lines, height_) * across_; }
-
-  Transfer operator[](std::size_t chunk) const {
-    const std::size_t line = chunk / across_ * height_;
-    const std::size_t offset = chunk % across_ * width_;
-    return part_of(whole_, line, std::min(height_, whole_.lines - line), offset,
-                   std::min(width_, whole_.line_bytes - offset));
-  }
-
- private:
-  Transfer whole_;
-  std::size_t width_;   // In bytes.
-  std::size_t height_;  // In lines.
-  std::size_t across_;  // The chunks in one line.
-};
-
-bool PinnedRing::try_copy(const Transfer& transfer, cudaStream_t stream, int threads) {
+bool PinnedRing::try_copy(const Transfer& transfer, int device, cudaStream_t stream, int threads) {
   const std::size_t bytes = transfer.line_bytes * transfer.lines;
   if (bytes < kLeastBytes) return false;
   const cudaMemoryType from = type_of(transfer.from);
   const cudaMemoryType to = type_of(transfer.to);
   const bool is_upload = from == cudaMemoryTypeUnregistered && to == cudaMemoryTypeDevice;
   const bool is_download = from == cudaMemoryTypeDevice && to == cudaMemoryTypeUnregistered;
-  const std::size_t chunk_bytes = chunk_bytes_for(bytes);
-  if (!(is_upload || is_download) || !reserve(chunk_bytes)) return false;
+  const std::size_t workers =
+      std::min<std::size_t>(std::min(threads, kMostThreads), bytes / kChunkBytes);
+  if (!(is_upload || is_download) || !reserve(2 * workers)) return false;
 
-  const core::ThreadScope scope(threads);  // Backend::enqueue() sets none.
-  const Chunks chunks(transfer, chunk_bytes);
-  try {
-    is_upload ? upload(chunks, stream) : download(chunks, stream);
-  } catch (...) {
-    discard(cudaStreamSynchronize(stream));
-    throw;
-  }
-  check(cudaStreamSynchronize(stream), "a kernel or a copy");
+  const auto slot = [&](std::size_t number) {
+    return Slot{static_cast<std::byte*>(memory_.get()) + number * kChunkBytes, sent_[number].get()};
+  };
+  Chunks chunks(transfer);
+  core::FirstFailure failure;
+#pragma omp parallel num_threads(workers)
+  failure.guard([&] {
+    const DeviceScope scope(device);
+    scope.require_success();
+    const std::size_t first = std::size_t{2} * omp_get_thread_num();
+    (is_upload ? upload : download)(chunks, slot(first), slot(first + 1), stream);
+  });
+  const cudaError_t error = cudaStreamSynchronize(stream);
+  failure.rethrow();
+  check(error, "a kernel or a copy");
   return true;
 }
 
-bool PinnedRing::reserve(std::size_t slot_bytes) {
-  if (slot_bytes <= slot_bytes_) return true;
-  for (auto& event : sent_) {
-    if (!event) event = create_event();
-  }
+bool PinnedRing::reserve(std::size_t slots) {
+  if (slots <= slots_) return true;
+  while (sent_.size() < slots) sent_.push_back(create_event());
   void* memory = nullptr;
-  const cudaError_t error = cudaMallocHost(&memory, kSlots * slot_bytes);
+  const cudaError_t error = cudaMallocHost(&memory, slots * kChunkBytes);
   discard(error);
   if (error != cudaSuccess) return false;
   memory_.reset(memory);
-  slot_bytes_ = slot_bytes;
+  slots_ = slots;
   return true;
-}
-
-void PinnedRing::upload(const Chunks& chunks, cudaStream_t stream) {
-  for (std::size_t i = 0; i < chunks.size(); ++i) {
-    if (i >= kSlots) await(i - kSlots);
-    copy_on_threads(into_slot(chunks[i], slot(i)));
-    send(i, out_of_slot(chunks[i], slot(i)), stream);
-  }
-}
-
-void PinnedRing::download(const Chunks& chunks, cudaStream_t stream) {
-  std::size_t next = 0;
-  for (std::size_t i = 0; i < chunks.size(); ++i) {
-    for (; next < std::min(i + kSlots, chunks.size()); ++next)
-      send(next, into_slot(chunks[next], slot(next)), stream);
-    await(i);
-    copy_on_threads(out_of_slot(chunks[i], slot(i)));
-  }
-}
-
-std::byte* PinnedRing::slot(std::size_t chunk) const {
-  return static_cast<std::byte*>(memory_.get()) + chunk % kSlots * slot_bytes_;
-}
-
-void PinnedRing::send(std::size_t chunk, const Transfer& transfer, cudaStream_t stream) {
-  start_copy(transfer, stream);
-  check(cudaEventRecord(sent_[chunk % kSlots].get(), stream), "recording an event");
-}
-
-void PinnedRing::await(std::size_t chunk) {
-  check(cudaEventSynchronize(sent_[chunk % kSlots].get()), "a kernel or a copy");
 }
 
 }  // namespace pivotry::cuda

@@ -25,6 +25,7 @@ target_sources(pivotry_library PRIVATE
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_library PRIVATE
+    dense/cuda/chained_substitution.cu
     dense/cuda/cluster_leaf.cu
     dense/cuda/entrywise.cu
     dense/cuda/grid_leaf.cu

@@ -34,4 +34,9 @@ inline constexpr int kMaxSubstitutionRows = sizeof(T) == 16 ? 64 : 128;
 template <class T>
 void substitute(cuda::Backend& backend, core::Triangle triangle, Block<const T> a, Block<T> b);
 
+/// The same for any number of rows. It reads the triangle once for each eight columns.
+template <class T>
+void substitute_in_chain(cuda::Backend& backend, core::Triangle triangle, Block<const T> a,
+                         Block<T> b);
+
 }  // namespace pivotry::dense::gpu

@@ -26,7 +26,7 @@ class CudaSteps final : public Steps<T> {
   // leaves, which pay only once the update outlasts the leaves. The steps were measured on Hopper.
   [[nodiscard]] Index panel_width(Form form, Index n) const override {
     // Cholesky's leaves are small, so its own products soon pay.
-    const double weight = form == Form::gauss_jordan ? 1 : form == Form::lu ? 0.7 : 2;
+    const double weight = form == Form::gauss_jordan ? 1 : form == Form::lu ? 0.7 : 1.6;
     const double update = static_cast<double>(n) * kRelativeUpdateCost * weight;
     const Index usual = update < 4500 ? 128 : update < 10'000 ? 256 : update < 16'000 ? 512 : 1024;
     return tuned(&Tuning::panel_width, usual);
@@ -75,6 +75,10 @@ class CudaSteps final : public Steps<T> {
     constexpr Index kSmall = gpu::kMaxSubstitutionRows<T>;
     if (b.rows <= kSmall) {
       gpu::substitute(gpu_, triangle, a, b);
+      return;
+    }
+    if (b.columns <= 32 && gpu_.limits().fast_double) {
+      gpu::substitute_in_chain(gpu_, triangle, a, b);
       return;
     }
     const Range all{0, b.columns};

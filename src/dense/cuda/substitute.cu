@@ -1,13 +1,11 @@
 // Substitution with a small triangle, for many right-hand sides. It lies between two leaves of LU,
 // where cuBLAS's three launches for 128 rows take three times as long.
-//
-// An upper triangle is read backwards, which makes it a lower one, and as U = Ũ·D with a unit Ũ, so
-// that no division is on the chain from one unknown to the next.
 #include "core/scalar_types.hpp"
 #include "cuda/launch.cuh"
 #include "cuda/warp.cuh"
 #include "dense/cuda/native.cuh"
 #include "dense/cuda/passes.hpp"
+#include "dense/cuda/unit_lower.cuh"
 
 namespace pivotry::dense::gpu {
 namespace {
@@ -16,36 +14,12 @@ using cuda::kWarpSize;
 
 constexpr int kWarps = 8;
 
-template <class T>
-class UnitLower {
- public:
-  static constexpr int kSlots = kMaxSubstitutionRows<T> / kWarpSize;
-
-  __device__ UnitLower(core::Triangle triangle, Block<const T> a)
-      : a_(a), size_(static_cast<int>(a.rows)), upper_(triangle == core::Triangle::upper) {}
-
-  [[nodiscard]] __device__ int size() const { return size_; }
-  /// Where unknown i lies in memory.
-  [[nodiscard]] __device__ int place(int i) const { return upper_ ? size_ - 1 - i : i; }
-  [[nodiscard]] __device__ T below_diagonal(int i, int j) const {
-    return i > j && i < size_ ? a_(place(i), place(j)) : T(0);
-  }
-  [[nodiscard]] __device__ T diagonal(int i) const {
-    return upper_ && i < size_ ? a_(place(i), place(i)) : T(1);
-  }
-
- private:
-  Block<const T> a_;
-  int size_;
-  bool upper_;
-};
-
 // A warp takes kColumnsPerWarp columns of b, with row 32·slot + lane in each lane's slots. The
 // triangle passes through shared memory 32 columns at a time, the next being loaded meanwhile.
 template <class T, int kColumnsPerWarp>
 __global__ void __launch_bounds__(kWarps* kWarpSize)
     substitute_columns(const core::Triangle triangle, const Block<const T> a, const Block<T> b) {
-  constexpr int kSlots = UnitLower<T>::kSlots;
+  constexpr int kSlots = kMaxSubstitutionRows<T> / kWarpSize;
   constexpr int kLines = kWarpSize / kWarps;  // Of each slot, for each warp to load.
   __shared__ T tile[kSlots * kWarpSize][kWarpSize + 1];
   const UnitLower<T> lower(triangle, a);

@@ -1,6 +1,7 @@
 // The blocks that work on one matrix from start to end, and the loops that share the work out.
 #pragma once
 
+#include "cuda/counters.cuh"
 #include "cuda/warp.cuh"
 
 namespace pivotry::dense::team {
@@ -51,16 +52,9 @@ struct Team {
     if (threadIdx.x == 0) {
       constexpr unsigned kTop = 1U << 31;
       const unsigned share = leads() ? kTop - (blocks - 1) : 1;
-      // NOLINTBEGIN(misc-const-correctness, bugprone-infinite-loop): the assembly writes them.
-      unsigned before = 0;
-      asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"
-                   : "=r"(before)
-                   : "l"(arrivals), "r"(share)
-                   : "memory");
-      for (unsigned now = before; ((now ^ before) & kTop) == 0;) {
-        asm volatile("ld.acquire.gpu.u32 %0, [%1];" : "=r"(now) : "l"(arrivals) : "memory");
-      }
-      // NOLINTEND(misc-const-correctness, bugprone-infinite-loop)
+      const unsigned before = cuda::add_and_release(arrivals, share);
+      for (unsigned now = before; ((now ^ before) & kTop) == 0;)
+        now = cuda::read_and_acquire(arrivals);
     }
     __syncthreads();
   }
