@@ -58,6 +58,10 @@ struct Job {
   [[nodiscard]] bool is_by_triangle() const {
     return options.structure == MatrixStructure::positive_definite;
   }
+  [[nodiscard]] bool widens() const {
+    return options.in_double && !std::same_as<T, core::Wide<T>> && !takes_factors() &&
+           operation != Operation::lu;
+  }
   /// The batched calls read the whole matrix, and their Cholesky factors are not checked.
   [[nodiscard]] bool has_batches() const {
     const bool is_factoring = operation == Operation::cholesky || operation == Operation::lu;
@@ -89,7 +93,7 @@ struct Job {
             .count = a.count(),
             .order = a.rows(),
             .right_hand_sides = solves() ? x.columns() : 0,
-            .is_double = std::same_as<core::Real<T>, double>,
+            .is_double = std::same_as<core::Real<T>, double> || widens(),
             .is_complex = core::kIsComplex<T>,
             .check = options.check,
             .has_batches = has_batches()};
@@ -122,6 +126,16 @@ struct Job {
 
   void report(Index whole_items, double part) const {
     if (options.progress && !options.progress(fraction(whole_items, part))) throw Cancelled();
+  }
+
+  /// For a job whose whole progress counts as `items` more of this one.
+  [[nodiscard]] Options options_within(Index whole_items, Index items) const {
+    Options within = options;
+    if (!options.progress || items == a.count()) return within;
+    within.progress = [this, whole_items, items](double part) {
+      return options.progress(fraction(whole_items, static_cast<double>(items) * part));
+    };
+    return within;
   }
 
   /// For the work on one item. A report waits for the GPU, which costs a short job a few percent.

@@ -106,8 +106,6 @@ class ScreenedWalk {
   }
 
  private:
-  using Outcomes = std::vector<std::pair<Index, DenseResult>>;
-
   [[nodiscard]] Index fitting(std::size_t most_bytes) const {
     const auto each = sizeof(T) * (job_.a.rows() * job_.a.rows() + job_.answer_entries() + 8);
     return std::max<Index>(std::min(most_bytes, backend_.allowed_bytes() / 4) / each, 1);
@@ -167,13 +165,7 @@ class ScreenedWalk {
 
   // Adds the outcomes of the items that are left, in order.
   void finish(const Job<T>& slice, std::span<const Index> left, Outcomes& outcomes) {
-    Options options = job_.options;
-    if (options.progress) {
-      const double share = static_cast<double>(left.size()) / static_cast<double>(slice.a.count());
-      options.progress = [this, share](double part) {
-        return job_.options.progress(job_.fraction(done_, share * part));
-      };
-    }
+    const Options options = job_.options_within(done_, std::ssize(left));
     const Job<T> quiet = slice.with(options);
     cost::Stack work = slice.work();
     work.count = std::ssize(left);

@@ -53,6 +53,8 @@ void require_usable(Context& context, const Job<T>& job) {
   using core::Footprint;
   if (job.a.memory() == Memory::device && !context.device().is_cuda())
     throw UsageError("a view of device memory was given to a CPU context");
+  if (job.widens() && job.a.memory() != Memory::host)
+    throw UsageError("in_double takes only host memory");
   const Index count = job.a.count();
   const Footprint a = Footprint::of("the matrices", job.a.data(), entries_of(job.a));
   if (!job.has_matrices()) {
@@ -85,7 +87,29 @@ void require_pivots(BatchView<const T> a, std::size_t size) {
 }
 
 template <class T>
-Result run(core::Placement& placement, const Job<T>& job) {
+void walk(Context& context, core::Placement& placement, const Job<T>& job, const Record& record,
+          Index& done) {
+  if constexpr (!std::same_as<T, core::Wide<T>>) {
+    if (job.widens()) {
+      return walk_in_double(core::Backend::of(context), placement.budget(), job, record, done,
+                            [&](const auto& wide, const Record& own, Index& walked) {
+                              walk(context, placement, wide, own, walked);
+                            });
+    }
+  }
+  if (ScreenedWalk<T>::suits(context, job)) {
+    ScreenedWalk<T>(context, placement, job, record, done).run();
+  } else {
+    Walk<T>(context, job, record, done).run(placement);
+  }
+}
+
+template <class T>
+Result drive(Context& context, const Job<T>& job,
+             std::initializer_list<std::size_t> list_sizes = {}) {
+  require_valid(job, list_sizes);
+  require_usable(context, job);
+  core::Placement placement(context);
   placement.expect_cublas();
   const Index count = job.a.count();
   if (job.options.figures) {
@@ -106,30 +130,11 @@ Result run(core::Placement& placement, const Job<T>& job) {
                                         state.tally.add(item, found);
                                       },
                                       state.tally.rconds()};
-                  if (ScreenedWalk<T>::suits(chosen, state.job)) {
-                    ScreenedWalk<T>(chosen, state.placement, state.job, record, state.done).run();
-                  } else {
-                    Walk<T>(chosen, state.job, record, state.done).run(state.placement);
-                  }
+                  walk(chosen, state.placement, state.job, record, state.done);
                 });
   Result result = state.tally.take();
   result.notes = placement.finish();
   return result;
-}
-
-template <class T>
-Result drive(Context& context, const Job<T>& job,
-             std::initializer_list<std::size_t> list_sizes = {}) {
-  require_valid(job, list_sizes);
-  require_usable(context, job);
-  core::Placement placement(context);
-  if constexpr (!std::same_as<T, core::Wide<T>>) {
-    if (job.options.in_double && !job.takes_factors() && job.operation != Operation::lu) {
-      const Widened<T> wide(job, placement.budget(), core::Backend::of(context).threads());
-      return wide.round(run(placement, wide.job()));
-    }
-  }
-  return run(placement, job);
 }
 
 }  // namespace

@@ -19,18 +19,14 @@ auto gravity_of(Status status) {
 
 }  // namespace
 
-void flag(Result& result, const Flagged& flagged) {
-  result.flagged.push_back(flagged);
-  if (gravity_of(flagged.status) > gravity_of(result.status)) result.status = flagged.status;
-}
-
 Tally::Tally(Index count, bool figures) : figures_(figures) {
   if (figures) result_.rcond.resize(count);
 }
 
 void Tally::add(Index item, const DenseResult& found) {
   const bool is_good = found.status == Status::ok;
-  if (!is_good) flag(result_, {item, found.status, found.rcond});
+  if (!is_good) result_.flagged.push_back({item, found.status, found.rcond});
+  if (gravity_of(found.status) > gravity_of(result_.status)) result_.status = found.status;
   if (!figures_) return;
   result_.rcond[item] = found.rcond;
   const bool is_worst_good =

@@ -5,9 +5,6 @@
 
 namespace pivotry::stack {
 
-/// Adds a matrix to the end of those flagged.
-void flag(Result& result, const Flagged& flagged);
-
 class Tally {
  public:
   Tally(Index count, bool figures);

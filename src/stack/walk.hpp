@@ -13,12 +13,20 @@
 
 namespace pivotry::stack {
 
+using Outcomes = std::vector<std::pair<Index, DenseResult>>;
+
 /// Where a walk's findings go.
 struct Record {
   /// Takes items in order: at least those that list_findings would give.
   std::function<void(Index item, const DenseResult& found)> add;
   /// With figures, for each of the others.
   std::span<double> rconds;
+
+  [[nodiscard]] static Record into(Outcomes& outcomes, std::span<double> rconds) {
+    return {
+        [&outcomes](Index item, const DenseResult& found) { outcomes.emplace_back(item, found); },
+        rconds};
+  }
 
   [[nodiscard]] std::span<double> rconds_of(Index first, Index count) const {
     return rconds.empty() ? rconds : rconds.subspan(first, count);

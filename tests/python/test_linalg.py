@@ -184,3 +184,17 @@ def test_a_must_be_square(a):
 def test_b_must_fit(b):
     with pytest.raises(ValueError, match="shape"):
         pivotry.solve(np.tile(np.eye(2), (4, 1, 1)), b)
+
+
+@pytest.mark.parametrize(("count", "n"), [(300_001, 2), (1003, 40), (9, 300)])
+def test_a_long_single_stack_is_rounded_once_and_keeps_its_items_apart(count, n):
+    rng = np.random.default_rng(n)
+    a = (rng.normal(size=(count, n, n)) + 9 * n**0.5 * np.eye(n)).astype(np.float32)
+    x, rconds = pivotry.inv(a, return_rcond=True)
+    exact = np.linalg.inv(a.astype(float))
+    assert np.all(abs(x - exact) <= 2.0**-24 * abs(exact) + 1e-14)
+    assert np.all(rconds > 1e-3)
+
+    a[count - 2] = np.diag(np.full(n, 1e-42))
+    with pytest.raises(np.linalg.LinAlgError, match=str(count - 2)):
+        pivotry.inv(a)

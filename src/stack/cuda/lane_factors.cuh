@@ -2,10 +2,15 @@
 // never move: the lane that wins step k is row k from then on. A whole warp calls each function.
 #pragma once
 
+#include <bit>
+
 #include "dense/cuda/pivot_search.cuh"
 #include "dense/cuda/team/moderate.cuh"
 
 namespace pivotry::stack::gpu {
+
+template <int kWidth>
+inline constexpr int kLanesFor = std::bit_ceil<unsigned>(kWidth);
 
 template <int kLanes>
 struct Lanes {
@@ -43,9 +48,11 @@ struct Solved {
   double size;
 };
 
-/// With kHermitian there are no exchanges, and U mirrors L, as in Cholesky's method.
-template <class W, int kLanes, bool kHermitian>
+/// With kHermitian there are no exchanges, and U mirrors L, as in Cholesky's method. The order
+/// is at most kWidth.
+template <class W, int kWidth, bool kHermitian>
 class LaneFactors {
+  static constexpr int kLanes = kLanesFor<kWidth>;
   using Group = Lanes<kLanes>;
 
  public:
@@ -53,9 +60,9 @@ class LaneFactors {
   __device__ __forceinline__ LaneFactors(const W* given, int order, double weight)
       : given_(given), n_(order), step_(Group::own() < order ? kLanes : -1) {
 #pragma unroll
-    for (int j = 0; j < kLanes; ++j) row_[j] = given[j];
+    for (int j = 0; j < kWidth; ++j) row_[j] = given[j];
 #pragma unroll
-    for (int k = 0; k < kLanes; ++k) {
+    for (int k = 0; k < kWidth; ++k) {
       if (k == n_) break;
       eliminate(k, kHermitian ? k : choose(k, weight));
     }
@@ -76,7 +83,7 @@ class LaneFactors {
 #pragma unroll
     for (int c = 0; c < kColumns; ++c) x[c] = columns[c].residual;
 #pragma unroll
-    for (int k = 0; k < kLanes - 1; ++k) {
+    for (int k = 0; k < kWidth - 1; ++k) {
       if (k == n_ - 1) break;
 #pragma unroll
       for (W& own : x) {
@@ -85,7 +92,7 @@ class LaneFactors {
       }
     }
 #pragma unroll
-    for (int k = kLanes - 1; k >= 0; --k) {
+    for (int k = kWidth - 1; k >= 0; --k) {
       if (k >= n_) continue;
       const W entry = given_[k];
 #pragma unroll
@@ -136,7 +143,7 @@ class LaneFactors {
     const W multiplier = step_ > k ? core::multiply(head, inverse) : W(0);
     if (step_ > k) row_[k] = multiplier;
 #pragma unroll
-    for (int j = k + 1; j < kLanes; ++j) {
+    for (int j = k + 1; j < kWidth; ++j) {
       if (j % (kLanes > 8 ? 4 : 2) == 0 && j >= n_) break;
       const W entry =
           kHermitian ? core::conjugate(Group::from(head, j)) : Group::from(row_[j], best);
@@ -149,11 +156,11 @@ class LaneFactors {
   int n_;
   /// The one that the lane won, or kLanes until then, or -1 if it has no row.
   int step_;
-  W row_[kLanes];
+  W row_[kWidth];
   W pivot_ = W(1);
   W reciprocal_ = W(1);
   /// A byte for each step.
-  unsigned winners_[(kLanes + 3) / 4] = {};
+  unsigned winners_[(kWidth + 3) / 4] = {};
   bool is_odd_ = false;
 };
 

@@ -22,10 +22,11 @@ __host__ __device__ int answer_pitch(const Task& task) {
 }
 
 // A group past the end of the stack keeps step with its warp by repeating the last matrix.
-template <class W, int kLanes, bool kHermitian>
+template <class W, int kWidth, bool kHermitian>
 class LaneScreen {
+  static constexpr int kLanes = kLanesFor<kWidth>;
   using Group = Lanes<kLanes>;
-  using Factors = LaneFactors<W, kLanes, kHermitian>;
+  using Factors = LaneFactors<W, kWidth, kHermitian>;
   static constexpr int kPitch = kLanes + 1;
 
  public:
@@ -91,7 +92,8 @@ class LaneScreen {
       const T* const stored = &Strided<T>::of(task_.a, item_, n_, n_)(0, 0) + lane_;
       T entries[kLanes];
 #pragma unroll
-      for (int i = 0; i < kLanes; ++i) entries[i] = has_row() && i < n_ ? stored[i * n_] : T(0);
+      for (int i = 0; i < kLanes; ++i)
+        entries[i] = has_row() && i < kWidth && i < n_ ? stored[i * n_] : T(0);
 #pragma unroll
       for (int i = 0; i < kLanes; ++i)
         (task_.a.is_column_major ? a(lane_, i) : a(i, lane_)) = widen(entries[i]);
@@ -102,13 +104,13 @@ class LaneScreen {
   __device__ __forceinline__ void scale() {
     Size row;
 #pragma unroll
-    for (int j = 0; j < kLanes; ++j) row = row.merged(Size::of(a(lane_, j)));
+    for (int j = 0; j < kWidth; ++j) row = row.merged(Size::of(a(lane_, j)));
     scale_of(lane_) = row_scale_ = balancing_scale(row);
     __syncwarp();
     Size column;
     double sum = 0;
 #pragma unroll
-    for (int i = 0; i < kLanes; ++i) {
+    for (int i = 0; i < kWidth; ++i) {
       const W entry = core::times_real(a(i, lane_), scale_of(i));
       column = column.merged(Size::of(entry));
       sum += modulus(entry);
@@ -137,10 +139,10 @@ class LaneScreen {
     scale_of(lane_) = row_scale_ = column_scale_ = hermitian_scale(diagonal);
     is_doubtful_ = has_row() && !diagonal.is_moderate();
     __syncwarp();
-    W row[kLanes];
+    W row[kWidth];
     double sum = 0;
 #pragma unroll
-    for (int j = 0; j < kLanes; ++j) {
+    for (int j = 0; j < kWidth; ++j) {
       const bool is_mirrored = (j < lane_) == task_.is_upper;
       row[j] = hermitian_entry(is_mirrored ? a(j, lane_) : a(lane_, j), lane_, j, is_mirrored);
       sum += modulus(row[j]) * scale_of(j);
@@ -151,7 +153,7 @@ class LaneScreen {
     norm_ = Group::largest(static_cast<float>(sum * row_scale_));
     __syncwarp();
 #pragma unroll
-    for (int j = 0; j < kLanes; ++j) a(lane_, j) = row[j];
+    for (int j = 0; j < kWidth; ++j) a(lane_, j) = row[j];
     __syncwarp();
   }
 
@@ -263,7 +265,7 @@ class LaneScreen {
   __device__ __forceinline__ void take_cholesky_factor(const Factors& factors) const {
     const double own_root = sqrt(core::real_part(factors.pivot()));
 #pragma unroll
-    for (int k = 0; k < kLanes; ++k) {
+    for (int k = 0; k < kWidth; ++k) {
       if (k == n_) break;
       const double root = Group::from(own_root, k);
       W entry = core::times_real(factors.multiplier(k), root);
@@ -287,29 +289,33 @@ class LaneScreen {
 };
 
 // The steps wait on shuffles, so more warps pay, until a row itself would be spilled.
-template <class W, int kLanes>
+template <class W, int kWidth>
 constexpr int least_blocks() {
-  constexpr int kRowBytes = sizeof(W) * kLanes;
-  return kRowBytes > 256 ? 4 : kRowBytes * sizeof(W) >= 2048 ? 8 : kRowBytes == 128 ? 10 : 12;
+  constexpr int kRowBytes = sizeof(W) * kWidth;
+  if (kRowBytes > 256) return kWidth == 32 ? 4 : 6;
+  return kRowBytes * sizeof(W) >= 2048 ? 8 : kRowBytes >= 128 ? 10 : 12;
 }
 
-template <class W, int kLanes, bool kHermitian>
-__global__ void __launch_bounds__(kThreads, least_blocks<W, kLanes>())
+template <class W, int kWidth, bool kHermitian>
+__global__ void __launch_bounds__(kThreads, least_blocks<W, kWidth>())
     screen_by_lanes(const __grid_constant__ Task task) {
+  constexpr int kLanes = kLanesFor<kWidth>;
   const Index thread = Index{blockIdx.x} * blockDim.x + threadIdx.x;
   if ((thread - cuda::lane_id()) / kLanes >= task.count) return;
-  LaneScreen<W, kLanes, kHermitian>(task, thread / kLanes).run();
+  LaneScreen<W, kWidth, kHermitian>(task, thread / kLanes).run();
 }
 
-template <class W, bool kHermitian, int kLanes = 2>
+// The widths are 2, 4, 8, 12, 16, 24 and 32. A narrower row leaves registers for more warps.
+template <class W, bool kHermitian, int kWidth = 2>
 void launch_narrowest(cuda::Backend& backend, const Task& task) {
-  if constexpr (kLanes < most_lanes(kHermitian)) {
-    if (std::max(task.order, task.sides) > kLanes)
-      return launch_narrowest<W, kHermitian, 2 * kLanes>(backend, task);
+  if constexpr (kWidth < most_lanes(kHermitian)) {
+    constexpr int kNext = kWidth + (kWidth < 8 ? kWidth : kWidth < 16 ? 4 : 8);
+    if (std::max(task.order, task.sides) > kWidth)
+      return launch_narrowest<W, kHermitian, kNext>(backend, task);
   }
-  cuda::launch(backend, "screen_by_lanes", screen_by_lanes<W, kLanes, kHermitian>,
-               {core::divide_up(task.count * kLanes, kThreads), kThreads,
-                LaneScreen<W, kLanes, kHermitian>::shared_bytes(task)},
+  cuda::launch(backend, "screen_by_lanes", screen_by_lanes<W, kWidth, kHermitian>,
+               {core::divide_up(task.count * kLanesFor<kWidth>, kThreads), kThreads,
+                LaneScreen<W, kWidth, kHermitian>::shared_bytes(task)},
                task);
 }
 
