@@ -11,7 +11,8 @@ namespace pivotry::cli {
 namespace {
 
 // In the order of lp::Phase.
-constexpr std::array<std::string_view, 3> kPhases = {"dual 1", "dual 2", "primal"};
+constexpr std::array<std::string_view, 5> kPhases = {"dual 1", "dual 2", "primal", "pdhg",
+                                                     "crossover"};
 constexpr std::string_view kColumns = "{:>10}  {:<12} {:>17}  {:>13}  {:>8}\n";
 
 std::string figure(double value, int decimals) {
@@ -32,7 +33,10 @@ std::string IterationLog::line_for(const lp::Iterate& iterate, Clock::time_point
 std::string IterationLog::last_line(const lp::Result& result, Clock::time_point now) {
   const double none = std::nan("");
   return line(result.iterations, to_string(result.status),
-              result.status == Status::optimal ? result.objective : none, none, now);
+              result.status == Status::optimal || result.status == Status::approximate
+                  ? result.objective
+                  : none,
+              none, now);
 }
 
 std::string IterationLog::line(Index iterations, std::string_view stage, double objective,

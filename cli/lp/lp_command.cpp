@@ -1,6 +1,7 @@
 // pivotry lp.
 #include <fmt/format.h>
 
+#include <chrono>
 #include <cstdio>
 #include <utility>
 
@@ -20,7 +21,11 @@ namespace {
 // In the order of lp::BasisForm.
 constexpr std::array<std::string_view, 3> kBasisForms = {"auto", "dense", "sparse"};
 
-lp::Basis starting_basis(const io::SolutionFile& file, const ModelInput& input, Report& report) {
+// In the order of lp::Method.
+constexpr std::array<std::string_view, 3> kMethods = {"auto", "simplex", "pdhg"};
+
+void start_from(const io::SolutionFile& file, const ModelInput& input, lp::Options& request,
+                Report& report) {
   io::WarmStart start = file.start_for(input.program);
   if (start.new_rows + start.new_columns + start.dropped > 0) {
     report.warn(fmt::format("{} has changed since {}: it has {} and {}, and has lost {}",
@@ -30,7 +35,26 @@ lp::Basis starting_basis(const io::SolutionFile& file, const ModelInput& input, 
                             io::count_of(start.dropped, "name", "names")));
   }
   report.summary.push_back({"start", file.name()});
-  return std::move(start.basis);
+  request.start = std::move(start.basis);
+  request.start_point = std::move(start.point);
+}
+
+void report_method(const lp::Result& result, Report& report) {
+  const std::string method(kMethods.at(static_cast<std::size_t>(result.method)));
+  const std::string form(kBasisForms.at(static_cast<std::size_t>(result.basis_form)));
+  const bool has_basis = result.basis_form != lp::BasisForm::automatic;
+  report.fields.insert(report.fields.end(), {{"method", method},
+                                             {"iterations", result.iterations},
+                                             {"pdhg_iterations", result.pdhg_iterations},
+                                             {"basis_form", has_basis ? form : "none"}});
+  std::string iterations = std::to_string(result.iterations);
+  if (result.method == lp::Method::pdhg) {
+    report.summary.push_back({"method", has_basis ? "pdhg, and crossover" : "pdhg"});
+    if (result.iterations > result.pdhg_iterations)
+      iterations += fmt::format(", of which {} by pdhg", result.pdhg_iterations);
+  }
+  report.summary.push_back({"iterations", iterations});
+  if (has_basis) report.summary.push_back({"basis", form});
 }
 
 // An interrupt ends it as a limit does, and one that comes too late leaves the answer standing.
@@ -76,6 +100,12 @@ class Lp final : public Command {
                 "SOLUTION",
                 "Write the solution and its certificate as JSON, or - for standard output"),
             choice_argument(
+                "--method", {kMethods.begin(), kMethods.end()},
+                "Find the basis by pivots, or by a first-order method and crossover",
+                [this](std::size_t at) { request_.method = static_cast<lp::Method>(at); }),
+            {"--tolerance", "T", "Stop at an approximate point with these relative errors",
+             [this](const std::string& text) { request_.tolerance = parse_tolerance(text); }},
+            choice_argument(
                 "--basis", {kBasisForms.begin(), kBasisForms.end()},
                 "Hold the basis as a dense inverse, or as sparse LU",
                 [this](std::size_t at) { request_.basis_form = static_cast<lp::BasisForm>(at); }),
@@ -87,8 +117,8 @@ class Lp final : public Command {
              }},
             {"--iteration-limit", "N", "Stop the solver after this many iterations",
              [this](const std::string& text) { request_.iteration_limit = parse_count(text); }},
-            text_argument("--warm-start", "SOLUTION", "Start from the basis of an earlier solution",
-                          start_path_)}};
+            text_argument("--warm-start", "SOLUTION",
+                          "Start from an earlier solution's basis or point", start_path_)}};
     add_tolerance_options(usage.arguments, request_.tolerances);
     model_.add_options(usage.arguments);
     return usage;
@@ -101,22 +131,22 @@ class Lp final : public Command {
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options);
     const ModelInput input = model_.read(options, report);
     lp::Options request = request_;
-    if (start_path_) request.start = starting_basis(start_file(*start_path_, input), input, report);
+    if (start_path_) start_from(start_file(*start_path_, input), input, request, report);
 
     if (output_.wanted()) ignore_echoes_of_interrupts();
+    const auto start = std::chrono::steady_clock::now();
     const lp::Result result = solve(input, request, options, report);
     report_objective(input.program, result, result.check, report);
-    report.fields.push_back({"iterations", result.iterations});
-    report.summary.push_back({"iterations", std::to_string(result.iterations)});
-    const std::string form(kBasisForms.at(static_cast<std::size_t>(result.basis_form)));
-    report.fields.push_back({"basis_form", form});
-    report.summary.push_back({"basis", form});
+    report_method(result, report);
     report_lp_check(result, result.check, report);
-    if (result.check.passed && result.check.accuracy == lp::Accuracy::tolerance) {
+    if (result.check.passed && result.check.accuracy == lp::Accuracy::tolerance &&
+        result.status != Status::approximate) {
       report.warn("the answer holds only within the feasibility tolerance");
     }
     if (result.status == Status::limit) {
-      keep_basis(input, result, report);
+      keep_basis(input, result,
+                 std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
+                 report);
       return;
     }
     report_status(input, result, report);
@@ -140,7 +170,7 @@ class Lp final : public Command {
       return;
     }
     const std::optional<std::string> crossing = describe_crossed_bounds(input.program);
-    if (result.status == Status::optimal) {
+    if (result.status == Status::optimal || result.status == Status::approximate) {
       report.status = to_string(result.status);
     } else if (result.status == Status::infeasible) {
       report.no_answer(
@@ -156,7 +186,8 @@ class Lp final : public Command {
     if (!crossing) output_.print(format_solution(input.program, result), report);
   }
 
-  void keep_basis(const ModelInput& input, const lp::Result& result, Report& report) const {
+  void keep_basis(const ModelInput& input, const lp::Result& result, double seconds,
+                  Report& report) const {
     const bool was_interrupted = interrupted();
     std::string advice = "-o FILE keeps the basis for --warm-start";
     if (output_.wanted()) {
@@ -175,7 +206,9 @@ class Lp final : public Command {
     const char* const cause = was_interrupted ? "cancelled"
                               : result.iterations >= request_.iteration_limit
                                   ? "the iteration limit was reached"
-                                  : "the time limit was reached";
+                              : seconds >= request_.time_limit_seconds
+                                  ? "the time limit was reached"
+                                  : "the errors stopped falling, short of the tolerance,";
     report.fail(ExitCode::unfinished,
                 fmt::format("{} after {}; {}", cause,
                             io::count_of(result.iterations, "iteration", "iterations"), advice));

@@ -35,6 +35,8 @@ bool has_basis(const lp::Solution& solution) {
 }
 
 std::string_view describe_accuracy(const lp::Solution& solution, lp::Accuracy accuracy) {
+  if (solution.status == Status::approximate)
+    return "only approximately: the objective is no bound, and the optimum may be further off";
   if (accuracy == lp::Accuracy::exact) return "exactly";
   if (accuracy == lp::Accuracy::rounding) return "within the rounding of the model's numbers";
   return has_basis(solution)
@@ -131,11 +133,14 @@ void add_tolerance_options(std::vector<Argument>& arguments, lp::Tolerances& tol
 
 void report_objective(const io::LinearProgram& program, const lp::Solution& solution,
                       const lp::Check& check, Report& report) {
-  const bool is_proved = solution.status == Status::optimal && check.passed;
-  const double objective = is_proved ? solution.objective : std::nan("");
+  const bool is_approximate = solution.status == Status::approximate;
+  const bool stands = (solution.status == Status::optimal || is_approximate) && check.passed;
+  const double objective = stands ? solution.objective : std::nan("");
   report.fields.push_back({"objective", objective});
   if (std::isnan(objective)) return;
-  report.summary.push_back({program.sense == lp::Sense::minimize ? "minimum" : "maximum",
+  report.summary.push_back({is_approximate                         ? "objective"
+                            : program.sense == lp::Sense::minimize ? "minimum"
+                                                                   : "maximum",
                             fmt::format("{:.12g}", objective + 0.0)});
 }
 
@@ -150,18 +155,28 @@ void report_lp_check(const lp::Solution& solution, const lp::Check& check, Repor
   }
   report.check.push_back({"accuracy", std::string(to_string(check.accuracy))});
   if (figures.empty()) return;
-  report.summary.push_back(
-      {"check", fmt::format("{} ({})", check.passed ? "passed" : "failed", figures)});
+  const bool is_point = !std::isnan(check.largest_violation);
+  const char* const verdict = check.passed                                   ? "passed"
+                              : is_point && solution.status == Status::limit ? "reached"
+                                                                             : "failed";
+  report.summary.push_back({"check", fmt::format("{} ({})", verdict, figures)});
+  if (is_point) {
+    report.check.push_back({"largest_violation", check.largest_violation});
+    report.summary.push_back(
+        {"worst", fmt::format("a bound is missed by {:.1e}", check.largest_violation)});
+  }
   if (!check.passed) return;
   report.summary.push_back({"holds", std::string(describe_accuracy(solution, check.accuracy))});
 }
 
 std::string describe_failure(const lp::Solution& solution, const lp::Check& check) {
-  const bool is_strict = has_basis(solution);
+  const bool is_strict = has_basis(solution) && solution.status != Status::approximate;
   std::string causes;
   for (const Figure& figure : kFigures) {
     const double value = check.*figure.value;
-    const double limit = is_strict && figure.value != &lp::Check::gap ? 0 : figure.limit;
+    const double limit = solution.status == Status::approximate         ? solution.tolerance
+                         : is_strict && figure.value != &lp::Check::gap ? 0
+                                                                        : figure.limit;
     if (std::isnan(value) || (value > limit) == figure.must_exceed) continue;
     causes +=
         fmt::format("{}the {} is {:.1e}", causes.empty() ? "" : "; ", figure.name, value + 0.0);

@@ -1,4 +1,4 @@
-// Linear programs, by the revised simplex method. docs/lp.md has the method and the certificates.
+// Linear programs. docs/lp.md has the methods and the certificates.
 #pragma once
 
 #include <cstdint>
@@ -64,20 +64,26 @@ struct Basis {
   std::vector<Place> rows = {};
 };
 
+/// A value for each column, and a dual for each row. An empty list stands for zeros.
+struct Point {
+  std::vector<double> x = {};
+  std::vector<double> duals = {};
+};
+
 /// A claim about a model, with its proof. A list that the status does not call for is empty.
 struct Solution {
-  /// optimal, infeasible or unbounded. Nothing is claimed with limit, or with check_failed, which
-  /// means that the solver found no answer that it could prove.
+  /// optimal, infeasible or unbounded, or approximate if a tolerance was asked for. Nothing is
+  /// claimed with limit, or with check_failed, which means that no answer could be proved.
   Status status = Status::limit;
   /// At x, with the constant. NaN where there is no x.
   double objective = std::numeric_limits<double>::quiet_NaN();
-  /// The optimum, a feasible point if unbounded, or the last point reached, which may be
+  /// The optimum, a feasible point if unbounded, or the best point reached, which may be
   /// infeasible.
   std::vector<double> x = {};
   /// A·x.
   std::vector<double> activities = {};
-  /// If optimal: the objective's rate of change with each row's bound, and with each column's. In
-  /// either sense, reduced_costs = costs − Aᵀ·duals.
+  /// If optimal, or from the first-order method: the objective's rate of change with each row's
+  /// bound, and with each column's. In either sense, reduced_costs = costs − Aᵀ·duals.
   std::vector<double> duals = {};
   std::vector<double> reduced_costs = {};
   /// If infeasible: a multiplier y for each row, such that y·(A·x) is smaller for every x within
@@ -85,8 +91,10 @@ struct Solution {
   std::vector<double> farkas = {};
   /// If unbounded: a direction in which x stays feasible for ever, and the objective improves.
   std::vector<double> ray = {};
-  /// The last basis, whatever the status.
+  /// The last basis, unless the status is approximate. At a limit before crossover it is a guess.
   Basis basis = {};
+  /// If approximate: what the three figures of its Check are within.
+  double tolerance = 0;
 };
 
 /// The violations that the caller accepts, in the model's own units: of the bounds on rows and
@@ -121,7 +129,7 @@ inline constexpr double kResidualLimit = 1e-12;
 /// What a check measured. A figure that the status does not call for is NaN.
 struct Check {
   bool passed = false;
-  /// The largest relative violations.
+  /// The largest relative violations. For an approximate point, the relative norms of them all.
   double primal_violation = std::numeric_limits<double>::quiet_NaN();
   double dual_violation = std::numeric_limits<double>::quiet_NaN();
   /// The relative gap between the claimed objective and the one that is proved.
@@ -133,11 +141,15 @@ struct Check {
   double residual = std::numeric_limits<double>::quiet_NaN();
   /// The strictest at which it passed, or the loosest at which it failed.
   Accuracy accuracy = Accuracy::tolerance;
+  /// For an approximate point: the most by which a row or a column misses a bound, in its own
+  /// units.
+  double largest_violation = std::numeric_limits<double>::quiet_NaN();
 };
 
 /// The dual method seeks a dual feasible basis in phase 1, and a feasible point in phase 2. The
-/// primal method goes from a feasible point to the optimum.
-enum class Phase : std::uint8_t { dual_1, dual_2, primal };
+/// primal method goes from a feasible point to the optimum. The first-order method nears an
+/// optimum, and crossover goes from there to a basis.
+enum class Phase : std::uint8_t { dual_1, dual_2, primal, pdhg, crossover };
 
 /// A line of the iteration log.
 struct Iterate {
@@ -145,7 +157,8 @@ struct Iterate {
   Phase phase = Phase::dual_1;
   /// Of the model as it is perturbed. Phase 1 has its own, which rises to 0.
   double objective = 0;
-  /// The sum of what the phase still has to remove, in the scaled model.
+  /// The sum of what the phase still has to remove, in the scaled model. For pdhg it is the
+  /// largest relative error, and for crossover the count of variables that are left to push.
   double infeasibility = 0;
 };
 
@@ -153,6 +166,10 @@ struct Iterate {
 /// factors on one CPU thread, whatever the device. `automatic` starts with the one that suits the
 /// model's shape, and moves from sparse to dense if the factors fill in.
 enum class BasisForm : std::uint8_t { automatic, dense, sparse };
+
+/// How the basis is found: by pivots alone, or by the first-order method and crossover. `automatic`
+/// gives a large sparse model to the second, unless the first finishes soon.
+enum class Method : std::uint8_t { automatic, simplex, pdhg };
 
 struct Options {
   /// Reaching either gives the status limit.
@@ -169,16 +186,27 @@ struct Options {
   /// Whether to shrink a sparse model first. A run from a given start never does.
   bool presolve = true;
   Tolerances tolerances = {};
+  Method method = Method::automatic;
+  /// Above 0, the first-order method stops at a point this near to optimal, with no crossover.
+  double tolerance = 0;
+  /// A start for the first-order method or, with Method::simplex, for crossover. A basis in `start`
+  /// comes first, if it is more than a large model's guess, unless pdhg or a tolerance is asked
+  /// for.
+  Point start_point = {};
 };
 
 struct [[nodiscard]] Result : Solution {
   Index iterations = 0;
-  /// It has passed if the status is optimal, infeasible or unbounded.
+  /// It has passed if the status is optimal, infeasible, unbounded or approximate.
   Check check = {};
-  /// The form in which the iterations ended: dense or sparse.
+  /// The form in which the iterations ended: dense or sparse, or automatic if they held no basis.
   BasisForm basis_form = BasisForm::dense;
-  /// The device is the CPU unless the iterations ended with a dense basis on a GPU.
+  /// The device is the CPU unless a GPU ran the first-order method, or held the last basis.
   Notes notes = {};
+  /// pdhg if that method ran, and otherwise simplex.
+  Method method = Method::simplex;
+  /// Those of the iterations that were the first-order method's.
+  Index pdhg_iterations = 0;
 };
 
 /// What solve() throws when `progress` has returned false.
@@ -203,7 +231,8 @@ Result solve(Context& context, const Model& model, const Options& options = {});
 /// Checks a solution from anywhere, in high precision on the CPU. It needs x and duals, or farkas,
 /// or x and ray, as the status says, and throws UsageError without them. An objective, activities
 /// or reduced costs that are given must agree with those. With a basis it is held to the solver's
-/// own standard. Without one it can pass only with Accuracy::tolerance.
+/// own standard. Without one it can pass only with Accuracy::tolerance. An approximate point
+/// is held to its own `tolerance`.
 [[nodiscard]] Check check_solution(Context& context, const Model& model, const Solution& solution,
                                    const Tolerances& tolerances = {});
 

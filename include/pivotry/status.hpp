@@ -22,6 +22,7 @@ enum class Status : std::uint8_t {
   unbounded,              ///< Its objective improves without end, and the answer proves it.
   limit,                  ///< The time or the iterations ran out first.
   not_hermitian,          ///< The matrix is not symmetric, or if complex not Hermitian.
+  approximate,            ///< A point is within the tolerance asked for. No optimum is proved.
 };
 
 /// The enumerator's name, such as "singular".
@@ -53,6 +54,8 @@ enum class Status : std::uint8_t {
       return "limit";
     case Status::not_hermitian:
       return "not_hermitian";
+    case Status::approximate:
+      return "approximate";
   }
   return "unknown";
 }

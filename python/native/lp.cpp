@@ -86,9 +86,10 @@ nb::tuple tuple_of(lp::Basis basis) {
 lp::Solution solution_of(const nb::dict& fields) {
   lp::Solution solution{.status = Status::check_failed,
                         .objective = nb::cast<double>(fields["objective"]),
-                        .basis = basis_of(fields["basis"])};
-  for (const Status status :
-       {Status::optimal, Status::infeasible, Status::unbounded, Status::limit}) {
+                        .basis = basis_of(fields["basis"]),
+                        .tolerance = nb::cast<double>(fields["tolerance"])};
+  for (const Status status : {Status::optimal, Status::infeasible, Status::unbounded, Status::limit,
+                              Status::approximate}) {
     if (to_string(status) == nb::cast<std::string_view>(fields["status"])) solution.status = status;
   }
   for (const auto& [name, vector] : kVectors)
@@ -100,6 +101,7 @@ nb::dict fields_of(lp::Solution& solution) {
   nb::dict fields;
   fields["status"] = to_string(solution.status);
   fields["objective"] = solution.objective;
+  fields["tolerance"] = solution.tolerance;
   fields["basis"] = tuple_of(std::move(solution.basis));
   for (const auto& [name, vector] : kVectors) fields[name] = to_numpy(std::move(solution.*vector));
   return fields;
@@ -107,31 +109,38 @@ nb::dict fields_of(lp::Solution& solution) {
 
 nb::tuple tuple_of(const lp::Check& check) {
   return nb::make_tuple(check.passed, check.primal_violation, check.dual_violation, check.gap,
-                        check.margin, check.residual, to_string(check.accuracy));
+                        check.margin, check.residual, to_string(check.accuracy),
+                        check.largest_violation);
 }
 
 void fill(nb::dict found, lp::Result result) {
   found.update(fields_of(result));
   found["iterations"] = result.iterations;
   found["basis_form"] = static_cast<int>(result.basis_form);
+  found["method"] = static_cast<int>(result.method);
+  found["pdhg_iterations"] = result.pdhg_iterations;
   found["check"] = tuple_of(result.check);
 }
 
 // Fills `found` with the result's fields, even if a signal's handler ends the run by raising.
-void solve_model(const Settings& settings, const nb::dict& fields, double seconds, Index iterations,
-                 const nb::tuple& start, std::uint8_t basis_form, bool presolve,
-                 std::array<double, 2> tolerances, const nb::dict& found) {
+void solve_model(const Settings& settings, const nb::dict& fields, const nb::dict& asked,
+                 const nb::dict& found) {
   Call call(settings);
   const BorrowedModel model(fields);
+  const auto [primal, dual] = nb::cast<std::array<double, 2>>(asked["tolerances"]);
   const lp::Options options{
-      .time_limit_seconds = seconds,
-      .iteration_limit = iterations,
-      .start = basis_of(start),
+      .time_limit_seconds = nb::cast<double>(asked["time_limit"]),
+      .iteration_limit = nb::cast<Index>(asked["iteration_limit"]),
+      .start = basis_of(asked["basis"]),
       .progress =
           [&](const lp::Iterate& at) { return call.report(at.iterations, at.infeasibility); },
-      .basis_form = static_cast<lp::BasisForm>(basis_form),
-      .presolve = presolve,
-      .tolerances = {tolerances[0], tolerances[1]}};
+      .basis_form = static_cast<lp::BasisForm>(nb::cast<int>(asked["basis_form"])),
+      .presolve = nb::cast<bool>(asked["presolve"]),
+      .tolerances = {primal, dual},
+      .method = static_cast<lp::Method>(nb::cast<int>(asked["method"])),
+      .tolerance = nb::cast<double>(asked["tolerance"]),
+      .start_point = {vector_of<double, Numbers>(asked["x"]),
+                      vector_of<double, Numbers>(asked["duals"])}};
   std::optional<lp::Result> last;
   const auto solve = [&](Context& context) {
     try {

@@ -111,7 +111,7 @@ class ProgressLine:
 
 
 class IterationLine(ProgressLine):
-    """The same for the simplex method, which does not know how far it has to go."""
+    """The same for a linear program's solver, which does not know how far it has to go."""
 
     def show(self, *figures: float) -> None:
         iterations, infeasibility = figures

@@ -12,7 +12,11 @@ from ._calls import Device
 from ._patterns import to_scipy
 from ._trouble import warn
 
-_METHODS = ("highs", "highs-ds", "highs-ipm", "simplex", "revised simplex", "interior-point")
+_METHODS = {
+    **dict.fromkeys(["highs", "highs-ipm", "interior-point", "auto"], "auto"),
+    **dict.fromkeys(["highs-ds", "simplex", "revised simplex"], "simplex"),
+    "pdhg": "pdhg",
+}
 _TOLERANCES = ("primal_feasibility_tolerance", "dual_feasibility_tolerance")
 _OPTIONS = ("maxiter", "time_limit", "disp", "presolve", *_TOLERANCES)
 _INFINITE = 1e20  # As in HiGHS.
@@ -86,7 +90,7 @@ def _column_bounds(bounds: Array, columns: int) -> tuple[HostArray, HostArray]:
     return np.where(lower > -_INFINITE, lower, -np.inf), np.where(upper < _INFINITE, upper, np.inf)
 
 
-def _solver_options(options: Mapping[str, Any]) -> dict[str, Any]:
+def _solver_options(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
     from scipy.optimize import OptimizeWarning
 
     if ignored := [name for name in options if name not in _OPTIONS]:
@@ -94,6 +98,7 @@ def _solver_options(options: Mapping[str, Any]) -> dict[str, Any]:
     seconds, presolve = options.get("time_limit"), options.get("presolve")
     primal, dual = (options.get(name) or 0.0 for name in _TOLERANCES)
     return {
+        "method": _METHODS[method.lower()],
         "feasibility_tolerance": primal,
         "dual_feasibility_tolerance": dual,
         "time_limit": math.inf if seconds is None else seconds,
@@ -128,7 +133,8 @@ def _result(kind: Kind, model: lp.Model, solution: lp.Solution, inequalities: in
 
     status, message = _OUTCOMES[solution.status][0], _message(solution, inequalities)
     result = OptimizeResult(x=None, fun=None, status=status, success=status == 0, message=message)
-    result.update(nit=solution.iterations, crossover_nit=0, certificate=solution)
+    pivots = solution.iterations - solution.pdhg_iterations if solution.method == "pdhg" else 0
+    result.update(nit=solution.iterations - pivots, crossover_nit=pivots, certificate=solution)
     parts = dict.fromkeys(["ineqlin", "eqlin", "lower", "upper"], (None, None))
     if status == 0:
         vectors = solution.x, solution.activities, solution.duals, solution.reduced_costs
@@ -176,7 +182,8 @@ def linprog(
     bounds : (lower, upper), or a pair for each variable
         None means no bound.
     method : str
-        Each of SciPy's names is accepted, and runs Pivotry's simplex method.
+        "highs-ds", "simplex" and "revised simplex" run the simplex method, and SciPy's other names
+        the choice "auto" of `pivotry.lp.solve`. That name and "pdhg" are accepted too.
     options : dict
         "maxiter", "time_limit" in seconds, "presolve", and "disp", which is `progress`.
         "primal_feasibility_tolerance" and "dual_feasibility_tolerance" are 0 by default, and are
@@ -208,7 +215,7 @@ def linprog(
     if integrality is not None and NUMPY.adopt(integrality).any():
         raise NotImplementedError("integer variables are not supported; use scipy.optimize.milp")
     if x0 is not None:
-        warn("x0 is ignored; pivotry.lp.solve can start from a basis", OptimizeWarning)
+        warn("x0 is ignored; pivotry.lp.solve can start from a point or a basis", OptimizeWarning)
     options = options or {}
 
     kind = kind_of(c, A_ub, b_ub, A_eq, b_eq, bounds)
@@ -233,6 +240,6 @@ def linprog(
         model,
         device=device,
         progress=progress or bool(options.get("disp")),
-        **_solver_options(options),
+        **_solver_options(method, options),
     )
     return _result(kind, model, solution, b_ub.size)

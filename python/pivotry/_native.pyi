@@ -59,18 +59,7 @@ def nullspace(
     convert: Callable[[_Fields], Any],
     /,
 ) -> Any: ...
-def solve_lp(
-    settings: Settings,
-    model: _Fields,
-    seconds: float,
-    iterations: int,
-    start: tuple[HostArray, ...],
-    basis_form: int,
-    presolve: bool,
-    tolerances: tuple[float, float],
-    found: _Fields,
-    /,
-) -> None: ...
+def solve_lp(settings: Settings, model: _Fields, options: _Fields, found: _Fields, /) -> None: ...
 def check_lp(
     settings: Settings, model: _Fields, solution: _Fields, tolerances: tuple[float, float], /
 ) -> tuple[bool, float, float, float, float, float, Literal["exact", "rounding", "tolerance"]]: ...

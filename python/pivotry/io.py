@@ -340,4 +340,7 @@ def read_basis(path: _Path, model: lp.Model) -> lp.Basis:
     ...     lp.solve(model, start=read_basis(path, model)).iterations
     0
     """
-    return lp._import_basis(native.read_basis(_readable(path), _names_of(model)))
+    places = native.read_basis(_readable(path), _names_of(model))
+    if not any(part.size for part in places) and len(model.costs):
+        raise ValueError(f"{path} has no 'basis'; read_solution gives its point as a start")
+    return lp._import_basis(places)

@@ -11,14 +11,16 @@ from ._calls import Device, IterationLine, settings_for
 from ._loader import native
 from ._patterns import pattern_of, to_scipy
 
-__all__ = ["Basis", "Check", "Epsilons", "Model", "Solution", "check", "solve"]
+__all__ = ["Basis", "Check", "Epsilons", "Model", "Point", "Solution", "check", "solve"]
 
 _FLOAT64 = np.dtype(np.float64)
 _PLACES = np.array(["basic", "at_lower", "at_upper", "at_zero"])
 _BASIS_FORMS = ("auto", "dense", "sparse")
+_METHODS = ("auto", "simplex", "pdhg")
 _VECTORS = ("x", "activities", "duals", "reduced_costs", "farkas", "ray")
 _PROOFS = {
     "optimal": ("x", "activities", "duals", "reduced_costs"),
+    "approximate": ("x", "activities", "duals", "reduced_costs"),
     "infeasible": ("farkas",),
     "unbounded": ("x", "activities", "ray"),
 }
@@ -63,6 +65,13 @@ class Basis(NamedTuple):
     rows: HostArray
 
 
+class Point(NamedTuple):
+    """A start for the first-order method or for crossover. None stands for zeros."""
+
+    x: Array = None
+    duals: Array = None
+
+
 class Check(NamedTuple):
     """What a check measured in high precision. A figure that does not apply is NaN."""
 
@@ -77,6 +86,8 @@ class Check(NamedTuple):
     accuracy: Literal["exact", "rounding", "tolerance"] = "tolerance"
     """Whether it is true of the model as given, of one within the rounding of its numbers, or only
     within tolerances: the caller's, or fixed ones if the solution has no basis."""
+    largest_violation: float = math.nan
+    """For an approximate point: the most by which a row or a column misses a bound."""
 
     def __bool__(self) -> bool:
         return self.passed
@@ -94,13 +105,16 @@ class Solution:
         within its bounds, than the rows' bounds allow. It is zero if a pair of bounds is crossed.
     unbounded
         A feasible `x`, and a `ray` along which it stays so and the objective improves.
+    approximate
+        The lists of an optimum, with no basis. The check's violations and gap are within
+        `tolerance`, as norms relative to those of the bounds and the costs.
     limit, check_failed
-        Nothing is claimed. `x` is the last point reached, and `basis` lets a run go on.
+        Nothing is claimed. `x` is the best point reached, and as `start` it lets a run go on.
 
-    `basis_form` is how the solver held the basis.
+    `basis_form` is how the solver held the basis, and `method` is "pdhg" if that method ran.
     """
 
-    status: Literal["optimal", "infeasible", "unbounded", "limit", "check_failed"]
+    status: Literal["optimal", "infeasible", "unbounded", "approximate", "limit", "check_failed"]
     _: KW_ONLY
     objective: float = math.nan
     x: Array = None
@@ -113,6 +127,9 @@ class Solution:
     iterations: int = 0
     check: Check | None = None
     basis_form: Literal["dense", "sparse"] | None = None
+    tolerance: float = 0.0
+    method: Literal["simplex", "pdhg"] | None = None
+    pdhg_iterations: int = 0
 
 
 def _kind_of(model: Model) -> Kind:
@@ -200,6 +217,7 @@ def _export_solution(solution: Solution) -> dict[str, Any]:
         **{name: _vector([] if vector is None else vector, name) for name, vector in given},
         "status": solution.status,
         "objective": float(solution.objective),
+        "tolerance": float(solution.tolerance),
         "basis": _export_basis(solution.basis),
     }
 
@@ -208,12 +226,14 @@ def _import_solution(kind: Kind, found: dict[str, Any], due: tuple[str, ...] = (
     """An empty vector becomes None, unless it is `due`."""
     for name in _VECTORS:
         found[name] = kind.adopt(found[name]) if found[name].size or name in due else None
-    found["basis"] = _import_basis(found["basis"])
+    has_basis = found["status"] != "approximate"
+    found["basis"] = _import_basis(found["basis"]) if has_basis else None
     return Solution(**found)
 
 
 def _import_result(kind: Kind, found: dict[str, Any]) -> Solution:
-    found["basis_form"] = _BASIS_FORMS[found["basis_form"]]
+    found["basis_form"] = _BASIS_FORMS[found["basis_form"]] if found["basis_form"] else None
+    found["method"] = _METHODS[found["method"]]
     found["check"] = Check(*found["check"])
     return _import_solution(kind, found, _PROOFS.get(found["status"], ()))
 
@@ -226,10 +246,22 @@ def _form_number(basis: str) -> int:
     return _BASIS_FORMS.index(basis)
 
 
+def _export_start(start: Basis | Point | Solution | None) -> dict[str, Any]:
+    if isinstance(start, Solution):
+        basis, point = start.basis, Point(start.x, start.duals)
+    else:
+        basis, point = (None, start) if isinstance(start, Point) else (start, Point())
+    lists = point._asdict().items()
+    vectors = {name: _vector([] if vector is None else vector, name) for name, vector in lists}
+    return {"basis": _export_basis(basis), **vectors}
+
+
 def solve(
     model: Model,
     *,
-    start: Basis | None = None,
+    method: Literal["auto", "simplex", "pdhg"] = "auto",
+    tolerance: float = 0.0,
+    start: Basis | Point | Solution | None = None,
     basis: Literal["auto", "dense", "sparse"] = "auto",
     presolve: bool = True,
     time_limit: float = math.inf,
@@ -239,12 +271,19 @@ def solve(
     device: Device = None,
     progress: bool = False,
 ) -> Solution:
-    """Solves a model by the revised simplex method, and proves the answer.
+    """Solves a model, and proves the answer.
 
     Parameters
     ----------
-    start : Basis
-        That of an earlier solution. One that no longer suits the model is repaired.
+    method : "auto", "simplex" or "pdhg"
+        Whether to find the basis by pivots, or by a first-order method and crossover. "auto" gives
+        a large sparse model to the second, unless the first finishes soon.
+    tolerance : float
+        Above 0, the first-order method stops at a point with such relative errors, whose status is
+        "approximate".
+    start : Basis, Point or Solution
+        A basis that no longer suits the model is repaired. A point starts the first-order method
+        or, with "simplex", crossover. A solution has both.
     basis : "auto", "dense" or "sparse"
         Whether to hold the basis as a dense inverse, or as sparse LU factors on one CPU thread.
         "auto" starts with the faster for the model, and moves to dense if the factors fill in.
@@ -260,8 +299,8 @@ def solve(
     Raises
     ------
     KeyboardInterrupt
-        At Ctrl-C. It has the attribute `solution`, as a limit would have left it, whose basis goes
-        on as `start`. So has whatever another signal's handler raises during the iterations.
+        At Ctrl-C. It has the attribute `solution`, as a limit would have left it, which goes on
+        as `start`. So has whatever another signal's handler raises during the iterations.
 
     Examples
     --------
@@ -269,24 +308,29 @@ def solve(
     >>> best = solve(model)
     >>> best.status, best.objective, best.x, best.duals
     ('optimal', 9.0, array([1., 3.]), array([2., 1.]))
+    >>> near = solve(model, tolerance=1e-6)
+    >>> near.status, round(near.objective, 3)
+    ('approximate', 9.0)
     """
-    if isinstance(start, Solution):
-        raise TypeError("start must be a Basis, such as a solution's basis")
+    if method not in _METHODS:
+        raise ValueError(f"method must be 'auto', 'simplex' or 'pdhg', not {method!r}")
     kind = _kind_of(model)
-    form = _form_number(basis)
-    arrays = _export(model)
-    places = _export_basis(start)
     most = 2**63 - 1
-    iterations = most if iteration_limit is None else min(int(iteration_limit), most)
-    limits = float(time_limit), iterations
-    tolerances = float(feasibility_tolerance), float(dual_feasibility_tolerance)
+    options = {
+        "method": _METHODS.index(method),
+        "tolerance": float(tolerance),
+        "basis_form": _form_number(basis),
+        "presolve": bool(presolve),
+        "time_limit": float(time_limit),
+        "iteration_limit": most if iteration_limit is None else min(int(iteration_limit), most),
+        "tolerances": (float(feasibility_tolerance), float(dual_feasibility_tolerance)),
+        **_export_start(start),
+    }
+    arrays = _export(model)
     found: dict[str, Any] = {}
     try:
-        with IterationLine("simplex", progress) as display:
-            settings = settings_for(kind, device, display)
-            native.solve_lp(
-                settings, arrays, *limits, places, form, bool(presolve), tolerances, found
-            )
+        with IterationLine("lp", progress) as display:
+            native.solve_lp(settings_for(kind, device, display), arrays, options, found)
     except BaseException as interruption:
         if found:
             vars(interruption)["solution"] = _import_result(kind, found)
@@ -305,7 +349,8 @@ def check(
 
     It needs `x` and `duals`, or `farkas`, or `x` and `ray`, as its status says. An objective,
     activities or reduced costs that are given must agree with those. With a `basis` it is held to
-    the solver's own standard. Without one it can pass only with the accuracy "tolerance".
+    the solver's own standard. Without one it can pass only with the accuracy "tolerance". An
+    approximate point is held to its own `tolerance`.
 
     >>> model = Model([1], [[1]], row_upper=-1)
     >>> check(model, Solution("infeasible", farkas=[-1])).passed
@@ -315,7 +360,7 @@ def check(
         model = replace(model, matrix=NUMPY.adopt(model.matrix))
     if solution.status not in _PROOFS:
         raise ValueError(
-            "only the statuses optimal, infeasible and unbounded claim anything to check"
+            "only the statuses optimal, approximate, infeasible and unbounded claim anything to check"
         )
     claim = _export_solution(solution)
     tolerances = float(feasibility_tolerance), float(dual_feasibility_tolerance)

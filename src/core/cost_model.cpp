@@ -162,6 +162,18 @@ double nullspace_seconds(const Shape& shape, const Processor& processor) {
   return real(std::min(shape.rows, shape.columns)) / 256 * 2 * real(shape.nonzeros) * per_entry;
 }
 
+int pdhg_threads(const Shape& shape, int threads) {
+  return static_cast<int>(std::clamp<Index>(shape.nonzeros / 20'000, 1, threads));
+}
+
+double pdhg_step_seconds(const Shape& shape, const Processor& processor) {
+  const double nonzeros = real(shape.nonzeros);
+  const double lines = real(shape.rows + shape.columns);
+  if (processor.is_gpu) return 3.5e-6 + (50 * nonzeros + 80 * lines) / processor.memory_bytes;
+  const int threads = pdhg_threads(shape, processor.threads);
+  return (threads > 1 ? 3e-6 : 1e-7) + (1.5e-9 * nonzeros + 3e-9 * lines) / std::pow(threads, 0.85);
+}
+
 DenseSimplex::DenseSimplex(const Shape& shape, const Processor& processor)
     : shape_(shape),
       per_inversion_(processor.is_gpu ? 5e-3 : 2e-4),

@@ -109,6 +109,11 @@ class DenseSimplex {
   double per_flop_;
 };
 
+/// One step of the first-order method for linear programs.
+[[nodiscard]] double pdhg_step_seconds(const Shape& shape, const Processor& processor);
+/// Those of the CPU's threads that repay their barriers in it.
+[[nodiscard]] int pdhg_threads(const Shape& shape, int threads);
+
 /// For one unit of the work that the simplex method's sparse basis counts.
 inline constexpr double kSecondsPerSparseWork = 3e-9;
 

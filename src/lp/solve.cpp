@@ -2,18 +2,30 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <optional>
 #include <utility>
 
 #include "core/placement.hpp"
+#include "lp/check/sides.hpp"
+#include "lp/methods.hpp"
 #include "lp/presolve/presolve.hpp"
 #include "lp/simplex/basis_form.hpp"
-#include "lp/simplex/simplex.hpp"
 #include "pivotry/error.hpp"
 
 namespace pivotry::lp {
 namespace {
+
+void require_start(const std::vector<double>& list, Index size, std::string_view name) {
+  if (!list.empty() && std::ssize(list) != size) {
+    throw UsageError(fmt::format("the starting point needs {} entries in {}, but has {}", size,
+                                 name, list.size()));
+  }
+  if (!std::ranges::all_of(list, [](double entry) { return std::isfinite(entry); }))
+    throw InputError(fmt::format("the starting point has a NaN or an infinity in {}", name));
+}
 
 void require_valid(const ValidatedModel& validated, const Options& options) {
   if (validated.rows() + validated.columns() > std::numeric_limits<int>::max() / 2) {
@@ -24,9 +36,34 @@ void require_valid(const ValidatedModel& validated, const Options& options) {
   }
   require_valid(options.tolerances);
   if (!is_empty(options.start)) validated.require_fits(options.start, "the starting basis");
+  require_start(options.start_point.x, validated.columns(), "x");
+  require_start(options.start_point.duals, validated.rows(), "duals");
+  if (!(options.tolerance >= 0 && options.tolerance < 1))
+    throw UsageError(
+        fmt::format("the tolerance must be from 0 to below 1, not {}", options.tolerance));
+  if (options.tolerance > 0 && options.method == Method::simplex)
+    throw UsageError("a tolerance is for the method pdhg, since the simplex method is exact");
 }
 
-// Runs of the simplex method that share the caller's limits.
+// Each variable is at a bound if its multiplier says so, or if it stands there.
+Basis guess_basis(const Model& model, const Solution& point) {
+  const double sign = model.sense == Sense::minimize ? 1 : -1;
+  const auto place = [](double value, double lower, double upper) {
+    return value <= lower ? Place::at_lower : value >= upper ? Place::at_upper : Place::basic;
+  };
+  Basis basis;
+  for (std::size_t j = 0; j < point.x.size(); ++j)
+    basis.columns.push_back(place(point.x[j], model.column_lower[j], model.column_upper[j]));
+  for (std::size_t i = 0; i < point.duals.size(); ++i) {
+    const double bound = sign * point.duals[i] > 0 ? model.row_lower[i] : model.row_upper[i];
+    const bool binds = point.duals[i] != 0 && std::isfinite(bound);
+    basis.rows.push_back(binds ? place(bound, model.row_lower[i], model.row_upper[i])
+                               : Place::basic);
+  }
+  return basis;
+}
+
+// Presolve, the methods and the proof.
 class Runs {
  public:
   Runs(Context& context, const ValidatedModel& validated, const Options& options,
@@ -34,32 +71,53 @@ class Runs {
       : context_(context),
         validated_(validated),
         options_(options),
-        tuning_(tuning),
-        limits_(limits) {}
+        limits_(limits),
+        methods_(context, validated, options, tuning, limits) {}
 
-  Result without_presolve() {
-    return run(validated_, options_.basis_form, Goal::proof, {.basis = options_.start});
-  }
-
-  // Presolve works in double, so it only supplies a basis for the model as it was given. That
-  // seldom has to pivot, and is not worth an inverse or a visit to the GPU.
-  Result with_presolve() {
-    std::optional<Result> restored = solve_reduced();
-    if (!restored) return without_presolve();
-    // The caller is waiting, and the restored basis is all that it needs to go on.
-    if (limits_.is_interrupted() && restored->status == Status::limit) return std::move(*restored);
-    const bool keeps_form = options_.basis_form != BasisForm::automatic || limits_.iterations() > 0;
-    const BasisForm form = restored->basis_form;
-    Result result = run(validated_, BasisForm::sparse, Goal::proof, std::move(*restored));
-    if (result.status == Status::check_failed) return without_presolve();
-    if (keeps_form) result.basis_form = form;
+  Result solve() {
+    // A context's limit is on its own device.
+    const std::size_t room =
+        context_.device().is_cuda() ? SIZE_MAX : core::Backend::of(context_).allowed_bytes();
+    const bool is_cold = is_empty(options_.start) && is_empty(options_.start_point);
+    Result result = options_.presolve && is_cold && presolve::suits(validated_, room)
+                        ? with_presolve()
+                        : without_presolve();
+    const FirstOrderRecord& record = methods_.record();
+    if (result.status == Status::limit && record.point) take_point(*record.point, result);
+    result.iterations = limits_.iterations();
+    result.pdhg_iterations = record.iterations;
+    result.method = record.has_run ? Method::pdhg : Method::simplex;
     return result;
   }
 
  private:
-  Result run(const ValidatedModel& model, BasisForm form, Goal goal, Solution hint = {}) {
-    return run_simplex(context_, model, {form, goal, options_.tolerances, std::move(hint)}, tuning_,
-                       limits_);
+  Result without_presolve() {
+    if (checking::widest_crossing(validated_.model()) > 0)
+      return methods_.pivot(
+          validated_,
+          {options_.basis_form, Goal::proof, options_.tolerances, {.basis = options_.start}});
+    return methods_.solve(validated_, Goal::proof, std::identity());
+  }
+
+  // Presolve works in double, so it only supplies a basis for the model as it was given. That
+  // seldom has to pivot, and is not worth an inverse or a visit to the GPU unless it is large.
+  Result with_presolve() {
+    constexpr Index kManyRows = 3000;
+    std::optional<Result> restored = solve_reduced();
+    if (!restored || methods_.record().is_spoiled) return without_presolve();
+    // The caller is waiting, and what is restored is all that it needs to go on.
+    if (restored->status == Status::limit && (limits_.is_interrupted() || methods_.record().point))
+      return std::move(*restored);
+    const bool keeps_form = options_.basis_form != BasisForm::automatic || limits_.iterations() > 0;
+    const BasisForm form = restored->basis_form;
+    const bool has_filled = form == BasisForm::dense && methods_.has_used_gpu() &&
+                            validated_.rows() >= kManyRows &&
+                            validated_.rows() <= 2 * reduced_rows_;
+    Result result = methods_.pivot(validated_, {has_filled ? form : BasisForm::sparse, Goal::proof,
+                                                options_.tolerances, std::move(*restored)});
+    if (result.status == Status::check_failed) return without_presolve();
+    if (keeps_form) result.basis_form = form;
+    return result;
   }
 
   // The reduced model's answer, restored but not checked. There is none if too little is removed.
@@ -67,28 +125,39 @@ class Runs {
     const presolve::Presolved presolved(validated_);
     if (!presolved.is_worthwhile()) return std::nullopt;
     const ValidatedModel model(core::Backend::of(context_), presolved.model());
-    const Result reduced = run(model, options_.basis_form, Goal::guess);
+    reduced_rows_ = model.rows();
+    const Result reduced = methods_.solve(
+        model, Goal::guess, [&](const Point& point) { return presolved.restore(point); });
+    if (is_empty(reduced.basis) && reduced.status == Status::limit && methods_.record().has_run)
+      return Result();
     return Result{presolved.restore(reduced), 0, {}, reduced.basis_form};
+  }
+
+  // The first-order method's point is nearer the optimum than an unfinished run's vertex.
+  void take_point(Result point, Result& result) const {
+    if (options_.tolerance == 0 || !point.check.passed) {
+      point.status = Status::limit;
+      point.tolerance = 0;
+      point.check.passed = false;
+      point.basis = is_empty(result.basis) ? guess_basis(validated_.model(), point) : result.basis;
+    }
+    point.basis_form = is_empty(result.basis) ? BasisForm::automatic : result.basis_form;
+    result = std::move(point);
   }
 
   Context& context_;
   const ValidatedModel& validated_;
   const Options& options_;
-  const Tuning& tuning_;
   Limits& limits_;
+  Methods methods_;
+  Index reduced_rows_ = 0;
 };
 
-// A dense matrix counts as full.
-Shape shape_of(const Model& model) {
-  if (const auto* const sparse = std::get_if<SparseView>(&model.matrix)) {
-    return {sparse->pattern.rows, sparse->pattern.columns, std::ssize(sparse->values)};
-  }
-  const auto& dense = std::get<MatrixView<const double>>(model.matrix);
-  return {dense.rows(), dense.columns(), dense.rows() * dense.columns()};
-}
-
 // A run that starts with a sparse basis has no time to foretell, and moves to a GPU by itself.
-double seconds_from_start(const Shape& shape, BasisForm form, const cost::Processor& processor) {
+double seconds_from_start(const Shape& shape, const Options& options,
+                          const cost::Processor& processor) {
+  if (asks_for_pdhg(options)) return first_order_seconds(shape, processor);
+  BasisForm form = options.basis_form;
   if (form == BasisForm::automatic) form = first_form(shape, Device::cuda());
   return form == BasisForm::dense ? cost::DenseSimplex(shape, processor).seconds() : 0;
 }
@@ -102,13 +171,7 @@ Result solve(Context& context, const Model& model, const Options& options, const
   backend.run([&] {
     const ValidatedModel validated(backend, model);
     require_valid(validated, options);
-    // A context's limit is on its own device.
-    const std::size_t room = context.device().is_cuda() ? SIZE_MAX : backend.allowed_bytes();
-    Runs runs(context, validated, options, tuning, limits);
-    result = options.presolve && is_empty(options.start) && presolve::suits(validated, room)
-                 ? runs.with_presolve()
-                 : runs.without_presolve();
-    result.iterations = limits.iterations();
+    result = Runs(context, validated, options, tuning, limits).solve();
     if (limits.is_interrupted()) throw Interrupted(std::move(result));
   });
   return result;
@@ -134,18 +197,18 @@ Result solve(Context& context, const Model& model, const Options& options) {
     }
     const Device of_inverse = (started != nullptr ? *started : chosen).device();
     const bool is_dense = result.basis_form == BasisForm::dense;
-    placement.note_device(is_dense ? of_inverse : Device::cpu());
+    placement.note_device(is_dense || result.method == Method::pdhg ? of_inverse : Device::cpu());
     if (is_dense && !of_inverse.is_cuda()) placement.warn_if_blas_is_slow();
   };
-  if (options.basis_form == BasisForm::sparse && context.device().is_cuda()) {
+  if (options.basis_form == BasisForm::sparse && context.device().is_cuda() &&
+      !asks_for_pdhg(options)) {
     placement.warn(Warning::Kind::device,
                    fmt::format("the sparse basis runs on the CPU, and not on {}",
                                to_string(context.device())));
   }
   const Shape shape = shape_of(model);
-  placement.run(
-      [&](const cost::Processor& on) { return seconds_from_start(shape, options.basis_form, on); },
-      job);
+  placement.run([&](const cost::Processor& on) { return seconds_from_start(shape, options, on); },
+                job);
   result.notes = placement.finish();
   if (is_interrupted) throw Interrupted(std::move(result));
   return result;

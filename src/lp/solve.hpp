@@ -1,7 +1,7 @@
 // The driver: from the caller's model to a proved answer.
 #pragma once
 
-#include "lp/simplex/steps.hpp"
+#include "lp/tuning.hpp"
 #include "pivotry/lp.hpp"
 
 namespace pivotry::lp {

@@ -1,5 +1,6 @@
 # Double-double arithmetic needs each product rounded before it is added.
 set(with_double_doubles
+  lp/check/approximate.cpp
   lp/check/backward_error.cpp
   lp/check/figures.cpp
   lp/check/products.cpp
@@ -16,12 +17,19 @@ pivotry_source_options($<$<CONFIG:Release>:-O2> lp/check/backward_error.cpp lp/e
 target_sources(pivotry_library PRIVATE
   ${with_double_doubles}
   lp/check/check.cpp
+  lp/crossover/crash.cpp
+  lp/crossover/crossover.cpp
   lp/exact/allowances.cpp
   lp/exact/big_factors.cpp
   lp/exact/boosting.cpp
+  lp/first_order.cpp
+  lp/methods.cpp
   lp/model/columns.cpp
   lp/model/program.cpp
   lp/model/validated_model.cpp
+  lp/pdhg/cpu/steps.cpp
+  lp/pdhg/pdhg.cpp
+  lp/pdhg/problem.cpp
   lp/presolve/columns.cpp
   lp/presolve/matrix.cpp
   lp/presolve/parallel.cpp
@@ -54,6 +62,9 @@ target_sources(pivotry_library PRIVATE
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_library PRIVATE
+    lp/pdhg/cuda/iterate.cu
+    lp/pdhg/cuda/slices.cpp
+    lp/pdhg/cuda/steps.cpp
     lp/simplex/cuda/iterate.cu
     lp/simplex/cuda/prepare.cu
     lp/simplex/cuda/steps.cpp)

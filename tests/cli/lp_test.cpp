@@ -52,6 +52,33 @@ class LpOnTarget : public CommandOnTarget {
 };
 PIVOTRY_TEST_ON(LpOnTarget, Target::cpu, Target::cuda);
 
+TEST_P(LpOnTarget, TheFirstOrderMethodEndsInAProvedBasis) {
+  write("m.lp", kPlan);
+  const ParsedJson report =
+      run_json({"lp", "m.lp", "-o", "s.json", "--method", "pdhg"}, 0, "optimal");
+  EXPECT_NEAR(report.number("/objective"), 31, 1e-12);
+  EXPECT_EQ(report.text("/method"), "pdhg");
+  EXPECT_EQ(report.text("/check/accuracy"), "exact");
+  EXPECT_THAT(report.text("/device"), testing::StartsWith(to_string(GetParam())));
+  expect_proved("m.lp");
+}
+
+TEST_P(LpOnTarget, AnApproximatePointIsKeptCheckedAndCrossedOverFrom) {
+  write("m.lp", covering(60));
+  const double optimum = run_json({"lp", "m.lp"}, 0, "optimal").number("/objective");
+  const ParsedJson report =
+      run_json({"lp", "m.lp", "-o", "s.json", "--tolerance", "1e-6"}, 0, "approximate");
+  EXPECT_NEAR(report.number("/objective"), optimum, 1e-4 * optimum);
+  EXPECT_LE(report.number("/check/gap"), 1e-6);
+  EXPECT_LT(report.number("/check/largest_violation"), 1e-2);
+  EXPECT_EQ(ParsedJson(read("s.json")).number("/tolerance"), 1e-6);
+  EXPECT_EQ(run_json({"check", "lp", "m.lp", "s.json"}).text("/claim"), "approximate");
+
+  const ParsedJson rest = run_json({"lp", "m.lp", "--warm-start", "s.json"}, 0, "optimal");
+  EXPECT_NEAR(rest.number("/objective"), optimum, 1e-12 * optimum);
+  EXPECT_LT(rest.number("/iterations"), 5);
+}
+
 TEST_P(LpOnTarget, TheOptimumIsWrittenByName) {
   write("m.lp", kPlan);
   const ParsedJson report =

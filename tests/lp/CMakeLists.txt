@@ -6,6 +6,7 @@ pivotry_add_test(lp_tests
   check_corruption_test.cpp
   check_test.cpp
   classics_test.cpp
+  crossover_test.cpp
   exact_test.cpp
   factors_test.cpp
   far_out_test.cpp
@@ -15,6 +16,7 @@ pivotry_add_test(lp_tests
   launch_test.cpp
   oracle.cpp
   oracle_test.cpp
+  pdhg_test.cpp
   presolve_driver_test.cpp
   presolve_test.cpp
   real_data_test.cpp

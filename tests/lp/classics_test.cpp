@@ -34,7 +34,7 @@ class Classics : public Solving {
     }
   }
 };
-PIVOTRY_TEST_ON_EVERY_ENGINE(Classics);
+PIVOTRY_TEST_ON_EVERY_METHOD(Classics);
 
 TEST_P(Classics, AProductMixGivesEveryPartOfItsAnswer) {
   Program program = Program::maximizing({3, 5, 1})

@@ -13,11 +13,13 @@ struct Engine {
   Target target;
   lp::BasisForm form;
   bool presolve;
+  lp::Method method = lp::Method::automatic;
 
   /// `others`, with this engine's choices.
   [[nodiscard]] lp::Options options(lp::Options others = {}) const {
     others.basis_form = form;
     others.presolve = presolve;
+    others.method = method;
     return others;
   }
 };
@@ -31,9 +33,15 @@ constexpr Engine presolved(Engine engine) {
   return engine;
 }
 
+constexpr Engine by_pdhg(Engine engine) {
+  engine.method = lp::Method::pdhg;
+  return engine;
+}
+
 /// Such as "cuda" or "presolved_sparse_cpu". Filters expect a test's name to end in its target.
 inline std::string to_string(const Engine& engine) {
-  return std::string(engine.presolve ? "presolved_" : "") +
+  return std::string(engine.method == lp::Method::pdhg ? "pdhg_" : "") +
+         (engine.presolve ? "presolved_" : "") +
          (engine.form == lp::BasisForm::dense ? "" : "sparse_") + to_string(engine.target);
 }
 
@@ -44,5 +52,10 @@ inline void PrintTo(const Engine& engine, std::ostream* stream) {
 #define PIVOTRY_TEST_ON_EVERY_ENGINE(fixture)                                        \
   PIVOTRY_TEST_ON(fixture, kSparseCpu, kDenseCpu, kDenseCuda, presolved(kSparseCpu), \
                   presolved(kDenseCpu), presolved(kDenseCuda))
+
+#define PIVOTRY_TEST_ON_EVERY_METHOD(fixture)                                        \
+  PIVOTRY_TEST_ON(fixture, kSparseCpu, kDenseCpu, kDenseCuda, presolved(kSparseCpu), \
+                  presolved(kDenseCpu), presolved(kDenseCuda), by_pdhg(kSparseCpu),  \
+                  by_pdhg(presolved(kDenseCpu)), by_pdhg(kDenseCuda))
 
 }  // namespace pivotry::test

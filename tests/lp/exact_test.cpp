@@ -13,7 +13,7 @@ using lp::Accuracy;
 using lp::Place;
 
 using Exact = Solving;
-PIVOTRY_TEST_ON_EVERY_ENGINE(Exact);
+PIVOTRY_TEST_ON_EVERY_METHOD(Exact);
 
 // x = a, y = b and x + y = sum.
 Program balance(double a, double b, double sum) {
@@ -164,6 +164,8 @@ TEST_P(Exact, AFitByHighPowersIsSolvedAndHeedsTheIterationLimit) {
   const Program program = alternating_fit(12);
   const Judged whole = expect_optimum(program, 1);
   EXPECT_EQ(whole.check.accuracy, Accuracy::exact);
+  // The first-order method's limits leave no vertex.
+  if (whole.method == lp::Method::pdhg) return;
   for (Index limit = 0; limit < whole.iterations; limit += 1 + limit / 4) {
     SCOPED_TRACE(limit);
     const Judged part = solve(program, {.iteration_limit = limit});

@@ -11,7 +11,7 @@ namespace pivotry::test {
 namespace {
 
 using Oracles = Solving;
-PIVOTRY_TEST_ON_EVERY_ENGINE(Oracles);
+PIVOTRY_TEST_ON_EVERY_METHOD(Oracles);
 
 // So few values make ties, empty lines and parallel planes common.
 Program tiny_program(Draws& draws) {

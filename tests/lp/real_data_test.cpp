@@ -19,12 +19,14 @@ struct Reach {
 };
 
 // A dense inverse takes minutes over the larger models.
-constexpr std::array<Reach, 6> kReaches = {{{kSparseCpu},
+constexpr std::array<Reach, 8> kReaches = {{{kSparseCpu},
                                             {presolved(kSparseCpu)},
                                             {kDenseCpu, 1000},
                                             {presolved(kDenseCpu), 300},
                                             {kDenseCuda, 3000},
-                                            {presolved(kDenseCuda), 300}}};
+                                            {presolved(kDenseCuda), 300},
+                                            {by_pdhg(presolved(kSparseCpu)), 300},
+                                            {by_pdhg(kDenseCuda), 1000}}};
 
 struct Case {
   Engine engine;

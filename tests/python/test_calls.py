@@ -189,7 +189,7 @@ def test_progress_goes_to_standard_error_if_asked_for(capsys):
     output, errors = capsys.readouterr()
     assert output == ""
     assert "inv: done" in errors
-    assert "simplex: done" in errors
+    assert "lp: done" in errors
 
 
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")

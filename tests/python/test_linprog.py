@@ -268,3 +268,30 @@ def test_ctrl_c_keeps_the_basis(monkeypatch, rng):
     stopped = lp.solve(model, iteration_limit=last.iterations)
     assert (last.basis.columns == stopped.basis.columns).all()
     assert lp.solve(model, start=last.basis).status == "optimal"
+
+
+def test_an_approximate_point_is_stored_checked_and_crossed_over_from(place, rng, tmp_path):
+    matrix = rng.uniform(0.1, 1, (30, 50))
+    model = lp.Model(np.ones(50), matrix, row_upper=1, maximize=True)
+    best = -optimize.linprog(-np.ones(50), matrix, np.ones(30)).fun
+    near = lp.solve(model, tolerance=1e-6, **place.keywords)
+    assert (near.status, near.method, near.basis) == ("approximate", "pdhg", None)
+    assert near.objective == pytest.approx(best, rel=1e-4)
+    assert near.check.largest_violation == pytest.approx(max(matrix @ near.x - 1), abs=1e-14)
+
+    stored = pivotry.io.read_solution(
+        pivotry.io.write_solution(tmp_path / "near.json", model, near), model
+    )
+    assert lp.check(model, stored)
+    assert not lp.check(model, dataclasses.replace(stored, x=stored.x * 1.01))
+    for start in stored, lp.Point(near.x, near.duals), lp.Point(near.x):
+        assert lp.solve(model, start=start).objective == pytest.approx(best, rel=1e-9)
+    assert lp.solve(model, start=stored).iterations < 5
+
+
+@pytest.mark.parametrize(
+    ("name", "method"), [("highs-ds", "simplex"), ("highs-ipm", "simplex"), ("pdhg", "pdhg")]
+)
+def test_a_name_picks_the_method(name, method):
+    result = pivotry.linprog([-3, -2, -4], [[1, 1, 2], [2, 1, 1]], [4, 5], method=name)
+    assert (result.fun, result.certificate.method) == (-10, method)

@@ -113,7 +113,7 @@ inline constexpr std::array kConventions = {kNegativeUpper, kRepeatedBound, kSet
 /// Throws UsageError for lists that do not fit the model, or for the status check_failed.
 ///
 /// Returns the path that it wrote. A solution of the status limit never replaces one that is
-/// optimal, infeasible or unbounded, but goes beside it: to a.limit.json for a.json. With
+/// of another status, but goes beside it: to a.limit.json for a.json. With
 /// `spares_basis` it goes beside one at a limit too, which may have come further.
 std::string write_solution(const std::string& path, const LinearProgram& program,
                            const lp::Solution& solution, bool spares_basis = false);
@@ -123,11 +123,12 @@ std::string write_solution(const std::string& path, const LinearProgram& program
 [[nodiscard]] std::string latest_solution(const std::string& path, const LinearProgram& program);
 
 struct WarmStart {
-  lp::Basis basis;
+  lp::Basis basis = {};
   /// The model's rows and columns that the file lacks, and the file's that the model lacks.
   Index new_rows = 0;
   Index new_columns = 0;
   Index dropped = 0;
+  lp::Point point = {};
 };
 
 /// Every failure is an InputError that names the file.
@@ -145,7 +146,8 @@ class SolutionFile {
   /// The same, with the basis if the file has one.
   [[nodiscard]] lp::Solution solution_of(const LinearProgram& program) const;
 
-  /// The basis, for a model that may have changed: a new row is basic, and a new column at a bound.
+  /// The basis and the point, of which it needs one, for a model that may have changed: a new row
+  /// is basic, a new column is at a bound, and both have 0 in the point.
   [[nodiscard]] WarmStart start_for(const LinearProgram& program) const;
 
  private:

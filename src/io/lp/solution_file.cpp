@@ -26,7 +26,7 @@ namespace fs = std::filesystem;
 
 constexpr int kVersion = 1;
 constexpr std::array kStatuses = {Status::optimal, Status::infeasible, Status::unbounded,
-                                  Status::limit};
+                                  Status::limit, Status::approximate};
 
 // In the order of lp::Place.
 constexpr std::array<std::string_view, 4> kPlaces = {"basic", "at_lower", "at_upper", "at_zero"};
@@ -47,7 +47,8 @@ constexpr std::array<List, 6> kLists = {{
 }};
 
 bool is_needed(std::string_view list, Status status) {
-  if (status == Status::optimal) return list == "x" || list == "duals";
+  if (status == Status::optimal || status == Status::approximate)
+    return list == "x" || list == "duals";
   if (status == Status::unbounded) return list == "x" || list == "ray";
   return status == Status::infeasible && list == "farkas";
 }
@@ -174,7 +175,8 @@ bool holds_proof_for(const std::string& path, const LinearProgram& program) {
   try {
     const lp::Solution claim = SolutionFile(path).solution_of(program);
     Context cpu(Device::cpu());
-    return lp::check_solution(cpu, program.model(), claim).passed;
+    return claim.status != Status::approximate &&
+           lp::check_solution(cpu, program.model(), claim).passed;
   } catch (const InputError&) {
     return false;  // Its names are another model's.
   }
@@ -186,7 +188,8 @@ std::string write_solution(const std::string& path, const LinearProgram& program
                            const lp::Solution& solution, bool spares_basis) {
   if (std::ranges::count(kStatuses, solution.status) == 0)
     throw UsageError(
-        "only a solution that is optimal, infeasible, unbounded or at a limit is written");
+        "only a solution that is optimal, infeasible, unbounded, approximate or at a limit is "
+        "written");
   for (const Names* const names : {&program.column_names, &program.row_names}) {
     NameTable seen;
     for (const std::string& name : *names) {
@@ -198,10 +201,11 @@ std::string write_solution(const std::string& path, const LinearProgram& program
   using Object = nlohmann::ordered_json::object_t;
   detail::Tree<nlohmann::ordered_json> tree{Object()};
   auto& members = tree.root.get_ref<Object&>();
-  members.reserve(kLists.size() + 4);
+  members.reserve(kLists.size() + 5);
   members["version"] = kVersion;
   members["status"] = to_string(solution.status);
   members["objective"] = solution.objective;
+  if (solution.status == Status::approximate) members["tolerance"] = solution.tolerance;
   for (const List& list : kLists) {
     if ((solution.*list.values).empty() && !is_needed(list.key, solution.status)) continue;
     members[list.key] = by_name(program.*list.names, solution.*list.values);
@@ -240,7 +244,7 @@ struct SolutionFile::Document : detail::Tree<Json> {
 
   [[nodiscard]] Status status() const {
     if (const std::optional<Status> status = status_in(root)) return *status;
-    fail("needs a 'status' of optimal, infeasible, unbounded or limit");
+    fail("needs a 'status' of optimal, infeasible, unbounded, approximate or limit");
   }
 
   [[nodiscard]] double number(const Json& object, const std::string& key) const {
@@ -266,6 +270,21 @@ struct SolutionFile::Document : detail::Tree<Json> {
       if (!object.contains(key))
         fail(fmt::format("'{}' lacks the model's {}", list, excerpt(label)));
       values.push_back(number(object, key));
+    }
+    return values;
+  }
+
+  // Zero for a name that it lacks, and nothing if it has no such list.
+  [[nodiscard]] std::vector<double> numbers_or_zeros(const std::string& list, const Names& names,
+                                                     Index& missing, Index& strangers) const {
+    const Json& object = member_of(root, list);
+    std::vector<double> values;
+    if (!object.is_object()) return values;
+    strangers += std::ssize(object);
+    for (const std::string& label : names) {
+      const double value = number(object, key_of(label));
+      values.push_back(std::isnan(value) ? 0 : value);
+      std::isnan(value) ? ++missing : --strangers;
     }
     return values;
   }
@@ -317,6 +336,11 @@ lp::Solution SolutionFile::claim_about(const LinearProgram& program) const {
   const Document& file = *document_;
   lp::Solution claim{.status = file.status()};
   if (file.root.contains("objective")) claim.objective = file.number(file.root, "objective");
+  if (claim.status == Status::approximate) {
+    claim.tolerance = file.number(file.root, "tolerance");
+    if (!(claim.tolerance > 0 && claim.tolerance < 1))
+      file.fail("is approximate, so it needs a 'tolerance' between 0 and 1");
+  }
   for (const List& list : kLists) {
     if (!member_of(file.root, list.key).is_null()) {
       claim.*list.values = file.numbers(list.key, program.*list.names);
@@ -336,6 +360,11 @@ lp::Solution SolutionFile::solution_of(const LinearProgram& program) const {
 
 WarmStart SolutionFile::start_for(const LinearProgram& program) const {
   WarmStart start;
+  start.point = {
+      document_->numbers_or_zeros("x", program.column_names, start.new_columns, start.dropped),
+      document_->numbers_or_zeros("duals", program.row_names, start.new_rows, start.dropped)};
+  if (member_of(document_->root, "basis").is_null() && !start.point.x.empty()) return start;
+  start = {.point = std::move(start.point)};
   for (const auto& place : document_->places("rows", program.row_names, start.dropped)) {
     start.basis.rows.push_back(place.value_or(lp::Place::basic));
     if (!place) ++start.new_rows;

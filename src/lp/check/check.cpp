@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "core/staging.hpp"
+#include "lp/check/approximate.hpp"
 #include "lp/check/backward_error.hpp"
 #include "lp/check/figures.hpp"
 #include "lp/simplex/simplex.hpp"
@@ -117,7 +118,8 @@ Check check_basis(Context& context, const ValidatedModel& validated, const Solut
 Check check(Context& context, const ValidatedModel& validated, const Solution& claim,
             const Tolerances& tolerances) {
   const Status status = claim.status;
-  if (status != Status::optimal && status != Status::infeasible && status != Status::unbounded) {
+  if (status != Status::optimal && status != Status::infeasible && status != Status::unbounded &&
+      status != Status::approximate) {
     return {};
   }
   require_lists(validated, claim);
@@ -128,6 +130,7 @@ Check check(Context& context, const ValidatedModel& validated, const Solution& c
     }
     return {.primal_violation = kInfinity, .dual_violation = kInfinity, .gap = kInfinity};
   }
+  if (status == Status::approximate) return checking::check_approximate(validated, claim);
   if (is_empty(claim.basis)) return checking::within_limits(validated, claim);
   validated.require_fits(claim.basis, "the solution's basis");
   return check_basis(context, validated, claim, tolerances);

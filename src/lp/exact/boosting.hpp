@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "lp/exact/certificates.hpp"
-#include "lp/simplex/limits.hpp"
+#include "lp/limits.hpp"
 
 namespace pivotry::lp {
 

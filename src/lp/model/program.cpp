@@ -135,4 +135,18 @@ Program::Program(const Model& model)
   for (double& entry : cost) entry /= objective_unit;
 }
 
+Point Program::scaled(Point point) const {
+  point.x.resize(columns());
+  point.duals.resize(rows());
+  for (int j = 0; j < columns(); ++j) point.x[j] /= units[j];
+  for (int i = 0; i < rows(); ++i) point.duals[i] *= units[columns() + i] / objective_unit;
+  return point;
+}
+
+Point Program::unscaled(Point point) const {
+  for (int j = 0; j < columns(); ++j) point.x[j] *= units[j];
+  for (int i = 0; i < rows(); ++i) point.duals[i] *= objective_unit / units[columns() + i];
+  return point;
+}
+
 }  // namespace pivotry::lp

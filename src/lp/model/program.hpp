@@ -25,6 +25,10 @@ struct Program {
   [[nodiscard]] int variables() const { return rows() + columns(); }
   [[nodiscard]] Shape shape() const { return {rows(), columns(), matrix.view().entries()}; }
 
+  /// From the model's units to the program's, with zeros for an empty list, and back.
+  [[nodiscard]] Point scaled(Point point) const;
+  [[nodiscard]] Point unscaled(Point point) const;
+
   Columns matrix;
   std::vector<double> cost;
   std::vector<double> lower;

@@ -156,6 +156,32 @@ Solution Presolved::restore(const Solution& reduced) const {
   return solution;
 }
 
+// Each variable gets the place that it would have if the point were a vertex.
+lp::Point Presolved::restore(const lp::Point& reduced) const {
+  const Matrix& a = problem_.matrix();
+  const Index n = original_.columns();
+  Point point = point_with({});
+  spread(reduced.x, {}, 1, point.values);
+  spread({}, reduced.duals, problem_.sign(), point.multipliers);
+  for (const int j : variables_) {
+    double& multiplier = point.multipliers[j];
+    if (a.is_row(j)) {
+      point.values[j] = a.product(j, point.values);
+    } else {
+      multiplier = problem_.cost(j) - a.product(j, point.multipliers);
+      if (point.values[j] != problem_.bounds(j).at(side_for(multiplier))) multiplier = 0;
+    }
+    if (multiplier != 0) point.places[j] = side_for(multiplier);
+  }
+  postsolve(problem_, Meaning::solution, point);
+
+  const Model& model = original_.model();
+  point.values.resize(n);
+  for (Index j = 0; j < n; ++j)
+    point.values[j] = std::clamp(point.values[j], model.column_lower[j], model.column_upper[j]);
+  return {std::move(point.values), times(problem_.sign(), std::span(point.multipliers).subspan(n))};
+}
+
 Point Presolved::point_with(const Basis& basis) const {
   const int count = problem_.matrix().lines();
   Point point{std::vector<double>(count), std::vector<double>(count), std::vector<Place>(count)};

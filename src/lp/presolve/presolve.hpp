@@ -25,6 +25,8 @@ class Presolved {
   /// The original model's solution and basis from those of model(), with the same status and lists.
   /// Nothing is checked.
   [[nodiscard]] Solution restore(const Solution& reduced) const;
+  /// The same for a point that is only near an optimum. Its values meet the columns' bounds.
+  [[nodiscard]] lp::Point restore(const lp::Point& reduced) const;
 
  private:
   void copy_what_is_left();

@@ -57,11 +57,13 @@ class AdaptiveSteps final : public Steps {
   }
 
   // A switch waits for the inversion that `inaccurate` asks for.
-  Run iterate(Method method, const State& state, const Rules& rules) override {
+  Run iterate(Iteration kind, const State& state, const Rules& rules) override {
     if (successor_ && rules.iterations > 0) return {.stop = Stop::inaccurate};
     const Index work_before = sparse_ != nullptr ? sparse_->work() : 0;
     Run run;
-    on(*host_, [&] { run = steps_->iterate(method, state, rules); });
+    on(*host_, [&] { run = steps_->iterate(kind, state, rules); });
+    if (sparse_ == nullptr)
+      run.seconds = run.iterations * dense_speed_->iteration_seconds(basic_columns(state));
     if (run.stop == Stop::none && run.iterations > 0) tally(state, run.iterations, work_before);
     return run;
   }
@@ -90,9 +92,13 @@ class AdaptiveSteps final : public Steps {
     }
   }
 
+  [[nodiscard]] Index basic_columns(const State& state) const {
+    return std::count(state.place, state.place + shape_.columns, Place::basic);
+  }
+
   void tally(const State& state, int iterations, Index work_before) {
     // The inverse will grow, so it is timed at halfway to the largest that it can be.
-    const Index basic = std::count(state.place, state.place + shape_.columns, Place::basic);
+    const Index basic = basic_columns(state);
     const Index expected = (basic + std::min(shape_.rows, shape_.columns)) / 2;
     const double spent = dense_speed_ ? iterations * dense_speed_->iteration_seconds(expected)
                                       : cost::kSecondsPerSparseWork *

@@ -2,6 +2,14 @@
 
 namespace pivotry::lp {
 
+Shape shape_of(const Model& model) {
+  if (const auto* const sparse = std::get_if<SparseView>(&model.matrix)) {
+    return {sparse->pattern.rows, sparse->pattern.columns, std::ssize(sparse->values)};
+  }
+  const auto& dense = std::get<MatrixView<const double>>(model.matrix);
+  return {dense.rows(), dense.columns(), dense.rows() * dense.columns()};
+}
+
 // Between a fifth and a hundredth of nonzeros, it is the fill that decides, and no shape foretells
 // that. The sparse basis starts, since it loses less when it is wrong and can then make way.
 BasisForm first_form(const Shape& shape, Device device) {

@@ -8,6 +8,9 @@ namespace pivotry::lp {
 
 using cost::Shape;
 
+/// A dense matrix counts as full.
+[[nodiscard]] Shape shape_of(const Model& model);
+
 /// A matrix with more nonzeros is dense, since an indexed entry costs about five to price.
 [[nodiscard]] inline Index most_sparse_entries(Index rows, Index columns) {
   return rows * columns / 5;

@@ -7,84 +7,23 @@
 //
 // Forrest and Goldfarb, "Steepest-edge simplex algorithms for linear programming", 1992.
 // Harris, "Pivot selection methods of the Devex LP code", 1973.
-//
-// Both run on an Executor. On a GPU every thread of the grid runs this code with the same values,
-// and the executor shares out the visits. So between two calls of sync(), nothing that a visit
-// writes is read anywhere else. An executor supplies:
-//
-//   offer_candidate(index, rank), best_candidate()
-//       The argmax of pricing, which sync() completes. An executor that does not visit every index
-//       keeps the others' last ranks.
-//   add_breakpoint(breakpoint, slope_drop)
-//       Adds to the ratio test's list, which sync() completes. One beyond max_step() cannot matter.
-//   largest(f), find_best(f), breakpoint(at), first_bucket_not_passed()
-//       Read that list.
-//   flip(chosen, change)
-//       Moves the chosen breakpoints' variables to their other bounds.
-//   for_each_variable(visit), for_each_position(visit)
-//   weight(position)
-//       The dual steepest-edge weight: the squared norm of that row of B⁻¹. If the executor
-//       kEstimatesWeights, measure_weight(position) makes it exact.
-//   price(position, wanted, visit)
-//       Visits each wanted (j, α) of the nonbasic part of that row of B⁻¹·[A −I]. After sync(),
-//       row_entry(j) gives any entry, and row_error(position, entering) an estimate of their error.
-//   ftran_column(j, visit)
-//       Visits each (position, α) of column j of B⁻¹·[A −I]. After sync(), column_entry(position)
-//       gives any entry.
-//   for_each_in_row(visit), for_each_in_column(visit)
-//       Visit those again: at least the nonzeros, and the entering and the leaving variable.
-//   exchange(swap, visit)
-//       Updates the inverse about the row last priced, and visits each (position, α, effect of the
-//       flips, new weight) that changes. The α and the effect may come in two visits.
 #pragma once
 
 #include <cmath>
 
-#include "lp/simplex/ratio_test.hpp"
-#include "lp/simplex/state.hpp"
+#include "lp/simplex/pivoting.hpp"
 
 namespace pivotry::lp {
 
-/// A change of basis.
-struct Swap {
-  int position;
-  int leaving;
-  int entering;
-  double pivot;
-};
-
-/// A nonbasic variable that moves by `change`, to its other bound.
-struct Flip {
-  int variable;
-  double change;
-};
-
-/// The variables that could enter the basis in a dual iteration, by their entries in the pivot row.
-struct Candidates {
-  /// The way that a variable with entry α must move to bring the leaving one toward its bound.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE int direction(double alpha) const {
-    return 1 - 2 * int{(alpha > 0) != (side > 0)};
-  }
-
-  PIVOTRY_HOST_DEVICE bool operator()(int j, double alpha) const {
-    return (int{std::fabs(alpha) > negligible} & int{state.can_move(j, direction(alpha))}) != 0;
-  }
-
-  const State& state;
-  /// 1 if the leaving variable is above its bounds, and −1 if it is below.
-  double side;
-  double negligible;
-};
-
 template <class Executor>
-class Iterations {
+class Iterations : PivotBase<Executor> {
  public:
   PIVOTRY_HOST_DEVICE Iterations(Executor& executor, const State& state, const Rules& rules)
-      : executor_(executor), s_(state), rules_(rules) {}
+      : PivotBase<Executor>{executor, state, rules} {}
 
-  template <Method kMethod>
+  template <Iteration kKind>
   PIVOTRY_HOST_DEVICE Run run() {
-    if constexpr (kMethod == Method::dual) {
+    if constexpr (kKind == Iteration::dual) {
       executor_.for_each_position([&](int i) { offer_leaving(i, executor_.weight(i)); });
     } else {
       executor_.for_each_variable([&](int j) { offer_entering(j); });
@@ -92,10 +31,10 @@ class Iterations {
     for (;; ++run_.iterations) {
       executor_.sync();
       const Rank best =
-          kMethod == Method::dual ? best_by_exact_weight() : executor_.best_candidate();
+          kKind == Iteration::dual ? best_by_exact_weight() : executor_.best_candidate();
       if (best == kNoCandidate) run_.stop = Stop::finished;
       if (best == kNoCandidate || run_.iterations == rules_.iterations) break;
-      if constexpr (kMethod == Method::dual) {
+      if constexpr (kKind == Iteration::dual) {
         run_.stop = dual_iteration(index_of(best));
       } else {
         run_.stop = primal_iteration(index_of(best));
@@ -106,6 +45,14 @@ class Iterations {
   }
 
  private:
+  using Base = PivotBase<Executor>;
+  using Base::add_bound_breakpoint;
+  using Base::check_pivot;
+  using Base::executor_;
+  using Base::rules_;
+  using Base::run_;
+  using Base::s_;
+
   // Dual steepest edge: the largest infeasibility² / weight leaves.
   PIVOTRY_HOST_DEVICE void offer_leaving(int position, double weight) {
     const int j = s_.basic[position];
@@ -134,20 +81,6 @@ class Iterations {
     const bool counts = infeasibility > rules_.dual_tolerance && !s_.rejected[j];
     executor_.offer_candidate(
         j, counts ? rank(infeasibility * infeasibility / s_.devex_weights[j], j) : kNoCandidate);
-  }
-
-  [[nodiscard]] PIVOTRY_HOST_DEVICE Stop check_pivot(const Swap& swap, double weight) const {
-    constexpr double kLargestError = 1e-7;  // Of the pivot.
-    constexpr double kRounding = 1e-14;     // Of the row's norm. No inverse does much better.
-    constexpr double kLargeNorm = 1e4;
-    const double error = executor_.row_error(swap.position, swap.entering);
-    const double size = std::fabs(swap.pivot);
-    const double norm = std::sqrt(weight);
-    const double allowed = kLargestError * (size < 1 ? size : 1) + kRounding * norm;
-    const bool can_improve = !rules_.fresh || run_.iterations > 0;
-    if (can_improve && !(error <= allowed)) return Stop::inaccurate;
-    const bool large = size >= rules_.smallest_pivot * (1 + norm / kLargeNorm);
-    return large ? Stop::none : Stop::small_pivot;
   }
 
   // The basic variable at `position` leaves for the bound that it violates.
@@ -208,17 +141,6 @@ class Iterations {
       set(j, Place::basic, 0);
     });
     return Stop::none;
-  }
-
-  // The step at which the basic variable at `position` meets a bound, as it falls at this rate.
-  PIVOTRY_HOST_DEVICE void add_bound_breakpoint(int position, double rate) {
-    const int j = s_.basic[position];
-    const double size = std::fabs(rate);
-    const double value = s_.values[position];
-    const double slack = rate > 0 ? value - s_.lower[j] : s_.upper[j] - value;
-    if (size <= rules_.negligible || std::isinf(slack) || slack > executor_.max_step() * size)
-      return;
-    executor_.add_breakpoint({slack / size, static_cast<float>(size), position}, kWholeSlope);
   }
 
   // The variable `entering` moves until it or a basic variable meets a bound.
@@ -301,19 +223,14 @@ class Iterations {
     if (fixed || s_.place[j] == Place::at_lower) s_.lower[j] = value;
     if (fixed || s_.place[j] == Place::at_upper) s_.upper[j] = value;
   }
-
-  Executor& executor_;
-  const State& s_;
-  const Rules& rules_;
-  Run run_;
 };
 
 /// For an executor on the host.
 template <class Executor>
-Run iterate_on(Executor& executor, Method method, const State& state, const Rules& rules) {
+Run iterate_on(Executor& executor, Iteration kind, const State& state, const Rules& rules) {
   Iterations iterations(executor, state, rules);
-  return method == Method::dual ? iterations.template run<Method::dual>()
-                                : iterations.template run<Method::primal>();
+  return is_dual(kind) ? iterations.template run<Iteration::dual>()
+                       : iterations.template run<Iteration::primal>();
 }
 
 }  // namespace pivotry::lp

@@ -56,6 +56,8 @@ Phase Optimizer::first_phase() const {
     return Phase::dual_1;
   }
   if (vertex_.primal_infeasibility(kTolerance).count == 0) return Phase::primal;
+  // Phase 1 would lose the nearly optimal point.
+  if (start_ == Start::crossover) return Phase::dual_2;
   const double shiftable = is_first ? kTolerance : kShiftableTolerances * kTolerance;
   return unboxed > shiftable ? Phase::dual_1 : Phase::dual_2;
 }

@@ -14,7 +14,7 @@
 
 namespace pivotry::lp {
 
-enum class Start : std::uint8_t { cold, warm };
+enum class Start : std::uint8_t { cold, warm, crossover };
 
 class Optimizer {
  public:

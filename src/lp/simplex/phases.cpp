@@ -68,7 +68,7 @@ Outcome Phases::run(Phase phase) {
   last_objective_ = vertex_.objective();
   report();
 
-  const Method method = phase == Phase::primal ? Method::primal : Method::dual;
+  const Iteration kind = phase == Phase::primal ? Iteration::primal : Iteration::dual;
   while (true) {
     // With no iterations left, a run of none still tells whether the phase has finished.
     const std::optional<Outcome> limit = reached_limit();
@@ -76,10 +76,10 @@ Outcome Phases::run(Phase phase) {
     const Index due = refreshed_at_ + refresh_interval(program_) - iterations_;
     rules_.iterations =
         limit ? 0 : static_cast<int>(std::min<Index>({left, due, steps_.iterations_per_run()}));
-    const Run run = vertex_.iterate(method, rules_);
+    const Run run = vertex_.iterate(kind, rules_);
     if (limit && run.stop == Stop::none) return *limit;
     iterations_ += run.iterations;
-    limits_.count(run.iterations);
+    limits_.count(run.iterations, run.seconds);
     if (run.iterations > 0) report();
     if (phase == Phase::dual_1 && vertex_.objective() > -kPhase1Remainder * kTolerance) {
       return Outcome::finished;

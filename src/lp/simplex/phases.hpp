@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "lp/exact/prover.hpp"
-#include "lp/simplex/limits.hpp"
+#include "lp/limits.hpp"
 #include "lp/simplex/perturbation.hpp"
 #include "lp/simplex/vertex.hpp"
 

@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <utility>
 
 #include "lp/exact/boosting.hpp"
@@ -29,11 +30,17 @@ Index most_zoomed_iterations(const Program& program) {
   return 100 + 2 * Index{program.rows()};
 }
 
+Start start_of(const Request& request) {
+  if (request.point) return Start::crossover;
+  return is_empty(request.hint.basis) ? Start::cold : Start::warm;
+}
+
 class Simplex {
  public:
   Simplex(const ValidatedModel& validated, Program& program, Steps& steps, const Request& request,
           Limits& limits)
       : program_(program),
+        steps_(steps),
         request_(request),
         limits_(limits),
         allowances_(validated.model(), request.tolerances, program),
@@ -41,7 +48,7 @@ class Simplex {
         vertex_(program, steps, request.hint.basis),
         prover_(program, vertex_, allowances_, certificates_),
         phases_(program, steps, vertex_, prover_, limits, allowances_.matrix_rounding()),
-        optimizer_(vertex_, phases_, is_empty(request.hint.basis) ? Start::cold : Start::warm) {}
+        optimizer_(vertex_, phases_, start_of(request)) {}
 
   Result solve() {
     if (!allowances_.uncross()) return certificates_.crossed_bounds(vertex_.places());
@@ -78,12 +85,44 @@ class Simplex {
 
  private:
   std::optional<Result> start() {
-    vertex_.invert();
+    std::optional<crossover::Witness> witness;
+    if (request_.point) {
+      witness = crossover::cross_over(program_, *request_.point, steps_, vertex_, limits_);
+      if (!witness) return Result();
+      if (request_.point->status == Status::optimal) return regain_feasibility();
+    } else {
+      vertex_.invert();
+    }
     load();
-    const Finding finding = prover_.try_hint(request_.hint);
+    const Finding finding = witness ? try_witness(*witness) : prover_.try_hint(request_.hint);
     if (finding == Finding::proved && !certificates_.has_ray()) return certificates_.infeasible();
     if (finding != Finding::nothing) load();
     return std::nullopt;
+  }
+
+  // An ill-conditioned basis magnifies the point's errors, and with both sides' magnified the
+  // simplex method would be lost. So the dual method first works with the costs for which the
+  // pushes' duals are exact, and the primal method then starts from a feasible point.
+  std::optional<Result> regain_feasibility() {
+    const State& s = vertex_.state();
+    const std::vector<double>& x = request_.point->point.x;
+    const double objective = std::inner_product(x.begin(), x.end(), program_.cost.begin(), 0.0);
+    Subproblem nearby = subproblem();
+    nearby.cost.assign(s.reduced, s.reduced + s.variables);
+    load(std::move(nearby), objective * program_.objective_unit + program_.constant);
+    phases_.allow(most_iterations(program_));
+    const Outcome outcome = optimizer_.run();
+    if (outcome == Outcome::infeasible) return certificates_.infeasible();
+    load();
+    return std::nullopt;
+  }
+
+  // A repair of the basis may have taken it in or out.
+  Finding try_witness(const crossover::Witness& witness) {
+    const auto [j, rises] = witness;
+    const bool is_row = request_.point->status == Status::infeasible;
+    if (j < 0 || (vertex_.state().place[j] == Place::basic) != is_row) return Finding::nothing;
+    return is_row ? prover_.try_row(j) : prover_.try_column(j, rises);
   }
 
   // The zooms of one attempt.
@@ -110,7 +149,10 @@ class Simplex {
         continue;
       }
       if (outcome == Outcome::gave_up && is_first) return std::nullopt;
-      if (request_.goal == Goal::guess) return guess();
+      if (request_.goal == Goal::guess) {
+        if (!sharpens_guess(descent)) return guess();
+        continue;
+      }
       if (!is_first && vertex_.repairs() > repairs) {
         out_of_depth_at_ = std::move(descent.last);
         return std::nullopt;
@@ -135,6 +177,19 @@ class Simplex {
     return solved && solved->places == descent.last && zoom_in(descent.zoom, *solved);
   }
 
+  // Postsolve can undo a chain of forcing rows only with duals that grow along it, and then no
+  // pivot is to be trusted. So a large model's guess is zoomed in on here, down to presolve's own
+  // rounding.
+  bool sharpens_guess(Descent& descent) {
+    constexpr double kPresolveRounding = 1e-14;
+    if (!request_.point || std::exchange(descent.last, vertex_.places()) == vertex_.places())
+      return false;
+    const std::optional<Prover::Point> solved = prover_.solve();
+    if (!solved) return false;
+    const Violations worst = prover_.violations(*solved);
+    return std::max(worst.primal, worst.dual) > kPresolveRounding && zoom_in(descent.zoom, *solved);
+  }
+
   // A far bound at which the start stands is needed. Once there is a ray, only a feasible point is
   // missing, so the costs become zero.
   [[nodiscard]] Subproblem subproblem() const {
@@ -150,10 +205,12 @@ class Simplex {
     return problem;
   }
 
-  void load() {
-    Subproblem problem = subproblem();
+  void load() { load(subproblem(), std::nullopt); }
+
+  // If its costs are not the program's, the log gets this objective.
+  void load(Subproblem problem, std::optional<double> objective) {
     phases_.set_lacks_bounds(problem.lower != program_.lower || problem.upper != program_.upper);
-    phases_.set_zoomed(std::nullopt);
+    phases_.set_zoomed(objective);
     optimizer_.load(std::move(problem));
   }
 
@@ -195,6 +252,7 @@ class Simplex {
   }
 
   Program& program_;
+  Steps& steps_;
   const Request& request_;
   Limits& limits_;
   Allowances allowances_;

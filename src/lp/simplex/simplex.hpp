@@ -1,8 +1,11 @@
 // The revised simplex method, dual and primal, for bounded variables.
 #pragma once
 
+#include <optional>
+
+#include "lp/crossover/crossover.hpp"
 #include "lp/exact/certificates.hpp"
-#include "lp/simplex/limits.hpp"
+#include "lp/limits.hpp"
 #include "lp/simplex/steps.hpp"
 
 namespace pivotry::lp {
@@ -13,9 +16,12 @@ struct Request {
   Tolerances tolerances = {};
   /// Its basis is the start, unless that is empty. Its Farkas vector or ray is tried first.
   Solution hint = {};
+  /// Where to cross over from instead, in the units of the model's Program.
+  std::optional<crossover::Start> point = {};
 };
 
-/// Solves the model as it is, with no presolve. Call these inside backend.run().
+/// Solves the model as it is, with no presolve. Call these inside backend.run(). A limit that ends
+/// crossover leaves the result without a basis.
 Result run_simplex(Context& context, const ValidatedModel& validated, const Request& request,
                    const Tuning& tuning, Limits& limits);
 

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "core/host_device.hpp"
-#include "lp/simplex/iterations.hpp"
+#include "lp/simplex/pivoting.hpp"
 
 namespace pivotry::lp {
 

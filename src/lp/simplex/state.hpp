@@ -68,6 +68,12 @@ struct State {
     }
   }
 
+  /// During crossover, the value of a nonbasic variable, which if at_zero may be anywhere between
+  /// its bounds. It takes the room of a weight, for which there is no use yet.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double& superbasic_value(int j) const {
+    return devex_weights[j];
+  }
+
   int rows;
   int variables;
 
@@ -86,13 +92,23 @@ struct State {
   bool* rejected;
 };
 
-enum class Method : std::uint8_t { dual, primal };
+/// The pushes are crossover's.
+enum class Iteration : std::uint8_t { dual, primal, dual_push, primal_push };
+
+/// Whether it starts from a position in the basis, and not from a nonbasic variable.
+PIVOTRY_HOST_DEVICE constexpr bool is_dual(Iteration kind) {
+  return kind == Iteration::dual || kind == Iteration::dual_push;
+}
+
+PIVOTRY_HOST_DEVICE constexpr bool is_push(Iteration kind) {
+  return kind == Iteration::dual_push || kind == Iteration::primal_push;
+}
 
 /// What one run of iterations works to.
 struct Rules {
-  /// How far that method's ratio test may go past a breakpoint.
-  [[nodiscard]] double ratio_tolerance(Method method) const {
-    return method == Method::dual ? dual_tolerance : primal_tolerance;
+  /// How far its ratio test may go past a breakpoint.
+  [[nodiscard]] double ratio_tolerance(Iteration kind) const {
+    return is_dual(kind) ? dual_tolerance : primal_tolerance;
   }
 
   /// The infeasibilities that count as none.
@@ -123,6 +139,8 @@ struct Run {
   int iterations = 0;
   /// The variable that the last iteration started from: leaving if dual, and entering if primal.
   int variable = -1;
+  /// By the cost model, or 0 for a basis that has been dense from the start.
+  double seconds = 0;
 };
 
 }  // namespace pivotry::lp

@@ -1,13 +1,11 @@
 // What the simplex method needs of a basis, whatever its form and its device.
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <optional>
 #include <span>
 
-#include "core/cost_model.hpp"
 #include "lp/simplex/state.hpp"
+#include "lp/tuning.hpp"
 #include "pivotry/context.hpp"
 
 namespace pivotry::cuda {
@@ -17,21 +15,6 @@ class Backend;
 namespace pivotry::lp {
 
 struct Program;
-
-/// What the driver and the tests may set beyond the public options.
-struct Tuning {
-  /// A zero leaves the choice to the back end.
-  int threads_per_block = 0;
-  int blocks = 0;
-  /// Keeps a GPU block's vectors in global memory, as when they outgrow its shared memory.
-  bool no_shared_vectors = false;
-  /// Scales the work that precision boosting may spend.
-  double boosting_effort = 1;
-  /// Together these let the automatic basis of a CPU context move to a GPU, once that would repay
-  /// starting one. Either gives nothing if there is none. The context outlives the call to solve().
-  std::function<std::optional<cost::Processor>()> find_gpu = {};
-  std::function<Context*()> start_gpu = {};
-};
 
 /// B holds the columns of [A −I] that the state lists as basic. All arguments are in host memory.
 class Steps {
@@ -50,7 +33,7 @@ class Steps {
   virtual void btran(const State& state, std::span<double> v) = 0;
 
   /// Makes up to rules.iterations iterations.
-  virtual Run iterate(Method method, const State& state, const Rules& rules) = 0;
+  virtual Run iterate(Iteration kind, const State& state, const Rules& rules) = 0;
   /// How many to ask for at once, so that the caller hears back several times a second.
   [[nodiscard]] virtual int iterations_per_run() const = 0;
   /// Dense or sparse.

@@ -69,13 +69,13 @@ void Vertex::repair(double threshold) {
   }
 }
 
-Run Vertex::iterate(Method method, Rules rules) {
+Run Vertex::iterate(Iteration kind, Rules rules) {
   rules.fresh = is_fresh();
   for (int j = 0; j < state_.variables && !rules.has_boxes; ++j) {
     rules.has_boxes =
         state_.lower[j] < state_.upper[j] && !std::isinf(state_.upper[j] - state_.lower[j]);
   }
-  const Run run = steps_.iterate(method, state_, rules);
+  const Run run = steps_.iterate(kind, state_, rules);
   updates_ += run.iterations;
   return run;
 }

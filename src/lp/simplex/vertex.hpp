@@ -33,7 +33,7 @@ class Vertex {
   /// How often that has happened.
   [[nodiscard]] int repairs() const { return repairs_; }
   [[nodiscard]] bool is_fresh() const { return updates_ == 0; }
-  Run iterate(Method method, Rules rules);
+  Run iterate(Iteration kind, Rules rules);
 
   /// Recompute the basic values and the reduced costs from the bounds and costs.
   /// They return false if the inverse is too poor for that.

@@ -1,4 +1,4 @@
-// The list of breakpoints that an executor of lp/simplex/iterations.hpp keeps on the CPU.
+// The list of breakpoints that an executor of lp/simplex/pivoting.hpp keeps on the CPU.
 #pragma once
 
 #include <algorithm>

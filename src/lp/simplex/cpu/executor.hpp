@@ -1,4 +1,4 @@
-// The executor of lp/simplex/iterations.hpp on the CPU, over a basis whose vectors are dense.
+// The executor of lp/simplex/pivoting.hpp on the CPU, over a basis whose vectors are dense.
 #pragma once
 
 #include <algorithm>
@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lp/simplex/cpu/breakpoints.hpp"
-#include "lp/simplex/iterations.hpp"
+#include "lp/simplex/pivoting.hpp"
 
 namespace pivotry::lp::cpu {
 
@@ -62,6 +62,11 @@ class Executor : public Breakpoints {
   template <class Visit>
   void for_each_position(Visit visit) const {
     for (int i = 0; i < s_.rows; ++i) visit(i);
+  }
+
+  template <class Visit>
+  void revisit(int /*position*/, Visit visit) const {
+    for_each_position(visit);
   }
 
   template <class Visit>

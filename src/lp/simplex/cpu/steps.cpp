@@ -6,11 +6,13 @@
 #include <optional>
 
 #include "core/blas.hpp"
+#include "lp/crossover/pushes.hpp"
 #include "lp/simplex/cpu/executor.hpp"
 #include "lp/simplex/cpu/kernels.hpp"
 #include "lp/simplex/cpu/sharing.hpp"
 #include "lp/simplex/cpu/tableau.hpp"
 #include "lp/simplex/explicit_inverse.hpp"
+#include "lp/simplex/iterations.hpp"
 
 namespace pivotry::lp {
 namespace cpu {
@@ -39,9 +41,10 @@ class Inverse final : public ExplicitInverse {
         entering_(pivot_row_ + padded_rows()),
         flips_(entering_ + padded_rows()) {}
 
-  Run iterate(Method method, const State& state, const Rules& rules) override {
-    Executor executor(*this, vectors_, state, rules.ratio_tolerance(method));
-    return iterate_on(executor, method, state, rules);
+  Run iterate(Iteration kind, const State& state, const Rules& rules) override {
+    Executor executor(*this, vectors_, state, rules.ratio_tolerance(kind));
+    return is_push(kind) ? Pushes(executor, state, rules).run(is_dual(kind))
+                         : iterate_on(executor, kind, state, rules);
   }
 
   [[nodiscard]] int iterations_per_run() const override {

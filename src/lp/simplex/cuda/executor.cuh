@@ -1,4 +1,4 @@
-// The executor of lp/simplex/iterations.hpp on the GPU. Each block owns a share of the columns and
+// The executor of lp/simplex/pivoting.hpp on the GPU. Each block owns a share of the columns and
 // of the inverse's rows, and a warp takes one at a time. What all need, such as the pivot row and
 // the slots, each block keeps a copy of. A dual iteration is then two passes with a grid barrier
 // after each.
@@ -57,6 +57,11 @@ class Executor : public PivotSelection {
   template <class Visit>
   __device__ void for_each_position(Visit visit) const {
     by_last_threads(share_of(a_.rows), visit);
+  }
+
+  template <class Visit>
+  __device__ void revisit(int /*position*/, Visit visit) const {
+    for_each_position(visit);
   }
 
   template <class Visit>

@@ -1,13 +1,16 @@
 // A run of iterations as one cooperative kernel.
 #include <algorithm>
+#include <array>
 
 #include "cuda/launch.cuh"
+#include "lp/crossover/pushes.hpp"
 #include "lp/simplex/cuda/executor.cuh"
+#include "lp/simplex/iterations.hpp"
 
 namespace pivotry::lp::gpu {
 namespace {
 
-template <Method kMethod, bool kVectorsAreShared>
+template <Iteration kKind, bool kVectorsAreShared>
 __global__ void __launch_bounds__(kMostThreads, 1)
     iterate_simplex(const __grid_constant__ Arrays arrays, const __grid_constant__ State state,
                     const __grid_constant__ Rules rules) {
@@ -16,12 +19,16 @@ __global__ void __launch_bounds__(kMostThreads, 1)
       kVectorsAreShared ? reinterpret_cast<std::byte*>(&shared + 1)
                         : arrays.block_vectors + blockIdx.x * BlockVectors::bytes(state.rows);
   Executor executor(arrays, state, shared, reinterpret_cast<double*>(vectors));
-  executor.report(Iterations(executor, state, rules).template run<kMethod>());
+  if constexpr (!is_push(kKind)) {
+    executor.report(Iterations(executor, state, rules).template run<kKind>());
+  } else {
+    executor.report(Pushes(executor, state, rules).run(is_dual(kKind)));
+  }
 }
 
-template <Method kMethod>
+template <Iteration kKind>
 auto kernel_for(const Grid& grid) {
-  return grid.vectors_are_shared ? iterate_simplex<kMethod, true> : iterate_simplex<kMethod, false>;
+  return grid.vectors_are_shared ? iterate_simplex<kKind, true> : iterate_simplex<kKind, false>;
 }
 
 }  // namespace
@@ -39,18 +46,19 @@ Grid plan_grid(const cuda::Backend& backend, const ColumnsView& a, const Tuning&
           .vectors_are_shared = fits && !tuning.no_shared_vectors};
 }
 
-void iterate(cuda::Backend& backend, const Grid& grid, Method method, const Arrays& arrays,
+void iterate(cuda::Backend& backend, const Grid& grid, Iteration kind, const Arrays& arrays,
              const State& state, const Rules& rules) {
   cuda::check(cudaMemsetAsync(arrays.reductions, 0, kReductionBuffers * sizeof(Reduction),
                               backend.stream()),
               "clearing memory");
-  cuda::launch(
-      backend, "iterate_simplex",
-      method == Method::dual ? kernel_for<Method::dual>(grid) : kernel_for<Method::primal>(grid),
-      {grid.blocks, grid.threads,
-       sizeof(BlockShared) + (grid.vectors_are_shared ? grid.vector_bytes : 0),
-       cuda::Grouping::cooperative},
-      arrays, state, rules);
+  const std::array kernels = {
+      kernel_for<Iteration::dual>(grid), kernel_for<Iteration::primal>(grid),
+      kernel_for<Iteration::dual_push>(grid), kernel_for<Iteration::primal_push>(grid)};
+  cuda::launch(backend, "iterate_simplex", kernels.at(static_cast<std::size_t>(kind)),
+               {grid.blocks, grid.threads,
+                sizeof(BlockShared) + (grid.vectors_are_shared ? grid.vector_bytes : 0),
+                cuda::Grouping::cooperative},
+               arrays, state, rules);
 }
 
 }  // namespace pivotry::lp::gpu

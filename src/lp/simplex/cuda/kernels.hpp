@@ -57,7 +57,7 @@ struct Grid {
                              const Tuning& tuning);
 
 /// Makes a run of iterations in one launch. It leaves a report, and the slots' new permutation.
-void iterate(cuda::Backend& backend, const Grid& grid, Method method, const Arrays& arrays,
+void iterate(cuda::Backend& backend, const Grid& grid, Iteration kind, const Arrays& arrays,
              const State& state, const Rules& rules);
 
 /// The steps of ExplicitInverse that have these names.

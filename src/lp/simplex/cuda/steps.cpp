@@ -46,9 +46,9 @@ class Inverse final : public ExplicitInverse {
     }
   }
 
-  Run iterate(Method method, const State& state, const Rules& rules) override {
+  Run iterate(Iteration kind, const State& state, const Rules& rules) override {
     copy(state_.lower, state.lower, state_bytes_);
-    gpu::iterate(gpu_, grid_, method, arrays(), state_, rules);
+    gpu::iterate(gpu_, grid_, kind, arrays(), state_, rules);
     const Report report = report_.to_host().front();
     if (report.run.iterations > 0) {
       copy(state.lower, state_.lower, state_bytes_);

@@ -65,7 +65,6 @@ double Basis::column_entry(int position) const {
 
 void Basis::update(const State& state, const Swap& swap) {
   measured_ = -1;
-  work_ += 8 * std::ssize(column_);
   row_.admit(swap.entering, false);
   row_.admit(swap.leaving, state.lower[swap.leaving] != state.upper[swap.leaving]);
   if (factors_.update(swap.pivot)) return;

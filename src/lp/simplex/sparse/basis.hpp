@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "lp/simplex/iterations.hpp"
+#include "lp/simplex/pivoting.hpp"
 #include "lp/simplex/sparse/factors.hpp"
 #include "lp/simplex/sparse/pivot_row.hpp"
 
@@ -54,16 +54,18 @@ class Basis {
     }
     weights_[swap.position] = pivot_weight * reciprocal * reciprocal;
     visit(swap.position, swap.pivot, weights_[swap.position]);
+    work_ += 8 * std::ssize(column_);
     update(state, swap);
   }
+
+  /// The same for the factors alone.
+  void update(const State& state, const Swap& swap);
 
   /// Whether an exchange has made B singular. Solves then use the factors from before it.
   [[nodiscard]] bool is_singular() const { return is_singular_; }
 
  private:
   static constexpr double kLeastWeight = 1e-4;
-
-  void update(const State& state, const Swap& swap);
 
   ColumnsView a_;
   Factors factors_;

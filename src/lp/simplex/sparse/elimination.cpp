@@ -30,7 +30,7 @@ const Lu& Elimination::run(std::span<const int> variables, const Pivoting& pivot
   lu_.work = 0;
   load(variables);
   take_column_singletons(pivoting.smallest_pivot);
-  take_row_singletons(pivoting.smallest_pivot);
+  if (!pivoting.chooses_rows) take_row_singletons(pivoting.smallest_pivot);
   load_nucleus();
   nucleus_.eliminate(pivoting, lu_);
   return lu_;

@@ -1,4 +1,4 @@
-// The executor of lp/simplex/iterations.hpp over the sparse basis. It visits only nonzeros.
+// The executor of lp/simplex/pivoting.hpp over the sparse basis. It visits only nonzeros.
 #pragma once
 
 #include <cmath>
@@ -14,11 +14,11 @@ class Executor : public cpu::Breakpoints {
  public:
   static constexpr bool kEstimatesWeights = true;
 
-  Executor(Basis& basis, Method method, const State& state, const Rules& rules)
-      : Breakpoints(rules.ratio_tolerance(method)),
+  Executor(Basis& basis, Iteration kind, const State& state, const Rules& rules)
+      : Breakpoints(rules.ratio_tolerance(kind)),
         basis_(basis),
         s_(state),
-        argmax_(method == Method::dual ? state.rows : state.variables) {
+        argmax_(is_dual(kind) ? state.rows : state.variables) {
     basis.begin_run(state);
   }
 
@@ -37,6 +37,11 @@ class Executor : public cpu::Breakpoints {
   template <class Visit>
   void for_each_position(Visit visit) const {
     for (int i = 0; i < s_.rows; ++i) visit(i);
+  }
+
+  template <class Visit>
+  void revisit(int position, Visit visit) const {
+    visit(position);
   }
 
   template <class Visit>
@@ -120,7 +125,7 @@ class Executor : public cpu::Breakpoints {
                     [&](int i, double alpha, double weight) { visit(i, alpha, 0.0, weight); });
   }
 
- private:
+ protected:
   Basis& basis_;
   State s_;
   BlockedArgmax argmax_;

@@ -92,7 +92,8 @@ void Factors::btran(std::span<double> v) {
   });
 }
 
-void Factors::btran_row(int position, Shortlist<Entry>& row) {
+// Finds z, and leaves D⁻¹·z for the rest of the solve.
+void Factors::weigh_rows(int position) {
   leaving_slot_ = slot_of_position_[position];
   single_.add(leaving_slot_, 1);
   upper_.solve_up(single_, kDropped);
@@ -104,6 +105,32 @@ void Factors::btran_row(int position, Shortlist<Entry>& row) {
       value = value * scale * counts;
     });
   });
+}
+
+template <class T>
+void Factors::find_spike(MarkedVector<T>& x) {
+  lower_.solve_up(x, kDropped);
+  spike_.refill([&](auto offer) {
+    x.for_each(size_, [&](int slot, T values) {
+      const double value = first_of(values);
+      offer({slot, value}, (int{std::abs(value) > kDropped} & int{slots_[slot].scale != 0}) != 0);
+    });
+  });
+}
+
+void Factors::prepare_leaving(int position) {
+  weigh_rows(position);
+  single_.drain(size_, [](int, double) {});
+}
+
+void Factors::prepare_entering(int j) {
+  add_column(j, 1.0, single_);
+  find_spike(single_);
+  single_.drain(size_, [](int, double) {});
+}
+
+void Factors::btran_row(int position, Shortlist<Entry>& row) {
+  weigh_rows(position);
   lower_.solve_down(single_, kDropped);
   row.refill([&](auto offer) {
     single_.drain(size_, [&](int slot, double value) {
@@ -112,23 +139,29 @@ void Factors::btran_row(int position, Shortlist<Entry>& row) {
   });
 }
 
+template <class T>
+void Factors::finish_column(MarkedVector<T>& x, Shortlist<ColumnEntry>& column) {
+  find_spike(x);
+  upper_.solve_down(x, kDropped);
+
+  column.refill([&](auto offer) {
+    x.drain(size_, [&](int slot, T values) {
+      values *= slots_[slot].scale;
+      offer({slots_[slot].position, first_of(values), second_of(values)},
+            std::abs(first_of(values)) > kDropped);
+    });
+  });
+}
+
 void Factors::ftran_column(int j, std::span<const Entry> row, Shortlist<ColumnEntry>& column) {
+  if (row.empty()) {
+    add_column(j, 1.0, single_);
+    finish_column(single_, column);
+    return;
+  }
   add_column(j, Pair{1, 0}, pair_);
   for (const auto [i, value] : row) pair_.add(slot_of_row_[i], Pair{0, value});
-  lower_.solve_up(pair_, kDropped);
-  spike_.refill([&](auto offer) {
-    pair_.for_each(size_, [&](int slot, Pair values) {
-      offer({slot, values[0]},
-            (int{std::abs(values[0]) > kDropped} & int{slots_[slot].scale != 0}) != 0);
-    });
-  });
-  upper_.solve_down(pair_, kDropped);
-  column.refill([&](auto offer) {
-    pair_.drain(size_, [&](int slot, Pair values) {
-      values *= slots_[slot].scale;
-      offer({slots_[slot].position, values[0], values[1]}, std::abs(values[0]) > kDropped);
-    });
-  });
+  finish_column(pair_, column);
 }
 
 void Factors::ftran_sum(std::span<const Entry> terms, Shortlist<Entry>& sum) {

@@ -44,6 +44,10 @@ class Factors {
   /// Those of B⁻¹ times a sum of such columns, each with a factor.
   void ftran_sum(std::span<const Entry> terms, Shortlist<Entry>& sum);
 
+  /// The halves of btran_row() and ftran_column() that update() needs.
+  void prepare_leaving(int position);
+  void prepare_entering(int j);
+
   /// Puts the column last solved for at the position of the row last solved for, where its entry is
   /// `pivot`. Returns false if it is better to factor afresh, which must then come next.
   [[nodiscard]] bool update(double pivot);
@@ -59,6 +63,11 @@ class Factors {
 
   template <class T>
   void add_column(int j, T factor, MarkedVector<T>& x) const;
+  void weigh_rows(int position);
+  template <class T>
+  void find_spike(MarkedVector<T>& x);
+  template <class T>
+  void finish_column(MarkedVector<T>& x, Shortlist<ColumnEntry>& column);
   void forget_retired(MarkedVector<double>& x) const;
   [[nodiscard]] double new_pivot();
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <vector>
 
 #include "pivotry/view.hpp"
@@ -13,6 +14,10 @@ struct Pivoting {
   double threshold = 0.1;
   /// A column with nothing as large left depends on the others.
   double smallest_pivot = 1e-11;
+  /// Where rows are being chosen, the threshold also holds for a pivot that changes nothing.
+  bool chooses_rows = false;
+  /// Elimination ends early, and without the remaining pivots, rather than pass this.
+  Index most_work = std::numeric_limits<Index>::max();
 };
 
 /// Elimination takes an entry below this for the zero that it would be without rounding.

@@ -22,6 +22,22 @@ inline double size_of(Pair values) {
   return std::abs(values[0]) + std::abs(values[1]);
 }
 
+inline double first_of(double value) {
+  return value;
+}
+
+inline double first_of(Pair values) {
+  return values[0];
+}
+
+inline double second_of(double /*value*/) {
+  return 0;
+}
+
+inline double second_of(Pair values) {
+  return values[1];
+}
+
 using Word = std::uint64_t;
 inline constexpr int kWordBits = 64;
 

@@ -72,9 +72,11 @@ void Markowitz::eliminate(const Pivoting& pivoting, Lu& lu) {
   met_in_.resize(rows);
 
   std::size_t allowed = 0;
-  for (int done = 0; entries_ > 0; ++done) {
+  for (int done = 0; entries_ > 0 && lu.work <= pivoting.most_work; ++done) {
     const double area = static_cast<double>(rows - done) * (columns - done);
     if (static_cast<double>(entries_) >= kDenseShare * area) {
+      const double work = area * std::min(rows - done, columns - done) / 64;
+      if (work > static_cast<double>(pivoting.most_work - lu.work)) return;
       require_room_(static_cast<double>(lu.lower.size() + lu.upper.size()) + area);
       finish_densely(pivoting.smallest_pivot, lu);
       return;
@@ -107,7 +109,8 @@ void Markowitz::consider(const Element& element, const Pivoting& pivoting, Choic
   const double size = std::abs(element.value);
   if (fill > best.fill || (fill == best.fill && size <= std::abs(best.pivot.value))) return;
   if (size < pivoting.smallest_pivot) return;
-  if (fill > 0 && size < pivoting.threshold * largest_in(element.column)) return;
+  const bool is_tested = fill > 0 || pivoting.chooses_rows;
+  if (is_tested && size < pivoting.threshold * largest_in(element.column)) return;
   best = {element, fill};
 }
 
@@ -130,17 +133,26 @@ Element Markowitz::find_pivot(const Pivoting& pivoting, Index& work) {
     return ++searched == kLinesSearched || best.fill <= (count - 1) * (count - 1);
   };
 
+  // Where rows are chosen, many lines have no pivot. Each is set aside until it changes.
+  const auto search = [&](CountLists& lists, int count, auto consider_line) {
+    for (int line = lists.first(count); line >= 0;) {
+      const int next = lists.next(line);
+      consider_line(line);
+      if (is_enough(count)) return true;
+      if (best.pivot.row < 0 && pivoting.chooses_rows) lists.remove(line);
+      line = next;
+    }
+    return false;
+  };
+  const auto consider_column = [&](int column) {
+    for (const auto [row, value] : columns_[column]) consider({row, column, value}, pivoting, best);
+  };
+
   const auto longest = static_cast<int>(std::max(row_names_.size(), column_names_.size()));
   for (int count = 1; count <= longest; ++count) {
-    for (int column = columns_by_count_.first(count); column >= 0;
-         column = columns_by_count_.next(column)) {
-      for (const auto [row, value] : columns_[column])
-        consider({row, column, value}, pivoting, best);
-      if (is_enough(count)) return best.pivot;
-    }
-    for (int row = rows_by_count_.first(count); row >= 0; row = rows_by_count_.next(row)) {
-      consider_row(row, pivoting, best);
-      if (is_enough(count)) return best.pivot;
+    if (search(columns_by_count_, count, consider_column) ||
+        search(rows_by_count_, count, [&](int row) { consider_row(row, pivoting, best); })) {
+      break;
     }
   }
   return best.pivot;

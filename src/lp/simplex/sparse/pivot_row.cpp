@@ -61,7 +61,17 @@ void PivotRow::price(const State& state, std::span<const Entry> weights) {
   work_ += work + 4 * std::ssize(weights) + std::min<Index>(variables_ / 2, 5 * work);
 
   double* const sums = sums_.values.data();
-  for (const auto [i, weight] : weights) {
+  for (std::size_t at = 0; at < weights.size(); ++at) {
+    // In a large model a row's entries, and the sums that they add to, are far apart in memory.
+    if (constexpr std::size_t kAhead = 5;
+        variables_ > kCachedSums && at + kAhead < weights.size()) {
+      __builtin_prefetch(entries_.data() + rows_[weights[at + kAhead].index].first);
+      for (const PackedEntry& entry :
+           admitted(weights[at + 2].index)
+               .first(std::min(rows_[weights[at + 2].index].admitted, 16)))
+        __builtin_prefetch(sums + entry.index);
+    }
+    const auto [i, weight] = weights[at];
     const int logical = a_.columns + i;
     sums[logical] = -weight * int{state.place[logical] != Place::basic};
     if (sums_.is_dense) {

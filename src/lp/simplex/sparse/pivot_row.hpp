@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "lp/model/columns_view.hpp"
-#include "lp/simplex/iterations.hpp"
+#include "lp/simplex/pivoting.hpp"
 #include "lp/simplex/sparse/lines.hpp"
 #include "lp/simplex/sparse/marked_vector.hpp"
 #include "lp/simplex/sparse/row_kernels.hpp"
@@ -77,6 +77,7 @@ class PivotRow {
 
  private:
   static constexpr int kBatch = 1024;
+  static constexpr int kCachedSums = 1 << 16;
 
   struct Row {
     int first = 0;

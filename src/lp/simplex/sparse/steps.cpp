@@ -7,8 +7,10 @@
 
 #include "core/backend.hpp"
 #include "core/host_memory.hpp"
+#include "lp/crossover/pushes.hpp"
 #include "lp/model/program.hpp"
-#include "lp/simplex/sparse/executor.hpp"
+#include "lp/simplex/iterations.hpp"
+#include "lp/simplex/sparse/push_executor.hpp"
 
 namespace pivotry::lp::sparse {
 namespace {
@@ -36,10 +38,20 @@ RequireRoom room_for(const core::Backend& backend, const ColumnsView& a) {
 SparseSteps::SparseSteps(Context& context, const Program& program)
     : basis_(program.matrix.view(), room_for(core::Backend::of(context), program.matrix.view())) {}
 
-Run SparseSteps::iterate(Method method, const State& state, const Rules& rules) {
+Run SparseSteps::iterate(Iteration kind, const State& state, const Rules& rules) {
   const Index before = work();
-  Executor executor(basis_, method, state, rules);
-  const Run run = iterate_on(executor, method, state, rules);
+  Run run;
+  if (is_push(kind)) {
+    PushExecutor executor(basis_, kind, state, rules);
+    run = Pushes(executor, state, rules).run(is_dual(kind));
+  } else {
+    Executor executor(basis_, kind, state, rules);
+    run = iterate_on(executor, kind, state, rules);
+  }
+  run.seconds = cost::kSecondsPerSparseWork *
+                static_cast<double>(work() - timed_work_ + kWorkOfEmptyIteration * run.iterations +
+                                    4 * Index{state.variables});
+  timed_work_ = work();
   if (run.iterations > 0) {
     // A run starts with passes over the variables, so it goes on until they are a small share.
     const Index least_work = 32 * Index{state.variables};

@@ -15,7 +15,7 @@ class SparseSteps final : public Steps {
   void ftran(const State& /*state*/, std::span<double> v) override { basis_.factors().ftran(v); }
   void btran(const State& /*state*/, std::span<double> v) override { basis_.factors().btran(v); }
 
-  Run iterate(Method method, const State& state, const Rules& rules) override;
+  Run iterate(Iteration kind, const State& state, const Rules& rules) override;
   [[nodiscard]] int iterations_per_run() const override;
   [[nodiscard]] BasisForm form() const override { return BasisForm::sparse; }
 
@@ -25,6 +25,7 @@ class SparseSteps final : public Steps {
  private:
   Basis basis_;
   Index repaying_iterations_ = 0;
+  Index timed_work_ = 0;
 };
 
 }  // namespace pivotry::lp::sparse

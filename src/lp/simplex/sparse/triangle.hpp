@@ -49,6 +49,8 @@ class Triangle {
   /// Adds a last slot, with these links times `factor`.
   void border(std::span<const Entry> links, double factor) {
     const int slot = size_++;
+    border_work_ += kWorkOfLink * std::ssize(links);
+    work_ += kWorkOfLink * std::ssize(links);
     down_.lines.reserve(slot, static_cast<int>(links.size()));
     set_bit(down_.has_links.data(), slot);
     for (const auto [earlier, value] : links) {
@@ -89,12 +91,16 @@ class Triangle {
     work_ += sweep.work;
   }
 
-  /// The links that solves have followed, and those of the present borders that solve_down() has.
+  /// The links that solves have followed, and what the present borders have cost to make and in
+  /// solve_down().
   [[nodiscard]] Index work() const { return work_; }
   [[nodiscard]] Index border_work() const { return border_work_; }
   [[nodiscard]] Index entries() const { return static_cast<Index>(down_.lines.used()); }
 
  private:
+  /// To add one to a line that may have to move.
+  static constexpr Index kWorkOfLink = 6;
+
   struct Side {
     Lines<PackedEntry> lines;
     std::vector<Word> has_links;

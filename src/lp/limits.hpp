@@ -2,6 +2,8 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
+#include <utility>
 
 #include "pivotry/lp.hpp"
 
@@ -15,10 +17,24 @@ class Limits {
 
   [[nodiscard]] Index iterations() const { return iterations_; }
   [[nodiscard]] Index iterations_left() const { return options_.iteration_limit - iterations_; }
-  void count(Index iterations) { iterations_ += iterations; }
+  /// The seconds are the cost model's, so what rests on them repeats.
+  void count(Index iterations, double seconds = 0) {
+    iterations_ += iterations;
+    counted_seconds_ += seconds;
+    if (counted_seconds_ >= turn_ends_at_ && extension_) allow(std::exchange(extension_, {})());
+  }
+  [[nodiscard]] double counted_seconds() const { return counted_seconds_; }
+  /// Ends one method's turn after so many more of those, and as many as `extension` then gives.
+  void allow(double seconds, std::function<double()> extension = {}) {
+    turn_ends_at_ = counted_seconds_ + seconds;
+    extension_ = std::move(extension);
+  }
 
   [[nodiscard]] bool is_interrupted() const { return is_interrupted_; }
   [[nodiscard]] bool is_reached() const {
+    return counted_seconds_ >= turn_ends_at_ || ends_solve();
+  }
+  [[nodiscard]] bool ends_solve() const {
     const std::chrono::duration<double> elapsed = Clock::now() - start_;
     return is_interrupted_ || iterations_left() <= 0 ||
            elapsed.count() >= options_.time_limit_seconds;
@@ -44,6 +60,9 @@ class Limits {
   double boosting_effort_;
   Clock::time_point start_ = Clock::now();
   Index iterations_ = 0;
+  double counted_seconds_ = 0;
+  double turn_ends_at_ = kInfinity;
+  std::function<double()> extension_;
   double boosted_work_ = 0;
   bool is_interrupted_ = false;
 };
