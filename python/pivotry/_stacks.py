@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -85,6 +86,10 @@ def _pivots_for(kind: Kind, value: object, own_shape: tuple[int, ...], matrices:
             f"the pivots must be integers of the shape {own_shape}, but are "
             f"{kind.dtype(pivots)} of the shape {tuple(pivots.shape)}"
         )
+    if kind.dtype(pivots).itemsize > PIVOTS.itemsize:
+        # What is out of range stays so in 32 bits.
+        with kind.current():
+            pivots = pivots.clip(-1 if kind.dtype(pivots).kind == "i" else 0, own_shape[-1])
     return kind.packed(kind.xp.broadcast_to(pivots, matrices.shape[:-1]), PIVOTS)
 
 
@@ -130,7 +135,9 @@ def solve_by(
     if pivots:
         arrays += (_pivots_for(kind, pivots[0], a_shape[:-1], matrices),)
     if found := run(job, kind, arrays, manner):
-        found.judge_answers(answers, "solution")
+        # With folded sides, a finding is about no one item of the result.
+        named = replace(found, stack=()) if stack != own_stack and answers is not x else found
+        named.judge_answers(answers, "solution")
     if is_vector:
         x = x[..., 0]
     elif isinstance(b, np.matrix) and job is native.solve and kind is NUMPY and x.ndim == 2:

@@ -346,3 +346,8 @@ def test_misuse_is_named():
     }.items():
         with pytest.raises(ValueError, match=message):
             call()
+
+
+def test_a_pivot_beyond_32_bits_is_refused():
+    with pytest.raises(ValueError, match="pivot"):
+        pivotry.lu_solve((np.eye(2), np.array([2**32, 1])), [1, 2])

@@ -198,3 +198,10 @@ def test_a_long_single_stack_is_rounded_once_and_keeps_its_items_apart(count, n)
     a[count - 2] = np.diag(np.full(n, 1e-42))
     with pytest.raises(np.linalg.LinAlgError, match=str(count - 2)):
         pivotry.inv(a)
+
+
+def test_a_bad_side_of_a_broadcast_matrix_is_not_blamed_on_the_first_item():
+    b = np.ones((4, 2, 1))
+    b[2] = np.nan
+    with pytest.raises(ValueError, match=r"an infinity$"):
+        pivotry.solve(np.eye(2)[None], b)
