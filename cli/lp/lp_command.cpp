@@ -189,7 +189,7 @@ class Lp final : public Command {
   void keep_basis(const ModelInput& input, const lp::Result& result, double seconds,
                   Report& report) const {
     const bool was_interrupted = interrupted();
-    std::string advice = "-o FILE keeps the basis for --warm-start";
+    std::string advice = "-o FILE keeps what it has reached for --warm-start";
     if (output_.wanted()) {
       // Whoever forgot --warm-start, and stops the run for that, still needs the earlier basis.
       const bool spares_basis = was_interrupted && !start_path_;
@@ -203,12 +203,12 @@ class Lp final : public Command {
                    : fmt::format("{} keeps its earlier solution, so --warm-start goes on from {}",
                                  output_.path(), path);
     }
-    const char* const cause = was_interrupted ? "cancelled"
-                              : result.iterations >= request_.iteration_limit
-                                  ? "the iteration limit was reached"
-                              : seconds >= request_.time_limit_seconds
-                                  ? "the time limit was reached"
-                                  : "the errors stopped falling, short of the tolerance,";
+    const char* cause = was_interrupted ? "cancelled" : "the iteration limit was reached";
+    if (!was_interrupted && result.iterations < request_.iteration_limit) {
+      const bool has_stalled = request_.tolerance > 0 && seconds < request_.time_limit_seconds;
+      cause = has_stalled ? "the errors stopped falling" : "the time limit was reached";
+      if (has_stalled) advice = "without --tolerance, crossover finds the exact answer";
+    }
     report.fail(ExitCode::unfinished,
                 fmt::format("{} after {}; {}", cause,
                             io::count_of(result.iterations, "iteration", "iterations"), advice));

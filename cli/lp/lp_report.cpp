@@ -163,9 +163,15 @@ void report_lp_check(const lp::Solution& solution, const lp::Check& check, Repor
   if (is_point) {
     report.check.push_back({"largest_violation", check.largest_violation});
     report.summary.push_back(
-        {"worst", fmt::format("a bound is missed by {:.1e}", check.largest_violation)});
+        {"worst", check.largest_violation == 0
+                      ? "no bound is missed"
+                      : fmt::format("a bound is missed by {:.1e}", check.largest_violation)});
   }
   if (!check.passed) return;
+  if (solution.status == Status::approximate) {
+    report.check.push_back({"tolerance", solution.tolerance});
+    report.summary.push_back({"tolerance", fmt::format("{:g}", solution.tolerance)});
+  }
   report.summary.push_back({"holds", std::string(describe_accuracy(solution, check.accuracy))});
 }
 

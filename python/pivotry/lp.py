@@ -247,6 +247,8 @@ def _form_number(basis: str) -> int:
 
 
 def _export_start(start: Basis | Point | Solution | None) -> dict[str, Any]:
+    if not (start is None or isinstance(start, tuple | list | Solution)):
+        raise TypeError("start must be a Basis, a Point(x, duals) or a Solution")
     if isinstance(start, Solution):
         basis, point = start.basis, Point(start.x, start.duals)
     else:

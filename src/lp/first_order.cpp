@@ -55,8 +55,7 @@ FirstOrder::FirstOrder(Context& context, const Job& job, const Options& options,
 Result FirstOrder::approximate() {
   constexpr double kTrialSteps = 1 << 11;
   constexpr double kMostMagnification = 1e4;
-  const checking::Norms norms(job_.given.model());
-  pdhg_.measure_in_model(norms.bounds, norms.costs);
+  pdhg_.measure_in_model();
   double tolerance = options_.tolerance;
   Ending ending = take_turn(tolerance, kTrialSteps * pdhg_.step_seconds());
   record_.is_spoiled = ending == Ending::none && !limits_.ends_solve() && magnifies_duals();
@@ -104,10 +103,12 @@ Result FirstOrder::find_basis() {
   constexpr double kTurnsOfCrossover = 6;
   std::array<double, 2> errors = {kInfinity, kInfinity};
   for (double seconds = first_turn(program_.shape(), pdhg_.step_seconds());; seconds *= 2) {
-    const Ending ending = take_turn(kTolerance, seconds);
+    // A start may be near enough as it is.
+    const bool is_warm = pdhg_.iterations() == 0 && !options_.start_point.duals.empty();
+    const Ending ending = take_turn(is_warm ? kWorthTrying : kTolerance, seconds);
     if (is_ray(ending)) return prove_ray(ending);
     const double error = pdhg_.best_error();
-    const bool is_last = ending == Ending::converged || !(error < errors[0] / 3);
+    const bool is_last = error <= kTolerance || !(error < errors[0] / 3);
     errors = {errors[1], error};
     Result result;
     if (!limits_.ends_solve() && (is_last || error <= kWorthTrying)) {

@@ -1,5 +1,6 @@
 // The simplex method is best where it needs few pivots or cheap ones, and no shape foretells that.
-// So it gets a head start of a tenth of what the first-order method usually takes.
+// So it gets a head start of a tenth of what the first-order method usually takes, or all of that
+// from a given basis.
 #include "lp/methods.hpp"
 
 #include <algorithm>
@@ -35,15 +36,16 @@ Result Methods::solve(const ValidatedModel& model, Goal goal, const Restore& res
     return pivot(model,
                  {options_.basis_form, goal, options_.tolerances, {.basis = std::move(start)}});
   };
-  if (starts_from_basis()) return by_pivots(options_.start);
-  Result result = solve_without_basis(model, goal, restore);
-  const bool has_crossed_over = record_.has_run || !is_empty(options_.start_point);
+  const bool has_basis = starts_from_basis();
+  if (has_basis && !suits_first_order(shape_of(model.model()))) return by_pivots(options_.start);
+  Result result = by_any_method(model, goal, restore, has_basis);
+  const bool has_crossed_over = record_.has_run || (!has_basis && !is_empty(options_.start_point));
   // Its basis can be an ill-conditioned one, which pivots from the logicals would have avoided.
   return result.status == Status::check_failed && has_crossed_over ? by_pivots({}) : result;
 }
 
-Result Methods::solve_without_basis(const ValidatedModel& model, Goal goal,
-                                    const Restore& restore) {
+Result Methods::by_any_method(const ValidatedModel& model, Goal goal, const Restore& restore,
+                              bool has_basis) {
   const Shape shape = shape_of(model.model());
   const bool has_point = !is_empty(options_.start_point);
   if (asks_for_pdhg(options_)) return first_order(home_, model, goal, restore);
@@ -52,8 +54,11 @@ Result Methods::solve_without_basis(const ValidatedModel& model, Goal goal,
                      : pivot(model, {options_.basis_form, goal, options_.tolerances});
   }
 
-  Result begun = has_point ? Result() : take_head_start(model, goal);
-  if (begun.status != Status::limit || (!has_point && limits_.ends_solve())) return begun;
+  Result begun;
+  if (has_basis || !has_point) {
+    begun = take_head_start(model, goal, has_basis ? options_.start : Basis());
+    if (begun.status != Status::limit || limits_.ends_solve()) return begun;
+  }
   Context* const gpu = repays_gpu(shape) ? tuning_.start_gpu() : nullptr;
   try {
     return first_order(gpu != nullptr ? *gpu : home_, model, goal, restore);
@@ -97,15 +102,16 @@ bool Methods::repays_gpu(const Shape& shape) const {
 }
 
 // Asking about a GPU takes time too, so that waits until one could have finished.
-Result Methods::take_head_start(const ValidatedModel& model, Goal goal) {
+Result Methods::take_head_start(const ValidatedModel& model, Goal goal, Basis start) {
   const Shape shape = shape_of(model.model());
-  constexpr double kShare = 0.1;
-  const double at_home = kShare * first_order_seconds(shape, core::Placement::processor_of(home_));
-  const double on_gpu = kShare * (cost::kSecondsToStartGpu +
-                                  first_order_seconds(shape, cost::Processor::fastest_gpu()));
+  const double share = is_empty(start) ? 0.1 : 1;
+  const double at_home = share * first_order_seconds(shape, core::Placement::processor_of(home_));
+  const double on_gpu = share * (cost::kSecondsToStartGpu +
+                                 first_order_seconds(shape, cost::Processor::fastest_gpu()));
   const double first = tuning_.start_gpu ? std::min(at_home, on_gpu) : at_home;
   limits_.allow(first, [&] { return repays_gpu(shape) ? 0 : at_home - first; });
-  Result result = pivot(model, {options_.basis_form, goal, options_.tolerances});
+  Result result =
+      pivot(model, {options_.basis_form, goal, options_.tolerances, {.basis = std::move(start)}});
   limits_.allow(kInfinity);
   return result;
 }

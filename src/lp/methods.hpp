@@ -27,8 +27,9 @@ class Methods {
  private:
   [[nodiscard]] bool starts_from_basis() const;
   [[nodiscard]] bool suits_first_order(const Shape& shape) const;
-  Result solve_without_basis(const ValidatedModel& model, Goal goal, const Restore& restore);
-  Result take_head_start(const ValidatedModel& model, Goal goal);
+  Result by_any_method(const ValidatedModel& model, Goal goal, const Restore& restore,
+                       bool has_basis);
+  Result take_head_start(const ValidatedModel& model, Goal goal, Basis start);
   Result cross_over(const ValidatedModel& model, Goal goal);
   Result first_order(Context& context, const ValidatedModel& model, Goal goal,
                      const Restore& restore);

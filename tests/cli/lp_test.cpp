@@ -404,7 +404,7 @@ TEST_F(LpStops, AnInterruptKeepsTheBasis) {
   EXPECT_TRUE(read("s.json") == proved);
   EXPECT_EQ(status_in("s.limit.json"), "limit");
 
-  EXPECT_THAT(interrupt(SIGHUP, {}), HasSubstr("-o FILE keeps the basis"));
+  EXPECT_THAT(interrupt(SIGHUP, {}), HasSubstr("-o FILE keeps what it has reached"));
   EXPECT_EQ(files(), (Words{"m.lp", "s.json", "s.limit.json"}));
 }
 

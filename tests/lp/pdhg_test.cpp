@@ -26,8 +26,9 @@ std::pair<double, double> violations_of(const Program& program, const Numbers& x
     const double miss = std::max({lower - activities[i], activities[i] - upper, 0.0});
     misses += miss * miss;
     largest = std::max(largest, miss);
-    bounds +=
-        std::max(std::isinf(lower) ? 0 : lower * lower, std::isinf(upper) ? 0 : upper * upper);
+    const double bound =
+        std::max(std::isinf(lower) ? 0 : std::abs(lower), std::isinf(upper) ? 0 : std::abs(upper));
+    bounds += std::pow(std::min(bound, std::abs(std::clamp(activities[i], lower, upper))), 2);
   }
   return {std::sqrt(misses) / (1 + std::sqrt(bounds)), largest};
 }
@@ -51,6 +52,30 @@ TEST_P(Pdhg, AToleranceGivesAnApproximatePointOfTheGivenModel) {
                 100 * tolerance * (1 + std::abs(made.answer.objective)));
     EXPECT_TRUE(lp::check_solution(context(), program.model(), result).passed);
   }
+}
+
+// Its optimum is 22.5.
+Program small_plan() {
+  return Program::minimizing({2, 3}).add_row({1, 1}, {.lower = 10}).add_row({1, -1}, {.upper = 5});
+}
+
+TEST_P(Pdhg, ALooseCapOrAnUnpaidPenaltyLoosensNothing) {
+  Program capped = small_plan().add_row({1, 2}, {.upper = 1e9});
+  Program penalised = Program::minimizing({-2, -3, 1e9});
+  penalised.add_row({1, 1, -1}, {.upper = 10}).add_row({-1, 1, 0}, {.upper = 5});
+  const lp::Options options{.presolve = false, .tolerance = 1e-6};
+  EXPECT_NEAR(lp::solve(context(), capped.model(), options).objective, 22.5, 1e-3);
+  EXPECT_NEAR(lp::solve(context(), penalised.model(), options).objective, -27.5, 1e-3);
+  capped.add_row({1, 1}, {.upper = 5});
+  EXPECT_EQ(lp::solve(context(), capped.model(), options).status, Status::infeasible);
+}
+
+TEST_P(Pdhg, AStartWithVastDualsIsSoonLeftBehind) {
+  const lp::Result result = lp::solve(
+      context(), small_plan().model(),
+      {.iteration_limit = 20'000, .tolerance = 1e-6, .start_point = {{7.5, 2.5}, {2.5e9, -0.5e9}}});
+  EXPECT_EQ(result.status, Status::approximate);
+  EXPECT_NEAR(result.objective, 22.5, 1e-3);
 }
 
 TEST_P(Pdhg, TheCheckRejectsAPointThatIsFurtherOffThanItClaims) {

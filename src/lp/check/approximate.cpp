@@ -12,9 +12,6 @@ namespace {
 
 using Sum = lp::Sum<DoubleDouble>;
 
-// A bound this large stands for infinity, and must not loosen the other rows.
-constexpr double kFarBound = 1e12;
-
 std::vector<Sum> times(const MatrixLines& lines, std::span<const double> v) {
   return lines.times(std::vector<DoubleDouble>(v.begin(), v.end()));
 }
@@ -35,25 +32,29 @@ double distance(std::span<const double> claimed, std::span<const double> found) 
   return norm.value();
 }
 
+// What the primal and the dual violations are relative to.
+std::pair<double, double> yardsticks(const Model& model, const Solution& point) {
+  const auto if_finite = [](double bound) { return std::isinf(bound) ? 0 : std::abs(bound); };
+  Norm bounds;
+  Norm costs;
+  for (Index i = 0; i < std::ssize(point.activities); ++i) {
+    const auto [lower, upper] = row_bounds(model, i);
+    const double nearest = std::min(std::max(point.activities[i], lower), upper);
+    bounds.add(std::min(std::max(if_finite(lower), if_finite(upper)), std::abs(nearest)));
+  }
+  for (Index j = 0; j < std::ssize(point.reduced_costs); ++j) {
+    const double price = model.costs[j] - point.reduced_costs[j];
+    costs.add(std::min(std::abs(model.costs[j]), std::abs(price)));
+  }
+  return {1 + bounds.value(), 1 + costs.value()};
+}
+
 void judge(Check& check, double tolerance) {
   check.passed = check.primal_violation <= tolerance && check.dual_violation <= tolerance &&
                  check.gap <= tolerance;
 }
 
 }  // namespace
-
-Norms::Norms(const Model& model) {
-  const auto if_near = [](double bound) {
-    return std::abs(bound) < kFarBound ? std::abs(bound) : 0;
-  };
-  Norm of_bounds;
-  Norm of_costs;
-  for (std::size_t i = 0; i < model.row_lower.size(); ++i)
-    of_bounds.add(std::max(if_near(model.row_lower[i]), if_near(model.row_upper[i])));
-  for (const double cost : model.costs) of_costs.add(cost);
-  bounds = of_bounds.value();
-  costs = of_costs.value();
-}
 
 Result measured(const ValidatedModel& validated, Point point, double tolerance) {
   const Model& model = validated.model();
@@ -93,10 +94,10 @@ Result measured(const ValidatedModel& validated, Point point, double tolerance) 
     if (point.x[j] != 0) objective += DoubleDouble::mul(model.costs[j], point.x[j]);
     ++j;
   }
-  const Norms norms(model);
+  const auto [of_primal, of_dual] = yardsticks(model, result);
   result.objective = to_double(objective);
-  raise(check.primal_violation = 0, primal.value() / (1 + norms.bounds));
-  raise(check.dual_violation = 0, dual.value() / (1 + norms.costs));
+  raise(check.primal_violation = 0, primal.value() / of_primal);
+  raise(check.dual_violation = 0, dual.value() / of_dual);
   raise(check.gap = 0,
         size_of(objective - dual_objective) / (1 + size_of(objective) + size_of(dual_objective)));
   judge(check, tolerance);
@@ -111,11 +112,10 @@ Result measured(const ValidatedModel& validated, Point point, double tolerance) 
 
 Check check_approximate(const ValidatedModel& validated, const Solution& claim) {
   const Result found = measured(validated, {claim.x, claim.duals}, claim.tolerance);
-  const Norms norms(validated.model());
+  const auto [of_primal, of_dual] = yardsticks(validated.model(), found);
   Check check = found.check;
-  raise(check.primal_violation, distance(claim.activities, found.activities) / (1 + norms.bounds));
-  raise(check.dual_violation,
-        distance(claim.reduced_costs, found.reduced_costs) / (1 + norms.costs));
+  raise(check.primal_violation, distance(claim.activities, found.activities) / of_primal);
+  raise(check.dual_violation, distance(claim.reduced_costs, found.reduced_costs) / of_dual);
   if (!std::isnan(claim.objective))
     raise(check.gap, std::abs(claim.objective - found.objective) / (1 + std::abs(found.objective)));
   judge(check, claim.tolerance);

@@ -27,6 +27,8 @@ struct Measures {
   /// model's units.
   double residual;
   double model_residual;
+  /// The square of what that is relative to.
+  double model_size;
   /// For the columns c·x̂, and for the rows Δy·A·x̂.
   double product;
   double dual_objective;
@@ -68,13 +70,14 @@ class Control {
   PIVOTRY_HOST_DEVICE void judge_point() {
     const Yardsticks& by = rules_.yardsticks;
     const auto norm = [&](const Measures& side) {
-      return std::sqrt(by.in_model_units ? side.model_residual : side.residual);
+      return by.in_model_units ? std::sqrt(side.model_residual) / (1 + std::sqrt(side.model_size))
+                               : std::sqrt(side.residual);
     };
     s_.objective = columns_.product;
     const double primal = columns_.product * by.objective_unit + by.constant;
     const double dual =
         (columns_.dual_objective + rows_.dual_objective) * by.objective_unit + by.constant;
-    s_.errors = {norm(rows_) / by.primal, norm(columns_) / by.dual,
+    s_.errors = {norm(rows_), norm(columns_),
                  std::fabs(primal - dual) / (1 + std::fabs(primal) + std::fabs(dual))};
     s_.is_best = s_.errors.worst() < s_.best_error;
     if (s_.is_best) s_.best_error = s_.errors.worst();
@@ -120,11 +123,17 @@ class Control {
     constexpr double kLeastError = 1e-16;
     constexpr double kFreeLag = 2;
     constexpr double kPull = 0.1;
+    constexpr double kLoneChange =
+        2;  // For a side that drifts while the other rests on its bounds.
     constexpr double kMostChange = 7;
     const double lag = std::log((s_.errors.primal + kLeastError) / (s_.errors.dual + kLeastError));
     double change = kPull * std::copysign(std::fmax(std::fabs(lag) - kFreeLag, 0.0), lag);
-    if (primal_.distance > kLeastSquare && dual_.distance > kLeastSquare)
+    const int movers = int{dual_.distance > kLeastSquare} - int{primal_.distance > kLeastSquare};
+    if (movers != 0) {
+      change += kLoneChange * movers;
+    } else if (dual_.distance > kLeastSquare) {
       change += std::log(dual_.distance / primal_.distance) / 2 - std::log(s_.weight);
+    }
     s_.weight *= std::exp(std::fmin(std::fmax(change, -kMostChange), kMostChange));
   }
 

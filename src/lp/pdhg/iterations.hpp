@@ -147,26 +147,32 @@ class Iterations {
     executor_.sync();
   }
 
+  PIVOTRY_HOST_DEVICE static double size_if_finite(double bound) {
+    return std::isinf(bound) ? 0 : std::fabs(bound);
+  }
+
   // Where multiplier·value is least.
   PIVOTRY_HOST_DEVICE static double bound_for(const Vectors& v, int line, double multiplier) {
     return multiplier > 0 ? v.lower[line] : v.upper[line];
   }
 
   PIVOTRY_HOST_DEVICE static void add_residuals(const Vectors& v, int line, double residual,
-                                                double movement, Measures& sums) {
+                                                double size, double movement, Measures& sums) {
+    sums.model_size += (size * v.unit[line]) * (size * v.unit[line]);
     sums.residual += residual * residual;
     sums.model_residual += (residual * v.unit[line]) * (residual * v.unit[line]);
     if (!std::isinf(bound_for(v, line, -movement))) sums.ray_residual += movement * movement;
   }
 
-  // The rule for a reduced cost is that of check/approximate.hpp.
+  // The rules are those of check/approximate.hpp.
   PIVOTRY_HOST_DEVICE void measure() {
     executor_.sweep(kColumns, y_.trial, &Sums::measures, [&](int j, double price, Measures& sums) {
       const double x = x_.trial[j];
       const double reduced = x_.cost[j] - price;
       const double bound = bound_for(x_, j, reduced);
       const bool is_held = std::fabs(x - bound) <= std::fabs(x);
-      add_residuals(x_, j, is_held ? 0 : reduced, x, sums);
+      add_residuals(x_, j, is_held ? 0 : reduced,
+                    std::fmin(std::fabs(x_.cost[j]), std::fabs(price)), x, sums);
       sums.product += x_.cost[j] * x;
       if (is_held) sums.dual_objective += reduced * bound;
       if (const double limit = bound_for(x_, j, -price); std::isinf(limit)) {
@@ -177,7 +183,10 @@ class Iterations {
     });
     executor_.sweep(kRows, x_.trial, &Sums::measures, [&](int i, double activity, Measures& sums) {
       const double y = y_.trial[i];
-      add_residuals(y_, i, activity - clamp(activity, y_.lower[i], y_.upper[i]), activity, sums);
+      const double nearest = clamp(activity, y_.lower[i], y_.upper[i]);
+      const double bound = std::fmax(size_if_finite(y_.lower[i]), size_if_finite(y_.upper[i]));
+      add_residuals(y_, i, activity - nearest, std::fmin(bound, std::fabs(nearest)), activity,
+                    sums);
       sums.product += y_.change[i] * activity;
       if (y != 0) sums.dual_objective += y * bound_for(y_, i, y);
     });

@@ -35,11 +35,11 @@ Pdhg::Pdhg(Context& context, const Program& program, const Point& start, const T
       },
       [&](auto& gpu) { return make_cuda_steps(gpu, problem_, tuning); });
   rules_.yardsticks = {.objective_unit = problem_.objective_scale};
+  state_.weight = problem_.first_weight;
 }
 
-void Pdhg::measure_in_model(double bound_norm, double cost_norm) {
-  rules_.yardsticks = {true, 1 + bound_norm, 1 + cost_norm,
-                       problem_.objective_scale * program_.objective_unit, program_.constant};
+void Pdhg::measure_in_model() {
+  rules_.yardsticks = {true, problem_.objective_scale * program_.objective_unit, program_.constant};
 }
 
 Ending Pdhg::run(double tolerance, Limits& limits) {

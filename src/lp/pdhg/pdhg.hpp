@@ -15,9 +15,9 @@ class Pdhg {
   /// all points are. Throws MemoryError before any step, if the problem cannot fit.
   Pdhg(Context& context, const Program& program, const Point& start, const Tuning& tuning);
 
-  /// Measures the errors in the model's units from the start, against these norms of its bounds and
-  /// its costs. Otherwise they are those of the equilibrated problem.
-  void measure_in_model(double bound_norm, double cost_norm);
+  /// Measures the errors as the checker would, and not in the equilibrated problem. It comes before
+  /// any run.
+  void measure_in_model();
 
   /// Goes on until the error is within the tolerance, or there is a ray. Returns Ending::none at a
   /// limit.

@@ -136,9 +136,11 @@ Problem::Problem(const Program& program, const Point& start) {
   copy_matrix(program.matrix.view(), columns, rows);
   const Factors factors = scale_matrix(sides);
 
+  // The other of two may be only a loose cap.
   const auto bound_of = [&](int j) {
-    const auto if_near = [](double bound) { return std::abs(bound) < kFarBound ? bound : 0; };
-    return std::max(std::abs(if_near(program.lower[j])), std::abs(if_near(program.upper[j])));
+    const auto or_far = [](double bound) { return bound == 0 ? kFarBound : std::abs(bound); };
+    const double size = std::min(or_far(program.lower[j]), or_far(program.upper[j]));
+    return size < kFarBound ? size : 0;
   };
   const double bound_norm =
       1 + norm_of(rows, [&](int i) { return bound_of(rows.variables[i]) * factors[kRows][i]; });
@@ -147,6 +149,7 @@ Problem::Problem(const Program& program, const Point& start) {
                            });
   objective_scale = bound_norm * cost_norm;
 
+  std::array<double, 2> norms = {};
   for (const Side side : {kColumns, kRows}) {
     Lines& lines = sides[side];
     lines.scales.resize(lines.count());
@@ -170,7 +173,10 @@ Problem::Problem(const Program& program, const Point& start) {
       if (side == kColumns) unknown = std::clamp(unknown, v.lower[line], v.upper[line]);
       v.best[line] = v.trial[line] = unknown;
     });
+    if (!given.empty()) norms[side] = norm_of(lines, [&](int line) { return v.trial[line]; });
   }
+  if (const double ratio = norms[kRows] / norms[kColumns]; std::isnormal(ratio))
+    first_weight = ratio;
 }
 
 // The matrix twice, and a third time while it is transposed or laid out for a GPU.

@@ -43,6 +43,8 @@ struct Problem {
   std::array<Lines, 2> sides;
   /// The program's objective is cost·x times this.
   double objective_scale = 1;
+  /// ‖y‖ / ‖x‖ at the start, if it has both.
+  double first_weight = 1;
 };
 
 }  // namespace pivotry::lp::pdhg

@@ -53,10 +53,8 @@ struct Errors {
 
 /// Turns the sums of a check into Errors.
 struct Yardsticks {
-  /// Whether the residuals are in the model's units.
+  /// Whether the residuals are as the checker has them, or else those of the equilibrated problem.
   bool in_model_units = false;
-  double primal = 1;
-  double dual = 1;
   /// The objective is cost·x · objective_unit + constant.
   double objective_unit = 1;
   double constant = 0;
