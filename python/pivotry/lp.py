@@ -362,7 +362,7 @@ def check(
         model = replace(model, matrix=NUMPY.adopt(model.matrix))
     if solution.status not in _PROOFS:
         raise ValueError(
-            "only the statuses optimal, approximate, infeasible and unbounded claim anything to check"
+            "only optimal, approximate, infeasible and unbounded claim anything to check"
         )
     claim = _export_solution(solution)
     tolerances = float(feasibility_tolerance), float(dual_feasibility_tolerance)

@@ -4,6 +4,7 @@
 namespace pivotry::cuda {
 
 /// Publishes what the thread has written, or seen at a barrier. Returns the count before.
+// NOLINTNEXTLINE(readability-non-const-parameter): the assembly writes there.
 __device__ inline unsigned add_and_release(unsigned* counter, unsigned amount) {
   unsigned before = 0;  // NOLINT(misc-const-correctness): the assembly writes it.
   asm volatile("atom.add.release.gpu.u32 %0, [%1], %2;"

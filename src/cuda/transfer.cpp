@@ -21,7 +21,7 @@ constexpr std::size_t kLeastBytes = 4 << 20;
 // A huge page, so that threads seldom fault on the same one of a fresh array.
 constexpr std::size_t kChunkBytes = 2 << 20;
 // More gain a tenth on an idle host, and lose as much on a busy one.
-constexpr int kMostThreads = 8;
+constexpr std::size_t kMostThreads = 8;
 
 // Lines with no gaps between them, as one.
 Transfer merge_lines(const Transfer& transfer) {
@@ -151,8 +151,8 @@ bool PinnedRing::try_copy(const Transfer& transfer, int device, cudaStream_t str
   const cudaMemoryType to = type_of(transfer.to);
   const bool is_upload = from == cudaMemoryTypeUnregistered && to == cudaMemoryTypeDevice;
   const bool is_download = from == cudaMemoryTypeDevice && to == cudaMemoryTypeUnregistered;
-  const std::size_t workers =
-      std::min<std::size_t>(std::min(threads, kMostThreads), bytes / kChunkBytes);
+  const auto workers =
+      std::min({static_cast<std::size_t>(threads), kMostThreads, bytes / kChunkBytes});
   if (!(is_upload || is_download) || !reserve(2 * workers)) return false;
 
   const auto slot = [&](std::size_t number) {

@@ -62,8 +62,7 @@ Result FirstOrder::approximate() {
   for (; !record_.is_spoiled; ending = Ending::none) {
     if (ending == Ending::none) ending = go_on_while_it_gains(tolerance);
     if (is_ray(ending)) return prove_ray(ending);
-    record_best();
-    const Check& check = record_.point->check;
+    const Check check = record_best();
     if (check.passed || ending == Ending::none) break;
     const double error = std::max({check.primal_violation, check.dual_violation, check.gap});
     record_.is_spoiled = !(error < kMostMagnification * tolerance);
@@ -150,9 +149,9 @@ Result FirstOrder::prove_ray(Ending ending) {
   return result;
 }
 
-void FirstOrder::record_best() {
-  record_.point = checking::measured(job_.given, job_.restore(program_.unscaled(pdhg_.best())),
-                                     options_.tolerance);
+Check FirstOrder::record_best() {
+  const Point point = job_.restore(program_.unscaled(pdhg_.best()));
+  return record_.point.emplace(checking::measured(job_.given, point, options_.tolerance)).check;
 }
 
 }  // namespace pivotry::lp

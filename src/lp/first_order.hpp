@@ -47,9 +47,9 @@ class FirstOrder {
   pdhg::Ending take_turn(double tolerance, double seconds);
   pdhg::Ending go_on_while_it_gains(double tolerance);
   Result cross_over(Point point, Status status, double seconds);
-  Result prove_ray(pdhg::Ending stop);
+  Result prove_ray(pdhg::Ending ending);
   [[nodiscard]] bool magnifies_duals();
-  void record_best();
+  Check record_best();
 
   Context& context_;
   Job job_;

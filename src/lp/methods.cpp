@@ -41,7 +41,8 @@ Result Methods::solve(const ValidatedModel& model, Goal goal, const Restore& res
   Result result = by_any_method(model, goal, restore, has_basis);
   const bool has_crossed_over = record_.has_run || (!has_basis && !is_empty(options_.start_point));
   // Its basis can be an ill-conditioned one, which pivots from the logicals would have avoided.
-  return result.status == Status::check_failed && has_crossed_over ? by_pivots({}) : result;
+  if (result.status == Status::check_failed && has_crossed_over) return by_pivots({});
+  return result;
 }
 
 Result Methods::by_any_method(const ValidatedModel& model, Goal goal, const Restore& restore,

@@ -38,7 +38,7 @@ void require_valid(const ValidatedModel& validated, const Options& options) {
   if (!is_empty(options.start)) validated.require_fits(options.start, "the starting basis");
   require_start(options.start_point.x, validated.columns(), "x");
   require_start(options.start_point.duals, validated.rows(), "duals");
-  if (!(options.tolerance >= 0 && options.tolerance < 1))
+  if (!(options.tolerance >= 0) || options.tolerance >= 1)
     throw UsageError(
         fmt::format("the tolerance must be from 0 to below 1, not {}", options.tolerance));
   if (options.tolerance > 0 && options.method == Method::simplex)
@@ -99,10 +99,26 @@ class Runs {
     return methods_.solve(validated_, Goal::proof, std::identity());
   }
 
-  // Presolve works in double, so it only supplies a basis for the model as it was given. That
-  // seldom has to pivot, and is not worth an inverse or a visit to the GPU unless it is large.
-  Result with_presolve() {
+  // A restored basis seldom has to pivot, and is worth an inverse on a GPU only if its factors
+  // would be large.
+  Result prove(const Result& restored) {
     constexpr Index kManyRows = 3000;
+    const auto in_form = [&](BasisForm form) {
+      return methods_.pivot(validated_, {form, Goal::proof, options_.tolerances, restored});
+    };
+    const bool has_filled = restored.basis_form == BasisForm::dense && methods_.has_used_gpu() &&
+                            validated_.rows() >= kManyRows &&
+                            validated_.rows() <= 2 * reduced_rows_;
+    if (!has_filled) return in_form(BasisForm::sparse);
+    try {
+      return in_form(BasisForm::dense);
+    } catch (const MemoryError&) {
+      return in_form(BasisForm::sparse);
+    }
+  }
+
+  // Presolve works in double, so it only supplies a basis for the model as it was given.
+  Result with_presolve() {
     std::optional<Result> restored = solve_reduced();
     if (!restored || methods_.record().is_spoiled) return without_presolve();
     // The caller is waiting, and what is restored is all that it needs to go on.
@@ -110,11 +126,7 @@ class Runs {
       return std::move(*restored);
     const bool keeps_form = options_.basis_form != BasisForm::automatic || limits_.iterations() > 0;
     const BasisForm form = restored->basis_form;
-    const bool has_filled = form == BasisForm::dense && methods_.has_used_gpu() &&
-                            validated_.rows() >= kManyRows &&
-                            validated_.rows() <= 2 * reduced_rows_;
-    Result result = methods_.pivot(validated_, {has_filled ? form : BasisForm::sparse, Goal::proof,
-                                                options_.tolerances, std::move(*restored)});
+    Result result = prove(*restored);
     if (result.status == Status::check_failed) return without_presolve();
     if (keeps_form) result.basis_form = form;
     return result;

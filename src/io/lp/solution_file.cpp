@@ -338,7 +338,7 @@ lp::Solution SolutionFile::claim_about(const LinearProgram& program) const {
   if (file.root.contains("objective")) claim.objective = file.number(file.root, "objective");
   if (claim.status == Status::approximate) {
     claim.tolerance = file.number(file.root, "tolerance");
-    if (!(claim.tolerance > 0 && claim.tolerance < 1))
+    if (!(claim.tolerance > 0) || claim.tolerance >= 1)
       file.fail("is approximate, so it needs a 'tolerance' between 0 and 1");
   }
   for (const List& list : kLists) {

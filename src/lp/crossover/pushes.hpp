@@ -38,7 +38,7 @@ template <class Executor>
 class Pushes : PivotBase<Executor> {
  public:
   PIVOTRY_HOST_DEVICE Pushes(Executor& executor, const State& state, const Rules& rules)
-      : PivotBase<Executor>{executor, state, rules} {}
+      : PivotBase<Executor>(executor, state, rules) {}
 
   PIVOTRY_HOST_DEVICE Run run(bool are_dual) {
     if (are_dual) {

@@ -13,19 +13,19 @@ namespace {
 
 constexpr double kSecondsOfRun = 0.02;
 
-const Program& fitting(Context& context, const Program& program) {
+Problem problem_if_it_fits(Context& context, const Program& program, const Point& start) {
   core::require_host_memory(core::Backend::of(context),
                             fmt::format("the first-order method on {} rows and {} columns",
                                         program.rows(), program.columns()),
                             Problem::bytes(program.shape()));
-  return program;
+  return {program, start};
 }
 
 }  // namespace
 
 Pdhg::Pdhg(Context& context, const Program& program, const Point& start, const Tuning& tuning)
-    : program_(fitting(context, program)),
-      problem_(program, start),
+    : program_(program),
+      problem_(problem_if_it_fits(context, program, start)),
       step_seconds_(
           cost::pdhg_step_seconds(program.shape(), core::Placement::processor_of(context))) {
   steps_ = core::dispatch(

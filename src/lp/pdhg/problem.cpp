@@ -129,12 +129,42 @@ double norm_of(const Lines& lines, Size size) {
   return std::sqrt(sum);
 }
 
+// A line's value times its scale is the program's.
+void fill_vectors(const Program& program, Side side, const std::vector<double>& value_scales,
+                  double objective_scale, Lines& lines) {
+  lines.scales.resize(lines.count());
+  lines.block.resize(Vectors::kArrays * lines.scales.size());
+  const Vectors v = Vectors::in(lines.block.data(), lines.count());
+  for_each_line(lines, [&](Index line) {
+    const int j = lines.variables[line];
+    const double value_scale = value_scales[line];
+    const double rate_scale = objective_scale / value_scale;
+    lines.scales[line] = side == kColumns ? value_scale : rate_scale;
+    v.lower[line] = program.lower[j] / value_scale;
+    v.upper[line] = program.upper[j] / value_scale;
+    v.cost[line] = program.cost[j] / rate_scale;
+    v.unit[line] = side == kColumns ? rate_scale * program.objective_unit / program.units[j]
+                                    : value_scale * program.units[j];
+  });
+}
+
+// Returns the norm of the unknowns.
+double start_at(const std::vector<double>& given, int first_variable, Side side, Lines& lines) {
+  const Vectors v = Vectors::in(lines.block.data(), lines.count());
+  for_each_line(lines, [&](Index line) {
+    double unknown = given[lines.variables[line] - first_variable] / lines.scales[line];
+    if (side == kColumns) unknown = std::clamp(unknown, v.lower[line], v.upper[line]);
+    v.best[line] = v.trial[line] = unknown;
+  });
+  return norm_of(lines, [&](int line) { return v.trial[line]; });
+}
+
 }  // namespace
 
 Problem::Problem(const Program& program, const Point& start) {
   auto& [columns, rows] = sides;
   copy_matrix(program.matrix.view(), columns, rows);
-  const Factors factors = scale_matrix(sides);
+  Factors factors = scale_matrix(sides);
 
   // The other of two may be only a loose cap.
   const auto bound_of = [&](int j) {
@@ -149,34 +179,14 @@ Problem::Problem(const Program& program, const Point& start) {
                            });
   objective_scale = bound_norm * cost_norm;
 
-  std::array<double, 2> norms = {};
-  for (const Side side : {kColumns, kRows}) {
-    Lines& lines = sides[side];
-    lines.scales.resize(lines.count());
-    lines.block.resize(Vectors::kArrays * lines.scales.size());
-    const Vectors v = Vectors::in(lines.block.data(), lines.count());
-    const std::vector<double>& given = side == kColumns ? start.x : start.duals;
-    for_each_line(lines, [&](Index line) {
-      const int j = lines.variables[line];
-      const double factor = factors[side][line];
-      const double value_scale = side == kColumns ? bound_norm * factor : bound_norm / factor;
-      const double rate_scale = objective_scale / value_scale;
-      lines.scales[line] = side == kColumns ? value_scale : rate_scale;
-      v.lower[line] = program.lower[j] / value_scale;
-      v.upper[line] = program.upper[j] / value_scale;
-      v.cost[line] = program.cost[j] / rate_scale;
-      v.unit[line] = side == kColumns ? rate_scale * program.objective_unit / program.units[j]
-                                      : value_scale * program.units[j];
-      double unknown = given.empty()
-                           ? 0
-                           : given[side == kColumns ? j : j - columns.count()] / lines.scales[line];
-      if (side == kColumns) unknown = std::clamp(unknown, v.lower[line], v.upper[line]);
-      v.best[line] = v.trial[line] = unknown;
-    });
-    if (!given.empty()) norms[side] = norm_of(lines, [&](int line) { return v.trial[line]; });
-  }
-  if (const double ratio = norms[kRows] / norms[kColumns]; std::isnormal(ratio))
-    first_weight = ratio;
+  for (double& factor : factors[kColumns]) factor = bound_norm * factor;
+  for (double& factor : factors[kRows]) factor = bound_norm / factor;
+  fill_vectors(program, kColumns, factors[kColumns], objective_scale, columns);
+  fill_vectors(program, kRows, factors[kRows], objective_scale, rows);
+
+  const double x_norm = start_at(start.x, 0, kColumns, columns);
+  const double y_norm = start_at(start.duals, columns.count(), kRows, rows);
+  if (std::isnormal(y_norm / x_norm)) first_weight = y_norm / x_norm;
 }
 
 // The matrix twice, and a third time while it is transposed or laid out for a GPU.

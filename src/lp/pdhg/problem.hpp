@@ -34,7 +34,7 @@ struct Lines {
 /// Minimise cost·x within bounds on x and on A·x. ‖A‖ is at most 1, and the norms of the costs and
 /// of the rows' bounds are near 1.
 struct Problem {
-  /// The trial point is `start`, which is in the program's units and may be empty.
+  /// The trial point is `start`, which is in the program's units.
   Problem(const Program& program, const Point& start);
 
   [[nodiscard]] static double bytes(const cost::Shape& shape);

@@ -16,6 +16,7 @@ enum Side : std::uint8_t { kColumns, kRows };
 struct Vectors {
   static constexpr int kArrays = 10;
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): the arrays are written.
   [[nodiscard]] static Vectors in(double* block, Index lines) {
     const auto next = [&] { return (block += lines) - lines; };
     return {next(), next(), next(), next(), next(), next(), next(), next(), next(), next()};

@@ -62,7 +62,7 @@ class AdaptiveSteps final : public Steps {
     const Index work_before = sparse_ != nullptr ? sparse_->work() : 0;
     Run run;
     on(*host_, [&] { run = steps_->iterate(kind, state, rules); });
-    if (sparse_ == nullptr)
+    if (sparse_ == nullptr && dense_speed_)
       run.seconds = run.iterations * dense_speed_->iteration_seconds(basic_columns(state));
     if (run.stop == Stop::none && run.iterations > 0) tally(state, run.iterations, work_before);
     return run;

@@ -19,7 +19,7 @@ template <class Executor>
 class Iterations : PivotBase<Executor> {
  public:
   PIVOTRY_HOST_DEVICE Iterations(Executor& executor, const State& state, const Rules& rules)
-      : PivotBase<Executor>{executor, state, rules} {}
+      : PivotBase<Executor>(executor, state, rules) {}
 
   template <Iteration kKind>
   PIVOTRY_HOST_DEVICE Run run() {

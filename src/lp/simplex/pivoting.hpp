@@ -71,7 +71,11 @@ struct Candidates {
 };
 
 template <class Executor>
-struct PivotBase {
+class PivotBase {
+ protected:
+  PIVOTRY_HOST_DEVICE PivotBase(Executor& executor, const State& state, const Rules& rules)
+      : executor_(executor), s_(state), rules_(rules) {}
+
   [[nodiscard]] PIVOTRY_HOST_DEVICE Stop check_pivot(const Swap& swap, double weight) const {
     constexpr double kLargestError = 1e-7;  // Of the pivot.
     constexpr double kRounding = 1e-14;     // Of the row's norm. No inverse does much better.
@@ -100,7 +104,7 @@ struct PivotBase {
   Executor& executor_;
   const State& s_;
   const Rules& rules_;
-  Run run_ = {};
+  Run run_;
 };
 
 }  // namespace pivotry::lp

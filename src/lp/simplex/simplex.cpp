@@ -85,27 +85,35 @@ class Simplex {
 
  private:
   std::optional<Result> start() {
-    std::optional<crossover::Witness> witness;
-    if (request_.point) {
-      witness = crossover::cross_over(program_, *request_.point, steps_, vertex_, limits_);
-      if (!witness) return Result();
-      if (request_.point->status == Status::optimal) return regain_feasibility();
-    } else {
-      vertex_.invert();
-    }
+    if (request_.point) return cross_over(*request_.point);
+    vertex_.invert();
     load();
-    const Finding finding = witness ? try_witness(*witness) : prover_.try_hint(request_.hint);
+    return follow(prover_.try_hint(request_.hint));
+  }
+
+  std::optional<Result> follow(Finding finding) {
     if (finding == Finding::proved && !certificates_.has_ray()) return certificates_.infeasible();
     if (finding != Finding::nothing) load();
     return std::nullopt;
   }
 
+  std::optional<Result> cross_over(const crossover::Start& from) {
+    const auto witness = crossover::cross_over(program_, from, steps_, vertex_, limits_);
+    if (!witness) return Result();
+    if (from.status == Status::optimal) return regain_feasibility(from.point.x);
+    load();
+    // A repair of the basis may have taken it in or out.
+    const auto [j, rises] = *witness;
+    const bool is_row = from.status == Status::infeasible;
+    if ((vertex_.state().place[j] == Place::basic) != is_row) return std::nullopt;
+    return follow(is_row ? prover_.try_row(j) : prover_.try_column(j, rises));
+  }
+
   // An ill-conditioned basis magnifies the point's errors, and with both sides' magnified the
   // simplex method would be lost. So the dual method first works with the costs for which the
   // pushes' duals are exact, and the primal method then starts from a feasible point.
-  std::optional<Result> regain_feasibility() {
+  std::optional<Result> regain_feasibility(const std::vector<double>& x) {
     const State& s = vertex_.state();
-    const std::vector<double>& x = request_.point->point.x;
     const double objective = std::inner_product(x.begin(), x.end(), program_.cost.begin(), 0.0);
     Subproblem nearby = subproblem();
     nearby.cost.assign(s.reduced, s.reduced + s.variables);
@@ -115,14 +123,6 @@ class Simplex {
     if (outcome == Outcome::infeasible) return certificates_.infeasible();
     load();
     return std::nullopt;
-  }
-
-  // A repair of the basis may have taken it in or out.
-  Finding try_witness(const crossover::Witness& witness) {
-    const auto [j, rises] = witness;
-    const bool is_row = request_.point->status == Status::infeasible;
-    if (j < 0 || (vertex_.state().place[j] == Place::basic) != is_row) return Finding::nothing;
-    return is_row ? prover_.try_row(j) : prover_.try_column(j, rises);
   }
 
   // The zooms of one attempt.

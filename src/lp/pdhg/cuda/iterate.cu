@@ -119,8 +119,7 @@ class Executor {
   }
 
   __device__ static void sync() {
-    if (gridDim.x == 1) return __syncthreads();
-    cooperative_groups::this_grid().sync();
+    gridDim.x == 1 ? __syncthreads() : cooperative_groups::this_grid().sync();
   }
 
   /// Each block adds up all the parts for itself, in the same order.

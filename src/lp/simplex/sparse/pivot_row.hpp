@@ -53,20 +53,20 @@ class PivotRow {
     for (int first = 0, batch = 64; first < size;
          first += batch, batch = std::min(2 * batch, kBatch)) {
       const int last = std::min(first + batch, size);
+      const State& s = wanted.state;
+      const CandidateFilter filter{row,         s.reduced,         s.place,
+                                   wanted.side, wanted.negligible, max_step};
       int count = 0;
       if (sums_.is_dense) {
-        const State& s = wanted.state;
-        const CandidateFilter filter{row,         s.reduced,         s.place,
-                                     wanted.side, wanted.negligible, max_step};
         count = kernels_.list_candidates(filter, first, last, passed.data());
       } else {
         for (const int j : std::span(listed_).subspan(first, last - first)) {
           passed[count] = j;
-          count += int{wanted(j, row[j])};
+          count += int{filter.passes(j)};
         }
       }
       for (const int j : std::span(passed).first(count)) {
-        if (!sums_.is_dense || wanted(j, row[j])) visit(j, row[j]);
+        if (wanted(j, row[j])) visit(j, row[j]);
       }
     }
   }

@@ -7,6 +7,7 @@
 
 namespace pivotry::lp::sparse {
 
+// NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): Pushes takes its type.
 class PushExecutor : public Executor {
  public:
   PushExecutor(Basis& basis, Iteration kind, const State& state, const Rules& rules)
@@ -40,5 +41,6 @@ class PushExecutor : public Executor {
  private:
   bool is_dual_;
 };
+// NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 }  // namespace pivotry::lp::sparse

@@ -1,12 +1,23 @@
 // The vectorised passes over a pivot row that has filled in.
 #pragma once
 
+#include <cmath>
+
 #include "pivotry/lp.hpp"
 
 namespace pivotry::lp::sparse {
 
 /// What decides whether a variable may give a breakpoint of the dual ratio test.
 struct CandidateFilter {
+  /// It reads no bounds, and has no branch.
+  [[nodiscard]] bool passes(int j) const {
+    const double pull = row[j] * side;
+    const double size = std::abs(pull);
+    const double slack = reduced[j] * std::copysign(1.0, pull);
+    const int can_move = static_cast<int>(place[j]) >> int{pull < 0} & 1;
+    return (can_move & int{size > negligible} & int{!(slack > size * max_step)}) != 0;
+  }
+
   const double* row;
   const double* reduced;
   const Place* place;
