@@ -65,7 +65,9 @@ TEST_P(MovingToGpu, ALongRunStartsOne) {
   std::optional<Context> gpu;
   const lp::Tuning tuning{.find_gpu = cost::Processor::fastest_gpu,
                           .start_gpu = [&] { return &gpu.emplace(Device::cuda()); }};
-  expect_optimum_in(BasisForm::dense, lp::solve(cpu, made.program.model(), {}, tuning), made);
+  expect_optimum_in(BasisForm::dense,
+                    lp::solve(cpu, made.program.model(), {.method = lp::Method::simplex}, tuning),
+                    made);
   ASSERT_TRUE(gpu.has_value());
   EXPECT_GT(core::Backend::of(*gpu).peak_bytes(), 2000U * 2000 * sizeof(double));
   EXPECT_EQ(core::Backend::of(*gpu).allocated_bytes(), 0U);

@@ -107,19 +107,22 @@ TEST_P(Crossover, AnInterruptInEitherStageLeavesAPointThatGoesOn) {
 using Choice = OnTarget;
 PIVOTRY_TEST_ON(Choice, Target::cpu, Target::cuda);
 
-// Assigns n workers to n jobs, where worker i costs ((i − j)² + 7·j) at job j.
+// Gives each of n workers a job, where worker i costs (i − j)² + 7 at job j. A job has room for
+// two.
 io::LinearProgram assignment(Index n) {
   io::LinearProgram program;
   program.row_names.resize(2 * n);
   program.column_names.resize(n * n);
-  program.row_lower = program.row_upper = Numbers(2 * n, 1);
+  program.row_lower.assign(n, 1);
+  program.row_lower.resize(2 * n, 0);
+  program.row_upper.assign(2 * n, 2);
   for (Index at = 0; at < n * n; ++at) {
     const Index i = at / n;
     const Index j = at % n;
     program.indices.insert(program.indices.end(),
                            {static_cast<std::uint32_t>(i), static_cast<std::uint32_t>(n + j)});
     program.offsets.push_back(2 * at + 2);
-    program.costs.push_back(static_cast<double>((i - j) * (i - j) + 7 * j));
+    program.costs.push_back(static_cast<double>((i - j) * (i - j) + 7));
   }
   program.values.assign(2 * n * n, 1);
   return program;
@@ -127,7 +130,7 @@ io::LinearProgram assignment(Index n) {
 
 TEST_P(Choice, ALargeModelThatPivotsSolveSoonIsLeftToThem) {
   const lp::Result result = lp::solve(context(), assignment(210).model());
-  EXPECT_EQ(result.objective, 7 * 210 * 209 / 2);
+  EXPECT_EQ(result.objective, 7 * 210);
   EXPECT_EQ(result.method, lp::Method::simplex);
 }
 
