@@ -200,8 +200,9 @@ TEST_P(LpOnTarget, EachModelThatTolerancesGetWrongGetsItsExactAnswer) {
     for (const Words& options : {Words{"--basis", "dense"},
                                  {"--basis", "dense", "--no-presolve"},
                                  {"--basis", "sparse"},
-                                 {"--basis", "sparse", "--no-presolve"}}) {
-      if (GetParam() != Target::cpu && options[1] == "sparse") continue;
+                                 {"--basis", "sparse", "--no-presolve"},
+                                 {"--method", "pdhg"}}) {
+      if (GetParam() != Target::cpu && options[1] != "dense") continue;
       Words call = {"lp", model, "-o", "s.json"};
       call.insert(call.end(), options.begin(), options.end());
       SCOPED_TRACE(testing::PrintToString(call));

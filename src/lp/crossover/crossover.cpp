@@ -141,12 +141,14 @@ class Crossover {
     invert();
   }
 
+  // A variable needs one push. But in a nearly singular basis a repair can undo each, without end,
+  // and then the rest is left to the simplex method.
   bool push(Iteration kind) {
     Rules rules{.primal_tolerance = kZero,
                 .dual_tolerance = kZero,
                 .negligible = kSmallestPivot,
                 .smallest_pivot = kSmallestPivot / 10};
-    while (!limits_.is_reached()) {
+    for (Index left = 2 * Index{s_.variables}; !limits_.is_reached();) {
       rules.iterations =
           static_cast<int>(std::min<Index>(limits_.iterations_left(), steps_.iterations_per_run()));
       const Run run = vertex_.iterate(kind, rules);
@@ -156,6 +158,8 @@ class Crossover {
       if (run.stop == Stop::finished) return true;
       if (run.stop == Stop::inaccurate) invert_again();
       if (run.stop == Stop::small_pivot) skip(kind, run.variable);
+      left -= std::max(run.iterations, 1);
+      if (left < 0) return true;
     }
     return false;
   }
