@@ -16,6 +16,8 @@ if [[ $preset == sanitize ]]; then
   # Tests ask for impossible amounts of memory, and expect a refusal.
   export ASAN_OPTIONS=allocator_may_return_null=1 UBSAN_OPTIONS=print_stacktrace=1
   export LSAN_OPTIONS=suppressions=$root/tests/support/leaks.supp:print_suppressions=0
+  # No other build can share these objects, so ccache need not preprocess each source to find them.
+  export CCACHE_DEPEND=1
 fi
 
 if ! command -v nvcc >/dev/null && [[ -x /usr/local/cuda/bin/nvcc ]]; then

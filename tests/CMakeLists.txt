@@ -10,8 +10,10 @@ set_source_files_properties(support/data.cpp PROPERTIES
   COMPILE_DEFINITIONS PIVOTRY_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(pivotry_test_support PUBLIC pivotry::pivotry pivotry_private GTest::gmock
                                                   OpenMP::OpenMP_CXX)
-# The tests spend their time in the library, and compile several times faster so.
-target_compile_options(pivotry_test_support PUBLIC $<$<COMPILE_LANGUAGE:CXX>:-O1>)
+# The tests spend their time in the library, and compile several times faster so. With the
+# sanitizers even -O1 triples the time to compile them, which is far more than it saves.
+set(test_optimization $<$<COMPILE_LANGUAGE:CXX>:$<IF:$<BOOL:${PIVOTRY_SANITIZE}>,-O0,-O1>>)
+target_compile_options(pivotry_test_support PUBLIC ${test_optimization})
 pivotry_precompile(pivotry_test_support <filesystem> <random> <gmock/gmock.h> <gtest/gtest.h>)
 pivotry_warnings(pivotry_test_support)
 
@@ -24,10 +26,18 @@ function(pivotry_test_settings target)
   endif()
 endfunction()
 
+# pivotry_hot_sources(<source>...) keeps those with hot loops optimised under the sanitizers.
+function(pivotry_hot_sources)
+  if(PIVOTRY_SANITIZE)
+    pivotry_source_options(-O1 ${ARGN})
+  endif()
+endfunction()
+
 # Seeded problems that several of the test programs use.
 add_library(pivotry_test_inputs STATIC gf2/matrices.cpp lp/known.cpp lp/owned_program.cpp)
 target_link_libraries(pivotry_test_inputs PUBLIC pivotry_test_support)
 pivotry_test_settings(pivotry_test_inputs)
+pivotry_hot_sources(gf2/matrices.cpp)
 
 # pivotry_add_test(<name> <sources>...) builds tests/<name> and gives each of its tests to CTest.
 function(pivotry_add_test name)

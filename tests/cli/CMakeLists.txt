@@ -33,6 +33,7 @@ pivotry_add_test(cli_tests
   stored_files_test.cpp
   user_files_test.cpp)
 target_link_libraries(cli_tests PRIVATE pivotry_test_inputs pivotry_test_workspace pivotry_commands)
+pivotry_hot_sources(sieve_files.cpp)
 # The test of `info` asks its own process about the BLAS, which no call of the tests keeps linked.
 target_link_options(cli_tests PRIVATE LINKER:--no-as-needed)
 add_dependencies(cli_tests pivotry_cli factor use_library)

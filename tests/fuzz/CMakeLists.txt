@@ -19,6 +19,10 @@ list(TRANSFORM readers PREPEND ${PROJECT_SOURCE_DIR}/)
 set_source_files_properties(${readers} TARGET_DIRECTORY pivotry_library
   PROPERTIES COMPILE_OPTIONS ${tracing} SKIP_PRECOMPILE_HEADERS ON)
 
+# Unlike the tests, the harness runs millions of times.
+get_target_property(harness pivotry_fuzz_parsers SOURCES)
+pivotry_hot_sources(${harness})
+
 add_executable(pivotry_fuzz)
 target_link_libraries(pivotry_fuzz PRIVATE pivotry_fuzz_parsers)
 target_link_options(pivotry_fuzz PRIVATE -fsanitize=fuzzer)

@@ -12,3 +12,4 @@ pivotry_add_test(gf2_tests
   product_test.cpp
   wiedemann_test.cpp)
 target_link_libraries(gf2_tests PRIVATE pivotry_test_inputs ${PIVOTRY_M4RI} hwy::hwy)
+pivotry_hot_sources(oracle.cpp)

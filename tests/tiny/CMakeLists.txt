@@ -3,11 +3,7 @@ add_library(pivotry_tiny_runners STATIC host_runner.cpp)
 set_target_properties(pivotry_tiny_runners PROPERTIES CXX_STANDARD 17 CUDA_STANDARD 17)
 target_include_directories(pivotry_tiny_runners PRIVATE ..)
 target_link_libraries(pivotry_tiny_runners PRIVATE pivotry::tiny)
-target_compile_options(pivotry_tiny_runners PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)
-if(PIVOTRY_SANITIZE)
-  # Optimising so many instrumented and inlined routines would take minutes.
-  target_compile_options(pivotry_tiny_runners PRIVATE -O0)
-endif()
+target_compile_options(pivotry_tiny_runners PRIVATE ${test_optimization})
 pivotry_warnings(pivotry_tiny_runners)
 
 pivotry_add_test(tiny_tests

@@ -2,10 +2,10 @@
 #pragma once
 
 // An array stays in registers only if every index is a constant, so everything is inlined and every
-// loop unrolled.
+// loop unrolled. Unoptimised host code has no registers to gain, and would only compile slowly.
 #ifdef __CUDACC__
 #define PIVOTRY_TINY_INLINE __host__ __device__ __forceinline__
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) && defined(__OPTIMIZE__)
 #define PIVOTRY_TINY_INLINE __attribute__((always_inline)) inline
 #else
 #define PIVOTRY_TINY_INLINE inline
