@@ -2,6 +2,8 @@
 
   proofs    Default options, against the faster of HiGHS's two methods on one thread.
   points    A tolerance of 1e-4 and of 1e-8, against the programs of cuPDLPx and HPR-LP.
+  methods   Default options, against each of our methods alone.
+  dense     A dense model of each given number of rows, against the simplex method.
   simplex   The simplex method alone, against HiGHS's dual simplex.
 
 A model is an MPS file that every peer can read. No time includes reading it, or starting CUDA.
@@ -22,10 +24,13 @@ from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 import pivotry
 from pivotry import lp
 
 Row = list[float]
+METHODS = "simplex", "pdhg", "barrier"
 
 
 def ours(model: lp.Model, limit: float, **options: Any) -> tuple[float, lp.Solution]:
@@ -142,14 +147,46 @@ def against_points(options: argparse.Namespace) -> None:
     print_table(headings, options.models, row_of, options.limit, shift=0.1)
 
 
+def against_methods(paths: Sequence[Path], limit: float) -> None:
+    """A method alone is stopped once it has taken longer than the automatic choice."""
+
+    def row_of(path: Path) -> Row:
+        model = read(path)
+        chosen = ours(model, limit, device="cuda")[0]
+        alone = [ours(model, min(limit, chosen), device="cuda", method=name)[0] for name in METHODS]
+        return [chosen, *alone]
+
+    print_table(["auto", *METHODS], paths, row_of, limit)
+
+
+def dense_model(rows: int) -> lp.Model:
+    """With twice as many columns, and an optimum at which half of the rows are tight."""
+    rng = np.random.default_rng(rows)
+    a = rng.uniform(-1, 1, (rows, 2 * rows))
+    of_columns, of_rows = rng.uniform(0.1, 1, 2 * rows), rng.uniform(0.1, 1, rows)
+    is_basic, is_tight = np.arange(2 * rows) % 4 == 0, np.arange(rows) % 2 == 0
+    costs = (of_rows * is_tight) @ a - of_columns * ~is_basic
+    limits = a @ (of_columns * is_basic) + of_rows * ~is_tight
+    return lp.Model(costs, a, row_upper=limits, maximize=True)
+
+
+def against_dense_simplex(sizes: Sequence[Path], limit: float) -> None:
+    def row_of(size: Path) -> Row:
+        model = dense_model(int(size.name))
+        return [ours(model, limit, device="cuda", method=name)[0] for name in ("auto", "simplex")]
+
+    print_table(["auto", "simplex"], sizes, row_of, limit)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("part", choices=["proofs", "points", "simplex"])
+    parser.add_argument("part", choices=["proofs", "points", "methods", "dense", "simplex"])
     parser.add_argument("models", nargs="+", type=Path)
     parser.add_argument("--limit", type=float, default=120, help="seconds for each run")
     parser.add_argument("--alone", action="store_true", help="leave HiGHS out")
+    parser.add_argument("--cpu", action="store_true", help="find the proofs without a GPU")
     parser.add_argument("--cupdlpx", type=Path, metavar="PROGRAM")
     parser.add_argument("--hprlp", type=Path, metavar="PROGRAM")
     options = parser.parse_args()
@@ -161,12 +198,18 @@ def main() -> None:
 
     warm_up = lp.Model([-1] * 200, [[1 + i * j % 7 for j in range(200)] for i in range(200)])
     warm_up.row_upper = 1
-    lp.solve(warm_up, method="pdhg", device="cuda")
+    device = "cpu" if options.cpu else "cuda"
+    lp.solve(warm_up, method="pdhg", device=device)
+    lp.solve(warm_up, method="barrier", device=device)
     if options.part == "points":
         against_points(options)
+    elif options.part == "methods":
+        against_methods(paths, limit)
+    elif options.part == "dense":
+        against_dense_simplex(paths, limit)
     else:
         peer = None if options.alone else partial(faster_highs, limit=limit)
-        against_highs(paths, limit, peer, device="cuda")
+        against_highs(paths, limit, peer, device=device)
 
 
 if __name__ == "__main__":

@@ -3,13 +3,13 @@
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(fmt QUIET)
 find_package(hwy QUIET)
-include(${CMAKE_CURRENT_LIST_DIR}/FindMPFR.cmake)
+include(${CMAKE_CURRENT_LIST_DIR}/PlainLibraries.cmake)
 find_path(PIVOTRY_QD_INCLUDE_DIR qd/dd_real.h) # Only its inline functions are used.
-if(NOT fmt_FOUND OR NOT hwy_FOUND OR NOT MPFR_FOUND OR NOT PIVOTRY_QD_INCLUDE_DIR)
-  message(FATAL_ERROR "Pivotry needs fmt, Highway, MPFR and QD, and its command and readers CLI11, "
-    "nlohmann-json, zlib, libarchive, ICU and fast_float. On Debian or Ubuntu, run:\n"
-    "  apt-get install libfmt-dev libhwy-dev libmpfr-dev libqd-dev libcli11-dev nlohmann-json3-dev "
-    "zlib1g-dev libarchive-dev libicu-dev libfast-float-dev")
+if(NOT fmt_FOUND OR NOT hwy_FOUND OR pivotry_missing_libraries OR NOT PIVOTRY_QD_INCLUDE_DIR)
+  message(FATAL_ERROR "Pivotry needs fmt, Highway, MPFR, QD, METIS and AMD, and its command and "
+    "readers CLI11, nlohmann-json, zlib, libarchive, ICU and fast_float. On Debian or Ubuntu, run:\n"
+    "  apt-get install libfmt-dev libhwy-dev libmpfr-dev libqd-dev libmetis-dev libsuitesparse-dev "
+    "libcli11-dev nlohmann-json3-dev zlib1g-dev libarchive-dev libicu-dev libfast-float-dev")
 endif()
 
 if(PIVOTRY_BUILD_PYTHON)

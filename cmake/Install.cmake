@@ -27,5 +27,5 @@ configure_package_config_file(cmake/pivotryConfig.cmake.in pivotryConfig.cmake
 # A program keeps working in later releases (README.md), so its find_package must accept them.
 write_basic_package_version_file(pivotryConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES ${PROJECT_BINARY_DIR}/pivotryConfig.cmake
-              ${PROJECT_BINARY_DIR}/pivotryConfigVersion.cmake cmake/FindMPFR.cmake
+              ${PROJECT_BINARY_DIR}/pivotryConfigVersion.cmake cmake/PlainLibraries.cmake
         DESTINATION ${package_folder})

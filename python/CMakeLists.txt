@@ -42,12 +42,13 @@ endfunction()
 bundle(fmt::fmt libfmt-dev)
 bundle(hwy::hwy libhwy-dev)
 
-# libarchive, ICU and MPFR bring libraries of their own. An RPATH, unlike a RUNPATH, finds those too.
+# libarchive, ICU, MPFR and AMD bring libraries of their own. An RPATH, unlike a RUNPATH, finds those too.
 target_link_options(_native PRIVATE LINKER:--disable-new-dtags)
 target_link_options(pivotry_cli PRIVATE LINKER:--disable-new-dtags)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(LibArchive REQUIRED)
-install(CODE "set(roots ${ICU_UC_LIBRARIES} ${LibArchive_LIBRARIES} ${MPFR_LIBRARY})")
+install(CODE "set(roots ${ICU_UC_LIBRARIES} ${LibArchive_LIBRARIES} ${MPFR_LIBRARY}
+                        ${METIS_LIBRARY} ${AMD_LIBRARY})")
 install(CODE [[
   file(GET_RUNTIME_DEPENDENCIES LIBRARIES ${roots} RESOLVED_DEPENDENCIES_VAR needed
        PRE_EXCLUDE_REGEXES "^(ld-linux.*|lib(c|m|dl|pthread|z|gcc_s|stdc..))\\.so")
@@ -58,7 +59,8 @@ install(CODE [[
   endforeach()
 ]])
 foreach(package IN ITEMS libarchive-dev libicu-dev libfast-float-dev libacl1 libbz2-1.0 liblz4-1
-                         liblzma5 libnettle8 libxml2 libzstd1 libmpfr6 libgmp10 libqd-dev)
+                         liblzma5 libnettle8 libxml2 libzstd1 libmpfr6 libgmp10 libqd-dev libmetis5
+                         libamd2)
   install(FILES /usr/share/doc/${package}/copyright DESTINATION pivotry/licenses RENAME ${package}
           OPTIONAL)
 endforeach()

@@ -70,7 +70,7 @@ install_packages() {
 install_build_packages() {
   install_packages g++ cmake ninja-build libopenblas-openmp-dev libhwy-dev libfmt-dev \
     libmpfr-dev libqd-dev libcli11-dev nlohmann-json3-dev zlib1g-dev libarchive-dev libicu-dev \
-    libfast-float-dev
+    libfast-float-dev libmetis-dev libsuitesparse-dev
 }
 
 install_test_packages() {

@@ -5,7 +5,7 @@ if(PIVOTRY_BUILD_PYTHON)
 endif()
 
 add_library(pivotry_library ${linkage})
-foreach(folder IN ITEMS batched core cuda dense gf2 lp paths sparse stack)
+foreach(folder IN ITEMS batched core cuda dense gf2 lp ordering paths sparse stack)
   include(${folder}/sources.cmake)
 endforeach()
 add_library(pivotry::pivotry ALIAS pivotry_library)
@@ -15,7 +15,7 @@ target_compile_features(pivotry_library PUBLIC cxx_std_20)
 target_include_directories(pivotry_library PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(pivotry_library PRIVATE
-  BLAS::BLAS OpenMP::OpenMP_CXX fmt::fmt hwy::hwy MPFR::MPFR ${CMAKE_DL_LIBS})
+  AMD::AMD BLAS::BLAS METIS::METIS MPFR::MPFR OpenMP::OpenMP_CXX fmt::fmt hwy::hwy ${CMAKE_DL_LIBS})
 target_include_directories(pivotry_library SYSTEM PRIVATE ${PIVOTRY_QD_INCLUDE_DIR})
 pivotry_warnings(pivotry_library)
 pivotry_precompile(pivotry_library)

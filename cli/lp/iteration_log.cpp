@@ -11,8 +11,8 @@ namespace pivotry::cli {
 namespace {
 
 // In the order of lp::Phase.
-constexpr std::array<std::string_view, 5> kPhases = {"dual 1", "dual 2", "primal", "pdhg",
-                                                     "crossover"};
+constexpr std::array<std::string_view, 6> kPhases = {"dual 1", "dual 2",    "primal",
+                                                     "pdhg",   "crossover", "barrier"};
 constexpr std::string_view kColumns = "{:>10}  {:<12} {:>17}  {:>13}  {:>8}\n";
 
 std::string figure(double value, int decimals) {

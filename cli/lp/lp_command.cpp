@@ -1,7 +1,6 @@
 // pivotry lp.
 #include <fmt/format.h>
 
-#include <chrono>
 #include <cstdio>
 #include <utility>
 
@@ -22,7 +21,7 @@ namespace {
 constexpr std::array<std::string_view, 3> kBasisForms = {"auto", "dense", "sparse"};
 
 // In the order of lp::Method.
-constexpr std::array<std::string_view, 3> kMethods = {"auto", "simplex", "pdhg"};
+constexpr std::array<std::string_view, 4> kMethods = {"auto", "simplex", "pdhg", "barrier"};
 
 void start_from(const io::SolutionFile& file, const ModelInput& input, lp::Options& request,
                 Report& report) {
@@ -46,12 +45,16 @@ void report_method(const lp::Result& result, Report& report) {
   report.fields.insert(report.fields.end(), {{"method", method},
                                              {"iterations", result.iterations},
                                              {"pdhg_iterations", result.pdhg_iterations},
+                                             {"barrier_iterations", result.barrier_iterations},
                                              {"basis_form", has_basis ? form : "none"}});
   std::string iterations = std::to_string(result.iterations);
-  if (result.method == lp::Method::pdhg) {
-    report.summary.push_back({"method", has_basis ? "pdhg, and crossover" : "pdhg"});
-    if (result.iterations > result.pdhg_iterations)
-      iterations += fmt::format(", of which {} by pdhg", result.pdhg_iterations);
+  if (result.method != lp::Method::simplex)
+    report.summary.push_back({"method", has_basis ? method + ", and crossover" : method});
+  const char* joint = ", of which";
+  for (const auto& [count, name] : {std::pair(result.pdhg_iterations, "pdhg"),
+                                    std::pair(result.barrier_iterations, "barrier")}) {
+    if (count > 0 && count < result.iterations)
+      iterations += fmt::format("{} {} by {}", std::exchange(joint, " and"), count, name);
   }
   report.summary.push_back({"iterations", iterations});
   if (has_basis) report.summary.push_back({"basis", form});
@@ -101,7 +104,7 @@ class Lp final : public Command {
                 "Write the solution and its certificate as JSON, or - for standard output"),
             choice_argument(
                 "--method", {kMethods.begin(), kMethods.end()},
-                "Find the basis by pivots, or by a first-order method and crossover",
+                "Find the basis by pivots, or by a first-order or a barrier method and crossover",
                 [this](std::size_t at) { request_.method = static_cast<lp::Method>(at); }),
             {"--tolerance", "T", "Stop at an approximate point with these relative errors",
              [this](const std::string& text) { request_.tolerance = parse_tolerance(text); }},
@@ -134,7 +137,6 @@ class Lp final : public Command {
     if (start_path_) start_from(start_file(*start_path_, input), input, request, report);
 
     if (output_.wanted()) ignore_echoes_of_interrupts();
-    const auto start = std::chrono::steady_clock::now();
     const lp::Result result = solve(input, request, options, report);
     report_objective(input.program, result, result.check, report);
     report_method(result, report);
@@ -144,9 +146,7 @@ class Lp final : public Command {
       report.warn("the answer holds only within the feasibility tolerance");
     }
     if (result.status == Status::limit) {
-      keep_basis(input, result,
-                 std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count(),
-                 report);
+      keep_basis(input, result, report);
       return;
     }
     report_status(input, result, report);
@@ -186,8 +186,7 @@ class Lp final : public Command {
     if (!crossing) output_.print(format_solution(input.program, result), report);
   }
 
-  void keep_basis(const ModelInput& input, const lp::Result& result, double seconds,
-                  Report& report) const {
+  void keep_basis(const ModelInput& input, const lp::Result& result, Report& report) const {
     const bool was_interrupted = interrupted();
     std::string advice = "-o FILE keeps what it has reached for --warm-start";
     if (output_.wanted()) {
@@ -204,10 +203,11 @@ class Lp final : public Command {
                                  output_.path(), path);
     }
     const char* cause = was_interrupted ? "cancelled" : "the iteration limit was reached";
-    if (!was_interrupted && result.iterations < request_.iteration_limit) {
-      const bool has_stalled = request_.tolerance > 0 && seconds < request_.time_limit_seconds;
-      cause = has_stalled ? "the errors stopped falling" : "the time limit was reached";
-      if (has_stalled) advice = "without --tolerance, crossover finds the exact answer";
+    if (!was_interrupted && result.cause == lp::Cause::time_limit)
+      cause = "the time limit was reached";
+    if (!was_interrupted && result.cause == lp::Cause::stalled) {
+      cause = "the errors stopped falling";
+      advice = "without --tolerance, crossover finds the exact answer";
     }
     report.fail(ExitCode::unfinished,
                 fmt::format("{} after {}; {}", cause,

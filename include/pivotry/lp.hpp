@@ -82,8 +82,8 @@ struct Solution {
   std::vector<double> x = {};
   /// A·x.
   std::vector<double> activities = {};
-  /// If optimal, or from the first-order method: the objective's rate of change with each row's
-  /// bound, and with each column's. In either sense, reduced_costs = costs − Aᵀ·duals.
+  /// If optimal, or from a method that nears an optimum: the objective's rate of change with each
+  /// row's bound, and with each column's. In either sense, reduced_costs = costs − Aᵀ·duals.
   std::vector<double> duals = {};
   std::vector<double> reduced_costs = {};
   /// If infeasible: a multiplier y for each row, such that y·(A·x) is smaller for every x within
@@ -147,9 +147,9 @@ struct Check {
 };
 
 /// The dual method seeks a dual feasible basis in phase 1, and a feasible point in phase 2. The
-/// primal method goes from a feasible point to the optimum. The first-order method nears an
-/// optimum, and crossover goes from there to a basis.
-enum class Phase : std::uint8_t { dual_1, dual_2, primal, pdhg, crossover };
+/// primal method goes from a feasible point to the optimum. The first-order and the barrier
+/// method near an optimum, and crossover goes from there to a basis.
+enum class Phase : std::uint8_t { dual_1, dual_2, primal, pdhg, crossover, barrier };
 
 /// A line of the iteration log.
 struct Iterate {
@@ -157,8 +157,8 @@ struct Iterate {
   Phase phase = Phase::dual_1;
   /// Of the model as it is perturbed. Phase 1 has its own, which rises to 0.
   double objective = 0;
-  /// The sum of what the phase still has to remove, in the scaled model. For pdhg it is the
-  /// largest relative error, and for crossover the count of variables that are left to push.
+  /// The sum of what the phase still has to remove, in the scaled model. For pdhg and barrier it is
+  /// the largest relative error, and for crossover the count of variables that are left to push.
   double infeasibility = 0;
 };
 
@@ -167,9 +167,9 @@ struct Iterate {
 /// model's shape, and moves from sparse to dense if the factors fill in.
 enum class BasisForm : std::uint8_t { automatic, dense, sparse };
 
-/// How the basis is found: by pivots alone, or by the first-order method and crossover. `automatic`
-/// gives a large sparse model to the second, unless the first finishes soon.
-enum class Method : std::uint8_t { automatic, simplex, pdhg };
+/// How the basis is found: by pivots alone, or by crossover from the point of the first-order or
+/// the barrier method. `automatic` chooses among them by counted work.
+enum class Method : std::uint8_t { automatic, simplex, pdhg, barrier };
 
 struct Options {
   /// Reaching either gives the status limit.
@@ -187,13 +187,17 @@ struct Options {
   bool presolve = true;
   Tolerances tolerances = {};
   Method method = Method::automatic;
-  /// Above 0, the first-order method stops at a point this near to optimal, with no crossover.
+  /// Above 0, the first-order or the barrier method stops at a point this near to optimal, with no
+  /// crossover.
   double tolerance = 0;
   /// A start for the first-order method or, with Method::simplex, for crossover. A basis in `start`
   /// comes first, if it is more than a large model's guess, unless pdhg or a tolerance is asked
-  /// for.
+  /// for. The barrier method takes neither start.
   Point start_point = {};
 };
+
+/// `stalled` is for a tolerance that the errors have stopped falling toward.
+enum class Cause : std::uint8_t { none, time_limit, iteration_limit, interrupted, stalled };
 
 struct [[nodiscard]] Result : Solution {
   Index iterations = 0;
@@ -201,12 +205,16 @@ struct [[nodiscard]] Result : Solution {
   Check check = {};
   /// The form in which the iterations ended: dense or sparse, or automatic if they held no basis.
   BasisForm basis_form = BasisForm::dense;
-  /// The device is the CPU unless a GPU ran the first-order method, or held the last basis.
+  /// The device is the CPU unless a GPU ran the first-order or the barrier method, or held the last
+  /// basis.
   Notes notes = {};
-  /// pdhg if that method ran, and otherwise simplex.
+  /// The last of pdhg and barrier that ran, or simplex if neither did.
   Method method = Method::simplex;
-  /// Those of the iterations that were the first-order method's.
+  /// Those of the iterations that were the first-order method's, and the barrier method's.
   Index pdhg_iterations = 0;
+  Index barrier_iterations = 0;
+  /// What ended a run whose status is limit.
+  Cause cause = Cause::none;
 };
 
 /// What solve() throws when `progress` has returned false.

@@ -119,6 +119,7 @@ void fill(nb::dict found, lp::Result result) {
   found["basis_form"] = static_cast<int>(result.basis_form);
   found["method"] = static_cast<int>(result.method);
   found["pdhg_iterations"] = result.pdhg_iterations;
+  found["barrier_iterations"] = result.barrier_iterations;
   found["check"] = tuple_of(result.check);
 }
 

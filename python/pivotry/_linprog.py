@@ -13,7 +13,8 @@ from ._patterns import to_scipy
 from ._trouble import warn
 
 _METHODS = {
-    **dict.fromkeys(["highs", "highs-ipm", "interior-point", "auto"], "auto"),
+    **dict.fromkeys(["highs", "auto"], "auto"),
+    **dict.fromkeys(["highs-ipm", "interior-point", "barrier"], "barrier"),
     **dict.fromkeys(["highs-ds", "simplex", "revised simplex"], "simplex"),
     "pdhg": "pdhg",
 }
@@ -133,7 +134,8 @@ def _result(kind: Kind, model: lp.Model, solution: lp.Solution, inequalities: in
 
     status, message = _OUTCOMES[solution.status][0], _message(solution, inequalities)
     result = OptimizeResult(x=None, fun=None, status=status, success=status == 0, message=message)
-    pivots = solution.iterations - solution.pdhg_iterations if solution.method == "pdhg" else 0
+    steps = solution.pdhg_iterations + solution.barrier_iterations
+    pivots = 0 if solution.method == "simplex" else solution.iterations - steps
     result.update(nit=solution.iterations - pivots, crossover_nit=pivots, certificate=solution)
     parts = dict.fromkeys(["ineqlin", "eqlin", "lower", "upper"], (None, None))
     if status == 0:
@@ -182,8 +184,9 @@ def linprog(
     bounds : (lower, upper), or a pair for each variable
         None means no bound.
     method : str
-        "highs-ds", "simplex" and "revised simplex" run the simplex method, and SciPy's other names
-        the choice "auto" of `pivotry.lp.solve`. That name and "pdhg" are accepted too.
+        "highs-ds", "simplex" and "revised simplex" run the simplex method, "highs-ipm" and
+        "interior-point" the barrier method, and "highs" the choice "auto". The names of
+        `pivotry.lp.solve` are accepted too.
     options : dict
         "maxiter", "time_limit" in seconds, "presolve", and "disp", which is `progress`.
         "primal_feasibility_tolerance" and "dual_feasibility_tolerance" are 0 by default, and are

@@ -16,7 +16,7 @@ __all__ = ["Basis", "Check", "Epsilons", "Model", "Point", "Solution", "check", 
 _FLOAT64 = np.dtype(np.float64)
 _PLACES = np.array(["basic", "at_lower", "at_upper", "at_zero"])
 _BASIS_FORMS = ("auto", "dense", "sparse")
-_METHODS = ("auto", "simplex", "pdhg")
+_METHODS = ("auto", "simplex", "pdhg", "barrier")
 _VECTORS = ("x", "activities", "duals", "reduced_costs", "farkas", "ray")
 _PROOFS = {
     "optimal": ("x", "activities", "duals", "reduced_costs"),
@@ -111,7 +111,8 @@ class Solution:
     limit, check_failed
         Nothing is claimed. `x` is the best point reached, and as `start` it lets a run go on.
 
-    `basis_form` is how the solver held the basis, and `method` is "pdhg" if that method ran.
+    `basis_form` is how the solver held the basis, and `method` is the last of "pdhg" and "barrier"
+    that ran, or else "simplex".
     """
 
     status: Literal["optimal", "infeasible", "unbounded", "approximate", "limit", "check_failed"]
@@ -128,8 +129,9 @@ class Solution:
     check: Check | None = None
     basis_form: Literal["dense", "sparse"] | None = None
     tolerance: float = 0.0
-    method: Literal["simplex", "pdhg"] | None = None
+    method: Literal["simplex", "pdhg", "barrier"] | None = None
     pdhg_iterations: int = 0
+    barrier_iterations: int = 0
 
 
 def _kind_of(model: Model) -> Kind:
@@ -261,7 +263,7 @@ def _export_start(start: Basis | Point | Solution | None) -> dict[str, Any]:
 def solve(
     model: Model,
     *,
-    method: Literal["auto", "simplex", "pdhg"] = "auto",
+    method: Literal["auto", "simplex", "pdhg", "barrier"] = "auto",
     tolerance: float = 0.0,
     start: Basis | Point | Solution | None = None,
     basis: Literal["auto", "dense", "sparse"] = "auto",
@@ -277,15 +279,15 @@ def solve(
 
     Parameters
     ----------
-    method : "auto", "simplex" or "pdhg"
-        Whether to find the basis by pivots, or by a first-order method and crossover. "auto" gives
-        a large sparse model to the second, unless the first finishes soon.
+    method : "auto", "simplex", "pdhg" or "barrier"
+        Whether to find the basis by pivots, or by crossover from the point of a first-order or an
+        interior-point method. "auto" chooses by counted work.
     tolerance : float
-        Above 0, the first-order method stops at a point with such relative errors, whose status is
+        Above 0, either of the last two stops at a point with such relative errors, whose status is
         "approximate".
     start : Basis, Point or Solution
         A basis that no longer suits the model is repaired. A point starts the first-order method
-        or, with "simplex", crossover. A solution has both.
+        or, with "simplex", crossover. A solution has both. "barrier" takes no start.
     basis : "auto", "dense" or "sparse"
         Whether to hold the basis as a dense inverse, or as sparse LU factors on one CPU thread.
         "auto" starts with the faster for the model, and moves to dense if the factors fill in.
@@ -315,7 +317,7 @@ def solve(
     ('approximate', 9.0)
     """
     if method not in _METHODS:
-        raise ValueError(f"method must be 'auto', 'simplex' or 'pdhg', not {method!r}")
+        raise ValueError(f"method must be 'auto', 'simplex', 'pdhg' or 'barrier', not {method!r}")
     kind = _kind_of(model)
     most = 2**63 - 1
     options = {

@@ -174,6 +174,64 @@ double pdhg_step_seconds(const Shape& shape, const Processor& processor) {
   return (threads > 1 ? 3e-6 : 1e-7) + (1.5e-9 * nonzeros + 3e-9 * lines) / std::pow(threads, 0.85);
 }
 
+Barrier Barrier::full(const Shape& shape, double order, double terms) {
+  return {shape, terms, order * order / 2, order * order * order / 3, order};
+}
+
+Barrier Barrier::of_dense(const Shape& shape) {
+  Barrier work = full({shape.rows, shape.columns, shape.rows * shape.columns},
+                      real(std::min(shape.rows, shape.columns)), 0);
+  work.is_dense = true;
+  return work;
+}
+
+double Barrier::factor_seconds(const Processor& processor) const {
+  const double product = is_dense ? height * real(shape.nonzeros) / processor.double_flops : 0;
+  if (processor.is_gpu) {
+    return product + 2e-4 + 4e-7 * height + 5e-9 * real(shape.rows + shape.columns) +
+           (40 * terms + 100 * entries) / processor.memory_bytes +
+           2 * flops / processor.double_flops;
+  }
+  return product + (3e-9 * terms + 2e-8 * entries) / std::pow(processor.threads, 0.7) +
+         1.5 * flops / processor.double_flops;
+}
+
+double Barrier::direction_seconds(const Processor& processor) const {
+  const double lines = real(shape.rows + shape.columns);
+  const double nonzeros = real(shape.nonzeros) / (is_dense ? 3 : 1);
+  if (processor.is_gpu) {
+    return 1.5e-4 + 1e-7 * height +
+           (40 * entries + 100 * nonzeros + 1000 * lines) / processor.memory_bytes;
+  }
+  return (3e-9 * entries + 6e-9 * nonzeros + 5e-8 * lines) / std::pow(processor.threads, 0.75);
+}
+
+int Barrier::correctors(const Processor& processor) const {
+  const double ratio = factor_seconds(processor) / direction_seconds(processor);
+  return static_cast<int>(std::clamp(std::log2(1 + ratio), 1.0, 4.0));
+}
+
+double Barrier::iteration_seconds(const Processor& processor) const {
+  return factor_seconds(processor) + (2 + correctors(processor)) * direction_seconds(processor);
+}
+
+double Barrier::seconds(const Processor& processor) const {
+  const double set_up = 1e-8 * terms + 3e-7 * real(shape.rows + shape.columns) +
+                        processor.copy_seconds(matrix_bytes() / 2);
+  return set_up + (is_dense ? 20 : 40) * iteration_seconds(processor);
+}
+
+double Barrier::matrix_bytes() const {
+  return (is_dense ? 16 : 40) * real(shape.nonzeros) + 12 * terms + 16 * std::min(terms, entries) +
+         50 * real(shape.rows + shape.columns);
+}
+
+// A pushed column commonly changes a good share of the basic variables, and a basis fills in where
+// the Cholesky factor does.
+double Barrier::push_seconds(Index pushes) const {
+  return real(pushes) * (3e-6 + 1e-9 * real(shape.rows) + 5e-12 * entries);
+}
+
 DenseSimplex::DenseSimplex(const Shape& shape, const Processor& processor)
     : shape_(shape),
       per_inversion_(processor.is_gpu ? 5e-3 : 2e-4),

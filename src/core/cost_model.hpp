@@ -114,6 +114,37 @@ class DenseSimplex {
 /// Those of the CPU's threads that repay their barriers in it.
 [[nodiscard]] int pdhg_threads(const Shape& shape, int threads);
 
+/// The barrier method for linear programs, by what the analysis of its equations has counted.
+struct Barrier {
+  /// With a full factor of this order, and for a dense model.
+  [[nodiscard]] static Barrier full(const Shape& shape, double order, double terms);
+  [[nodiscard]] static Barrier of_dense(const Shape& shape);
+
+  /// For a whole run, whose count of iterations is a guess.
+  [[nodiscard]] double seconds(const Processor& processor) const;
+  [[nodiscard]] double iteration_seconds(const Processor& processor) const;
+  /// The centrality correctors that an iteration can afford.
+  [[nodiscard]] int correctors(const Processor& processor) const;
+  /// For so many of crossover's primal pushes.
+  [[nodiscard]] double push_seconds(Index pushes) const;
+  /// Of the model's matrix, and of the terms.
+  [[nodiscard]] double matrix_bytes() const;
+
+  Shape shape;
+  /// The products that are summed to make the matrix that is factored.
+  double terms = 0;
+  /// Of its factor, with the most pivots that must follow one another.
+  double entries = 0;
+  double flops = 0;
+  double height = 0;
+  /// Whether the matrix is one dense product instead.
+  bool is_dense = false;
+
+ private:
+  [[nodiscard]] double factor_seconds(const Processor& processor) const;
+  [[nodiscard]] double direction_seconds(const Processor& processor) const;
+};
+
 /// For one unit of the work that the simplex method's sparse basis counts.
 inline constexpr double kSecondsPerSparseWork = 3e-9;
 

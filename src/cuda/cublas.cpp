@@ -61,6 +61,8 @@ struct Functions {
   PIVOTRY_IMPORT(cublasDgemm_v2);
   PIVOTRY_IMPORT(cublasCgemm_v2);
   PIVOTRY_IMPORT(cublasZgemm_v2);
+  PIVOTRY_IMPORT(cublasDgemv_v2);
+  PIVOTRY_IMPORT(cublasDsyrk_v2);
   PIVOTRY_IMPORT(cublasStrsv_v2);
   PIVOTRY_IMPORT(cublasDtrsv_v2);
   PIVOTRY_IMPORT(cublasCtrsv_v2);
@@ -216,6 +218,27 @@ void Cublas::multiply_add(int sign, Block<const T> a, Block<const T> b, Block<T>
   }
   keep_precision<T>(handle_);
   check(multiply(), "a matrix product");
+}
+
+void Cublas::multiply_vector(core::Operation operation, Block<const double> a, const double* x,
+                             double* y) {
+  const double one = 1;
+  const double zero = 0;
+  keep_precision<double>(handle_);
+  check(
+      api().cublasDgemv_v2(handle_, operation == core::Operation::none ? CUBLAS_OP_T : CUBLAS_OP_N,
+                           blas_size(a.columns), blas_size(a.rows), &one, a.data,
+                           blas_size(a.stride), x, 1, &zero, y, 1),
+      "a matrix product");
+}
+
+void Cublas::add_gram(Block<const double> a, Block<double> c) {
+  const double one = 1;
+  keep_precision<double>(handle_);
+  check(api().cublasDsyrk_v2(handle_, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, blas_size(a.columns),
+                             blas_size(a.rows), &one, a.data, blas_size(a.stride), &one, c.data,
+                             blas_size(c.stride)),
+        "a matrix product");
 }
 
 // The pedantic mode would forgo the tensor cores, and no variable narrows halves. keep_precision()

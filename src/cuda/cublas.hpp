@@ -33,6 +33,12 @@ class Cublas {
   template <class T>
   void multiply_add(int sign, core::Block<const T> a, core::Block<const T> b, core::Block<T> c);
 
+  /// y ← operation(A)·x.
+  void multiply_vector(core::Operation operation, core::Block<const double> a, const double* x,
+                       double* y);
+  /// C += Aᵀ·A, in the upper triangle.
+  void add_gram(core::Block<const double> a, core::Block<double> c);
+
   /// C ← alpha·A·B + beta·C, summed in float. The two factors are in the device's memory.
   void multiply_halves(const float* alpha, core::Block<const Half> a, core::Block<const Half> b,
                        const float* beta, core::Block<float> c);

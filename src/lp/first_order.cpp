@@ -4,13 +4,8 @@
 #include <array>
 #include <cmath>
 
-#include "core/placement.hpp"
-#include "lp/check/approximate.hpp"
-
 namespace pivotry::lp {
 namespace {
-
-using pdhg::Ending;
 
 double largest_size(std::span<const double> values) {
   double largest = 0;
@@ -25,48 +20,30 @@ double first_turn(const Shape& shape, double step_seconds) {
   return std::min(150'000 * step_seconds, crossover + 5000 * step_seconds);
 }
 
-bool is_ray(Ending ending) {
-  return ending == Ending::infeasible || ending == Ending::unbounded;
-}
-
 }  // namespace
 
-std::optional<cost::Processor> gpu_of(Context& context) {
-  if (!context.device().is_cuda()) return std::nullopt;
-  return core::Placement::processor_of(context);
-}
-
-FirstOrder::FirstOrder(Context& context, const Job& job, const Options& options,
-                       const Tuning& tuning, Limits& limits, FirstOrderRecord& record)
+FirstOrder::FirstOrder(Context& context, Approach& approach, Rivalry* rivalry)
     : context_(context),
-      job_(job),
-      options_(options),
-      tuning_(tuning),
-      limits_(limits),
-      record_(record),
-      earlier_iterations_(record.iterations),
-      program_(job.model.model()),
-      pdhg_(context, program_, program_.scaled(options.start_point), tuning) {
-  record = {.has_run = true, .iterations = earlier_iterations_};
-}
+      approach_(approach),
+      limits_(approach.limits),
+      record_(approach.record),
+      rivalry_(rivalry),
+      pdhg_(context, approach.program, approach.program.scaled(approach.options.start_point),
+            approach.tuning) {}
 
-// Presolve and rounding make the checker's figures differ from the method's own, which then go on
-// lower by as much.
 Result FirstOrder::approximate() {
   constexpr double kTrialSteps = 1 << 11;
-  constexpr double kMostMagnification = 1e4;
   pdhg_.measure_in_model();
-  double tolerance = options_.tolerance;
+  double tolerance = approach_.options.tolerance;
   Ending ending = take_turn(tolerance, kTrialSteps * pdhg_.step_seconds());
   record_.is_spoiled = ending == Ending::none && !limits_.ends_solve() && magnifies_duals();
   for (; !record_.is_spoiled; ending = Ending::none) {
     if (ending == Ending::none) ending = go_on_while_it_gains(tolerance);
+    if (rivals_answer_) return yield();
     if (is_ray(ending)) return prove_ray(ending);
-    const Check check = record_best();
+    const Check check = approach_.record_point(pdhg_.best());
     if (check.passed || ending == Ending::none) break;
-    const double error = std::max({check.primal_violation, check.dual_violation, check.gap});
-    record_.is_spoiled = !(error < kMostMagnification * tolerance);
-    tolerance *= std::clamp(0.7 * options_.tolerance / error, 0.01, 0.5);
+    tolerance *= approach_.tighten(tolerance, check);
   }
   return {};
 }
@@ -88,10 +65,10 @@ Ending FirstOrder::go_on_while_it_gains(double tolerance) {
 // Postsolve does that along a chain of forcing rows, until their rounding is all that is left.
 bool FirstOrder::magnifies_duals() {
   constexpr double kMostGrowth = 1e12;
-  const Point reduced = program_.unscaled(pdhg_.best());
+  const Point reduced = approach_.program.unscaled(pdhg_.best());
   const double usual =
-      std::max(largest_size(reduced.duals), largest_size(job_.given.model().costs));
-  return largest_size(job_.restore(reduced).duals) > kMostGrowth * usual;
+      std::max(largest_size(reduced.duals), largest_size(approach_.given.model().costs));
+  return largest_size(approach_.restore(reduced).duals) > kMostGrowth * usual;
 }
 
 // A step is far cheaper than a pivot, and a nearer point leaves fewer pivots. So the two take turns
@@ -100,58 +77,76 @@ Result FirstOrder::find_basis() {
   constexpr double kTolerance = 1e-9;
   constexpr double kWorthTrying = 1e-4;
   constexpr double kTurnsOfCrossover = 6;
+  constexpr double kFromAfar = 20;  // Crossover from a far point, as a multiple of the steps.
   std::array<double, 2> errors = {kInfinity, kInfinity};
-  for (double seconds = first_turn(program_.shape(), pdhg_.step_seconds());; seconds *= 2) {
+  for (double seconds = first_turn(approach_.program.shape(), pdhg_.step_seconds());;
+       seconds *= 2) {
     // A start may be near enough as it is.
-    const bool is_warm = pdhg_.iterations() == 0 && !options_.start_point.duals.empty();
+    const bool is_warm = pdhg_.iterations() == 0 && !approach_.options.start_point.duals.empty();
     const Ending ending = take_turn(is_warm ? kWorthTrying : kTolerance, seconds);
+    if (rivals_answer_) return yield();
     if (is_ray(ending)) return prove_ray(ending);
     const double error = pdhg_.best_error();
     const bool is_last = error <= kTolerance || !(error < errors[0] / 3);
     errors = {errors[1], error};
+    Point best = pdhg_.best();
+    if (is_last && rivalry_ != nullptr) {
+      rivals_answer_ = error > kWorthTrying ? rivalry_->against_steps(spent(), kFromAfar * spent())
+                                            : rivalry_->against_crossover(spent(), best);
+      if (rivals_answer_) return yield();
+    }
     Result result;
     if (!limits_.ends_solve() && (is_last || error <= kWorthTrying)) {
-      result = cross_over(pdhg_.best(), Status::optimal,
-                          is_last ? kInfinity : kTurnsOfCrossover * seconds);
+      result = approach_.cross_over(context_, {std::move(best)},
+                                    is_last ? kInfinity : kTurnsOfCrossover * seconds);
       if (result.status != Status::limit) return result;
     }
     if (limits_.ends_solve()) {
-      record_best();
+      approach_.record_point(pdhg_.best());
       return result;
     }
   }
 }
 
+// The steps commonly gain digits at a steady rate, or at a falling one. The turn has stalled if the
+// rival has answered.
 Ending FirstOrder::take_turn(double tolerance, double seconds) {
+  for (const double end = spent() + seconds; rivalry_ != nullptr && rivalry_->next_look() < end;) {
+    const Ending ending = take_steps(tolerance, rivalry_->next_look() - spent());
+    if (ending != Ending::none || limits_.ends_solve()) return ending;
+    const double share = std::log(std::min(pdhg_.best_error(), 0.1)) / std::log(tolerance);
+    rivals_answer_ = rivalry_->against_steps(spent(), spent() * (1 / share - 1));
+    if (rivals_answer_) return Ending::stalled;
+    seconds = end - spent();
+  }
+  return take_steps(tolerance, seconds);
+}
+
+double FirstOrder::spent() const {
+  return static_cast<double>(pdhg_.iterations()) * pdhg_.step_seconds();
+}
+
+// At a limit, the steps' point may still be the better one.
+Result FirstOrder::yield() {
+  if (rivals_answer_->status == Status::limit && limits_.ends_solve())
+    approach_.record_point(pdhg_.best());
+  return std::move(*rivals_answer_);
+}
+
+Ending FirstOrder::take_steps(double tolerance, double seconds) {
+  const Index before = pdhg_.iterations();
   limits_.allow(seconds);
   const Ending ending = pdhg_.run(tolerance, limits_);
   limits_.allow(kInfinity);
-  record_.iterations = earlier_iterations_ + pdhg_.iterations();
+  record_.method = Method::pdhg;
+  record_.pdhg_iterations += pdhg_.iterations() - before;
   return ending;
 }
 
-Result FirstOrder::cross_over(Point point, Status status, double seconds) {
-  limits_.allow(seconds);
-  const crossover::Start start{std::move(point), status, gpu_of(context_)};
-  Result result = run_simplex(context_, job_.model,
-                              {options_.basis_form, job_.goal, options_.tolerances, {}, start},
-                              tuning_, limits_);
-  limits_.allow(kInfinity);
-  return result;
-}
-
 Result FirstOrder::prove_ray(Ending ending) {
-  record_.point.reset();
-  Result result =
-      cross_over(pdhg_.latest(),
-                 ending == Ending::infeasible ? Status::infeasible : Status::unbounded, kInfinity);
-  if (result.status == Status::limit) record_best();
+  Result result = approach_.prove_ray(context_, pdhg_.latest(), ending);
+  if (result.status == Status::limit) approach_.record_point(pdhg_.best());
   return result;
-}
-
-Check FirstOrder::record_best() {
-  const Point point = job_.restore(program_.unscaled(pdhg_.best()));
-  return record_.point.emplace(checking::measured(job_.given, point, options_.tolerance)).check;
 }
 
 }  // namespace pivotry::lp

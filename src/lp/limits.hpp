@@ -21,9 +21,11 @@ class Limits {
   void count(Index iterations, double seconds = 0) {
     iterations_ += iterations;
     counted_seconds_ += seconds;
-    if (counted_seconds_ >= turn_ends_at_ && extension_) allow(std::exchange(extension_, {})());
+    if (counted_seconds_ >= turn_ends_at_ && extension_) {
+      const double more = std::exchange(extension_, {})();
+      turn_ends_at_ = counted_seconds_ + more;
+    }
   }
-  [[nodiscard]] double counted_seconds() const { return counted_seconds_; }
   /// Ends one method's turn after so many more of those, and as many as `extension` then gives.
   void allow(double seconds, std::function<double()> extension = {}) {
     turn_ends_at_ = counted_seconds_ + seconds;
@@ -34,10 +36,12 @@ class Limits {
   [[nodiscard]] bool is_reached() const {
     return counted_seconds_ >= turn_ends_at_ || ends_solve();
   }
-  [[nodiscard]] bool ends_solve() const {
+  [[nodiscard]] bool ends_solve() const { return cause() != Cause::none; }
+  [[nodiscard]] Cause cause() const {
+    if (is_interrupted_) return Cause::interrupted;
+    if (iterations_left() <= 0) return Cause::iteration_limit;
     const std::chrono::duration<double> elapsed = Clock::now() - start_;
-    return is_interrupted_ || iterations_left() <= 0 ||
-           elapsed.count() >= options_.time_limit_seconds;
+    return elapsed.count() >= options_.time_limit_seconds ? Cause::time_limit : Cause::none;
   }
 
   [[nodiscard]] bool wants_reports() const { return options_.progress && !is_interrupted_; }

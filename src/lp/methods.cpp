@@ -1,11 +1,12 @@
 // The simplex method is best where it needs few pivots or cheap ones, and no shape foretells that.
-// So it gets a head start of a tenth of what the first-order method usually takes, or all of that
-// from a given basis.
+// So it gets a head start of a twentieth of what the first-order method usually takes, or all of
+// that from a given basis. Nor does a shape foretell the first-order method's steps, which come
+// next. Meanwhile other threads analyse the barrier method's equations. That gives its time, and it
+// takes over once the steps have taken as long, or look set to.
 #include "lp/methods.hpp"
 
 #include <algorithm>
 
-#include "core/placement.hpp"
 #include "lp/check/approximate.hpp"
 #include "pivotry/error.hpp"
 
@@ -17,18 +18,46 @@ constexpr Index kLeastNonzeros = 80'000;
 
 // The caller is inside its own context's run() already.
 template <class Work>
-Result run_on(Context& home, Context& context, Work work) {
+auto run_on(Context& home, Context& context, Work work) {
   if (&context == &home) return work();
-  Result result;
+  decltype(work()) result;
   core::Backend::of(context).run([&] { result = work(); });
   return result;
 }
 
-}  // namespace
-
+// For a whole run, whose count of steps is a guess.
 double first_order_seconds(const Shape& shape, const cost::Processor& processor) {
   constexpr double kUsualSteps = 40'000;
   return kUsualSteps * cost::pdhg_step_seconds(shape, processor);
+}
+
+// Crossover is counted as half as much again.
+double dense_barrier_seconds(const Shape& shape, const cost::Processor& processor) {
+  return 1.5 * cost::Barrier::of_dense(shape).seconds(processor);
+}
+
+bool is_free_choice(const Options& options) {
+  return options.method == Method::automatic && options.basis_form == BasisForm::automatic;
+}
+
+bool may_take_dense_barrier(const Shape& shape, const Options& options) {
+  return is_free_choice(options) && is_empty(options.start) && is_empty(options.start_point) &&
+         shape.nonzeros >= kLeastNonzeros;
+}
+
+}  // namespace
+
+double seconds_from_start(const Shape& shape, const Options& options,
+                          const cost::Processor& processor) {
+  if (options.method == Method::barrier) return 0;
+  if (asks_for_point(options)) return first_order_seconds(shape, processor);
+  BasisForm form = options.basis_form;
+  if (form == BasisForm::automatic) form = first_form(shape, Device::cuda());
+  if (form == BasisForm::sparse) return 0;
+  const double by_pivots = cost::DenseSimplex(shape, processor).seconds();
+  return may_take_dense_barrier(shape, options)
+             ? std::min(by_pivots, dense_barrier_seconds(shape, processor))
+             : by_pivots;
 }
 
 Result Methods::solve(const ValidatedModel& model, Goal goal, const Restore& restore) {
@@ -39,7 +68,8 @@ Result Methods::solve(const ValidatedModel& model, Goal goal, const Restore& res
   const bool has_basis = starts_from_basis();
   if (has_basis && !suits_first_order(shape_of(model.model()))) return by_pivots(options_.start);
   Result result = by_any_method(model, goal, restore, has_basis);
-  const bool has_crossed_over = record_.has_run || (!has_basis && !is_empty(options_.start_point));
+  const bool has_crossed_over =
+      record_.has_run() || (!has_basis && !is_empty(options_.start_point));
   // Its basis can be an ill-conditioned one, which pivots from the logicals would have avoided.
   if (result.status == Status::check_failed && has_crossed_over) return by_pivots({});
   return result;
@@ -48,26 +78,53 @@ Result Methods::solve(const ValidatedModel& model, Goal goal, const Restore& res
 Result Methods::by_any_method(const ValidatedModel& model, Goal goal, const Restore& restore,
                               bool has_basis) {
   const Shape shape = shape_of(model.model());
-  const bool has_point = !is_empty(options_.start_point);
-  if (asks_for_pdhg(options_)) return first_order(home_, model, goal, restore);
-  if (!suits_first_order(shape)) {
-    return has_point ? cross_over(model, goal)
-                     : pivot(model, {options_.basis_form, goal, options_.tolerances});
+  if (!asks_for_point(options_) && !suits_first_order(shape) && !suits_dense_barrier(shape)) {
+    return is_empty(options_.start_point)
+               ? pivot(model, {options_.basis_form, goal, options_.tolerances})
+               : cross_over(model, goal);
   }
+  record_.point.reset();
+  record_.is_spoiled = false;
+  Approach approach{given_, model, restore, goal, options_, tuning_, limits_, record_};
+  if (options_.method == Method::pdhg) return first_order(home_, approach, nullptr);
+  if (options_.method == Method::automatic) return by_fastest(approach, has_basis);
 
-  Result begun;
-  if (has_basis || !has_point) {
-    begun = take_head_start(model, goal, has_basis ? options_.start : Basis());
-    if (begun.status != Status::limit || limits_.ends_solve()) return begun;
-  }
-  Context* const gpu = repays_gpu(shape) ? tuning_.start_gpu() : nullptr;
+  Interior interior(approach, core::Placement::processor_of(home_), home_.threads());
+  Context& context = place_for([&](const cost::Processor& on) { return interior.seconds(on); });
   try {
-    return first_order(gpu != nullptr ? *gpu : home_, model, goal, restore);
+    return *by_barrier(context, interior, std::nullopt);
+  } catch (const MemoryError&) {
+    if (&context == &home_) throw;
+    return *by_barrier(home_, interior, std::nullopt);
+  }
+}
+
+Result Methods::by_fastest(Approach& approach, bool has_basis) {
+  const Shape shape = shape_of(approach.model.model());
+  Interior interior(approach, core::Placement::processor_of(home_), home_.threads());
+  if (options_.tolerance > 0) return first_order(home_, approach, &interior);
+  Result begun;
+  try {
+    if (!suits_first_order(shape)) {
+      const double by_pivots =
+          cost::DenseSimplex(shape, core::Placement::processor_of(home_)).seconds();
+      if (std::optional<Result> result = by_barrier(home_, interior, by_pivots))
+        return std::move(*result);
+    } else {
+      if (has_basis || is_empty(options_.start_point)) {
+        begun = take_head_start(approach, interior, has_basis ? options_.start : Basis());
+        if (begun.status != Status::limit || limits_.ends_solve()) return begun;
+      }
+      Context& context = place_for([&](const cost::Processor& on) {
+        return std::min(first_order_seconds(shape, on), 2 * interior.seconds(on));
+      });
+      return first_order(context, approach, &interior);
+    }
   } catch (const MemoryError&) {
     gpu_ = nullptr;
     limits_.allow(kInfinity);
-    return pivot(model, {options_.basis_form, goal, options_.tolerances, std::move(begun)});
   }
+  return approach.pivot(home_, std::move(begun.basis));
 }
 
 Result Methods::pivot(const ValidatedModel& model, const Request& request) {
@@ -79,7 +136,7 @@ Result Methods::pivot(const ValidatedModel& model, const Request& request) {
 // A basis that a limit left before crossover is only a guess, which the point beside it is not.
 bool Methods::starts_from_basis() const {
   const Basis& start = options_.start;
-  if (is_empty(start) || options_.tolerance > 0) return false;
+  if (is_empty(start) || options_.tolerance > 0 || options_.method == Method::barrier) return false;
   if (is_empty(options_.start_point)) return true;
   const auto basic = std::ranges::count(start.columns, Place::basic) +
                      std::ranges::count(start.rows, Place::basic);
@@ -89,30 +146,46 @@ bool Methods::starts_from_basis() const {
 
 bool Methods::suits_first_order(const Shape& shape) const {
   const Shape given = shape_of(given_.model());
-  return options_.method == Method::automatic && options_.basis_form == BasisForm::automatic &&
-         first_form(shape, home_.device()) == BasisForm::sparse &&
+  return is_free_choice(options_) && first_form(shape, home_.device()) == BasisForm::sparse &&
          given.nonzeros >= kLeastNonzeros && shape.nonzeros >= kLeastNonzeros / 4;
 }
 
-bool Methods::repays_gpu(const Shape& shape) const {
-  if (!tuning_.start_gpu || home_.device().is_cuda()) return false;
-  const std::optional<cost::Processor> card = tuning_.find_gpu();
-  return card &&
-         cost::repays_starting(first_order_seconds(shape, *card),
-                               first_order_seconds(shape, core::Placement::processor_of(home_)));
+bool Methods::suits_dense_barrier(const Shape& shape) const {
+  constexpr double kWorthIt = 0.03;
+  const cost::Processor processor = core::Placement::processor_of(home_);
+  return may_take_dense_barrier(shape, options_) &&
+         first_form(shape, home_.device()) == BasisForm::dense &&
+         kWorthIt + dense_barrier_seconds(shape, processor) <
+             cost::DenseSimplex(shape, processor).seconds();
 }
 
-// Asking about a GPU takes time too, so that waits until one could have finished.
-Result Methods::take_head_start(const ValidatedModel& model, Goal goal, Basis start) {
-  const Shape shape = shape_of(model.model());
-  const double share = is_empty(start) ? 0.1 : 1;
-  const double at_home = share * first_order_seconds(shape, core::Placement::processor_of(home_));
-  const double on_gpu = share * (cost::kSecondsToStartGpu +
-                                 first_order_seconds(shape, cost::Processor::fastest_gpu()));
+// Asking about a GPU takes time too, so that waits until the fastest could pay.
+bool Methods::repays_gpu(const core::Placement::Seconds& seconds) const {
+  if (!tuning_.start_gpu || home_.device().is_cuda()) return false;
+  const double at_home = seconds(core::Placement::processor_of(home_));
+  if (!cost::repays_starting(seconds(cost::Processor::fastest_gpu()), at_home)) return false;
+  const std::optional<cost::Processor> card = tuning_.find_gpu();
+  return card && cost::repays_starting(seconds(*card), at_home);
+}
+
+Context& Methods::place_for(const core::Placement::Seconds& seconds) {
+  Context* const gpu = repays_gpu(seconds) ? tuning_.start_gpu() : nullptr;
+  return gpu != nullptr ? *gpu : home_;
+}
+
+Result Methods::take_head_start(Approach& approach, Interior& interior, Basis start) {
+  const Shape shape = approach.program.shape();
+  const auto usual = [&](const cost::Processor& on) { return first_order_seconds(shape, on); };
+  const double share = is_empty(start) ? 0.05 : 1;
+  const double at_home = share * usual(core::Placement::processor_of(home_));
+  const double on_gpu = share * (cost::kSecondsToStartGpu + usual(cost::Processor::fastest_gpu()));
   const double first = tuning_.start_gpu ? std::min(at_home, on_gpu) : at_home;
-  limits_.allow(first, [&] { return repays_gpu(shape) ? 0 : at_home - first; });
-  Result result =
-      pivot(model, {options_.basis_form, goal, options_.tolerances, {.basis = std::move(start)}});
+  limits_.allow(first / 4, [&] {
+    if (home_.threads() > 1) interior.start_analysis();
+    limits_.allow(0, [&] { return repays_gpu(usual) ? 0 : at_home - first; });
+    return first * 3 / 4;
+  });
+  Result result = approach.pivot(home_, std::move(start));
   limits_.allow(kInfinity);
   return result;
 }
@@ -130,13 +203,22 @@ Result Methods::cross_over(const ValidatedModel& model, Goal goal) {
   return result;
 }
 
-Result Methods::first_order(Context& context, const ValidatedModel& model, Goal goal,
-                            const Restore& restore) {
+Result Methods::first_order(Context& context, Approach& approach, Interior* rival) {
   return run_on(home_, context, [&] {
-    FirstOrder run(context, {given_, model, restore, goal}, options_, tuning_, limits_, record_);
+    std::optional<Rivalry> rivalry;
+    if (rival != nullptr) rivalry.emplace(context, approach, *rival);
+    FirstOrder run(context, approach, rivalry ? &*rivalry : nullptr);
     if (context.device().is_cuda()) gpu_ = &context;
     return options_.tolerance > 0 ? run.approximate() : run.find_basis();
   });
+}
+
+std::optional<Result> Methods::by_barrier(Context& context, Interior& interior,
+                                          std::optional<double> most_seconds) {
+  std::optional<Result> result =
+      run_on(home_, context, [&] { return interior.run(context, most_seconds); });
+  if (context.device().is_cuda()) gpu_ = &context;
+  return result;
 }
 
 }  // namespace pivotry::lp

@@ -3,7 +3,9 @@
 
 #include <optional>
 
+#include "core/placement.hpp"
 #include "lp/first_order.hpp"
+#include "lp/interior.hpp"
 
 namespace pivotry::lp {
 
@@ -15,13 +17,13 @@ class Methods {
       : home_(context), given_(given), options_(options), tuning_(tuning), limits_(limits) {}
 
   /// By the options' method and from their start, for the given model or its reduction. The status
-  /// is limit where the run ends in the first-order method's point, which is then in record().
+  /// is limit where the run ends in such a method's point, which is then in record().
   Result solve(const ValidatedModel& model, Goal goal, const Restore& restore);
   /// By pivots alone, on the device that has been used so far.
   Result pivot(const ValidatedModel& model, const Request& request);
 
-  [[nodiscard]] const FirstOrderRecord& record() const { return record_; }
-  /// Whether the first-order method has run on a GPU.
+  [[nodiscard]] const Record& record() const { return record_; }
+  /// Whether either of the other methods has run on a GPU.
   [[nodiscard]] bool has_used_gpu() const { return gpu_ != nullptr; }
 
  private:
@@ -29,11 +31,15 @@ class Methods {
   [[nodiscard]] bool suits_first_order(const Shape& shape) const;
   Result by_any_method(const ValidatedModel& model, Goal goal, const Restore& restore,
                        bool has_basis);
-  Result take_head_start(const ValidatedModel& model, Goal goal, Basis start);
+  [[nodiscard]] bool suits_dense_barrier(const Shape& shape) const;
+  Result by_fastest(Approach& approach, bool has_basis);
+  Result take_head_start(Approach& approach, Interior& interior, Basis start);
   Result cross_over(const ValidatedModel& model, Goal goal);
-  Result first_order(Context& context, const ValidatedModel& model, Goal goal,
-                     const Restore& restore);
-  [[nodiscard]] bool repays_gpu(const Shape& shape) const;
+  Result first_order(Context& context, Approach& approach, Interior* rival);
+  std::optional<Result> by_barrier(Context& context, Interior& interior,
+                                   std::optional<double> most_seconds);
+  Context& place_for(const core::Placement::Seconds& seconds);
+  [[nodiscard]] bool repays_gpu(const core::Placement::Seconds& seconds) const;
 
   Context& home_;
   const ValidatedModel& given_;
@@ -41,14 +47,17 @@ class Methods {
   const Tuning& tuning_;
   Limits& limits_;
   Context* gpu_ = nullptr;
-  FirstOrderRecord record_;
+  Record record_;
 };
 
-/// For a whole run of the first-order method, whose count of steps is a guess.
-[[nodiscard]] double first_order_seconds(const Shape& shape, const cost::Processor& processor);
+/// For the device that a solve starts on. It is 0 where a run moves to a GPU by itself.
+[[nodiscard]] double seconds_from_start(const Shape& shape, const Options& options,
+                                        const cost::Processor& processor);
 
-[[nodiscard]] inline bool asks_for_pdhg(const Options& options) {
-  return options.method == Method::pdhg || options.tolerance > 0;
+/// Whether they ask for a method that nears an optimum.
+[[nodiscard]] inline bool asks_for_point(const Options& options) {
+  return options.method == Method::pdhg || options.method == Method::barrier ||
+         options.tolerance > 0;
 }
 
 [[nodiscard]] inline bool is_empty(const Point& point) {

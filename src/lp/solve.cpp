@@ -42,7 +42,8 @@ void require_valid(const ValidatedModel& validated, const Options& options) {
     throw UsageError(
         fmt::format("the tolerance must be from 0 to below 1, not {}", options.tolerance));
   if (options.tolerance > 0 && options.method == Method::simplex)
-    throw UsageError("a tolerance is for the method pdhg, since the simplex method is exact");
+    throw UsageError(
+        "a tolerance is for the methods pdhg and barrier, since the simplex method is exact");
 }
 
 // Each variable is at a bound if its multiplier says so, or if it stands there.
@@ -78,15 +79,19 @@ class Runs {
     // A context's limit is on its own device.
     const std::size_t room =
         context_.device().is_cuda() ? SIZE_MAX : core::Backend::of(context_).allowed_bytes();
-    const bool is_cold = is_empty(options_.start) && is_empty(options_.start_point);
+    const bool is_cold = options_.method == Method::barrier ||
+                         (is_empty(options_.start) && is_empty(options_.start_point));
     Result result = options_.presolve && is_cold && presolve::suits(validated_, room)
                         ? with_presolve()
                         : without_presolve();
-    const FirstOrderRecord& record = methods_.record();
+    const Record& record = methods_.record();
     if (result.status == Status::limit && record.point) take_point(*record.point, result);
+    if (result.status == Status::limit)
+      result.cause = limits_.ends_solve() ? limits_.cause() : Cause::stalled;
     result.iterations = limits_.iterations();
-    result.pdhg_iterations = record.iterations;
-    result.method = record.has_run ? Method::pdhg : Method::simplex;
+    result.method = record.method;
+    result.pdhg_iterations = record.pdhg_iterations;
+    result.barrier_iterations = record.barrier_iterations;
     return result;
   }
 
@@ -140,12 +145,12 @@ class Runs {
     reduced_rows_ = model.rows();
     const Result reduced = methods_.solve(
         model, Goal::guess, [&](const Point& point) { return presolved.restore(point); });
-    if (is_empty(reduced.basis) && reduced.status == Status::limit && methods_.record().has_run)
+    if (is_empty(reduced.basis) && reduced.status == Status::limit && methods_.record().has_run())
       return Result();
     return Result{presolved.restore(reduced), 0, {}, reduced.basis_form};
   }
 
-  // The first-order method's point is nearer the optimum than an unfinished run's vertex.
+  // Such a point is nearer the optimum than an unfinished run's vertex.
   void take_point(Result point, Result& result) const {
     if (options_.tolerance == 0 || !point.check.passed) {
       point.status = Status::limit;
@@ -164,15 +169,6 @@ class Runs {
   Methods methods_;
   Index reduced_rows_ = 0;
 };
-
-// A run that starts with a sparse basis has no time to foretell, and moves to a GPU by itself.
-double seconds_from_start(const Shape& shape, const Options& options,
-                          const cost::Processor& processor) {
-  if (asks_for_pdhg(options)) return first_order_seconds(shape, processor);
-  BasisForm form = options.basis_form;
-  if (form == BasisForm::automatic) form = first_form(shape, Device::cuda());
-  return form == BasisForm::dense ? cost::DenseSimplex(shape, processor).seconds() : 0;
-}
 
 }  // namespace
 
@@ -209,15 +205,19 @@ Result solve(Context& context, const Model& model, const Options& options) {
     }
     const Device of_inverse = (started != nullptr ? *started : chosen).device();
     const bool is_dense = result.basis_form == BasisForm::dense;
-    placement.note_device(is_dense || result.method == Method::pdhg ? of_inverse : Device::cpu());
+    placement.note_device(is_dense || result.method != Method::simplex ? of_inverse
+                                                                       : Device::cpu());
     if (is_dense && !of_inverse.is_cuda()) placement.warn_if_blas_is_slow();
   };
   if (options.basis_form == BasisForm::sparse && context.device().is_cuda() &&
-      !asks_for_pdhg(options)) {
+      !asks_for_point(options)) {
     placement.warn(Warning::Kind::device,
                    fmt::format("the sparse basis runs on the CPU, and not on {}",
                                to_string(context.device())));
   }
+  if (options.method == Method::barrier &&
+      !(is_empty(options.start) && is_empty(options.start_point)))
+    placement.warn(Warning::Kind::speed, "the barrier method takes no start, and begins afresh");
   const Shape shape = shape_of(model);
   placement.run([&](const cost::Processor& on) { return seconds_from_start(shape, options, on); },
                 job);

@@ -16,6 +16,18 @@ pivotry_source_options($<$<CONFIG:Release>:-O2> lp/check/backward_error.cpp lp/e
 
 target_sources(pivotry_library PRIVATE
   ${with_double_doubles}
+  lp/approach.cpp
+  lp/barrier/analysis.cpp
+  lp/barrier/barrier.cpp
+  lp/barrier/cholesky/fronts.cpp
+  lp/barrier/cholesky/schedule.cpp
+  lp/barrier/cpu/factor.cpp
+  lp/barrier/cpu/solve.cpp
+  lp/barrier/cpu/steps.cpp
+  lp/barrier/equations.cpp
+  lp/barrier/face.cpp
+  lp/barrier/newton.cpp
+  lp/barrier/start.cpp
   lp/check/check.cpp
   lp/crossover/crash.cpp
   lp/crossover/crossover.cpp
@@ -23,6 +35,7 @@ target_sources(pivotry_library PRIVATE
   lp/exact/big_factors.cpp
   lp/exact/boosting.cpp
   lp/first_order.cpp
+  lp/interior.cpp
   lp/methods.cpp
   lp/model/columns.cpp
   lp/model/program.cpp
@@ -38,6 +51,7 @@ target_sources(pivotry_library PRIVATE
   lp/presolve/problem.cpp
   lp/presolve/reduce.cpp
   lp/presolve/rows.cpp
+  lp/rivalry.cpp
   lp/simplex/adaptive_steps.cpp
   lp/simplex/basis_form.cpp
   lp/simplex/cpu/kernels.cpp
@@ -62,6 +76,9 @@ target_sources(pivotry_library PRIVATE
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_library PRIVATE
+    lp/barrier/cuda/factor.cu
+    lp/barrier/cuda/solve.cu
+    lp/barrier/cuda/steps.cu
     lp/pdhg/cuda/iterate.cu
     lp/pdhg/cuda/slices.cpp
     lp/pdhg/cuda/steps.cpp

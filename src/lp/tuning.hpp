@@ -17,6 +17,9 @@ struct Tuning {
   bool no_shared_vectors = false;
   /// Scales the work that precision boosting may spend.
   double boosting_effort = 1;
+  /// Scales the time that crossover is thought to take, against the barrier method's search for a
+  /// vertex.
+  double vertex_eagerness = 1;
   /// Together these let a run on a CPU context move to a GPU, once that would repay
   /// starting one. Either gives nothing if there is none. The context outlives the call to solve().
   std::function<std::optional<cost::Processor>()> find_gpu = {};

@@ -52,15 +52,18 @@ class LpOnTarget : public CommandOnTarget {
 };
 PIVOTRY_TEST_ON(LpOnTarget, Target::cpu, Target::cuda);
 
-TEST_P(LpOnTarget, TheFirstOrderMethodEndsInAProvedBasis) {
+TEST_P(LpOnTarget, TheFirstOrderAndTheBarrierMethodEndInAProvedBasis) {
   write("m.lp", kPlan);
-  const ParsedJson report =
-      run_json({"lp", "m.lp", "-o", "s.json", "--method", "pdhg"}, 0, "optimal");
-  EXPECT_NEAR(report.number("/objective"), 31, 1e-12);
-  EXPECT_EQ(report.text("/method"), "pdhg");
-  EXPECT_EQ(report.text("/check/accuracy"), "exact");
-  EXPECT_THAT(report.text("/device"), testing::StartsWith(to_string(GetParam())));
-  expect_proved("m.lp");
+  for (const std::string method : {"pdhg", "barrier"}) {
+    const ParsedJson report =
+        run_json({"lp", "m.lp", "-o", "s.json", "--method", method}, 0, "optimal");
+    EXPECT_NEAR(report.number("/objective"), 31, 1e-12);
+    EXPECT_EQ(report.text("/method"), method);
+    EXPECT_GT(report.number("/" + method + "_iterations"), 0);
+    EXPECT_EQ(report.text("/check/accuracy"), "exact");
+    EXPECT_THAT(report.text("/device"), testing::StartsWith(to_string(GetParam())));
+    expect_proved("m.lp");
+  }
 }
 
 TEST_P(LpOnTarget, AnApproximatePointIsKeptCheckedAndCrossedOverFrom) {
@@ -201,7 +204,8 @@ TEST_P(LpOnTarget, EachModelThatTolerancesGetWrongGetsItsExactAnswer) {
                                  {"--basis", "dense", "--no-presolve"},
                                  {"--basis", "sparse"},
                                  {"--basis", "sparse", "--no-presolve"},
-                                 {"--method", "pdhg"}}) {
+                                 {"--method", "pdhg"},
+                                 {"--method", "barrier"}}) {
       if (GetParam() != Target::cpu && options[1] != "dense") continue;
       Words call = {"lp", model, "-o", "s.json"};
       call.insert(call.end(), options.begin(), options.end());

@@ -1,5 +1,6 @@
 pivotry_add_test(lp_tests
   adaptive_test.cpp
+  barrier_test.cpp
   basis_form_test.cpp
   big_factors_test.cpp
   calling_test.cpp
@@ -22,6 +23,7 @@ pivotry_add_test(lp_tests
   real_data_test.cpp
   real_models.cpp
   shortcuts_test.cpp
+  sparse_cholesky_test.cpp
   sparse_warm_start_test.cpp
   validated_model_test.cpp
   warm_start_test.cpp)

@@ -38,9 +38,15 @@ constexpr Engine by_pdhg(Engine engine) {
   return engine;
 }
 
+constexpr Engine by_barrier(Engine engine) {
+  engine.method = lp::Method::barrier;
+  return engine;
+}
+
 /// Such as "cuda" or "presolved_sparse_cpu". Filters expect a test's name to end in its target.
 inline std::string to_string(const Engine& engine) {
   return std::string(engine.method == lp::Method::pdhg ? "pdhg_" : "") +
+         (engine.method == lp::Method::barrier ? "barrier_" : "") +
          (engine.presolve ? "presolved_" : "") +
          (engine.form == lp::BasisForm::dense ? "" : "sparse_") + to_string(engine.target);
 }
@@ -53,9 +59,10 @@ inline void PrintTo(const Engine& engine, std::ostream* stream) {
   PIVOTRY_TEST_ON(fixture, kSparseCpu, kDenseCpu, kDenseCuda, presolved(kSparseCpu), \
                   presolved(kDenseCpu), presolved(kDenseCuda))
 
-#define PIVOTRY_TEST_ON_EVERY_METHOD(fixture)                                        \
-  PIVOTRY_TEST_ON(fixture, kSparseCpu, kDenseCpu, kDenseCuda, presolved(kSparseCpu), \
-                  presolved(kDenseCpu), presolved(kDenseCuda), by_pdhg(kSparseCpu),  \
-                  by_pdhg(presolved(kDenseCpu)), by_pdhg(kDenseCuda))
+#define PIVOTRY_TEST_ON_EVERY_METHOD(fixture)                                                 \
+  PIVOTRY_TEST_ON(fixture, kSparseCpu, kDenseCpu, kDenseCuda, presolved(kSparseCpu),          \
+                  presolved(kDenseCpu), presolved(kDenseCuda), by_pdhg(kSparseCpu),           \
+                  by_pdhg(presolved(kDenseCpu)), by_pdhg(kDenseCuda), by_barrier(kSparseCpu), \
+                  by_barrier(kDenseCuda))
 
 }  // namespace pivotry::test

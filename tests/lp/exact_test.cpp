@@ -164,8 +164,8 @@ TEST_P(Exact, AFitByHighPowersIsSolvedAndHeedsTheIterationLimit) {
   const Program program = alternating_fit(12);
   const Judged whole = expect_optimum(program, 1);
   EXPECT_EQ(whole.check.accuracy, Accuracy::exact);
-  // The first-order method's limits leave no vertex.
-  if (whole.method == lp::Method::pdhg) return;
+  // The other methods' limits leave no vertex.
+  if (whole.method != lp::Method::simplex) return;
   for (Index limit = 0; limit < whole.iterations; limit += 1 + limit / 4) {
     SCOPED_TRACE(limit);
     const Judged part = solve(program, {.iteration_limit = limit});

@@ -11,6 +11,8 @@
 namespace pivotry::test {
 namespace {
 
+constexpr lp::Method kPdhg = lp::Method::pdhg;
+
 using Pdhg = OnTarget;
 PIVOTRY_TEST_ON(Pdhg, Target::cpu, Target::cuda);
 
@@ -40,7 +42,8 @@ TEST_P(Pdhg, AToleranceGivesAnApproximatePointOfTheGivenModel) {
         {.seed = seed, .rows = 40, .columns = 60, .density = 0.08, .redundant = true});
     const Program& program = made.program;
     const double tolerance = seed % 2 == 0 ? 1e-4 : 1e-8;
-    const lp::Result result = lp::solve(context(), program.model(), {.tolerance = tolerance});
+    const lp::Result result =
+        lp::solve(context(), program.model(), {.method = kPdhg, .tolerance = tolerance});
     ASSERT_EQ(to_string(result.status), "approximate");
     EXPECT_TRUE(result.basis.columns.empty());
     EXPECT_EQ(result.iterations, result.pdhg_iterations);
@@ -63,7 +66,7 @@ TEST_P(Pdhg, ALooseCapOrAnUnpaidPenaltyLoosensNothing) {
   Program capped = small_plan().add_row({1, 2}, {.upper = 1e9});
   Program penalised = Program::minimizing({-2, -3, 1e9});
   penalised.add_row({1, 1, -1}, {.upper = 10}).add_row({-1, 1, 0}, {.upper = 5});
-  const lp::Options options{.presolve = false, .tolerance = 1e-6};
+  const lp::Options options{.presolve = false, .method = kPdhg, .tolerance = 1e-6};
   EXPECT_NEAR(lp::solve(context(), capped.model(), options).objective, 22.5, 1e-3);
   EXPECT_NEAR(lp::solve(context(), penalised.model(), options).objective, -27.5, 1e-3);
   capped.add_row({1, 1}, {.upper = 5});
@@ -71,9 +74,11 @@ TEST_P(Pdhg, ALooseCapOrAnUnpaidPenaltyLoosensNothing) {
 }
 
 TEST_P(Pdhg, AStartWithVastDualsIsSoonLeftBehind) {
-  const lp::Result result = lp::solve(
-      context(), small_plan().model(),
-      {.iteration_limit = 20'000, .tolerance = 1e-6, .start_point = {{7.5, 2.5}, {2.5e9, -0.5e9}}});
+  const lp::Result result = lp::solve(context(), small_plan().model(),
+                                      {.iteration_limit = 20'000,
+                                       .method = kPdhg,
+                                       .tolerance = 1e-6,
+                                       .start_point = {{7.5, 2.5}, {2.5e9, -0.5e9}}});
   EXPECT_EQ(result.status, Status::approximate);
   EXPECT_NEAR(result.objective, 22.5, 1e-3);
 }
@@ -81,7 +86,7 @@ TEST_P(Pdhg, AStartWithVastDualsIsSoonLeftBehind) {
 TEST_P(Pdhg, TheCheckRejectsAPointThatIsFurtherOffThanItClaims) {
   const Known made = known_dense(20, 40);
   const lp::Model model = made.program.model();
-  const lp::Solution near = lp::solve(context(), model, {.tolerance = 1e-6});
+  const lp::Solution near = lp::solve(context(), model, {.method = kPdhg, .tolerance = 1e-6});
   for (const auto list : {&lp::Solution::x, &lp::Solution::duals, &lp::Solution::activities,
                           &lp::Solution::reduced_costs}) {
     lp::Solution moved = near;
@@ -96,7 +101,8 @@ TEST_P(Pdhg, TheCheckRejectsAPointThatIsFurtherOffThanItClaims) {
 TEST_P(Pdhg, AModelWithNoOptimumIsProvedSoUnderATolerance) {
   for (const Status status : {Status::infeasible, Status::unbounded}) {
     const Known made = known(status, {});
-    const lp::Result result = lp::solve(context(), made.program.model(), {.tolerance = 1e-4});
+    const lp::Result result =
+        lp::solve(context(), made.program.model(), {.method = kPdhg, .tolerance = 1e-4});
     EXPECT_EQ(result.status, status);
     EXPECT_TRUE(lp::check_solution(context(), made.program.model(), result).passed);
   }
@@ -105,16 +111,18 @@ TEST_P(Pdhg, AModelWithNoOptimumIsProvedSoUnderATolerance) {
 TEST_P(Pdhg, ALimitLeavesTheBestPointWhichGoesOn) {
   const KnownSparse made = known_sparse(150, 4);
   const lp::Model model = made.program.model();
-  const lp::Result whole = lp::solve(context(), model, {.tolerance = 1e-7});
+  const lp::Result whole = lp::solve(context(), model, {.method = kPdhg, .tolerance = 1e-7});
   const Index most = whole.iterations * 3 / 4;
-  const lp::Result cut = lp::solve(context(), model, {.iteration_limit = most, .tolerance = 1e-7});
+  const lp::Result cut =
+      lp::solve(context(), model, {.iteration_limit = most, .method = kPdhg, .tolerance = 1e-7});
   ASSERT_EQ(cut.status, Status::limit);
   EXPECT_EQ(cut.iterations, most);
   EXPECT_FALSE(cut.check.passed);
   EXPECT_LT(cut.check.primal_violation, 1e-3);
 
   const lp::Result rest =
-      lp::solve(context(), model, {.tolerance = 1e-7, .start_point = {whole.x, whole.duals}});
+      lp::solve(context(), model,
+                {.method = kPdhg, .tolerance = 1e-7, .start_point = {whole.x, whole.duals}});
   EXPECT_EQ(rest.status, Status::approximate);
   EXPECT_LT(rest.iterations, whole.iterations / 4);
   expect_objective(lp::solve(context(), model, {.start = cut.basis}).objective,
@@ -124,7 +132,8 @@ TEST_P(Pdhg, ALimitLeavesTheBestPointWhichGoesOn) {
 // Rounding keeps the errors above it.
 TEST_P(Pdhg, AToleranceOutOfReachEndsAtALimit) {
   const Known made = known_dense(4, 6);
-  const lp::Result result = lp::solve(context(), made.program.model(), {.tolerance = 1e-300});
+  const lp::Result result =
+      lp::solve(context(), made.program.model(), {.method = kPdhg, .tolerance = 1e-300});
   EXPECT_EQ(result.status, Status::limit);
   expect_near(result.x, made.answer.x);
 }
@@ -152,7 +161,8 @@ io::LinearProgram uneven_program() {
 
 TEST_P(Pdhg, EveryWayToShareOutTheStepsGivesTheSamePoint) {
   const io::LinearProgram program = uneven_program();
-  const lp::Options options{.iteration_limit = 60, .presolve = false, .tolerance = 1e-9};
+  const lp::Options options{
+      .iteration_limit = 60, .presolve = false, .method = kPdhg, .tolerance = 1e-9};
   Context one_thread(Device::cpu(), {.threads = 1});
   const lp::Result expected = lp::solve(one_thread, program.model(), options);
   EXPECT_LT(expected.objective, 0);
@@ -169,8 +179,8 @@ TEST_P(Pdhg, EveryWayToShareOutTheStepsGivesTheSamePoint) {
 TEST_P(Pdhg, AModelThatDoesNotFitIsRefusedBeforeAnyStep) {
   const KnownSparse made = known_sparse(4000, 10);
   Context small = make_context(GetParam(), {.memory_limit = 1 << 20});
-  const lp::Options options{.progress = [](const lp::Iterate&) { return false; },
-                            .tolerance = 1e-4};
+  const lp::Options options{
+      .progress = [](const lp::Iterate&) { return false; }, .method = kPdhg, .tolerance = 1e-4};
   EXPECT_THROW(std::ignore = lp::solve(small, made.program.model(), options), MemoryError);
 }
 
@@ -180,8 +190,9 @@ PIVOTRY_TEST_ON(PdhgOnGpu, Target::cuda);
 TEST_P(PdhgOnGpu, ItHoldsLittleMoreThanTheMatrixTwice) {
   const KnownSparse made = known_sparse(20'000, 30);
   Context fresh = make_context(GetParam());
-  const lp::Result result = lp::solve(
-      fresh, made.program.model(), {.iteration_limit = 100, .presolve = false, .tolerance = 1e-4});
+  const lp::Result result =
+      lp::solve(fresh, made.program.model(),
+                {.iteration_limit = 100, .presolve = false, .method = kPdhg, .tolerance = 1e-4});
   EXPECT_EQ(result.notes.device, fresh.device());
   EXPECT_LT(core::Backend::of(fresh).peak_bytes(), 26 * made.program.values.size() + 100 * 60'000);
 }

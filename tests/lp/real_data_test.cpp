@@ -19,14 +19,16 @@ struct Reach {
 };
 
 // A dense inverse takes minutes over the larger models.
-constexpr std::array<Reach, 8> kReaches = {{{kSparseCpu},
-                                            {presolved(kSparseCpu)},
-                                            {kDenseCpu, 1000},
-                                            {presolved(kDenseCpu), 300},
-                                            {kDenseCuda, 3000},
-                                            {presolved(kDenseCuda), 300},
-                                            {by_pdhg(presolved(kSparseCpu)), 300},
-                                            {by_pdhg(kDenseCuda), 1000}}};
+constexpr std::array<Reach, 10> kReaches = {{{kSparseCpu},
+                                             {presolved(kSparseCpu)},
+                                             {kDenseCpu, 1000},
+                                             {presolved(kDenseCpu), 300},
+                                             {kDenseCuda, 3000},
+                                             {presolved(kDenseCuda), 300},
+                                             {by_pdhg(presolved(kSparseCpu)), 300},
+                                             {by_pdhg(kDenseCuda), 1000},
+                                             {by_barrier(presolved(kSparseCpu))},
+                                             {by_barrier(kDenseCuda), 3000}}};
 
 struct Case {
   Engine engine;

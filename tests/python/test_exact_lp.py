@@ -50,7 +50,7 @@ def run(program, seed, device):
     """The model and its solution, by the engine whose turn it is."""
     basis, presolve, matrix_type = ENGINES[device][seed % len(ENGINES[device])]
     model = lp.Model(**vars(program) | {"matrix": matrix_type(program.matrix)})
-    method = "pdhg" if seed % 7 == 0 else "auto"
+    method = {0: "pdhg", 1: "barrier"}.get(seed % 7, "auto")
     return model, lp.solve(
         model, method=method, basis=basis, presolve=presolve, device=device, time_limit=10
     )

@@ -290,7 +290,7 @@ def test_an_approximate_point_is_stored_checked_and_crossed_over_from(place, rng
 
 
 @pytest.mark.parametrize(
-    ("name", "method"), [("highs-ds", "simplex"), ("highs-ipm", "simplex"), ("pdhg", "pdhg")]
+    ("name", "method"), [("highs-ds", "simplex"), ("highs-ipm", "barrier"), ("pdhg", "pdhg")]
 )
 def test_a_name_picks_the_method(name, method):
     result = pivotry.linprog([-3, -2, -4], [[1, 1, 2], [2, 1, 1]], [4, 5], method=name)

@@ -54,9 +54,9 @@ void judge(Check& check, double tolerance) {
                  check.gap <= tolerance;
 }
 
-}  // namespace
-
-Result measured(const ValidatedModel& validated, Point point, double tolerance) {
+// Beside the result, its yardsticks.
+std::pair<Result, std::pair<double, double>> measure(const ValidatedModel& validated, Point point,
+                                                     double tolerance) {
   const Model& model = validated.model();
   const Matrix matrix = Matrix::of(model);
   const double sign = model.sense == Sense::minimize ? 1 : -1;
@@ -107,12 +107,18 @@ Result measured(const ValidatedModel& validated, Point point, double tolerance) 
   }
   result.x = std::move(point.x);
   result.duals = std::move(point.duals);
-  return result;
+  return {std::move(result), {of_primal, of_dual}};
+}
+
+}  // namespace
+
+Result measured(const ValidatedModel& validated, Point point, double tolerance) {
+  return measure(validated, std::move(point), tolerance).first;
 }
 
 Check check_approximate(const ValidatedModel& validated, const Solution& claim) {
-  const Result found = measured(validated, {claim.x, claim.duals}, claim.tolerance);
-  const auto [of_primal, of_dual] = yardsticks(validated.model(), found);
+  const auto [found, sizes] = measure(validated, {claim.x, claim.duals}, claim.tolerance);
+  const auto [of_primal, of_dual] = sizes;
   Check check = found.check;
   raise(check.primal_violation, distance(claim.activities, found.activities) / of_primal);
   raise(check.dual_violation, distance(claim.reduced_costs, found.reduced_costs) / of_dual);

@@ -42,7 +42,8 @@ class Crossover {
                            : std::numeric_limits<Index>::max());
     for (int round = 0; round < kMostRounds; ++round) {
       const int repairs = vertex_.repairs();
-      if (!push(Iteration::dual_push) || !push(Iteration::primal_push)) return std::nullopt;
+      if (!push(Iteration::dual_push)) return std::nullopt;
+      if (!push(Iteration::primal_push)) return std::nullopt;
       if (vertex_.repairs() == repairs) break;
     }
     return witness;
@@ -64,7 +65,8 @@ class Crossover {
     }
     const int n = program_.columns();
     values_ = point.x;
-    std::ranges::copy(program_.matrix.times(point.x), std::back_inserter(values_));
+    std::ranges::copy(start.activities.empty() ? program_.matrix.times(point.x) : start.activities,
+                      std::back_inserter(values_));
     program_.matrix.for_each_index(s_.variables, [&](Index j) {
       if (s_.lower[j] <= -kFarBound) s_.lower[j] = -kInfinity;
       if (s_.upper[j] >= kFarBound) s_.upper[j] = kInfinity;
@@ -120,7 +122,10 @@ class Crossover {
       const double room = std::min(values_[j] - s_.lower[j], s_.upper[j] - values_[j]);
       weights[j] = std::sqrt(std::sqrt(std::min(room, 1.0)));
     }
-    const std::vector<bool> basic = crash(program_.matrix.view(), weights, most_work);
+    // With just enough of them there is no choice, and in a dense model they are seldom dependent.
+    std::vector<bool> basic(weights.begin(), weights.end());
+    if (!program_.matrix.view().dense() || std::ranges::count(basic, true) != s_.rows)
+      basic = crash(program_.matrix.view(), weights, most_work);
     for (int j = 0; j < s_.variables; ++j) s_.place[j] = basic[j] ? Place::basic : Place::at_zero;
     invert();
   }
@@ -191,6 +196,20 @@ class Crossover {
 };
 
 }  // namespace
+
+Index count_pushes(const ColumnsView& a, const std::vector<bool>& is_inside) {
+  std::vector<bool> has_variable(is_inside.begin() + a.columns, is_inside.end());
+  Index count = 0;
+  for (int j = 0; j < a.columns; ++j) {
+    if (!is_inside[j]) continue;
+    ++count;
+    a.for_each(j, [&](int row, double) {
+      count -= Index{!has_variable[row]};
+      has_variable[row] = true;
+    });
+  }
+  return std::max<Index>(count, 0);
+}
 
 std::optional<Witness> cross_over(const Program& program, const Start& start, const Steps& steps,
                                   Vertex& vertex, Limits& limits) {

@@ -24,6 +24,8 @@ struct Start {
   Status status = Status::optimal;
   /// The GPU that can take over the pushes, if there is one.
   std::optional<cost::Processor> gpu = {};
+  /// The rows' values, if they are known better than by A·x.
+  std::vector<double> activities = {};
 };
 
 /// The basic variable whose row may prove that the program is infeasible, or the nonbasic one whose
@@ -32,6 +34,10 @@ struct Witness {
   int variable = -1;
   bool rises = false;
 };
+
+/// The least number of primal pushes from a point with these variables between their bounds: its
+/// columns, less the other rows that they meet.
+[[nodiscard]] Index count_pushes(const ColumnsView& a, const std::vector<bool>& is_inside);
 
 /// Leaves the vertex inverted, with its costs and bounds yet to be loaded. Returns nothing if it
 /// reached a limit first.

@@ -46,15 +46,9 @@ class Pushes : PivotBase<Executor> {
     } else {
       executor_.for_each_variable([&](int j) { offer_superbasic(j); });
     }
-    for (;; ++run_.iterations) {
-      executor_.sync();
-      const Rank best = executor_.best_candidate();
-      if (best == kNoCandidate) run_.stop = Stop::finished;
-      if (best == kNoCandidate || run_.iterations == rules_.iterations) break;
-      run_.stop = are_dual ? push_dual(index_of(best)) : push_primal(index_of(best));
-      if (run_.stop != Stop::none) break;
-    }
-    return run_;
+    return this->repeat(
+        [&] { return executor_.best_candidate(); },
+        [&](int index) { return are_dual ? push_dual(index) : push_primal(index); });
   }
 
  private:

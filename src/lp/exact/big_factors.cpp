@@ -55,6 +55,7 @@ class BigFactors::Elimination {
 
   std::vector<Step> run() {
     std::vector<Step> steps;
+    steps.reserve(rows_.size());
     while (!waiting_.empty()) {
       const auto [count, k] = waiting_.top();
       waiting_.pop();

@@ -46,27 +46,12 @@ void clear_noise(BigFloat& value, const Sum<BigFloat>& source) {
   if (!is_zero(value) && size_of(value) <= source.error()) value = 0.0;
 }
 
-// While it lives, the program's near bounds are 0 and its far ones ±1. The optimum of that
-// has the least sum of dual infeasibilities.
-class Boxed {
- public:
-  explicit Boxed(Program& program)
-      : program_(program), lower_(program.lower), upper_(program.upper) {
-    for (double& bound : program.lower) bound = bound <= -kFarBound ? -1 : 0;
-    for (double& bound : program.upper) bound = bound >= kFarBound ? 1 : 0;
-  }
-  Boxed(const Boxed&) = delete;
-  Boxed& operator=(const Boxed&) = delete;
-  ~Boxed() {
-    program_.lower.swap(lower_);
-    program_.upper.swap(upper_);
-  }
-
- private:
-  Program& program_;
-  std::vector<double> lower_;
-  std::vector<double> upper_;
-};
+// The near bounds become 0 and the far ones ±1. The optimum of that has the least sum of dual
+// infeasibilities.
+void box(Program& program) {
+  for (double& bound : program.lower) bound = bound <= -kFarBound ? -1 : 0;
+  for (double& bound : program.upper) bound = bound >= kFarBound ? 1 : 0;
+}
 
 // A ratio test's best candidate. Ties are broken by lot, so that no cycle lasts.
 struct Choice {
@@ -219,7 +204,8 @@ class BoostedSimplex {
 
   void run_phase_1() {
     {
-      const Boxed boxed(program_);
+      const KeptBounds kept(program_);
+      box(program_);
       place_by_reduced_costs();
       for (int leaving = 0; !has_ended_ && (leaving = most_infeasible()) >= 0;) {
         dual_iteration(leaving, Phase::dual_1);

@@ -41,4 +41,22 @@ struct Program {
   double constant = 0;
 };
 
+/// Gives a program its bounds back at the end of a scope.
+class KeptBounds {
+ public:
+  explicit KeptBounds(Program& program)
+      : program_(program), lower_(program.lower), upper_(program.upper) {}
+  KeptBounds(const KeptBounds&) = delete;
+  KeptBounds& operator=(const KeptBounds&) = delete;
+  ~KeptBounds() {
+    program_.lower.swap(lower_);
+    program_.upper.swap(upper_);
+  }
+
+ private:
+  Program& program_;
+  std::vector<double> lower_;
+  std::vector<double> upper_;
+};
+
 }  // namespace pivotry::lp

@@ -38,11 +38,11 @@ class BigFloat {
   // NOLINTNEXTLINE(google-explicit-constructor): nothing is lost.
   BigFloat(double value) {
     clear_to(value == 0 ? kLeastBits : working_bits());
-    mpfr_set_d(value_, value, MPFR_RNDN);
+    if (value != 0) mpfr_set_d(value_, value, MPFR_RNDN);
   }
   BigFloat(const BigFloat& other) {
     clear_to(other.bits());
-    mpfr_set(value_, other.value_, MPFR_RNDN);
+    if (!is_zero(other)) mpfr_set(value_, other.value_, MPFR_RNDN);
   }
   BigFloat& operator=(const BigFloat& other) {
     if (this == &other) return *this;

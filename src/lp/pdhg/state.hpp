@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "core/host_device.hpp"
+#include "lp/ending.hpp"
 #include "pivotry/lp.hpp"
 
 namespace pivotry::lp::pdhg {
@@ -67,8 +68,6 @@ struct Rules {
   /// The run ends once the count of iterations is here.
   Index last_iteration = 0;
 };
-
-enum class Ending : std::uint8_t { none, converged, infeasible, unbounded };
 
 struct State {
   /// The primal step is step / weight, and the dual one step · weight. It is 0 before the start.

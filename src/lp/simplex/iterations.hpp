@@ -25,23 +25,13 @@ class Iterations : PivotBase<Executor> {
   PIVOTRY_HOST_DEVICE Run run() {
     if constexpr (kKind == Iteration::dual) {
       executor_.for_each_position([&](int i) { offer_leaving(i, executor_.weight(i)); });
+      return this->repeat([&] { return best_by_exact_weight(); },
+                          [&](int position) { return dual_iteration(position); });
     } else {
       executor_.for_each_variable([&](int j) { offer_entering(j); });
+      return this->repeat([&] { return executor_.best_candidate(); },
+                          [&](int entering) { return primal_iteration(entering); });
     }
-    for (;; ++run_.iterations) {
-      executor_.sync();
-      const Rank best =
-          kKind == Iteration::dual ? best_by_exact_weight() : executor_.best_candidate();
-      if (best == kNoCandidate) run_.stop = Stop::finished;
-      if (best == kNoCandidate || run_.iterations == rules_.iterations) break;
-      if constexpr (kKind == Iteration::dual) {
-        run_.stop = dual_iteration(index_of(best));
-      } else {
-        run_.stop = primal_iteration(index_of(best));
-      }
-      if (run_.stop != Stop::none) break;
-    }
-    return run_;
   }
 
  private:

@@ -76,6 +76,21 @@ class PivotBase {
   PIVOTRY_HOST_DEVICE PivotBase(Executor& executor, const State& state, const Rules& rules)
       : executor_(executor), s_(state), rules_(rules) {}
 
+  /// Calls iterate(index) for the best of the offered candidates, which choose() finds, until there
+  /// is none or the run must stop.
+  template <class Choose, class Iterate>
+  PIVOTRY_HOST_DEVICE Run repeat(Choose choose, Iterate iterate) {
+    for (;; ++run_.iterations) {
+      executor_.sync();
+      const Rank best = choose();
+      if (best == kNoCandidate) run_.stop = Stop::finished;
+      if (best == kNoCandidate || run_.iterations == rules_.iterations) break;
+      run_.stop = iterate(index_of(best));
+      if (run_.stop != Stop::none) break;
+    }
+    return run_;
+  }
+
   [[nodiscard]] PIVOTRY_HOST_DEVICE Stop check_pivot(const Swap& swap, double weight) const {
     constexpr double kLargestError = 1e-7;  // Of the pivot.
     constexpr double kRounding = 1e-14;     // Of the row's norm. No inverse does much better.

@@ -271,6 +271,12 @@ class Simplex {
 Result run_simplex(Context& context, const ValidatedModel& validated, const Request& request,
                    const Tuning& tuning, Limits& limits) {
   Program program(validated.model());
+  return run_simplex(context, validated, program, request, tuning, limits);
+}
+
+Result run_simplex(Context& context, const ValidatedModel& validated, Program& program,
+                   const Request& request, const Tuning& tuning, Limits& limits) {
+  const KeptBounds kept(program);  // The allowances widen them.
   const std::unique_ptr<Steps> steps = make_steps(context, program, request.form, tuning);
   Result result = Simplex(validated, program, *steps, request, limits).solve();
   result.basis_form = steps->form();

@@ -25,6 +25,10 @@ struct Request {
 Result run_simplex(Context& context, const ValidatedModel& validated, const Request& request,
                    const Tuning& tuning, Limits& limits);
 
+/// The same on the model's program, which it leaves as it was.
+Result run_simplex(Context& context, const ValidatedModel& validated, Program& program,
+                   const Request& request, const Tuning& tuning, Limits& limits);
+
 /// What the claim's basis proves with no pivot, on the CPU. If nothing, the status claims nothing.
 Result solve_basis(Context& context, const ValidatedModel& validated, const Solution& claim,
                    const Tolerances& tolerances);

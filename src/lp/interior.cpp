@@ -1,0 +1,149 @@
+#include "lp/interior.hpp"
+
+#include <cmath>
+
+#include "core/placement.hpp"
+#include "lp/barrier/barrier.hpp"
+#include "pivotry/error.hpp"
+
+namespace pivotry::lp {
+namespace {
+
+using barrier::Analysis;
+
+// A point this near leaves crossover few pivots, and one that far is no start for it.
+constexpr double kFar = 1e-5;
+constexpr double kWorthAThread = 0.01;
+
+// Runs it to the point that the options ask for, or as near as it gets.
+Ending converge(barrier::Barrier& method, const Approach& approach) {
+  constexpr double kTolerance = 1e-10;
+  if (approach.options.tolerance == 0) return method.run(kTolerance, approach.limits);
+  for (double tolerance = approach.options.tolerance;;) {
+    const Ending ending = method.run(tolerance, approach.limits);
+    if (ending != Ending::converged) return ending;
+    const Check check = approach.record_point(method.best());
+    if (check.passed) return ending;
+    if (method.best_error() < 1e-15) return Ending::stalled;
+    tolerance = method.best_error() * approach.tighten(tolerance, check);
+  }
+}
+
+void take_vertex(const std::vector<double>& values, crossover::Start& start) {
+  if (values.empty()) return;
+  const auto rows = values.begin() + std::ssize(start.point.x);
+  start.point.x.assign(values.begin(), rows);
+  start.activities.assign(rows, values.end());
+}
+
+}  // namespace
+
+Interior::Interior(Approach& approach, const cost::Processor& processor, int threads)
+    : approach_(approach), processor_(processor), threads_(threads) {}
+
+template <class Work>
+void Interior::keep_failure(Work work) {
+  try {
+    work();
+  } catch (const MemoryError&) {
+    failure_ = std::current_exception();
+    pending_.reset();
+  }
+}
+
+template <class Analyse>
+void Interior::begin(bool is_short, Analyse analyse) {
+  analysis_.reset();
+  if (is_short) {
+    keep_failure([&] { analysis_ = analyse(false); });
+  } else {
+    pending_.emplace(std::move(analyse));
+  }
+}
+
+void Interior::start_analysis() {
+  if (has_started()) return;
+  const Shape shape = approach_.program.shape();
+  const ColumnsView& a = approach_.program.matrix.view();
+  if (a.dense()) {
+    analysis_ = Analysis::of_dense(shape);
+    return;
+  }
+  const bool is_short = Analysis::first_seconds(shape) < kWorthAThread;
+  begin(is_short, [copy = a, offsets = std::vector(a.offsets, a.offsets + a.columns + 1),
+                   indices = std::vector(a.indices, a.indices + a.entries()),
+                   values = std::vector(a.values, a.values + a.entries()), processor = processor_,
+                   threads = is_short ? 1 : threads_](const std::atomic<bool>& is_unwanted) {
+    const auto couplings = std::make_shared<const barrier::Couplings>(
+        ColumnsView{copy.rows, copy.columns, values.data(), offsets.data(), indices.data()});
+    return Analysis::of_sparse(couplings, processor, threads, is_unwanted);
+  });
+}
+
+bool Interior::await_analysis() {
+  start_analysis();
+  const auto gives_up = [&] {
+    approach_.limits.report(Phase::barrier, std::nan(""), std::nan(""));
+    return approach_.limits.ends_solve();
+  };
+  if (pending_) keep_failure([&] { analysis_ = pending_->take(gives_up); });
+  if (analysis_) pending_.reset();
+  return analysis_.has_value();
+}
+
+bool Interior::improve_analysis(const cost::Processor& processor) {
+  if (!await_analysis()) return false;
+  const bool is_short = analysis_->work.seconds(processor) < 10 * kWorthAThread;
+  begin(is_short, [analysis = std::move(*analysis_), processor](const std::atomic<bool>& flag) {
+    return analysis.improved(processor, flag);
+  });
+  return await_analysis();
+}
+
+double Interior::seconds(const cost::Processor& processor) {
+  return await_analysis() ? analysis_->hoped_seconds(processor) : kInfinity;
+}
+
+double Interior::push_seconds(Index pushes) {
+  return await_analysis() ? analysis_->work.push_seconds(pushes) : 0;
+}
+
+std::optional<Result> Interior::run(Context& context, std::optional<double> most_seconds) {
+  const cost::Processor processor = core::Placement::processor_of(context);
+  if (approach_.limits.ends_solve() || !improve_analysis(processor)) {
+    if (failure_) std::rethrow_exception(failure_);
+    // A limit leaves a basis, unless another method has a point.
+    return approach_.record.has_run() ? Result() : approach_.pivot(context, {});
+  }
+  if (analysis_->work.seconds(processor) > most_seconds.value_or(kInfinity)) return std::nullopt;
+  const bool may_give_up = most_seconds.has_value();
+
+  // The factor's memory goes back before crossover.
+  std::optional<barrier::Barrier> method(std::in_place, context, approach_.program, *analysis_);
+  approach_.record.method = Method::barrier;
+  const Ending ending = converge(*method, approach_);
+  const Point best = method->best();
+  const bool is_far = method->best_error() > kFar;
+  const bool crosses_over =
+      !is_ray(ending) && ending != Ending::none && approach_.options.tolerance == 0;
+  crossover::Start start{is_ray(ending) ? method->latest() : best};
+  if (crosses_over)
+    take_vertex(method->find_vertex(approach_.limits, approach_.tuning.vertex_eagerness), start);
+  approach_.record.barrier_iterations += method->iterations();
+  method.reset();
+
+  Result result;
+  if (is_ray(ending)) {
+    result = approach_.prove_ray(context, std::move(start.point), ending);
+  } else if (crosses_over) {
+    if (is_far && may_give_up) return std::nullopt;
+    result = approach_.cross_over(context, std::move(start));
+  }
+  if (result.status != Status::limit) return result;
+  const bool has_passed = approach_.record_point(best).passed;
+  if (ending == Ending::stalled && !has_passed && may_give_up && !approach_.limits.ends_solve())
+    return std::nullopt;
+  return result;
+}
+
+}  // namespace pivotry::lp

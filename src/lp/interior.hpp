@@ -1,0 +1,48 @@
+// From the barrier method's analysis and iterations to an answer.
+#pragma once
+
+#include <exception>
+#include <optional>
+
+#include "core/background.hpp"
+#include "lp/approach.hpp"
+#include "lp/barrier/analysis.hpp"
+
+namespace pivotry::lp {
+
+class Interior {
+ public:
+  /// The analysis looks for what is fastest on this processor.
+  Interior(Approach& approach, const cost::Processor& processor, int threads);
+
+  /// On other threads. What follows waits for it.
+  void start_analysis();
+  [[nodiscard]] bool has_started() const { return pending_ || analysis_ || failure_; }
+  /// What a run would still take. It is infinite if the analysis finds no room, or meets a limit.
+  [[nodiscard]] double seconds(const cost::Processor& processor);
+  [[nodiscard]] double push_seconds(Index pushes);
+
+  /// Call it inside the context's run(). It returns the simplex method's result, or else the status
+  /// limit with a point in the record. Given `most_seconds`, it returns nothing if the analysis
+  /// promises more, or if it has stalled far from an answer. It throws MemoryError if it cannot
+  /// fit.
+  std::optional<Result> run(Context& context, std::optional<double> most_seconds = {});
+
+ private:
+  template <class Analyse>
+  void begin(bool is_short, Analyse analyse);
+  template <class Work>
+  void keep_failure(Work work);
+  [[nodiscard]] bool await_analysis();
+  [[nodiscard]] bool improve_analysis(const cost::Processor& processor);
+
+  Approach& approach_;
+  cost::Processor processor_;
+  int threads_;
+  std::optional<core::Background<barrier::Analysis>> pending_;
+  std::optional<barrier::Analysis> analysis_;
+  /// The MemoryError that ended the analysis.
+  std::exception_ptr failure_;
+};
+
+}  // namespace pivotry::lp

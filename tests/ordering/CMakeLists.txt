@@ -1,0 +1,1 @@
+pivotry_add_test(ordering_tests ordering_test.cpp)
