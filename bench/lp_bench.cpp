@@ -18,9 +18,12 @@ Known family_member(Index rows) {
   return test::known_dense(rows, 2 * rows);
 }
 
+const lp::Options kByPivots{.method = lp::Method::simplex};
+
 // Returns our milliseconds.
 double report_ours(benchmark::State& state, Context context, const Known& known) {
-  return report_lp(state, context, known.program.model(), known.answer.objective).milliseconds;
+  return report_lp(state, context, known.program.model(), known.answer.objective, kByPivots)
+      .milliseconds;
 }
 
 void report_peer(benchmark::State& state, double ours, double peer, const std::string& label) {
@@ -75,7 +78,7 @@ void gpu_against_cpu(benchmark::State& state) {
   const Known known = family_member(2000);
   const double ours = report_ours(state, Context(Device::cuda()), known);
   Context cpu(Device::cpu());
-  const LpTiming peer = time_lp(cpu, known.program.model(), known.answer.objective);
+  const LpTiming peer = time_lp(cpu, known.program.model(), known.answer.objective, kByPivots);
   state.counters["peer_pivots"] = static_cast<double>(peer.iterations);
   report_peer(state, ours, peer.milliseconds,
               fmt::format("the peer is our CPU engine on {} threads", cpu.threads()));

@@ -15,17 +15,40 @@ using barrier::Analysis;
 constexpr double kFar = 1e-5;
 constexpr double kWorthAThread = 0.01;
 
+// Postsolve knows what is at a bound by an exact value or a dual that is not zero. So unless the
+// point passes as it is, the smaller of each distance and its multiplier becomes zero.
+Check record_point(const Approach& approach, Point point) {
+  if (approach.record_point(point).passed) return approach.record.point->check;
+  const Program& program = approach.program;
+  const std::vector<double> activities = program.matrix.times(point.x);
+  for (int i = 0; i < program.rows(); ++i) {
+    double& dual = point.duals[i];
+    const double bound = (dual > 0 ? program.lower : program.upper)[program.columns() + i];
+    const bool is_equation =
+        program.lower[program.columns() + i] == program.upper[program.columns() + i];
+    if (!is_equation && std::abs(dual) < std::abs(activities[i] - bound)) dual = 0;
+  }
+  program.matrix.for_each_column([&](Index j) {
+    const double reduced = program.cost[j] - program.matrix.dot(j, point.duals);
+    const double bound = reduced > 0 ? program.lower[j] : program.upper[j];
+    if (std::abs(point.x[j] - bound) < std::abs(reduced)) point.x[j] = bound;
+  });
+  std::ignore = approach.record_point(point);
+  return approach.record.point->check;
+}
+
 // Runs it to the point that the options ask for, or as near as it gets.
 Ending converge(barrier::Barrier& method, const Approach& approach) {
   constexpr double kTolerance = 1e-10;
   if (approach.options.tolerance == 0) return method.run(kTolerance, approach.limits);
   for (double tolerance = approach.options.tolerance;;) {
     const Ending ending = method.run(tolerance, approach.limits);
-    if (ending != Ending::converged) return ending;
-    const Check check = approach.record_point(method.best());
-    if (check.passed) return ending;
-    if (method.best_error() < 1e-15) return Ending::stalled;
-    tolerance = method.best_error() * approach.tighten(tolerance, check);
+    if (ending != Ending::converged && ending != Ending::stalled) return ending;
+    const Check check = record_point(approach, method.best());
+    if (check.passed) return Ending::converged;
+    tolerance =
+        method.best_error() * approach.tighten(std::max(tolerance, method.best_error()), check);
+    if (ending == Ending::stalled || method.best_error() < 1e-15) return Ending::stalled;
   }
 }
 
@@ -112,8 +135,8 @@ std::optional<Result> Interior::run(Context& context, std::optional<double> most
   const cost::Processor processor = core::Placement::processor_of(context);
   if (approach_.limits.ends_solve() || !improve_analysis(processor)) {
     if (failure_) std::rethrow_exception(failure_);
-    // A limit leaves a basis, unless another method has a point.
-    return approach_.record.has_run() ? Result() : approach_.pivot(context, {});
+    if (most_seconds) return std::nullopt;
+    return approach_.pivot(context, {});  // So that the limit leaves a basis.
   }
   if (analysis_->work.seconds(processor) > most_seconds.value_or(kInfinity)) return std::nullopt;
   const bool may_give_up = most_seconds.has_value();
@@ -140,8 +163,9 @@ std::optional<Result> Interior::run(Context& context, std::optional<double> most
     result = approach_.cross_over(context, std::move(start));
   }
   if (result.status != Status::limit) return result;
-  const bool has_passed = approach_.record_point(best).passed;
-  if (ending == Ending::stalled && !has_passed && may_give_up && !approach_.limits.ends_solve())
+  if (approach_.options.tolerance == 0 || ending == Ending::none || is_ray(ending))
+    record_point(approach_, best);
+  if (ending == Ending::stalled && may_give_up && !approach_.limits.ends_solve())
     return std::nullopt;
   return result;
 }

@@ -83,7 +83,6 @@ Result Methods::by_any_method(const ValidatedModel& model, Goal goal, const Rest
                ? pivot(model, {options_.basis_form, goal, options_.tolerances})
                : cross_over(model, goal);
   }
-  record_.point.reset();
   record_.is_spoiled = false;
   Approach approach{given_, model, restore, goal, options_, tuning_, limits_, record_};
   if (options_.method == Method::pdhg) return first_order(home_, approach, nullptr);

@@ -39,6 +39,18 @@ TEST_P(Barrier, ItReachesATightToleranceInFewIterationsAtEveryShape) {
   }
 }
 
+// A point that postsolve spoils would take a second run.
+TEST_P(Barrier, ItsPointsComeBackThroughPresolve) {
+  for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    const Known made = known_optimum(
+        {.seed = seed, .rows = 40, .columns = 60, .density = 0.06, .redundant = true});
+    const lp::Result result =
+        lp::solve(context(), made.program.model(), {.method = Method::barrier, .tolerance = 1e-8});
+    EXPECT_EQ(to_string(result.status), "approximate") << seed;
+    EXPECT_LT(result.iterations, 18) << seed;
+  }
+}
+
 // Minimise t with xᵢ + t ≥ 2 and Σx = n, where the normal equations of either side are full.
 io::LinearProgram with_full_lines(Index n) {
   io::LinearProgram program;

@@ -197,7 +197,8 @@ double Barrier::find(Direction& direction, Aim aim) {
   aim.goal = direction.goal;
   newton_.run(aim);
   const double excess = newton_.solve(direction.changes.unknown, allowed_);
-  direction.sums = newton_.run(Derive{direction.changes, direction.goal, damping_.delta});
+  direction.sums =
+      newton_.run(Derive{direction.changes, direction.goal, damping_, 1e4 * start_.stiffness});
   direction.primal_step = 1 / std::max(direction.sums.most[Derive::kPrimal], 0.5);
   direction.dual_step = 1 / std::max(direction.sums.most[Derive::kDual], 0.5);
   return excess;

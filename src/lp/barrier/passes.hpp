@@ -206,7 +206,7 @@ struct Aim {
   double dual_step = 1;
 };
 
-/// Completes a direction from its unknowns.
+/// Completes a direction from its unknowns and their product.
 struct Derive {
   enum Total : std::uint8_t { kByPrimal, kByDual, kByBoth };
   /// The inverses of the longest steps.
@@ -215,18 +215,30 @@ struct Derive {
   PIVOTRY_HOST_DEVICE void operator()(const Vectors& v, int k, Sums& sums) const {
     const Kind kind = v.kind[k];
     const double unknown = direction.unknown[k];
-    const double change = kind.is_fixed() ? 0
-                          : kind.is_row()
-                              ? v.side[k] - v.primal_residual[k] - (v.diagonal[k] - delta) * unknown
-                              : unknown;
-    direction.value[k] = change;
+    double change = unknown;
+    if (kind.is_row())
+      change = v.side[k] - v.primal_residual[k] - (v.diagonal[k] - damping.delta) * unknown;
+    direction.value[k] = kind.is_fixed() ? 0 : change;
+
+    double lacking =
+        v.dual_residual[k] + (kind.is_row() ? unknown : -v.product[k]) + damping.rho * change;
+    kind.for_each_bound([&](int b, double sign) {
+      const double slack = v.point.slack[b][k];
+      const double ds = sign * change + (sign * (v.point.value[k] - v.bound[b][k]) - slack);
+      direction.slack[b][k] = ds;
+      direction.multiplier[b][k] = (goal.change[b][k] - v.point.multiplier[b][k] * ds) / slack;
+      lacking -= sign * direction.multiplier[b][k];
+    });
     kind.for_each_bound([&](int b, double sign) {
       const double slack = v.point.slack[b][k];
       const double multiplier = v.point.multiplier[b][k];
-      const double ds = sign * change + (sign * (v.point.value[k] - v.bound[b][k]) - slack);
-      const double dz = (goal.change[b][k] - multiplier * ds) / slack;
-      direction.slack[b][k] = ds;
-      direction.multiplier[b][k] = dz;
+      // A tiny slack has magnified the rounding, which the dual equation does not.
+      if (multiplier > tight * slack) {
+        direction.multiplier[b][k] += sign * lacking;
+        lacking = 0;
+      }
+      const double ds = direction.slack[b][k];
+      const double dz = direction.multiplier[b][k];
       sums.total[kByPrimal] += ds * multiplier;
       sums.total[kByDual] += slack * dz;
       sums.total[kByBoth] += ds * dz;
@@ -237,7 +249,9 @@ struct Derive {
 
   Variables direction;
   Goal goal;
-  double delta;
+  Damping damping;
+  /// The z/s above which a bound counts as met.
+  double tight;
 };
 
 struct Advance {
