@@ -33,10 +33,12 @@ Result Approach::cross_over(Context& context, crossover::Start start, double sec
   return result;
 }
 
-Result Approach::prove_ray(Context& context, Point point, Ending ending) {
+Result Approach::prove_ray(Context& context, Point point, Ending ending, double seconds) {
   record.point.reset();
-  return cross_over(context, {std::move(point), ending == Ending::infeasible ? Status::infeasible
-                                                                             : Status::unbounded});
+  return cross_over(
+      context,
+      {std::move(point), ending == Ending::infeasible ? Status::infeasible : Status::unbounded},
+      seconds);
 }
 
 Check Approach::record_point(const Point& point) const {

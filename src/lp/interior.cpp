@@ -13,7 +13,8 @@ using barrier::Analysis;
 
 // A point this near leaves crossover few pivots, and one that far is no start for it.
 constexpr double kFar = 1e-5;
-constexpr double kWorthAThread = 0.01;
+constexpr double kLeastForRay = 0.2;
+constexpr double kWorthAThread = 0.01;  // Both in seconds.
 
 // Postsolve knows what is at a bound by an exact value or a dual that is not zero. So unless the
 // point passes as it is, the smaller of each distance and its multiplier becomes zero.
@@ -40,9 +41,9 @@ Check record_point(const Approach& approach, Point point) {
 // Runs it to the point that the options ask for, or as near as it gets.
 Ending converge(barrier::Barrier& method, const Approach& approach) {
   constexpr double kTolerance = 1e-10;
-  if (approach.options.tolerance == 0) return method.run(kTolerance, approach.limits);
+  if (approach.options.tolerance == 0) return method.run(kTolerance);
   for (double tolerance = approach.options.tolerance;;) {
-    const Ending ending = method.run(tolerance, approach.limits);
+    const Ending ending = method.run(tolerance);
     if (ending != Ending::converged && ending != Ending::stalled) return ending;
     const Check check = record_point(approach, method.best());
     if (check.passed) return Ending::converged;
@@ -105,10 +106,7 @@ void Interior::start_analysis() {
 
 bool Interior::await_analysis() {
   start_analysis();
-  const auto gives_up = [&] {
-    approach_.limits.report(Phase::barrier, std::nan(""), std::nan(""));
-    return approach_.limits.ends_solve();
-  };
+  const auto gives_up = [&] { return approach_.limits.ends_wait(Phase::barrier); };
   if (pending_) keep_failure([&] { analysis_ = pending_->take(gives_up); });
   if (analysis_) pending_.reset();
   return analysis_.has_value();
@@ -131,43 +129,42 @@ double Interior::push_seconds(Index pushes) {
   return await_analysis() ? analysis_->work.push_seconds(pushes) : 0;
 }
 
-std::optional<Result> Interior::run(Context& context, std::optional<double> most_seconds) {
+std::optional<Result> Interior::run(Context& context, double most_seconds) {
   const cost::Processor processor = core::Placement::processor_of(context);
-  if (approach_.limits.ends_solve() || !improve_analysis(processor)) {
-    if (failure_) std::rethrow_exception(failure_);
-    if (most_seconds) return std::nullopt;
-    return approach_.pivot(context, {});  // So that the limit leaves a basis.
+  Limits& limits = approach_.limits;
+  const bool is_analysed = !limits.ends_solve() && improve_analysis(processor);
+  if (failure_) std::rethrow_exception(failure_);
+  if (!is_analysed || analysis_->work.seconds(processor) > most_seconds) return std::nullopt;
+  std::optional<barrier::Barrier> method;
+  try {
+    method.emplace(context, approach_.program, *analysis_, limits);
+  } catch (const Cancelled&) {
+    if (!limits.ends_solve()) throw;
+    return std::nullopt;
   }
-  if (analysis_->work.seconds(processor) > most_seconds.value_or(kInfinity)) return std::nullopt;
-  const bool may_give_up = most_seconds.has_value();
 
-  // The factor's memory goes back before crossover.
-  std::optional<barrier::Barrier> method(std::in_place, context, approach_.program, *analysis_);
   approach_.record.method = Method::barrier;
   const Ending ending = converge(*method, approach_);
   const Point best = method->best();
-  const bool is_far = method->best_error() > kFar;
+  const bool wants_basis = approach_.options.tolerance == 0;
   const bool crosses_over =
-      !is_ray(ending) && ending != Ending::none && approach_.options.tolerance == 0;
+      wants_basis && ending != Ending::none && !is_ray(ending) && method->best_error() <= kFar;
   crossover::Start start{is_ray(ending) ? method->latest() : best};
-  if (crosses_over)
-    take_vertex(method->find_vertex(approach_.limits, approach_.tuning.vertex_eagerness), start);
+  if (crosses_over) take_vertex(method->find_vertex(approach_.tuning.vertex_eagerness), start);
   approach_.record.barrier_iterations += method->iterations();
-  method.reset();
+  method.reset();  // Its memory goes back before crossover.
 
   Result result;
   if (is_ray(ending)) {
-    result = approach_.prove_ray(context, std::move(start.point), ending);
+    result = approach_.prove_ray(context, std::move(start.point), ending,
+                                 kLeastForRay + analysis_->work.seconds(processor));
   } else if (crosses_over) {
-    if (is_far && may_give_up) return std::nullopt;
     result = approach_.cross_over(context, std::move(start));
   }
-  if (result.status != Status::limit) return result;
-  if (approach_.options.tolerance == 0 || ending == Ending::none || is_ray(ending))
-    record_point(approach_, best);
-  if (ending == Ending::stalled && may_give_up && !approach_.limits.ends_solve())
-    return std::nullopt;
-  return result;
+  if (result.status != Status::limit || (!wants_basis && ending == Ending::converged))
+    return result;
+  record_point(approach_, best);
+  return limits.ends_solve() ? std::optional(result) : std::nullopt;
 }
 
 }  // namespace pivotry::lp

@@ -23,10 +23,10 @@ class Interior {
   [[nodiscard]] double push_seconds(Index pushes);
 
   /// Call it inside the context's run(). It returns the simplex method's result, or else the status
-  /// limit with a point in the record. Given `most_seconds`, it returns nothing if the analysis
-  /// promises more, or if it has stalled far from an answer. It throws MemoryError if it cannot
-  /// fit.
-  std::optional<Result> run(Context& context, std::optional<double> most_seconds = {});
+  /// limit with a point in the record. It leaves the model to another method, by returning nothing,
+  /// if it stalls, if a ray does not soon lead to a proof, if a limit comes before its first point,
+  /// or if the analysis promises over `most_seconds`. It throws MemoryError if it cannot fit.
+  std::optional<Result> run(Context& context, double most_seconds = kInfinity);
 
  private:
   template <class Analyse>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <cmath>
 #include <functional>
 #include <utility>
 
@@ -48,6 +49,12 @@ class Limits {
   void report(Phase phase, double objective, double infeasibility) {
     if (!wants_reports()) return;
     is_interrupted_ = !options_.progress({iterations_, phase, objective, infeasibility});
+  }
+
+  /// For a long wait in a phase, with nothing to report.
+  [[nodiscard]] bool ends_wait(Phase phase) {
+    report(phase, std::nan(""), std::nan(""));
+    return ends_solve();
   }
 
   /// Counts operations on BigFloats. Returns whether all so far are within the effort's share of

@@ -90,12 +90,19 @@ Result Methods::by_any_method(const ValidatedModel& model, Goal goal, const Rest
 
   Interior interior(approach, core::Placement::processor_of(home_), home_.threads());
   Context& context = place_for([&](const cost::Processor& on) { return interior.seconds(on); });
+  std::optional<Result> result;
   try {
-    return *by_barrier(context, interior, std::nullopt);
+    result = by_barrier(context, interior, kInfinity);
   } catch (const MemoryError&) {
     if (&context == &home_) throw;
-    return *by_barrier(home_, interior, std::nullopt);
+    result = by_barrier(home_, interior, kInfinity);
   }
+  if (result) return std::move(*result);
+  if (record_.is_spoiled) return {};
+  // At a limit the simplex method leaves a basis.
+  if (limits_.ends_solve() || (options_.tolerance == 0 && shape.nonzeros < kLeastNonzeros))
+    return approach.pivot(home_, {});
+  return first_order(gpu_ != nullptr ? *gpu_ : home_, approach, nullptr);
 }
 
 Result Methods::by_fastest(Approach& approach, bool has_basis) {
@@ -213,7 +220,7 @@ Result Methods::first_order(Context& context, Approach& approach, Interior* riva
 }
 
 std::optional<Result> Methods::by_barrier(Context& context, Interior& interior,
-                                          std::optional<double> most_seconds) {
+                                          double most_seconds) {
   std::optional<Result> result =
       run_on(home_, context, [&] { return interior.run(context, most_seconds); });
   if (context.device().is_cuda()) gpu_ = &context;

@@ -36,8 +36,7 @@ class Methods {
   Result take_head_start(Approach& approach, Interior& interior, Basis start);
   Result cross_over(const ValidatedModel& model, Goal goal);
   Result first_order(Context& context, Approach& approach, Interior* rival);
-  std::optional<Result> by_barrier(Context& context, Interior& interior,
-                                   std::optional<double> most_seconds);
+  std::optional<Result> by_barrier(Context& context, Interior& interior, double most_seconds);
   Context& place_for(const core::Placement::Seconds& seconds);
   [[nodiscard]] bool repays_gpu(const core::Placement::Seconds& seconds) const;
 

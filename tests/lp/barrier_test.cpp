@@ -126,6 +126,41 @@ TEST_P(Barrier, EachLimitNamesItselfAndLeavesWhatAnotherRunGoesOnFrom) {
   expect_near(stalled.x, made.answer.x, 1e-7);
 }
 
+// Its first factorisation takes seconds on a CPU thread.
+TEST(BarrierOnCpu, AnInterruptIsHeardBeforeTheFirstIteration) {
+  Context one(Device::cpu(), {.threads = 1});
+  const KnownSparse made = known_sparse(7000, 8);
+  int reports = 0;
+  try {
+    std::ignore = lp::solve(
+        one, made.program.model(),
+        {.progress = [&](const lp::Iterate&) { return ++reports < 4; }, .method = Method::barrier});
+    ADD_FAILURE() << "it was not interrupted";
+  } catch (const lp::Interrupted& stop) {
+    EXPECT_EQ(stop.result().iterations, 0);
+    EXPECT_EQ(std::ssize(stop.result().basis.rows), 7000);
+  }
+}
+
+TEST_P(Barrier, AnUnpaidPenaltyCostsNeitherIterationsNorDigits) {
+  const KnownSparse made = known_sparse(100, 4);
+  io::LinearProgram program = made.program;
+  for (std::uint32_t i = 0; i < 100; ++i) {
+    program.column_names.emplace_back();
+    program.indices.push_back(i);
+    program.values.push_back(-1);
+    program.offsets.push_back(std::ssize(program.values));
+    program.costs.push_back(program.sense == lp::Sense::minimize ? 1e10 : -1e10);
+  }
+  program.column_lower.clear();
+  program.column_upper.clear();
+  const lp::Result result =
+      lp::solve(context(), program.model(),
+                {.presolve = false, .method = Method::barrier, .tolerance = 1e-8});
+  EXPECT_NEAR(result.objective, made.answer.objective, 1e-6);
+  EXPECT_LT(result.iterations, 40);
+}
+
 TEST_P(Barrier, AFactorThatDoesNotFitIsRefusedBeforeAnyIteration) {
   const KnownSparse made = known_sparse(1500, 6);
   Context small = make_context(GetParam(), {.memory_limit = 5 << 20});

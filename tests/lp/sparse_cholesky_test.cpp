@@ -39,7 +39,7 @@ Numbers solve(Context& context, const Graph& graph, int positive, const Entry& e
     barrier::Resident memory(backend);
     const barrier::FactorView view = barrier::make_factor(memory, fronts, schedule);
     const auto steps = core::dispatch(
-        backend, [&] { return barrier::make_cpu_steps(backend.threads()); },
+        backend, [&] { return barrier::make_cpu_steps(backend.threads(), [] { return false; }); },
         [](auto& gpu) { return barrier::make_cuda_steps(gpu); });
     memory.copy(view.factor, matrix.data(), fronts.factor_size);
     steps->factor(view);

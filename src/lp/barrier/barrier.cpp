@@ -8,6 +8,7 @@
 #include "core/placement.hpp"
 #include "lp/barrier/face.hpp"
 #include "lp/crossover/crossover.hpp"
+#include "pivotry/error.hpp"
 
 namespace pivotry::lp::barrier {
 namespace {
@@ -25,11 +26,13 @@ Variables allocate_variables(Resident& memory, int nodes) {
 
 }  // namespace
 
-Barrier::Barrier(Context& context, const Program& program, const Analysis& analysis)
+Barrier::Barrier(Context& context, const Program& program, const Analysis& analysis, Limits& limits)
     : program_(program),
+      limits_(limits),
       memory_(core::Backend::of(context)),
       newton_(core::Backend::of(context), memory_, program, analysis,
-              kBytesOfNode * program.variables()),
+              kBytesOfNode * program.variables(),
+              [&limits] { return limits.ends_wait(Phase::barrier); }),
       v_(newton_.vectors()),
       work_(analysis.work),
       iteration_seconds_(analysis.work.iteration_seconds(core::Placement::processor_of(context))),
@@ -47,23 +50,30 @@ Barrier::Barrier(Context& context, const Program& program, const Analysis& analy
 }
 
 // A direction need not be much more accurate than the point is.
-Ending Barrier::run(double tolerance, Limits& limits) {
-  while (ending(tolerance) == Ending::none && !limits.is_reached()) {
+Ending Barrier::run(double tolerance) {
+  while (ending(tolerance) == Ending::none && !limits_.is_reached()) {
     const double floor = std::max(tolerance / 10, 1e-4 * std::min(course_.error, 1e-2));
     allowed_ = {std::max(measured_.most[Measure::kPrimal] / 50, floor * primal_size()),
-                std::max(measured_.most[Measure::kDual] / 50, floor * start_.cost_size)};
-    iterate();
+                std::max(measured_.most[Measure::kDual] / 50, floor * dual_size())};
+    try {
+      iterate();
+    } catch (const Cancelled&) {
+      if (!limits_.ends_solve()) throw;
+      break;
+    }
     ++iterations_;
+    const Sums before = measured_;
     measure();
-    limits.count(1, iteration_seconds_);
+    ease(before);
+    limits_.count(1, iteration_seconds_);
     const double objective =
         measured_.total[Measure::kPrimalObjective] * program_.objective_unit + program_.constant;
-    limits.report(Phase::barrier, optimum_.value_or(objective), course_.error);
+    limits_.report(Phase::barrier, optimum_.value_or(objective), course_.error);
   }
   return ending(tolerance);
 }
 
-std::vector<double> Barrier::find_vertex(Limits& limits, double eagerness) {
+std::vector<double> Barrier::find_vertex(double eagerness) {
   constexpr double kUsualIterations = 28;
   constexpr double kTolerance = 1e-11;
   if (course_.error > 10 * kNear) return {};
@@ -78,9 +88,9 @@ std::vector<double> Barrier::find_vertex(Limits& limits, double eagerness) {
   start_ = face.pose(start_);
   course_ = {};
   measure();
-  limits.allow(2 * kUsualIterations * iteration_seconds_);
-  run(kTolerance, limits);
-  limits.allow(kInfinity);
+  limits_.allow(2 * kUsualIterations * iteration_seconds_);
+  run(kTolerance);
+  limits_.allow(kInfinity);
   if (course_.error > kNear) return {};
   const std::vector<double> of_nodes = face.vertex();
   std::vector<double> values(v_.nodes);
@@ -93,6 +103,11 @@ double Barrier::primal_size() const {
   return std::min(start_.bound_size, 1 + measured_.most[Measure::kValue]);
 }
 
+// Nor does an unpaid penalty, of the prices'.
+double Barrier::dual_size() const {
+  return std::min(start_.cost_size, 1 + measured_.most[Measure::kPrice]);
+}
+
 void Barrier::measure() {
   newton_.multiply(v_.point.unknown);
   measured_ = newton_.run(Measure());
@@ -101,25 +116,29 @@ void Barrier::measure() {
   const double dual = total[Measure::kDualObjective];
   const double gap = std::max(std::abs(primal - dual), total[Measure::kProducts]);
   course_.error =
-      std::max({most[Measure::kPrimal] / primal_size(), most[Measure::kDual] / start_.cost_size,
+      std::max({most[Measure::kPrimal] / primal_size(), most[Measure::kDual] / dual_size(),
                 gap / (1 + std::abs(primal) + std::abs(dual))});
   if (!std::isfinite(gap + total[Measure::kResiduals])) course_.error = kInfinity;
   note_gains();
 }
 
-// Far from the end the relative gap stays near 1, so its parts are followed.
+// The relative gap can stay near 1 for long, so the error's parts are followed, while they matter.
 void Barrier::note_gains() {
-  course_.idle = course_.error < 0.85 * course_.best_error ? 0 : course_.idle + 1;
+  ++course_.idle;
   if (course_.error < course_.best_error) {
     course_.best_error = course_.error;
     newton_.run(Add{best_, v_.point.unknown, false});
   }
-  const std::array parts = {measured_.most[Measure::kPrimal], measured_.most[Measure::kDual],
-                            measured_.total[Measure::kProducts]};
-  for (std::size_t at = 0; at < parts.size() && course_.best_error >= kNear; ++at) {
-    if (!(parts[at] < 0.7 * course_.marks[at]) || parts[at] < 1e-12) continue;
+  const auto& [total, most] = measured_;
+  const std::array parts = {most[Measure::kPrimal], most[Measure::kDual],
+                            total[Measure::kProducts]};
+  const std::array sizes = {primal_size(), dual_size(),
+                            1 + std::abs(total[Measure::kPrimalObjective])};
+  for (std::size_t at = 0; at < parts.size(); ++at) {
+    if (!(parts[at] < 0.8 * course_.marks[at])) continue;
+    if (course_.marks[at] > 1e-3 * std::min(course_.best_error, kNear) * sizes[at])
+      course_.idle = 0;
     course_.marks[at] = parts[at];
-    course_.idle = 0;
   }
 }
 
@@ -131,13 +150,13 @@ Ending Barrier::ending(double tolerance) const {
   if (std::isinf(course_.error)) return Ending::stalled;
   const auto& [total, most] = measured_;
   if (total[Measure::kDualObjective] >
-      kHuge * primal_size() * (start_.cost_size + most[Measure::kDual]) +
+      kHuge * primal_size() * (dual_size() + most[Measure::kDual]) +
           2 * std::max(total[Measure::kPrimalObjective], 0.0))
     return Ending::infeasible;
   if (-total[Measure::kPrimalObjective] >
       kHuge * start_.cost_size * (start_.bound_size + most[Measure::kPrimal]))
     return Ending::unbounded;
-  const int patience = course_.best_error < kNear ? 5 : 25;
+  const int patience = course_.best_error < kNear ? 8 : 25;
   return course_.idle >= patience || iterations_ >= kMostIterations ? Ending::stalled
                                                                     : Ending::none;
 }
@@ -145,7 +164,11 @@ Ending Barrier::ending(double tolerance) const {
 // The proximal terms slow the method down, so they grow only while the factor needs them.
 void Barrier::iterate() {
   constexpr double kMostRegularisation = 1e4;
-  while (!predict() && course_.regularisation < kMostRegularisation) course_.regularisation *= 100;
+  while (!predict() && course_.regularisation < kMostRegularisation) {
+    const bool is_eased = std::ranges::min(course_.shares) < 1;
+    for (double& share : course_.shares) share = std::min(100 * share, 1.0);
+    if (!is_eased) course_.regularisation *= 100;
+  }
   correct();
   const Direction& direction = directions_[0];
   constexpr double kShare = 0.999;
@@ -154,11 +177,23 @@ void Barrier::iterate() {
   course_.regularisation = std::max(1.0, course_.regularisation / 3);
 }
 
+// A step removes its share of a residual, unless a proximal term holds it back.
+void Barrier::ease(const Sums& before) {
+  const std::array steps = {directions_[0].primal_step, directions_[0].dual_step};
+  const std::array allowed = {allowed_.rows, allowed_.columns};
+  for (const int side : {Measure::kPrimal, Measure::kDual}) {
+    const double step = std::min(steps[side], 1.0);
+    if (measured_.most[side] > (1 - step / 2) * before.most[side] + allowed[side] / 2 &&
+        course_.regularisation == 1)
+      course_.shares[side] = std::max(course_.shares[side] / 10, 1e-8);
+  }
+}
+
 // Returns whether the factor is accurate enough.
 bool Barrier::predict() {
   constexpr double kMostExcess = 100;
-  damping_ = {.rho = 3e-11 * course_.regularisation * start_.stiffness,
-              .delta = 1e-10 * course_.regularisation / start_.stiffness,
+  damping_ = {.rho = 3e-11 * course_.regularisation * course_.shares[1] * start_.stiffness,
+              .delta = 1e-10 * course_.regularisation * course_.shares[0] / start_.stiffness,
               .free_mu = 1e-2 * measured_.total[Measure::kProducts] / std::max(start_.pairs, 1.0),
               .usual_slack = start_.slack};
   newton_.factor(damping_);

@@ -12,18 +12,19 @@ namespace pivotry::lp::barrier {
 
 class Barrier {
  public:
-  /// Call it and all the rest inside the context's run(). It borrows the program, in whose units
-  /// all points are. Throws MemoryError before any factorisation, if that cannot fit.
-  Barrier(Context& context, const Program& program, const Analysis& analysis);
+  /// Call it and all the rest inside the context's run(). It borrows the limits and the program, in
+  /// whose units all points are. Throws MemoryError before any factorisation, if that cannot fit,
+  /// and Cancelled if a limit ends the first.
+  Barrier(Context& context, const Program& program, const Analysis& analysis, Limits& limits);
 
   /// Goes on until the error is within the tolerance, or has stalled, or the point has run off
   /// along a ray. Returns Ending::none at a limit.
-  Ending run(double tolerance, Limits& limits);
+  Ending run(double tolerance);
 
   /// After a run that has converged: the values of all variables at a vertex of the optimal face,
   /// or none if crossover gets there sooner, its time counted so many times. That ends the method's
   /// use.
-  [[nodiscard]] std::vector<double> find_vertex(Limits& limits, double eagerness);
+  [[nodiscard]] std::vector<double> find_vertex(double eagerness);
 
   [[nodiscard]] Index iterations() const { return iterations_; }
   [[nodiscard]] double best_error() const { return course_.best_error; }
@@ -43,6 +44,8 @@ class Barrier {
   void measure();
   void note_gains();
   [[nodiscard]] double primal_size() const;
+  [[nodiscard]] double dual_size() const;
+  void ease(const Sums& before);
   [[nodiscard]] Ending ending(double tolerance) const;
   void iterate();
   bool predict();
@@ -52,6 +55,7 @@ class Barrier {
   [[nodiscard]] Point point_of(const double* unknowns) const;
 
   const Program& program_;
+  Limits& limits_;
   Resident memory_;
   Newton newton_;
   Vectors& v_;
@@ -71,8 +75,10 @@ class Barrier {
 
   /// How a run has gone.
   struct Course {
-    /// The proximal terms, as a multiple of their least.
+    /// The proximal terms as a multiple of their usual size, and the share of that which δ and ρ
+    /// have.
     double regularisation = 1;
+    std::array<double, 2> shares = {1, 1};
     double error = kInfinity;
     double best_error = kInfinity;
     /// The residuals and the products when each last fell by a good part, and the iterations since.

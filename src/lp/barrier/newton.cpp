@@ -45,16 +45,16 @@ core::Block<const double> copy_dense(Resident& memory, const Columns& matrix, bo
 }  // namespace
 
 Newton::Newton(core::Backend& backend, Resident& memory, const Program& program,
-               const Analysis& analysis, double more_bytes)
+               const Analysis& analysis, double more_bytes, const std::function<bool()>& must_stop)
     : steps_(core::dispatch(
-          backend, [&] { return make_cpu_steps(backend.threads()); },
+          backend, [&] { return make_cpu_steps(backend.threads(), must_stop); },
           [](auto& gpu) { return make_cuda_steps(gpu); })),
       sign_(analysis.eliminates_rows ? -1 : 1) {
   const std::string what = fmt::format("the barrier method on {} rows and {} columns",
                                        program.rows(), program.columns());
   const bool is_gpu = backend.device().is_cuda();
   const double matrix_bytes = analysis.work.matrix_bytes();
-  backend.require_memory(what, 8 * analysis.work.entries);
+  backend.require_memory("the factor alone of " + what, 8 * analysis.work.entries);
   core::require_host_memory(backend, what, (is_gpu ? 1 : 2) * matrix_bytes);
   const Fronts fronts = analysis.graph
                             ? Fronts(*analysis.graph, analysis.tree, analysis.positive, is_gpu)

@@ -21,7 +21,7 @@ class Newton {
  public:
   /// Throws MemoryError before it takes any of the device's, unless all fits with `more_bytes`.
   Newton(core::Backend& backend, Resident& memory, const Program& program, const Analysis& analysis,
-         double more_bytes);
+         double more_bytes, const std::function<bool()>& must_stop);
 
   /// The program's variable for each node.
   [[nodiscard]] const std::vector<int>& variables() const { return variables_; }

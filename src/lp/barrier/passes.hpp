@@ -93,14 +93,15 @@ struct Sums {
 /// Finds the residuals, from the product with the unknowns.
 struct Measure {
   enum Total : std::uint8_t { kProducts, kPrimalObjective, kDualObjective, kResiduals };
-  enum Most : std::uint8_t { kPrimal, kDual, kValue, kMultiplier };
+  enum Most : std::uint8_t { kPrimal, kDual, kValue, kPrice };
 
   PIVOTRY_HOST_DEVICE void operator()(const Vectors& v, int k, Sums& sums) const {
     const Kind kind = v.kind[k];
     const double value = v.point.value[k];
     const double primal = kind.is_row() ? value - v.product[k] : 0;
-    double dual = v.cost[k] + (kind.is_row() ? v.point.unknown[k] : -v.product[k]);
-    sums.raise(kMultiplier, std::fabs(dual));
+    const double price = kind.is_row() ? -v.point.unknown[k] : v.product[k];
+    double dual = v.cost[k] - price;
+    sums.raise(kPrice, std::fabs(price));
     if (kind.is_fixed()) {
       sums.total[kDualObjective] += value * dual;
       dual = 0;
@@ -119,7 +120,7 @@ struct Measure {
     sums.total[kPrimalObjective] += v.cost[k] * value;
     sums.total[kResiduals] += primal + dual;
     sums.raise(kPrimal, std::fabs(primal));
-    sums.raise(kDual, std::fabs(dual));
+    sums.raise(kDual, std::fabs(dual) - 1e-15 * std::fabs(v.cost[k]));
     sums.raise(kValue, std::fabs(value));
   }
 };

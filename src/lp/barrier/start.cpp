@@ -11,6 +11,10 @@
 namespace pivotry::lp::barrier {
 namespace {
 
+// A slack or a cost so far above the usual is a loose bound's or a penalty, and must not set the
+// others.
+constexpr double kLoose = 1e5;
+
 using List = std::vector<double>;
 
 class Starter {
@@ -94,7 +98,8 @@ class Starter {
 
   void find_multipliers() {
     List side = costs_;
-    for (int k = 0; k < v_.nodes; ++k) side[k] = kinds_[k].is_fixed() ? 0 : side[k];
+    for (int k = 0; k < v_.nodes; ++k)
+      side[k] = kinds_[k].is_fixed() ? 0 : std::clamp(side[k], -kLoose, kLoose);
     unknowns_ = solve(side);
     for_each_bound([&](int k, int b, double sign) {
       const double needed = sign * (kinds_[k].is_row() ? unknowns_[k] : -unknowns_[k]);
@@ -104,7 +109,6 @@ class Starter {
       unknowns_[k] = kinds_[k].is_row() ? unknowns_[k] : values_[k];
   }
 
-  // A slack far above the others is a loose bound's, and must not set their size.
   void shift() {
     if (start_.pairs == 0) return;
     double slack_shift = 1e-2;
@@ -115,7 +119,7 @@ class Starter {
       multiplier_shift = std::max(multiplier_shift, -1.5 * multipliers_[b][k]);
       largest_value = std::max(largest_value, std::abs(values_[k]));
     });
-    const double loose = 1e5 * (largest_value + slack_shift);
+    const double loose = kLoose * (largest_value + slack_shift);
     double products = 0;
     double slacks = 0;
     double multipliers = 0;
@@ -133,6 +137,13 @@ class Starter {
       const double slack = slacks_[b][k] += slack_shift;
       multipliers_[b][k] =
           (multipliers_[b][k] + multiplier_shift) * std::min(1.0, (loose + slack_shift) / slack);
+    });
+    // A penalty's multiplier is known, and its slack is as small as keeps their product.
+    for_each_bound([&](int k, int b, double sign) {
+      const double rest = sign * costs_[k] - kLoose;
+      if (rest <= 0) return;
+      slacks_[b][k] *= multipliers_[b][k] / (multipliers_[b][k] + rest);
+      multipliers_[b][k] += rest;
     });
   }
 

@@ -2,6 +2,7 @@
 // are to its memory.
 #pragma once
 
+#include <functional>
 #include <memory>
 
 #include "core/backend.hpp"
@@ -52,7 +53,8 @@ class Steps {
   virtual void solve(const FactorView& view, const double* b, double* x) = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Steps> make_cpu_steps(int threads);
+/// A long step asks `must_stop` now and then, and throws Cancelled if so.
+[[nodiscard]] std::unique_ptr<Steps> make_cpu_steps(int threads, std::function<bool()> must_stop);
 [[nodiscard]] std::unique_ptr<Steps> make_cuda_steps(cuda::Backend& backend);
 
 }  // namespace pivotry::lp::barrier

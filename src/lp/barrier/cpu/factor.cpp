@@ -158,7 +158,8 @@ class TileMaker {
 
 }  // namespace
 
-void factor(const FactorView& view, int threads, double* tiles) {
+void factor(const FactorView& view, int threads, double* tiles,
+            const std::function<bool()>& goes_on) {
   std::fill_n(view.counters, view.counter_count, 0);
   const std::unique_lock turn = core::take_blas_turn();
 #pragma omp parallel num_threads(threads)
@@ -166,8 +167,12 @@ void factor(const FactorView& view, int threads, double* tiles) {
     // A team of one would let the BLAS start its own.
     omp_set_num_threads(1);
     double* const buffer = tiles + Index{omp_get_thread_num()} * view.width * view.width;
-    take_tasks(view.factoring, view.counters,
-               [&](const Task& task) { TileMaker(view, task, buffer).run(); });
+    take_tasks(view.factoring, view.counters, [&](const Task& task) {
+      TileMaker(view, task, buffer).run();
+      // The tasks that have been taken wait for no others.
+      if (omp_get_thread_num() == 0 && !goes_on())
+        std::atomic_ref(*view.counters).store(view.factoring.batch_count);
+    });
   }
 }
 

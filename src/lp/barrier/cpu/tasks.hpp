@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <functional>
 #include <thread>
 
 #include "lp/barrier/cholesky/view.hpp"
@@ -33,8 +34,10 @@ void take_tasks(const FactorView::Tasks& list, unsigned* tickets, Work work) {
   }
 }
 
-/// `tiles` has room for a tile for each thread.
-void factor(const FactorView& view, int threads, double* tiles);
+/// `tiles` has room for a tile for each thread. The calling thread asks `goes_on` between its
+/// tasks, and the factor is left unfinished if that says no.
+void factor(const FactorView& view, int threads, double* tiles,
+            const std::function<bool()>& goes_on);
 void solve(const FactorView& view, int threads, const double* b, double* x);
 
 }  // namespace pivotry::lp::barrier::cpu
