@@ -13,6 +13,7 @@ using barrier::Analysis;
 
 // A point this near leaves crossover few pivots, and one that far is no start for it.
 constexpr double kFar = 1e-5;
+constexpr double kRounding = 1e-13;
 constexpr double kLeastForRay = 0.2;
 constexpr double kWorthAThread = 0.01;  // Both in seconds.
 
@@ -49,7 +50,7 @@ Ending converge(barrier::Barrier& method, const Approach& approach) {
     if (check.passed) return Ending::converged;
     tolerance =
         method.best_error() * approach.tighten(std::max(tolerance, method.best_error()), check);
-    if (ending == Ending::stalled || method.best_error() < 1e-15) return Ending::stalled;
+    if (ending == Ending::stalled || method.best_error() < kRounding / 100) return Ending::stalled;
   }
 }
 
@@ -149,6 +150,11 @@ std::optional<Result> Interior::run(Context& context, double most_seconds) {
   const bool wants_basis = approach_.options.tolerance == 0;
   const bool crosses_over =
       wants_basis && ending != Ending::none && !is_ray(ending) && method->best_error() <= kFar;
+  // No other method gets below the rounding.
+  const bool is_final =
+      !wants_basis &&
+      (ending == Ending::converged ||
+       (!is_ray(ending) && method->best_error() < kRounding && !approach_.record.is_spoiled));
   crossover::Start start{is_ray(ending) ? method->latest() : best};
   if (crosses_over) take_vertex(method->find_vertex(approach_.tuning.vertex_eagerness), start);
   approach_.record.barrier_iterations += method->iterations();
@@ -161,8 +167,7 @@ std::optional<Result> Interior::run(Context& context, double most_seconds) {
   } else if (crosses_over) {
     result = approach_.cross_over(context, std::move(start));
   }
-  if (result.status != Status::limit || (!wants_basis && ending == Ending::converged))
-    return result;
+  if (result.status != Status::limit || (is_final && ending != Ending::none)) return result;
   record_point(approach_, best);
   return limits.ends_solve() ? std::optional(result) : std::nullopt;
 }
