@@ -93,11 +93,12 @@ def print_table(
     row_of: Callable[[Path], Row],
     limit: float,
     shift: float = 0,
+    unfinished: str = "",
 ) -> None:
     """In the mean, a run that did not finish counts as the limit."""
 
     def show(name: str, row: Row) -> None:
-        cells = [f"{cell:.3g}" if cell < limit else f"Over {limit:g}" for cell in row]
+        cells = [f"{cell:.3g}" if cell < limit else unfinished or f"Over {limit:g}" for cell in row]
         print("|", " | ".join([name, *cells]), "|", flush=True)
 
     print("| Model |", " | ".join(headings), "|\n| --- |" + " ---: |" * len(headings))
@@ -156,7 +157,7 @@ def against_methods(paths: Sequence[Path], limit: float) -> None:
         alone = [ours(model, min(limit, chosen), device="cuda", method=name)[0] for name in METHODS]
         return [chosen, *alone]
 
-    print_table(["auto", *METHODS], paths, row_of, limit)
+    print_table(["auto", *METHODS], paths, row_of, limit, unfinished="Slower")
 
 
 def dense_model(rows: int) -> lp.Model:

@@ -43,11 +43,10 @@ Result Approach::prove_ray(Context& context, Point point, Ending ending, double 
 
 Check Approach::record_point(const Point& point) const {
   Result measured = checking::measured(given, restore(program.unscaled(point)), options.tolerance);
-  const Check check = measured.check;
-  if (check.passed) record.is_spoiled = false;
-  if (!record.point || !(worst_of(record.point->check) < worst_of(check)))
-    record.point = std::move(measured);
-  return check;
+  if (measured.check.passed) record.is_spoiled = false;
+  if (record.point && worst_of(record.point->check) < worst_of(measured.check))
+    return measured.check;
+  return record.point.emplace(std::move(measured)).check;
 }
 
 // Presolve and rounding make the checker's figures differ from a method's own.

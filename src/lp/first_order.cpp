@@ -7,6 +7,9 @@
 namespace pivotry::lp {
 namespace {
 
+// The error from which crossover has a chance.
+constexpr double kWorthTrying = 1e-4;
+
 double largest_size(std::span<const double> values) {
   double largest = 0;
   for (const double value : values) largest = std::max(largest, std::abs(value));
@@ -39,7 +42,7 @@ Result FirstOrder::approximate() {
   record_.is_spoiled = ending == Ending::none && !limits_.ends_solve() && magnifies_duals();
   for (; !record_.is_spoiled; ending = Ending::none) {
     if (ending == Ending::none) ending = go_on_while_it_gains(tolerance);
-    if (rivals_answer_) return yield();
+    if (rivals_answer_) return yield(std::move(*rivals_answer_));
     if (is_ray(ending)) return prove_ray(ending);
     const Check check = approach_.record_point(pdhg_.best());
     if (check.passed || ending == Ending::none) break;
@@ -75,30 +78,23 @@ bool FirstOrder::magnifies_duals() {
 // that grow, until crossover finishes within its own, or the steps gain too little to try again.
 Result FirstOrder::find_basis() {
   constexpr double kTolerance = 1e-9;
-  constexpr double kWorthTrying = 1e-4;
   constexpr double kTurnsOfCrossover = 6;
-  constexpr double kFromAfar = 20;  // Crossover from a far point, as a multiple of the steps.
   std::array<double, 2> errors = {kInfinity, kInfinity};
   for (double seconds = first_turn(approach_.program.shape(), pdhg_.step_seconds());;
        seconds *= 2) {
     // A start may be near enough as it is.
     const bool is_warm = pdhg_.iterations() == 0 && !approach_.options.start_point.duals.empty();
     const Ending ending = take_turn(is_warm ? kWorthTrying : kTolerance, seconds);
-    if (rivals_answer_) return yield();
+    if (rivals_answer_) return yield(std::move(*rivals_answer_));
     if (is_ray(ending)) return prove_ray(ending);
     const double error = pdhg_.best_error();
     const bool is_last = error <= kTolerance || !(error < errors[0] / 3);
     errors = {errors[1], error};
-    Point best = pdhg_.best();
-    if (is_last && rivalry_ != nullptr) {
-      rivals_answer_ = error > kWorthTrying ? rivalry_->against_steps(spent(), kFromAfar * spent())
-                                            : rivalry_->against_crossover(spent(), best);
-      if (rivals_answer_) return yield();
-    }
     Result result;
     if (!limits_.ends_solve() && (is_last || error <= kWorthTrying)) {
-      result = approach_.cross_over(context_, {std::move(best)},
-                                    is_last ? kInfinity : kTurnsOfCrossover * seconds);
+      result = is_last
+                   ? finish()
+                   : approach_.cross_over(context_, {pdhg_.best()}, kTurnsOfCrossover * seconds);
       if (result.status != Status::limit) return result;
     }
     if (limits_.ends_solve()) {
@@ -127,10 +123,22 @@ double FirstOrder::spent() const {
 }
 
 // At a limit, the steps' point may still be the better one.
-Result FirstOrder::yield() {
-  if (rivals_answer_->status == Status::limit && limits_.ends_solve())
-    approach_.record_point(pdhg_.best());
-  return std::move(*rivals_answer_);
+Result FirstOrder::yield(Result answer) {
+  if (answer.status == Status::limit && limits_.ends_solve()) approach_.record_point(pdhg_.best());
+  return answer;
+}
+
+// By crossover with no limit of its own, unless the rival is faster.
+Result FirstOrder::finish() {
+  constexpr double kFromAfar = 20;  // Crossover from a far point, as a multiple of the steps.
+  Point best = pdhg_.best();
+  if (rivalry_ != nullptr) {
+    std::optional<Result> answer = pdhg_.best_error() > kWorthTrying
+                                       ? rivalry_->against_steps(spent(), kFromAfar * spent())
+                                       : rivalry_->against_crossover(spent(), best);
+    if (answer) return std::move(*answer);
+  }
+  return approach_.cross_over(context_, {std::move(best)});
 }
 
 Ending FirstOrder::take_steps(double tolerance, double seconds) {

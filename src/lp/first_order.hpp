@@ -24,7 +24,8 @@ class FirstOrder {
   Ending take_steps(double tolerance, double seconds);
   Ending go_on_while_it_gains(double tolerance);
   [[nodiscard]] double spent() const;
-  Result yield();
+  Result yield(Result answer);
+  Result finish();
   Result prove_ray(Ending ending);
   [[nodiscard]] bool magnifies_duals();
 

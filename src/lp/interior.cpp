@@ -20,7 +20,8 @@ constexpr double kWorthAThread = 0.01;  // Both in seconds.
 // Postsolve knows what is at a bound by an exact value or a dual that is not zero. So unless the
 // point passes as it is, the smaller of each distance and its multiplier becomes zero.
 Check record_point(const Approach& approach, Point point) {
-  if (approach.record_point(point).passed) return approach.record.point->check;
+  const Check as_it_is = approach.record_point(point);
+  if (as_it_is.passed) return as_it_is;
   const Program& program = approach.program;
   const std::vector<double> activities = program.matrix.times(point.x);
   for (int i = 0; i < program.rows(); ++i) {
@@ -35,8 +36,8 @@ Check record_point(const Approach& approach, Point point) {
     const double bound = reduced > 0 ? program.lower[j] : program.upper[j];
     if (std::abs(point.x[j] - bound) < std::abs(reduced)) point.x[j] = bound;
   });
-  std::ignore = approach.record_point(point);
-  return approach.record.point->check;
+  const Check check = approach.record_point(point);
+  return approach.record.point ? approach.record.point->check : check;
 }
 
 // Runs it to the point that the options ask for, or as near as it gets.
@@ -105,40 +106,43 @@ void Interior::start_analysis() {
   });
 }
 
-bool Interior::await_analysis() {
+Analysis* Interior::await_analysis() {
   start_analysis();
   const auto gives_up = [&] { return approach_.limits.ends_wait(Phase::barrier); };
   if (pending_) keep_failure([&] { analysis_ = pending_->take(gives_up); });
   if (analysis_) pending_.reset();
-  return analysis_.has_value();
+  return analysis_ ? &*analysis_ : nullptr;
 }
 
-bool Interior::improve_analysis(const cost::Processor& processor) {
-  if (!await_analysis()) return false;
-  const bool is_short = analysis_->work.seconds(processor) < 10 * kWorthAThread;
-  begin(is_short, [analysis = std::move(*analysis_), processor](const std::atomic<bool>& flag) {
+Analysis* Interior::improve_analysis(const cost::Processor& processor) {
+  Analysis* const first = await_analysis();
+  if (first == nullptr) return nullptr;
+  const bool is_short = first->work.seconds(processor) < 10 * kWorthAThread;
+  begin(is_short, [analysis = std::move(*first), processor](const std::atomic<bool>& flag) {
     return analysis.improved(processor, flag);
   });
   return await_analysis();
 }
 
 double Interior::seconds(const cost::Processor& processor) {
-  return await_analysis() ? analysis_->hoped_seconds(processor) : kInfinity;
+  const Analysis* const analysis = await_analysis();
+  return analysis != nullptr ? analysis->hoped_seconds(processor) : kInfinity;
 }
 
 double Interior::push_seconds(Index pushes) {
-  return await_analysis() ? analysis_->work.push_seconds(pushes) : 0;
+  const Analysis* const analysis = await_analysis();
+  return analysis != nullptr ? analysis->work.push_seconds(pushes) : 0;
 }
 
 std::optional<Result> Interior::run(Context& context, double most_seconds) {
   const cost::Processor processor = core::Placement::processor_of(context);
   Limits& limits = approach_.limits;
-  const bool is_analysed = !limits.ends_solve() && improve_analysis(processor);
+  const Analysis* const analysis = limits.ends_solve() ? nullptr : improve_analysis(processor);
   if (failure_) std::rethrow_exception(failure_);
-  if (!is_analysed || analysis_->work.seconds(processor) > most_seconds) return std::nullopt;
+  if (analysis == nullptr || analysis->work.seconds(processor) > most_seconds) return std::nullopt;
   std::optional<barrier::Barrier> method;
   try {
-    method.emplace(context, approach_.program, *analysis_, limits);
+    method.emplace(context, approach_.program, *analysis, limits);
   } catch (const Cancelled&) {
     if (!limits.ends_solve()) throw;
     return std::nullopt;
@@ -163,7 +167,7 @@ std::optional<Result> Interior::run(Context& context, double most_seconds) {
   Result result;
   if (is_ray(ending)) {
     result = approach_.prove_ray(context, std::move(start.point), ending,
-                                 kLeastForRay + analysis_->work.seconds(processor));
+                                 kLeastForRay + analysis->work.seconds(processor));
   } else if (crosses_over) {
     result = approach_.cross_over(context, std::move(start));
   }

@@ -33,8 +33,9 @@ class Interior {
   void begin(bool is_short, Analyse analyse);
   template <class Work>
   void keep_failure(Work work);
-  [[nodiscard]] bool await_analysis();
-  [[nodiscard]] bool improve_analysis(const cost::Processor& processor);
+  /// Null after a limit or a failure.
+  [[nodiscard]] barrier::Analysis* await_analysis();
+  [[nodiscard]] barrier::Analysis* improve_analysis(const cost::Processor& processor);
 
   Approach& approach_;
   cost::Processor processor_;

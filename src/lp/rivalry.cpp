@@ -39,13 +39,11 @@ std::optional<Result> Rivalry::against_crossover(double spent, const Point& poin
   constexpr double kBothRuns = 1.6;
   constexpr double kMostForFill = 5;
   const Program& program = approach_.program;
-  std::vector<bool> is_inside;
+  std::vector<bool> is_inside(program.variables());
   for (int j = 0; j < program.columns(); ++j)
-    is_inside.push_back(program.lower[j] < point.x[j] && point.x[j] < program.upper[j]);
-  for (int j = program.columns(); const double dual : point.duals) {
-    is_inside.push_back(dual == 0 && program.lower[j] < program.upper[j]);
-    ++j;
-  }
+    is_inside[j] = program.lower[j] < point.x[j] && point.x[j] < program.upper[j];
+  for (int j = program.columns(); j < program.variables(); ++j)
+    is_inside[j] = point.duals[j - program.columns()] == 0 && program.lower[j] < program.upper[j];
   const Index pushes = crossover::count_pushes(program.matrix.view(), is_inside);
   const double least = cost::Barrier{program.shape()}.push_seconds(pushes);
   if (kMostForFill * least < (spent < analysed_at_ ? analysis_seconds_ : 0.01)) return std::nullopt;

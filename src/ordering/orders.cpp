@@ -3,6 +3,7 @@
 #include <amd.h>
 #include <metis.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <mutex>

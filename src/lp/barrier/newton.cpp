@@ -93,15 +93,20 @@ void Newton::multiply(const double* unknowns) {
 }
 
 void Newton::multiply_kept(const double* unknowns) {
-  if (dense_.data != nullptr)
-    return steps_->multiply(dense_, true, unknowns + v_.unknowns, v_.product);
-  steps_->multiply(kept_, unknowns, v_.product);
+  if (dense_.data != nullptr) {
+    steps_->multiply(dense_, true, unknowns + v_.unknowns, v_.product);
+  } else {
+    steps_->multiply(kept_, unknowns, v_.product);
+  }
 }
 
 void Newton::multiply_eliminated(const double* unknowns) {
   double* const product = v_.product + v_.unknowns;
-  if (dense_.data != nullptr) return steps_->multiply(dense_, false, unknowns, product);
-  steps_->multiply(eliminated_, unknowns, product);
+  if (dense_.data != nullptr) {
+    steps_->multiply(dense_, false, unknowns, product);
+  } else {
+    steps_->multiply(eliminated_, unknowns, product);
+  }
 }
 
 void Newton::factor(const Damping& damping) {

@@ -107,7 +107,7 @@ std::pair<Result, std::pair<double, double>> measure(const ValidatedModel& valid
   }
   result.x = std::move(point.x);
   result.duals = std::move(point.duals);
-  return {std::move(result), {of_primal, of_dual}};
+  return {std::move(result), std::pair(of_primal, of_dual)};
 }
 
 }  // namespace

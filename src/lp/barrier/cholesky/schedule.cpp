@@ -45,8 +45,9 @@ Schedule::Schedule(const Fronts& given, int tile_width)
   std::ranges::stable_sort(factoring.tasks, {}, [&](const Task& task) { return level_of(task); });
   std::ranges::copy_if(factoring.tasks, std::back_inserter(forward.tasks),
                        [](const Task& task) { return task.row == task.column; });
-  std::copy_if(forward.tasks.rbegin(), forward.tasks.rend(), std::back_inserter(backward.tasks),
-               [&](const Task& task) { return task.column * width < fronts[task.front].pivots; });
+  std::ranges::copy_if(
+      std::views::reverse(forward.tasks), std::back_inserter(backward.tasks),
+      [&](const Task& task) { return task.column * width < fronts[task.front].pivots; });
   batch(factoring, true);
   batch(forward, false);
   batch(backward, false);

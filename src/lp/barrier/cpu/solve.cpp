@@ -3,6 +3,7 @@
 #include <omp.h>
 
 #include <array>
+#include <span>
 
 #include "core/blas.hpp"
 #include "lp/barrier/cpu/tasks.hpp"

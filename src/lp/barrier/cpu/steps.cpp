@@ -24,7 +24,7 @@ template <class P>
 Sums run_pass(const P pass, const Vectors v, Range nodes) {
   std::vector<Sums> parts(Summing<P> ? core::divide_up(nodes.size(), kPart) : 0);
   core::for_each_part(nodes.size(), kPart, nodes.size(), [&](Range part) {
-    Sums sums;
+    Sums sums;  // NOLINT(misc-const-correctness): some passes write it.
     for (auto k = static_cast<int>(nodes.first + part.first); k < nodes.first + part.last; ++k) {
       if constexpr (Summing<P>) {
         pass(v, k, sums);

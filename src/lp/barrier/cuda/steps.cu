@@ -30,7 +30,7 @@ __device__ T merge_block(T value, Merge merge) {
 template <class P>
 __global__ void __launch_bounds__(kThreads)
     run_pass(const P pass, const Vectors v, const Range nodes, Sums* const of_blocks) {
-  Sums sums;
+  Sums sums;  // NOLINT(misc-const-correctness): some passes write it.
   for (Index k = nodes.first + blockIdx.x * kThreads + threadIdx.x; k < nodes.last;
        k += gridDim.x * kThreads) {
     if constexpr (Summing<P>) {
