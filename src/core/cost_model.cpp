@@ -207,7 +207,7 @@ double Barrier::direction_seconds(const Processor& processor) const {
 }
 
 int Barrier::correctors(const Processor& processor) const {
-  const double ratio = factor_seconds(processor) / direction_seconds(processor);
+  const double ratio = factor_seconds(processor) / std::max(direction_seconds(processor), 1e-9);
   return static_cast<int>(std::clamp(std::log2(1 + ratio), 1.0, 4.0));
 }
 
