@@ -1,4 +1,6 @@
 // Cholesky's method and the caller's own factors. tests/python holds them to SciPy too.
+#include "core/vector_targets.hpp"
+
 #include <hwy/targets.h>
 
 #include "dense/factorization.hpp"
