@@ -6,7 +6,6 @@
 #include <utility>
 #include <variant>
 
-#include "core/cost_model.hpp"
 #include "duel.hpp"
 #include "paths/floyd/floyd_warshall.hpp"
 #include "paths/oracle.hpp"
@@ -110,28 +109,20 @@ void time_real_graph(benchmark::State& state, const Graph& graph, Record record)
   const SciPyRun peer =
       run_scipy("dijkstra", n, edges_of<double>(graph), record == Record::predecessors);
   Context context(Device::cpu(), {.threads = 1});
-  const std::vector<Edge<T>> edges = edges_of<T>(graph);
-  const bool searches =
-      cost::Paths{n, std::ssize(edges), sizeof(T)}.suits_dijkstra(cost::Processor::cpu(1));
-  const PathMethod method = searches ? PathMethod::dijkstra : PathMethod::floyd;
-  state.SetLabel(fmt::format("{} in {}", to_string(method), to_string(graph.weights.type())));
 
   // SciPy allocates its results while it is timed, so we do too.
-  Square<T> distances;
+  GraphPaths answer;
   race(
-      state, peer, [&] { distances = {}; },
+      state, peer, [&] { answer = {}; },
       [&] {
-        Square<Vertex> vertices(record == Record::nothing ? 0 : n, kNoVertex);
-        if (method == PathMethod::floyd) {
-          distances.n = n;
-          distances.entries = matrix_of<T>(graph);
-          const MatrixView<T> view(distances.entries.data(), n, n, graph.matrix_layout());
-          return paths::floyd_warshall(context, view, {record, vertices.view()}, {}, {});
-        }
-        distances = Square<T>(n, 0);
-        if (record == Record::nothing) return dijkstra(context, edges, distances.view());
-        return dijkstra(context, edges, distances.view(), Predecessors{vertices.view()});
+        answer = shortest_paths(context, graph, {.predecessors = record != Record::nothing});
+        return PathResult(answer);
       });
+  state.SetLabel(
+      fmt::format("{} in {}", to_string(answer.method), to_string(graph.weights.type())));
+  Square<T> distances;
+  distances.n = n;
+  distances.entries = std::get<std::vector<T>>(answer.distances.values);
   require_agreement(distances, peer, graph.weights.places);
 }
 

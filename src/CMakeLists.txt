@@ -29,9 +29,11 @@ pivotry_source_options(-ffp-contract=off sparse/cpu/product.cpp)
 # Its loops are unrolled by hand, so -O3 only makes it larger.
 pivotry_source_options($<$<CONFIG:Release>:-O2> batched/cpu/kernels.cpp)
 # These have no hot loop.
-pivotry_source_options($<$<CONFIG:Release>:-O2> paths/driver.cpp paths/widening.cpp stack/stack.cpp)
+pivotry_source_options($<$<CONFIG:Release>:-O2> paths/driver.cpp paths/widening.cpp stack/stack.cpp
+  paths/elimination/elimination.cpp paths/elimination/sweeper.cpp paths/shortest_paths.cpp)
 # Highway's pragmas for each target do not mix with the options that a precompiled header keeps.
 set_source_files_properties(gf2/matrix/cpu/kernels.cpp gf2/wiedemann/generator/kernels.cpp
+  paths/elimination/cpu/kernels.cpp
   lp/simplex/cpu/kernels.cpp lp/simplex/sparse/row_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # pivotry/tiny.hpp alone, which has nothing to link.

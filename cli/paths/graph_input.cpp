@@ -59,4 +59,27 @@ Vertex GraphInput::find(const Graph& graph, std::string_view option,
                                has_escapes ? "; if it is not UTF-8, give --encoding" : ""));
 }
 
+void VertexInput::add_arguments(std::vector<Argument>& arguments, std::string help) {
+  const std::string name = "--" + role_;
+  arguments.insert(
+      arguments.end(),
+      {{name, "FILE", std::move(help),
+        [this](const std::string& text) {
+          if (text.empty()) throw UsageError("expected the name of a file");
+          source_.path = text;
+        }},
+       switch_argument(name + "-header", "Its first line is a header", source_.has_header, true),
+       switch_argument(name + "-no-header", "It is a label", source_.has_header, false)});
+}
+
+std::optional<std::vector<Vertex>> VertexInput::read(const GraphInput& input, const Graph& graph,
+                                                     const Options& options, Report& report) const {
+  if (path().empty()) return std::nullopt;
+  io::Source source = source_;
+  source.encoding = input.encoding();
+  source.memory_limit = HostBudget{options.memory_limit, graph.bytes()}.left();
+  source.reading = &report.readings.emplace_back(source.name(), io::Reading()).second;
+  return io::read_vertices(source, graph.labels, role_);
+}
+
 }  // namespace pivotry::cli

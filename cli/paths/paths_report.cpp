@@ -36,42 +36,6 @@ Length length_of(T length, int places) {
   }
 }
 
-template <class T>
-void report_typed_totals(std::span<const T> distances, int places, Index n, Report& report) {
-  // Integers add exactly. Floats add with spare bits and line by line, so that n² terms round like
-  // 2n and cost the result no digit.
-  using Sum = std::conditional_t<std::is_integral_v<T>, Int128, long double>;
-  Sum sum = 0;
-  Index pairs = -n;
-  T diameter = 0;
-  for (Index line = 0; line < n; ++line) {
-    Sum of_line = 0;
-    for (const T distance : distances.subspan(line * n, n)) {
-      if (distance == kNoPath<T>) continue;
-      of_line += distance;
-      ++pairs;
-      diameter = std::max(diameter, distance);
-    }
-    sum += of_line;
-  }
-  using Shown = std::conditional_t<std::is_integral_v<T>, Int128, double>;
-  const Length total = length_of(static_cast<Shown>(sum), places);
-  const Length longest = length_of(diameter, places);
-  report.fields.insert(
-      report.fields.end(),
-      {{"reachable_pairs", pairs}, {"distance_sum", total.value}, {"diameter", longest.value}});
-  report.summary.insert(report.summary.end(),
-                        {{"pairs", fmt::format("{} of {} reachable", pairs, n * (n - 1))},
-                         {"sum", total.text},
-                         {"diameter", longest.text}});
-}
-
-json::List labels_of(std::span<const Vertex> vertices, std::span<const std::string> labels) {
-  json::List list;
-  for (const Vertex vertex : vertices) list.emplace_back(labels[vertex]);
-  return list;
-}
-
 std::string format_walk(std::span<const Vertex> vertices, std::span<const std::string> labels) {
   std::string text;
   for (const Vertex vertex : vertices) {
@@ -82,12 +46,74 @@ std::string format_walk(std::span<const Vertex> vertices, std::span<const std::s
 
 }  // namespace
 
-void report_totals(const Weights& distances, Index vertices, Report& report) {
-  std::visit(
-      [&](const auto& values) {
-        report_typed_totals(std::span(values), distances.places, vertices, report);
-      },
-      distances.values);
+json::List labels_of(std::span<const Vertex> vertices, std::span<const std::string> labels) {
+  json::List list;
+  for (const Vertex vertex : vertices) list.emplace_back(labels[vertex]);
+  return list;
+}
+
+// Floats add with spare bits and line by line, so that n² terms round like 2n and cost the result
+// no digit.
+template <class T>
+void Totals::add_lines(std::span<const T> distances, Index width) {
+  using Sum = std::conditional_t<std::is_integral_v<T>, Int128, long double>;
+  Sum sum = 0;
+  T most = 0;
+  Index reachable = 0;
+  for (Index first = 0; first < std::ssize(distances); first += width) {
+    Sum of_line = 0;
+    for (const T distance : distances.subspan(first, width)) {
+      if (distance == kNoPath<T>) continue;
+      of_line += distance;
+      ++reachable;
+      most = std::max(most, distance);
+    }
+    sum += of_line;
+  }
+  reachable_ += reachable;
+  if constexpr (std::is_integral_v<T>) {
+    units_ += sum;
+    most_units_ = std::max<std::int64_t>(most_units_, most);
+  } else {
+    sum_ += sum;
+    most_ = std::max<double>(most_, most);
+  }
+}
+
+void Totals::add(const io::PairMatrix& band) {
+  const WeightType type = band.values.type();
+  std::visit([&](const auto& values) { add_lines(std::span(values), band.columns()); },
+             band.values.values);
+  if (is_integer(type)) places_ = band.values.places;
+  if (!is_integer(type)) real_type_ = type;
+  has_long_integers_ |= type == WeightType::i64 && largest_magnitude(band.values) >= 0x1p53;
+
+  if (band.first_row == 0) {
+    std::vector<Index> times_a_target(band.labels.size(), 0);
+    for (Index j = 0; j < band.columns(); ++j) ++times_a_target[band.target(j)];
+    Index alike = 0;
+    for (Index i = 0; i < band.rows(); ++i) alike += times_a_target[band.source(i)];
+    pairs_ = band.rows() * band.columns() - alike;
+    reachable_ -= alike;
+  }
+}
+
+void Totals::report(Report& report) const {
+  Length total = exact_length(units_, places_);
+  Length longest = exact_length(most_units_, places_);
+  if (real_type_) {
+    total = length_of(static_cast<double>(sum_ + round_decimal<double>(units_, places_)), 0);
+    const double most = std::max(most_, round_decimal<double>(most_units_, places_));
+    longest =
+        real_type_ == WeightType::f32 ? length_of(static_cast<float>(most), 0) : length_of(most, 0);
+  }
+  report.fields.insert(report.fields.end(), {{"reachable_pairs", reachable_},
+                                             {"distance_sum", total.value},
+                                             {"diameter", longest.value}});
+  report.summary.insert(report.summary.end(),
+                        {{"pairs", fmt::format("{} of {} reachable", reachable_, pairs_)},
+                         {"sum", total.text},
+                         {"diameter", longest.text}});
 }
 
 void report_route(const GraphPaths& answer, std::span<const std::string> labels, Vertex from,
@@ -122,10 +148,10 @@ void report_negative_cycle(const std::string& name, std::span<const std::string>
 
 std::string format_distances(const io::PairMatrix& distances) {
   std::vector<std::vector<std::string>> rows = {{""}};
-  for (const std::string& label : distances.labels) {
-    rows.front().push_back(io::printable(label));
-    rows.push_back({io::printable(label)});
-  }
+  for (Index j = 0; j < distances.columns(); ++j)
+    rows.front().push_back(io::printable(distances.labels[distances.target(j)]));
+  for (Index i = 0; i < distances.rows(); ++i)
+    rows.push_back({io::printable(distances.labels[distances.source(i)])});
   std::visit(
       [&]<class T>(const std::vector<T>&) {
         const MatrixView<const T> view = distances.view<T>();

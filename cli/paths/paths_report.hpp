@@ -1,6 +1,8 @@
 // What the report says of a graph's distances, its routes and its cycles.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -10,8 +12,35 @@
 
 namespace pivotry::cli {
 
-/// `reachable_pairs`, `distance_sum` and `diameter`.
-void report_totals(const Weights& distances, Index vertices, Report& report);
+/// Of the pairs of two different vertices, a band of distances at a time.
+class Totals {
+ public:
+  void add(const io::PairMatrix& band);
+
+  /// `reachable_pairs`, `distance_sum` and `diameter`.
+  void report(Report& report) const;
+
+  /// Whether f64 would round one of the distances.
+  [[nodiscard]] bool has_long_integers() const { return has_long_integers_; }
+
+ private:
+  template <class T>
+  void add_lines(std::span<const T> distances, Index width);
+
+  Index pairs_ = 0;
+  Index reachable_ = 0;
+  // Integers add exactly. A job that overflows them goes on in floating point.
+  int places_ = 0;
+  Int128 units_ = 0;
+  std::int64_t most_units_ = 0;
+  std::optional<WeightType> real_type_;
+  long double sum_ = 0;
+  double most_ = 0;
+  bool has_long_integers_ = false;
+};
+
+[[nodiscard]] json::List labels_of(std::span<const Vertex> vertices,
+                                   std::span<const std::string> labels);
 
 /// `path` and `distance`, and the route as the answer. The answer has predecessors, in every row or
 /// in that of `from` alone.

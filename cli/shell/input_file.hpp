@@ -28,6 +28,7 @@ class InputFile {
 
   [[nodiscard]] const std::string& path() const { return source_.path; }
   [[nodiscard]] std::string name() const { return source_.name(); }
+  [[nodiscard]] const std::string& encoding() const { return source_.encoding; }
 
   /// What to give a reader. The report then says how the file was read.
   [[nodiscard]] io::Source source(std::size_t memory_limit, Report& report) const;

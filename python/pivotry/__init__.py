@@ -16,13 +16,14 @@ progress
 
 from numpy.linalg import LinAlgError
 
-from . import gf2, io, lp, sparse
+from . import csgraph, gf2, io, lp, sparse
 from ._calls import cuda_device_count, release_memory
 from ._factors import cho_factor, cho_solve, cholesky, lu_factor, lu_solve, solve_triangular
 from ._linalg import SlogdetResult, det, inv, rcond, slogdet, solve
 from ._linprog import linprog
 from ._loader import native as _native
 from ._paths import route, shortest_paths
+from ._prepared import PreparedGraph
 from ._trouble import CheckError, DeviceError
 
 __version__: str = _native.version
@@ -31,10 +32,12 @@ __all__ = [
     "CheckError",
     "DeviceError",
     "LinAlgError",
+    "PreparedGraph",
     "SlogdetResult",
     "cho_factor",
     "cho_solve",
     "cholesky",
+    "csgraph",
     "cuda_device_count",
     "det",
     "gf2",

@@ -1,10 +1,13 @@
 """Graphs under scipy.sparse.csgraph's conventions, in the two forms that the library takes."""
 
+import sys
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
-from ._arrays import NUMPY, Array, Dtype, HostArray, Kind, require_real
+from ._arrays import NUMPY, Array, Dtype, HostArray, Kind, is_sparse, kind_of, require_real
 from ._patterns import SciPySparse, to_scipy
 
 VERTEX = np.dtype(np.int32)
@@ -19,32 +22,42 @@ class Edges:
     heads: HostArray
     weights: HostArray
 
-    def lightest(self) -> tuple[HostArray, HostArray]:
-        """The places of the edges in a row-major matrix, in order, and the least weight at each."""
-        places = self.tails.astype(np.int64) * self.order + self.heads
+    def lists(self) -> tuple[HostArray, HostArray, HostArray]:
+        return self.tails, self.heads, self.weights
+
+    def places(self) -> HostArray:
+        """Those of the edges in a row-major matrix."""
+        return np.asarray(self.tails.astype(np.int64) * self.order + self.heads)
+
+    def merged(self) -> "Edges":
+        """In the order of their places, with the lightest at each."""
+        places = self.places()
+        if (places[1:] > places[:-1]).all():
+            return self
         ranking = np.argsort(places, kind="stable")
-        places, weights = places[ranking], self.weights[ranking]
-        firsts = np.flatnonzero(np.diff(places, prepend=-1))
-        return places[firsts], np.minimum.reduceat(weights, firsts)
+        firsts = np.flatnonzero(np.diff(places[ranking], prepend=-1))
+        kept, weights = ranking[firsts], np.minimum.reduceat(self.weights[ranking], firsts)
+        return Edges(self.order, self.tails[kept], self.heads[kept], weights)
 
-    def matrix(self, kind: Kind) -> Array:
-        places, weights = self.lightest()
-        matrix = kind.empty((self.order, self.order), self.weights.dtype)
-        with kind.current():
-            matrix[...] = np.inf
-            matrix.reshape(-1)[kind.adopt(places)] = kind.adopt(weights)
-        return matrix
+    def both_ways(self) -> "Edges":
+        tails, heads = np.append(self.tails, self.heads), np.append(self.heads, self.tails)
+        return Edges(self.order, tails, heads, np.tile(self.weights, 2))
 
 
-@dataclass
-class Weights:
-    """A dense graph, with infinity for no edge, in a matrix that is ours to overwrite."""
+def distance_type(dtype: DTypeLike) -> Dtype:
+    chosen = np.dtype(dtype)
+    if chosen not in (np.float32, np.float64):
+        raise TypeError(f"dtype must be float32 or float64, not {chosen}")
+    return chosen
 
-    order: int
-    weights: Array
 
-    def matrix(self, kind: Kind) -> Array:
-        return kind.adopt(self.weights)
+def _is_networkx(value: object) -> bool:
+    networkx = sys.modules.get("networkx")
+    return networkx is not None and isinstance(value, networkx.Graph)
+
+
+def has_edge_list(csgraph: object) -> bool:
+    return isinstance(csgraph, Edges) or is_sparse(csgraph) or _is_networkx(csgraph)
 
 
 def _require_square(shape: tuple[int, ...]) -> int:
@@ -67,7 +80,17 @@ def _is_symmetric(matrix: SciPySparse) -> bool:
     return all(np.array_equal(getattr(matrix, part), getattr(mirror, part)) for part in parts)
 
 
-def sparse_graph(csgraph: Array, dtype: Dtype, directed: bool, unweighted: bool) -> Edges:
+def _listed(
+    order: int, tails: HostArray, heads: HostArray, weights: HostArray, dtype: Dtype
+) -> Edges:
+    _require_in_range(NUMPY, weights, dtype)
+    if np.isnan(weights).any():
+        raise ValueError("a sparse csgraph must not hold a NaN")
+    ends = NUMPY.packed(tails, VERTEX), NUMPY.packed(heads, VERTEX)
+    return Edges(order, *ends, NUMPY.packed(weights, dtype))
+
+
+def _sparse_edges(csgraph: Array, dtype: Dtype, directed: bool) -> Edges:
     order = _require_square(csgraph.shape)
     if order > np.iinfo(VERTEX).max:
         raise ValueError(f"a graph has at most {np.iinfo(VERTEX).max} vertices")
@@ -75,25 +98,60 @@ def sparse_graph(csgraph: Array, dtype: Dtype, directed: bool, unweighted: bool)
     entries = compressed.tocoo(copy=False)
     if str(getattr(csgraph, "format", None) or csgraph.layout).endswith(("bsr", "bsc")):
         entries.eliminate_zeros()  # They only fill the blocks. It makes new arrays.
-    _require_in_range(NUMPY, entries.data, dtype)
-    if np.isnan(entries.data).any():
-        raise ValueError("a sparse csgraph must not hold a NaN")
-    tails, heads, weights = entries.row, entries.col, entries.data
-    if not (is_edge := weights != np.inf).all():
-        tails, heads, weights = tails[is_edge], heads[is_edge], weights[is_edge]
-    tails, heads = NUMPY.packed(tails, VERTEX), NUMPY.packed(heads, VERTEX)
-    weights = np.ones(tails.size, dtype) if unweighted else NUMPY.packed(weights, dtype)
-    if directed or _is_symmetric(compressed):
-        return Edges(order, tails, heads, weights)
-    return Edges(order, np.append(tails, heads), np.append(heads, tails), np.tile(weights, 2))
+    edges = _listed(order, entries.row, entries.col, entries.data, dtype)
+    return edges if directed or _is_symmetric(compressed) else edges.both_ways()
+
+
+def _networkx_edges(graph: Any, dtype: Dtype, directed: bool, weight: str | None) -> Edges:
+    """Its own conversion to a matrix would add parallel edges, where the lightest counts."""
+    numbers = {node: number for number, node in enumerate(graph)}
+    listed = list(graph.edges(data=True))
+    if weight not in (None, "weight") and listed and not any(weight in edge[2] for edge in listed):
+        raise ValueError(f"no edge of the graph has the attribute {weight!r}")
+    weights = np.array([1 if weight is None else edge[2].get(weight, 1) for edge in listed])
+    require_real(weights.dtype, f"the edges' attribute {weight!r}")
+    tails, heads = (np.array([numbers[edge[end]] for edge in listed], VERTEX) for end in (0, 1))
+    edges = _listed(len(numbers), tails, heads, weights, dtype)
+    return edges if directed and graph.is_directed() else edges.both_ways()
+
+
+def edges_of(
+    csgraph: Array,
+    dtype: Dtype,
+    directed: bool,
+    unweighted: bool,
+    weight: str | None,
+    *,
+    keeps_closed: bool = False,
+) -> Edges:
+    """Of a graph in any form. A closed edge is one that is stored with an infinite weight."""
+    if isinstance(csgraph, Edges):
+        return csgraph
+    if _is_networkx(csgraph):
+        edges = _networkx_edges(csgraph, dtype, directed, None if unweighted else weight)
+    elif is_sparse(csgraph):
+        edges = _sparse_edges(csgraph, dtype, directed)
+    else:
+        kind = kind_of(csgraph)
+        with kind.current():
+            matrix = kind.to_host(dense_graph(kind, csgraph, dtype, directed, unweighted, False))
+        tails, heads = np.nonzero(matrix != np.inf)
+        return _listed(len(matrix), tails, heads, matrix[tails, heads], dtype)
+    is_open = edges.weights != np.inf
+    if unweighted:
+        edges.weights = np.where(is_open, dtype.type(1), dtype.type(np.inf))
+    if keeps_closed or is_open.all():
+        return edges
+    return Edges(edges.order, *(part[is_open] for part in edges.lists()))
 
 
 def dense_graph(
     kind: Kind, csgraph: Array, dtype: Dtype, directed: bool, unweighted: bool, overwrite: bool
-) -> Weights:
+) -> Array:
+    """With infinity for no edge, in a matrix that is ours to overwrite."""
     is_masked = isinstance(csgraph, np.ma.MaskedArray)
     given = kind.adopt(np.ma.getdata(csgraph) if is_masked else csgraph)
-    order = _require_square(given.shape)
+    _require_square(given.shape)
     require_real(kind.dtype(given), "csgraph")
     _require_in_range(kind, given, dtype)
     is_absent = np.ma.getmaskarray(csgraph) if is_masked else (given == 0) | (given != given)
@@ -106,4 +164,4 @@ def dense_graph(
     weights[is_absent] = np.inf
     if not directed:
         weights[...] = kind.xp.minimum(weights, weights.T)
-    return Weights(order, weights)
+    return weights

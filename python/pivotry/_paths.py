@@ -1,29 +1,39 @@
-"""All-pairs shortest paths, after scipy.sparse.csgraph.shortest_path."""
+"""Shortest paths, after scipy.sparse.csgraph.shortest_path."""
 
+import math
 import operator
+import os
+from contextlib import AbstractContextManager, nullcontext
 
 import numpy as np
 from numpy.typing import DTypeLike
 
-from ._arrays import HOST, NUMPY, Array, Dtype, HostArray, Kind, is_sparse, kind_of
+from ._answer_file import mapped_npy
+from ._arrays import HOST, NUMPY, Array, Dtype, HostArray, Kind, kind_of
 from ._calls import Device, ProgressLine, choose_gpu, settings_for
-from ._graphs import VERTEX, Edges, Weights, dense_graph, sparse_graph
+from ._graphs import VERTEX, dense_graph, distance_type, edges_of, has_edge_list
 from ._loader import native
 from ._trouble import CheckError
 
-_NO_PREDECESSOR = -9999
+NO_PREDECESSOR = -9999
 _DIJKSTRA = 2
 # The numbers of the library's PathMethod.
-_METHODS = {"auto": 0, "FW": 1, "D": _DIJKSTRA, "J": _DIJKSTRA, "BF": _DIJKSTRA}
+_METHODS = {"auto": 0, "FW": 1, "D": _DIJKSTRA, "J": _DIJKSTRA, "BF": _DIJKSTRA, "elimination": 3}
 
 
-def _sources(indices: Array, order: int) -> HostArray:
-    sources = NUMPY.adopt(indices)
-    if sources.size and sources.dtype.kind not in "iu":
-        raise TypeError(f"indices must be integers, not {sources.dtype}")
-    if ((sources < -order) | (sources >= order)).any():
-        raise ValueError(f"indices must be vertices, of which there are {order}")
-    return np.asarray(sources.reshape(-1).astype(np.int64) % max(order, 1), VERTEX)
+def method_number(method: str) -> int:
+    if method not in _METHODS:
+        raise ValueError(f"method must be one of {', '.join(_METHODS)}, not {method!r}")
+    return _METHODS[method]
+
+
+def vertices_of(chosen: Array, order: int, name: str) -> HostArray:
+    vertices = NUMPY.adopt(chosen)
+    if vertices.size and vertices.dtype.kind not in "iu":
+        raise TypeError(f"{name} must be integers, not {vertices.dtype}")
+    if ((vertices < -order) | (vertices >= order)).any():
+        raise ValueError(f"{name} must be vertices, of which there are {order}")
+    return np.asarray(vertices.reshape(-1).astype(np.int64) % max(order, 1), VERTEX)
 
 
 def _raise_unless_ok(status: str, cycle: HostArray, dtype: Dtype) -> None:
@@ -41,26 +51,88 @@ def _raise_unless_ok(status: str, cycle: HostArray, dtype: Dtype) -> None:
         raise CheckError("the distances failed their check")
 
 
-def _arrays_for(
-    kind: Kind, graph: Edges | Weights, sources: HostArray | None, wants_predecessors: bool
-) -> tuple[object, Array, Array]:
-    """The graph as the compiled module takes it, and room for the distances and predecessors."""
-    shape = graph.order if sources is None else sources.size, graph.order
-    is_listed = isinstance(graph, Edges) and kind.gpu == HOST
-    in_place = sources is None and not is_listed
-    weights = graph.weights if is_listed else graph.matrix(kind)
-    dtype = kind.dtype(weights)
-    if kind.gpu == HOST:
-        # Pages are taken only as they are written, when it would be too late to refuse.
-        entry_bytes = (0 if in_place else dtype.itemsize) + 5 * wants_predecessors
-        what = f"finding the shortest paths among {graph.order} vertices"
-        native.require_host_memory(what, float(shape[0]) * shape[1] * entry_bytes)
-    lists = (graph.tails, graph.heads, weights) if isinstance(graph, Edges) else None
-    return (
-        lists if is_listed else kind.export(weights),
-        weights if in_place else kind.empty(shape, dtype),
-        kind.empty(shape, VERTEX) if wants_predecessors else None,
-    )
+class Query:
+    """What is asked of a graph, and the arrays of its answer."""
+
+    def __init__(
+        self,
+        order: int,
+        indices: Array,
+        targets: Array,
+        wants_predecessors: bool,
+        limit: float,
+        out: str | os.PathLike[str] | None,
+    ) -> None:
+        def axes(chosen: Array) -> tuple[int, ...]:
+            return (order,) if chosen is None else NUMPY.adopt(chosen).shape
+
+        self._order, self._out = order, out
+        self._sources = None if indices is None else vertices_of(indices, order, "indices")
+        self._targets = None if targets is None else vertices_of(targets, order, "targets")
+        self._shape = axes(indices) + axes(targets)
+        self._table = math.prod(axes(indices)), math.prod(axes(targets))
+        self._wants_predecessors = bool(wants_predecessors)
+        self._limit = None if limit == np.inf else float(limit)
+
+    def place(self, kind: Kind, method: str) -> Kind:
+        """Where the library writes. A search and a file are on the host."""
+        searches = method_number(method) == _DIJKSTRA or self._limit is not None
+        return NUMPY if kind.gpu == HOST or searches or self._out is not None else kind
+
+    def answer(
+        self,
+        graph: object,
+        dtype: Dtype,
+        kind: Kind,
+        method: str,
+        check: bool,
+        device: Device,
+        progress: bool,
+        matrix: Array = None,
+    ) -> Array:
+        """For a graph as the compiled module takes it. If it is `matrix`, that is overwritten."""
+        place = self.place(kind, method)
+        if self._out is not None and method_number(method) != _DIJKSTRA and kind.gpu != HOST:
+            device = f"cuda:{kind.gpu}"
+        is_all = self._sources is None and self._targets is None and self._out is None
+        is_in_place = is_all and matrix is not None
+        if place.gpu == HOST:
+            # Pages are taken only as they are written, when it would be too late to refuse.
+            entry_bytes = 0 if is_in_place or self._out is not None else dtype.itemsize
+            native.require_host_memory(
+                f"finding the shortest paths among {self._order} vertices",
+                float(math.prod(self._table)) * (entry_bytes + 5 * self._wants_predecessors),
+            )
+        predecessors = place.empty(self._table, VERTEX) if self._wants_predecessors else None
+        room: AbstractContextManager[Array]
+        if self._out is not None:
+            room = mapped_npy(self._out, self._shape, dtype)
+        else:
+            room = nullcontext(matrix if is_in_place else place.empty(self._table, dtype))
+
+        with kind.current(), room as distances, ProgressLine("shortest_paths", progress) as display:
+            status, cycle = native.shortest_paths(
+                settings_for(place, device, display),
+                self._order,
+                graph,
+                method_number(method),
+                bool(check),
+                place.export(distances.reshape(self._table)),
+                None if predecessors is None else place.export(predecessors),
+                self._sources,
+                self._targets,
+                self._limit,
+            )
+            _raise_unless_ok(status, cycle, dtype)
+            if predecessors is not None:
+                predecessors[predecessors < 0] = NO_PREDECESSOR
+        if self._out is None:
+            distances = kind.adopt(distances).reshape(self._shape)
+        else:
+            distances = np.load(self._out, mmap_mode="r")
+        if predecessors is None:
+            return distances
+        return distances, kind.adopt(predecessors).reshape(self._shape)
 
 
 def shortest_paths(
@@ -72,6 +144,10 @@ def shortest_paths(
     overwrite: bool = False,
     indices: Array = None,
     *,
+    targets: Array = None,
+    limit: float = np.inf,
+    out: str | os.PathLike[str] | None = None,
+    weight: str | None = "weight",
     dtype: DTypeLike = np.float64,
     check: bool = True,
     device: Device = None,
@@ -81,12 +157,13 @@ def shortest_paths(
 
     Parameters
     ----------
-    csgraph : (n, n) array or sparse matrix
+    csgraph : (n, n) array, sparse matrix or NetworkX graph
         In an array, 0, inf and NaN mean no edge. In a sparse matrix or a masked array, a stored 0
-        is an edge. Weights may be negative.
-    method : "auto", "FW" or "D"
-        Floyd-Warshall, or Dijkstra's search from every vertex, which runs only on the CPU. "J" and
-        "BF" mean "D", which allows negative weights.
+        is an edge. Weights may be negative. A NetworkX graph's vertices are numbered in the order
+        of its nodes.
+    method : "auto", "FW", "D" or "elimination"
+        Floyd-Warshall, Dijkstra's search from every vertex, which runs only on the CPU, or sparse
+        elimination. "J" and "BF" mean "D", which allows negative weights.
     directed : bool
         If not, each edge runs both ways.
     return_predecessors : bool
@@ -98,6 +175,16 @@ def shortest_paths(
         Lets the distances take the place of a packed array of their type.
     indices : int or array of int
         Return only these vertices' rows. Floyd-Warshall computes all the others too.
+    targets : int or array of int
+        Return only these vertices' columns.
+    limit : float
+        Pairs that are farther apart count as having no path. It takes the method "D", and no
+        negative weight.
+    out : path
+        Write the distances to this .npy file, which may be larger than the memory, and return them
+        as a read-only numpy.memmap. The file appears whole or not at all.
+    weight : str or None
+        The attribute of a NetworkX graph's edges that holds their weights. One without it weighs 1.
     dtype : float64 or float32
         The type of the distances. float32 is about three times as fast.
     check : bool
@@ -116,45 +203,21 @@ def shortest_paths(
            [inf,  0.,  2.],
            [inf, inf,  0.]])
     """
-    if method not in _METHODS:
-        raise ValueError(f"method must be one of {', '.join(_METHODS)}, not {method!r}")
-    dtype = np.dtype(dtype)
-    if dtype not in (np.float32, np.float64):
-        raise TypeError(f"dtype must be float32 or float64, not {dtype}")
+    method_number(method)
+    dtype = distance_type(dtype)
     kind = kind_of(csgraph)
     choose_gpu(kind, device)
-    # The search needs its arrays on the host.
-    place = NUMPY if kind.gpu == HOST or _METHODS[method] == _DIJKSTRA else kind
+    if has_edge_list(csgraph):
+        edges = edges_of(csgraph, dtype, directed, unweighted, weight)
+        query = Query(edges.order, indices, targets, return_predecessors, limit, out)
+        return query.answer(edges.lists(), dtype, kind, method, check, device, progress)
 
     with kind.current():
-        graph: Edges | Weights
-        if is_sparse(csgraph):
-            graph = sparse_graph(csgraph, dtype, directed, unweighted)
-        else:
-            graph = dense_graph(kind, csgraph, dtype, directed, unweighted, overwrite)
-        sources = None if indices is None else _sources(indices, graph.order)
-        given, distances, predecessors = _arrays_for(
-            place, graph, sources, bool(return_predecessors)
-        )
-        recorded = None if predecessors is None else place.export(predecessors)
-        with ProgressLine("shortest_paths", progress) as display:
-            status, cycle = native.shortest_paths(
-                settings_for(place, device, display),
-                given,
-                _METHODS[method],
-                bool(check),
-                place.export(distances),
-                recorded,
-                sources,
-            )
-            _raise_unless_ok(status, cycle, dtype)
-        results = [distances]
-        if predecessors is not None:
-            predecessors[predecessors < 0] = _NO_PREDECESSOR
-            results.append(predecessors)
-        rows = (graph.order,) if sources is None else NUMPY.adopt(indices).shape
-        results = [kind.adopt(matrix).reshape(*rows, graph.order) for matrix in results]
-    return tuple(results) if return_predecessors else results[0]
+        matrix = dense_graph(kind, csgraph, dtype, directed, unweighted, overwrite)
+        query = Query(len(matrix), indices, targets, return_predecessors, limit, out)
+        place = query.place(kind, method)
+        matrix = place.adopt(matrix)
+    return query.answer(place.export(matrix), dtype, kind, method, check, device, progress, matrix)
 
 
 def _vertex(index: int, order: int, name: str) -> int:

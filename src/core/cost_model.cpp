@@ -45,6 +45,22 @@ double screened_seconds(const Stack& stack, const Processor& processor) {
          processor.double_flops;
 }
 
+// The sources that a sweep takes at once.
+constexpr double kBatch = 32;
+
+// With fewer targets than sources, the reversed graph is searched or swept.
+Index starts(const Paths& paths) {
+  return paths.has_predecessors ? paths.sources : std::min(paths.sources, paths.targets);
+}
+
+// A second, in Floyd-Warshall. A GPU adds and compares 64-bit integers by halves.
+double relaxations(const Paths& paths, const Processor& processor) {
+  const bool is_wide = paths.weight_bytes > 4;
+  if (!processor.is_gpu) return (is_wide ? 1.25e10 : 2.5e10) * processor.threads;
+  const double rate = (is_wide ? 0.12 : 0.36) * processor.single_lanes;
+  return is_wide && !paths.is_integer ? std::min(rate, 0.24 * processor.double_lanes) : rate;
+}
+
 }  // namespace
 
 Processor Processor::cpu(int threads) {
@@ -131,15 +147,65 @@ double Stack::seconds(const Processor& processor) const {
                                      : unscreened);
 }
 
+// In relaxations of Floyd-Warshall. One of the descent reads a vector from the cache, and so costs
+// two of those on a CPU and ten on a GPU. A batch enters the core by more vertices than a source.
+double Elimination::weight() const {
+  const double sources = std::min(real(vertices), 16'384.0);
+  return core * core * core + sources * (6 * entries + 2 * (1.5 * access + kBatch) * core) +
+         10 * products + 100 * scatters;
+}
+
+double Elimination::least_seconds() const {
+  return weight() / relaxations({}, Processor::fastest_gpu());
+}
+
+double ordering_seconds(Index vertices, Index edges, Index widest_level) {
+  const double slowdown = std::pow(1 + real(widest_level) / 3000, 0.6);
+  return 2e-4 + 2e-7 * real(vertices) + (5e-8 + 7e-8 * slowdown) * real(edges);
+}
+
+double Paths::listing_seconds() const {
+  return 1e-9 * real(vertices) * real(vertices);
+}
+
 double Paths::floyd_seconds(const Processor& processor) const {
-  const bool is_wide = weight_bytes > 4;
-  // Relaxations a second. A GPU adds and compares 64-bit integers by halves.
-  double rate = (is_wide ? 1.25e10 : 2.5e10) * processor.threads;
-  if (processor.is_gpu) rate = (is_wide ? 0.12 : 0.36) * processor.single_lanes;
-  if (processor.is_gpu && is_wide && !is_integer)
-    rate = std::min(rate, 0.24 * processor.double_lanes);
   const double n = real(vertices);
-  return n * n * n / rate + processor.copy_seconds(2 * n * n * static_cast<double>(weight_bytes));
+  const double copied = is_on_device ? 0 : 2 * n * n * static_cast<double>(weight_bytes);
+  return n * n * n / relaxations(*this, processor) + processor.copy_seconds(copied);
+}
+
+double Paths::factor_seconds(const Elimination& factors, const Processor& processor) const {
+  const double bytes = static_cast<double>(weight_bytes);
+  const double core_entries = factors.core * factors.core;
+  const double shared = 2e-11 * bytes * factors.products + 1.5e-9 * factors.scatters +
+                        1e-10 * bytes * core_entries + 2e-8 * real(edges);
+  return 2e-8 * real(vertices + edges) + 4e-9 * factors.entries +
+         shared / std::pow(host_threads, 0.8) +
+         factors.core * core_entries / relaxations(*this, processor) +
+         processor.copy_seconds(bytes * (core_entries + 3 * factors.entries)) +
+         (processor.is_gpu ? 1e-3 + 1.5e-6 * factors.core : 0);
+}
+
+double Paths::sweep_seconds(const Elimination& factors, const Processor& processor) const {
+  const double bytes = static_cast<double>(weight_bytes);
+  const double batches = std::ceil(real(starts(*this)) / kBatch);
+  const double ends = real(sources) * real(targets) / std::max(real(starts(*this)), 1.0);
+  // For a lane: the lengths that it reads or writes, and its product with the core.
+  const double touched = factors.share_of_entries * factors.entries +
+                         6 * factors.share_of_steps * real(vertices) + 4 * ends +
+                         (has_predecessors ? 2 * real(edges) + 10 * real(vertices) : 0);
+  const double crossed = (1.5 * factors.access + kBatch) * factors.core;
+  const double in_core = kBatch * crossed / relaxations(*this, processor);
+  const double set_up = 1e-5 + 5e-9 * real(vertices);
+  if (!processor.is_gpu) {
+    const double batch = kBatch * 1e-11 * bytes * touched + processor.threads * in_core;
+    return set_up + std::ceil(batches / processor.threads) * batch;
+  }
+  // A batch has one multiprocessor of about a hundred.
+  const double batch = kBatch * bytes * touched / processor.memory_bytes + 2 * in_core;
+  const double answer = real(sources) * real(targets) * (bytes + (has_predecessors ? 4 : 0));
+  return 1e-3 + set_up + std::max(batches, 100.0) * batch +
+         processor.copy_seconds(is_on_device ? 0 : answer);
 }
 
 double Paths::dijkstra_seconds(const Processor& processor) const {
@@ -149,7 +215,7 @@ double Paths::dijkstra_seconds(const Processor& processor) const {
   constexpr double kHeapLevelSeconds = 3.5e-9;
   constexpr double kEdgeSeconds = 3e-9;
   const double levels = real(std::min(vertices, edges)) * std::log2(real(vertices) + 1);
-  const double turns = std::ceil(real(sources) / processor.threads);
+  const double turns = std::ceil(real(starts(*this)) / processor.threads);
   return turns * (levels * kHeapLevelSeconds + real(edges) * kEdgeSeconds);
 }
 

@@ -63,20 +63,51 @@ struct Stack {
   [[nodiscard]] double seconds(const Processor& processor) const;
 };
 
-/// Shortest paths from `sources` of a graph's vertices, in host memory.
+/// The factors of a graph in the min-plus algebra, as its elimination tree counts them.
+struct Elimination {
+  /// The work of making them and of sweeping them for many sources, by which a core is chosen. It
+  /// is the same for every device, so that their sums are too.
+  [[nodiscard]] double weight() const;
+  /// That work on the fastest GPU.
+  [[nodiscard]] double least_seconds() const;
+
+  Index vertices = 0;
+  /// The vertices of the dense core, and how many of them a source enters it by.
+  double core = 0;
+  double access = 0;
+  /// Outside the core: the entries, the sums that make them, and the minima that are scattered.
+  double entries = 0;
+  double products = 0;
+  double scatters = 0;
+  /// What chosen targets need of those entries, and of the vertices.
+  double share_of_entries = 1;
+  double share_of_steps = 1;
+};
+
+/// For a graph's order of elimination. It takes longer where a level of a breadth-first search is
+/// wide, since such a graph fills in.
+[[nodiscard]] double ordering_seconds(Index vertices, Index edges, Index widest_level);
+
+/// Shortest paths from `sources` of a graph's vertices to `targets`.
 struct Paths {
   Index vertices = 0;
   Index edges = 0;
   std::size_t weight_bytes = 4;
   bool is_integer = false;
   Index sources = vertices;
+  Index targets = vertices;
+  bool has_predecessors = false;
+  /// Whether the answer stays on a GPU.
+  bool is_on_device = false;
+  int host_threads = 1;
 
+  /// To find the edges in a whole matrix.
+  [[nodiscard]] double listing_seconds() const;
   [[nodiscard]] double floyd_seconds(const Processor& processor) const;
   /// Infinite on a GPU.
   [[nodiscard]] double dijkstra_seconds(const Processor& processor) const;
-  [[nodiscard]] bool suits_dijkstra(const Processor& processor) const {
-    return dijkstra_seconds(processor) < floyd_seconds(processor);
-  }
+  [[nodiscard]] double factor_seconds(const Elimination& factors, const Processor& processor) const;
+  [[nodiscard]] double sweep_seconds(const Elimination& factors, const Processor& processor) const;
 };
 
 /// The size of a sparse matrix, or of a linear program's.

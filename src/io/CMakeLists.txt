@@ -13,6 +13,7 @@ add_library(pivotry_io STATIC
   graph/graph_matrix.cpp
   graph/pair_file.cpp
   graph/tsplib.cpp
+  graph/vertex_list.cpp
   graph/weight_list.cpp
   lp/cplex_lp.cpp
   lp/dense_lp.cpp

@@ -1,278 +1,338 @@
 #include "paths/driver.hpp"
 
-#include <algorithm>
+#include <fmt/format.h>
 
-#include "core/overlap.hpp"
-#include "paths/graph/matrices.hpp"
-#include "paths/graph/matrix_edges.hpp"
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "paths/choice.hpp"
+#include "paths/floyd/tables.hpp"
+#include "paths/graph/for_each_row.hpp"
+#include "paths/graph/through_host.hpp"
 #include "paths/graph/validation.hpp"
 #include "paths/search/dijkstra.hpp"
 
-namespace pivotry {
-namespace paths {
+namespace pivotry::paths {
 namespace {
 
-template <class T>
-void require_table(MatrixView<const T> table, std::string_view name, Index vertices, Memory memory,
-                   const ShortestPathOptions& options) {
-  core::require_valid_shape(table, name);
-  const Index rows = options.sources ? std::ssize(*options.sources) : vertices;
-  if (table.rows() != rows || table.columns() != vertices) {
-    throw UsageError(fmt::format("{} must be {} by {}, but it is {}", name, rows, vertices,
-                                 core::shape_of(table)));
+using elimination::Outcome;
+
+void require_vertices(const Chosen& chosen, std::string_view role, Index n) {
+  for (const Vertex vertex : chosen.value_or(std::span<const Vertex>())) {
+    if (vertex >= 0 && vertex < n) continue;
+    throw UsageError(
+        fmt::format("the {} {}, counted from 0, is not among the {} vertices", role, vertex, n));
   }
-  if (table.memory() != memory)
-    throw UsageError(fmt::format("{} is in another memory than the graph", name));
-  if (options.sources && table.layout() != Layout::row_major)
-    throw UsageError(fmt::format("for chosen sources, {} must be row-major", name));
+}
+
+void require_valid(const ShortestPathOptions& options, Index n, bool has_via) {
+  const bool names_other = options.method != PathMethod::automatic;
+  if (has_via && names_other && options.method != PathMethod::floyd) {
+    throw UsageError(fmt::format("via needs the method floyd, since {} records no pivots",
+                                 to_string(options.method)));
+  }
+  if (options.limit && !(*options.limit >= 0)) throw UsageError("the limit must be at least 0");
+  if (options.limit && (has_via || (names_other && options.method != PathMethod::dijkstra)))
+    throw UsageError("a limit needs the method dijkstra");
+  require_vertices(options.sources, "source", n);
+  require_vertices(options.targets, "target", n);
 }
 
 template <class T>
 class Driver {
  public:
   Driver(Context& home, core::Placement& placement, const GraphForms<T>& graph,
-         const PathTables<T>& tables, const ShortestPathOptions& options)
+         const Destination<T>& destination, const ShortestPathOptions& options, Kept<T>& kept)
       : home_(home),
         placement_(placement),
         graph_(graph),
-        tables_(tables),
+        destination_(destination),
         options_(options),
-        for_method_{options.check, options.seed, options.progress},
-        n_(graph.vertices),
-        memory_(graph.matrix ? graph.matrix->memory() : Memory::host) {}
+        kept_(kept),
+        pairs_{graph.vertices, options.sources, options.targets},
+        at_home_(core::Placement::processor_of(home)),
+        on_cpu_(cost::Processor::cpu(home.threads())) {
+    require_valid(options, graph.vertices, destination.has_via);
+    choice_.work = {.vertices = graph.vertices,
+                    .weight_bytes = sizeof(T),
+                    .is_integer = std::is_integral_v<T>,
+                    .sources = pairs_.rows(),
+                    .targets = pairs_.columns(),
+                    .has_predecessors = destination.has_predecessors,
+                    .is_on_device = destination.memory == Memory::device,
+                    .host_threads = home.threads()};
+    choice_.allows_floyd = allows(PathMethod::floyd);
+    choice_.allows_search = allows(PathMethod::dijkstra);
+  }
+
+  // Ordering may not pay, so it is tried only where it would lose little.
+  void order_if_promising() {
+    constexpr double kShareAtRisk = 0.35;
+    if (kept_ || !allows(PathMethod::elimination) || is_empty()) return;
+    double most_seconds = std::numeric_limits<double>::infinity();
+    if (options_.method == PathMethod::automatic) {
+      const double listing = graph_.is_dense ? choice_.work.listing_seconds() : 0;
+      if (listing > kShareAtRisk * choice_.best_seconds(at_home_) && at_home_.is_gpu) return;
+      count_edges();
+      const double best = std::min(choice_.best_seconds(at_home_), choice_.best_seconds(on_cpu_));
+      most_seconds = kShareAtRisk * best - listing;
+      if (cost::ordering_seconds(graph_.vertices, choice_.work.edges, 0) > most_seconds) return;
+    }
+    const bool had_room = has_room_for([&] {
+      elimination::require_orderable(core::Backend::of(home_), graph_.vertices,
+                                     std::ssize(edges()));
+    });
+    if (!had_room) return;
+    const auto neighbours =
+        elimination::neighbours_of(static_cast<Vertex>(graph_.vertices), edges());
+    if (auto order = elimination::find_order(neighbours, most_seconds, options_.progress))
+      kept_ = std::make_unique<elimination::Elimination<T>>(std::move(*order));
+  }
+
+  void factor_if_best() {
+    weigh_elimination();
+    const auto job = [&](Context& context) {
+      if (best_in(context) != PathMethod::elimination) return kept_.reset();
+      std::ignore = kept_->factor(context, edges(), options_.progress);
+    };
+    if (!has_room_for([&] { placement_.run(best_seconds(), job); })) kept_.reset();
+  }
 
   ShortestPathResult run() {
-    require_valid();
-    ShortestPathResult result;
-    const auto job = [&](Context& context) {
-      if (searches_on(core::Placement::processor_of(context))) {
-        result = {search(context), PathMethod::dijkstra};
-      } else {
-        result = {eliminate(context), PathMethod::floyd};
-      }
-    };
-    if (options_.method == PathMethod::dijkstra) {
-      placement_.run_on_cpu("the method dijkstra", job);
+    weigh_elimination();
+    make_tables();
+    const auto search = [&](Context& context) { run_by(PathMethod::dijkstra, context); };
+    if (options_.method == PathMethod::dijkstra || options_.limit) {
+      placement_.run_on_cpu("the method dijkstra", search);
     } else if (leaves_gpu()) {
-      placement_.run_on_cpu("a search from few sources", job);
-    } else {
-      placement_.run([&](const cost::Processor& processor) { return seconds_on(processor); }, job);
+      placement_.run_on_cpu("a search from few sources", search);
+    } else if (!runs_best()) {
+      placement_.run_on_cpu("a search", search);
     }
-    return result;
+    return result_;
   }
 
  private:
-  void require_valid() const {
-    require_table(tables_.distances, "the matrix of distances", n_, memory_, options_);
-    if (tables_.predecessors)
-      require_table(*tables_.predecessors, kPredecessorsName, n_, memory_, options_);
-    if (tables_.via) require_table(*tables_.via, "the via matrix", n_, memory_, options_);
-    require_disjoint();
-    if (options_.method == PathMethod::dijkstra) {
-      if (tables_.via) throw UsageError("via needs the method floyd, since dijkstra has no pivots");
-      if (memory_ != Memory::host) throw UsageError("the method dijkstra needs host memory");
-    }
-    for (const Vertex source : options_.sources.value_or(std::span<const Vertex>())) {
-      if (source >= 0 && source < n_) continue;
-      throw UsageError(
-          fmt::format("the source {}, counted from 0, is not among the {} vertices", source, n_));
-    }
+  // A matrix on a GPU would have to come to the host even to be counted.
+  [[nodiscard]] bool allows(PathMethod method) const {
+    if (options_.method != PathMethod::automatic) return method == options_.method;
+    if (options_.limit) return method == PathMethod::dijkstra;
+    const bool is_on_gpu = graph_.matrix && graph_.matrix->memory() == Memory::device;
+    return method == PathMethod::floyd || !(destination_.has_via || is_on_gpu);
   }
 
-  void require_disjoint() const {
-    using core::Footprint;
-    const auto of = [](std::string_view name, const auto& view) {
-      return view ? Footprint::of(name, *view) : Footprint();
-    };
-    const MatrixView<T> distances = tables_.distances;
-    const bool is_in_place = graph_.matrix && !options_.sources &&
-                             graph_.matrix->data() == distances.data() &&
-                             graph_.matrix->stride() == distances.stride() &&
-                             (graph_.matrix->layout() == distances.layout() || n_ == 1);
-    core::require_disjoint({is_in_place ? Footprint() : of("the weights", graph_.matrix),
-                            Footprint::of("the distances", distances),
-                            of("the predecessors", tables_.predecessors),
-                            of("the via matrix", tables_.via)});
+  [[nodiscard]] bool is_empty() const { return pairs_.rows() == 0 || pairs_.columns() == 0; }
+
+  // If the method was not named, too little memory is a reason to take another.
+  template <class Work>
+  bool has_room_for(const Work& work) const {
+    try {
+      work();
+    } catch (const MemoryError&) {
+      if (options_.method != PathMethod::automatic) throw;
+      return false;
+    }
+    return true;
   }
 
   // Counting a matrix's edges takes a pass over it, so it is done only for a real choice.
-  const cost::Paths& work() {
-    if (!work_) {
-      work_ = {n_, is_free_to_search() ? graph_.count_edges() : 0, sizeof(T), std::is_integral_v<T>,
-               tables_.distances.rows()};
+  void count_edges() {
+    if (!std::exchange(is_counted_, true)) choice_.work.edges = graph_.count_edges();
+  }
+
+  std::span<const Edge<T>> edges() {
+    if (!graph_.list_edges) return graph_.edges;
+    if (!listed_) {
+      count_edges();
+      placement_.budget().require(
+          fmt::format("listing the edges among {} vertices", graph_.vertices),
+          static_cast<double>(choice_.work.edges) * sizeof(Edge<T>));
+      listed_ = graph_.list_edges();
+      require_edges<T>(*listed_, graph_.vertices);
     }
-    return *work_;
+    return *listed_;
   }
 
-  [[nodiscard]] bool is_free_to_search() const {
-    return options_.method != PathMethod::floyd && !tables_.via && memory_ == Memory::host;
+  void weigh_elimination() {
+    const bool has_one_way = at_home_.is_gpu && !options_.sources && !options_.targets && !kept_;
+    if (choice_.allows_search && !has_one_way) count_edges();
+    if (!kept_ || !allows(PathMethod::elimination)) return;
+    choice_.elimination = kept_->work_for(pairs_, destination_.has_predecessors);
+    choice_.is_factored_on_cpu = kept_->is_factored_on(on_cpu_);
+    choice_.is_factored_on_gpu = kept_->is_factored_on(cost::Processor::fastest_gpu());
   }
 
-  bool searches_on(const cost::Processor& processor) {
-    if (processor.is_gpu || !is_free_to_search()) return false;
-    return options_.method == PathMethod::dijkstra || has_one_source() ||
-           work().suits_dijkstra(processor);
+  [[nodiscard]] PathMethod best_on(const cost::Processor& processor) const {
+    if (options_.method != PathMethod::automatic) return options_.method;
+    const bool must_search = !choice_.allows_floyd && !choice_.elimination;
+    return must_search ? PathMethod::dijkstra : choice_.best_on(processor);
   }
 
-  [[nodiscard]] bool has_one_source() const {
-    return options_.sources && options_.sources->size() == 1;
+  PathMethod best_in(Context& context) const {
+    return best_on(core::Placement::processor_of(context));
   }
 
-  // A GPU finds all rows, however few are wanted. One that was named keeps the job while that is
-  // quick, or quicker than searching.
-  bool leaves_gpu() {
+  [[nodiscard]] core::Placement::Seconds best_seconds() const {
+    return [this](const cost::Processor& processor) { return choice_.best_seconds(processor); };
+  }
+
+  // A GPU that was named keeps the job while that is quick, or quicker than searching.
+  [[nodiscard]] bool leaves_gpu() const {
     constexpr double kQuickSeconds = 0.1;
-    if (!home_.device().is_cuda() || !options_.sources || !is_free_to_search()) return false;
-    return work().floyd_seconds(core::Placement::processor_of(home_)) >
-           std::max(kQuickSeconds, work().dijkstra_seconds(cost::Processor::cpu(home_.threads())));
+    if (!at_home_.is_gpu || !choice_.allows_search) return false;
+    if (!options_.sources && !options_.targets && choice_.allows_floyd) return false;
+    return choice_.best_seconds(at_home_) >
+           std::max(kQuickSeconds, choice_.seconds(PathMethod::dijkstra, on_cpu_));
   }
 
-  double seconds_on(const cost::Processor& processor) {
-    return searches_on(processor) ? work().dijkstra_seconds(processor)
-                                  : work().floyd_seconds(processor);
+  void make_tables() {
+    const bool may_band = destination_.take_band && destination_.band_rows < pairs_.rows() &&
+                          (choice_.allows_search || choice_.elimination);
+    is_banded_ = may_band && (!destination_.has_room || best_on(at_home_) != PathMethod::floyd);
+    choice_.allows_floyd &= !is_banded_;
+    tables_ = destination_.make(is_banded_ ? destination_.band_rows : pairs_.rows(),
+                                leaves_gpu() ? PathMethod::dijkstra : best_on(at_home_));
+    if (is_banded_) sources_ = list_of(options_.sources, graph_.vertices);
   }
 
-  PathResult search(Context& context) {
-    std::vector<Edge<T>> own;
-    if (graph_.list_edges) {
-      placement_.budget().require(fmt::format("listing the edges among {} vertices", n_),
-                                  static_cast<double>(work().edges) * sizeof(Edge<T>));
-      own = graph_.list_edges();
+  // Returns false if elimination was chosen, and a search must do the rest in its place.
+  bool runs_best() {
+    try {
+      placement_.run(best_seconds(), [&](Context& context) { run_by(best_in(context), context); });
+    } catch (const MemoryError&) {
+      if (result_.method != PathMethod::elimination || !choice_.allows_search) throw;
+      kept_.reset();
+      return false;
     }
-    const std::span<const Edge<T>> edges = graph_.list_edges ? own : graph_.edges;
-    const auto& [distances, predecessors, via] = tables_;
-    if (options_.sources) {
-      require_edges(edges, n_);
-      return search_from<T>(context, edges, *options_.sources, distances, predecessors,
-                            for_method_);
+    if (!obstacle_.empty() && options_.method == PathMethod::elimination) {
+      placement_.warn(
+          Warning::Kind::speed,
+          fmt::format("the graph is searched, and not eliminated, since {}", obstacle_));
     }
-    if (!predecessors) return dijkstra<T>(context, edges, distances, for_method_);
-    return dijkstra<T>(context, edges, distances, Predecessors{*predecessors}, for_method_);
+    return obstacle_.empty();
   }
 
-  // A run records one kind of vertex, so both kinds take two, and the first needs its own matrix.
-  PathResult eliminate(Context& context) const {
-    core::Backend& backend = core::Backend::of(context);
-    const bool runs_twice = tables_.via && tables_.predecessors;
-    if (runs_twice) {
-      const Scratch<T> first(backend, placement_.budget(), n_,
-                             graph_.matrix.value_or(tables_.distances));
-      PathResult result = run_floyd(context, first.view(), /*records_via=*/true);
-      if (result.status != Status::ok) return result;
+  // It goes on from the first row that is not done.
+  void run_by(PathMethod method, Context& context) {
+    result_.method = method;
+    double done = 0;
+    if (method == PathMethod::elimination && !is_empty()) {
+      const cost::Processor processor = core::Placement::processor_of(context);
+      done = choice_.factor_seconds(processor) / choice_.seconds(method, processor);
+      if (!accepts(kept_->factor(context, edges(), part_of(options_.progress, 0, done)))) return;
     }
-    const bool records_via = tables_.via && !runs_twice;
-    if (!options_.sources) return run_floyd(context, tables_.distances, records_via);
-
-    // It finds all rows, whichever are wanted.
-    const Scratch<T> own(backend, placement_.budget(), graph_.matrix ? 0 : n_, tables_.distances);
-    const MatrixView<T> all = graph_.matrix.value_or(own.view());
-    PathResult result = run_floyd(context, all, records_via);
-    if (result.status == Status::ok)
-      gather_rows<T>(backend, all, *options_.sources, tables_.distances);
-    return result;
+    const auto share = [&](Index row) {
+      return std::lerp(
+          done, 1.0, static_cast<double>(row) / std::max(static_cast<double>(pairs_.rows()), 1.0));
+    };
+    do {
+      const core::Range rows = core::Range{next_row_, pairs_.rows()}.head(tables_.distances.rows());
+      Pairs pairs = pairs_;
+      if (is_banded_) pairs.sources = std::span(sources_).subspan(rows.first, rows.size());
+      const PathOptions options{options_.check, options_.seed,
+                                part_of(options_.progress, share(rows.first), share(rows.last))};
+      if (!accepts(fill_by(method, context, pairs, rows_of(tables_, {0, rows.size()}), options)))
+        return;
+      if (is_banded_) destination_.take_band(rows.size());
+      next_row_ = rows.last;
+    } while (next_row_ < pairs_.rows());
   }
 
-  PathResult run_floyd(Context& context, MatrixView<T> all, bool records_via) const {
-    graph_.fill(all);
-    const std::optional<MatrixView<Vertex>>& table =
-        records_via ? tables_.via : tables_.predecessors;
-    if (!table) return floyd_warshall(context, all, for_method_);
-    core::Backend& backend = core::Backend::of(context);
-    const Scratch<Vertex> own(backend, placement_.budget(), options_.sources ? n_ : 0, all);
-    const MatrixView<Vertex> vertices = options_.sources ? own.view() : *table;
-    PathResult result = records_via
-                            ? floyd_warshall(context, all, Via{vertices}, for_method_)
-                            : floyd_warshall(context, all, Predecessors{vertices}, for_method_);
-    if (options_.sources && result.status == Status::ok)
-      gather_rows<Vertex>(backend, vertices, *options_.sources, *table);
-    return result;
+  bool accepts(Outcome outcome) {
+    obstacle_ = outcome.obstacle;
+    outcome.check.sources += result_.check.sources;
+    static_cast<PathResult&>(result_) = std::move(outcome);
+    return obstacle_.empty() && result_.status == Status::ok;
+  }
+
+  Outcome fill_by(PathMethod method, Context& context, const Pairs& pairs,
+                  const PathTables<T>& tables, const PathOptions& options) {
+    if (method == PathMethod::floyd)
+      return {FloydTables<T>(context, placement_.budget(), graph_, pairs, tables, options).fill()};
+    if (is_empty()) return {{.check = {.passed = options.check}}};
+    const Fill<T, Outcome> fill = [&](const Pairs& part, const PathTables<T>& own,
+                                      const PathOptions& for_part) {
+      return method == PathMethod::dijkstra ? Outcome{search(context, part, own, for_part)}
+                                            : sweep(context, part, own, for_part);
+    };
+    // A search writes only on the host, and a sweep finds predecessors only for whole rows.
+    const bool is_direct = method == PathMethod::dijkstra ? destination_.memory == Memory::host
+                                                          : !(tables.predecessors && pairs.targets);
+    if (is_direct) return fill(pairs, tables, options);
+    return through_host<T, Outcome>(core::Backend::of(home_), placement_.budget(), pairs, tables,
+                                    options, method == PathMethod::elimination, fill);
+  }
+
+  PathResult search(Context& context, const Pairs& pairs, const PathTables<T>& tables,
+                    const PathOptions& options) {
+    if (pairs.sources || pairs.targets || options_.limit)
+      return search_from<T>(context, edges(), pairs, tables, options, options_.limit);
+    if (!tables.predecessors) return dijkstra<T>(context, edges(), tables.distances, options);
+    return dijkstra<T>(context, edges(), tables.distances, Predecessors{*tables.predecessors},
+                       options);
+  }
+
+  Outcome sweep(Context& context, const Pairs& pairs, const PathTables<T>& tables,
+                const PathOptions& options) {
+    cost::Paths one_search = choice_.work;
+    one_search.sources = 1;
+    const cost::Processor processor = core::Placement::processor_of(context);
+    const double sweep_seconds =
+        choice_.seconds(PathMethod::elimination, processor) - choice_.factor_seconds(processor);
+    return kept_->fill(context, edges(), pairs, tables, options,
+                       one_search.dijkstra_seconds(on_cpu_) > sweep_seconds);
   }
 
   Context& home_;
   core::Placement& placement_;
   const GraphForms<T>& graph_;
-  const PathTables<T>& tables_;
+  const Destination<T>& destination_;
   const ShortestPathOptions& options_;
-  PathOptions for_method_;
-  Index n_;
-  Memory memory_;
-  std::optional<cost::Paths> work_;
-};
+  Kept<T>& kept_;
+  Pairs pairs_;
+  cost::Processor at_home_;
+  cost::Processor on_cpu_;
+  Choice choice_;
+  bool is_counted_ = false;
+  std::optional<std::vector<Edge<T>>> listed_;
 
-template <class T>
-ShortestPathResult drive_once(Context& context, const GraphForms<T>& graph,
-                              const PathTables<T>& tables, const ShortestPathOptions& options) {
-  core::Placement placement(context);
-  ShortestPathResult result = drive(context, placement, graph, tables, options);
-  result.notes = placement.finish();
-  return result;
-}
+  PathTables<T> tables_{{nullptr, 0, 0}};
+  bool is_banded_ = false;
+  std::vector<Vertex> sources_;
+  Index next_row_ = 0;
+  ShortestPathResult result_;
+  std::string_view obstacle_;
+};
 
 }  // namespace
 
 template <class T>
-GraphForms<T> forms_of(Context& context, MatrixView<T> weights) {
-  const auto count = [weights] { return count_edges<T>(weights); };
-  const auto list = [weights, count] {
-    std::vector<Edge<T>> edges;
-    edges.reserve(count());
-    for_each_edge<T>(
-        weights, [&](Vertex from, Vertex to, T weight) { edges.push_back({from, to, weight}); });
-    return edges;
-  };
-  const auto fill = [&context, weights](MatrixView<T> to) {
-    copy_matrix<T>(core::Backend::of(context), weights, to);
-  };
-  return {.vertices = weights.rows(),
-          .count_edges = count,
-          .list_edges = list,
-          .matrix = weights,
-          .fill = fill};
+ShortestPathResult drive(Context& context, core::Placement& placement, const GraphForms<T>& graph,
+                         const Destination<T>& destination, const ShortestPathOptions& options,
+                         Kept<T>* kept) {
+  Kept<T> own;
+  Driver<T> driver(context, placement, graph, destination, options, kept != nullptr ? *kept : own);
+  if (kept == nullptr || options.method == PathMethod::elimination) driver.order_if_promising();
+  return driver.run();
 }
 
 template <class T>
-ShortestPathResult drive(Context& context, core::Placement& placement, const GraphForms<T>& graph,
-                         const PathTables<T>& tables, const ShortestPathOptions& options) {
-  return Driver<T>(context, placement, graph, tables, options).run();
+void prepare(Context& context, core::Placement& placement, const GraphForms<T>& graph,
+             const PrepareOptions& options, Kept<T>& kept) {
+  // It is judged as for all pairs.
+  const ShortestPathOptions all{.method = options.method, .progress = options.progress};
+  const Destination<T> nowhere{.memory = core::Backend::of(context).memory()};
+  Driver<T> driver(context, placement, graph, nowhere, all, kept);
+  driver.order_if_promising();
+  if (kept) driver.factor_if_best();
 }
 
-}  // namespace paths
-
-template <Weight T>
-ShortestPathResult shortest_paths(Context& context, Edges<T> edges, const PathTables<T>& tables,
-                                  const ShortestPathOptions& options) {
-  const Index n = tables.distances.columns();
-  paths::require_edges(edges, n);
-  const auto fill = [&](MatrixView<T> least) {
-    const core::Block<T> lines = core::operand_of(least).stored;
-    for (Index line = 0; line < n; ++line) std::fill_n(&lines(line, 0), n, kNoPath<T>);
-    for (const auto& [from, to, weight] : edges)
-      least(from, to) = std::min(least(from, to), weight);
-  };
-  const paths::GraphForms<T> graph{.vertices = n,
-                                   .count_edges = [&] { return std::ssize(edges); },
-                                   .edges = edges,
-                                   .fill = fill};
-  return paths::drive_once(context, graph, tables, options);
-}
-
-template <Weight T>
-ShortestPathResult shortest_paths(Context& context, MatrixView<T> weights,
-                                  const PathTables<T>& tables, const ShortestPathOptions& options) {
-  core::Backend& backend = core::Backend::of(context);
-  backend.enqueue([&] { core::require_square(backend, weights); });
-  return paths::drive_once(context, paths::forms_of(context, weights), tables, options);
-}
-
-#define PIVOTRY_INSTANTIATE(T)                                                                \
-  template paths::GraphForms<T> paths::forms_of(Context&, MatrixView<T>);                     \
-  template ShortestPathResult paths::drive(Context&, core::Placement&,                        \
-                                           const paths::GraphForms<T>&, const PathTables<T>&, \
-                                           const ShortestPathOptions&);                       \
-  template ShortestPathResult shortest_paths(Context&, Edges<T>, const PathTables<T>&,        \
-                                             const ShortestPathOptions&);                     \
-  template ShortestPathResult shortest_paths(Context&, MatrixView<T>, const PathTables<T>&,   \
-                                             const ShortestPathOptions&);
+#define PIVOTRY_INSTANTIATE(T)                                                                    \
+  template ShortestPathResult drive(Context&, core::Placement&, const GraphForms<T>&,             \
+                                    const Destination<T>&, const ShortestPathOptions&, Kept<T>*); \
+  template void prepare(Context&, core::Placement&, const GraphForms<T>&, const PrepareOptions&,  \
+                        Kept<T>&);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
-}  // namespace pivotry
+}  // namespace pivotry::paths

@@ -1,35 +1,46 @@
-// The driver for one type of weight, over a graph in whichever form its caller has.
+// The driver for one type of weight: it chooses the method and the device, and makes the bands.
 #pragma once
 
 #include <functional>
-#include <optional>
-#include <span>
-#include <vector>
+#include <memory>
 
 #include "core/placement.hpp"
+#include "paths/elimination/elimination.hpp"
+#include "paths/graph/forms.hpp"
 #include "pivotry/shortest_paths.hpp"
 
 namespace pivotry::paths {
 
-/// The search takes a list of edges and Floyd-Warshall a matrix. Only the one in use is made.
+/// Where an answer goes.
 template <class T>
-struct GraphForms {
-  Index vertices = 0;
-  std::function<Index()> count_edges = {};
-  /// The caller's own list, or else how to make one.
-  std::span<const Edge<T>> edges = {};
-  std::function<std::vector<Edge<T>>()> list_edges = {};
-  /// The caller's own matrix, which may be overwritten, and how to fill another with the weights.
-  std::optional<MatrixView<T>> matrix = {};
-  std::function<void(MatrixView<T>)> fill = {};
+struct Destination {
+  Memory memory = Memory::host;
+  bool has_predecessors = false;
+  bool has_via = false;
+  /// Gives tables with so many rows. It is called once, with the method that is likely to be used.
+  std::function<PathTables<T>(Index rows, PathMethod method)> make = {};
+
+  /// If set, the answer may come in bands of up to band_rows rows, each in the tables' first rows.
+  std::function<void(Index rows)> take_band = {};
+  Index band_rows = 0;
+  /// Without room for the whole, it comes in bands even if Floyd-Warshall would be faster.
+  bool has_room = true;
 };
 
+/// What a prepared graph keeps. It is empty if elimination does not pay.
 template <class T>
-[[nodiscard]] GraphForms<T> forms_of(Context& context, MatrixView<T> weights);
+using Kept = std::unique_ptr<elimination::Elimination<T>>;
 
 /// The result's notes stay in `placement`, which is the context's.
 template <class T>
 ShortestPathResult drive(Context& context, core::Placement& placement, const GraphForms<T>& graph,
-                         const PathTables<T>& tables, const ShortestPathOptions& options);
+                         const Destination<T>& destination, const ShortestPathOptions& options,
+                         Kept<T>* kept = nullptr);
+
+/// Orders the graph unless that is done, and factors it, if elimination is asked for or would pay
+/// for many sources.
+template <class T>
+void prepare(Context& context, core::Placement& placement, const GraphForms<T>& graph,
+             const PrepareOptions& options, Kept<T>& kept);
 
 }  // namespace pivotry::paths

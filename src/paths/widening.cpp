@@ -8,6 +8,7 @@
 
 #include "core/backend.hpp"
 #include "paths/driver.hpp"
+#include "paths/graph/matrices.hpp"
 #include "paths/graph/min_plus.hpp"
 #include "paths/graph/weights.hpp"
 
@@ -36,11 +37,11 @@ class Widening {
         request_(request),
         options_(options),
         n_(graph.vertices()),
-        rows_(options.sources ? std::ssize(*options.sources) : n_) {}
+        columns_(options.targets ? std::ssize(*options.targets) : n_),
+        are_chosen_(options.sources || options.targets) {}
 
   GraphPaths run() {
     require_valid(graph_);
-    answer_.layout = options_.sources ? Layout::row_major : graph_.matrix_layout();
     const HostBudget budget = placement_.budget();
     const WeightType own_type = graph_.weights.type();
     for (WeightType type = own_type;;
@@ -83,24 +84,23 @@ class Widening {
       writable_->weights = read_again_().weights;
     }
     is_graph_spent_ = may_overwrite(type);
-    const bool is_in_place = is_graph_spent_ && !options_.sources;
-    const std::size_t vertex_bytes =
-        sizeof(Vertex) * ((request_.predecessors ? 1 : 0) + (request_.via ? 1 : 0));
-    reserve(is_in_place ? 0 : bytes_of(type), bytes_of(type), vertex_bytes);
     answer_.distances = empty_weights(type, places);
-    std::visit([&](auto& distances) { solve(distances, is_in_place); }, answer_.distances.values);
+    std::visit([&](auto& distances) { solve(distances); }, answer_.distances.values);
+  }
+
+  [[nodiscard]] std::size_t vertex_bytes() const {
+    return sizeof(Vertex) * ((request_.predecessors ? 1 : 0) + (request_.via ? 1 : 0));
   }
 
   // A named GPU would refuse too, but only after the matrices were made on the host.
-  void reserve(std::size_t new_bytes, std::size_t weight_bytes, std::size_t vertex_bytes) {
+  void reserve(Index rows, PathMethod method, std::size_t new_bytes, std::size_t weight_bytes) {
     const std::string what = fmt::format("finding the shortest paths among the {} vertices", n_);
     const auto n = static_cast<double>(n_);
-    placement_.budget().take(
-        what, static_cast<double>(rows_) * n * static_cast<double>(new_bytes + vertex_bytes));
-    if (!context_.device().is_cuda() || options_.method == PathMethod::dijkstra || options_.sources)
-      return;
+    placement_.budget().take(what, static_cast<double>(rows) * static_cast<double>(columns_) *
+                                       static_cast<double>(new_bytes + vertex_bytes()));
+    if (!context_.device().is_cuda() || method != PathMethod::floyd) return;
     const auto entry_bytes =
-        static_cast<double>(weight_bytes + std::min(vertex_bytes, sizeof(Vertex)));
+        static_cast<double>(weight_bytes + std::min(vertex_bytes(), sizeof(Vertex)));
     core::Backend& backend = core::Backend::of(context_);
     backend.run([&] { backend.require_memory(what, n * n * entry_bytes); });
   }
@@ -109,6 +109,7 @@ class Widening {
   GraphForms<T> forms() {
     if (is_graph_spent_) return forms_of(context_, matrix_in_place<T>(*writable_));
     return {.vertices = n_,
+            .is_dense = graph_.layout.has_value(),
             .count_edges = [this] { return count_edges(graph_); },
             .list_edges =
                 [this] {
@@ -127,24 +128,70 @@ class Widening {
   }
 
   template <Weight T>
-  void solve(std::vector<T>& distances, bool is_in_place) {
+  void solve(std::vector<T>& distances) {
+    const bool is_in_place = is_graph_spent_ && !are_chosen_;
+    Destination<T> destination{Memory::host, request_.predecessors, request_.via};
+    destination.make = [&](Index rows, PathMethod method) -> PathTables<T> {
+      const bool is_whole = !are_chosen_ && rows == n_;
+      answer_.layout = is_whole ? graph_.matrix_layout() : Layout::row_major;
+      reserve(rows, method, is_in_place ? 0 : sizeof(T), sizeof(T));
+      if (is_in_place) distances = std::move(std::get<std::vector<T>>(writable_->weights.values));
+      return {table_in(distances, rows),
+              table_for(request_.predecessors, answer_.predecessors, rows),
+              table_for(request_.via, answer_.via, rows)};
+    };
+    // The bands that a narrower type has given were right, and stand.
+    ShortestPathOptions options = options_;
+    const std::vector<Vertex> all =
+        rows_given_ > 0 ? list_of(options.sources, n_) : std::vector<Vertex>();
+    if (rows_given_ > 0) options.sources = std::span(all).subspan(rows_given_);
+    const Index rows = options.sources ? std::ssize(*options.sources) : n_;
+    if (request_.take_band && !is_in_place) allow_bands(destination, rows, distances);
+
     const GraphForms<T> graph = forms<T>();
-    if (is_in_place) {
-      distances = std::move(std::get<std::vector<T>>(writable_->weights.values));
-    } else {
-      distances.resize(rows_ * n_);
-    }
-    const PathTables<T> tables{{distances.data(), rows_, n_, answer_.layout},
-                               table_for(request_.predecessors, answer_.predecessors),
-                               table_for(request_.via, answer_.via)};
     static_cast<ShortestPathResult&>(answer_) =
-        drive(context_, placement_, graph, tables, options_);
+        drive(context_, placement_, graph, destination, options);
+    if (rows_given_ > 0 && !distances.empty() && answer_.status == Status::ok &&
+        rows_given_ < (options_.sources ? std::ssize(*options_.sources) : n_))
+      destination.take_band(rows);
+    answer_.is_in_bands = rows_given_ > 0;
+    if (answer_.is_in_bands) shorten(distances, 0);
   }
 
-  std::optional<MatrixView<Vertex>> table_for(bool is_wanted, Weights& owner) const {
+  template <Weight T>
+  void allow_bands(Destination<T>& destination, Index rows, std::vector<T>& distances) {
+    const auto row_bytes = static_cast<double>(columns_ * (sizeof(T) + vertex_bytes()));
+    destination.band_rows = rows_in_band(row_bytes, context_.threads(), placement_.budget());
+    try {
+      placement_.budget().require("the answer", static_cast<double>(rows) * row_bytes);
+    } catch (const MemoryError&) {
+      destination.has_room = false;
+    }
+    destination.take_band = [this, &distances](Index count) {
+      shorten(distances, count);
+      request_.take_band(answer_, std::exchange(rows_given_, rows_given_ + count));
+    };
+  }
+
+  // No memory moves, since only the last band is short.
+  template <Weight T>
+  void shorten(std::vector<T>& distances, Index rows) {
+    distances.resize(rows * columns_);
+    if (request_.predecessors)
+      std::get<std::vector<Vertex>>(answer_.predecessors.values).resize(rows * columns_);
+  }
+
+  template <class Entry>
+  MatrixView<Entry> table_in(std::vector<Entry>& entries, Index rows) const {
+    entries.reserve(rows * columns_);
+    core::ask_for_huge_pages(entries.data(), entries.capacity() * sizeof(Entry));
+    entries.resize(rows * columns_);
+    return {entries.data(), rows, columns_, answer_.layout};
+  }
+
+  std::optional<MatrixView<Vertex>> table_for(bool is_wanted, Weights& owner, Index rows) const {
     if (!is_wanted) return std::nullopt;
-    Vertex* const data = owner.values.emplace<std::vector<Vertex>>(rows_ * n_).data();
-    return MatrixView<Vertex>(data, rows_, n_, answer_.layout);
+    return table_in(owner.values.emplace<std::vector<Vertex>>(), rows);
   }
 
   Context& context_;
@@ -155,7 +202,9 @@ class Widening {
   const GraphRequest& request_;
   const ShortestPathOptions& options_;
   Index n_;
-  Index rows_;
+  Index columns_;
+  bool are_chosen_;
+  Index rows_given_ = 0;
   bool is_graph_spent_ = false;
   bool rounds_up_ = false;
   GraphPaths answer_;

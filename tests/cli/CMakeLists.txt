@@ -27,6 +27,7 @@ pivotry_add_test(cli_tests
   ordinary_files_test.cpp
   parts_test.cpp
   paths_failures_test.cpp
+  paths_tables_test.cpp
   paths_test.cpp
   sequences_test.cpp
   sieve_files.cpp

@@ -38,12 +38,12 @@ class KnownGraphs : public CommandOnTarget {
   void with_each_method(Words call, const Judge& judge, int exit_code = 0,
                         const std::string& status = "ok") {
     call.insert(call.end(), {"--method", ""});
-    for (const std::string method : {"floyd", "dijkstra"}) {
+    for (const std::string method : {"floyd", "dijkstra", "elimination"}) {
       SCOPED_TRACE(method);
       call.back() = method;
       const ParsedJson json = run_json(call, exit_code, status);
       EXPECT_EQ(json.text("/method"), method);
-      const bool is_on_gpu = GetParam() == Target::cuda && method == "floyd";
+      const bool is_on_gpu = GetParam() == Target::cuda && method != "dijkstra";
       EXPECT_EQ(json.text("/device"), is_on_gpu ? "cuda:0" : "cpu");
       EXPECT_EQ(json.flag("/check/passed"), exit_code == 0);
       judge(json);

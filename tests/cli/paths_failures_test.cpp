@@ -12,7 +12,7 @@ class PathsFailures : public CommandTest {
 TEST_F(PathsFailures, BadUsageIsRefusedBeforeTheGraphIsRead) {
   const std::vector<std::pair<Words, std::string>> calls = {
       {{"--from", "a"}, "--from and --to go together"},
-      {{"--method", "bfs"}, "expected auto, floyd or dijkstra"},
+      {{"--method", "bfs"}, "expected auto, floyd, dijkstra or elimination"},
       {{"--dtype", "c64"}, "expected i32, i64, f32 or f64"},
       {{"--via", "v.npy", "--method", "dijkstra"}, "--via needs --method floyd"},
       {{"--predecessors", "nowhere/p.npy"}, "cannot write nowhere/p.npy"},
@@ -44,7 +44,7 @@ TEST_F(PathsFailures, MatricesThatCannotFitAreRefused) {
   expect_error({"paths", "huge.gr"}, 3, {"not enough memory", "2000000000 vertices"});
   write("g.gr", "p sp 1024 0\n");
   EXPECT_EQ(run({"paths", "g.gr", "--memory-limit", "6M"}).exit_code, 0);
-  expect_error({"paths", "g.gr", "--memory-limit", "6M", "--predecessors", "p.npy"}, 3,
+  expect_error({"paths", "g.gr", "--memory-limit", "6M", "--predecessors", "p.mtx"}, 3,
                {"needs 8.00 MiB, and 6.00 MiB is available"});
 }
 

@@ -150,10 +150,12 @@ TEST_F(PathsOnCpu, WorksADenseArrayInItsOwnMemory) {
   EXPECT_EQ(json.number("/distance_sum"), kOrder * (kOrder - 1) / 2);
 }
 
-TEST_F(PathsOnCpu, SearchesASparseGraph) {
-  write("g.gr", "p sp 3000 1\na 1 2 3\n");
+TEST_F(PathsOnCpu, EliminatesASparseGraph) {
+  std::string chain = "p sp 3000 2999\n";
+  for (int from = 1; from < 3000; ++from) chain += fmt::format("a {} {} 3\n", from, from + 1);
+  write("g.gr", chain);
   const ParsedJson json = run_json({"paths", "g.gr"});
-  EXPECT_EQ(json.text("/method"), "dijkstra");
+  EXPECT_EQ(json.text("/method"), "elimination");
   EXPECT_EQ(json.text("/device"), "cpu");
 }
 

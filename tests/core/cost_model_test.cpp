@@ -78,13 +78,16 @@ TEST(CostModel, ADenseGraphTakesAnyCardUnlessItIsInDouble) {
 
 TEST(CostModel, RoadsAndFewSourcesAreSearched) {
   const Processor cpu = Processor::cpu(16);
+  const auto suits_search = [&](const cost::Paths& paths) {
+    return paths.dijkstra_seconds(cpu) < paths.floyd_seconds(cpu);
+  };
   constexpr cost::Paths kRoads{9000, 25'000};
-  EXPECT_TRUE(kRoads.suits_dijkstra(cpu));
+  EXPECT_TRUE(suits_search(kRoads));
   EXPECT_EQ(chosen_for(16, kRoads), Names());
   cost::Paths dense{9000, 81'000'000};
-  EXPECT_FALSE(dense.suits_dijkstra(cpu));
+  EXPECT_FALSE(suits_search(dense));
   dense.sources = 10;
-  EXPECT_TRUE(dense.suits_dijkstra(cpu));
+  EXPECT_TRUE(suits_search(dense));
 }
 
 TEST(CostModel, ANullSpaceGoesByTheMemory) {

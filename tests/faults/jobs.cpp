@@ -137,6 +137,13 @@ void add_paths(Jobs& jobs) {
                     {.method = PathMethod::floyd, .sources = sources, .progress = progress})
              .status;
        }});
+  jobs.push_back(
+      {"elimination", weights, [=](Context& context, Numbers& d, const Progress& progress) {
+         std::vector<Vertex> before(d.size());
+         return shortest_paths<double>(context, edges, {square(d), square(before)},
+                                       {.method = PathMethod::elimination, .progress = progress})
+             .status;
+       }});
 }
 
 void add_products(Jobs& jobs) {

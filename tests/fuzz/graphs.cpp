@@ -30,6 +30,11 @@ void read_predecessors(const std::string& path, std::size_t /*size*/) {
   require_sound(io::read_predecessors({path, kMemoryLimit}, kLabels));
 }
 
+void read_vertices(const std::string& path, std::size_t /*size*/) {
+  for (const Vertex vertex : io::read_vertices({path, kMemoryLimit}, kLabels))
+    require(vertex == 0 || vertex == 1, "a listed vertex is the graph's");
+}
+
 }  // namespace
 
 void add_graph_parsers(Parsers& parsers) {
@@ -58,6 +63,9 @@ void add_graph_parsers(Parsers& parsers) {
                      from_file(".mtx", read_graph),
                      {banner + "coordinate real symmetric\n3 3 2\n2 1 0.5\n3 1 1e3\n",
                       banner + "array integer general\n2 2\n0\n1\n2\n0\n", integers}});
+  parsers.push_back({"vertices",
+                     from_file(".txt", read_vertices),
+                     {"# Depots\nb, c\na\n", ",name\n0,a\n1,\"b, c\"\n", "a;a\n"}});
   parsers.push_back({"distances",
                      from_file(".csv", read_distances),
                      {",a,\"b, c\"\na,0,1.5\n\"b, c\",inf,0\n", "0 1\n2 0\n", integers}});

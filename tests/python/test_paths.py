@@ -13,7 +13,7 @@ import pivotry
 SEEDS = st.integers(0, 2**32)
 ORDERS = st.sampled_from([1, 2, 7, 40, 140])
 DENSITIES = st.sampled_from([0, 0.03, 0.3, 1])
-METHODS = st.sampled_from(["auto", "FW", "D", "J", "BF"])
+METHODS = st.sampled_from(["auto", "FW", "D", "J", "BF", "elimination"])
 
 
 def random_graph(seed, n, density, dtype="f8"):

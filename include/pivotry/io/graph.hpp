@@ -1,6 +1,7 @@
 // Graphs in edge lists, square tables, DIMACS, Matrix Market, TSPLIB and .npy, and their distances.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -36,25 +37,64 @@ struct GraphOptions {
 /// Throws InputError with the file, line and cause, or MemoryError before allocating.
 [[nodiscard]] Graph read_graph(Source source, const GraphOptions& options = {});
 
-/// A borrowed square matrix, with a row and a column for each label.
+/// The vertices that a file lists by their labels, in its order. Messages call them by their
+/// `role`, such as "sources". Throws InputError with the line of one that the graph lacks.
+[[nodiscard]] std::vector<Vertex> read_vertices(const Source& source,
+                                                std::span<const std::string> labels,
+                                                std::string_view role = "vertices");
+
+/// A borrowed matrix, with a row for each source and a column for each target.
 struct PairMatrix {
   const Weights& values;
   Layout layout;
   std::span<const std::string> labels;
   /// The values are i32 vertices, and are written as integers. Distances need room for infinity.
   bool holds_vertices = false;
+  /// By default they are all the vertices.
+  std::optional<std::span<const Vertex>> sources = {};
+  std::optional<std::span<const Vertex>> targets = {};
+  /// The values may be only a band of the rows, from this one on.
+  Index first_row = 0;
 
-  /// T must be the values' type.
+  [[nodiscard]] Index rows() const { return sources ? std::ssize(*sources) : std::ssize(labels); }
+  [[nodiscard]] Index columns() const {
+    return targets ? std::ssize(*targets) : std::ssize(labels);
+  }
+  [[nodiscard]] Index source(Index row) const { return sources ? (*sources)[row] : row; }
+  [[nodiscard]] Index target(Index column) const { return targets ? (*targets)[column] : column; }
+
+  /// Of the values. T must be their type.
   template <Weight T>
   [[nodiscard]] MatrixView<const T> view() const {
-    const auto n = std::ssize(labels);
-    return {std::get<std::vector<T>>(values.values).data(), n, n, layout};
+    const auto& all = std::get<std::vector<T>>(values.values);
+    return {all.data(), columns() > 0 ? std::ssize(all) / columns() : rows(), columns(), layout};
   }
 };
 
+using PairFiles = std::vector<std::pair<std::string, PairMatrix>>;
+
 /// Text has every digit, and the labels. In .npy, distances are f32 if they were, and otherwise the
 /// nearest f64. If one of the files cannot be written, none appears.
-void write_pairs(const std::vector<std::pair<std::string, PairMatrix>>& files);
+void write_pairs(const PairFiles& files);
+
+class OutputFile;
+
+/// The same a row-major band at a time, for any format but Matrix Market's, which goes by columns.
+class PairWriter {
+ public:
+  PairWriter();
+  PairWriter(const PairWriter&) = delete;
+  PairWriter& operator=(const PairWriter&) = delete;
+  ~PairWriter();
+
+  /// The next band of each file. They are the same files each time.
+  void append(const PairFiles& bands);
+  /// Until then, none appears.
+  void commit();
+
+ private:
+  std::vector<std::unique_ptr<OutputFile>> files_;
+};
 
 /// Reads what write_pairs writes, and tables without labels, as a graph with an edge for each pair.
 /// Throws InputError if its size or its headings do not match `labels`.

@@ -4,14 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <filesystem>
 #include <limits>
-#include <list>
 
 #include "io/graph/formats.hpp"
 #include "io/matrix/npy_array.hpp"
 #include "io/stream/output_file.hpp"
 #include "io/text/format_signs.hpp"
 #include "pivotry/error.hpp"
+#include "pivotry/system.hpp"
 
 namespace pivotry::io {
 namespace {
@@ -31,17 +32,36 @@ void append_weight(std::string& text, T weight, int places) {
   }
 }
 
+// A job that would fill the disk should not find that out at its end.
+void require_room_on_disk(const std::string& path, double bytes) {
+  if (is_written_in_place(path) || !to_lower(path).ends_with(".npy")) return;
+  std::error_code unknown;
+  const auto disk = std::filesystem::space(target_of(path).parent_path() / ".", unknown);
+  if (unknown || disk.capacity == 0 || bytes <= static_cast<double>(disk.available)) return;
+  throw OutputError(fmt::format("{}: the answer takes {}, but the disk has {} free",
+                                printable(path), format_bytes(bytes),
+                                format_bytes(static_cast<double>(disk.available))));
+}
+
 // A line at a time, so that converting takes no second matrix.
 template <class Stored, class T>
-void write_npy_as(OutputFile& file, MatrixView<const T> matrix, int places) {
-  const Index n = matrix.rows();
-  const std::string type =
-      fmt::format("{}{}", std::is_integral_v<Stored> ? 'i' : 'f', sizeof(Stored));
-  file.write(format_npy_header({type, /*is_byte_swapped=*/false, matrix.layout(), {n, n}}));
-  std::vector<Stored> line(n);
-  const T* value = matrix.data();
-  for (Index done = 0; done < n; ++done) {
-    for (Stored& stored : line) stored = paths::convert_weight<Stored>(*value++, places);
+void write_npy_as(OutputFile& file, const std::string& path, const PairMatrix& matrix) {
+  const MatrixView<const T> view = matrix.view<T>();
+  if (matrix.first_row == 0) {
+    if (view.rows() < matrix.rows()) {
+      require_room_on_disk(path, static_cast<double>(matrix.rows()) *
+                                     static_cast<double>(matrix.columns() * sizeof(Stored)));
+    }
+    const std::string type =
+        fmt::format("{}{}", std::is_integral_v<Stored> ? 'i' : 'f', sizeof(Stored));
+    file.write(format_npy_header(
+        {type, /*is_byte_swapped=*/false, view.layout(), {matrix.rows(), matrix.columns()}}));
+  }
+  std::vector<Stored> line(view.columns());
+  const T* value = view.data();
+  for (Index done = 0; done < view.rows(); ++done) {
+    for (Stored& stored : line)
+      stored = paths::convert_weight<Stored>(*value++, matrix.values.places);
     file.write({reinterpret_cast<const char*>(line.data()), line.size() * sizeof(Stored)});
   }
 }
@@ -64,33 +84,47 @@ std::string cell_for(const std::string& label) {
 }
 
 template <Weight T>
-void write_one(OutputFile& file, OutputFormat format, const PairMatrix& matrix) {
+void write_matrix_market(OutputFile& file, const PairMatrix& matrix) {
   const MatrixView<const T> view = matrix.view<T>();
-  const Index n = view.rows();
-  const int places = matrix.values.places;
+  if (view.rows() != matrix.rows()) throw UsageError("Matrix Market cannot be written in bands");
+  file.write(fmt::format("%%MatrixMarket matrix array {} general\n",
+                         matrix.holds_vertices ? "integer" : "real"));
+  for (Index i = 0; i < view.rows(); ++i)
+    file.write(fmt::format("% row {}: {}\n", i + 1, printable(matrix.labels[matrix.source(i)])));
+  for (Index j = 0; j < view.columns() && (matrix.sources || matrix.targets); ++j)
+    file.write(fmt::format("% column {}: {}\n", j + 1, printable(matrix.labels[matrix.target(j)])));
+  file.write(fmt::format("{} {}\n", view.rows(), view.columns()));
+  file.write_lines(view.columns(), view.rows(), '\n', [&](std::string& text, Index j, Index i) {
+    append_weight(text, view(i, j), matrix.values.places);
+  });
+}
+
+template <Weight T>
+void write_table(OutputFile& file, OutputFormat format, const PairMatrix& matrix) {
+  const MatrixView<const T> view = matrix.view<T>();
+  const auto heading = [&](std::string& text, Index /*line*/, Index j) {
+    if (j > 0) text += cell_for(matrix.labels[matrix.target(j - 1)]);
+    if (j == 0 && format == OutputFormat::spaces) text += "\"\"";
+  };
+  const auto cell = [&](std::string& text, Index i, Index j) {
+    if (j > 0) return append_weight(text, view(i, j - 1), matrix.values.places);
+    text += cell_for(matrix.labels[matrix.source(matrix.first_row + i)]);
+  };
+  if (matrix.first_row == 0) file.write_lines(1, view.columns() + 1, separator_of(format), heading);
+  file.write_lines(view.rows(), view.columns() + 1, separator_of(format), cell);
+}
+
+template <Weight T>
+void write_one(OutputFile& file, const std::string& path, const PairMatrix& matrix) {
+  const OutputFormat format = output_format(path);
   if (format == OutputFormat::npy && matrix.holds_vertices) {
-    write_npy_as<Vertex>(file, matrix.view<Vertex>(), 0);
+    write_npy_as<Vertex, Vertex>(file, path, matrix);
   } else if (format == OutputFormat::npy) {
-    write_npy_as<RealFor<T>>(file, view, places);
+    write_npy_as<RealFor<T>, T>(file, path, matrix);
   } else if (format == OutputFormat::matrix_market) {
-    file.write(fmt::format("%%MatrixMarket matrix array {} general\n",
-                           matrix.holds_vertices ? "integer" : "real"));
-    for (Index row = 0; row < n; ++row)
-      file.write(fmt::format("% row {}: {}\n", row + 1, printable(matrix.labels[row])));
-    file.write(fmt::format("{0} {0}\n", n));
-    file.write_lines(n, n, '\n', [&](std::string& text, Index column, Index row) {
-      append_weight(text, view(row, column), places);
-    });
+    write_matrix_market<T>(file, matrix);
   } else {
-    file.write_lines(n + 1, n + 1, separator_of(format), [&](std::string& text, Index i, Index j) {
-      if (i > 0 && j > 0) {
-        append_weight(text, view(i - 1, j - 1), places);
-      } else if (i + j > 0) {
-        text += cell_for(matrix.labels[i + j - 1]);
-      } else if (format == OutputFormat::spaces) {
-        text += "\"\"";
-      }
-    });
+    write_table<T>(file, format, matrix);
   }
 }
 
@@ -150,17 +184,29 @@ Graph read_any_format(InputStream& stream, const GraphOptions& options) {
 
 }  // namespace
 
-void write_pairs(const std::vector<std::pair<std::string, PairMatrix>>& files) {
-  std::list<OutputFile> finished;
-  for (const auto& [path, matrix] : files) {
-    OutputFile& file = finished.emplace_back(path);
-    const auto write = [&]<class T>(const std::vector<T>&) {
-      write_one<T>(file, output_format(path), matrix);
-    };
-    std::visit(write, matrix.values.values);
-    file.finish();
+PairWriter::PairWriter() = default;
+PairWriter::~PairWriter() = default;
+
+void PairWriter::append(const PairFiles& bands) {
+  for (std::size_t k = 0; k < bands.size(); ++k) {
+    const auto& [path, matrix] = bands[k];
+    if (k == files_.size()) files_.push_back(std::make_unique<OutputFile>(path));
+    std::visit([&]<class T>(const std::vector<T>&) { write_one<T>(*files_[k], path, matrix); },
+               matrix.values.values);
+    const auto rows =
+        static_cast<Index>(matrix.values.size()) / std::max<Index>(matrix.columns(), 1);
+    if (matrix.columns() == 0 || matrix.first_row + rows == matrix.rows()) files_[k]->finish();
   }
-  for (OutputFile& file : finished) file.commit();
+}
+
+void PairWriter::commit() {
+  for (const auto& file : files_) file->commit();
+}
+
+void write_pairs(const PairFiles& files) {
+  PairWriter writer;
+  writer.append(files);
+  writer.commit();
 }
 
 Graph read_pairs(const Source& source, std::span<const std::string> labels,

@@ -44,9 +44,9 @@ class OwnAnswers {
   void search(std::span<const Vertex> sources) {
     sources_ = sources;
     Answer& rows = renew(searched_, std::ssize(sources), Layout::row_major, true);
-    rows.status =
-        search_from<T>(context_, edges_, sources, rows.distances, rows.predecessors, options_)
-            .status;
+    rows.status = search_from<T>(context_, edges_, {rows.distances.columns(), sources},
+                                 {rows.distances, rows.predecessors}, options_)
+                      .status;
   }
 
   /// For the k-th of those sources. The first doubt that its row does not settle costs a whole

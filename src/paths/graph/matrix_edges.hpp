@@ -1,6 +1,8 @@
 // The edges of a square matrix of weights in host memory.
 #pragma once
 
+#include <algorithm>
+
 #include "core/staging.hpp"
 #include "pivotry/paths.hpp"
 
@@ -21,9 +23,11 @@ void for_each_edge(MatrixView<const T> weights, Take take) {
 
 template <class T>
 Index count_edges(MatrixView<const T> weights) {
-  Index edges = 0;
-  for_each_edge<T>(weights, [&](Vertex, Vertex, T) { ++edges; });
-  return edges;
+  const core::Block<const T> lines = core::operand_of(weights).stored;
+  Index missing = 0;
+  for (Index line = 0; line < lines.rows; ++line)
+    missing += std::count(&lines(line, 0), &lines(line, 0) + lines.columns, kNoPath<T>);
+  return lines.rows * lines.columns - missing;
 }
 
 }  // namespace pivotry::paths

@@ -33,6 +33,11 @@ bool safely_in_range(double magnitude) {
 template <class T>
 using Wide = std::conditional_t<std::is_integral_v<T>, std::int64_t, double>;
 
+template <class T>
+Wide<T> widened(T length) {
+  return length == kNoPath<T> ? kNoPath<Wide<T>> : length;
+}
+
 /// The length of one path followed by another: a + b, kept between kTooLow and kTooFar, unless
 /// either is kTooFar or kNoPath, which then stands.
 template <class T>

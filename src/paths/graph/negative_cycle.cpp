@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "paths/graph/min_plus.hpp"
-#include "paths/graph/potentials.hpp"
 
 namespace pivotry::paths {
 namespace {
@@ -35,8 +34,20 @@ std::vector<Vertex> find_negative_cycle(core::Operand<const T> weights, const Pr
   return cycle;
 }
 
-#define PIVOTRY_INSTANTIATE(T) \
-  template std::vector<Vertex> find_negative_cycle(core::Operand<const T>, const Progress&);
+template <class T>
+Potentials<long double> find_rounded_potentials(const SparseGraph<T>& graph,
+                                                const Progress& progress) {
+  return with_exact_sums<T>(graph, [&](auto fixed_point) {
+    auto exact = find_potentials(graph, fixed_point, progress);
+    Potentials<long double> rounded{.cycle = std::move(exact.cycle)};
+    for (const auto& value : exact.values) rounded.values.push_back(fixed_point.rounded(value));
+    return rounded;
+  });
+}
+
+#define PIVOTRY_INSTANTIATE(T)                                                               \
+  template std::vector<Vertex> find_negative_cycle(core::Operand<const T>, const Progress&); \
+  template Potentials<long double> find_rounded_potentials(const SparseGraph<T>&, const Progress&);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::paths

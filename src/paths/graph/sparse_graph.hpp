@@ -2,7 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <utility>
@@ -41,6 +43,8 @@ class SparseGraph {
   }
 
   [[nodiscard]] Vertex order() const { return static_cast<Vertex>(starts_.size() - 1); }
+  /// Where each vertex's arcs start among all, and where the last end.
+  [[nodiscard]] std::span<const Index> starts() const { return starts_; }
   [[nodiscard]] std::span<const Arc<T>> arcs() const { return arcs_; }
   [[nodiscard]] std::span<const Arc<T>> arcs(Vertex from) const {
     return {arcs_.data() + starts_[from], arcs_.data() + starts_[from + 1]};
@@ -123,6 +127,31 @@ class SparseGraph {
   std::vector<Index> starts_;
   std::vector<Arc<T>> arcs_;
 };
+
+/// No path's weights have a greater sum of magnitudes, since it leaves each vertex at most once.
+template <class T>
+double longest_path_bound(const SparseGraph<T>& graph) {
+  double bound = 0;
+  for (Vertex from = 0; from < graph.order(); ++from) {
+    double heaviest = 0;
+    for (const Arc<T>& arc : graph.arcs(from))
+      heaviest = std::max(heaviest, std::abs(static_cast<double>(arc.weight)));
+    bound += heaviest;
+  }
+  return bound;
+}
+
+/// Whether T adds the weights of any two paths with no rounding.
+template <class T>
+bool sums_are_exact(const SparseGraph<T>& graph) {
+  if constexpr (std::is_integral_v<T>) {
+    return true;
+  } else {
+    const auto is_whole = [](const Arc<T>& arc) { return arc.weight == std::trunc(arc.weight); };
+    return std::ranges::all_of(graph.arcs(), is_whole) &&
+           2 * longest_path_bound(graph) < std::ldexp(1.0, std::numeric_limits<T>::digits);
+  }
+}
 
 /// Marks with 1 a set of vertices that no arc joins, each with at most `most_arcs` arcs out of it.
 /// The choice is greedy, and those with the fewest arcs come first.

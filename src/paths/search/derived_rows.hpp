@@ -6,7 +6,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -14,33 +13,14 @@
 
 namespace pivotry::paths {
 
-/// Whether T adds the weights of any two paths exactly. If it does not, a derived row's sums would
-/// not be those along its tree, and its ties might not make a tree at all.
-template <class T>
-bool sums_are_exact(const SparseGraph<T>& graph) {
-  if constexpr (std::is_integral_v<T>) {
-    return true;
-  } else {
-    double longest_path = 0;  // A path leaves each vertex at most once.
-    for (Vertex from = 0; from < graph.order(); ++from) {
-      T heaviest = 0;
-      for (const Arc<T>& arc : graph.arcs(from)) {
-        if (arc.weight != std::trunc(arc.weight)) return false;
-        heaviest = std::max(heaviest, std::abs(arc.weight));
-      }
-      longest_path += heaviest;
-    }
-    return 2 * longest_path < std::ldexp(1.0, std::numeric_limits<T>::digits);
-  }
-}
-
 /// Every arc out of a derived source leads to a searched one.
 struct Sources {
   std::vector<Vertex> searched;
   std::vector<Vertex> derived;
 };
 
-/// Where sums can round, only a source with no arcs is derived.
+/// Where sums can round, only a source with no arcs is derived. Another's sums would not be those
+/// along its tree, and its ties might not make a tree at all.
 template <class T>
 Sources divide_sources(const SparseGraph<T>& graph) {
   const Vertex n = graph.order();

@@ -1,6 +1,8 @@
 // Johnson's algorithm, a search from every source: refuse bad edges, find potentials or a negative
 // cycle, search some rows, derive the others, prove a sample.
 #include <algorithm>
+#include <cmath>
+#include <iterator>
 #include <optional>
 #include <utility>
 
@@ -10,6 +12,7 @@
 #include "paths/check/edge_proof.hpp"
 #include "paths/check/samples.hpp"
 #include "paths/graph/for_each_row.hpp"
+#include "paths/graph/matrices.hpp"
 #include "paths/graph/validation.hpp"
 #include "paths/search/choose_search.hpp"
 #include "paths/search/derived_rows.hpp"
@@ -97,7 +100,7 @@ template <class T>
 double scratch_bytes(Index n, Index edges, int threads) {
   // The lists of sources, and the check's copy of a row.
   constexpr double kShared = 4 * sizeof(Vertex) + sizeof(T);
-  constexpr double kPerWorker = PlainSearch<T>::kBytesPerVertex + sizeof(Vertex);
+  constexpr double kPerWorker = PlainSearch<T>::kBytesPerVertex + sizeof(Vertex) + sizeof(T);
   return SparseGraph<T>::bytes(n, edges) + EdgeProof<T>::bytes(n, edges) +
          static_cast<double>(n) * (kShared + threads * kPerWorker);
 }
@@ -133,36 +136,129 @@ PathResult solve(Context& context, std::span<const Edge<T>> edges, MatrixView<T>
   return result;
 }
 
+// The least T above a limit, or kNoPath.
+template <class T>
+T horizon_beyond(double limit) {
+  if (!safely_in_range<T>(limit)) return kNoPath<T>;
+  const auto near = static_cast<T>(limit);
+  if constexpr (std::is_integral_v<T>) {
+    return near + 1;
+  } else {
+    return near > limit ? near : std::nextafter(near, kNoPath<T>);
+  }
+}
+
+// A search works in its own row of the tables if that is whole and lies together.
+template <class T>
+class ChosenRows {
+ public:
+  ChosenRows(std::span<const Edge<T>> edges, const Pairs& pairs, const PathTables<T>& tables,
+             T horizon)
+      : edges_(edges), pairs_(pairs), tables_(tables), horizon_(horizon) {}
+
+  PathResult fill(const core::Backend& backend, const PathOptions& options) {
+    const auto threads = static_cast<int>(std::min<Index>(backend.threads(), pairs_.rows()));
+    const auto n = static_cast<Vertex>(pairs_.vertices);
+    core::require_host_memory(backend, fmt::format("searching among {} vertices", n),
+                              scratch_bytes<T>(n, std::ssize(edges_), threads));
+    const SparseGraph<T> graph(n, edges_);
+    const Index sampled = options.check ? sample_sources(pairs_.rows(), options.seed).front() : -1;
+    const auto fill_by = [&](auto search) {
+      if constexpr (requires { search.set_horizon(horizon_); }) search.set_horizon(horizon_);
+      auto workers = make_workers<T>(threads, std::move(search));
+      return for_each_row(threads, pairs_.rows(), options.progress, [&](int thread, Index k) {
+        const Row<T> row = workers[thread].run(pairs_.source(k), n, in_tables(k));
+        if (k == sampled) keep(k, row);
+        return delivers(row, k);
+      });
+    };
+    const auto [searched, depth] = with_search(backend, graph, threads, options.progress, fill_by);
+    if (searched.status != Status::ok || !options.check) return searched;
+    const Vertex source = pairs_.source(sampled);
+    const Vertex to = wrong_vertex(source, depth);
+    if (to != kNoVertex) return {Status::check_failed, {}, {false, 1, source, to}};
+    return {.check = {true, 1}};
+  }
+
+ private:
+  template <class Entry>
+  [[nodiscard]] std::span<Entry> line_of(MatrixView<Entry> table, Index k) const {
+    if (pairs_.targets || table.layout() != Layout::row_major) return {};
+    return std::span(&table(k, 0), table.columns());
+  }
+
+  [[nodiscard]] Row<T> in_tables(Index k) const {
+    Row<T> row{line_of(tables_.distances, k), {}};
+    if (tables_.predecessors) row.predecessors = line_of(*tables_.predecessors, k);
+    return row;
+  }
+
+  // Returns whether the distances are in range.
+  [[nodiscard]] bool delivers(Row<T> row, Index k) const {
+    const auto copy = [&](auto from, auto table) {
+      if (!line_of(table, k).empty()) return;
+      for (Index j = 0; j < table.columns(); ++j) table(k, j) = from[pairs_.target(j)];
+    };
+    copy(row.distances, tables_.distances);
+    if (tables_.predecessors) copy(row.predecessors, *tables_.predecessors);
+    if (!pairs_.targets) return in_range(row);
+    return std::ranges::none_of(*pairs_.targets,
+                                [&](Vertex to) { return row.distances[to] == kTooFar<T>; });
+  }
+
+  // A worker's own memory is soon used again.
+  void keep(Index k, Row<T> row) {
+    kept_ = in_tables(k);
+    if (kept_.distances.empty())
+      kept_.distances = distances_ = {row.distances.begin(), row.distances.end()};
+    if (kept_.predecessors.empty() && tables_.predecessors)
+      kept_.predecessors = predecessors_ = {row.predecessors.begin(), row.predecessors.end()};
+  }
+
+  [[nodiscard]] Vertex wrong_vertex(Vertex source, double depth) const {
+    std::vector<Edge<T>> near;
+    if (horizon_ != kNoPath<T>) {
+      std::ranges::copy_if(edges_, std::back_inserter(near), [&](const Edge<T>& edge) {
+        return join(kept_.distances[edge.from], edge.weight) < horizon_;
+      });
+    }
+    return EdgeProof<T>(horizon_ != kNoPath<T> ? near : edges_, source, kept_.distances,
+                        kept_.predecessors, depth)
+        .wrong_vertex();
+  }
+
+  std::span<const Edge<T>> edges_;
+  Pairs pairs_;
+  PathTables<T> tables_;
+  T horizon_;
+  Row<T> kept_;
+  std::vector<T> distances_;
+  std::vector<Vertex> predecessors_;
+};
+
 }  // namespace
 
 template <Weight T>
-PathResult search_from(Context& context, std::span<const Edge<T>> edges,
-                       std::span<const Vertex> sources, MatrixView<T> distances,
-                       std::optional<MatrixView<Vertex>> predecessors, const PathOptions& options) {
-  if (sources.empty()) return {.check = {.passed = options.check}};
-  const auto threads = static_cast<int>(std::min<Index>(context.threads(), std::ssize(sources)));
-  const auto n = static_cast<Vertex>(distances.columns());
+PathResult search_from(Context& context, std::span<const Edge<T>> edges, const Pairs& pairs,
+                       const PathTables<T>& tables, const PathOptions& options,
+                       std::optional<double> limit) {
+  if (limit && std::ranges::any_of(edges, [](const Edge<T>& edge) { return edge.weight < 0; }))
+    throw UsageError("a limit needs a graph with no negative weight");
   const core::Backend& backend = core::Backend::of(context);
-  core::require_host_memory(backend, fmt::format("searching among {} vertices", n),
-                            scratch_bytes<T>(n, std::ssize(edges), threads));
-  const SparseGraph<T> graph(n, edges);
-  const auto row_of = [&](Index k) {
-    Row<T> row{std::span(&distances(k, 0), n), {}};
-    if (predecessors) row.predecessors = std::span(&(*predecessors)(k, 0), n);
-    return row;
-  };
-  const auto fill_by = [&](auto search) {
-    return search_rows<T>(threads, n, std::move(search), sources, options.progress, row_of);
-  };
+  const T horizon = limit ? horizon_beyond<T>(*limit) : kNoPath<T>;
+  if (tables.predecessors || !pairs.suit_reversal())
+    return ChosenRows<T>(edges, pairs, tables, horizon).fill(backend, options);
 
-  const auto [searched, depth] = with_search(backend, graph, threads, options.progress, fill_by);
-  if (searched.status != Status::ok || !options.check) return searched;
-  const Index k = sample_sources(std::ssize(sources), options.seed).front();
-  const Row<T> row = row_of(k);
-  const Vertex to =
-      EdgeProof<T>(edges, sources[k], row.distances, row.predecessors, depth).wrong_vertex();
-  if (to != kNoVertex) return {Status::check_failed, {}, {false, 1, sources[k], to}};
-  return {.check = {true, 1}};
+  core::require_host_memory(backend, "reversing the edges",
+                            static_cast<double>(edges.size_bytes()));
+  std::vector<Edge<T>> reversed(edges.begin(), edges.end());
+  for (Edge<T>& edge : reversed) std::swap(edge.from, edge.to);
+  PathResult result =
+      ChosenRows<T>(reversed, pairs.reversed(), {transpose_of(tables.distances)}, horizon)
+          .fill(backend, options);
+  std::ranges::reverse(result.cycle);
+  std::swap(result.check.from, result.check.to);
+  return result;
 }
 
 }  // namespace paths
@@ -179,13 +275,13 @@ PathResult dijkstra(Context& context, Edges<T> edges, MatrixView<T> distances,
   return paths::solve(context, edges, distances, predecessors.matrix, options);
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                         \
-  template PathResult dijkstra(Context&, Edges<T>, MatrixView<T>, const PathOptions&); \
-  template PathResult dijkstra(Context&, Edges<T>, MatrixView<T>, Predecessors,        \
-                               const PathOptions&);                                    \
-  template PathResult paths::search_from(Context&, std::span<const Edge<T>>,           \
-                                         std::span<const Vertex>, MatrixView<T>,       \
-                                         std::optional<MatrixView<Vertex>>, const PathOptions&);
+#define PIVOTRY_INSTANTIATE(T)                                                                    \
+  template PathResult dijkstra(Context&, Edges<T>, MatrixView<T>, const PathOptions&);            \
+  template PathResult dijkstra(Context&, Edges<T>, MatrixView<T>, Predecessors,                   \
+                               const PathOptions&);                                               \
+  template PathResult paths::search_from(Context&, std::span<const Edge<T>>, const paths::Pairs&, \
+                                         const PathTables<T>&, const PathOptions&,                \
+                                         std::optional<double>);
 PIVOTRY_FOR_EACH_WEIGHT(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry

@@ -1,18 +1,19 @@
-// Some rows of dijkstra's answer, in time and memory for those alone.
+// Some entries of dijkstra's answer, in time and memory for their rows alone.
 #pragma once
 
 #include <optional>
 #include <span>
 
-#include "pivotry/paths.hpp"
+#include "paths/graph/pairs.hpp"
+#include "pivotry/shortest_paths.hpp"
 
 namespace pivotry::paths {
 
-/// The matrices are row-major in host memory, with a row for each source and a column for each
-/// vertex. The edges and the sources must be valid. The check proves one source's row.
+/// The tables are in host memory. The edges and the pairs must be valid. The check proves one
+/// search. A limit is as in ShortestPathOptions.
 template <Weight T>
-PathResult search_from(Context& context, std::span<const Edge<T>> edges,
-                       std::span<const Vertex> sources, MatrixView<T> distances,
-                       std::optional<MatrixView<Vertex>> predecessors, const PathOptions& options);
+PathResult search_from(Context& context, std::span<const Edge<T>> edges, const Pairs& pairs,
+                       const PathTables<T>& tables, const PathOptions& options,
+                       std::optional<double> limit = {});
 
 }  // namespace pivotry::paths

@@ -25,8 +25,8 @@ struct Row {
   std::span<T> distances;
   std::span<Vertex> predecessors;
 
-  void start(Vertex source) const {
-    std::ranges::fill(distances, kNoPath<T>);
+  void start(Vertex source, T horizon = kNoPath<T>) const {
+    std::ranges::fill(distances, horizon);
     std::ranges::fill(predecessors, kNoVertex);
     distances[source] = 0;
   }
@@ -71,14 +71,18 @@ class PlainSearch {
 
   static constexpr double kBytesPerVertex = VertexHeap<Bits>::kBytesPerVertex + 1 + sizeof(Arc<T>);
 
+  /// Later runs leave out the vertices that are `horizon` away or farther. It is above zero.
+  void set_horizon(T horizon) { horizon_ = horizon; }
+
   void run(Vertex source, Row<T> row) {
-    row.start(source);
+    row.start(source, horizon_);
     heap_.offer(source, 0);
     if (is_large_) {
       settle_with_prefetches(row);
     } else {
       settle_with_bypasses(row);
     }
+    if (horizon_ != kNoPath<T>) std::ranges::replace(row.distances, horizon_, kNoPath<T>);
   }
 
  private:
@@ -157,6 +161,7 @@ class PlainSearch {
   const SparseGraph<T>& graph_;
   VertexHeap<Bits> heap_;
   bool is_large_;
+  T horizon_ = kNoPath<T>;
   std::vector<std::uint8_t> bypassing_;
   std::vector<Way> shorter_;
 };
