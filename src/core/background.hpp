@@ -22,14 +22,17 @@ class Background {
         [work = std::move(work), flag = is_unwanted_] { return work(*flag); });
     result_ = task->get_future().share();
     try {
-      std::thread([task] { (*task)(); }).detach();
+      thread_ = std::thread([task] { (*task)(); });
     } catch (const std::system_error&) {
       (*task)();
     }
   }
   Background(const Background&) = delete;
   Background& operator=(const Background&) = delete;
-  ~Background() { *is_unwanted_ = true; }
+  ~Background() {
+    *is_unwanted_ = true;
+    if (thread_.joinable()) thread_.detach();
+  }
 
   /// The result or its exception. Returns nothing as soon as gives_up() is true.
   template <class GivesUp>
@@ -37,12 +40,14 @@ class Background {
     while (result_.wait_for(std::chrono::milliseconds(50)) != std::future_status::ready) {
       if (gives_up()) return std::nullopt;
     }
+    if (thread_.joinable()) thread_.join();
     return result_.get();
   }
 
  private:
   std::shared_ptr<std::atomic<bool>> is_unwanted_ = std::make_shared<std::atomic<bool>>();
   std::shared_future<T> result_;
+  std::thread thread_;
 };
 
 }  // namespace pivotry::core

@@ -7,6 +7,7 @@
 #include <limits>
 
 #include "paths/choice.hpp"
+#include "paths/elimination/reweighting.hpp"
 #include "paths/floyd/tables.hpp"
 #include "paths/graph/for_each_row.hpp"
 #include "paths/graph/through_host.hpp"
@@ -108,7 +109,13 @@ class Driver {
     } else if (leaves_gpu()) {
       placement_.run_on_cpu("a search from few sources", search);
     } else if (!runs_best()) {
+      const std::string_view obstacle = obstacle_;
       placement_.run_on_cpu("a search", search);
+      if (options_.method == PathMethod::elimination && result_.status == Status::ok) {
+        placement_.warn(
+            Warning::Kind::speed,
+            fmt::format("the graph is searched, and not eliminated, since {}", obstacle));
+      }
     }
     return result_;
   }
@@ -205,11 +212,6 @@ class Driver {
       kept_.reset();
       return false;
     }
-    if (!obstacle_.empty() && options_.method == PathMethod::elimination) {
-      placement_.warn(
-          Warning::Kind::speed,
-          fmt::format("the graph is searched, and not eliminated, since {}", obstacle_));
-    }
     return obstacle_.empty();
   }
 
@@ -240,6 +242,8 @@ class Driver {
   }
 
   bool accepts(Outcome outcome) {
+    if (outcome.obstacle == elimination::kTooLong && destination_.has_wider_type)
+      outcome = {{Status::out_of_range}};
     obstacle_ = outcome.obstacle;
     outcome.check.sources += result_.check.sources;
     static_cast<PathResult&>(result_) = std::move(outcome);

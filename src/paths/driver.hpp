@@ -25,6 +25,9 @@ struct Destination {
   Index band_rows = 0;
   /// Without room for the whole, it comes in bands even if Floyd-Warshall would be faster.
   bool has_room = true;
+  /// Whether the status out_of_range leads to another try in a wider type that is as exact.
+  /// Elimination then leaves long distances to that, and not to a search.
+  bool has_wider_type = false;
 };
 
 /// What a prepared graph keeps. It is empty if elimination does not pay.

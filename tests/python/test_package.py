@@ -28,7 +28,7 @@ def test_docstring_examples(monkeypatch, examples):
     assert sum(result.attempted for result in results) > 20
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/elimination.md"])
 def test_the_manuals_examples(monkeypatch, examples, page):
     monkeypatch.chdir(examples.parent)
     blocks = re.findall(r"```python\n(.*?)```", Path(page).read_text("utf-8"), re.DOTALL)
