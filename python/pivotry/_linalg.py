@@ -201,9 +201,8 @@ def slogdet(
         found.judge_determinants(signs)
     if kind.dtype(signs).char in "fF":
         log_abs = kind.copy(log_abs, FLOATING["f"])
-    if kind is NUMPY:
-        signs, log_abs = signs[()], log_abs[()]
-    return SlogdetResult(signs, log_abs)
+    # The class's own constructor would add a tenth to a tiny matrix's time.
+    return tuple.__new__(SlogdetResult, (signs[()], log_abs[()]) if kind is NUMPY else (signs, log_abs))
 
 
 def rcond(a: Array, *, device: Device = None, progress: bool = False) -> Array:

@@ -223,10 +223,10 @@ def read_graph(
     with _naming_keywords():
         labels, *lists = native.read_graph(_readable(path), keywords)
     order = len(labels)
-    places, weights = Edges(order, *lists).lightest()
-    offsets = np.searchsorted(places, np.arange(order + 1) * order)
-    pattern = Pattern(order, order, offsets, places % max(order, 1), by_columns=False)
-    return Graph(from_pattern(pattern, weights), _decoded(labels))
+    edges = Edges(order, *lists).merged()
+    offsets = np.searchsorted(edges.tails, np.arange(order + 1))
+    pattern = Pattern(order, order, offsets, edges.heads, by_columns=False)
+    return Graph(from_pattern(pattern, edges.weights), _decoded(labels))
 
 
 def read_lp(

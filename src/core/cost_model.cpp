@@ -107,11 +107,12 @@ bool Stack::suits_batches(const Processor& processor) const {
   const Index sides = operation == Operation::invert ? order : right_hand_sides;
   if (!has_batches || order * sides > kMostSideEntries * count) return false;
   if (!processor.is_gpu && is_double) {
-    // A vector has a lane for each of eight matrices, and costs the same for fewer. With few
-    // right-hand sides, a lone matrix has a short path.
-    if (order > 32) return false;
-    return sides <= 6 && operation != Operation::invert ? order <= std::max<Index>(8, 4 * count)
-                                                        : order * order * order <= 1400 * count;
+    // A vector has a lane for each of eight matrices, and costs the same for fewer. Unless it has
+    // many right-hand sides, a lone matrix has a short path.
+    const bool inverts = operation == Operation::invert;
+    if (order > (inverts ? 24 : 32)) return false;
+    return inverts || sides <= 6 ? order <= std::max<Index>(5, 4 * count)
+                                 : order * order * order <= 1400 * count;
   }
   if (count < kFew) return order <= (processor.is_gpu ? 48 : 24);
   return order <= (processor.is_gpu ? 256 : std::clamp(16 * processor.threads, 64, 256));

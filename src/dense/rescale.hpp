@@ -9,11 +9,16 @@
 
 namespace pivotry::dense {
 
-/// Whether it is worth asking if another scaling would do better. None gains much on a condition
-/// number near n, as an orthogonal matrix has. In like units a random matrix has one near n².
-inline bool may_gain(const core::Units& units, double rcond, Index order) {
+/// No scaling gains much on a condition number near n, as an orthogonal matrix has. In like units a
+/// random matrix has one near n².
+inline double most_ordinary_condition(bool has_like_units, Index order) {
   const auto n = static_cast<double>(order);
-  return rcond * core::kWorthRescaling * (units.are_alike() ? 8 * n * n : n) < 1;
+  return core::kWorthRescaling * (has_like_units ? 8 * n * n : n);
+}
+
+/// Whether it is worth asking if another scaling would do better.
+inline bool may_gain(const core::Units& units, double rcond, Index order) {
+  return rcond * most_ordinary_condition(units.are_alike(), order) < 1;
 }
 
 struct Matched {

@@ -1,5 +1,5 @@
-// The CPU's short path for one small matrix in double precision. Each call gives nothing, and
-// writes nothing, unless the matrix is ordinary by a wide margin. None finds rcond.
+// The CPU's short path for one matrix in double precision. Each call gives nothing, and
+// writes nothing, unless the matrix is ordinary by a wide margin.
 #pragma once
 
 #include <optional>
@@ -11,11 +11,15 @@
 namespace pivotry::dense {
 
 template <class T>
-[[nodiscard]] std::optional<DenseResult> try_short_solve(MatrixView<const T> a, MatrixView<T> b);
+[[nodiscard]] std::optional<DenseResult> try_short_solve(Context& context, MatrixView<const T> a, MatrixView<T> b, const DenseOptions& options);
+
+/// As invert(). It alone can find rcond.
+template <class T>
+[[nodiscard]] std::optional<DenseResult> try_short_inverse(Context& context, MatrixView<const T> a, MatrixView<T> x, const DenseOptions& options, bool finds_rcond);
 
 /// As slogdet().
 template <class T>
-[[nodiscard]] std::optional<Determinant<T>> try_short_determinant(MatrixView<const T> a);
+[[nodiscard]] std::optional<Determinant<T>> try_short_determinant(Context& context, MatrixView<const T> a, const DenseOptions& options);
 
 /// Whether try_short_cholesky takes that order.
 template <class T>

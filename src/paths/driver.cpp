@@ -77,7 +77,7 @@ class Driver {
       if (listing > kShareAtRisk * choice_.best_seconds(at_home_) && at_home_.is_gpu) return;
       count_edges();
       const double best = std::min(choice_.best_seconds(at_home_), choice_.best_seconds(on_cpu_));
-      most_seconds = kShareAtRisk * best - listing;
+      most_seconds = kShareAtRisk * best;
       if (cost::ordering_seconds(graph_.vertices, choice_.work.edges, 0) > most_seconds) return;
     }
     const bool had_room = has_room_for([&] {

@@ -229,16 +229,15 @@ struct Job {
     }
   }
 
-  [[nodiscard]] bool has_short_path(const Context& context) const {
-    return !context.device().is_cuda() && !is_by_triangle();
-  }
-
   DenseResult transform(Context& context, const Arrays& arrays, Index item,
                         const DenseOptions& asked) const {
     const Index n = a.rows();
     // A matrix of order 1 has both layouts.
     const MatrixView<T> answer(x[item].data(), n, n, a.layout(), a.memory());
-    if (operation == Operation::inv || n == 0) return invert(context, a[item], answer, asked);
+    if (operation == Operation::inv || n == 0) {
+      const auto quick = dense::try_short_inverse(context, a[item], answer, asked, options.figures);
+      return quick ? *quick : invert(context, a[item], answer, asked);
+    }
     if (operation == Operation::cholesky) return dense::cholesky(context, a[item], answer, asked);
     std::vector<int> pivots(n);
     const DenseResult result = dense::lu(context, a[item], answer, pivots, asked);
@@ -260,20 +259,15 @@ struct Job {
     if (!solves()) return transform(context, arrays, item, asked);
     arrays.copy(start[item].data(), x[item].data(), answer_entries());
     if (takes_factors()) return substitute(context, arrays, item, asked);
-    if (has_short_path(context)) {
-      if (std::optional<DenseResult> found = dense::try_short_solve(a[item], x[item])) {
-        if (options.figures) found->rcond = pivotry::slogdet(context, a[item], asked).rcond;
-        if (!asked.check) found->check = {};
-        return *found;
-      }
-    }
-    return pivotry::solve(context, a[item], x[item], asked);
+    std::optional<DenseResult> quick =
+        dense::try_short_solve(context, a[item], x[item], asked);
+    if (quick && options.figures) quick->rcond = pivotry::slogdet(context, a[item], asked).rcond;
+    return quick ? *quick : pivotry::solve(context, a[item], x[item], asked);
   }
 
   DenseResult find_determinant(Context& context, const Arrays& arrays, Index item,
                                const DenseOptions& asked) const {
-    std::optional<Determinant<T>> quick;
-    if (has_short_path(context)) quick = dense::try_short_determinant(a[item]);
+    const auto quick = dense::try_short_determinant(context, a[item], asked);
     Determinant<T> found = quick ? *quick : pivotry::slogdet(context, a[item], asked);
     if (quick && options.figures) found.rcond = pivotry::slogdet(context, a[item], asked).rcond;
     if (!asked.check) found.check = {};

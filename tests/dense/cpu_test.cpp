@@ -1,7 +1,7 @@
 // The CPU's vector steps with each instruction set, against the plain passes and plain loops.
 #include "core/vector_targets.hpp"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <hwy/targets.h>
 
 #include <complex>
@@ -67,10 +67,20 @@ class Checks {
     for (const Layout layout : {Layout::row_major, Layout::column_major}) {
       std::vector<T> entries = draw(n_ * n_);
       const MatrixView<T> a(entries.data(), n_, n_, layout);
-      const auto quick = dense::try_short_determinant<T>(a);
+      const auto quick = dense::try_short_determinant<T>(context_, a, {});
       const Determinant<T> full = slogdet<T>(context_, a);
       ASSERT_TRUE(quick.has_value());
-      expect_near<T>({quick.value_or(full).value}, {full.value}, 1e-11);
+      expect_near<T>({quick.value_or(full).phase}, {full.phase}, 1e-11);
+      EXPECT_NEAR(quick.value_or(full).log_abs, full.log_abs, 1e-11);
+      for (const InverseSide side : {InverseSide::left, InverseSide::right}) {
+        std::vector<T> x = entries;
+        std::vector<T> expected = entries;
+        const MatrixView<T> in_place(x.data(), n_, n_, layout);
+        const auto found = dense::try_short_inverse<T>(context_, in_place, in_place, {.side = side}, true);
+        const double rcond = invert<T>(context_, {expected.data(), n_, n_, layout}).rcond;
+        EXPECT_NEAR(found.value_or(DenseResult{}).rcond / rcond, 1, 1e-9);
+        expect_near(x, expected, 1e-10);
+      }
 
       for (Index i = 0; i < n_; ++i) {
         for (Index j = 0; j < n_; ++j) a(i, j) *= std::ldexp(1.0, exponents_[i]);
@@ -79,7 +89,7 @@ class Checks {
         std::vector<T> x = draw(n_ * columns);
         std::vector<T> expected = x;
         ASSERT_EQ(solve<T>(context_, a, {expected.data(), n_, columns, layout}).status, Status::ok);
-        EXPECT_TRUE(dense::try_short_solve<T>(a, {x.data(), n_, columns, layout}).has_value());
+        EXPECT_TRUE(dense::try_short_solve<T>(context_, a, {x.data(), n_, columns, layout}, {}).has_value());
         expect_near(x, expected, 1e-10);
       }
     }
@@ -96,9 +106,12 @@ class Checks {
       std::vector<T> b(n_);
       for (Index i = 0; i < n_; ++i) b[i] = a(i, 1);
       const std::vector<T> given = b;
-      EXPECT_FALSE(dense::try_short_solve<T>(a, {b.data(), n_, 1}).has_value()) << name;
-      EXPECT_FALSE(dense::try_short_determinant<T>(a).has_value()) << name;
+      EXPECT_FALSE(dense::try_short_solve<T>(context_, a, {b.data(), n_, 1}, {}).has_value()) << name;
+      EXPECT_FALSE(dense::try_short_determinant<T>(context_, a, {}).has_value()) << name;
       EXPECT_EQ(b, given) << name;
+      std::vector<T> x(n_ * n_);
+      EXPECT_FALSE(dense::try_short_inverse<T>(context_, a, {x.data(), n_, n_}, {.side = InverseSide::right}, false)) << name;
+      EXPECT_THAT(x, testing::Each(T(0))) << name;
     };
     expect_left("a sum of rows", [](auto a, Index i, Index j) {
       if (i == 2) a(i, j) = a(0, j) + a(1, j);
@@ -228,6 +241,8 @@ TEST_P(DenseInstructionSet, TheShortPathTakesOrdinaryMatricesAndNoOthers) {
     checks.of_the_short_path();
     checks.of_what_the_short_path_leaves();
   });
+  // Beyond the depth of one product.
+  Checks<double>(context, 267).of_the_short_path();
 }
 
 // The second difference matrix has the determinant n + 1, and its inverse is known. With its rows

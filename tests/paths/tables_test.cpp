@@ -143,7 +143,7 @@ TEST_P(PathTablesOn, BandsComeInOrderAndWidenOnTheWay) {
   graph.weights = {weights};
   const auto expected = plain_loop(wide).distances.entries;
 
-  for (const PathMethod method : {PathMethod::automatic, PathMethod::elimination}) {
+  for (const PathMethod method : {PathMethod::dijkstra, PathMethod::elimination}) {
     Context small(context().device(), {.threads = 1, .host_budget = {.limit = 400'000}});
     std::vector<std::int64_t> all;
     std::vector<WeightType> types;
@@ -163,7 +163,8 @@ TEST_P(PathTablesOn, BandsComeInOrderAndWidenOnTheWay) {
     ASSERT_EQ(answer.status, Status::ok);
     EXPECT_TRUE(answer.is_in_bands);
     EXPECT_EQ(all, expected);
-    EXPECT_EQ(types.front(), WeightType::i32);
+    // The factors show at once what a search meets only in the last rows.
+    EXPECT_EQ(types.front(), method == PathMethod::dijkstra ? WeightType::i32 : WeightType::i64);
     EXPECT_EQ(types.back(), WeightType::i64);
   }
 }

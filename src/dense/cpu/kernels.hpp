@@ -45,9 +45,20 @@ struct Summation {
   core::Block<double> sums;
 };
 
-/// Beyond these, blocked elimination is faster.
-inline constexpr Index kMostShortOrder = 112;
+inline constexpr Index kMostShortOrder = 1024;
 inline constexpr Index kMostShortSides = 6;
+
+enum class Wanted : std::uint8_t { solution, determinant, inverse };
+
+template <class T>
+struct ShortTask {
+  Wanted wanted;
+  core::Block<const T> a;
+  /// The sides, which their solutions replace, or the place of the inverse, which may be A's.
+  core::Operand<T> x;
+  /// For ‖Â‖₁·Σ‖y‖₁, as in core/screening.hpp.
+  double most_condition;
+};
 
 template <class T>
 struct ShortAnswer {
@@ -90,9 +101,8 @@ struct Kernels {
   /// y −= A·x, and y −= Aᵀ·x.
   void (*subtract_product)(core::Block<const T> a, const T* x, T* y) = nullptr;
   void (*subtract_transposed_product)(core::Block<const T> a, const T* x, T* y) = nullptr;
-  /// Replaces B, which may have no columns, by the checked solution, or gives nothing.
-  std::optional<ShortAnswer<T>> (*short_path)(core::Operand<const T> a,
-                                              core::Operand<T> b) = nullptr;
+  /// Gives nothing, and writes nothing, unless the answer passes its check.
+  std::optional<ShortAnswer<T>> (*short_path)(const ShortTask<T>& task) = nullptr;
   /// Steps::eliminate_hermitian_leaf, for the whole block.
   void (*eliminate_hermitian)(core::Block<T> a, T* reciprocals) = nullptr;
   void (*short_cholesky)(const ShortCholeskyTask<T>& task, core::Range items) = nullptr;

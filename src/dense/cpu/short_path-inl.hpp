@@ -1,4 +1,7 @@
-// One small system from end to end, by one elimination of [Â | probes | B̂].
+// One matrix from end to end, by one elimination of [Â | probes | B̂] and one more pass over A. An
+// inverse X is judged by X·v, as the solution for a probe v.
+//
+// The columns' scales change no pivot and no rounding, so only the judgement uses them.
 #if defined(PIVOTRY_DENSE_CPU_SHORT_PATH) == defined(HWY_TARGET_TOGGLE)  // Once for each target.
 #ifdef PIVOTRY_DENSE_CPU_SHORT_PATH
 #undef PIVOTRY_DENSE_CPU_SHORT_PATH
@@ -13,7 +16,7 @@
 
 #include "core/criteria.hpp"
 #include "core/screening.hpp"
-#include "dense/cpu/eliminate-inl.hpp"
+#include "dense/cpu/crout-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace pivotry::dense::cpu::HWY_NAMESPACE {
@@ -24,212 +27,187 @@ class ShortPath {
   static constexpr Index kProbes = core::kScreenProbes;
 
  public:
-  static std::optional<ShortAnswer<T>> run(core::Operand<const T> a, core::Operand<T> b) {
-    ShortPath path(a.rows(), b.columns());
-    if (!path.load(a, b) || !path.equilibrate() || !path.eliminate()) return std::nullopt;
-    path.substitute_back();
-    path.answer_.residual = path.backward_error();
-    const bool is_determinant = b.columns() == 0;
-    if (!(path.answer_.residual <= core::backward_limit<T>(a.rows()) / 2) ||
-        !(path.norm_ * path.inverse_norm() <= core::most_screened_condition(is_determinant)) ||
-        (is_determinant && !path.units().are_alike())) {
+  static std::optional<ShortAnswer<T>> run(const ShortTask<T>& task) {
+    ShortPath path(task);
+    Crout<T> crout(path.rows_.get(), path.n_, path.width_, path.line(kReciprocals));
+    if (!path.load_matrix() || (task.wanted != Wanted::solution && !path.units_.are_alike()) ||
+        !path.load_sides(task.x) || !crout.eliminate()) {
       return std::nullopt;
     }
-    path.deliver(b);
+    crout.substitute_back(path.line(kScratch));
+    if (!(path.norm_ * path.inverse_norm() <= task.most_condition)) return std::nullopt;
+    if (task.wanted == Wanted::inverse) {
+      crout.invert(path.first_of_inverse_, path.line(kScratch));
+      path.multiply_probe();
+    }
+    path.answer_.residual = path.backward_error();
+    if (!(path.answer_.residual <= core::backward_limit<T>(path.n_) / 2)) return std::nullopt;
+    switch (task.wanted) {
+      case Wanted::solution: path.deliver_solution(task.x); break;
+      case Wanted::determinant: path.multiply_pivots(crout.has_odd_exchanges()); break;
+      case Wanted::inverse: path.deliver_inverse(task.x); break;
+    }
     return path.answer_;
   }
 
  private:
-  // Rows are padded with zeros to whole vectors, before the sides and after.
-  ShortPath(Index n, Index sides)
-      : n_(n),
-        sides_(sides),
-        first_side_(core::round_up(n * kEach, kLanes)),
-        width_(first_side_ + core::round_up((kProbes + sides) * kEach, kLanes)),
-        room_(std::make_unique_for_overwrite<double[]>((2 * n + 1) * width_ + kLanes)) {
+  // The lines before the rows. Those of the scratch hold a packed strip, or a solution each.
+  enum Line : std::uint8_t { kZeros, kReciprocals, kLargest, kSums, kRowFactors, kScratch };
+  static constexpr Index kFirstRow = kScratch + std::max({kStripWidth / 2, kLanes, kMostShortSides});
+
+  // A row goes on with a copy of its sides, and then its inverse. It takes an odd number of cache
+  // lines, so that a column spreads over the caches' sets.
+  explicit ShortPath(const ShortTask<T>& task)
+      : a_(task.a),
+        n_(task.a.rows),
+        sides_(task.wanted == Wanted::solution ? task.x.columns() : 0),
+        first_side_(core::round_up(n_ * kEach, kLanes)),
+        width_(first_side_ + core::round_up((kProbes + sides_) * kEach, kLanes)),
+        first_of_inverse_(core::round_up(width_ + judged().size() * kEach, kLanes)),
+        stride_(core::round_up(first_of_inverse_ + (task.wanted == Wanted::inverse ? first_side_ : 0), 8) | 8),
+        room_(std::make_unique_for_overwrite<double[]>((kFirstRow + n_ + 1) * stride_)),
+        rows_(std::make_unique_for_overwrite<double*[]>(n_ + kTileRows)) {
     void* start = room_.get();
-    std::size_t bytes = sizeof(Vector) * 2;
-    columns_ = static_cast<double*>(std::align(sizeof(Vector), sizeof(Vector), start, bytes));
-    for (Index i = 0; i < n; ++i) rows_[i] = given(i) + n * width_;
+    std::size_t bytes = 128;
+    lines_ = static_cast<double*>(std::align(64, 64, start, bytes));
+    std::fill_n(lines_, kRowFactors * stride_, 0.0);
+    for (Index i = 0; i < n_; ++i) rows_[i] = line(kFirstRow + i);
+    std::fill_n(&rows_[n_], kTileRows, line(kZeros));
   }
 
-  [[nodiscard]] double* given(Index row) const { return columns_ + (row + 1) * width_; }
+  [[nodiscard]] double* line(Index index) const { return lines_ + index * stride_; }
+  [[nodiscard]] Index given_row(Index k) const { return (rows_[k] - lines_) / stride_ - kFirstRow; }
   static T& number(double* row, Index at) { return reinterpret_cast<T*>(row)[at]; }
-  [[nodiscard]] T& side(double* row, Index at) const { return number(row + first_side_, at); }
+  [[nodiscard]] T& side(Index row, Index at) const { return number(rows_[row] + first_side_, at); }
+
+  // The sides whose residual is judged: the last probe, unless there are others.
+  [[nodiscard]] core::Range judged() const { return {kProbes - int{sides_ == 0}, kProbes + sides_}; }
+  [[nodiscard]] T& given_side(Index row, Index at) const {
+    return number(line(kFirstRow + row) + width_, at - judged().first);
+  }
 
   // The exponent that brings it into [1, 2), if that is moderate.
   static bool balance(double largest, int& exponent) {
     exponent = -core::exponent_of(largest);
     return std::abs(exponent) <= core::kModerateExponent;
   }
+  static void include(core::Span& span, int exponent) {
+    span = {std::min(span.least, exponent), std::max(span.largest, exponent)};
+  }
 
-  // Balances the rows, and leaves each column's largest in columns_. A NaN that the maxima lose
-  // spoils the residual.
-  bool load(core::Operand<const T> a, core::Operand<const T> b) {
-    std::fill_n(columns_, width_, 0.0);
+  // A NaN that the maxima lose spoils the residual.
+  bool load_matrix() {
+    double* const largests = line(kLargest);
+    double* const sums = line(kSums);
     for (Index i = 0; i < n_; ++i) {
-      double* const row = given(i);
-      for (Index at = first_side_ - kLanes; at < width_; at += kLanes)
-        Whole::store(hn::Zero(Tag()), row + at);
-      for (Index j = 0; a.transposed && j < n_; ++j) number(row, j) = a(i, j);
-      for (Index j = 0; j < sides_; ++j) side(row, kProbes + j) = b(i, j);
-      const double* const from = a.transposed ? row : reals_of(&a(i, 0));
+      const double* const from = reals_of(&a_(i, 0));
+      double* const to = rows_[i];
       Vector largest = hn::Zero(Tag());
       for_each_vector(0, n_ * kEach, [&](Index at, auto piece) HWY_ATTR {
-        const Vector v = piece.load(from + at);
-        Whole::store(v, row + at);
-        largest = hn::Max(largest, hn::Abs(v));
+        largest = hn::Max(largest, hn::Abs(piece.load(from + at)));
       });
-      if (!balance(hn::GetLane(hn::MaxOfLanes(Tag(), largest)), row_scales_[i])) return false;
+      int exponent = 0;
+      if (!balance(hn::GetLane(hn::MaxOfLanes(Tag(), largest)), exponent)) return false;
+      include(units_.rows, exponent);
+      answer_.exponent -= exponent;
+      const Vector factor =
+          broadcast(line(kRowFactors)[i] = core::times_power_of_two(1.0, exponent));
+      for_each_vector(0, n_ * kEach, [=](Index at, auto piece) HWY_ATTR {
+        const Vector v = hn::Mul(piece.load(from + at), factor);
+        Whole::store(v, to + at);
+        Whole::store(hn::Max(Whole::load(largests + at), hn::Abs(v)), largests + at);
+        Whole::store(hn::Add(Whole::load(sums + at), hn::Abs(v)), sums + at);
+      });
     }
-    for (Index i = 0; i < n_; ++i) {
-      const Vector scale = broadcast(core::times_power_of_two(1.0, row_scales_[i]));
-      for (Index at = 0; at < width_; at += kLanes) {
-        const Vector size = hn::Abs(hn::Mul(Whole::load(given(i) + at), scale));
-        Whole::store(hn::Max(Whole::load(columns_ + at), size), columns_ + at);
-      }
-    }
-    return true;
+    return weigh_columns();
   }
 
-  bool balance_column(T& column, int lift, int& exponent) const {
-    if (!balance(std::max(std::real(column), std::imag(column)), exponent)) return false;
-    std::fill_n(reals_of(&column), kEach, core::times_power_of_two(1.0, exponent += lift));
-    return true;
-  }
-
-  bool equilibrate() {
+  // Finds ‖Â‖₁, and leaves the reciprocals of the columns' scales in place of their largest.
+  bool weigh_columns() {
     for (Index j = 0; j < n_; ++j) {
-      if (!balance_column(number(columns_, j), 0, column_scales_[j])) return false;
+      const T largest = number(line(kLargest), j);
+      int exponent = 0;
+      if (!balance(std::max(std::real(largest), std::imag(largest)), exponent)) return false;
+      include(units_.columns, exponent);
+      line(kLargest)[j] = core::times_power_of_two(1.0, -exponent);
+      const double sum = core::magnitude(number(line(kSums), j));
+      norm_ = std::max(norm_, sum * core::times_power_of_two(1.0, exponent));
     }
+    return true;
+  }
+
+  bool load_sides(core::Operand<const T> b) {
+    const double* const row_factors = line(kRowFactors);
+    std::array<double, kMostShortSides> factors{};
     for (Index j = 0; j < sides_; ++j) {
-      if (!balance_column(side(columns_, kProbes + j), core::kLift<T>, side_scales_[j]))
-        return false;
-    }
-    Vector norm = hn::Zero(Tag());
-    for (Index at = 0; at < width_; at += kLanes) {
-      const Vector scale = Whole::load(columns_ + at);
-      Vector sum = hn::Zero(Tag());
-      for (Index i = 0; i < n_; ++i) {
-        const Vector factor =
-            hn::Mul(scale, broadcast(core::times_power_of_two(1.0, row_scales_[i])));
-        const Vector v = hn::Mul(Whole::load(given(i) + at), factor);
-        Whole::store(v, given(i) + at);
-        Whole::store(v, rows_[i] + at);
-        sum = hn::Add(sum, magnitudes<T>(v));
-      }
-      if (at < first_side_) norm = hn::Max(norm, sum);
-    }
-    norm_ = hn::GetLane(hn::MaxOfLanes(Tag(), norm));
-    for (Index i = 0; i < n_; ++i) {
-      for (Index j = 0; j < kProbes; ++j)
-        side(rows_[i], j) = side(given(i), j) = core::screen_probe(i, j);
-    }
-    return true;
-  }
-
-  // Takes [Â | sides] to [U | L⁻¹·P·sides], with the pivots' reciprocals on the diagonal. Rows are
-  // exchanged by their pointers, and L is not kept.
-  bool eliminate() {
-    for (Index k = 0; k < n_; ++k) {
-      Index best = k;
       double largest = 0;
-      for (Index i = k; i < n_; ++i) {
-        const double size = core::magnitude(number(rows_[i], k));
-        best = size > largest ? i : best;
-        largest = std::max(largest, size);
+      for (Index i = 0; i < n_; ++i) {
+        const T entry = b(i, j) * row_factors[i];
+        largest = std::max({largest, std::abs(std::real(entry)), std::abs(std::imag(entry))});
       }
-      if (!(largest > 0x1p-60 && largest < 0x1p60)) return false;
-      std::swap(rows_[k], rows_[best]);
-      T& pivot = number(rows_[k], k);
-      multiply_determinant(best == k ? pivot : -pivot, k);
-      const T inverse = reciprocal(pivot);
-      Index i = k + 1;
-      for (; i + 4 <= n_; i += 4) clear<4>(k, i, inverse);
-      for (; i < n_; ++i) clear<1>(k, i, inverse);
-      pivot = inverse;
+      if (!balance(largest, side_scales_[j])) return false;
+      factors[j] = core::times_power_of_two(1.0, side_scales_[j] += core::kLift<T>);
+    }
+    for (Index i = 0; i < n_; ++i) {
+      for (Index at = first_side_; at < width_; at += kLanes)
+        Whole::store(hn::Zero(Tag()), rows_[i] + at);
+      for (Index j = 0; j < kProbes; ++j) side(i, j) = core::screen_probe(i, j);
+      for (Index j = 0; j < sides_; ++j) side(i, kProbes + j) = b(i, j) * (row_factors[i] * factors[j]);
+      for (Index j = judged().first; j < judged().last; ++j) given_side(i, j) = side(i, j);
     }
     return true;
   }
 
-  static T reciprocal(T x) {
-    if constexpr (core::kIsComplex<T>) {
-      return std::conj(x) * (1 / core::squared_modulus(x));
-    } else {
-      return 1 / x;
-    }
-  }
-
-  void multiply_determinant(T pivot, Index k) {
-    const T product = core::multiply(answer_.mantissa, pivot);
-    const int exponent = core::exponent_of(product);
-    answer_.mantissa = product * core::times_power_of_two(1.0, -exponent);
-    answer_.exponent += exponent - row_scales_[k] - column_scales_[k];
-  }
-
-  template <int kRows>
-  HWY_INLINE void clear(Index k, Index first, T inverse) {
-    const double* const pivot_row = rows_[k];
-    double* rows[kRows];
-    Factor<T> multipliers[kRows];
-    HWY_UNROLL(4)
-    for (int r = 0; r < kRows; ++r) {
-      rows[r] = rows_[first + r];
-      multipliers[r] = Factor<T>(core::multiply(number(rows[r], k), inverse));
-    }
-    Index at = (k + 1) * kEach / kLanes * kLanes;
-    // What is left of the diagonal stays, so that it cannot dwindle to slow subnormals.
-    Vector known =
-        hn::IfThenZeroElse(hn::FirstN(Tag(), (k + 1) * kEach - at), Whole::load(pivot_row + at));
-    for (const Index width = width_;; known = Whole::load(pivot_row + at)) {
-      HWY_UNROLL(4)
-      for (int r = 0; r < kRows; ++r) {
-        Whole::store(multipliers[r].subtract_times(known, Whole::load(rows[r] + at)), rows[r] + at);
+  // Replaces the last probe's solution by (P·Â)⁻¹·(P·v).
+  void multiply_probe() const {
+    constexpr Index kLast = kProbes - 1;
+    double* const probe = line(kScratch);
+    std::fill_n(probe, first_side_, 0.0);
+    for (Index k = 0; k < n_; ++k) number(probe, k) = number(rows_[k] + width_, 0);
+    for (Index i = 0; i < n_; ++i) {
+      Vector straight = hn::Zero(Tag());
+      Vector crossed = straight;
+      for (Index at = 0; at < first_side_; at += kLanes) {
+        const Vector x = Whole::load(rows_[i] + first_of_inverse_ + at);
+        straight = hn::MulAdd(x, Whole::load(probe + at), straight);
+        if constexpr (core::kIsComplex<T>)
+          crossed = hn::MulAdd(x, swap_parts(Whole::load(probe + at)), crossed);
       }
-      if ((at += kLanes) == width) break;
+      side(i, kLast) = dot_of<T>(straight, crossed);
     }
   }
 
-  void substitute_back() {
-    for (Index at = first_side_; at < width_; at += kLanes) {
-      for (Index k = n_ - 1; k >= 0; --k) {
-        const Vector x = Factor<T>(number(rows_[k], k)).times(Whole::load(rows_[k] + at));
-        Whole::store(x, rows_[k] + at);
-        for (Index i = k - 1; i >= 0; --i) {
-          double* const row = rows_[i];
-          Whole::store(Factor<T>(number(row, k)).subtract_times(x, Whole::load(row + at)),
-                       row + at);
-        }
-      }
+  // The largest componentwise one. The last rows are the likeliest to be in a cache.
+  [[nodiscard]] double backward_error() const {
+    const core::Range sides = judged();
+    const auto solution = [&](Index j) { return line(kScratch + j - sides.first); };
+    for (Index j = sides.first; j < sides.last; ++j) {
+      Whole::store(hn::Zero(Tag()), solution(j) + first_side_ - kLanes);
+      for (Index k = 0; k < n_; ++k) number(solution(j), k) = side(k, j);
     }
-  }
-
-  // The largest componentwise one, of the last probe or else of the solutions. It may be NaN.
-  double backward_error() {
     double worst = 0;
-    for (Index j = kProbes - int{sides_ == 0}; j < kProbes + sides_; ++j) {
-      std::fill_n(columns_ + first_side_ - kLanes, kLanes, 0.0);
-      for (Index k = 0; k < n_; ++k) number(columns_, k) = side(rows_[k], j);
-      for (Index i = 0; i < n_; ++i) {
-        const double error = row_error(given(i), side(given(i), j));
+    for (Index i = n_ - 1; i >= 0; --i) {
+      for (Index j = sides.first; j < sides.last; ++j) {
+        const double error = row_error(i, solution(j), given_side(i, j));
         if (!(error <= worst)) worst = std::isnan(error) ? HUGE_VAL : error;
       }
     }
     return worst;
   }
 
-  // For the x in columns_.
-  HWY_INLINE double row_error(const double* row, T b) const {
+  HWY_INLINE double row_error(Index i, const double* solution, T b) const {
+    const double* const row = reals_of(&a_(i, 0));
+    const Vector factor = broadcast(line(kRowFactors)[i]);
     Vector straight = hn::Zero(Tag());
     Vector crossed = straight;
     Vector sizes = straight;
-    for (Index at = 0; at < first_side_; at += kLanes) {
-      const Vector a = Whole::load(row + at);
-      const Vector x = Whole::load(columns_ + at);
+    for_each_vector(0, n_ * kEach, [&](Index at, auto piece) HWY_ATTR {
+      const Vector a = hn::Mul(piece.load(row + at), factor);
+      const Vector x = Whole::load(solution + at);
       straight = hn::MulAdd(a, x, straight);
       if constexpr (core::kIsComplex<T>) crossed = hn::MulAdd(a, swap_parts(x), crossed);
       sizes = hn::MulAdd(hn::Abs(a), magnitudes<T>(x), sizes);
-    }
+    });
     const double size = core::magnitude(b) + core::magnitude(fold(sizes));
     return core::magnitude(b - dot_of<T>(straight, crossed)) / size;
   }
@@ -237,36 +215,61 @@ class ShortPath {
   [[nodiscard]] double inverse_norm() const {
     double sum = 0;
     for (Index i = 0; i < n_; ++i) {
-      for (Index j = 0; j < kProbes; ++j) sum += core::magnitude(side(rows_[i], j));
+      for (Index j = 0; j < kProbes; ++j) sum += core::magnitude(side(i, j)) * line(kLargest)[i];
     }
     return sum;
   }
 
-  [[nodiscard]] core::Units units() const {
-    return {core::Span::of(row_scales_.data(), n_), core::Span::of(column_scales_.data(), n_)};
+  void multiply_pivots(bool has_odd_exchanges) {
+    T product = has_odd_exchanges ? -1 : 1;
+    for (Index k = 0; k < n_; ++k) {
+      product = core::multiply(product, number(rows_[k], k));
+      const double size = core::magnitude(product);
+      if (size > 0x1p-400 && size < 0x1p400 && k + 1 < n_) continue;
+      const int exponent = core::exponent_of(product);
+      product *= core::times_power_of_two(1.0, -exponent);
+      answer_.exponent += exponent;
+    }
+    answer_.mantissa = product;
   }
 
-  void deliver(core::Operand<T> x) const {
-    for (Index i = 0; i < n_; ++i) {
-      for (Index j = 0; j < sides_; ++j) {
-        x(i, j) = core::times_power_of_two(side(rows_[i], kProbes + j),
-                                           column_scales_[i] - side_scales_[j]);
+  void deliver_solution(core::Operand<T> x) const {
+    for (Index j = 0; j < sides_; ++j) {
+      const double factor = core::times_power_of_two(1.0, -side_scales_[j]);
+      for (Index i = 0; i < n_; ++i) x(i, j) = side(i, kProbes + j) * factor;
+    }
+  }
+
+  // A⁻¹ = (P·R·A)⁻¹·P·R, by bands of rows that suit either layout.
+  void deliver_inverse(core::Operand<T> x) const {
+    double* const places = line(kScratch);
+    for (Index k = 0; k < n_; ++k) places[given_row(k)] = static_cast<double>(k);
+    const double* const factors = line(kRowFactors);
+    const auto entry = [&](Index i, Index j) {
+      return number(rows_[i] + first_of_inverse_, static_cast<Index>(places[j])) * factors[j];
+    };
+    constexpr Index kBand = 8;
+    for (Index top = 0; top < n_; top += x.transposed ? kBand : 1) {
+      for (Index j = 0; j < n_ && !x.transposed; ++j) x.stored(top, j) = entry(top, j);
+      for (Index j = 0; j < n_ && x.transposed; ++j) {
+        for (Index i = top; i < std::min(top + kBand, n_); ++i) x.stored(j, i) = entry(i, j);
       }
     }
   }
 
+  core::Block<const T> a_;
   Index n_;
   Index sides_;
   /// In reals.
   Index first_side_;
   Index width_;
-  /// A row of scratch, the rows as given, and the rows that are eliminated.
+  Index first_of_inverse_;
+  Index stride_;
   std::unique_ptr<double[]> room_;
-  double* columns_;
-  std::array<double*, kMostShortOrder> rows_{};
-  std::array<int, kMostShortOrder> row_scales_{};
-  std::array<int, kMostShortOrder> column_scales_{};
+  std::unique_ptr<double*[]> rows_;
+  double* lines_;
   std::array<int, kMostShortSides> side_scales_{};
+  core::Units units_{{INT_MAX, INT_MIN}, {INT_MAX, INT_MIN}};
   double norm_ = 0;
   ShortAnswer<T> answer_;
 };
