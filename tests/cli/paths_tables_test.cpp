@@ -52,7 +52,7 @@ TEST_P(PathTables, ListsAreReadAsPeopleSaveThem) {
         "# Depots\nRome, New York\n", ",city\n0,Rome\n1,New York\n",
         "\"x\"\n\"1\" \"Rome\"\n\"2\" \"New York\"\n", "lat;name\n1,5;Rome\n2,5;New York\n;\n",
         "0\nRome\nNew York\n", "\tcity\n0\tRome\n1\tNew York\n",
-        "target,source\nid,Rome\nid,New York\n", "Rome,,\nNew York,,\n"}) {
+        "target,source\nid,Rome\nid,New York\n", "Rome,,\nNew York,,\n", "Our depots,\n,\nname,beds\nRome,1\nNew York,2\n"}) {
     EXPECT_EQ(sources_in("g.csv", text), (Words{"Rome", "New York"})) << text;
   }
   for (const char* text : {"3 1\n", "depot\n3\n1\n", "3.000000000000000000e+00\n1.0\n"})

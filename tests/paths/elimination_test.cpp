@@ -101,7 +101,7 @@ TEST_P(Elimination, LeavesALightCycleToASearchAndSaysSo) {
   const auto result = shortest_paths<double>(context(), 4, edges, found.tables(), kEliminate);
   ASSERT_EQ(result.status, Status::ok);
   EXPECT_EQ(result.method, PathMethod::dijkstra);
-  EXPECT_THAT(result.notes.warnings.at(0).message, testing::HasSubstr("rounding"));
+  EXPECT_THAT(result.notes.warnings.back().message, testing::HasSubstr("rounding"));
   EXPECT_EQ(found.distances(0, 1), 0.3);
   EXPECT_EQ(found.distances(0, 3), 0.3 + 0.1);
 }

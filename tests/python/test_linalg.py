@@ -205,3 +205,20 @@ def test_a_bad_side_of_a_broadcast_matrix_is_not_blamed_on_the_first_item():
     b[2] = np.nan
     with pytest.raises(ValueError, match=r"an infinity$"):
         pivotry.solve(np.eye(2)[None], b)
+
+
+@pytest.mark.parametrize("shape", [(12, 12), (40, 40), (9, 12, 12)])
+def test_a_null_vector_that_the_probes_miss_is_noticed(shape, rng):
+    a = rng.uniform(1.1, 1.4, shape) * rng.choice([-1, 1], shape)
+    a[..., 2, :] = 0.80777933814424 * a[..., 0, :] + 0.25255009391370137 * a[..., 1, :]
+    for call in (lambda: pivotry.solve(a, np.arange(shape[-1])), lambda: pivotry.det(a)):
+        with pytest.warns(LinAlgWarning, match="singular"):
+            call()
+
+
+@pytest.mark.parametrize("n", [12, 100])
+def test_the_inverse_of_an_m_matrix_keeps_its_zeros_and_small_entries(n, rng):
+    flows = np.tril(rng.integers(0, 9, (n, n)) * (rng.random((n, n)) < 3 / n), -1)
+    a = np.diag(flows.sum(0) + 1.0) - flows
+    expected = scipy.linalg.solve_triangular(a, np.eye(n), lower=True)
+    assert_allclose(pivotry.inv(a), expected, rtol=1e-13, atol=0)

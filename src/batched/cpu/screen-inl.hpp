@@ -184,12 +184,14 @@ class Screen {
     return found;
   }
 
-  // Whether the probes stay small, and the last of them and the solutions meet each row.
+  // Whether the probes and the pivots' reciprocals stay small, and the last probe and the solutions
+  // meet each row.
   [[nodiscard]] HWY_NOINLINE Mask<T> holds() const {
     const auto [work, given] = std::pair(work_, given_);
     const Index n = work.rows;
     Reals<T> inverse_norm = broadcast<T>(0);
     for (Index i = 0; i < n; ++i) {
+      inverse_norm = hn::Add(inverse_norm, magnitude(work(i, i)));
       for (Index j = n; j < n + kProbes; ++j)
         inverse_norm = hn::Add(inverse_norm, magnitude(work(i, j)));
     }

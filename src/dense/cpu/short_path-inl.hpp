@@ -95,10 +95,14 @@ class ShortPath {
     span = {std::min(span.least, exponent), std::max(span.largest, exponent)};
   }
 
+  // Rows in like units all take the first one's scale, so that the pivots are those of A itself. A
+  // dominant diagonal then stays in place, and an M-matrix's inverse keeps its signs.
+  //
   // A NaN that the maxima lose spoils the residual.
   bool load_matrix() {
     double* const largests = line(kLargest);
     double* const sums = line(kSums);
+    double* const factors = line(kRowFactors);
     for (Index i = 0; i < n_; ++i) {
       const double* const from = reals_of(&a_(i, 0));
       double* const to = rows_[i];
@@ -109,18 +113,26 @@ class ShortPath {
       int exponent = 0;
       if (!balance(hn::GetLane(hn::MaxOfLanes(Tag(), largest)), exponent)) return false;
       include(units_.rows, exponent);
-      answer_.exponent -= exponent;
-      const Vector factor =
-          broadcast(line(kRowFactors)[i] = core::times_power_of_two(1.0, exponent));
+      const Vector own = broadcast(factors[i] = core::times_power_of_two(1.0, exponent));
+      const Vector common = broadcast(factors[0]);
       for_each_vector(0, n_ * kEach, [=](Index at, auto piece) HWY_ATTR {
-        const Vector v = hn::Mul(piece.load(from + at), factor);
-        Whole::store(v, to + at);
-        Whole::store(hn::Max(Whole::load(largests + at), hn::Abs(v)), largests + at);
-        Whole::store(hn::Add(Whole::load(sums + at), hn::Abs(v)), sums + at);
+        const Vector v = piece.load(from + at);
+        const Vector size = hn::Mul(hn::Abs(v), own);
+        Whole::store(hn::Mul(v, common), to + at);
+        Whole::store(hn::Max(Whole::load(largests + at), size), largests + at);
+        Whole::store(hn::Add(Whole::load(sums + at), size), sums + at);
+      });
+    }
+    for (Index i = 0; i < n_ && !has_like_rows(); ++i) {
+      for_each_vector(0, n_ * kEach, [&](Index at, auto piece) HWY_ATTR {
+        Whole::store(hn::Mul(piece.load(reals_of(&a_(i, 0)) + at), broadcast(factors[i])), rows_[i] + at);
       });
     }
     return weigh_columns();
   }
+
+  [[nodiscard]] bool has_like_rows() const { return units_.rows.width() <= core::kAlikeExponents; }
+  [[nodiscard]] double row_factor(Index i) const { return line(kRowFactors)[has_like_rows() ? 0 : i]; }
 
   // Finds ‖Â‖₁, and leaves the reciprocals of the columns' scales in place of their largest.
   bool weigh_columns() {
@@ -137,12 +149,11 @@ class ShortPath {
   }
 
   bool load_sides(core::Operand<const T> b) {
-    const double* const row_factors = line(kRowFactors);
     std::array<double, kMostShortSides> factors{};
     for (Index j = 0; j < sides_; ++j) {
       double largest = 0;
       for (Index i = 0; i < n_; ++i) {
-        const T entry = b(i, j) * row_factors[i];
+        const T entry = b(i, j) * row_factor(i);
         largest = std::max({largest, std::abs(std::real(entry)), std::abs(std::imag(entry))});
       }
       if (!balance(largest, side_scales_[j])) return false;
@@ -151,8 +162,9 @@ class ShortPath {
     for (Index i = 0; i < n_; ++i) {
       for (Index at = first_side_; at < width_; at += kLanes)
         Whole::store(hn::Zero(Tag()), rows_[i] + at);
-      for (Index j = 0; j < kProbes; ++j) side(i, j) = core::screen_probe(i, j);
-      for (Index j = 0; j < sides_; ++j) side(i, kProbes + j) = b(i, j) * (row_factors[i] * factors[j]);
+      const double unit = row_factor(i) / line(kRowFactors)[i];
+      for (Index j = 0; j < kProbes; ++j) side(i, j) = unit * core::screen_probe(i, j);
+      for (Index j = 0; j < sides_; ++j) side(i, kProbes + j) = b(i, j) * (row_factor(i) * factors[j]);
       for (Index j = judged().first; j < judged().last; ++j) given_side(i, j) = side(i, j);
     }
     return true;
@@ -197,7 +209,7 @@ class ShortPath {
 
   HWY_INLINE double row_error(Index i, const double* solution, T b) const {
     const double* const row = reals_of(&a_(i, 0));
-    const Vector factor = broadcast(line(kRowFactors)[i]);
+    const Vector factor = broadcast(row_factor(i));
     Vector straight = hn::Zero(Tag());
     Vector crossed = straight;
     Vector sizes = straight;
@@ -212,18 +224,23 @@ class ShortPath {
     return core::magnitude(b - dot_of<T>(straight, crossed)) / size;
   }
 
+  // A pivot's reciprocal is a lower bound too, which no chance can hide.
   [[nodiscard]] double inverse_norm() const {
     double sum = 0;
+    double of_pivots = 0;
     for (Index i = 0; i < n_; ++i) {
-      for (Index j = 0; j < kProbes; ++j) sum += core::magnitude(side(i, j)) * line(kLargest)[i];
+      const double unit = line(kLargest)[i];
+      for (Index j = 0; j < kProbes; ++j) sum += core::magnitude(side(i, j)) * unit;
+      of_pivots = std::max(of_pivots, core::magnitude(number(line(kReciprocals), i)) * unit);
     }
-    return sum;
+    return sum < of_pivots ? of_pivots : sum;
   }
 
   void multiply_pivots(bool has_odd_exchanges) {
     T product = has_odd_exchanges ? -1 : 1;
     for (Index k = 0; k < n_; ++k) {
       product = core::multiply(product, number(rows_[k], k));
+      answer_.exponent -= core::exponent_of(row_factor(k));
       const double size = core::magnitude(product);
       if (size > 0x1p-400 && size < 0x1p400 && k + 1 < n_) continue;
       const int exponent = core::exponent_of(product);
@@ -244,9 +261,9 @@ class ShortPath {
   void deliver_inverse(core::Operand<T> x) const {
     double* const places = line(kScratch);
     for (Index k = 0; k < n_; ++k) places[given_row(k)] = static_cast<double>(k);
-    const double* const factors = line(kRowFactors);
+    const double factor = row_factor(0);
     const auto entry = [&](Index i, Index j) {
-      return number(rows_[i] + first_of_inverse_, static_cast<Index>(places[j])) * factors[j];
+      return number(rows_[i] + first_of_inverse_, static_cast<Index>(places[j])) * factor;
     };
     constexpr Index kBand = 8;
     for (Index top = 0; top < n_; top += x.transposed ? kBand : 1) {

@@ -20,6 +20,7 @@ class VertexListReader {
 
   std::vector<Vertex> read() {
     read_lines();
+    skip_titles();
     const auto is_label = [&](const Row& row) { return find(row.cells[0]).has_value(); };
     if (std::ranges::none_of(rows_, is_label)) split_rows();
     const auto is_wide = [](const Row& row) { return row.cells.size() > 1; };
@@ -90,6 +91,24 @@ class VertexListReader {
       bytes += static_cast<double>(2 * (line.size() + sizeof(Row)));
       if (bytes > checked_bytes) stream_.require_room(checked_bytes = 2 * bytes);
     }
+  }
+
+  // They stand above a header that names the column, and hold no vertex.
+  void skip_titles() {
+    Fields fields;
+    const auto has_cell = [&](const Row& row, auto test) {
+      return std::ranges::any_of(std::string_view("\t;,"), [&](char mark) {
+        split_fields(row.cells[0], mark, fields);
+        return std::ranges::any_of(fields, test);
+      });
+    };
+    const auto is_vertex = [&](std::string_view cell) { return find(cell).has_value(); };
+    const auto is_heading = [&](std::string_view cell) { return names_vertices(cell); };
+    const auto first = std::ranges::find_if(rows_, [&](const Row& row) {
+      return has_cell(row, is_vertex) || has_cell(row, is_heading);
+    });
+    if (first != rows_.end() && !has_cell(*first, is_vertex) && has_header() != false)
+      rows_.erase(rows_.begin(), first);
     first_line_ = rows_.empty() ? 0 : rows_.front().line;
   }
 
