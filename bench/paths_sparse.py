@@ -37,7 +37,8 @@ def nearest_neighbours(n: int, dimensions: int, count: int) -> Any:
 
 def random_graph(n: int) -> Any:
     rng = np.random.default_rng(0)
-    return both_ways(n, *rng.integers(0, n, (2, 5 * n)), rng.uniform(1, 100, 5 * n))
+    tails, heads = rng.integers(0, n, (2, 5 * n))
+    return both_ways(n, tails, heads, rng.uniform(1, 100, 5 * n))
 
 
 def graphs(words: list[str]) -> Iterator[tuple[str, Any, int | None]]:
@@ -93,10 +94,16 @@ def compare(name: str, graph: Any, side: int | None, on_gpu: bool) -> None:
         seconds["~D"] = least_seconds(partial(find, graph, "D", indices=part)) * rows / some
     if side is not None:
         prepared = pivotry.PreparedGraph(given, dtype=graph.dtype)
-        seconds["prepared"] = least_seconds(partial(prepared.shortest_paths, sources, targets=targets))
+        seconds["prepared"] = least_seconds(
+            partial(prepared.shortest_paths, sources, targets=targets)
+        )
     if n <= 6000:
         seconds["SciPy"] = least_seconds(partial(csgraph.dijkstra, graph))
-    print(f"{name:22}", *(f"{key} {1e3 * value:.1f} ms " for key, value in seconds.items()), flush=True)
+    print(
+        f"{name:22}",
+        *(f"{key} {1e3 * value:.1f} ms " for key, value in seconds.items()),
+        flush=True,
+    )
 
 
 def main() -> None:

@@ -19,9 +19,11 @@ def mapped_npy(
     target = Path(path).resolve()
     if target.exists() and not target.is_file():
         raise ValueError(f"out must name a regular file, which {os.fspath(path)!r} is not")
+    if Path(path).suffix.lower() != ".npy":
+        raise ValueError(f"out must end in .npy, which {os.fspath(path)!r} does not")
     temporary = target.with_name(f".{uuid.uuid4().hex}.npy")
     try:
-        array = np.lib.format.open_memmap(temporary, "w+", dtype, shape)  # type: ignore[no-untyped-call]
+        array = np.lib.format.open_memmap(temporary, "w+", dtype, shape)
         # A page that a full disk refused later would end the process.
         with temporary.open("r+b") as file:
             os.posix_fallocate(file.fileno(), 0, temporary.stat().st_size)

@@ -1,8 +1,9 @@
 """Graphs under scipy.sparse.csgraph's conventions, in the two forms that the library takes."""
 
 import sys
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -11,6 +12,9 @@ from ._arrays import NUMPY, Array, Dtype, HostArray, Kind, is_sparse, kind_of, r
 from ._patterns import SciPySparse, to_scipy
 
 VERTEX = np.dtype(np.int32)
+
+Nodes: TypeAlias = dict[Hashable, int] | None
+"""The number of each node, if the graph is NetworkX's."""
 
 
 @dataclass
@@ -54,6 +58,24 @@ def distance_type(dtype: DTypeLike) -> Dtype:
 def _is_networkx(value: object) -> bool:
     networkx = sys.modules.get("networkx")
     return networkx is not None and isinstance(value, networkx.Graph)
+
+
+def nodes_of(csgraph: Array) -> Nodes:
+    return {node: number for number, node in enumerate(csgraph)} if _is_networkx(csgraph) else None
+
+
+def numbered(chosen: Array, nodes: Nodes, name: str) -> Array:
+    """A NetworkX graph's vertices are chosen as its nodes: one, or several."""
+    if nodes is None or chosen is None:
+        return chosen
+    chosen = chosen.tolist() if isinstance(chosen, np.ndarray) else chosen
+    try:
+        is_several = isinstance(chosen, Iterable) and not isinstance(chosen, str)
+        if not is_several or (isinstance(chosen, Hashable) and chosen in nodes):
+            return nodes[chosen]
+        return [nodes[node] for node in chosen]
+    except KeyError as error:
+        raise ValueError(f"{name} must be nodes of the graph, which {error} is not") from None
 
 
 def has_edge_list(csgraph: object) -> bool:
@@ -102,9 +124,12 @@ def _sparse_edges(csgraph: Array, dtype: Dtype, directed: bool) -> Edges:
     return edges if directed or _is_symmetric(compressed) else edges.both_ways()
 
 
-def _networkx_edges(graph: Any, dtype: Dtype, directed: bool, weight: str | None) -> Edges:
+def _networkx_edges(
+    graph: Any, numbers: dict[Hashable, int], dtype: Dtype, directed: bool, weight: str | None
+) -> Edges:
     """Its own conversion to a matrix would add parallel edges, where the lightest counts."""
-    numbers = {node: number for number, node in enumerate(graph)}
+    if new := graph.nodes - numbers.keys():
+        raise ValueError(f"the node {new.pop()!r} is new; prepare the graph again")
     listed = list(graph.edges(data=True))
     if weight not in (None, "weight") and listed and not any(weight in edge[2] for edge in listed):
         raise ValueError(f"no edge of the graph has the attribute {weight!r}")
@@ -123,12 +148,15 @@ def edges_of(
     weight: str | None,
     *,
     keeps_closed: bool = False,
+    nodes: Nodes = None,
 ) -> Edges:
     """Of a graph in any form. A closed edge is one that is stored with an infinite weight."""
     if isinstance(csgraph, Edges):
         return csgraph
-    if _is_networkx(csgraph):
-        edges = _networkx_edges(csgraph, dtype, directed, None if unweighted else weight)
+    if (own := nodes_of(csgraph)) is not None:
+        edges = _networkx_edges(
+            csgraph, nodes or own, dtype, directed, None if unweighted else weight
+        )
     elif is_sparse(csgraph):
         edges = _sparse_edges(csgraph, dtype, directed)
     else:

@@ -202,7 +202,9 @@ def slogdet(
     if kind.dtype(signs).char in "fF":
         log_abs = kind.copy(log_abs, FLOATING["f"])
     # The class's own constructor would add a tenth to a tiny matrix's time.
-    return tuple.__new__(SlogdetResult, (signs[()], log_abs[()]) if kind is NUMPY else (signs, log_abs))
+    return tuple.__new__(
+        SlogdetResult, (signs[()], log_abs[()]) if kind is NUMPY else (signs, log_abs)
+    )
 
 
 def rcond(a: Array, *, device: Device = None, progress: bool = False) -> Array:

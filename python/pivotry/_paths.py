@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 from ._answer_file import mapped_npy
 from ._arrays import HOST, NUMPY, Array, Dtype, HostArray, Kind, kind_of
 from ._calls import Device, ProgressLine, choose_gpu, settings_for
-from ._graphs import VERTEX, dense_graph, distance_type, edges_of, has_edge_list
+from ._graphs import VERTEX, dense_graph, distance_type, edges_of, has_edge_list, nodes_of, numbered
 from ._loader import native
 from ._trouble import CheckError
 
@@ -29,7 +29,8 @@ def method_number(method: str) -> int:
 
 def vertices_of(chosen: Array, order: int, name: str) -> HostArray:
     vertices = NUMPY.adopt(chosen)
-    if vertices.size and vertices.dtype.kind not in "iu":
+    is_whole = vertices.dtype.kind == "f" and (vertices == vertices.round()).all()
+    if vertices.size and vertices.dtype.kind not in "iu" and not is_whole:
         raise TypeError(f"{name} must be integers, not {vertices.dtype}")
     if ((vertices < -order) | (vertices >= order)).any():
         raise ValueError(f"{name} must be vertices, of which there are {order}")
@@ -159,8 +160,8 @@ def shortest_paths(
     ----------
     csgraph : (n, n) array, sparse matrix or NetworkX graph
         In an array, 0, inf and NaN mean no edge. In a sparse matrix or a masked array, a stored 0
-        is an edge. Weights may be negative. A NetworkX graph's vertices are numbered in the order
-        of its nodes.
+        is an edge. Weights may be negative. For a NetworkX graph, `indices` and `targets` are
+        nodes, while the other axes and the predecessors count them in the graph's order.
     method : "auto", "FW", "D" or "elimination"
         Floyd-Warshall, Dijkstra's search from every vertex, which runs only on the CPU, or sparse
         elimination. "J" and "BF" mean "D", which allows negative weights.
@@ -209,6 +210,8 @@ def shortest_paths(
     choose_gpu(kind, device)
     if has_edge_list(csgraph):
         edges = edges_of(csgraph, dtype, directed, unweighted, weight)
+        nodes = nodes_of(csgraph)
+        indices, targets = numbered(indices, nodes, "indices"), numbered(targets, nodes, "targets")
         query = Query(edges.order, indices, targets, return_predecessors, limit, out)
         return query.answer(edges.lists(), dtype, kind, method, check, device, progress)
 
@@ -232,7 +235,8 @@ def route(predecessors: Array, source: int, target: int) -> HostArray:
     Parameters
     ----------
     predecessors : (n, n), (1, n) or (n,) array of int
-        As `shortest_paths` or SciPy returns them: every row, or that of the source alone.
+        As `shortest_paths` or SciPy returns them with no `targets`: every row, or that of the
+        source alone.
     source, target : int
         Vertices. A negative one counts from the end.
 
@@ -264,6 +268,8 @@ def route(predecessors: Array, source: int, target: int) -> HostArray:
             raise ValueError(f"predecessors must be square or one row, but their shape is {shape}")
         source, target = _vertex(source, order, "source"), _vertex(target, order, "target")
         row = kind.to_host(table[source] if shape == (order, order) else table.reshape(-1))
+    if (row >= order).any():
+        raise ValueError("the predecessors do not lead to their own columns; give no targets")
     if row[source] >= 0:
         raise ValueError(f"the predecessors are not those of the source {source}")
-    return native.route(np.clip(row.astype(np.int64), -1, order).astype(VERTEX), source, target)
+    return native.route(np.maximum(row, -1).astype(VERTEX), source, target)

@@ -8,7 +8,7 @@ from numpy.typing import DTypeLike
 
 from ._arrays import Array, kind_of
 from ._calls import Device, ProgressLine, settings_for
-from ._graphs import Edges, distance_type, edges_of
+from ._graphs import Edges, distance_type, edges_of, nodes_of, numbered
 from ._loader import native
 from ._paths import Query, method_number
 
@@ -42,6 +42,7 @@ class PreparedGraph:
         self._kind, self._device = kind_of(csgraph), device
         self._dtype = distance_type(dtype)
         self._reading = directed, unweighted, weight
+        self._nodes = nodes_of(csgraph)
         self._lock = threading.Lock()
         edges = self._edges_of(csgraph)
         self._order, self._places = edges.order, edges.places()
@@ -55,7 +56,8 @@ class PreparedGraph:
 
     def _edges_of(self, csgraph: Array) -> Edges:
         """With no pair twice, in the order of the pairs."""
-        return edges_of(csgraph, self._dtype, *self._reading, keeps_closed=True).merged()
+        edges = edges_of(csgraph, self._dtype, *self._reading, keeps_closed=True, nodes=self._nodes)
+        return edges.merged()
 
     def set_weights(self, csgraph: Array, *, progress: bool = False) -> None:
         """Takes the weights of a graph with the same edges, or with some missing or infinite.
@@ -92,6 +94,8 @@ class PreparedGraph:
         progress: bool = False,
     ) -> Array:
         """As the function of that name."""
+        indices = numbered(indices, self._nodes, "indices")
+        targets = numbered(targets, self._nodes, "targets")
         query = Query(self._order, indices, targets, return_predecessors, limit, out)
         with self._lock:
             return query.answer(

@@ -54,6 +54,8 @@ def shortest_path(
     array([[0., 2.],
            [2., 0.]])
     """
+    if method == "FW" and indices is not None:
+        raise ValueError("Cannot specify indices with method == 'FW'.")
     method = "auto" if method in ("FW", "D", "J", "BF") else method
     return shortest_paths(
         csgraph, method, directed, return_predecessors, unweighted, overwrite, indices, **options

@@ -62,12 +62,14 @@ std::optional<SplitDeterminant<T>> run(Context& context, Wanted wanted, Operand<
   if (short_path == nullptr || !suits(context, a, wanted, options)) return std::nullopt;
   const Index n = a.rows();
   const std::unique_ptr<T[]> copy = a.transposed ? copy_by_rows(a) : nullptr;
-  const std::optional<cpu::ShortAnswer<T>> answer = short_path(
-      {wanted, copy ? Block<const T>{copy.get(), n, n, n} : a.stored, x, most_condition(wanted, n)});
+  const std::optional<cpu::ShortAnswer<T>> answer =
+      short_path({wanted, copy ? Block<const T>{copy.get(), n, n, n} : a.stored, x,
+                  most_condition(wanted, n)});
   if (!answer) return std::nullopt;
   const ResidualCheck check = check_backward_error<T>(answer->residual, n);
   return SplitDeterminant<T>{{Status::ok, NAN, options.check ? check : ResidualCheck{}},
-                             answer->mantissa, answer->exponent};
+                             answer->mantissa,
+                             answer->exponent};
 }
 
 }  // namespace
@@ -76,7 +78,8 @@ template <class T>
 std::optional<DenseResult> try_short_solve(Context& context, MatrixView<const T> a, MatrixView<T> b,
                                            const DenseOptions& options) {
   if (b.columns() == 0 || b.columns() > cpu::kMostShortSides) return std::nullopt;
-  const auto found = run(context, Wanted::solution, core::operand_of(a), core::operand_of(b), options);
+  const auto found =
+      run(context, Wanted::solution, core::operand_of(a), core::operand_of(b), options);
   return found ? std::optional(found->result) : std::nullopt;
 }
 
@@ -89,18 +92,23 @@ std::optional<Determinant<T>> try_short_determinant(Context& context, MatrixView
 
 // Solving by columns keeps A·X − I small, so the left side takes the transposes.
 template <class T>
-std::optional<DenseResult> try_short_inverse(Context& context, MatrixView<const T> a, MatrixView<T> x,
-                                             const DenseOptions& options, bool finds_rcond) {
+std::optional<DenseResult> try_short_inverse(Context& context, MatrixView<const T> a,
+                                             MatrixView<T> x, const DenseOptions& options,
+                                             bool finds_rcond) {
   const Operand<const T> given = core::operand_of(a);
-  if (!cpu::best_kernels<T>() || !suits(context, given, Wanted::inverse, options)) return std::nullopt;
-  const std::unique_ptr<T[]> kept = finds_rcond && a.data() == x.data() ? copy_by_rows(given) : nullptr;
+  if (!cpu::best_kernels<T>() || !suits(context, given, Wanted::inverse, options))
+    return std::nullopt;
+  const std::unique_ptr<T[]> kept =
+      finds_rcond && a.data() == x.data() ? copy_by_rows(given) : nullptr;
   const Operand<T> place = core::operand_of(x);
-  const auto found = options.side == InverseSide::right
-                         ? run(context, Wanted::inverse, given, place, options)
-                         : run(context, Wanted::inverse, given.transpose(), place.transpose(), options);
+  const auto found =
+      options.side == InverseSide::right
+          ? run(context, Wanted::inverse, given, place, options)
+          : run(context, Wanted::inverse, given.transpose(), place.transpose(), options);
   if (!found) return std::nullopt;
   if (!finds_rcond) return found->result;
-  DenseResult result = check_inverse<T>(context, kept ? MatrixView<const T>(kept.get(), a.rows(), a.rows()) : a, x, options);
+  DenseResult result = check_inverse<T>(
+      context, kept ? MatrixView<const T>(kept.get(), a.rows(), a.rows()) : a, x, options);
   if (!options.check) result.check = {};
   return result;
 }
@@ -128,13 +136,16 @@ void try_short_cholesky(BatchView<const T> a, BatchView<T> factors, std::span<St
                       a.count() * a.rows() * a.rows(), run_items);
 }
 
-#define PIVOTRY_INSTANTIATE(T)                                                             \
-  template bool has_short_cholesky<T>(Index);                                              \
-  template void try_short_cholesky(BatchView<const T>, BatchView<T>, std::span<Status>,    \
-                                   const DenseOptions&, int);                              \
-  template std::optional<DenseResult> try_short_solve(Context&, MatrixView<const T>, MatrixView<T>, const DenseOptions&); \
-  template std::optional<DenseResult> try_short_inverse(Context&, MatrixView<const T>, MatrixView<T>, const DenseOptions&, bool); \
-  template std::optional<Determinant<T>> try_short_determinant(Context&, MatrixView<const T>, const DenseOptions&);
+#define PIVOTRY_INSTANTIATE(T)                                                                     \
+  template bool has_short_cholesky<T>(Index);                                                      \
+  template void try_short_cholesky(BatchView<const T>, BatchView<T>, std::span<Status>,            \
+                                   const DenseOptions&, int);                                      \
+  template std::optional<DenseResult> try_short_solve(Context&, MatrixView<const T>,               \
+                                                      MatrixView<T>, const DenseOptions&);         \
+  template std::optional<DenseResult> try_short_inverse(Context&, MatrixView<const T>,             \
+                                                        MatrixView<T>, const DenseOptions&, bool); \
+  template std::optional<Determinant<T>> try_short_determinant(Context&, MatrixView<const T>,      \
+                                                               const DenseOptions&);
 PIVOTRY_FOR_EACH_SCALAR(PIVOTRY_INSTANTIATE)
 
 }  // namespace pivotry::dense

@@ -11,15 +11,22 @@
 namespace pivotry::dense {
 
 template <class T>
-[[nodiscard]] std::optional<DenseResult> try_short_solve(Context& context, MatrixView<const T> a, MatrixView<T> b, const DenseOptions& options);
+[[nodiscard]] std::optional<DenseResult> try_short_solve(Context& context, MatrixView<const T> a,
+                                                         MatrixView<T> b,
+                                                         const DenseOptions& options);
 
 /// As invert(). It alone can find rcond.
 template <class T>
-[[nodiscard]] std::optional<DenseResult> try_short_inverse(Context& context, MatrixView<const T> a, MatrixView<T> x, const DenseOptions& options, bool finds_rcond);
+[[nodiscard]] std::optional<DenseResult> try_short_inverse(Context& context, MatrixView<const T> a,
+                                                           MatrixView<T> x,
+                                                           const DenseOptions& options,
+                                                           bool finds_rcond);
 
 /// As slogdet().
 template <class T>
-[[nodiscard]] std::optional<Determinant<T>> try_short_determinant(Context& context, MatrixView<const T> a, const DenseOptions& options);
+[[nodiscard]] std::optional<Determinant<T>> try_short_determinant(Context& context,
+                                                                  MatrixView<const T> a,
+                                                                  const DenseOptions& options);
 
 /// Whether try_short_cholesky takes that order.
 template <class T>

@@ -35,7 +35,7 @@ void require_valid(const ShortestPathOptions& options, Index n, bool has_via) {
   }
   if (options.limit && !(*options.limit >= 0)) throw UsageError("the limit must be at least 0");
   if (options.limit && (has_via || (names_other && options.method != PathMethod::dijkstra)))
-    throw UsageError("a limit needs the method dijkstra");
+    throw UsageError("a limit needs Dijkstra's search, so name no other method");
   require_vertices(options.sources, "source", n);
   require_vertices(options.targets, "target", n);
 }
@@ -281,6 +281,7 @@ class Driver {
                 const PathOptions& options) {
     cost::Paths one_search = choice_.work;
     one_search.sources = 1;
+    one_search.edges = std::ssize(edges());
     const cost::Processor processor = core::Placement::processor_of(context);
     const double sweep_seconds =
         choice_.seconds(PathMethod::elimination, processor) - choice_.factor_seconds(processor);

@@ -131,8 +131,8 @@ class Widening {
   void solve(std::vector<T>& distances) {
     const bool is_in_place = is_graph_spent_ && !are_chosen_;
     Destination<T> destination{Memory::host, request_.predecessors, request_.via};
-    destination.has_wider_type = std::is_same_v<T, std::int32_t> && request_.widen &&
-                                 (!is_graph_spent_ || read_again_);
+    destination.has_wider_type =
+        std::is_same_v<T, std::int32_t> && request_.widen && (!is_graph_spent_ || read_again_);
     destination.make = [&](Index rows, PathMethod method) -> PathTables<T> {
       const bool is_whole = !are_chosen_ && rows == n_;
       answer_.layout = is_whole ? graph_.matrix_layout() : Layout::row_major;

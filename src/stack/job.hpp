@@ -259,8 +259,7 @@ struct Job {
     if (!solves()) return transform(context, arrays, item, asked);
     arrays.copy(start[item].data(), x[item].data(), answer_entries());
     if (takes_factors()) return substitute(context, arrays, item, asked);
-    std::optional<DenseResult> quick =
-        dense::try_short_solve(context, a[item], x[item], asked);
+    std::optional<DenseResult> quick = dense::try_short_solve(context, a[item], x[item], asked);
     if (quick && options.figures) quick->rcond = pivotry::slogdet(context, a[item], asked).rcond;
     return quick ? *quick : pivotry::solve(context, a[item], x[item], asked);
   }

@@ -148,8 +148,11 @@ TEST_P(KnownGraphs, BeyondInt32) {
                ",1,2,3,4\n1,0,900000001,1800000002,2700000003\n2,inf,0,900000001,1800000002\n"
                "3,inf,inf,0,900000001\n4,inf,inf,inf,0\n");
   for (const std::string method : {"floyd", "dijkstra", "elimination"}) {
-    const Words call = {"paths", graph_path("cases/beyond-int32.gr"), "--dtype", "i32", "--method", method};
-    EXPECT_THAT(run_json(call, 3, "error").text("/message"), testing::HasSubstr("outside the range of i32")) << method;
+    const Words call = {"paths", graph_path("cases/beyond-int32.gr"), "--dtype", "i32", "--method",
+                        method};
+    EXPECT_THAT(run_json(call, 3, "error").text("/message"),
+                testing::HasSubstr("outside the range of i32"))
+        << method;
   }
 }
 

@@ -52,10 +52,12 @@ TEST_P(PathTables, ListsAreReadAsPeopleSaveThem) {
         "# Depots\nRome, New York\n", ",city\n0,Rome\n1,New York\n",
         "\"x\"\n\"1\" \"Rome\"\n\"2\" \"New York\"\n", "lat;name\n1,5;Rome\n2,5;New York\n;\n",
         "0\nRome\nNew York\n", "\tcity\n0\tRome\n1\tNew York\n",
-        "target,source\nid,Rome\nid,New York\n", "Rome,,\nNew York,,\n", "Our depots,\n,\nname,beds\nRome,1\nNew York,2\n"}) {
+        "target,source\nid,Rome\nid,New York\n", "Rome,,\nNew York,,\n",
+        "Id,Label\n1,Rome\n2,New York\n", "Our depots,\n,\nname,beds\nRome,1\nNew York,2\n"}) {
     EXPECT_EQ(sources_in("g.csv", text), (Words{"Rome", "New York"})) << text;
   }
-  for (const char* text : {"3 1\n", "depot\n3\n1\n", "3.000000000000000000e+00\n1.0\n"})
+  for (const char* text :
+       {"3 1\n", "depot\n3\n1\n", "id,from,to\n1,3,2\n2,1,2\n", "3.000000000000000000e+00\n1.0\n"})
     EXPECT_EQ(sources_in("g.gr", text), (Words{"3", "1"})) << text;
   EXPECT_EQ(sources_in("g.csv", "id\nRome\n", {"--sources-header"}), Words{"Rome"});
   EXPECT_EQ(sources_in("g.csv", "id\nRome\n", {"--sources-no-header"}), (Words{"id", "Rome"}));
@@ -64,6 +66,10 @@ TEST_P(PathTables, ListsAreReadAsPeopleSaveThem) {
   expect_refusal("Rome\nNew Yrok\n", {"s.txt:2:", "no vertex 'New Yrok'"});
   expect_refusal("id\nRome\n", {"a vertex or a header"});
   expect_refusal("Rome,1\nNew York,2\n", {"one label on each line"});
+  expect_refusal("id,depot\nRome,Rome\n", {"both 'id' and 'depot'"});
+  write("tags.csv", "from,to\n#cats,#dogs\n");
+  write("s.txt", "# Tags\n#cats\n#dgos\n");
+  expect_error({"paths", "tags.csv", "--comment", "none", "--sources", "s.txt"}, 2, {"'#dgos'"});
   expect_refusal("# None\n", {"lists no vertex"});
   expect_error({"paths", "g.csv", "--sources", "s.txt", "-o", "s.txt"}, 2, {"would replace"});
 }

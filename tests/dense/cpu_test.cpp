@@ -76,7 +76,8 @@ class Checks {
         std::vector<T> x = entries;
         std::vector<T> expected = entries;
         const MatrixView<T> in_place(x.data(), n_, n_, layout);
-        const auto found = dense::try_short_inverse<T>(context_, in_place, in_place, {.side = side}, true);
+        const auto found =
+            dense::try_short_inverse<T>(context_, in_place, in_place, {.side = side}, true);
         const double rcond = invert<T>(context_, {expected.data(), n_, n_, layout}).rcond;
         EXPECT_NEAR(found.value_or(DenseResult{}).rcond / rcond, 1, 1e-9);
         expect_near(x, expected, 1e-10);
@@ -89,7 +90,8 @@ class Checks {
         std::vector<T> x = draw(n_ * columns);
         std::vector<T> expected = x;
         ASSERT_EQ(solve<T>(context_, a, {expected.data(), n_, columns, layout}).status, Status::ok);
-        EXPECT_TRUE(dense::try_short_solve<T>(context_, a, {x.data(), n_, columns, layout}, {}).has_value());
+        EXPECT_TRUE(dense::try_short_solve<T>(context_, a, {x.data(), n_, columns, layout}, {})
+                        .has_value());
         expect_near(x, expected, 1e-10);
       }
     }
@@ -106,11 +108,14 @@ class Checks {
       std::vector<T> b(n_);
       for (Index i = 0; i < n_; ++i) b[i] = a(i, 1);
       const std::vector<T> given = b;
-      EXPECT_FALSE(dense::try_short_solve<T>(context_, a, {b.data(), n_, 1}, {}).has_value()) << name;
+      EXPECT_FALSE(dense::try_short_solve<T>(context_, a, {b.data(), n_, 1}, {}).has_value())
+          << name;
       EXPECT_FALSE(dense::try_short_determinant<T>(context_, a, {}).has_value()) << name;
       EXPECT_EQ(b, given) << name;
       std::vector<T> x(n_ * n_);
-      EXPECT_FALSE(dense::try_short_inverse<T>(context_, a, {x.data(), n_, n_}, {.side = InverseSide::right}, false)) << name;
+      EXPECT_FALSE(dense::try_short_inverse<T>(context_, a, {x.data(), n_, n_},
+                                               {.side = InverseSide::right}, false))
+          << name;
       EXPECT_THAT(x, testing::Each(T(0))) << name;
     };
     expect_left("a sum of rows", [](auto a, Index i, Index j) {

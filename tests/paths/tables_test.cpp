@@ -197,7 +197,7 @@ TEST(PathTablesMisuse, IsRefusedByName) {
   };
   refuses("no negative weight", {.limit = 5});
   refuses("at least 0", {.limit = -1});
-  refuses("needs the method dijkstra", {.method = PathMethod::elimination, .limit = 5});
+  refuses("needs Dijkstra's search", {.method = PathMethod::elimination, .limit = 5});
   refuses("must be 256 by 3", {.targets = drawn(3)});
   refuses("the target 256", {.targets = Vertices(kOrder, kOrder)});
 }

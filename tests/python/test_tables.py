@@ -94,6 +94,28 @@ def test_networkx(form, weight):
     assert_array_equal(pivotry.shortest_paths(graph, weight=weight), expected)
     with pytest.raises(ValueError, match="no edge of the graph has the attribute 'kms'"):
         pivotry.shortest_paths(graph, weight="kms")
+    for node in graph:
+        row = pivotry.shortest_paths(graph, weight=weight, indices=node, targets=[7, (1, 2)])
+        assert row.tolist() == [lengths[node].get(v, np.inf) for v in (7, (1, 2))]
+    with pytest.raises(ValueError, match="which 0 is not"):
+        pivotry.shortest_paths(graph, indices=0)
+
+
+def test_new_weights_follow_networkxs_nodes():
+    edges = [(2, 0, {"weight": 1}), (0, 1, {"weight": 10}), (2, 1, {"weight": 100})]
+    prepared = pivotry.PreparedGraph(nx.Graph(edges))
+    prepared.set_weights(nx.Graph(edges[::-1]))
+    assert prepared.shortest_paths(2, targets=[0, 1, 2]).tolist() == [1, 11, 0]
+    with pytest.raises(ValueError, match="the node 3 is new"):
+        prepared.set_weights(nx.Graph([(0, 3)]))
+
+
+def test_a_source_is_its_own_nearest():
+    graph = sparse.csr_array(([0.0, 0.0], ([0, 1], [1, 0])))
+    found = pivotry.csgraph.dijkstra(
+        graph, indices=[0.0, 1.0], return_predecessors=True, min_only=True
+    )
+    assert [part.tolist() for part in found] == [[0, 0], [-9999, -9999], [0, 1]]
 
 
 @given(SEEDS, st.booleans(), st.sampled_from([0, 6, np.inf]), st.booleans())

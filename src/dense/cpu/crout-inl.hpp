@@ -71,7 +71,8 @@ HWY_NOINLINE void subtract_from_strip(double* const* rows, Index count, Index at
     Tile<kTileRows, kVectors> tile(rows + top, at);
     // No processor foresees rows that pointers give.
     for (Index next = top + kTileRows; next < std::min(top + 2 * kTileRows, count); ++next) {
-      for (Index line = 0; line < kVectors * kLanes; line += 8) __builtin_prefetch(rows[next] + at + line, 1);
+      for (Index line = 0; line < kVectors * kLanes; line += 8)
+        __builtin_prefetch(rows[next] + at + line, 1);
       __builtin_prefetch(rows[next] + reals.first);
     }
     tile.subtract(reals, packed);
@@ -90,8 +91,9 @@ class Crout {
   static_assert(kMostShortOrder + kTileRows <= kRowBits);
 
  public:
-  /// A and B are each padded with zeros to whole vectors, and `width` is their reals together. After
-  /// the rows come kTileRows pointers to one more, of zeros. The pivots' reciprocals are padded too.
+  /// A and B are each padded with zeros to whole vectors, and `width` is their reals together.
+  /// After the rows come kTileRows pointers to one more, of zeros. The pivots' reciprocals are
+  /// padded too.
   Crout(double** rows, Index order, Index width, double* reciprocals)
       : rows_(rows),
         reciprocals_(reciprocals),
@@ -253,7 +255,8 @@ class Crout {
     for (int v = 0; v < kVectors; ++v) {
       double* const to = packed + (k * kEach * kVectors + v) * kLanes;
       Whole::store(tile.sums[k][v], to);
-      if constexpr (core::kIsComplex<T>) Whole::store(times_i(tile.sums[k][v]), to + kVectors * kLanes);
+      if constexpr (core::kIsComplex<T>)
+        Whole::store(times_i(tile.sums[k][v]), to + kVectors * kLanes);
     }
     HWY_UNROLL(8)
     for (int r = 0; r < kLeafColumns; ++r) {

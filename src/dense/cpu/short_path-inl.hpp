@@ -43,9 +43,15 @@ class ShortPath {
     path.answer_.residual = path.backward_error();
     if (!(path.answer_.residual <= core::backward_limit<T>(path.n_) / 2)) return std::nullopt;
     switch (task.wanted) {
-      case Wanted::solution: path.deliver_solution(task.x); break;
-      case Wanted::determinant: path.multiply_pivots(crout.has_odd_exchanges()); break;
-      case Wanted::inverse: path.deliver_inverse(task.x); break;
+      case Wanted::solution:
+        path.deliver_solution(task.x);
+        break;
+      case Wanted::determinant:
+        path.multiply_pivots(crout.has_odd_exchanges());
+        break;
+      case Wanted::inverse:
+        path.deliver_inverse(task.x);
+        break;
     }
     return path.answer_;
   }
@@ -53,7 +59,8 @@ class ShortPath {
  private:
   // The lines before the rows. Those of the scratch hold a packed strip, or a solution each.
   enum Line : std::uint8_t { kZeros, kReciprocals, kLargest, kSums, kRowFactors, kScratch };
-  static constexpr Index kFirstRow = kScratch + std::max({kStripWidth / 2, kLanes, kMostShortSides});
+  static constexpr Index kFirstRow =
+      kScratch + std::max({kStripWidth / 2, kLanes, kMostShortSides});
 
   // A row goes on with a copy of its sides, and then its inverse. It takes an odd number of cache
   // lines, so that a column spreads over the caches' sets.
@@ -64,7 +71,9 @@ class ShortPath {
         first_side_(core::round_up(n_ * kEach, kLanes)),
         width_(first_side_ + core::round_up((kProbes + sides_) * kEach, kLanes)),
         first_of_inverse_(core::round_up(width_ + judged().size() * kEach, kLanes)),
-        stride_(core::round_up(first_of_inverse_ + (task.wanted == Wanted::inverse ? first_side_ : 0), 8) | 8),
+        stride_(core::round_up(
+                    first_of_inverse_ + (task.wanted == Wanted::inverse ? first_side_ : 0), 8) |
+                8),
         room_(std::make_unique_for_overwrite<double[]>((kFirstRow + n_ + 1) * stride_)),
         rows_(std::make_unique_for_overwrite<double*[]>(n_ + kTileRows)) {
     void* start = room_.get();
@@ -81,7 +90,9 @@ class ShortPath {
   [[nodiscard]] T& side(Index row, Index at) const { return number(rows_[row] + first_side_, at); }
 
   // The sides whose residual is judged: the last probe, unless there are others.
-  [[nodiscard]] core::Range judged() const { return {kProbes - int{sides_ == 0}, kProbes + sides_}; }
+  [[nodiscard]] core::Range judged() const {
+    return {kProbes - int{sides_ == 0}, kProbes + sides_};
+  }
   [[nodiscard]] T& given_side(Index row, Index at) const {
     return number(line(kFirstRow + row) + width_, at - judged().first);
   }
@@ -125,14 +136,17 @@ class ShortPath {
     }
     for (Index i = 0; i < n_ && !has_like_rows(); ++i) {
       for_each_vector(0, n_ * kEach, [&](Index at, auto piece) HWY_ATTR {
-        Whole::store(hn::Mul(piece.load(reals_of(&a_(i, 0)) + at), broadcast(factors[i])), rows_[i] + at);
+        Whole::store(hn::Mul(piece.load(reals_of(&a_(i, 0)) + at), broadcast(factors[i])),
+                     rows_[i] + at);
       });
     }
     return weigh_columns();
   }
 
   [[nodiscard]] bool has_like_rows() const { return units_.rows.width() <= core::kAlikeExponents; }
-  [[nodiscard]] double row_factor(Index i) const { return line(kRowFactors)[has_like_rows() ? 0 : i]; }
+  [[nodiscard]] double row_factor(Index i) const {
+    return line(kRowFactors)[has_like_rows() ? 0 : i];
+  }
 
   // Finds ‖Â‖₁, and leaves the reciprocals of the columns' scales in place of their largest.
   bool weigh_columns() {
@@ -164,7 +178,8 @@ class ShortPath {
         Whole::store(hn::Zero(Tag()), rows_[i] + at);
       const double unit = row_factor(i) / line(kRowFactors)[i];
       for (Index j = 0; j < kProbes; ++j) side(i, j) = unit * core::screen_probe(i, j);
-      for (Index j = 0; j < sides_; ++j) side(i, kProbes + j) = b(i, j) * (row_factor(i) * factors[j]);
+      for (Index j = 0; j < sides_; ++j)
+        side(i, kProbes + j) = b(i, j) * (row_factor(i) * factors[j]);
       for (Index j = judged().first; j < judged().last; ++j) given_side(i, j) = side(i, j);
     }
     return true;

@@ -1,5 +1,6 @@
 // Lists of a graph's vertices, by their labels. docs/files.md states the rules.
 #include <algorithm>
+#include <numeric>
 #include <optional>
 
 #include "io/text/cells.hpp"
@@ -68,7 +69,8 @@ class VertexListReader {
     if (const std::optional<Vertex> vertex = find(cell)) return *vertex;
     const std::string text = text_of_cell(cell);
     if (text.empty()) scanner_.fail_at(line, "the vertex is missing");
-    const bool may_be_header = !has_header() && rows_.size() > 1 && line == first_line_;
+    const bool may_be_header =
+        !has_header() && rows_.size() > 1 && line == first_line_ && kind_of(cell) == CellKind::word;
     scanner_.fail_at(
         line, "the graph has no vertex {}{}{}", excerpt(text),
         labels_.empty() ? ""
@@ -77,13 +79,19 @@ class VertexListReader {
         may_be_header ? fmt::format("; if it is a header, give --{}-header", role_) : "");
   }
 
+  // Where labels start as comments do, such a line may be a mistyped one.
+  [[nodiscard]] bool is_remark(std::string_view line) const {
+    const auto starts_alike = [&](const std::string& label) { return label.starts_with(line[0]); };
+    return is_comment(line) && (line.find(' ') == 1 || std::ranges::none_of(labels_, starts_alike));
+  }
+
   void read_lines() {
     double bytes = 0;
     double checked_bytes = 1 << 20;
     while (scanner_.next_line()) {
       const std::string_view line = trim(scanner_.line());
       const bool is_blank = line.find_first_not_of(",;\t ") == std::string_view::npos;
-      if (!find(line) && (is_blank || is_comment(line) || unquote(line).starts_with("sep=")))
+      if (!find(line) && (is_blank || is_remark(line) || unquote(line).starts_with("sep=")))
         continue;
       rows_.push_back({scanner_.line_number(), {std::string(line)}});
       // A first tab marks an empty corner.
@@ -129,7 +137,9 @@ class VertexListReader {
 
   [[nodiscard]] bool names_role(std::string_view cell) const {
     const std::string heading = to_lower(text_of_cell(cell));
-    return heading == role_ || heading + 's' == role_;
+    if (heading == role_ || heading + 's' == role_) return true;
+    return role_ == "sources" ? is_one_of(heading, {"from", "origin", "src", "start"})
+                              : is_one_of(heading, {"to", "destination", "dest", "dst", "end"});
   }
 
   [[nodiscard]] bool names_vertices(std::string_view cell) const {
@@ -158,23 +168,47 @@ class VertexListReader {
            (kind_of(first) == CellKind::word && std::ranges::all_of(labels_, is_number));
   }
 
-  [[nodiscard]] std::size_t named_column() const {
+  [[nodiscard]] std::size_t named_column() {
     Names header = rows_.front().cells;
     if (has_corner_ || header.size() + 1 == rows_.back().cells.size())
       header.insert(header.begin(), "");
-    const auto only = [&](auto test) -> std::optional<std::size_t> {
-      if (std::ranges::count_if(header, test) != 1) return std::nullopt;
-      return std::ranges::find_if(header, test) - header.begin();
+    const auto columns_where = [&](auto test) {
+      std::vector<std::size_t> columns(header.size());
+      std::iota(columns.begin(), columns.end(), 0);
+      std::erase_if(columns, [&](std::size_t column) { return !test(column); });
+      return columns;
     };
-    std::optional<std::size_t> column = only([&](const auto& cell) { return names_role(cell); });
-    if (!column) column = only([&](const auto& cell) { return names_vertices(cell); });
+    const auto vertices_in = [&](std::size_t column) {
+      return std::ranges::count_if(std::span(rows_).subspan(1), [&](const Row& row) {
+        return column < row.cells.size() && find(row.cells[column]);
+      });
+    };
     // pandas and R number the rows in a first column without a name.
-    if (!column && header.size() == 2 && unquote(header[0]).empty()) column = 1;
-    if (column && has_header() != false) return *column;
-    scanner_.fail_at(first_line_,
-                     "no line is a vertex of the graph, and no one column is headed {}; give one "
-                     "label on each line",
-                     excerpt(role_));
+    const bool is_numbered = unquote(header[0]).empty();
+    std::vector<std::size_t> found = columns_where([&](auto at) { return names_role(header[at]); });
+    if (found.empty()) {
+      found =
+          columns_where([&](auto at) { return names_vertices(header[at]) && vertices_in(at) > 0; });
+      if (found.empty() && is_numbered && header.size() == 2) found = {1};
+      // An id may only number the rows, beside the column that is meant.
+      const auto rivals = columns_where([&](std::size_t at) {
+        return !found.empty() && at != found[0] && (at > 0 || !is_numbered) &&
+               vertices_in(at) + 1 == std::ssize(rows_);
+      });
+      found.insert(found.end(), rivals.begin(), rivals.end());
+    }
+    if (found.size() > 1) {
+      scanner_.fail_at(first_line_, "both {} and {} could hold the {}; head only one of them {}",
+                       excerpt(header[found[0]]), excerpt(header[found[1]]), role_, excerpt(role_));
+    }
+    if (found.empty() || has_header() == false) {
+      scanner_.fail_at(first_line_,
+                       "no line is a vertex of the graph, and no column of vertices is headed {}; "
+                       "give one label on each line",
+                       excerpt(role_));
+    }
+    stream_.note("column", text_of_cell(header[found[0]]));
+    return found[0];
   }
 
   InputStream stream_;

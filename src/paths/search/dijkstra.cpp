@@ -201,6 +201,7 @@ class ChosenRows {
     };
     copy(row.distances, tables_.distances);
     if (tables_.predecessors) copy(row.predecessors, *tables_.predecessors);
+    if (horizon_ != kNoPath<T>) return true;
     if (!pairs_.targets) return in_range(row);
     return std::ranges::none_of(*pairs_.targets,
                                 [&](Vertex to) { return row.distances[to] == kTooFar<T>; });
