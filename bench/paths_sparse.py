@@ -63,7 +63,8 @@ def read(file: Path) -> Any:
 
 def least_seconds(call: Callable[[], object]) -> float:
     times: list[float] = []
-    while sum(times) < ENOUGH_SECONDS and len(times) < 9:
+    # Twice at least, since the first run may pay for the machine's first use of its memory.
+    while len(times) < 2 or (sum(times) < ENOUGH_SECONDS and len(times) < 9):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

@@ -56,7 +56,7 @@ Index starts(const Paths& paths) {
 // A second, in Floyd-Warshall. A GPU adds and compares 64-bit integers by halves.
 double relaxations(const Paths& paths, const Processor& processor) {
   const bool is_wide = paths.weight_bytes > 4;
-  if (!processor.is_gpu) return (is_wide ? 1.25e10 : 2.5e10) * processor.threads;
+  if (!processor.is_gpu) return (is_wide ? 1.75e10 : 3.5e10) * processor.threads;
   const double rate = (is_wide ? 0.12 : 0.36) * processor.single_lanes;
   return is_wide && !paths.is_integer ? std::min(rate, 0.24 * processor.double_lanes) : rate;
 }
@@ -211,11 +211,13 @@ double Paths::sweep_seconds(const Elimination& factors, const Processor& process
 
 double Paths::dijkstra_seconds(const Processor& processor) const {
   if (processor.is_gpu) return std::numeric_limits<double>::infinity();
-  // In one search: for each level of the heap that a vertex passes, and for each edge. These fit
-  // random, road and airline graphs of 1,000 to 5,000 vertices to within a factor of three.
+  // In one search: for each level of the heap that a vertex passes, and for each edge. A vertex with
+  // d edges in random order is improved about ln d times.
   constexpr double kHeapLevelSeconds = 3.5e-9;
   constexpr double kEdgeSeconds = 3e-9;
-  const double levels = real(std::min(vertices, edges)) * std::log2(real(vertices) + 1);
+  const double improvements = std::max(1.0, std::log(real(edges + 1) / real(vertices + 1)));
+  const double levels =
+      real(std::min(vertices, edges)) * improvements * std::log2(real(vertices) + 1);
   const double turns = std::ceil(real(starts(*this)) / processor.threads);
   return turns * (levels * kHeapLevelSeconds + real(edges) * kEdgeSeconds);
 }
