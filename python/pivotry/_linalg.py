@@ -145,6 +145,11 @@ def solve(
 
 
 def _determinant_arrays(a: object) -> tuple[Kind, Array, Array]:
+    # A shortcut, since a tiny matrix takes less time than a few calls.
+    if type(a) is np.ndarray and a.flags.carray and FLOATING.get(a.dtype.char) is a.dtype:
+        shape = a.shape
+        if len(shape) > 1 and shape[-1] == shape[-2]:
+            return NUMPY, a, np.empty(shape[:-2], a.dtype)
     kind = kind_of(a)
     given = square(kind, a)
     dtype = working_type(kind.dtype(given))
@@ -201,10 +206,10 @@ def slogdet(
         found.judge_determinants(signs)
     if kind.dtype(signs).char in "fF":
         log_abs = kind.copy(log_abs, FLOATING["f"])
+    if kind is NUMPY and not signs.ndim:
+        signs, log_abs = signs[()], log_abs[()]
     # The class's own constructor would add a tenth to a tiny matrix's time.
-    return tuple.__new__(
-        SlogdetResult, (signs[()], log_abs[()]) if kind is NUMPY else (signs, log_abs)
-    )
+    return tuple.__new__(SlogdetResult, (signs, log_abs))
 
 
 def rcond(a: Array, *, device: Device = None, progress: bool = False) -> Array:

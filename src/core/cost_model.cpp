@@ -211,8 +211,8 @@ double Paths::sweep_seconds(const Elimination& factors, const Processor& process
 
 double Paths::dijkstra_seconds(const Processor& processor) const {
   if (processor.is_gpu) return std::numeric_limits<double>::infinity();
-  // In one search: for each level of the heap that a vertex passes, and for each edge. A vertex with
-  // d edges in random order is improved about ln d times.
+  // In one search: for each level of the heap that a vertex passes, and for each edge. A vertex
+  // with d edges in random order is improved about ln d times.
   constexpr double kHeapLevelSeconds = 3.5e-9;
   constexpr double kEdgeSeconds = 3e-9;
   const double improvements = std::max(1.0, std::log(real(edges + 1) / real(vertices + 1)));

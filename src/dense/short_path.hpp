@@ -28,9 +28,9 @@ template <class T>
                                                                   MatrixView<const T> a,
                                                                   const DenseOptions& options);
 
-/// Whether try_short_cholesky takes that order.
+/// Whether try_short_cholesky suits so many matrices of that order.
 template <class T>
-[[nodiscard]] bool has_short_cholesky(Index order);
+[[nodiscard]] bool has_short_cholesky(Context& context, Index order, Index count);
 
 /// As cholesky() for each matrix of a stack, on the threads. One that is left gets check_failed.
 template <class T>

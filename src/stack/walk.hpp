@@ -60,11 +60,13 @@ class Walk {
 
  private:
   static constexpr Index kEntriesOfOneThread = 70'000;
+  static constexpr Index kLeastSharedEntries = 8'000;
 
   [[nodiscard]] bool suits_slices() const {
     if (job_.operation != Operation::cholesky || processor_.is_gpu)
       return work_.suits_batches(processor_);
-    return !job_.options.figures && dense::has_short_cholesky<T>(work_.order);
+    return !job_.options.figures &&
+           dense::has_short_cholesky<T>(context_, work_.order, work_.count);
   }
 
   // A small matrix takes less time than waking the threads can.
@@ -92,7 +94,9 @@ class Walk {
 
   // Threads gain little within a matrix of this size, so each takes matrices of its own.
   [[nodiscard]] bool suits_side_by_side() const {
-    return may_take_other_contexts(Index{1} << 20) &&
+    const Index entries = work_.order * (work_.order + work_.right_hand_sides);
+    return work_.count * entries >= kLeastSharedEntries &&
+           may_take_other_contexts(Index{1} << 20) &&
            work_.count >= processor_.threads * (1 + work_.order / 256);
   }
 

@@ -132,10 +132,7 @@ void walk_in_double(const core::Backend& backend, HostBudget& budget, const Job<
   Index slices = std::max<Index>((count - done) / items_to_widen(job, backend), 1);
   const Index entries = core::divide_up(count - done, slices) * Widened<T>::entries_each(job);
   budget.take("a copy in double precision", static_cast<double>(entries) * sizeof(W));
-  // glibc hands back free memory beyond twice the largest block, up to 32 MiB, that it has seen.
-  // The work takes a block as large as this, so without the spare every call would fault in both.
-  const Index spare = std::clamp<Index>(Index{(30 << 20) / sizeof(W)} - entries, 0, 2 * entries);
-  const auto room = std::make_unique_for_overwrite<W[]>(entries + spare);
+  const auto room = std::make_unique_for_overwrite<W[]>(entries);
 
   for (bool is_first = true; slices > 0; --slices, is_first = false) {
     if (!is_first) job.report(done, 0);

@@ -190,8 +190,8 @@ TEST(ShortCholesky, TakesOrdinaryMatricesOnEachInstructionSet) {
   for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
-    for (const Index n : {2, 5, 12, 38}) {
-      if (!dense::has_short_cholesky<double>(n)) continue;
+    for (const Index n : {2, 5, 12, 38, 67}) {
+      if (!dense::has_short_cholesky<double>(context, n, 1)) continue;
       for (const MatrixTriangle triangle : kTriangles) {
         SCOPED_TRACE(n);
         expect_short_path_like_the_full<double>(context, n, triangle);

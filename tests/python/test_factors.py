@@ -70,6 +70,15 @@ def test_cholesky(place, seed, stack, n, dtype, form, lower, check):
     assert_array_equal(place.get(given), one_triangle(a, lower))
 
 
+@pytest.mark.parametrize(("n", "dtype"), [(513, "c16"), (771, "f8"), (1090, "f4")])
+def test_cholesky_of_large_stacks(n, dtype):
+    a = definite(n, (2,), n, dtype)
+    assert_like(pivotry.cholesky(a, lower=True), np.linalg.cholesky(a))
+    a[1, -1, -1] = 0
+    with pytest.raises(LinAlgError, match="positive definite"):
+        pivotry.cholesky(a)
+
+
 @given(SEEDS, STACKS, ORDERS, TYPES, FORMS, st.booleans(), SIDES)
 def test_cho_solve(place, seed, stack, n, dtype, form, lower, sides):
     a, b = definite(seed, stack, n, dtype), draw(seed + 1, (*stack, n, sides), dtype)

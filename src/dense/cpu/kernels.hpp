@@ -71,6 +71,8 @@ struct ShortAnswer {
 
 /// Up to this order, one leaf is faster than blocked elimination in Cholesky's form.
 inline constexpr Index kMostHermitianLeaf = 512;
+/// And up to this one on a single thread.
+inline constexpr Index kMostShortCholesky = 2048;
 
 /// Consecutive row-major matrices, and their Cholesky factors, which may be the same.
 template <class T>

@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "core/cache_line.hpp"
+#include "core/scratch.hpp"
 #include "dense/cpu/cholesky_lanes-inl.hpp"
 #include "dense/cpu/cholesky_screen.hpp"
 #include "dense/cpu/eliminate-inl.hpp"
@@ -44,7 +45,7 @@ class ShortCholesky {
         is_upper_(is_upper),
         width_(core::round_up(n * kEach + kProbeReals, kLanes)),
         stride_((core::divide_up(width_, kLineReals) | 1) * kLineReals),
-        room_(std::make_unique_for_overwrite<core::CacheLine[]>((n + 3) * stride_ / kLineReals)) {
+        room_(core::make_scratch<core::CacheLine>((n + 3) * stride_ / kLineReals)) {
     std::fill_n(reals(n), 3 * stride_, 0.0);
   }
 

@@ -15,6 +15,7 @@
 #include <optional>
 
 #include "core/criteria.hpp"
+#include "core/scratch.hpp"
 #include "core/screening.hpp"
 #include "dense/cpu/crout-inl.hpp"
 
@@ -74,7 +75,7 @@ class ShortPath {
         stride_(core::round_up(
                     first_of_inverse_ + (task.wanted == Wanted::inverse ? first_side_ : 0), 8) |
                 8),
-        room_(std::make_unique_for_overwrite<double[]>((kFirstRow + n_ + 1) * stride_)),
+        room_(core::make_scratch<double>((kFirstRow + n_ + 1) * stride_)),
         rows_(std::make_unique_for_overwrite<double*[]>(n_ + kTileRows)) {
     void* start = room_.get();
     std::size_t bytes = 128;
