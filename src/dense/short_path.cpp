@@ -113,14 +113,12 @@ std::optional<DenseResult> try_short_inverse(Context& context, MatrixView<const 
   return result;
 }
 
-// A matrix has one thread, so a few large ones would leave most threads idle.
 template <class T>
-bool has_short_cholesky(Context& context, Index order, Index count) {
-  if (!cpu::best_kernels<T>() || order > cpu::kMostShortCholesky) return false;
-  if (order <= cpu::kMostHermitianLeaf) return true;
-  const std::size_t bytes = std::min<Index>(count, context.threads()) * order * order * sizeof(T);
-  return (2 * count >= context.threads() || (!core::kIsComplex<T> && order <= 768)) &&
-         3 * bytes <= core::Backend::of(context).allowed_bytes();
+bool has_short_cholesky(Context& context, Index order) {
+  if (!cpu::best_kernels<T>() || !cpu::suits_one_hermitian_leaf<T>(order, context.threads()))
+    return false;
+  const std::size_t bytes = context.threads() * order * order * sizeof(T);
+  return order <= 64 || 3 * bytes <= core::Backend::of(context).allowed_bytes();
 }
 
 template <class T>
@@ -142,7 +140,7 @@ void try_short_cholesky(BatchView<const T> a, BatchView<T> factors, std::span<St
 }
 
 #define PIVOTRY_INSTANTIATE(T)                                                                     \
-  template bool has_short_cholesky<T>(Context&, Index, Index);                                     \
+  template bool has_short_cholesky<T>(Context&, Index);                                            \
   template void try_short_cholesky(BatchView<const T>, BatchView<T>, std::span<Status>,            \
                                    const DenseOptions&, int);                                      \
   template std::optional<DenseResult> try_short_solve(Context&, MatrixView<const T>,               \

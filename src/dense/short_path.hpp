@@ -28,9 +28,9 @@ template <class T>
                                                                   MatrixView<const T> a,
                                                                   const DenseOptions& options);
 
-/// Whether try_short_cholesky suits so many matrices of that order.
+/// Whether try_short_cholesky takes that order.
 template <class T>
-[[nodiscard]] bool has_short_cholesky(Context& context, Index order, Index count);
+[[nodiscard]] bool has_short_cholesky(Context& context, Index order);
 
 /// As cholesky() for each matrix of a stack, on the threads. One that is left gets check_failed.
 template <class T>

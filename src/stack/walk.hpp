@@ -65,8 +65,7 @@ class Walk {
   [[nodiscard]] bool suits_slices() const {
     if (job_.operation != Operation::cholesky || processor_.is_gpu)
       return work_.suits_batches(processor_);
-    return !job_.options.figures &&
-           dense::has_short_cholesky<T>(context_, work_.order, work_.count);
+    return !job_.options.figures && dense::has_short_cholesky<T>(context_, work_.order);
   }
 
   // A small matrix takes less time than waking the threads can.

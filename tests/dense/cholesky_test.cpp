@@ -100,13 +100,16 @@ TEST_P(Cholesky, EitherTriangleInEitherLayoutMultipliesBackAndSolves) {
 }
 
 TEST_P(Cholesky, LargeMatricesTakeSeveralPanels) {
-  const Matrix<double> a = definite_matrix<double>(600);
-  Matrix<double> factor = a;
-  ASSERT_EQ(stack::cholesky<double>(context(), alone(factor), alone(factor)).status, Status::ok);
-  expect_factor_of(a, factor, MatrixTriangle::upper);
-  const Determinant<double> found = slogdet(context(), a.view(), {.structure = kDefinite});
-  expect_ok(found);
-  EXPECT_NEAR(found.log_abs, lapack_log_determinant(a).real(), 1e-9);
+  const Matrix<double> a = definite_matrix<double>(800);
+  Context crowded(Device::cpu(), {.threads = 3});  // Fewer would take it as one leaf.
+  for (Context* const in : {&context(), &crowded}) {
+    Matrix<double> factor = a;
+    ASSERT_EQ(stack::cholesky<double>(*in, alone(factor), alone(factor)).status, Status::ok);
+    expect_factor_of(a, factor, MatrixTriangle::upper);
+    const Determinant<double> found = slogdet(*in, a.view(), {.structure = kDefinite});
+    expect_ok(found);
+    EXPECT_NEAR(found.log_abs, lapack_log_determinant(a).real(), 1e-9);
+  }
 }
 
 TEST_P(Cholesky, BothTrianglesCountUnlessTheCallerVouches) {
@@ -191,7 +194,7 @@ TEST(ShortCholesky, TakesOrdinaryMatricesOnEachInstructionSet) {
     SCOPED_TRACE(hwy::TargetName(target));
     hwy::SetSupportedTargetsForTest(target);
     for (const Index n : {2, 5, 12, 38, 67}) {
-      if (!dense::has_short_cholesky<double>(context, n, 1)) continue;
+      if (!dense::has_short_cholesky<double>(context, n)) continue;
       for (const MatrixTriangle triangle : kTriangles) {
         SCOPED_TRACE(n);
         expect_short_path_like_the_full<double>(context, n, triangle);

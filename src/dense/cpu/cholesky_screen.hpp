@@ -22,7 +22,7 @@ inline constexpr int kProbeReals = 4;
 inline const double* cholesky_probes(Index row) {
   constexpr Index kEachRow = kProbeReals + 2;
   static const auto table = [] {
-    std::array<double, kMostShortCholesky * kEachRow> entries{};
+    std::array<double, kMostHermitianLeaf * kEachRow> entries{};
     for (Index at = 0; at < std::ssize(entries); ++at) entries[at] = core::screen_probe(at, 0);
     return entries;
   }();

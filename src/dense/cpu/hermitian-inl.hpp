@@ -91,11 +91,15 @@ class HermitianBand {
   template <int kVectors, class Piece, class Multiplier>
   HWY_INLINE void subtract_tile(core::Range rows, Index at, Piece piece,
                                 Multiplier multiple) const {
+    // A sum over many rows is made apart, so that its small terms are not rounded to the entry's
+    // size.
+    const bool is_apart = rows.last <= group_;
     Vector tile[kRows][kVectors];
     HWY_UNROLL(4)
     for (int r = 0; r < kRows; ++r) {
       HWY_UNROLL(4)
-      for (int v = 0; v < kVectors; ++v) tile[r][v] = piece.load(reals(top_ + r) + at + v * kLanes);
+      for (int v = 0; v < kVectors; ++v)
+        tile[r][v] = is_apart ? hn::Zero(Tag()) : piece.load(reals(top_ + r) + at + v * kLanes);
     }
     for (Index k = rows.first; k < rows.last; ++k) {
       Vector known[kVectors];
@@ -111,7 +115,10 @@ class HermitianBand {
     HWY_UNROLL(4)
     for (int r = 0; r < kRows; ++r) {
       HWY_UNROLL(4)
-      for (int v = 0; v < kVectors; ++v) piece.store(tile[r][v], reals(top_ + r) + at + v * kLanes);
+      for (int v = 0; v < kVectors; ++v) {
+        double* const to = reals(top_ + r) + at + v * kLanes;
+        piece.store(is_apart ? hn::Add(piece.load(to), tile[r][v]) : tile[r][v], to);
+      }
     }
   }
 

@@ -69,10 +69,14 @@ struct ShortAnswer {
   Index exponent = 0;
 };
 
-/// Up to this order, one leaf is faster than blocked elimination in Cholesky's form.
-inline constexpr Index kMostHermitianLeaf = 512;
-/// And up to this one on a single thread.
-inline constexpr Index kMostShortCholesky = 2048;
+inline constexpr Index kMostHermitianLeaf = 2048;
+
+/// Whether one leaf, which has one thread, is faster than blocked elimination in Cholesky's form.
+template <class T>
+[[nodiscard]] constexpr bool suits_one_hermitian_leaf(Index order, int threads) {
+  if (threads > 2) return order <= (core::kIsComplex<T> ? 512 : 768);
+  return order <= (threads == 1 ? kMostHermitianLeaf : 1536);
+}
 
 /// Consecutive row-major matrices, and their Cholesky factors, which may be the same.
 template <class T>

@@ -31,8 +31,7 @@ class CpuSteps final : public Steps<T> {
   using Steps<T>::Steps;
 
   [[nodiscard]] Index panel_width(Form form, Index n) const override {
-    const bool is_one_leaf = form == Form::cholesky && n <= cpu::kMostHermitianLeaf;
-    return this->tuned(&Tuning::panel_width, is_one_leaf ? n : 256);
+    return this->tuned(&Tuning::panel_width, form == Form::cholesky && is_one_leaf(n) ? n : 256);
   }
   // A thread's share of a leaf should stay in its own cache.
   [[nodiscard]] Index leaf_width(Index rows) const override {
@@ -40,8 +39,7 @@ class CpuSteps final : public Steps<T> {
   }
   [[nodiscard]] Index hermitian_leaf_width(Index n) const override {
     if (!kernels_) return this->tuned(&Tuning::leaf_width, 16);
-    return std::min(this->tuned(&Tuning::leaf_width, n <= cpu::kMostHermitianLeaf ? n : 128),
-                    cpu::kMostHermitianLeaf);
+    return this->tuned(&Tuning::leaf_width, is_one_leaf(n) ? n : 128);
   }
 
   void eliminate_leaf(Form form, Block<T> a, Range leaf, Pivot<T>* pivots,
@@ -120,6 +118,10 @@ class CpuSteps final : public Steps<T> {
   void for_each_entry(Conjugate<T> pass) override { cpu::for_each_entry(pass); }
 
  private:
+  [[nodiscard]] bool is_one_leaf(Index n) const {
+    return kernels_ ? cpu::suits_one_hermitian_leaf<T>(n, this->backend().threads()) : n <= 512;
+  }
+
   // A team waits for all its threads at every column, which is slow on a busy machine. With few
   // threads the leaves are too small a part of the job to be worth that. It is all or one, since
   // GNU OpenMP ends the threads that a smaller team leaves out, and must then start them again.
