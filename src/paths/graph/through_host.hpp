@@ -32,7 +32,7 @@ Result through_host(core::Backend& backend, const HostBudget& budget, const Pair
   const std::vector<Vertex> sources = list_of(pairs.sources, pairs.vertices);
   const Pairs asked{pairs.vertices, {}, whole_rows ? Chosen() : pairs.targets};
   const Index width = asked.columns();
-  const double row_bytes =
+  const auto row_bytes =
       static_cast<double>(width * (sizeof(T) + (tables.predecessors ? sizeof(Vertex) : 0)));
   const Index band = std::min(rows_in_band(row_bytes, backend.threads(), budget), pairs.rows());
   budget.require("a band of the distances", static_cast<double>(band) * row_bytes);

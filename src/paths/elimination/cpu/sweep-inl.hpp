@@ -201,7 +201,7 @@ class Batch {
 
 template <class T>
 void sweep_batch(const Sweep<T>& sweep, const Lane<T>* lanes, int count, T* lengths,
-                 Vertex* vertices) {
+                 Vertex* vertices) {  // NOLINT(readability-non-const-parameter): Batch writes it.
   Batch<T>(sweep, lanes, count, lengths, vertices).run();
 }
 

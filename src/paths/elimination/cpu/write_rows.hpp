@@ -54,7 +54,8 @@ template <class T, class Entry>
         transpose(from, to, end);
       }
     }
-    for (Index end = whole_lanes < std::ssize(lanes) ? first : whole_last; end < ends.last; ++end) {
+    const Index first_ragged = whole_lanes < std::ssize(lanes) ? first : whole_last;
+    for (Index end = first_ragged; end < ends.last; ++end) {
       for (Index lane = end < whole_last ? whole_lanes : 0; lane < std::ssize(lanes); ++lane)
         table(lanes[lane].row, end) = scratch[slots[end] * width + lane];
     }
