@@ -42,6 +42,7 @@ class Prepared {
   Prepared(const Settings& settings, Index vertices, const EdgeArrays& arrays, std::uint8_t method)
       : graph_(prepare(settings, vertices, arrays, static_cast<PathMethod>(method))) {}
 
+  // NOLINTNEXTLINE(readability-convert-member-functions-to-static): the generic lambda uses `this`.
   void set_weights(const Settings& settings, const Input& weights) {
     Call call(settings);
     call.run([&](Context& context) {

@@ -176,7 +176,7 @@ double Paths::floyd_seconds(const Processor& processor) const {
 }
 
 double Paths::factor_seconds(const Elimination& factors, const Processor& processor) const {
-  const double bytes = static_cast<double>(weight_bytes);
+  const auto bytes = static_cast<double>(weight_bytes);
   const double core_entries = factors.core * factors.core;
   const double shared = 2e-11 * bytes * factors.products + 1.5e-9 * factors.scatters +
                         1e-10 * bytes * core_entries + 2e-8 * real(edges);
@@ -188,7 +188,7 @@ double Paths::factor_seconds(const Elimination& factors, const Processor& proces
 }
 
 double Paths::sweep_seconds(const Elimination& factors, const Processor& processor) const {
-  const double bytes = static_cast<double>(weight_bytes);
+  const auto bytes = static_cast<double>(weight_bytes);
   const double batches = std::ceil(real(starts(*this)) / kBatch);
   const double ends = real(sources) * real(targets) / std::max(real(starts(*this)), 1.0);
   // For a lane: the lengths that it reads or writes, and its product with the core.

@@ -17,7 +17,7 @@ template <class T>
 void expect_plain_loop_by_elimination(Context& context, Index n, const Edges<T>& edges) {
   const Square<T> expected = plain_loop(matrix_of(n, edges)).distances;
   for (const Layout layout : {Layout::row_major, Layout::column_major}) {
-    Found<T> found(n, n, layout);
+    const Found<T> found(n, n, layout);
     const auto result = shortest_paths<T>(context, n, edges, found.with_tree(), kEliminate);
     ASSERT_EQ(result.status, Status::ok);
     ASSERT_EQ(result.method, PathMethod::elimination);
@@ -55,20 +55,20 @@ TEST_P(Elimination, SolvesMeshes) {
 
 TEST_P(Elimination, RoundedSumsHaveTheCpusBitsAndRoutesThatNeverLoop) {
   constexpr Index kSide = 18;
-  constexpr Index n = kSide * kSide;
+  const Index n = kSide * kSide;
   const auto check = [&]<class T>(Edges<T> edges, double share_of_zeros) {
     std::mt19937_64 engine(3);
     for (Edge<T>& edge : edges) {
       if (std::bernoulli_distribution(share_of_zeros)(engine)) edge.weight = 0;
     }
-    Found<T> found(n, n);
+    const Found<T> found(n, n);
     const auto result = shortest_paths<T>(context(), n, edges, found.with_tree(), kEliminate);
     ASSERT_EQ(result.status, Status::ok);
     ASSERT_EQ(result.method, PathMethod::elimination);
     EXPECT_EQ(check_paths<T>(context(), edges, found.distances, found.predecessors).status,
               Status::ok);
     Context cpu = context_with(1);
-    Found<T> alone(n, n);
+    const Found<T> alone(n, n);
     ASSERT_EQ(shortest_paths<T>(cpu, n, edges, alone.with_tree(), kEliminate).status, Status::ok);
     EXPECT_EQ(found.lengths, alone.lengths);
     EXPECT_EQ(found.vertices, alone.vertices);
@@ -84,7 +84,7 @@ TEST_P(Elimination, NamesANegativeCycleAndWritesNothing) {
   for_each_weight([&]<class T> {
     Edges<T> edges = mesh<T>(6, {.least = 5, .greatest = 9, .whole = true});
     edges.insert(edges.end(), {{3, 20, 1}, {20, 3, -2}});
-    Found<T> found(36, 36);
+    const Found<T> found(36, 36);
     const auto before = found.lengths;
     const auto result = shortest_paths<T>(context(), 36, edges, found.tables(), kEliminate);
     ASSERT_EQ(result.status, Status::negative_cycle);
@@ -97,7 +97,7 @@ TEST_P(Elimination, NamesANegativeCycleAndWritesNothing) {
 // A lap of 1 → 2 → 1 would round 0.3 away.
 TEST_P(Elimination, LeavesALightCycleToASearchAndSaysSo) {
   const Edges<double> edges = {{0, 1, 0.3}, {1, 2, 1e20}, {2, 1, -1e20}, {1, 3, 0.1}};
-  Found<double> found(4, 4);
+  const Found<double> found(4, 4);
   const auto result = shortest_paths<double>(context(), 4, edges, found.tables(), kEliminate);
   ASSERT_EQ(result.status, Status::ok);
   EXPECT_EQ(result.method, PathMethod::dijkstra);
@@ -108,16 +108,17 @@ TEST_P(Elimination, LeavesALightCycleToASearchAndSaysSo) {
 
 TEST_P(Elimination, NoOverflowPassesForAMissingPath) {
   constexpr Index kSide = 12;
-  constexpr Index n = kSide * kSide;
+  const Index n = kSide * kSide;
   using T = std::int32_t;
   int eliminated = 0;
   int refused = 0;
-  for (double weight = 1e7; weight < 2e9; weight *= 1.6) {
+  for (int step = 0; step < 12; ++step) {
+    const double weight = 1e7 * std::pow(1.6, step);
     for (const double potential : {0.0, 1e7}) {
       const GraphRecipe recipe{.least = weight / 2, .greatest = weight, .potential = potential};
       const Edges<T> edges = mesh<T>(kSide, recipe);
       const auto exact = plain_loop(matrix_of(n, mesh<std::int64_t>(kSide, recipe))).distances;
-      Found<T> found(n, n);
+      const Found<T> found(n, n);
       const auto result = shortest_paths<T>(context(), n, edges, found.tables(), kEliminate);
       const bool fits = std::ranges::max(exact.entries) < kNoPath<T> - 1;
       ASSERT_EQ(result.status, fits ? Status::ok : Status::out_of_range) << weight;
@@ -130,14 +131,14 @@ TEST_P(Elimination, NoOverflowPassesForAMissingPath) {
   EXPECT_GE(refused, 6);
 
   const Edges<float> far = {{0, 1, 3e38F}, {1, 2, 3e38F}};
-  Found<float> found(3, 3);
+  const Found<float> found(3, 3);
   EXPECT_EQ(shortest_paths<float>(context(), 3, far, found.tables(), kEliminate).status,
             Status::out_of_range);
 }
 
 TEST_P(Elimination, ReportsProgressAndCanBeCancelled) {
   const auto edges = mesh<float>(20, {});
-  Found<float> found(400, 400);
+  const Found<float> found(400, 400);
   expect_progress_that_cancels([&](const Progress& progress) {
     return shortest_paths<float>(context(), 400, edges, found.with_tree(),
                                  {.method = PathMethod::elimination, .progress = progress});
@@ -145,10 +146,10 @@ TEST_P(Elimination, ReportsProgressAndCanBeCancelled) {
 }
 
 TEST_P(Elimination, TakesFewerBatchesAtOnceInLittleMemory) {
-  constexpr Index n = 900;
+  const Index n = 900;
   const auto edges = mesh<float>(30, {});
-  Found<float> found(n, n);
-  Found<float> cramped(n, n);
+  const Found<float> found(n, n);
+  const Found<float> cramped(n, n);
   Context small(context().device(), {.threads = 8, .memory_limit = 900'000});
   ASSERT_EQ(shortest_paths<float>(context(), n, edges, found.tables(), kEliminate).status,
             Status::ok);
@@ -161,7 +162,7 @@ TEST(EliminationChoice, AutoEliminatesAMeshButNotADenseGraphOrForOneSource) {
   Context context = context_with(1);
   const auto method_for = [&](Index n, const Edges<float>& edges, Index sources) {
     const std::vector<Vertex> some(sources, 5);
-    Found<float> found(sources, n);
+    const Found<float> found(sources, n);
     const auto result = shortest_paths<float>(context, n, edges, found.tables(), {.sources = some});
     EXPECT_EQ(result.status, Status::ok);
     return result.method;
@@ -178,7 +179,7 @@ TEST(EliminationKernels, EveryInstructionSetGivesTheSameBits) {
     std::optional<Found<T>> first;
     for (const std::int64_t set : hwy::SupportedAndGeneratedTargets()) {
       hwy::SetSupportedTargetsForTest(set);
-      Found<T> found(289, 289);
+      const Found<T> found(289, 289);
       EXPECT_EQ(shortest_paths<T>(context, 289, edges, found.with_tree(), kEliminate).status,
                 Status::ok);
       hwy::SetSupportedTargetsForTest(0);

@@ -185,7 +185,7 @@ struct Batch {
 template <class T>
 __global__ void __launch_bounds__(kThreads, kBlocksOnMultiprocessor)
     sweep_batches(const __grid_constant__ Sweep<T> sweep, const Lane<T>* all_lanes, Index all_count,
-                  T* lengths, Vertex* vertices) {
+                  T* lengths, Vertex* vertices) {  // NOLINT(readability-non-const-parameter)
   __shared__ Lane<T> lanes[kLanes];
   __shared__ int listed;
   const core::Range own = core::Range{Index{blockIdx.x} * kLanes, all_count}.head(kLanes);
