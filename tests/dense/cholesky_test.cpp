@@ -100,9 +100,9 @@ TEST_P(Cholesky, EitherTriangleInEitherLayoutMultipliesBackAndSolves) {
 }
 
 TEST_P(Cholesky, LargeMatricesTakeSeveralPanels) {
-  const Matrix<double> a = definite_matrix<double>(800);
-  Context crowded(Device::cpu(), {.threads = 3});  // Fewer would take it as one leaf.
-  for (Context* const in : {&context(), &crowded}) {
+  Context crowded(Device::cpu(), {.threads = 3});  // Fewer would take order 800 as one leaf.
+  for (const auto& [in, n] : {std::pair{&context(), 600}, {&context(), 800}, {&crowded, 800}}) {
+    const Matrix<double> a = definite_matrix<double>(n);
     Matrix<double> factor = a;
     ASSERT_EQ(stack::cholesky<double>(*in, alone(factor), alone(factor)).status, Status::ok);
     expect_factor_of(a, factor, MatrixTriangle::upper);
