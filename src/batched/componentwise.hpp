@@ -15,7 +15,7 @@ namespace pivotry::batched {
 /// The backward error of row i of a·x = b, for column j of x. The rest is as for core::row_error.
 template <class T>
 PIVOTRY_HOST_DEVICE core::Real<T> row_error(int n, Item<T> a, int i, Item<T> x, int j, T b,
-                                            int lift, auto is_extreme) {
+                                            int lift, auto doubts_faint) {
   T residual = core::negate(b);
   core::Real<T> size = core::magnitude(b);
   PIVOTRY_ROLLED
@@ -23,7 +23,7 @@ PIVOTRY_HOST_DEVICE core::Real<T> row_error(int n, Item<T> a, int i, Item<T> x, 
     residual = core::multiply_add(a(i, k), x(k, j), residual);
     size += core::magnitude(a(i, k)) * core::magnitude(x(k, j));
   }
-  return core::row_error(core::magnitude(residual), size, lift, is_extreme);
+  return core::row_error(core::magnitude(residual), size, lift, doubts_faint);
 }
 
 /// Whether each entry of first·second − I is only the rounding error of its own terms, which makes

@@ -218,15 +218,26 @@ class Verifier {
     return worst(team_, n_, [&](int i) {
       R largest = 0;
       for (int j = 0; j < task_.x.columns; ++j) {
-        const auto is_extreme = [&] {
-          return at_.units(n_).template are_extreme<T>(at_.side_scales[j] - core::kLift<T>);
+        const auto doubts_faint = [&] {
+          return at_.units(n_).template are_extreme<T>(at_.side_scales[j] - core::kLift<T>) ||
+                 may_have_rounded(i, at_.row_scales[i]);
         };
         const R error = row_error(n_, at_.scaled, i, at_.sides, j, at_.scaled_side(i, j),
-                                  core::kLift<T>, is_extreme);
+                                  core::kLift<T>, doubts_faint);
         if (error > largest || std::isnan(error)) largest = error;
       }
       return largest;
     });
+  }
+
+  // Whether row i of Â may differ from that of R·A·C. The columns' scales are at least 1.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool may_have_rounded(int i, int row_scale) const {
+    const Item<const T> a = task_.a[item_];
+    bool found = false;
+    PIVOTRY_ROLLED
+    for (int j = 0; j < task_.order() && row_scale < 0; ++j)
+      found = found || core::underflows(a(i, j), row_scale);
+    return found;
   }
 
   // Writes C·Â⁻¹·R, and returns whether it is finite.

@@ -105,14 +105,20 @@ inline constexpr int kScalingRounds = 12;
 // bounds for coefficients and right-hand sides", 1964. Skeel, "Iterative refinement implies
 // numerical stability for Gaussian elimination", 1980.
 
-/// |residual| / size for one row of a scaled system, whose unknowns reach about 2^lift. In extreme
-/// units a row fails if entries that underflowed could have spoiled it. In others, a row is judged
-/// down to where its own residual would underflow.
+/// Whether entry·2^exponent is below the normal numbers, where scaling may round it.
+template <class T>
+PIVOTRY_HOST_DEVICE bool underflows(T entry, int exponent) {
+  return magnitude(entry) != 0 && exponent_of(entry) + exponent <= -FloatFormat<Real<T>>::kBias;
+}
+
+/// |residual| / size for one row of a scaled system, whose unknowns reach about 2^lift. A row is
+/// faint if what underflowed could have spoiled it, and it then fails if `doubts_faint()`.
+/// Otherwise it is judged down to where its own residual would underflow.
 template <class R>
-PIVOTRY_HOST_DEVICE R row_error(R residual, R size, int lift, auto is_extreme) {
+PIVOTRY_HOST_DEVICE R row_error(R residual, R size, int lift, auto doubts_faint) {
   using Format = FloatFormat<R>;
   const R faint = times_power_of_two(R{1}, Format::kFractionBits + 2 - Format::kBias);
-  if (size < times_power_of_two(faint, lift) && is_extreme()) return 1;
+  if (size < times_power_of_two(faint, lift) && doubts_faint()) return 1;
   return residual / (size < faint ? faint : size);
 }
 

@@ -1,6 +1,6 @@
-// Equilibration by powers of two, which rounds nothing: Â = R·A·C has a largest entry in [1, 2) in
-// every row and column. Pivoting on Â is not misled by a row's units, and its condition number is
-// the one that says how accurate the answer is.
+// Equilibration by powers of two, which rounds only what underflows: Â = R·A·C has a largest entry
+// in [1, 2) in every row and column. Pivoting on Â is not misled by a row's units, and its
+// condition number is the one that says how accurate the answer is.
 #pragma once
 
 #include <string_view>

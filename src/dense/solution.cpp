@@ -1,6 +1,8 @@
 #include "dense/solution.hpp"
 
 #include <algorithm>
+#include <array>
+#include <cstdint>
 
 #include "core/scalar_types.hpp"
 #include "dense/norms.hpp"
@@ -24,16 +26,32 @@ Exponents unlifting(core::Backend& backend, Index columns) {
   return {backend, std::vector<int>(columns, -core::kLift<T>)};
 }
 
-// Calls body(band, rows) with a copy of each band of A in turn.
+enum class Entries : std::uint8_t { all, normal, underflowing };
+
+// Calls body(band, rows) with each band of A in turn, or of those entries.
 template <class T, class Body>
-void for_each_band(Steps<T>& steps, Scaled<T> a, Block<T> room, Body body) {
+void for_each_band(Steps<T>& steps, Scaled<T> a, Entries entries, Block<T> room, Body body) {
   const Range all{0, room.columns};
   for (Index first = 0; first < all.last; first += room.rows) {
     const Range rows = Range{first, all.last}.head(room.rows);
     const Block<T> band = room({0, rows.size()}, all);
-    steps.copy(a(rows, all), nullptr, {band});
+    const auto [from, scaling] = a(rows, all);
+    if (entries == Entries::all) {
+      steps.copy({from, scaling}, nullptr, {band});
+    } else {
+      steps.for_each_entry(TakePart<T>{band, from.stored, from.transposed, scaling,
+                                       entries == Entries::underflowing});
+    }
     body(band, rows);
   }
+}
+
+template <class T>
+bool rounds_an_entry(Steps<T>& steps, Scaled<T> a) {
+  const core::Buffer<int> found(steps.backend(), std::array{0});
+  const Scaling stored = a.matrix.transposed ? a.scaling.transpose() : a.scaling;
+  steps.for_each_entry(FindRounding<T>{a.matrix.stored, stored, found.data()});
+  return found.to_host().front() != 0;
 }
 
 }  // namespace
@@ -160,26 +178,17 @@ ResidualCheck Solution<T>::refine(Operand<const T> a, const Progress& progress) 
 
 // Returns the largest backward error that is left.
 template <class T>
-double Solution<T>::refine(Scaled<T> a, Range columns, const Scratch& scratch,
-                           const Progress& progress) {
+double Solution<T>::refine(Scaled<T> a, Range columns, Scratch& scratch, const Progress& progress) {
   const Index n = factors_.order;
   const Range rows{0, n};
   const Block<T> residuals = scratch.residuals.block()(rows, {0, columns.size()});
-  const Block<T> errors = scratch.sizes.block()(rows, {0, columns.size()});
   const Block<T> step = scratch.step.block()(rows, {0, columns.size()});
   const auto goal = static_cast<core::Real<T>>(core::refinement_goal<T>(n));
-  std::vector<int> flags(columns.size());
-  for (Index j = 0; j < columns.size(); ++j) {
-    flags[j] = has_extreme({columns.first + j, columns.first + j + 1}) ? 1 : 0;
-  }
-  const core::Buffer<int> extreme(steps_.backend(), flags);
   std::vector<core::Stagnation> stagnations(columns.size());
   std::vector<bool> has_ended(columns.size());
 
   for (int round = 0;; ++round) {
-    find_residuals(a, columns, scratch);
-    steps_.for_each_entry(JudgeResiduals<T>{errors, residuals, extreme.data(), goal});
-    const double worst = matrix_norm(column_norms(steps_, Scaled<T>{{errors}}, Norm::largest));
+    const double worst = judge(a, columns, scratch);
     if (!(worst > goal) || round == core::kRefinementSteps) return worst;
 
     const std::vector<double> left =
@@ -195,6 +204,31 @@ double Solution<T>::refine(Scaled<T> a, Range columns, const Scratch& scratch,
                                      core::correction_noise<T>(factors_.rcond), round + 1});
     steps_.backend().report(progress, 1);
   }
+}
+
+// Returns the largest backward error, and leaves the residuals of the rows that fail.
+template <class T>
+double Solution<T>::judge(Scaled<T> a, Range columns, Scratch& scratch) {
+  const Index n = factors_.order;
+  const Block<T> residuals = scratch.residuals.block()({0, n}, {0, columns.size()});
+  const Block<T> errors = scratch.sizes.block()({0, n}, {0, columns.size()});
+  const auto goal = static_cast<core::Real<T>>(core::refinement_goal<T>(n));
+  std::vector<int> given(columns.size() + 1);
+  for (Index j = 0; j < columns.size(); ++j)
+    given[j] = has_extreme({columns.first + j, columns.first + j + 1}) ? 1 : 0;
+  const core::Buffer<int> flags(steps_.backend(), given);
+  const auto largest_error = [&] {
+    find_residuals(a, columns, scratch);
+    steps_.for_each_entry(
+        JudgeResiduals<T>{errors, residuals, flags.data(), goal, flags.data() + columns.size()});
+    return matrix_norm(column_norms(steps_, Scaled<T>{{errors}}, Norm::largest));
+  };
+  const double worst = largest_error();
+  if (is_rounded_.has_value() || flags.to_host().back() == 0) return worst;
+  is_rounded_ = rounds_an_entry(steps_, a);
+  if (!*is_rounded_) return worst;
+  if (scratch.band.block().empty()) scratch.band = {steps_.backend(), std::min(n, kBand), n};
+  return largest_error();
 }
 
 template <class T>
@@ -214,10 +248,11 @@ void Solution<T>::mark_terms(Operand<const T> a, Range columns, const Scratch& s
   steps_.copy(Scaled<T>{b_}(rows, columns), nullptr, {sizes});
   steps_.for_each_entry(TakeMagnitudes<T>{sizes, sizes, 1});
   steps_.for_each_entry(TakeMagnitudes<T>{x_marks, x_.block()(rows, columns), 1});
-  for_each_band(steps_, Scaled<T>{a}, scratch.band.block(), [&](Block<T> band, Range own) {
-    steps_.for_each_entry(TakeMagnitudes<T>{band, band, 1});
-    steps_.multiply_add(+1, band, x_marks, sizes(own, all));
-  });
+  for_each_band(steps_, Scaled<T>{a}, Entries::all, scratch.band.block(),
+                [&](Block<T> band, Range own) {
+                  steps_.for_each_entry(TakeMagnitudes<T>{band, band, 1});
+                  steps_.multiply_add(+1, band, x_marks, sizes(own, all));
+                });
   steps_.for_each_entry(TakeMagnitudes<T>{sizes, sizes, std::numeric_limits<core::Real<T>>::min()});
 }
 
@@ -241,12 +276,28 @@ void Solution<T>::find_residuals(Scaled<T> a, Range columns, const Scratch& scra
     return;
   }
   const Block<T> x_sizes = scratch.step.block()(rows, all);
-  steps_.for_each_entry(TakeMagnitudes<T>{x_sizes, x});
-  for_each_band(steps_, a, scratch.band.block(), [&](Block<T> band, Range own) {
-    steps_.multiply_add(-1, band, x, residuals(own, all));
+  const auto subtract = [&](Block<T> band, Range own, Block<T> unknowns) {
+    steps_.multiply_add(-1, band, unknowns, residuals(own, all));
+  };
+  const auto add_sizes = [&](Block<T> band, Range own) {
     steps_.for_each_entry(TakeMagnitudes<T>{band, band});
     steps_.multiply_add(+1, band, x_sizes, sizes(own, all));
-  });
+  };
+  steps_.for_each_entry(TakeMagnitudes<T>{x_sizes, x});
+  const bool splits = is_rounded_.value_or(false);
+  for_each_band(steps_, a, splits ? Entries::normal : Entries::all, scratch.band.block(),
+                [&](Block<T> band, Range own) {
+                  subtract(band, own, x);
+                  add_sizes(band, own);
+                });
+  if (!splits) return;
+  // The entries that would be rounded take the lift from X̂.
+  const Exponents unlift = unlifting<T>(steps_.backend(), columns.size());
+  steps_.copy({{x}, {nullptr, unlift.data()}}, nullptr, {x_sizes});
+  for_each_band(steps_, a, Entries::underflowing, scratch.band.block(),
+                [&](Block<T> band, Range own) { subtract(band, own, x_sizes); });
+  steps_.for_each_entry(TakeMagnitudes<T>{x_sizes, x_sizes});
+  for_each_band(steps_, a, Entries::underflowing, scratch.band.block(), add_sizes);
 }
 
 template <class T>

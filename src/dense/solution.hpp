@@ -2,6 +2,7 @@
 // balances and lifts B's columns, Â·X̂ = B̂ and X = C·X̂·S⁻¹.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "dense/factorization.hpp"
@@ -36,8 +37,9 @@ class Solution {
   [[nodiscard]] Exponents shifted_balance(int shift, int sign) const;
   [[nodiscard]] std::vector<double> residual_norms(Scaled<T> x, Scaled<T> b) const;
   [[nodiscard]] std::vector<double> bound_errors(Scaled<T> a) const;
-  [[nodiscard]] double refine(Scaled<T> a, Range columns, const Scratch& scratch,
+  [[nodiscard]] double refine(Scaled<T> a, Range columns, Scratch& scratch,
                               const Progress& progress);
+  [[nodiscard]] double judge(Scaled<T> a, Range columns, Scratch& scratch);
   [[nodiscard]] bool has_extreme(Range columns) const;
   void mark_terms(Operand<const T> a, Range columns, const Scratch& scratch) const;
   void find_residuals(Scaled<T> a, Range columns, const Scratch& scratch) const;
@@ -49,6 +51,8 @@ class Solution {
   std::vector<int> host_balance_;
   Exponents lift_;
   core::MatrixBuffer<T> x_;
+  // Whether scaling rounds an entry of A. Only a faint row needs to know.
+  std::optional<bool> is_rounded_;
 };
 
 }  // namespace pivotry::dense

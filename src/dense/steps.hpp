@@ -101,6 +101,8 @@ class Steps {
 
   virtual void for_each_entry(SetIdentity<T> pass) = 0;
   virtual void for_each_entry(TakeMagnitudes<T> pass) = 0;
+  virtual void for_each_entry(TakePart<T> pass) = 0;
+  virtual void for_each_entry(FindRounding<T> pass) = 0;
   virtual void for_each_entry(JudgeResiduals<T> pass) = 0;
   virtual void for_each_entry(Correct<T> pass) = 0;
   virtual void for_each_entry(MirrorMultipliers<T> pass) = 0;

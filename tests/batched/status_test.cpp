@@ -200,6 +200,20 @@ TEST_P(Statuses, ASubnormalPivot) {
   });
 }
 
+// A = [2²⁰ t; 0 1] ⊕ I. Scaling its first row rounds t, which decides x₀ = −t·b₁ / 2²⁰.
+TEST_P(Statuses, AnEntryThatScalingRoundsStillCounts) {
+  for_each_call({{Function::solve}}, kOrdersAboveOne, [](const Call& call, Index n) {
+    const Exact t = call.type.round(1.2345L * call.type.least_normal);
+    Problem problem = {identity(n), identity(n)};
+    problem.a.view()(0, 0) = 0x1p20L;
+    problem.a.view()(0, 1) = t;
+    problem.b.view()(1, 1) = 0x1p30L;
+    Answer answer = answers_among_good(call, {problem})[0];
+    expect_status(answer, Status::ok);
+    EXPECT_LT(std::abs(answer.x.view()(0, 1) / (t * 0x1p10L) + 1.0L), error_bound(call.type, 1));
+  });
+}
+
 TEST_P(Statuses, ASolutionThatOverflows) {
   for_each_call({{Function::solve}}, kKernelOrders, [](const Call& call, Index n) {
     const int exponent = huge_exponent(call.type);

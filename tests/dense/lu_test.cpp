@@ -195,6 +195,25 @@ TEST_P(Lu, EveryRowOfEveryColumnHolds) {
   });
 }
 
+// A = [2²⁰ t; 0 1] ⊕ I. Scaling its first row rounds t, which decides x₀ = −t·b₁ / 2²⁰.
+TEST_P(Lu, AnEntryThatScalingRoundsStillCounts) {
+  for_each_scalar([]<class T>() {
+    using Real = core::Real<T>;
+    const Real t = Real(1.2345) * std::numeric_limits<Real>::min();
+    for (const Layout layout : kLayouts) {
+      for (const auto& [n, count] : {std::pair{2, 1}, {70, 1}, {70, 9}}) {
+        const auto a = generate<T>(n, n, layout, [&](Index i, Index j) {
+          return T(i == j ? (i == 0 ? 0x1p20F : 1) : (i == 0 && j == 1 ? t : 0));
+        });
+        auto x =
+            generate<T>(n, count, layout, [](Index i, Index) { return T(i == 1 ? 0x1p30F : 0); });
+        expect_ok(solve(context(), a.view(), x.view()));
+        EXPECT_LT(std::abs(x.view()(0, count - 1) / (t * 0x1p10F) + T(1)), 8 * kRoundoff<T>) << n;
+      }
+    }
+  });
+}
+
 // Their inverses overflow.
 TEST_P(Lu, TriangularMatricesAreRegularInUnitsThatSuitThem) {
   for (const Layout layout : kLayouts) {

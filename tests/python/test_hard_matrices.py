@@ -154,6 +154,19 @@ def test_no_spread_of_sizes_is_too_wide(call):
     assert_allclose(inverse, [[1e-200, -1e-200], [0, 1e200]], rtol=1e-15)
 
 
+@pytest.mark.parametrize("order", [2, 8, 40, 600])
+@pytest.mark.parametrize("columns", [1, 20])
+@pytest.mark.parametrize("side", [0, 0.003], ids=["alone", "beside b"])
+@pytest.mark.parametrize(("large", "small"), [(1e100, 1e-230), (1e50, 1e-280), (1e30, 1e-290)])
+def test_an_entry_that_scaling_would_round_counts(large, small, side, columns, order, device):
+    a, b = np.eye(order), np.zeros((order, columns))
+    a[0, :2] = large, small
+    b[0], b[1] = side * small * 1e50, 1e50
+    for stack in a, np.stack([a] * 9), np.asfortranarray(a):
+        x = pivotry.solve(stack, b, device=device)
+        assert_allclose(x[..., 0, :], (side - 1) * small * 1e50 / large, rtol=1e-14)
+
+
 def test_an_unknown_that_underflows_still_counts(call):
     a = [[1e200, 0, 0], [1e200, 1, 0], [0, 1, 1e-200]]
     assert_allclose(call("solve", a, [1e-200, 3e-200, 1e-200]), [0, 2e-200, -1], rtol=1e-14)
@@ -289,6 +302,35 @@ def draw(family, seed):
 def test_answers_are_as_good_as_their_condition(family, padding, device):
     for seed in range(REPEATS * (6 if family is exact.growth else 60)):
         assert_accurate(*draw(family, seed), device, padding)
+
+
+def draw_across_the_range(rng):
+    n, most = rng.integers(2, 5), rng.choice([3, 60, 190, 400, 900])
+
+    def numbers(shape, tiny_share):
+        tiny, usual = rng.integers(-1020, -500, shape), rng.integers(-most, most + 1, shape)
+        return np.ldexp(
+            rng.normal(size=shape), np.where(rng.random(shape) < tiny_share, tiny, usual)
+        )
+
+    a = numbers((n, n), 0.6) * (rng.random((n, n)) < 0.6)
+    np.fill_diagonal(a, numbers(n, 0))
+    return a, numbers(n, 0.4) * (rng.random(n) < 0.6)
+
+
+def test_each_unknown_is_as_good_as_its_condition_across_the_range(call, rng):
+    answered = 0
+    for _ in range(REPEATS * 600):
+        a, b = draw_across_the_range(rng)
+        inverse, x = exact.invert(a)[1], attempt(call, "solve", a, b)
+        if x is None:
+            continue
+        answered += 1
+        right = inverse @ exact.rational(b)
+        terms = abs(exact.rational(a)) @ abs(right) + abs(exact.rational(b))
+        allowed = abs(inverse) @ terms / 2**40 + Fraction(2) ** -1052
+        assert (abs(exact.rational(x) - right) <= allowed).all(), (a, b)
+    assert answered > REPEATS * 450
 
 
 @pytest.mark.parametrize("orders", [(2, 9), (9, 24), (50, 70)], ids=str)

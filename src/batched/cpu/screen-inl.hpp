@@ -8,6 +8,7 @@
 #define PIVOTRY_BATCHED_CPU_SCREEN
 #endif
 
+#include <cfloat>
 #include <utility>
 
 #include "batched/cpu/run-inl.hpp"
@@ -129,6 +130,18 @@ class Screen {
     return hn::Le(largest, hn::Mul(least, broadcast<T>(1 << core::kAlikeExponents)));
   }
 
+  // Where the scale takes an entry of row i below the normal numbers.
+  [[nodiscard]] HWY_INLINE Mask<T> may_round(Index i) const {
+    const Reals<T> one = broadcast<T>(1);
+    Reals<T> least = one;
+    for (Index j = 0; j < work_.rows; ++j) {
+      const Reals<T> size = larger_part(work_(i, j));
+      least = hn::Min(least, hn::IfThenElse(hn::Eq(size, broadcast<T>(0)), one, size));
+    }
+    return hn::And(hn::Lt(row_scales_[i], one),
+                   hn::Lt(hn::Mul(least, row_scales_[i]), broadcast<T>(DBL_MIN)));
+  }
+
   // As the Equilibrator does. A NaN that it passes over spoils the residual.
   HWY_NOINLINE Mask<T> equilibrate(Mask<T>& alike) {
     const auto [work, given] = std::pair(work_, given_);
@@ -138,6 +151,7 @@ class Screen {
       Reals<T> largest = broadcast<T>(0);
       for (Index j = 0; j < n; ++j) largest = hn::Max(largest, larger_part(work(i, j)));
       good = hn::And(good, balance(largest, row_scales_[i]));
+      if (task_.operation == Operation::solve) good = hn::AndNot(may_round(i), good);
     }
     Reals<T> norm = broadcast<T>(0);
     for (Index j = 0; j < n; ++j) {

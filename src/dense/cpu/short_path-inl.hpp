@@ -223,9 +223,13 @@ class ShortPath {
     return worst;
   }
 
+  // No row is scaled down here, since that could round its least entries. Moderate scales leave
+  // the products room.
   HWY_INLINE double row_error(Index i, const double* solution, T b) const {
     const double* const row = reals_of(&a_(i, 0));
-    const Vector factor = broadcast(row_factor(i));
+    const int exponent = core::exponent_of(row_factor(i));
+    const Vector factor = broadcast(std::max(row_factor(i), 1.0));
+    b *= core::times_power_of_two(1.0, std::max(-exponent, 0));
     Vector straight = hn::Zero(Tag());
     Vector crossed = straight;
     Vector sizes = straight;

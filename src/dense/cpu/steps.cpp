@@ -107,6 +107,8 @@ class CpuSteps final : public Steps<T> {
 
   void for_each_entry(SetIdentity<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(TakeMagnitudes<T> pass) override { cpu::for_each_entry(pass); }
+  void for_each_entry(TakePart<T> pass) override { cpu::for_each_entry(pass); }
+  void for_each_entry(FindRounding<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(JudgeResiduals<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(Correct<T> pass) override { cpu::for_each_entry(pass); }
   void for_each_entry(MirrorMultipliers<T> pass) override { cpu::for_each_entry_by_tiles(pass); }

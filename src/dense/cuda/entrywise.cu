@@ -30,6 +30,8 @@ void for_each_entry(cuda::Backend& backend, Pass<T> pass) {
 #define PIVOTRY_INSTANTIATE(T)                                         \
   template void for_each_entry(cuda::Backend&, SetIdentity<T>);        \
   template void for_each_entry(cuda::Backend&, TakeMagnitudes<T>);     \
+  template void for_each_entry(cuda::Backend&, TakePart<T>);           \
+  template void for_each_entry(cuda::Backend&, FindRounding<T>);       \
   template void for_each_entry(cuda::Backend&, JudgeResiduals<T>);     \
   template void for_each_entry(cuda::Backend&, MirrorMultipliers<T>);  \
   template void for_each_entry(cuda::Backend&, MakeHermitian<T>);      \

@@ -126,6 +126,8 @@ class CudaSteps final : public Steps<T> {
 
   void for_each_entry(SetIdentity<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(TakeMagnitudes<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(TakePart<T> pass) override { gpu::for_each_entry(gpu_, pass); }
+  void for_each_entry(FindRounding<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(JudgeResiduals<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(Correct<T> pass) override { gpu::for_each_entry(gpu_, pass); }
   void for_each_entry(MirrorMultipliers<T> pass) override { gpu::for_each_entry(gpu_, pass); }

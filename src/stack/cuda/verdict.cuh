@@ -46,10 +46,11 @@ __device__ inline double hermitian_scale(Size diagonal) {
   return diagonal.is_moderate() ? power_of_two(-(diagonal.exponent() >> 1)) : 1;
 }
 
-/// What a right-hand side is multiplied by, so that its solution's small entries do not underflow.
-/// It leaves room for the scales of A and the condition number.
+/// What a right-hand side is multiplied by. A residual that underflows then changes no unknown in
+/// the caller's range, whatever the scales of its row, its column and its side, and the condition
+/// number. There is room above for one of those scales and the condition number.
 __device__ inline double lift_of(Size largest) {
-  return balancing_scale(largest) * power_of_two(2 * core::kModerateExponent);
+  return balancing_scale(largest) * power_of_two(3 * core::kModerateExponent + 64);
 }
 
 /// |residual| / size. A NaN stays one.
