@@ -1,6 +1,7 @@
 #include "paths/elimination/selection.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <numeric>
 #include <utility>
@@ -10,6 +11,23 @@ namespace {
 
 bool is_before_core(const Order& order, Vertex step) {
   return step != kNoVertex && step < order.first_core();
+}
+
+// The steps are from the last, and with each comes the rest of its supernode.
+std::vector<Run> runs_of(std::span<const Vertex> steps, const Structure& structure, int longest) {
+  std::vector<Run> runs;
+  for (std::size_t next = 0; next < steps.size(); next += runs.back().size) {
+    const Vertex last = steps[next];
+    const auto continues = [&](Vertex size) {
+      return next + size < steps.size() && steps[next + size] == last - size &&
+             structure.members[last - size] > 1;
+    };
+    Vertex size = 1;
+    while (size < longest && continues(size)) ++size;
+    size = static_cast<Vertex>(std::bit_floor(static_cast<unsigned>(size)));
+    runs.push_back({last - size + 1, size});
+  }
+  return runs;
 }
 
 }  // namespace
@@ -29,12 +47,15 @@ std::vector<Vertex> steps_above(const Order& order, std::span<const Vertex> vert
 }
 
 Selection::Selection(const Order& order, const Structure& structure, std::span<const Vertex> lanes,
-                     std::span<const Vertex> ends)
-    : slots(order.size(), 0), descent(steps_above(order, ends)), levels{0, std::ssize(descent)} {
+                     std::span<const Vertex> ends, int longest_run)
+    : slots(order.size(), 0) {
+  const std::vector<Vertex> above_ends = steps_above(order, ends);
+  descent = runs_of(above_ends, structure, longest_run);
+  levels = {0, std::ssize(descent)};
   // Until they are numbered, the slots mark what is needed.
   for (const Vertex step : steps_above(order, lanes)) slots[step] = 1;
   for (const Vertex vertex : ends) slots[order.steps[vertex]] = 1;
-  for (const Vertex step : descent) {
+  for (const Vertex step : above_ends) {
     slots[step] = 1;
     // The root of a tree has every head in the core that its descendants have.
     if (is_before_core(order, order.parents[step])) continue;
@@ -51,16 +72,16 @@ Selection::Selection(const Order& order, const Structure& structure, std::span<c
 void Selection::divide_into_levels(const Order& order) {
   std::vector<Vertex> depths(slot_count, 0);
   levels.assign(1, 0);
-  for (const Vertex step : descent) {
-    const Vertex parent = order.parents[step];
+  for (const Run run : descent) {
+    const Vertex parent = order.parents[run.first + run.size - 1];
     const Vertex depth = is_before_core(order, parent) ? depths[slots[parent]] + 1 : 0;
-    depths[slots[step]] = depth;
+    std::fill_n(&depths[slots[run.first]], run.size, depth);
     if (depth + 1 == std::ssize(levels)) levels.push_back(0);
     ++levels[depth];
   }
   std::partial_sum(levels.begin(), levels.end(), levels.begin());
-  std::vector<Vertex> sorted(descent.size());
-  for (const Vertex step : descent) sorted[--levels[depths[slots[step]]]] = step;
+  std::vector<Run> sorted(descent.size());
+  for (const Run run : descent) sorted[--levels[depths[slots[run.first]]]] = run;
   descent = std::move(sorted);
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "paths/elimination/run.hpp"
 #include "paths/elimination/structure.hpp"
 
 namespace pivotry::paths::elimination {
@@ -15,9 +16,9 @@ namespace pivotry::paths::elimination {
 
 struct Selection {
   Selection(const Order& order, const Structure& structure, std::span<const Vertex> lanes,
-            std::span<const Vertex> ends);
+            std::span<const Vertex> ends, int longest_run);
 
-  /// Sorts the descent by depth, so that the steps of a level can be taken at once.
+  /// Sorts the descent by depth, so that the runs of a level can be taken at once.
   void divide_into_levels(const Order& order);
 
   /// For each step that is needed, its row of a batch's scratch. They are in the order of the
@@ -25,7 +26,7 @@ struct Selection {
   std::vector<Vertex> slots;
   Vertex slot_count = 0;
   /// The steps before the core that lie above an end, each after its heads.
-  std::vector<Vertex> descent;
+  std::vector<Run> descent;
   /// Where each level of the descent starts, and where the last ends.
   std::vector<Index> levels;
   /// The places in the core that the descent or an end reads.

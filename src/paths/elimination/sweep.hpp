@@ -18,6 +18,7 @@
 #include <type_traits>
 
 #include "core/operand.hpp"
+#include "paths/elimination/run.hpp"
 #include "paths/graph/min_plus.hpp"
 #include "paths/graph/sparse_graph.hpp"
 
@@ -70,18 +71,20 @@ struct Sweep {
             static_cast<Vertex>(first_entries[step + 1] - first_entries[step])};
   }
 
-  /// Calls visit(step, column) in order for the steps before the core that lie above any of the
-  /// lanes, which are in order too. In a postorder, a lane's way has joined the next one's once it
-  /// has passed that lane.
-  template <class Visit>
+  /// Calls visit(run) in order for the steps before the core that lie above any of the lanes, which
+  /// are in order too. In a postorder, a lane's way has joined the next one's once it has passed
+  /// that lane.
+  template <int kLongest, class Visit>
   PIVOTRY_HOST_DEVICE void ascend(const Lane<T>* lanes, int count, Visit visit) const {
     for (int lane = 0; lane < count; ++lane) {
       const bool is_last = lane + 1 == count || lanes[lane + 1].step > first_core;
       const Vertex end = is_last ? first_core : lanes[lane + 1].step;
       for (Vertex step = lanes[lane].step; step < end;) {
-        const Column own = column(step);
-        visit(step, own);
-        step = own.size > 0 ? own.heads[0] : end;
+        Run run{step, kLongest};
+        while (run.size > 1 && (run.size > members[step] || run.size > end - step)) run.size /= 2;
+        visit(run);
+        const Column last = column(step + run.size - 1);
+        step = last.size > 0 ? last.heads[0] : end;
       }
     }
   }
@@ -107,6 +110,7 @@ struct Sweep {
   Vertex first_core = 0;
   const Index* first_entries = nullptr;
   const Index* first_heads = nullptr;
+  const Vertex* members = nullptr;
   const Vertex* heads = nullptr;
   const T* upward = nullptr;
   const T* downward = nullptr;
@@ -117,7 +121,7 @@ struct Sweep {
   // The steps that are needed, as in Selection.
   const Vertex* slots = nullptr;
   Index slot_count = 0;
-  const Vertex* descent = nullptr;
+  const Run* descent = nullptr;
   const Index* levels = nullptr;
   Index level_count = 0;
   const Vertex* wanted_core = nullptr;
@@ -162,6 +166,9 @@ Kernels<T> best_kernels();
 namespace gpu {
 
 inline constexpr int kLanes = 32;
+/// A thread keeps a length and a weight for each step of a run.
+template <class T>
+inline constexpr int kLongestRun = 32 / sizeof(T);
 
 /// How many batches keep the device busy.
 Index batches_at_once(cuda::Backend& backend);

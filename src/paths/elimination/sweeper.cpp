@@ -43,8 +43,10 @@ class Query {
         starts_(list_of(pairs.sources, pairs.vertices)),
         sweep_(sweep) {
     const std::vector<Vertex> ends = list_of(pairs.targets, pairs.vertices);
-    selection_.emplace(order_, factors.structure(), starts_, ends);
-    if (backend.device().is_cuda()) selection_->divide_into_levels(order_);
+    const bool is_on_gpu = backend.device().is_cuda();
+    selection_.emplace(order_, factors.structure(), starts_, ends,
+                       is_on_gpu ? gpu::kLongestRun<T> : 1);
+    if (is_on_gpu) selection_->divide_into_levels(order_);
     if (!potentials_.empty()) {
       for (const Vertex end : ends) end_shifts_.push_back(sign_ * potentials_[end]);
     }
@@ -206,6 +208,7 @@ Sweeper<T>::Sweeper(Context& context, const Factors<T>& factors, const Progress&
     common_ = {.first_core = factors.order().first_core(),
                .first_entries = uploads_(backend, structure.first_entries),
                .first_heads = uploads_(backend, structure.first_heads),
+               .members = uploads_(backend, structure.members),
                .heads = uploads_(backend, structure.heads),
                .upward = uploads_(backend, factors.upward()),
                .downward = uploads_(backend, factors.downward()),

@@ -1,4 +1,4 @@
-// The sweep on one thread, with a lane of its vectors for each source.
+// The sweep on one thread, with a lane of its vectors for each source. A run is one step.
 #if defined(PIVOTRY_ELIMINATION_SWEEP) == defined(HWY_TARGET_TOGGLE)  // Once for each target.
 #ifdef PIVOTRY_ELIMINATION_SWEEP
 #undef PIVOTRY_ELIMINATION_SWEEP
@@ -81,8 +81,9 @@ class Batch {
 
   // A lambda would not be compiled for the target.
   struct Climb {
-    void operator()(Vertex step, const Column& column) const {
-      const Lengths own = Lengths::load(batch.of_step(step));
+    void operator()(Run run) const {
+      const Column column = batch.sweep_.column(run.first);
+      const Lengths own = Lengths::load(batch.of_step(run.first));
       const T* const lengths = batch.sweep_.upward + column.first_entry;
       for (Vertex i = 0; i < column.size; ++i) {
         T* const row = batch.of_step(column.heads[i]);
@@ -95,7 +96,7 @@ class Batch {
     const Batch& batch;
   };
 
-  void ascend() const { sweep_.ascend(lanes_, count_, Climb{*this}); }
+  void ascend() const { sweep_.template ascend<1>(lanes_, count_, Climb{*this}); }
 
   // A product of the core by what the ascent reached. Enough rows to repay loading a few sums into
   // registers, and few enough for the prefetcher to follow, are taken at a time.
@@ -137,7 +138,8 @@ class Batch {
   void descend() const {
     const Vertex* const slots = sweep_.slots;
     T* const all = lengths_;
-    for (const Vertex step : std::span(sweep_.descent, sweep_.levels[sweep_.level_count])) {
+    for (const Run run : std::span(sweep_.descent, sweep_.levels[sweep_.level_count])) {
+      const Vertex step = run.first;
       const Column column = sweep_.column(step);
       const T* const lengths = sweep_.downward + column.first_entry;
       T* const row = all + Index{slots[step]} * kLanes;

@@ -1,5 +1,5 @@
 // The sweep on a GPU. A block takes a batch from start to end, so blocks never wait for each other.
-// A warp's lanes are the batch's sources, and the warps share the steps of each phase.
+// A warp's lanes are the batch's sources, and the warps share the work of each phase.
 #include "cuda/launch.cuh"
 #include "cuda/warp.cuh"
 #include "paths/elimination/sweep.hpp"
@@ -37,14 +37,82 @@ struct Batch {
     if (warp == 0 && lane < count) of_step(lanes[lane].step) = 0;
   }
 
-  __device__ void ascend() const {
-    sweep.ascend(lanes, count, [&](Vertex step, const Column& column) {
-      const T own = of_step(step);
-      for (Vertex i = warp; i < column.size; i += kWarps) {
-        T& head = of_step(column.heads[i]);
-        head = relax(head, own, sweep.upward[column.first_entry + i]);
+  // Calls body<run.size>().
+  template <int kSize = kLongestRun<T>, class Body>
+  __device__ static void with_size(Run run, Body body) {
+    if (kSize == 1 || run.size == kSize) {
+      body.template operator()<kSize>();
+    } else if constexpr (kSize > 1) {
+      with_size<kSize / 2>(run, body);
+    }
+  }
+
+  // The shortcut between two steps of a run, of which k is the earlier.
+  __device__ T within(const T* factor, Run run, int k, int later) const {
+    return factor[sweep.first_entries[run.first + k] + (later - k - 1)];
+  }
+
+  // Calls body(slot, length, weight) for the run's heads from `first` on, in groups of 32 that are
+  // `stride` apart. slot() is the head's, and weight(k) joins the head to step k. The warp reads
+  // the entries at once, and then the heads' lengths in eights, for which the lanes past the end
+  // repeat the first entry.
+  template <int kSize, class Body>
+  __device__ void for_each_head(const T* factor, Run run, Vertex first, Vertex stride,
+                                Body body) const {
+    constexpr int kAtOnce = 8;
+    const Column column = sweep.column(run.first + kSize - 1);
+    for (; first < column.size; first += stride) {
+      const Vertex size = column.size - first < kLanes ? column.size - first : kLanes;
+      const Vertex entry = first + (lane < size ? lane : 0);
+      const Vertex slot = sweep.slots[column.heads[entry]];
+      T weights[kSize];
+      Index start = column.first_entry;
+#pragma unroll
+      for (int k = kSize - 1; k >= 0; --k) {
+        weights[k] = factor[start + entry];
+        start -= column.size + (kSize - 1 - k);
       }
-      __syncthreads();
+      for (int next = 0; next < size; next += kAtOnce) {
+        T found[kAtOnce];
+#pragma unroll
+        for (int i = 0; i < kAtOnce; ++i) found[i] = of_slot(cuda::shuffle(slot, next + i));
+#pragma unroll
+        for (int i = 0; i < kAtOnce; ++i) {
+          body([&] { return cuda::shuffle(slot, next + i); }, found[i],
+               [&](int k) { return cuda::shuffle(weights[k], next + i); });
+        }
+      }
+    }
+  }
+
+  // Every warp finds the run's own lengths, and lowers its share of the heads.
+  template <int kSize>
+  __device__ void ascend_from(Run run) const {
+    const Index first_slot = sweep.slots[run.first];
+    T own[kSize];
+#pragma unroll
+    for (int j = 0; j < kSize; ++j) {
+      own[j] = of_slot(first_slot + j);
+#pragma unroll
+      for (int k = 0; k < j; ++k) own[j] = relax(own[j], own[k], within(sweep.upward, run, k, j));
+    }
+    for_each_head<kSize>(sweep.upward, run, warp * kLanes, kThreads,
+                         [&](auto slot, T length, auto weight) {
+#pragma unroll
+                           for (int k = 0; k < kSize; ++k)
+                             length = relax(length, own[k], weight(k));
+                           of_slot(slot()) = length;
+                         });
+    __syncthreads();
+#pragma unroll
+    for (int j = 1; j < kSize; ++j) {
+      if (warp == j) of_slot(first_slot + j) = own[j];
+    }
+  }
+
+  __device__ void ascend() const {
+    sweep.template ascend<kLongestRun<T>>(lanes, count, [&](Run run) {
+      with_size(run, [&]<int kSize>() { ascend_from<kSize>(run); });
     });
   }
 
@@ -88,30 +156,31 @@ struct Batch {
     }
   }
 
-  // The warp reads 32 entries of a column at once, and then their heads' lengths.
-  __device__ void descend_to(Vertex step) const {
-    const Column column = sweep.column(step);
-    T own = of_step(step);
-    for (Vertex first = 0; first < column.size; first += kLanes) {
-      const Vertex size = column.size - first < kLanes ? column.size - first : kLanes;
-      const Vertex entry = first + (lane < size ? lane : 0);
-      const Vertex slot = sweep.slots[column.heads[entry]];
-      const T length = sweep.downward[column.first_entry + entry];
-      // The lanes past the end repeat the first entry, so that the loads can go in eights.
-      for (int next = 0; next < size; next += 8) {
+  template <int kSize>
+  __device__ void descend_to(Run run) const {
+    const Index first_slot = sweep.slots[run.first];
+    T own[kSize];
 #pragma unroll
-        for (int i = next; i < next + 8; ++i) {
-          own = relax(own, of_slot(cuda::shuffle(slot, i)), cuda::shuffle(length, i));
-        }
-      }
+    for (int k = 0; k < kSize; ++k) own[k] = of_slot(first_slot + k);
+    for_each_head<kSize>(sweep.downward, run, 0, kLanes, [&](auto /*slot*/, T length, auto weight) {
+#pragma unroll
+      for (int k = 0; k < kSize; ++k) own[k] = relax(own[k], length, weight(k));
+    });
+#pragma unroll
+    for (int k = kSize - 1; k >= 0; --k) {
+#pragma unroll
+      for (int j = k + 1; j < kSize; ++j)
+        own[k] = relax(own[k], own[j], within(sweep.downward, run, k, j));
+      of_slot(first_slot + k) = own[k];
     }
-    of_step(step) = own;
   }
 
   __device__ void descend() const {
     for (Index level = 0; level < sweep.level_count; ++level) {
-      for (Index i = sweep.levels[level] + warp; i < sweep.levels[level + 1]; i += kWarps)
-        descend_to(sweep.descent[i]);
+      for (Index i = sweep.levels[level] + warp; i < sweep.levels[level + 1]; i += kWarps) {
+        const Run run = sweep.descent[i];
+        with_size(run, [&]<int kSize>() { descend_to<kSize>(run); });
+      }
       __syncthreads();
     }
   }
