@@ -25,9 +25,10 @@ Result Approach::pivot(Context& context, Basis start, std::optional<crossover::S
   return run_simplex(context, model, program, request, tuning, limits);
 }
 
-Result Approach::cross_over(Context& context, crossover::Start start, double seconds) {
+Result Approach::cross_over(Context& context, crossover::Start start, double seconds,
+                            std::function<double()> extension) {
   start.gpu = gpu_of(context);
-  limits.allow(seconds);
+  limits.allow(seconds, std::move(extension));
   Result result = pivot(context, {}, std::move(start));
   limits.allow(kInfinity);
   return result;

@@ -35,7 +35,8 @@ struct Record {
 struct Approach {
   /// Each returns the simplex method's result, or the status limit after so many counted seconds.
   /// Call them inside the context's run().
-  Result cross_over(Context& context, crossover::Start start, double seconds = kInfinity);
+  Result cross_over(Context& context, crossover::Start start, double seconds = kInfinity,
+                    std::function<double()> extension = {});
   Result prove_ray(Context& context, Point point, Ending ending, double seconds = kInfinity);
   Result pivot(Context& context, Basis start, std::optional<crossover::Start> point = {});
 

@@ -38,6 +38,7 @@ std::optional<Result> Rivalry::against_steps(double spent, double needed) {
 std::optional<Result> Rivalry::against_crossover(double spent, const Point& point) {
   constexpr double kBothRuns = 1.6;
   constexpr double kMostForFill = 5;
+  constexpr double kCloseCall = 4;  // The price of a push is no better known.
   const Program& program = approach_.program;
   std::vector<bool> is_inside(program.variables());
   for (int j = 0; j < program.columns(); ++j)
@@ -47,7 +48,21 @@ std::optional<Result> Rivalry::against_crossover(double spent, const Point& poin
   const Index pushes = crossover::count_pushes(program.matrix.view(), is_inside);
   const double least = cost::Barrier{program.shape()}.push_seconds(pushes);
   if (kMostForFill * least < (spent < analysed_at_ ? analysis_seconds_ : 0.01)) return std::nullopt;
-  return take_over_within(interior_.push_seconds(pushes) / kBothRuns);
+  const double by_pushes = interior_.push_seconds(pushes);
+  const double hoped = interior_.seconds(processor_);
+  if (kBothRuns * hoped < by_pushes && by_pushes < kCloseCall * hoped) {
+    Result result = try_crossover(point, pushes, hoped);
+    if (result.status != Status::limit) return result;
+  }
+  return take_over_within(by_pushes / kBothRuns);
+}
+
+// Pushes grow dearer as the basis fills in, so a turn is extended only if most are made.
+Result Rivalry::try_crossover(const Point& point, Index pushes, double hoped) {
+  const Index before = approach_.limits.iterations();
+  return approach_.cross_over(context_, {point}, hoped / 3, [&] {
+    return 4 * (approach_.limits.iterations() - before) >= 3 * pushes ? 2 * hoped : 0;
+  });
 }
 
 // A run that a time limit cuts short is lost, where the steps could have gone on from their point.

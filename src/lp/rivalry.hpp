@@ -18,10 +18,11 @@ class Rivalry {
   [[nodiscard]] double next_look() const { return next_look_; }
   /// Given the steps' seconds so far, and a guess of those to come.
   std::optional<Result> against_steps(double spent, double needed);
-  /// For the point at which the steps have ended.
+  /// For the point at which the steps have ended. In a close call the result may be crossover's.
   std::optional<Result> against_crossover(double spent, const Point& point);
 
  private:
+  Result try_crossover(const Point& point, Index pushes, double hoped);
   std::optional<Result> take_over_within(double seconds);
 
   Context& context_;
