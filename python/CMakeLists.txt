@@ -9,6 +9,7 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN pivotry
   native/call.cpp
   native/dense.cpp
   native/lp.cpp
+  native/lp_fields.cpp
   native/module.cpp
   native/nullspace.cpp
   native/paths.cpp

@@ -11,8 +11,9 @@ from ._arrays import NUMPY, Array, HostArray, Kind, is_sparse, kind_of, require_
 from ._calls import Device
 from ._patterns import to_scipy
 from ._trouble import warn
+from .lp._fields import epsilon_of
 
-_METHODS = {
+METHODS = {
     **dict.fromkeys(["highs", "auto"], "auto"),
     **dict.fromkeys(["highs-ipm", "interior-point", "barrier"], "barrier"),
     **dict.fromkeys(["highs-ds", "simplex", "revised simplex"], "simplex"),
@@ -99,7 +100,7 @@ def _solver_options(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
     seconds, presolve = options.get("time_limit"), options.get("presolve")
     primal, dual = (options.get(name) or 0.0 for name in _TOLERANCES)
     return {
-        "method": _METHODS[method.lower()],
+        "method": METHODS[method.lower()],
         "feasibility_tolerance": primal,
         "dual_feasibility_tolerance": dual,
         "time_limit": math.inf if seconds is None else seconds,
@@ -211,7 +212,7 @@ def linprog(
     """
     from scipy.optimize import OptimizeWarning
 
-    if method.lower() not in _METHODS:
+    if method.lower() not in METHODS:
         raise ValueError(f"Unknown solver '{method}'")
     if callback is not None:
         raise NotImplementedError("there is no callback; progress=True shows the iterations")
@@ -237,7 +238,7 @@ def linprog(
         row_upper=np.append(np.where(b_ub < _INFINITE, b_ub, np.inf), b_eq),
         column_lower=lower,
         column_upper=upper,
-        epsilons=lp.Epsilons(*(lp._epsilon(*arrays) for arrays in given)),
+        epsilons=lp.Epsilons(*(epsilon_of(*arrays) for arrays in given)),
     )
     solution = lp.solve(
         model,

@@ -37,6 +37,7 @@ from ._graphs import Edges
 from ._loader import native
 from ._patterns import Pattern, SciPySparse, from_pattern
 from ._trouble import warn
+from .lp._fields import export_solution, import_basis, import_solution, vector_of
 
 __all__ = [
     "Graph",
@@ -278,7 +279,7 @@ def _names_of(model: lp.Model) -> dict[str, Any]:
     """What a solution's file needs of a model. The names are by default c1... and x1...."""
     rows, columns = np.shape(model.matrix)
     fields: dict[str, Any] = {
-        name: lp._vector(getattr(model, name), name, columns)
+        name: vector_of(getattr(model, name), name, columns)
         for name in ("column_lower", "column_upper")
     }
     for key, letter, count in (("row_names", "c", rows), ("column_names", "x", columns)):
@@ -305,7 +306,7 @@ def write_solution(path: _Path, model: lp.Model, solution: lp.Solution) -> Path:
     'best.json'
     """
     name = os.fsencode(Path(path).absolute())
-    fields = lp._export_solution(solution)
+    fields = export_solution(solution)
     written = native.write_solution(name, _names_of(model), fields)
     if written != name:
         warn(f"{path} holds a proved answer and stays, so this one is in {os.fsdecode(written)}")
@@ -322,7 +323,7 @@ def read_solution(path: _Path, model: lp.Model) -> lp.Solution:
     ...     lp.check(model, read_solution(path, model)).passed
     True
     """
-    solution = lp._import_solution(NUMPY, native.read_solution(_readable(path), _names_of(model)))
+    solution = import_solution(NUMPY, native.read_solution(_readable(path), _names_of(model)))
     if solution.basis and not any(places.size for places in solution.basis):
         solution.basis = None
     return solution
@@ -343,4 +344,4 @@ def read_basis(path: _Path, model: lp.Model) -> lp.Basis:
     places = native.read_basis(_readable(path), _names_of(model))
     if not any(part.size for part in places) and len(model.costs):
         raise ValueError(f"{path} has no 'basis'; read_solution gives its point as a start")
-    return lp._import_basis(places)
+    return import_basis(places)

@@ -4,6 +4,7 @@ import doctest
 import importlib
 import importlib.metadata
 import json
+import pkgutil
 import re
 import subprocess
 import sys
@@ -13,7 +14,10 @@ import pytest
 
 import pivotry
 
-MODULES = [f"pivotry.{path.stem}" for path in Path(pivotry.__file__).parent.glob("*.py")]
+MODULES = [
+    "pivotry",
+    *(found.name for found in pkgutil.walk_packages(pivotry.__path__, "pivotry.")),
+]
 
 
 def python(*arguments):
