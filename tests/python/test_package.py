@@ -4,7 +4,6 @@ import doctest
 import importlib
 import importlib.metadata
 import json
-import pkgutil
 import re
 import subprocess
 import sys
@@ -14,9 +13,10 @@ import pytest
 
 import pivotry
 
+PACKAGE = Path(pivotry.__file__).parent
 MODULES = [
-    "pivotry",
-    *(found.name for found in pkgutil.walk_packages(pivotry.__path__, "pivotry.")),
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+    for path in PACKAGE.rglob("*.py")
 ]
 
 
