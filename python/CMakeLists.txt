@@ -9,7 +9,9 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN pivotry
   native/call.cpp
   native/dense.cpp
   native/lp.cpp
+  native/lp_batch.cpp
   native/lp_fields.cpp
+  native/lp_solver.cpp
   native/module.cpp
   native/nullspace.cpp
   native/paths.cpp

@@ -9,6 +9,8 @@
 #include "pivotry/graph.hpp"
 #include "pivotry/grid.hpp"
 #include "pivotry/lp.hpp"
+#include "pivotry/lp/batch.hpp"
+#include "pivotry/lp/solver.hpp"
 #include "pivotry/paths.hpp"
 #include "pivotry/pattern.hpp"
 #include "pivotry/product.hpp"

@@ -10,6 +10,8 @@ void bind_paths(nanobind::module_& module);
 void bind_products(nanobind::module_& module);
 void bind_nullspace(nanobind::module_& module);
 void bind_lp(nanobind::module_& module);
+void bind_lp_batch(nanobind::module_& module);
+void bind_lp_solver(nanobind::module_& module);
 void bind_readers(nanobind::module_& module);
 
 }  // namespace pivotry::python

@@ -1,49 +1,19 @@
 // Solving and checking a linear program, and the files of its solutions.
 #include <array>
-#include <optional>
 
 #include "bindings.hpp"
-#include "call.hpp"
-#include "lp_fields.hpp"
+#include "lp_call.hpp"
 #include "pivotry/io/lp.hpp"
 
 namespace pivotry::python {
 namespace {
 
-// Fills `found` with the result's fields, even if a signal's handler ends the run by raising.
 void solve_model(const Settings& settings, const nb::dict& fields, const nb::dict& asked,
                  const nb::dict& found) {
-  Call call(settings);
   const BorrowedModel model(fields);
-  const auto [primal, dual] = nb::cast<std::array<double, 2>>(asked["tolerances"]);
-  const lp::Options options{
-      .time_limit_seconds = nb::cast<double>(asked["time_limit"]),
-      .iteration_limit = nb::cast<Index>(asked["iteration_limit"]),
-      .start = basis_of(asked["basis"]),
-      .progress =
-          [&](const lp::Iterate& at) { return call.report(at.iterations, at.infeasibility); },
-      .basis_form = static_cast<lp::BasisForm>(nb::cast<int>(asked["basis_form"])),
-      .presolve = nb::cast<bool>(asked["presolve"]),
-      .tolerances = {primal, dual},
-      .method = static_cast<lp::Method>(nb::cast<int>(asked["method"])),
-      .tolerance = nb::cast<double>(asked["tolerance"]),
-      .start_point = {vector_of<double, Numbers>(asked["x"]),
-                      vector_of<double, Numbers>(asked["duals"])}};
-  std::optional<lp::Result> last;
-  const auto solve = [&](Context& context) {
-    try {
-      return lp::solve(context, model.get(), options);
-    } catch (const lp::Interrupted& stop) {
-      last = stop.result();
-      throw;
-    }
-  };
-  try {
-    fill(found, call.run(solve));
-  } catch (const nb::python_error&) {
-    if (last) fill(found, std::move(*last));
-    throw;
-  }
+  call_solver(settings, asked, found, [&](Context& context, const lp::Options& options) {
+    return lp::solve(context, model.get(), options);
+  });
 }
 
 nb::tuple check_claim(const Settings& settings, const nb::dict& fields, const nb::dict& claim,

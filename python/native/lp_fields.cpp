@@ -16,7 +16,7 @@ constexpr std::array kVectors = {std::pair{"x", &lp::Solution::x},
 }  // namespace
 
 BorrowedModel::BorrowedModel(const nb::dict& fields)
-    : matrix_(nb::cast<std::variant<SparseArrays, Input>>(fields["matrix"])) {
+    : matrix_(nb::cast<MatrixArrays>(fields["matrix"])) {
   const auto vector = [&](const char* name) {
     return span_of(vectors_.emplace_back(nb::cast<Numbers>(fields[name])));
   };
@@ -25,15 +25,25 @@ BorrowedModel::BorrowedModel(const nb::dict& fields)
             .row_upper = vector("row_upper"),
             .column_lower = vector("column_lower"),
             .column_upper = vector("column_upper"),
-            .sense = nb::cast<bool>(fields["maximize"]) ? lp::Sense::maximize : lp::Sense::minimize,
+            .sense = sense_of(fields),
             .constant = nb::cast<double>(fields["constant"])};
-  const auto [matrix, costs, rows, columns] = nb::cast<std::array<double, 4>>(fields["epsilons"]);
-  model_.epsilons = {matrix, costs, rows, columns};
-  if (const auto* sparse = std::get_if<SparseArrays>(&matrix_)) {
-    model_.matrix = lp::SparseView{pattern_of(std::get<0>(*sparse)), span_of(std::get<1>(*sparse))};
-  } else {
-    model_.matrix = matrix_of<const double>(std::get<Input>(matrix_));
-  }
+  model_.epsilons = epsilons_of(fields["epsilons"]);
+  model_.matrix = view_of(matrix_);
+}
+
+std::variant<lp::SparseView, MatrixView<const double>> view_of(const MatrixArrays& matrix) {
+  if (const auto* sparse = std::get_if<SparseArrays>(&matrix))
+    return lp::SparseView{pattern_of(std::get<0>(*sparse)), span_of(std::get<1>(*sparse))};
+  return matrix_of<const double>(std::get<Input>(matrix));
+}
+
+lp::Sense sense_of(const nb::dict& model) {
+  return nb::cast<bool>(model["maximize"]) ? lp::Sense::maximize : lp::Sense::minimize;
+}
+
+lp::Epsilons epsilons_of(nb::handle numbers) {
+  const auto [matrix, costs, rows, columns] = nb::cast<std::array<double, 4>>(numbers);
+  return {matrix, costs, rows, columns};
 }
 
 lp::Basis basis_of(const nb::tuple& places) {

@@ -17,6 +17,11 @@ namespace pivotry::python {
 using Numbers = HostVector<double>;
 using Places = HostVector<std::uint8_t>;
 
+using SparseArrays = std::tuple<PatternArrays, Numbers>;
+using MatrixArrays = std::variant<SparseArrays, Input>;
+
+std::variant<lp::SparseView, MatrixView<const double>> view_of(const MatrixArrays& matrix);
+
 /// It holds the arrays that it borrows.
 class BorrowedModel {
  public:
@@ -25,9 +30,7 @@ class BorrowedModel {
   [[nodiscard]] const lp::Model& get() const { return model_; }
 
  private:
-  using SparseArrays = std::tuple<PatternArrays, Numbers>;
-
-  std::variant<SparseArrays, Input> matrix_;
+  MatrixArrays matrix_;
   std::vector<Numbers> vectors_;
   lp::Model model_;
 };
@@ -41,6 +44,8 @@ std::vector<T> vector_of(nb::handle array) {
   return values;
 }
 
+lp::Sense sense_of(const nb::dict& model);
+lp::Epsilons epsilons_of(nb::handle numbers);
 lp::Basis basis_of(const nb::tuple& places);
 lp::Solution solution_of(const nb::dict& fields);
 

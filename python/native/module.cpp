@@ -64,6 +64,8 @@ void bind_all(nb::module_& module) {
   bind_products(module);
   bind_nullspace(module);
   bind_lp(module);
+  bind_lp_batch(module);
+  bind_lp_solver(module);
   bind_readers(module);
 }
 

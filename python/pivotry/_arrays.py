@@ -245,6 +245,8 @@ _torch_kind = functools.cache(_Torch)
 
 def is_sparse(value: Any) -> bool:
     """Whether it is a sparse matrix of SciPy, CuPy or PyTorch."""
+    if type(value) is np.ndarray:
+        return False
     for name in ("scipy.sparse", "cupyx.scipy.sparse"):
         if (library := sys.modules.get(name)) and library.issparse(value):
             return True

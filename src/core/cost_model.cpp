@@ -231,6 +231,17 @@ double nullspace_seconds(const Shape& shape, const Processor& processor) {
   return real(std::min(shape.rows, shape.columns)) / 256 * 2 * real(shape.nonzeros) * per_entry;
 }
 
+// The proof counts as some iterations more. On a GPU they are bound by the shared memory, or on a
+// card with few double lanes by those.
+double lp_batch_seconds(Index rows, Index columns, const Processor& processor) {
+  const double iterations = 30 + 1.5 * real(std::min(rows, columns));
+  const double entries = real(rows) * real(columns);
+  if (!processor.is_gpu)
+    return iterations * (1e-10 * entries + 6e-9 * real(rows + columns)) / processor.threads;
+  return iterations * (entries + 2000) *
+         std::max(40 / processor.single_lanes, 4 / processor.double_lanes);
+}
+
 int pdhg_threads(const Shape& shape, int threads) {
   return static_cast<int>(std::clamp<Index>(shape.nonzeros / 20'000, 1, threads));
 }

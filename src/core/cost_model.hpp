@@ -84,6 +84,9 @@ struct Elimination {
   double share_of_steps = 1;
 };
 
+/// For one linear program of a batch, on its tableau.
+[[nodiscard]] double lp_batch_seconds(Index rows, Index columns, const Processor& processor);
+
 /// For a graph's order of elimination. It takes longer where a level of a breadth-first search is
 /// wide, since such a graph fills in.
 [[nodiscard]] double ordering_seconds(Index vertices, Index edges, Index widest_level);

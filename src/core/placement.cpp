@@ -57,6 +57,14 @@ cost::Processor Placement::processor_of(Context& context) {
   return *card;
 }
 
+Context Placement::cpu_beside(Context& context, int threads) {
+  const ContextOptions& options = state_of(context).options;
+  return Context(Device::cpu(),
+                 {.threads = threads,
+                  .memory_limit = context.device().is_cuda() ? 0 : options.memory_limit,
+                  .host_budget = options.host_budget});
+}
+
 void Placement::run(const Seconds& seconds, const Job& job) {
   const double on_cpu = is_automatic() ? seconds(processor_of(home_)) : 0;
   const auto repays = [&](const std::optional<cost::Processor>& gpu) {

@@ -37,6 +37,8 @@ class Placement {
 
   [[nodiscard]] static ContextState& state_of(Context& context);
   [[nodiscard]] static cost::Processor processor_of(Context& context);
+  /// A context for work on the host, within this one's limits there.
+  [[nodiscard]] static Context cpu_beside(Context& context, int threads);
 
   /// For a job that may call cuBLAS. An automatic context then takes no GPU unless that library
   /// loads, where it would otherwise fail in mid-job.

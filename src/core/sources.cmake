@@ -5,6 +5,7 @@ target_sources(pivotry_library PRIVATE
   core/control_group.cpp
   core/cost_model.cpp
   core/cpu_backend.cpp
+  core/for_each_task.cpp
   core/host_memory.cpp
   core/kernel_files.cpp
   core/overlap.cpp

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include "core/for_each_task.hpp"
 #include "core/host_memory.hpp"
 #include "core/overlap.hpp"
 #include "core/scalar_types.hpp"
@@ -47,11 +48,6 @@ Status verdict(const DenseResult& result, const PivotRecord<T>& pivots, bool fin
   return is_explained ? Status::singular : Status::check_failed;
 }
 
-Progress part_of(const Progress& progress, double first, double last) {
-  if (!progress) return {};
-  return [=](double fraction) { return progress(first + (last - first) * fraction); };
-}
-
 // The two matrices have one layout, and may be the same. The check is on the side of the options,
 // although row exchanges promise only the left.
 template <class T>
@@ -79,11 +75,11 @@ Attempt<T> eliminate(Steps<T>& steps, Form form, Operand<const T> a, Operand<T> 
   }
   permute_columns(steps, work, columns, elimination.scratch());
   const double share = form == Form::cholesky ? 1.0 / 3 : 1;
-  const PivotRecord<T> pivots = elimination.run(part_of(options.progress, 0, share));
+  const PivotRecord<T> pivots = elimination.run(core::part_of(options.progress, 0, share));
   if (form == Form::cholesky) {
     if (!pivots.are_positive()) return {kNotPositiveDefinite};
     invert_hermitian_factors(steps, work, pivots.values, elimination.scratch(),
-                             part_of(options.progress, share, 1));
+                             core::part_of(options.progress, share, 1));
   }
   if (!columns.empty()) {  // (P·Â)⁻¹ = Q·(P·Â·Q)⁻¹.
     steps.transpose(work, {});

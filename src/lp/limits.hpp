@@ -1,6 +1,7 @@
 // The caller's limits and its `progress`, which span every run and every precision of one solve.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cmath>
 #include <functional>
@@ -18,6 +19,10 @@ class Limits {
 
   [[nodiscard]] Index iterations() const { return iterations_; }
   [[nodiscard]] Index iterations_left() const { return options_.iteration_limit - iterations_; }
+  [[nodiscard]] double seconds_left() const {
+    const std::chrono::duration<double> elapsed = Clock::now() - start_;
+    return std::max(options_.time_limit_seconds - elapsed.count(), 0.0);
+  }
   /// The seconds are the cost model's, so what rests on them repeats.
   void count(Index iterations, double seconds = 0) {
     iterations_ += iterations;
@@ -41,8 +46,7 @@ class Limits {
   [[nodiscard]] Cause cause() const {
     if (is_interrupted_) return Cause::interrupted;
     if (iterations_left() <= 0) return Cause::iteration_limit;
-    const std::chrono::duration<double> elapsed = Clock::now() - start_;
-    return elapsed.count() >= options_.time_limit_seconds ? Cause::time_limit : Cause::none;
+    return seconds_left() == 0 ? Cause::time_limit : Cause::none;
   }
 
   [[nodiscard]] bool wants_reports() const { return options_.progress && !is_interrupted_; }

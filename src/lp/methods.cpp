@@ -60,6 +60,13 @@ double seconds_from_start(const Shape& shape, const Options& options,
              : by_pivots;
 }
 
+double seconds_for_pivots(const Shape& shape, const Options& options,
+                          const cost::Processor& processor) {
+  const bool has_rival = is_free_choice(options) && shape.nonzeros >= kLeastNonzeros &&
+                         first_form(shape, Device::cpu()) == BasisForm::sparse;
+  return has_rival ? first_order_seconds(shape, processor) : kInfinity;
+}
+
 Result Methods::solve(const ValidatedModel& model, Goal goal, const Restore& restore) {
   const auto by_pivots = [&](Basis start) {
     return pivot(model,

@@ -63,4 +63,8 @@ class Methods {
   return point.x.empty() && point.duals.empty();
 }
 
+/// The counted time that pivots from a given basis have before another method is tried.
+[[nodiscard]] double seconds_for_pivots(const Shape& shape, const Options& options,
+                                        const cost::Processor& processor);
+
 }  // namespace pivotry::lp

@@ -27,25 +27,6 @@ void require_start(const std::vector<double>& list, Index size, std::string_view
     throw InputError(fmt::format("the starting point has a NaN or an infinity in {}", name));
 }
 
-void require_valid(const ValidatedModel& validated, const Options& options) {
-  if (validated.rows() + validated.columns() > std::numeric_limits<int>::max() / 2) {
-    throw UsageError("a linear program may have up to 2^30 rows and columns together");
-  }
-  if (!(options.time_limit_seconds >= 0) || options.iteration_limit < 0) {
-    throw UsageError("the limits on time and iterations must be 0 or more");
-  }
-  require_valid(options.tolerances);
-  if (!is_empty(options.start)) validated.require_fits(options.start, "the starting basis");
-  require_start(options.start_point.x, validated.columns(), "x");
-  require_start(options.start_point.duals, validated.rows(), "duals");
-  if (!(options.tolerance >= 0) || options.tolerance >= 1)
-    throw UsageError(
-        fmt::format("the tolerance must be from 0 to below 1, not {}", options.tolerance));
-  if (options.tolerance > 0 && options.method == Method::simplex)
-    throw UsageError(
-        "a tolerance is for the methods pdhg and barrier, since the simplex method is exact");
-}
-
 // Each variable is at a bound if its multiplier says so, or if it stands there.
 Basis guess_basis(const Model& model, const Solution& point) {
   const double sign = model.sense == Sense::minimize ? 1 : -1;
@@ -171,6 +152,23 @@ class Runs {
 };
 
 }  // namespace
+
+void require_valid(const ValidatedModel& validated, const Options& options) {
+  require_solvable_size(validated.rows(), validated.columns());
+  if (!(options.time_limit_seconds >= 0) || options.iteration_limit < 0) {
+    throw UsageError("the limits on time and iterations must be 0 or more");
+  }
+  require_valid(options.tolerances);
+  if (!is_empty(options.start)) validated.require_fits(options.start, "the starting basis");
+  require_start(options.start_point.x, validated.columns(), "x");
+  require_start(options.start_point.duals, validated.rows(), "duals");
+  if (!(options.tolerance >= 0) || options.tolerance >= 1)
+    throw UsageError(
+        fmt::format("the tolerance must be from 0 to below 1, not {}", options.tolerance));
+  if (options.tolerance > 0 && options.method == Method::simplex)
+    throw UsageError(
+        "a tolerance is for the methods pdhg and barrier, since the simplex method is exact");
+}
 
 Result solve(Context& context, const Model& model, const Options& options, const Tuning& tuning) {
   Limits limits(options, tuning.boosting_effort);

@@ -1,5 +1,6 @@
 # Double-double arithmetic needs each product rounded before it is added.
 set(with_double_doubles
+  lp/batch/cpu/solve.cpp
   lp/check/approximate.cpp
   lp/check/backward_error.cpp
   lp/check/figures.cpp
@@ -12,7 +13,8 @@ set(with_double_doubles
 pivotry_source_options(-ffp-contract=off ${with_double_doubles})
 # These have no hot loop.
 pivotry_source_options($<$<CONFIG:Release>:-O2> lp/check/backward_error.cpp lp/exact/big_factors.cpp
-  lp/exact/boosting.cpp lp/exact/certificates.cpp lp/simplex/simplex.cpp)
+  lp/exact/boosting.cpp lp/exact/certificates.cpp lp/simplex/simplex.cpp lp/batch/batch.cpp
+  lp/batch/singly.cpp lp/batch/validation.cpp lp/resolve/solver.cpp)
 
 target_sources(pivotry_library PRIVATE
   ${with_double_doubles}
@@ -28,6 +30,9 @@ target_sources(pivotry_library PRIVATE
   lp/barrier/face.cpp
   lp/barrier/newton.cpp
   lp/barrier/start.cpp
+  lp/batch/batch.cpp
+  lp/batch/singly.cpp
+  lp/batch/validation.cpp
   lp/check/check.cpp
   lp/crossover/crash.cpp
   lp/crossover/crossover.cpp
@@ -51,6 +56,8 @@ target_sources(pivotry_library PRIVATE
   lp/presolve/problem.cpp
   lp/presolve/reduce.cpp
   lp/presolve/rows.cpp
+  lp/resolve/editable_model.cpp
+  lp/resolve/solver.cpp
   lp/rivalry.cpp
   lp/simplex/adaptive_steps.cpp
   lp/simplex/basis_form.cpp
@@ -79,6 +86,7 @@ if(PIVOTRY_WITH_CUDA)
     lp/barrier/cuda/factor.cu
     lp/barrier/cuda/solve.cu
     lp/barrier/cuda/steps.cu
+    lp/batch/cuda/solve.cu
     lp/pdhg/cuda/iterate.cu
     lp/pdhg/cuda/slices.cpp
     lp/pdhg/cuda/steps.cpp

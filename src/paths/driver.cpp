@@ -6,10 +6,10 @@
 #include <cmath>
 #include <limits>
 
+#include "core/for_each_task.hpp"
 #include "paths/choice.hpp"
 #include "paths/elimination/reweighting.hpp"
 #include "paths/floyd/tables.hpp"
-#include "paths/graph/for_each_row.hpp"
 #include "paths/graph/through_host.hpp"
 #include "paths/graph/validation.hpp"
 #include "paths/search/dijkstra.hpp"
@@ -222,7 +222,8 @@ class Driver {
     if (method == PathMethod::elimination && !is_empty()) {
       const cost::Processor processor = core::Placement::processor_of(context);
       done = choice_.factor_seconds(processor) / choice_.seconds(method, processor);
-      if (!accepts(kept_->factor(context, edges(), part_of(options_.progress, 0, done)))) return;
+      if (!accepts(kept_->factor(context, edges(), core::part_of(options_.progress, 0, done))))
+        return;
     }
     const auto share = [&](Index row) {
       return std::lerp(
@@ -232,8 +233,9 @@ class Driver {
       const core::Range rows = core::Range{next_row_, pairs_.rows()}.head(tables_.distances.rows());
       Pairs pairs = pairs_;
       if (is_banded_) pairs.sources = std::span(sources_).subspan(rows.first, rows.size());
-      const PathOptions options{options_.check, options_.seed,
-                                part_of(options_.progress, share(rows.first), share(rows.last))};
+      const PathOptions options{
+          options_.check, options_.seed,
+          core::part_of(options_.progress, share(rows.first), share(rows.last))};
       if (!accepts(fill_by(method, context, pairs, rows_of(tables_, {0, rows.size()}), options)))
         return;
       if (is_banded_) destination_.take_band(rows.size());

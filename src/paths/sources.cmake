@@ -16,7 +16,6 @@ target_sources(pivotry_library PRIVATE
   paths/floyd/cpu/steps.cpp
   paths/floyd/floyd_warshall.cpp
   paths/floyd/rounds.cpp
-  paths/graph/for_each_row.cpp
   paths/graph/forms.cpp
   paths/graph/graph.cpp
   paths/graph/negative_cycle.cpp

@@ -7,9 +7,10 @@ import numpy as np
 
 from .._arrays import NUMPY, Array, HostArray, Kind, is_sparse, kind_of, require_real
 from .._patterns import pattern_of, to_scipy
-from ._types import Basis, Check, Model, Solution
+from ._types import Basis, Check, Epsilons, Model, Solution
 
 FLOAT64 = np.dtype(np.float64)
+_DOUBLE_EPSILON = float(np.finfo(FLOAT64).eps)
 PLACES = np.array(["basic", "at_lower", "at_upper", "at_zero"])
 BASIS_FORMS = ("auto", "dense", "sparse")
 METHODS = ("auto", "simplex", "pdhg", "barrier")
@@ -27,6 +28,8 @@ def kind_of_model(model: Model) -> Kind:
 
 
 def vector_of(value: Array, name: str, size: int | None = None) -> HostArray:
+    if size == 1 and type(value) in (int, float):  # A shortcut, for a loop of small changes.
+        return np.array([value], FLOAT64)
     vector = NUMPY.adopt(value)
     require_real(vector.dtype, name)
     if size is not None and vector.ndim == 0:
@@ -39,35 +42,49 @@ def vector_of(value: Array, name: str, size: int | None = None) -> HostArray:
 
 def epsilon_of(*values: Array) -> float:
     """That of the coarsest floating type among the arrays, and at least that of float64."""
-    dtypes = [FLOAT64]
+    coarsest = _DOUBLE_EPSILON
     for value in values:
-        if is_sparse(value):
-            dtypes.append(
-                value.dtype
-                if isinstance(value.dtype, np.dtype)
-                else to_scipy(value, "the matrix").dtype
-            )
-        else:
+        if type(value) in (int, float) or getattr(value, "dtype", None) is FLOAT64:
+            continue
+        if not is_sparse(value):
             kind = kind_of(value)
-            dtypes.append(kind.dtype(kind.adopt(value)))
-    return max(float(np.finfo(dtype).eps) for dtype in dtypes if dtype.kind == "f")
+            dtype = kind.dtype(kind.adopt(value))
+        elif not isinstance(dtype := value.dtype, np.dtype):
+            dtype = to_scipy(value, "the matrix").dtype
+        if dtype.kind == "f":
+            coarsest = max(coarsest, float(np.finfo(dtype).eps))
+    return coarsest
+
+
+def export_matrix(matrix: Array) -> tuple[object, tuple[int, ...]]:
+    """With its shape."""
+    if is_sparse(matrix):
+        compressed = to_scipy(matrix, "the matrix")
+        values = vector_of(compressed.data[: compressed.nnz], "the matrix")
+        return (pattern_of(compressed), values), compressed.shape
+    kind = kind_of(matrix)
+    dense = kind.adopt(matrix)
+    require_real(kind.dtype(dense), "the matrix")
+    if len(shape := tuple(dense.shape)) != 2:
+        hint = "; lp.solve_batch takes a batch" * (len(shape) > 2)
+        raise ValueError(f"the matrix must have two axes, but its shape is {shape}{hint}")
+    return kind.export(kind.packed_matrices(dense, FLOAT64)), shape
+
+
+def epsilons_of(model: Model) -> Epsilons:
+    if model.epsilons:
+        return Epsilons(*model.epsilons)
+    return Epsilons(
+        epsilon_of(model.matrix),
+        epsilon_of(model.costs),
+        epsilon_of(model.row_lower, model.row_upper),
+        epsilon_of(model.column_lower, model.column_upper),
+    )
 
 
 def export_model(model: Model) -> dict[str, Any]:
     """The model as the compiled module takes it."""
-    matrix: object
-    if is_sparse(model.matrix):
-        compressed = to_scipy(model.matrix, "the matrix")
-        shape = compressed.shape
-        matrix = pattern_of(compressed), vector_of(compressed.data[: compressed.nnz], "the matrix")
-    else:
-        kind = kind_of(model.matrix)
-        dense = kind.adopt(model.matrix)
-        require_real(kind.dtype(dense), "the matrix")
-        if len(shape := tuple(dense.shape)) != 2:
-            raise ValueError(f"the matrix must have two axes, but its shape is {shape}")
-        matrix = kind.export(kind.packed_matrices(dense, FLOAT64))
-    rows, columns = shape
+    matrix, (rows, columns) = export_matrix(model.matrix)
     sizes = {"costs": columns, "row_lower": rows, "row_upper": rows}
     sizes |= {"column_lower": columns, "column_upper": columns}
     return {
@@ -75,13 +92,7 @@ def export_model(model: Model) -> dict[str, Any]:
         "matrix": matrix,
         "maximize": bool(model.maximize),
         "constant": float(model.constant),
-        "epsilons": model.epsilons
-        or (
-            epsilon_of(model.matrix),
-            epsilon_of(model.costs),
-            epsilon_of(model.row_lower, model.row_upper),
-            epsilon_of(model.column_lower, model.column_upper),
-        ),
+        "epsilons": epsilons_of(model),
     }
 
 
@@ -97,7 +108,7 @@ def export_basis(basis: Basis | None) -> tuple[HostArray, ...]:
 
 
 def import_basis(numbers: tuple[HostArray, HostArray]) -> Basis:
-    return Basis(*(PLACES[part] for part in numbers))
+    return Basis(*map(PLACES.take, numbers))
 
 
 def export_solution(solution: Solution) -> dict[str, Any]:

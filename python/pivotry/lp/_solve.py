@@ -2,43 +2,19 @@
 
 import math
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Literal
 
 from .._arrays import HOST, NUMPY, is_sparse, kind_of
-from .._calls import Device, IterationLine, settings_for
+from .._calls import Device, settings_for
 from .._loader import native
+from ._call import call_solver, export_options
 from ._fields import (
-    BASIS_FORMS,
-    METHODS,
     PROOFS,
-    export_basis,
     export_model,
     export_solution,
-    import_result,
     kind_of_model,
-    vector_of,
 )
 from ._types import Basis, Check, Model, Point, Solution
-
-
-def _form_number(basis: str) -> int:
-    if not isinstance(basis, str):
-        raise TypeError("basis must be 'auto', 'dense' or 'sparse'; a Basis goes in start")
-    if basis not in BASIS_FORMS:
-        raise ValueError(f"basis must be 'auto', 'dense' or 'sparse', not {basis!r}")
-    return BASIS_FORMS.index(basis)
-
-
-def _export_start(start: Basis | Point | Solution | None) -> dict[str, Any]:
-    if not (start is None or isinstance(start, tuple | list | Solution)):
-        raise TypeError("start must be a Basis, a Point(x, duals) or a Solution")
-    if isinstance(start, Solution):
-        basis, point = start.basis, Point(start.x, start.duals)
-    else:
-        basis, point = (None, start) if isinstance(start, Point) else (start, Point())
-    lists = point._asdict().items()
-    vectors = {name: vector_of([] if vector is None else vector, name) for name, vector in lists}
-    return {"basis": export_basis(basis), **vectors}
 
 
 def solve(
@@ -97,30 +73,23 @@ def solve(
     >>> near.status, round(near.objective, 3)
     ('approximate', 9.0)
     """
-    if method not in METHODS:
-        raise ValueError(f"method must be 'auto', 'simplex', 'pdhg' or 'barrier', not {method!r}")
-    kind = kind_of_model(model)
-    most = 2**63 - 1
-    options = {
-        "method": METHODS.index(method),
-        "tolerance": float(tolerance),
-        "basis_form": _form_number(basis),
-        "presolve": bool(presolve),
-        "time_limit": float(time_limit),
-        "iteration_limit": most if iteration_limit is None else min(int(iteration_limit), most),
-        "tolerances": (float(feasibility_tolerance), float(dual_feasibility_tolerance)),
-        **_export_start(start),
-    }
-    arrays = export_model(model)
-    found: dict[str, Any] = {}
-    try:
-        with IterationLine("lp", progress) as display:
-            native.solve_lp(settings_for(kind, device, display), arrays, options, found)
-    except BaseException as interruption:
-        if found:
-            vars(interruption)["solution"] = import_result(kind, found)
-        raise
-    return import_result(kind, found)
+    options = export_options(
+        method,
+        tolerance,
+        start,
+        basis,
+        presolve,
+        time_limit,
+        iteration_limit,
+        (feasibility_tolerance, dual_feasibility_tolerance),
+    )
+    kind, arrays = kind_of_model(model), export_model(model)
+    return call_solver(
+        kind,
+        device,
+        progress,
+        lambda settings, found: native.solve_lp(settings, arrays, options, found),
+    )
 
 
 def check(

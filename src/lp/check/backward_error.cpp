@@ -162,10 +162,14 @@ class Conditions {
             standard_.tolerances.primal};
   }
   [[nodiscard]] bool is_at(const Variable& variable, double bound) const {
+    if (variable.value.terms == 0 && variable.value.value == bound) return std::isfinite(bound);
     return std::isfinite(bound) && miss(variable, bound).is_none();
   }
 
   void require_within(const Variable& variable) {
+    if (variable.value.terms == 0 && variable.value.value == variable.bounds.lower &&
+        variable.bounds.lower <= variable.bounds.upper)
+      return;
     for (const double side : {1.0, -1.0}) {
       const double bound = variable.bounds.bound_for(side);
       if (!std::isfinite(bound)) continue;
@@ -185,11 +189,8 @@ class Conditions {
           place == Place::at_zero ? 0 : bounds.bound_for(place == Place::at_lower ? 1 : -1);
       passed_ &= is_at(variable, stand);
       const double side = sign_of(multiplier.amount);
-      const bool is_fixed = is_at(variable, bounds.lower) && is_at(variable, bounds.upper);
-      if (is_fixed ||
-          (multiplier.is_toward(side) && is_at(variable, bounds.bound_for(factor * side)))) {
-        return;
-      }
+      if (multiplier.is_toward(side) && is_at(variable, bounds.bound_for(factor * side))) return;
+      if (is_at(variable, bounds.lower) && is_at(variable, bounds.upper)) return;
     }
     raise(check_.dual_violation, multiplier.relative());
     passed_ &= multiplier.is_none();
@@ -197,7 +198,7 @@ class Conditions {
 
   void require_close(const std::vector<double>& list, Index at, const Sum<Real>& value,
                      double& figure) {
-    if (list.empty()) return;
+    if (list.empty() || (list[at] == to_double(value.value) && std::isfinite(list[at]))) return;
     const Size<Real> difference = size_of(value.value - list[at]);
     const Size<Real> yardstick = size_of(value.value) + 1.0;
     if (difference <= yardstick * kGapLimit + value.size * (kEpsilonsAllowed * kEpsilon)) return;
@@ -326,13 +327,13 @@ Check BackwardError::as_given(const Solution& claim) const {
 // Where |y|·|A|·|x| dwarfs the objective, as in a fit by high powers, bases whose objectives are
 // far apart all pass within rounding. So that says nothing of which is optimal.
 bool BackwardError::cancels(const Solution& claim) const {
-  constexpr double kMostCancellation = 1e9;
+  constexpr double kSwamping = 1e9;
   const std::vector<DoubleDouble> x = widened(claim.x);
   double terms = 0;
   for (Index i = 0; const Sum<DoubleDouble>& activity : matrix_.rows.times(x)) {
     terms += std::abs(claim.duals[i++]) * activity.size;
   }
-  return terms > kMostCancellation * (1 + cost_of(model_, x).size);
+  return terms > kSwamping * (1 + cost_of(model_, x).size);
 }
 
 Check joined(const Check& point, const Check& ray) {

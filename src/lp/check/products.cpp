@@ -79,9 +79,10 @@ void for_each_entry(const core::Lines& lines, std::span<const double> values, Vi
       const Index end = lines.offsets[line + 1];
       for (Index at = lines.offsets[line]; at < end;) {
         const std::uint32_t index = lines.indices[at];
-        DoubleDouble entry = values[at++];
-        for (; at < end && lines.indices[at] == index; ++at) entry += values[at];
-        visit(line, index, to_double(entry));
+        double entry = values[at++];
+        for (DoubleDouble sum = entry; at < end && lines.indices[at] == index; ++at)
+          entry = to_double(sum += values[at]);
+        visit(line, index, entry);
       }
     }
   });

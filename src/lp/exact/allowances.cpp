@@ -14,9 +14,6 @@ namespace {
 constexpr int kWideningsOneByOne = 8;
 constexpr double kShareForAll = 4;
 constexpr int kMostWidenings = 32;
-// Where a row's terms dwarf every bound, as in a fit by high powers, their rounding would excuse
-// any miss. So terms count only up to this many times the largest bound that binds.
-constexpr double kMostCancellation = 1e4;
 // The bounds with the most room give way, until they have this many times the margin. The small
 // terms of the others might vanish at the answer, and their room with them.
 constexpr double kSpareRoom = 4;

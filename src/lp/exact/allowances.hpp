@@ -5,13 +5,10 @@
 #include <span>
 #include <vector>
 
+#include "lp/exact/thresholds.hpp"
 #include "lp/model/program.hpp"
 
 namespace pivotry::lp {
-
-/// The relative change that the solver allows a number, in units of its epsilon. The check allows
-/// twice as much, which leaves room to round the answer.
-inline constexpr double kEpsilonsOfRounding = 4;
 
 class Allowances {
  public:

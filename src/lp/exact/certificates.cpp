@@ -42,7 +42,8 @@ template <class Real>
 std::vector<Real> unscaled(const Program& program, const std::vector<Real>& v, core::Range range) {
   std::vector<Real> values;
   values.reserve(range.size());
-  for (Index j = range.first; j < range.last; ++j) values.push_back(v[j] * program.units[j]);
+  for (Index j = range.first; j < range.last; ++j)
+    values.push_back(times_power(v[j], program.units[j]));
   return values;
 }
 
@@ -52,7 +53,7 @@ std::vector<Real> unscaled_rates(const Program& program, const std::vector<Real>
   std::vector<Real> rates;
   rates.reserve(range.size());
   for (Index j = range.first; j < range.last; ++j) {
-    rates.push_back(reduced[j] * (program.objective_unit / program.units[j]));
+    rates.push_back(times_power(reduced[j], program.objective_unit / program.units[j]));
   }
   return rates;
 }

@@ -27,13 +27,16 @@ using EdgeOf = std::function<std::vector<double>(int variable)>;
 
 class Certificates {
  public:
+  /// It makes the checker when that is first needed.
   Certificates(const ValidatedModel& validated, const Tolerances& tolerances, Goal goal,
-               const Program& program, Allowances& allowances)
+               const Program& program, Allowances& allowances,
+               std::optional<checking::BackwardError>& checker)
       : validated_(validated),
         tolerances_(tolerances),
         goal_(goal),
         program_(program),
-        allowances_(allowances) {}
+        allowances_(allowances),
+        checker_(checker) {}
 
   /// The point and the basis, under a status that claims nothing. It has the last check's figures.
   template <class Real>
@@ -75,7 +78,7 @@ class Certificates {
   Goal goal_;
   const Program& program_;
   Allowances& allowances_;
-  std::optional<checking::BackwardError> checker_;
+  std::optional<checking::BackwardError>& checker_;
   Check last_check_;
   std::optional<Result> infeasible_;
   std::vector<double> ray_;

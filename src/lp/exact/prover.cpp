@@ -14,7 +14,6 @@ constexpr double kMostSensitivity = 1e-10;
 
 // Whether a term is too near the error to be told from it.
 bool hides(const Terms& terms, double error) {
-  constexpr Index kMarginBits = 10;
   return error > 0 && terms.least < exponent_of(error) + kMarginBits;
 }
 
@@ -249,11 +248,12 @@ Finding Prover::try_hint(const Solution& hint) {
   const int n = program_.columns();
   const State& s = vertex_.state();
   const bool is_row = hint.status == Status::infeasible;
+  if (!is_row && hint.status != Status::unbounded) return Finding::nothing;
   std::vector<double> v(s.variables);
   if (is_row) {
     for (int i = 0; i < s.rows; ++i) v[n + i] = hint.farkas[i] * program_.units[n + i];
     for (int j = 0; j < n; ++j) v[j] = program_.matrix.dot(j, std::span(v).subspan(n));
-  } else if (hint.status == Status::unbounded) {
+  } else {
     for (int j = 0; j < n; ++j) v[j] = hint.ray[j] / program_.units[j];
     std::ranges::copy(program_.matrix.times(v), v.begin() + n);
   }

@@ -7,12 +7,8 @@
 namespace pivotry::lp {
 namespace {
 
-// Relative to the largest entry: a correction that needs no other, one at which they may stall, and
-// the least error that is claimed.
-constexpr double kConverged = 1e-25;
+// Relative to the largest entry, a correction at which they may stall.
 constexpr double kStalledAtMost = 1e-20;
-constexpr double kLeastError = 1e-28;
-constexpr double kLeastShrinkage = 16;
 
 // A sample falls short of the true change by this factor about once in a few hundred times.
 constexpr double kSampleFactor = 64;
@@ -34,7 +30,7 @@ std::optional<Refined> refine(std::vector<DoubleDouble> entries, Correct correct
       continue;
     }
     if (change > kStalledAtMost * scale) return std::nullopt;
-    return Refined{std::move(entries), std::max(kLeastError * scale, kSampleFactor * change)};
+    return Refined{std::move(entries), refined_error(change, scale)};
   }
 }
 

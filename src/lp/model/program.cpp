@@ -4,8 +4,10 @@
 #include "lp/model/program.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 #include <utility>
 
@@ -87,13 +89,23 @@ std::vector<double> normalising_column_factors(const Columns& matrix,
 }
 
 // The power of two nearest the median of the finite, nonzero magnitudes, or 1 if there are none.
-double typical_size(std::vector<double> values) {
-  std::erase_if(values, [](double value) { return value == 0 || std::isinf(value); });
-  if (values.empty()) return 1;
-  for (double& value : values) value = std::abs(value);
-  const auto middle = values.begin() + (std::ssize(values) - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return power_of_two(std::log2(*middle));
+double typical_size(std::initializer_list<std::span<const double>> lists) {
+  constexpr int kBias = 1023;
+  constexpr int kInfinite = 2 * kBias + 1;
+  std::array<int, kInfinite + 1> counts{};
+  int count = 0;
+  for (const std::span<const double> values : lists) {
+    for (const double value : values) {
+      if (value == 0 || std::isinf(value)) continue;
+      ++counts[std::bit_cast<std::uint64_t>(value * std::numbers::sqrt2) << 1 >> 53];
+      ++count;
+    }
+  }
+  if (count == 0) return 1;
+  int exponent = 0;
+  for (int before = (count - 1) / 2; before >= counts[exponent]; ++exponent)
+    before -= counts[exponent];
+  return power_of_two(exponent - kBias);
 }
 
 std::vector<double> joined(std::span<const double> first, std::span<const double> second) {
@@ -104,12 +116,7 @@ std::vector<double> joined(std::span<const double> first, std::span<const double
 
 }  // namespace
 
-Program::Program(const Model& model)
-    : matrix(model),
-      cost(model.costs.begin(), model.costs.end()),
-      lower(joined(model.column_lower, model.row_lower)),
-      upper(joined(model.column_upper, model.row_upper)),
-      constant(model.constant) {
+Program::Program(const Model& model) : matrix(model) {
   const std::vector<double> row_factors = curtis_reid_row_factors(matrix);
   units = normalising_column_factors(matrix, row_factors);
   const auto is_one = [](double factor) { return factor == 1; };
@@ -117,22 +124,33 @@ Program::Program(const Model& model)
     matrix.scale(row_factors, units);
   }
   for (const double factor : row_factors) units.push_back(1 / factor);
+  scale_bounds(model);
+  scale_costs(model);
+}
 
-  // Tolerances are absolute, so bounds that are all small are magnified, and costs brought near 1.
+// Tolerances are absolute, so bounds that are all small are magnified, and costs brought near 1.
+void Program::scale_bounds(const Model& model) {
+  lower = joined(model.column_lower, model.row_lower);
+  upper = joined(model.column_upper, model.row_upper);
   for (int j = 0; j < variables(); ++j) {
+    units[j] /= bound_size_;
     lower[j] /= units[j];
     upper[j] /= units[j];
   }
-  const double bound_size = std::min(1.0, typical_size(joined(lower, upper)));
-  cost.resize(variables());
+  bound_size_ = std::min(1.0, typical_size({lower, upper}));
   for (int j = 0; j < variables(); ++j) {
-    lower[j] /= bound_size;
-    upper[j] /= bound_size;
-    units[j] *= bound_size;
-    cost[j] *= units[j];
+    lower[j] /= bound_size_;
+    upper[j] /= bound_size_;
+    units[j] *= bound_size_;
   }
-  objective_unit = typical_size(cost) * (model.sense == Sense::maximize ? -1 : 1);
-  for (double& entry : cost) entry /= objective_unit;
+}
+
+void Program::scale_costs(const Model& model) {
+  cost.resize(variables());
+  for (int j = 0; j < columns(); ++j) cost[j] = model.costs[j] * units[j];
+  objective_unit = typical_size({cost}) * (model.sense == Sense::maximize ? -1 : 1);
+  for (const double factor = 1 / objective_unit; double& entry : cost) entry *= factor;
+  constant = model.constant;
 }
 
 Point Program::scaled(Point point) const {

@@ -4,14 +4,11 @@
 #include <vector>
 
 #include "lp/model/columns.hpp"
+#include "lp/model/far_bound.hpp"
 #include "lp/simplex/basis_form.hpp"
 #include "pivotry/lp.hpp"
 
 namespace pivotry::lp {
-
-/// A variable at a scaled bound as far out as this leaves the others few digits, and most such
-/// bounds stand for infinity. So no variable goes to one unless it must.
-inline constexpr double kFarBound = 1e12;
 
 /// Minimise cost·v subject to [A −I]·v = 0 and lower ≤ v ≤ upper. The variables v are the columns'
 /// values and then the logicals, which are the rows' activities. Everything is scaled by powers of
@@ -24,6 +21,10 @@ struct Program {
   [[nodiscard]] int columns() const { return matrix.view().columns; }
   [[nodiscard]] int variables() const { return rows() + columns(); }
   [[nodiscard]] Shape shape() const { return {rows(), columns(), matrix.view().entries()}; }
+
+  /// For a model with the same matrix. New bounds may change the units, so the costs must follow.
+  void scale_bounds(const Model& model);
+  void scale_costs(const Model& model);
 
   /// From the model's units to the program's, with zeros for an empty list, and back.
   [[nodiscard]] Point scaled(Point point) const;
@@ -39,6 +40,9 @@ struct Program {
   /// The model's objective is cost·v · objective_unit + constant. The unit is negative to maximise.
   double objective_unit = 1;
   double constant = 0;
+
+ private:
+  double bound_size_ = 1;
 };
 
 /// Gives a program its bounds back at the end of a scope.

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "core/host_memory.hpp"
 #include "core/parallel.hpp"
@@ -43,10 +44,8 @@ std::vector<Index> suspect_lines(Index lines, Index entries, ValuesOf values_of)
 }
 
 void require_finite_entry(double entry, Layout layout, Index line, Index index) {
-  if (std::isfinite(entry)) return;
-  const bool by_rows = layout == Layout::row_major;
-  throw InputError(fmt::format("the coefficient at row {}, column {} is {}", by_rows ? line : index,
-                               by_rows ? index : line, entry));
+  if (layout == Layout::column_major) std::swap(line, index);
+  require_coefficient(entry, line, index);
 }
 
 void require_finite(MatrixView<const double> matrix) {
@@ -83,15 +82,13 @@ struct List {
   Index count;
 };
 
-// `allowed` is the one value that need not be finite.
 void require_valid(std::span<const double> values, const List& list, double allowed) {
   if (std::ssize(values) != list.count) {
     throw UsageError(fmt::format("the matrix has {} {}s, but there are {} {}s for them", list.count,
                                  list.owner, values.size(), list.entry));
   }
   for (Index at = 0; at < list.count; ++at) {
-    if (std::isfinite(values[at]) || values[at] == allowed) continue;
-    throw InputError(fmt::format("the {} of {} {} is {}", list.entry, list.owner, at, values[at]));
+    require_number(values[at], allowed, list.entry, list.owner, at);
   }
 }
 
@@ -111,14 +108,7 @@ ValidatedModel::ValidatedModel(core::Backend& backend, const Model& model) : mod
     validate(backend, std::get<MatrixView<const double>>(model_.matrix));
   }
   require_valid(model_.costs, {"cost", "column", columns_}, 0);
-  if (!std::isfinite(model_.constant)) {
-    throw InputError(fmt::format("the objective's constant is {}", model_.constant));
-  }
-  const auto [matrix, costs, row_bounds, column_bounds] = model_.epsilons;
-  for (const double epsilon : {matrix, costs, row_bounds, column_bounds}) {
-    if (epsilon >= std::numeric_limits<double>::epsilon() && epsilon <= 0x1p-7) continue;
-    throw UsageError(fmt::format("an epsilon must be from 2^-52 to 2^-7, but one is {}", epsilon));
-  }
+  require_valid_scalars(model_);
 
   fill_if_empty(model_.row_lower, row_lower_, rows_, -kInfinity);
   fill_if_empty(model_.row_upper, row_upper_, rows_, kInfinity);
@@ -134,6 +124,39 @@ void ValidatedModel::require_fits(const Basis& basis, std::string_view name) con
   if (std::ssize(basis.columns) == columns_ && std::ssize(basis.rows) == rows_) return;
   throw UsageError(fmt::format("{} has {} rows and {} columns, but the model has {} and {}", name,
                                basis.rows.size(), basis.columns.size(), rows_, columns_));
+}
+
+void ValidatedModel::set_scalars(const Model& valid) {
+  model_.sense = valid.sense;
+  model_.constant = valid.constant;
+  model_.epsilons = valid.epsilons;
+}
+
+void require_solvable_size(Index rows, Index columns) {
+  if (rows + columns > std::numeric_limits<int>::max() / 2)
+    throw UsageError("a linear program may have up to 2^30 rows and columns together");
+}
+
+void require_coefficient(double value, Index row, Index column) {
+  if (std::isfinite(value)) return;
+  throw InputError(fmt::format("the coefficient at row {}, column {} is {}", row, column, value));
+}
+
+void require_number(double value, double allowed, std::string_view entry, std::string_view owner,
+                    Index index) {
+  if (std::isfinite(value) || value == allowed) return;
+  throw InputError(fmt::format("the {} of {} {} is {}", entry, owner, index, value));
+}
+
+void require_valid_scalars(const Model& model) {
+  if (!std::isfinite(model.constant)) {
+    throw InputError(fmt::format("the objective's constant is {}", model.constant));
+  }
+  const auto [matrix, costs, row_bounds, column_bounds] = model.epsilons;
+  for (const double epsilon : {matrix, costs, row_bounds, column_bounds}) {
+    if (epsilon >= std::numeric_limits<double>::epsilon() && epsilon <= 0x1p-7) continue;
+    throw UsageError(fmt::format("an epsilon must be from 2^-52 to 2^-7, but one is {}", epsilon));
+  }
 }
 
 void require_valid(const Tolerances& tolerances) {

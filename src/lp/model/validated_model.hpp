@@ -26,6 +26,8 @@ class ValidatedModel {
 
   /// Throws UsageError unless it has a place for every row and column.
   void require_fits(const Basis& basis, std::string_view name) const;
+  /// Takes the sense, the constant and the epsilons.
+  void set_scalars(const Model& valid);
 
  private:
   void validate(core::Backend& backend, MatrixView<const double>& matrix);
@@ -40,6 +42,14 @@ class ValidatedModel {
   std::vector<double> column_lower_;
   std::vector<double> column_upper_;
 };
+
+/// The tests of a model's parts. `allowed` is the one value that need not be finite, `entry` is
+/// such as "lower bound", and `owner` is "row" or "column".
+void require_solvable_size(Index rows, Index columns);
+void require_coefficient(double value, Index row, Index column);
+void require_number(double value, double allowed, std::string_view entry, std::string_view owner,
+                    Index index);
+void require_valid_scalars(const Model& model);
 
 /// Throws UsageError unless both are finite, and 0 or more.
 void require_valid(const Tolerances& tolerances);

@@ -9,6 +9,7 @@
 #include <limits>
 #include <type_traits>
 
+#include "lp/exact/thresholds.hpp"
 #include "lp/numbers/big_float.hpp"
 #include "pivotry/view.hpp"
 
@@ -34,6 +35,14 @@ inline double times_power_of_two(const DoubleDouble& a, Index exponent) {
   return std::ldexp(to_double(a), static_cast<int>(exponent));
 }
 
+/// For a power of two of either sign, which needs no rounding.
+inline DoubleDouble times_power(const DoubleDouble& a, double power) {
+  return mul_pwr2(a, power);
+}
+inline BigFloat times_power(const BigFloat& a, double power) {
+  return a * power;
+}
+
 inline Index exponent_of(double a) {
   return std::ilogb(a);
 }
@@ -48,9 +57,6 @@ inline double to_double(double a) {
 template <class Real>
 using Size = decltype(size_of(Real()));
 
-/// An error of this relative size is the arithmetic's, and far below any rounding of the data.
-inline constexpr double kExact = 1e-20;
-
 /// A sum of products, which knows how far to trust itself.
 template <class Real>
 struct Sum {
@@ -61,8 +67,8 @@ struct Sum {
 
   void add(const Real& first, double second) {
     if (second == 0 || is_zero(first)) return;
-    const Real term = first * second;
-    value += term;
+    const Real term = std::abs(second) == 1 ? times_power(first, second) : first * second;
+    value = terms == 0 && is_zero(value) ? term : value + term;
     size += size_of(term);
     ++terms;
   }

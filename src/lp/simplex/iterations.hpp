@@ -184,6 +184,8 @@ class Iterations : PivotBase<Executor> {
         s_.reduced[j] -= ratio * reduced;
         raise(s_.devex_weights[j], devex);
       }
+      if constexpr (requires { executor_.edge_weight(j); })
+        s_.devex_weights[j] = executor_.edge_weight(j);
       offer_entering(j);
     });
     return Stop::none;

@@ -19,6 +19,8 @@
 //   weight(position)
 //       The dual steepest-edge weight: the squared norm of that row of B⁻¹. If the executor
 //       kEstimatesWeights, measure_weight(position) makes it exact.
+//   edge_weight(j), if it has one
+//       The primal steepest-edge weight after an exchange, which then replaces Devex's estimate.
 //   price(position, wanted, visit)
 //       Visits each wanted (j, α) of the nonbasic part of that row of B⁻¹·[A −I]. After sync(),
 //       row_entry(j) gives any entry, and row_error(position, entering) an estimate of their error.

@@ -37,17 +37,17 @@ Start start_of(const Request& request) {
 
 class Simplex {
  public:
-  Simplex(const ValidatedModel& validated, Program& program, Steps& steps, const Request& request,
-          Limits& limits)
-      : program_(program),
-        steps_(steps),
+  Simplex(const Workings& on, const Request& request, Limits& limits)
+      : program_(on.program),
+        steps_(on.steps),
         request_(request),
         limits_(limits),
-        allowances_(validated.model(), request.tolerances, program),
-        certificates_(validated, request.tolerances, request.goal, program, allowances_),
-        vertex_(program, steps, request.hint.basis),
-        prover_(program, vertex_, allowances_, certificates_),
-        phases_(program, steps, vertex_, prover_, limits, allowances_.matrix_rounding()),
+        allowances_(on.validated.model(), request.tolerances, program_),
+        certificates_(on.validated, request.tolerances, request.goal, program_, allowances_,
+                      on.checker),
+        vertex_(on.vertex),
+        prover_(program_, vertex_, allowances_, certificates_),
+        phases_(program_, steps_, vertex_, prover_, limits, allowances_.matrix_rounding()),
         optimizer_(vertex_, phases_, start_of(request)) {}
 
   Result solve() {
@@ -86,7 +86,7 @@ class Simplex {
  private:
   std::optional<Result> start() {
     if (request_.point) return cross_over(*request_.point);
-    vertex_.invert();
+    vertex_.begin();
     load();
     return follow(prover_.try_hint(request_.hint));
   }
@@ -257,7 +257,7 @@ class Simplex {
   Limits& limits_;
   Allowances allowances_;
   Certificates certificates_;
-  Vertex vertex_;
+  Vertex& vertex_;
   Prover prover_;
   Phases phases_;
   Optimizer optimizer_;
@@ -276,10 +276,16 @@ Result run_simplex(Context& context, const ValidatedModel& validated, const Requ
 
 Result run_simplex(Context& context, const ValidatedModel& validated, Program& program,
                    const Request& request, const Tuning& tuning, Limits& limits) {
-  const KeptBounds kept(program);  // The allowances widen them.
   const std::unique_ptr<Steps> steps = make_steps(context, program, request.form, tuning);
-  Result result = Simplex(validated, program, *steps, request, limits).solve();
-  result.basis_form = steps->form();
+  Vertex vertex(program, *steps, request.hint.basis);
+  std::optional<checking::BackwardError> checker;
+  return run_simplex({validated, program, *steps, vertex, checker}, request, limits);
+}
+
+Result run_simplex(const Workings& workings, const Request& request, Limits& limits) {
+  const KeptBounds kept(workings.program);  // The allowances widen them.
+  Result result = Simplex(workings, request, limits).solve();
+  result.basis_form = workings.steps.form();
   return result;
 }
 
@@ -291,7 +297,9 @@ Result solve_basis(Context& context, const ValidatedModel& validated, const Solu
   const Tuning tuning;
   Program program(validated.model());
   const std::unique_ptr<Steps> steps = make_steps(context, program, BasisForm::sparse, tuning);
-  return Simplex(validated, program, *steps, request, limits).solve_basis();
+  Vertex vertex(program, *steps, claim.basis);
+  std::optional<checking::BackwardError> checker;
+  return Simplex({validated, program, *steps, vertex, checker}, request, limits).solve_basis();
 }
 
 Result solve_near_basis(Context& context, const ValidatedModel& validated, const Solution& claim,

@@ -6,7 +6,7 @@
 #include "lp/crossover/crossover.hpp"
 #include "lp/exact/certificates.hpp"
 #include "lp/limits.hpp"
-#include "lp/simplex/steps.hpp"
+#include "lp/simplex/vertex.hpp"
 
 namespace pivotry::lp {
 
@@ -20,6 +20,16 @@ struct Request {
   std::optional<crossover::Start> point = {};
 };
 
+/// What a run works on, and may leave for the next.
+struct Workings {
+  const ValidatedModel& validated;
+  Program& program;
+  Steps& steps;
+  /// At the request's basis.
+  Vertex& vertex;
+  std::optional<checking::BackwardError>& checker;
+};
+
 /// Solves the model as it is, with no presolve. Call these inside backend.run(). A limit that ends
 /// crossover leaves the result without a basis.
 Result run_simplex(Context& context, const ValidatedModel& validated, const Request& request,
@@ -28,6 +38,8 @@ Result run_simplex(Context& context, const ValidatedModel& validated, const Requ
 /// The same on the model's program, which it leaves as it was.
 Result run_simplex(Context& context, const ValidatedModel& validated, Program& program,
                    const Request& request, const Tuning& tuning, Limits& limits);
+
+Result run_simplex(const Workings& workings, const Request& request, Limits& limits);
 
 /// What the claim's basis proves with no pivot, on the CPU. If nothing, the status claims nothing.
 Result solve_basis(Context& context, const ValidatedModel& validated, const Solution& claim,

@@ -12,11 +12,11 @@ namespace pivotry::lp {
 
 /// Arrays in one block of memory, so that one copy moves them between the host and a GPU.
 struct State {
-  [[nodiscard]] static std::size_t bytes(int rows, int variables) {
+  [[nodiscard]] PIVOTRY_HOST_DEVICE static std::size_t bytes(int rows, int variables) {
     return (5 * sizeof(double) + 2) * variables + (sizeof(double) + sizeof(int)) * rows;
   }
 
-  State(std::byte* block, int row_count, int variable_count)
+  PIVOTRY_HOST_DEVICE State(std::byte* block, int row_count, int variable_count)
       : rows(row_count),
         variables(variable_count),
         lower(reinterpret_cast<double*>(block)),
@@ -58,7 +58,7 @@ struct State {
 
   /// Leaves nonbasic variable j at its bound if it has that one, or else puts it at the one nearest
   /// to zero.
-  void place_at_bound(int j) const {
+  PIVOTRY_HOST_DEVICE void place_at_bound(int j) const {
     if (place[j] == Place::basic) return;
     if (place[j] != Place::at_zero && !std::isinf(nonbasic_value(j))) return;
     if (std::isinf(lower[j]) && std::isinf(upper[j])) {

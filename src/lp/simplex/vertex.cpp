@@ -55,6 +55,12 @@ void Vertex::invert() {
   }
   std::fill_n(state_.values, state_.rows, 0.0);
   updates_ = 0;
+  is_inverted_ = true;
+}
+
+void Vertex::begin() {
+  repairs_ = 0;
+  if (!is_inverted_) invert();
 }
 
 void Vertex::repair(double threshold) {

@@ -30,7 +30,9 @@ class Vertex {
 
   /// Inverts afresh. Columns that make the basis singular give way to logicals.
   void invert();
-  /// How often that has happened.
+  /// The same, unless an earlier run has left its factors.
+  void begin();
+  /// How often the columns have given way since.
   [[nodiscard]] int repairs() const { return repairs_; }
   [[nodiscard]] bool is_fresh() const { return updates_ == 0; }
   Run iterate(Iteration kind, Rules rules);
@@ -62,6 +64,7 @@ class Vertex {
   State state_;
   Index updates_ = 0;
   int repairs_ = 0;
+  bool is_inverted_ = false;
 };
 
 }  // namespace pivotry::lp

@@ -1,10 +1,10 @@
 // The proof of a whole answer, row by row.
 #include <algorithm>
 
+#include "core/for_each_task.hpp"
 #include "core/host_memory.hpp"
 #include "paths/check/own_answers.hpp"
 #include "paths/check/row_proof.hpp"
-#include "paths/graph/for_each_row.hpp"
 #include "paths/graph/validation.hpp"
 
 namespace pivotry {
@@ -68,10 +68,10 @@ class Proof {
 
     // A wrong entry may have cost a right row one of its edges, so blame needs them all.
     const auto any = [](const Edge<T>& /*edge*/) { return true; };
-    if (!check.passed) check = prove_rows(any, part_of(progress, done, 1));
+    if (!check.passed) check = prove_rows(any, core::part_of(progress, done, 1));
     if constexpr (std::is_floating_point_v<T>) {
       if (check.passed && path_tolerance_)
-        return settle_doubts(*path_tolerance_, part_of(progress, 1, 1));
+        return settle_doubts(*path_tolerance_, core::part_of(progress, 1, 1));
     }
     return check;
   }
@@ -86,7 +86,7 @@ class Proof {
     proofs_ = std::vector(threads_, RowProof<T>(graph_, tolerance_));
     std::vector<Vertex> wrong(n_, kNoVertex);
     doubtful_.assign(n_, kNoVertex);
-    const bool passed = for_each_row(threads_, n_, progress, [&](int thread, Index row) {
+    const bool passed = core::for_each_task(threads_, n_, progress, [&](int thread, Index row) {
       const auto source = static_cast<Vertex>(row);
       wrong[row] = wrong_vertex(thread, source);
       if (wrong[row] == kNoVertex && !doubts(thread).empty()) doubtful_[row] = source;
@@ -125,7 +125,7 @@ class Proof {
       left = left.subspan(sources.size());
       own.search(sources);
       std::vector<std::vector<Doubt>> found(sources.size());
-      for_each_row(threads_, std::ssize(sources), progress, [&](int thread, Index k) {
+      core::for_each_task(threads_, std::ssize(sources), progress, [&](int thread, Index k) {
         wrong_vertex(thread, sources[k]);
         found[k] = doubts(thread);
         return true;

@@ -6,12 +6,12 @@
 #include <array>
 #include <utility>
 
+#include "core/for_each_task.hpp"
 #include "core/host_memory.hpp"
 #include "paths/check/samples.hpp"
 #include "paths/check/wrong_route.hpp"
 #include "paths/elimination/selection.hpp"
 #include "paths/elimination/sweeper.hpp"
-#include "paths/graph/for_each_row.hpp"
 #include "paths/graph/matrices.hpp"
 #include "paths/search/dijkstra.hpp"
 
@@ -101,7 +101,7 @@ Outcome Elimination<T>::factor(Context& context, std::span<const Edge<T>> edges,
     if (!structure_) structure_ = std::make_unique<Structure>(order_);
     const Factors<T>& factors =
         own.factors.emplace(order_, *structure_, own.graph, own.reweighting, backend.threads(),
-                            part_of(progress, 0, kDoneWhenEliminated));
+                            core::part_of(progress, 0, kDoneWhenEliminated));
     if (own.reweighting.may_be_long && (std::ranges::any_of(factors.upward(), is_long<T>) ||
                                         std::ranges::any_of(factors.downward(), is_long<T>)))
       own.obstacle = kTooLong;
@@ -110,7 +110,7 @@ Outcome Elimination<T>::factor(Context& context, std::span<const Edge<T>> edges,
   if (own.factors && own.obstacle.empty() && (!sweeper || sweeper->device() != context.device())) {
     sweeper.reset();
     sweeper = std::make_unique<Sweeper<T>>(context, *own.factors,
-                                           part_of(progress, kDoneWhenEliminated, 1));
+                                           core::part_of(progress, kDoneWhenEliminated, 1));
     if (sweeper->has_long_core()) own.obstacle = kTooLong;
   }
   return {{}, own.obstacle};

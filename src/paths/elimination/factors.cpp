@@ -7,8 +7,8 @@
 #include <functional>
 #include <utility>
 
+#include "core/for_each_task.hpp"
 #include "paths/elimination/sweep.hpp"
-#include "paths/graph/for_each_row.hpp"
 
 namespace pivotry::paths::elimination {
 namespace {
@@ -87,15 +87,17 @@ Factors<T>::Factors(const Order& order, const Structure& structure, const Sparse
       upward_(structure.first_entries.back(), kNoPath<T>),
       downward_(upward_) {
   constexpr Index kPart = 4096;
-  for_each_row(threads, core::divide_up(order.size(), kPart), {}, [&](int /*thread*/, Index part) {
-    const Range steps = Range{part * kPart, order.size()}.head(kPart);
-    for (Index step = steps.first; step < steps.last; ++step) enter_arcs(order.vertices[step]);
-    return true;
-  });
+  core::for_each_task(threads, core::divide_up(order.size(), kPart), {},
+                      [&](int /*thread*/, Index part) {
+                        const Range steps = Range{part * kPart, order.size()}.head(kPart);
+                        for (Index step = steps.first; step < steps.last; ++step)
+                          enter_arcs(order.vertices[step]);
+                        return true;
+                      });
 
   const std::vector<Range> forests = forests_of(order);
   std::vector<std::vector<Vertex>> places(threads);
-  for_each_row(threads, std::ssize(forests), progress, [&](int thread, Index forest) {
+  core::for_each_task(threads, std::ssize(forests), progress, [&](int thread, Index forest) {
     places[thread].resize(order.size());
     std::vector<T> scratch;
     for (Index step = forests[forest].first; step < forests[forest].last; ++step)
@@ -135,7 +137,7 @@ void Factors<T>::update_column(Vertex step, std::vector<Vertex>& places, std::ve
 template <class T>
 void Factors<T>::write_core(core::Block<T> core, int threads, const Progress& progress) const {
   const Vertex first_core = order_.first_core();
-  for_each_row(threads, core.rows, progress, [&](int /*thread*/, Index i) {
+  core::for_each_task(threads, core.rows, progress, [&](int /*thread*/, Index i) {
     T* const row = &core(i, 0);
     std::fill_n(row, core.columns, kNoPath<T>);
     const auto step = static_cast<Vertex>(first_core + i);

@@ -7,11 +7,11 @@
 #include <utility>
 
 #include "core/dispatch.hpp"
+#include "core/for_each_task.hpp"
 #include "core/host_memory.hpp"
 #include "paths/elimination/selection.hpp"
 #include "paths/elimination/tree.hpp"
 #include "paths/floyd/steps.hpp"
-#include "paths/graph/for_each_row.hpp"
 #include "paths/graph/matrices.hpp"
 
 namespace pivotry::paths::elimination {
@@ -114,7 +114,7 @@ class Query {
     const std::vector<Lane<T>> lanes = lanes_of(rows, kernels.lanes, distances.layout());
     sweep_.distances = core::operand_of(distances);
     sweep_.predecessors = core::operand_of(predecessors);
-    for_each_row(static_cast<int>(threads), batches, progress, [&](int thread, Index batch) {
+    core::for_each_task(static_cast<int>(threads), batches, progress, [&](int thread, Index batch) {
       const Range own = Range{batch * kernels.lanes, rows.last}.head(kernels.lanes);
       kernels.sweep(sweep_, &lanes[own.first], static_cast<int>(own.size()),
                     lengths.data() + thread * length_count,
@@ -185,7 +185,7 @@ void grow_trees(core::Backend& backend, const SparseGraph<T>& graph, const Pairs
     const Index count = std::min(most, std::ssize(rows) - first);
     for (Index k = 0; k < count; ++k)
       read_row(backend, distances, rows[first + k], &lengths[k * n]);
-    for_each_row(backend.threads(), count, {}, [&](int /*thread*/, Index k) {
+    core::for_each_task(backend.threads(), count, {}, [&](int /*thread*/, Index k) {
       TreeGrower<T>(graph, std::span(lengths).subspan(k * n, n), std::span(trees).subspan(k * n, n))
           .grow(pairs.source(rows[first + k]));
       return true;
@@ -226,7 +226,8 @@ void Sweeper<T>::close_core(Context& context, const Progress& progress) {
   const std::string what = fmt::format("the dense core of {} vertices", size);
   const auto block_at = [size](T* data) { return Block<T>{data, size, size, size}; };
   const auto write_at = [&](T* data) {
-    factors_.write_core(block_at(data), backend.threads(), part_of(progress, 0, kDoneWhenWritten));
+    factors_.write_core(block_at(data), backend.threads(),
+                        core::part_of(progress, 0, kDoneWhenWritten));
   };
   backend.run([&] {
     backend.require_memory(what, core::matrix_bytes<T>(size, size));
@@ -240,7 +241,8 @@ void Sweeper<T>::close_core(Context& context, const Progress& progress) {
   });
 
   const MatrixView<T> view(core_.data(), size, size, Layout::row_major, backend.memory());
-  const PathOptions unchecked{.check = false, .progress = part_of(progress, kDoneWhenWritten, 1)};
+  const PathOptions unchecked{.check = false,
+                              .progress = core::part_of(progress, kDoneWhenWritten, 1)};
   has_long_core_ = floyd_warshall(context, view, unchecked).status != Status::ok;
   if (has_long_core_ || !factors_.reweighting().may_be_long) return;
   backend.run([&] {
@@ -287,7 +289,7 @@ bool Sweeper<T>::fill(core::Backend& backend, const Pairs& pairs, const PathTabl
         Query<T>(backend, factors_, sweep, is_reversed ? pairs.reversed() : pairs, is_reversed)
             .run(is_reversed ? transpose_of(tables.distances) : tables.distances,
                  tables.predecessors.value_or(MatrixView<Vertex>(nullptr, 0, 0)),
-                 part_of(progress, 0, done_when_swept));
+                 core::part_of(progress, 0, done_when_swept));
     std::vector<Index> lacking;
     for (Index row = 0; const int mark : marks) {
       is_in_range &= (mark & kIsLong) == 0;
@@ -296,7 +298,7 @@ bool Sweeper<T>::fill(core::Backend& backend, const Pairs& pairs, const PathTabl
     }
     if (!is_in_range || !tables.predecessors) return;
     grow_trees<T>(backend, factors_.graph(), pairs, lacking, tables.distances, *tables.predecessors,
-                  part_of(progress, done_when_swept, 1));
+                  core::part_of(progress, done_when_swept, 1));
   });
   if (is_in_range && progress && !progress(1)) throw Cancelled();
   return is_in_range;

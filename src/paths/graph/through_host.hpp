@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "paths/graph/for_each_row.hpp"
+#include "core/for_each_task.hpp"
 #include "paths/graph/matrices.hpp"
 #include "pivotry/shortest_paths.hpp"
 
@@ -55,8 +55,8 @@ Result through_host(core::Backend& backend, const HostBudget& budget, const Pair
     result =
         fill({asked.vertices, std::span(sources).subspan(first, rows.size()), asked.targets}, own,
              {options.check, options.seed,
-              part_of(options.progress, static_cast<double>(first) / total,
-                      static_cast<double>(rows.last) / total)});
+              core::part_of(options.progress, static_cast<double>(first) / total,
+                            static_cast<double>(rows.last) / total)});
     checked = result.check.sources += checked;
     if (result.status != Status::ok || !result.obstacle.empty()) break;
     deliver(own.distances, rows_of(tables.distances, rows));

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/buffer.hpp"
+#include "core/for_each_task.hpp"
 #include "paths/check/samples.hpp"
 #include "paths/check/tolerance.hpp"
 #include "paths/graph/matrix_edges.hpp"
@@ -61,8 +62,8 @@ class RepairedSolve {
   PathResult run(const PlainLoop& plain_loop) {
     const bool records_via = record_ == Record::via;
     const double first_share = records_via ? kDoneWhenEliminated / 2 : kDoneWhenEliminated;
-    const bool finished =
-        plain_loop({Record::predecessors, table_}, part_of(options_.progress, 0, first_share));
+    const bool finished = plain_loop({Record::predecessors, table_},
+                                     core::part_of(options_.progress, 0, first_share));
     const std::vector<Vertex> rows = finished ? spoiled_rows() : all_rows();
     // A via refers to other rows, so all are the plain loop's or all are exact.
     const bool finds_via = records_via && !(rows.empty() && record_via(plain_loop, first_share));
@@ -100,7 +101,7 @@ class RepairedSolve {
     }
     std::vector<TreeProof<T>> proofs(threads_, TreeProof<T>(graph_, distances, vertices_.read()));
     std::vector<Vertex> rows = all_rows();
-    for_each_row(threads_, n_, {}, [&](int thread, Index row) {
+    core::for_each_task(threads_, n_, {}, [&](int thread, Index row) {
       if (!proofs[thread].is_spoiled(rows[row])) rows[row] = kNoVertex;
       return true;
     });
@@ -116,8 +117,8 @@ class RepairedSolve {
       for (const auto [to, weight] : graph_.arcs(from)) weights(from, to) = weight;
     }
     distances_.write_back();
-    const bool finished =
-        plain_loop({Record::via, table_}, part_of(options_.progress, done, kDoneWhenEliminated));
+    const bool finished = plain_loop({Record::via, table_},
+                                     core::part_of(options_.progress, done, kDoneWhenEliminated));
     distances_.read();
     return finished && !via_loops(vertices_.read());
   }
@@ -127,9 +128,10 @@ class RepairedSolve {
   bool repair(const std::vector<Vertex>& rows, bool finds_via) {
     const std::optional<SparseGraph<T>> part = likely_arcs(finds_via ? n_ : std::ssize(rows));
     const Progress& progress = options_.progress;
-    const bool is_done = (part && search(*part, rows, finds_via,
-                                         part_of(progress, kDoneWhenEliminated, kDoneWhenTried))) ||
-                         search(graph_, rows, finds_via, part_of(progress, kDoneWhenTried, 1));
+    const bool is_done =
+        (part && search(*part, rows, finds_via,
+                        core::part_of(progress, kDoneWhenEliminated, kDoneWhenTried))) ||
+        search(graph_, rows, finds_via, core::part_of(progress, kDoneWhenTried, 1));
     distances_.write_back();
     if (record_ != Record::nothing) vertices_.write_back();
     return is_done;
@@ -165,7 +167,7 @@ class RepairedSolve {
     const std::vector<Vertex> sources = finds_via || !is_whole ? all_rows() : rows;
     const auto fill = [&](auto search) {
       auto workers = make_workers<T>(threads_, std::move(search));
-      return for_each_row(threads_, std::ssize(sources), progress, [&](int thread, Index k) {
+      return core::for_each_task(threads_, std::ssize(sources), progress, [&](int thread, Index k) {
         const Vertex source = sources[k];
         const Row<T> row = workers[thread].run(source, n_);
         const auto is_covered = [&](const Arc<T>& arc) {

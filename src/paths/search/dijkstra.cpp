@@ -8,10 +8,10 @@
 
 #include "paths/search/dijkstra.hpp"
 
+#include "core/for_each_task.hpp"
 #include "core/host_memory.hpp"
 #include "paths/check/edge_proof.hpp"
 #include "paths/check/samples.hpp"
-#include "paths/graph/for_each_row.hpp"
 #include "paths/graph/matrices.hpp"
 #include "paths/graph/validation.hpp"
 #include "paths/search/choose_search.hpp"
@@ -46,7 +46,7 @@ void restore_layout(int threads, core::Operand<T> matrix) {
   if (!matrix.transposed) return;
   constexpr Index kTile = 32;
   const Index n = matrix.rows();
-  for_each_row(threads, core::divide_up(n, kTile), {}, [&](int /*thread*/, Index band) {
+  core::for_each_task(threads, core::divide_up(n, kTile), {}, [&](int /*thread*/, Index band) {
     const core::Range rows = core::Range{band * kTile, n}.head(kTile);
     for (Index j = rows.first; j < n; ++j) {
       for (Index i = rows.first; i < std::min(rows.last, j); ++i) {
@@ -68,9 +68,10 @@ bool fill_rows(int threads, const SparseGraph<T>& graph, Search search, const Ou
     return in_range(output.row(sources.derived[k]));
   };
   return search_rows<T>(threads, graph.order(), std::move(search), sources.searched,
-                        part_of(progress, 0, kDoneWhenSearched), searched_row) &&
-         for_each_row(threads, std::ssize(sources.derived),
-                      part_of(progress, kDoneWhenSearched, kDoneWhenDerived), derive_one);
+                        core::part_of(progress, 0, kDoneWhenSearched), searched_row) &&
+         core::for_each_task(threads, std::ssize(sources.derived),
+                             core::part_of(progress, kDoneWhenSearched, kDoneWhenDerived),
+                             derive_one);
 }
 
 template <class T>
@@ -166,11 +167,12 @@ class ChosenRows {
     const auto fill_by = [&](auto search) {
       if constexpr (requires { search.set_horizon(horizon_); }) search.set_horizon(horizon_);
       auto workers = make_workers<T>(threads, std::move(search));
-      return for_each_row(threads, pairs_.rows(), options.progress, [&](int thread, Index k) {
-        const Row<T> row = workers[thread].run(pairs_.source(k), n, in_tables(k));
-        if (k == sampled) keep(k, row);
-        return delivers(row, k);
-      });
+      return core::for_each_task(
+          threads, pairs_.rows(), options.progress, [&](int thread, Index k) {
+            const Row<T> row = workers[thread].run(pairs_.source(k), n, in_tables(k));
+            if (k == sampled) keep(k, row);
+            return delivers(row, k);
+          });
     };
     const auto [searched, depth] = with_search(backend, graph, threads, options.progress, fill_by);
     if (searched.status != Status::ok || !options.check) return searched;

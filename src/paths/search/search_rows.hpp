@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "paths/graph/for_each_row.hpp"
+#include "core/for_each_task.hpp"
 #include "paths/search/search.hpp"
 
 namespace pivotry::paths {
@@ -51,7 +51,7 @@ template <class T, class Search>
 bool search_rows(int threads, Index vertices, Search search, std::span<const Vertex> sources,
                  const Progress& progress, const std::function<Row<T>(Index k)>& row_of) {
   auto workers = make_workers<T>(threads, std::move(search));
-  return for_each_row(threads, std::ssize(sources), progress, [&](int thread, Index k) {
+  return core::for_each_task(threads, std::ssize(sources), progress, [&](int thread, Index k) {
     return in_range(workers[thread].run(sources[k], vertices, row_of(k)));
   });
 }

@@ -1,4 +1,4 @@
-#include "paths/graph/for_each_row.hpp"
+#include "core/for_each_task.hpp"
 
 #include <omp.h>
 
@@ -8,7 +8,7 @@
 #include "core/parallel.hpp"
 #include "pivotry/error.hpp"
 
-namespace pivotry::paths {
+namespace pivotry::core {
 
 Progress part_of(const Progress& progress, double first, double last) {
   if (!progress) return {};
@@ -17,8 +17,8 @@ Progress part_of(const Progress& progress, double first, double last) {
   };
 }
 
-bool for_each_row(int threads, Index count, const Progress& progress,
-                  const std::function<bool(int thread, Index row)>& work) {
+bool for_each_task(int threads, Index count, const Progress& progress,
+                   const std::function<bool(int thread, Index task)>& work) {
   const auto report = [&](double fraction) {
     if (progress && !progress(fraction)) throw Cancelled();
   };
@@ -31,10 +31,10 @@ bool for_each_row(int threads, Index count, const Progress& progress,
   failure.guard([&] {
     const int thread = omp_get_thread_num();
     while (!stopped && !failure.happened()) {
-      const Index row = next++;
-      if (row >= count) break;
-      if (!work(thread, row)) stopped = true;
-      if (thread == 0) report(static_cast<double>(row) / static_cast<double>(count));
+      const Index task = next++;
+      if (task >= count) break;
+      if (!work(thread, task)) stopped = true;
+      if (thread == 0) report(static_cast<double>(task) / static_cast<double>(count));
     }
   });
   failure.rethrow();
@@ -43,4 +43,4 @@ bool for_each_row(int threads, Index count, const Progress& progress,
   return true;
 }
 
-}  // namespace pivotry::paths
+}  // namespace pivotry::core

@@ -1,0 +1,33 @@
+// What the proofs of one model and of a batch's both go by.
+#pragma once
+
+#include <cmath>
+
+#include "core/host_device.hpp"
+
+namespace pivotry::lp {
+
+/// An error of this relative size is the arithmetic's, and far below any rounding of the data.
+inline constexpr double kExact = 1e-20;
+
+/// Refinement ends at a correction this far below the largest entry, and goes on while each is this
+/// many times less than the last.
+inline constexpr double kConverged = 1e-25;
+inline constexpr double kLeastShrinkage = 16;
+
+/// The error that it then claims for every entry.
+PIVOTRY_HOST_DEVICE inline double refined_error(double last_correction, double largest_entry) {
+  return std::fmax(1e-28 * largest_entry, 64 * last_correction);
+}
+
+/// A term within this many bits of that error cannot be told from it.
+inline constexpr int kMarginBits = 10;
+
+/// The relative change that the solver allows a number, in units of its epsilon. The check allows
+/// twice as much, which leaves room to round the answer.
+inline constexpr double kEpsilonsOfRounding = 4;
+/// Where a row's terms dwarf every bound, as in a fit by high powers, their rounding would excuse
+/// any miss. So terms count only up to this many times the largest bound that binds.
+inline constexpr double kMostCancellation = 1e4;
+
+}  // namespace pivotry::lp
