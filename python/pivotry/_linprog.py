@@ -19,8 +19,15 @@ METHODS = {
     **dict.fromkeys(["highs-ds", "simplex", "revised simplex"], "simplex"),
     "pdhg": "pdhg",
 }
-_TOLERANCES = ("primal_feasibility_tolerance", "dual_feasibility_tolerance")
-_OPTIONS = ("maxiter", "time_limit", "disp", "presolve", *_TOLERANCES)
+# SciPy's names, and those of lp.solve.
+_OPTIONS = {
+    "maxiter": "iteration_limit",
+    "time_limit": "time_limit",
+    "disp": "progress",
+    "presolve": "presolve",
+    "primal_feasibility_tolerance": "feasibility_tolerance",
+    "dual_feasibility_tolerance": "dual_feasibility_tolerance",
+}
 _INFINITE = 1e20  # As in HiGHS.
 _OUTCOMES = {
     "optimal": (0, "Optimization terminated successfully, and the optimum is proved."),
@@ -89,24 +96,43 @@ def _column_bounds(bounds: Array, columns: int) -> tuple[HostArray, HostArray]:
     if pairs.shape != (columns, 2):
         raise ValueError(f"bounds must be one pair or {columns}, but its shape is {pairs.shape}")
     lower, upper = pairs.T
-    return np.where(lower > -_INFINITE, lower, -np.inf), np.where(upper < _INFINITE, upper, np.inf)
+    lower = np.where(lower > -_INFINITE, lower, -np.inf)
+    upper = np.where(upper < _INFINITE, upper, np.inf)
+    # No number meets such a bound. lp.solve refuses it, but proves a crossed pair infeasible.
+    is_unmet = (lower == np.inf) | (upper == -np.inf)
+    lower[is_unmet], upper[is_unmet] = _INFINITE, -_INFINITE
+    return lower, upper
 
 
-def _solver_options(method: str, options: Mapping[str, Any]) -> dict[str, Any]:
+def _unmet_requirement(name: str, value: Any) -> str | None:
+    """What an option's value should have been. As in SciPy, a number of the wrong type raises."""
+    if name in ("disp", "presolve"):
+        return None if isinstance(value, bool | np.bool_) else "True or False"
+    if isinstance(value, str | bytes) or not hasattr(value, "__float__"):
+        raise TypeError(f"the option {name} must be a number, not {value!r}")
+    if name.endswith("tolerance"):
+        return None if 0 <= value < math.inf else "finite and 0 or more"
+    if name == "maxiter" and 0 <= value < math.inf and value != int(value):
+        raise TypeError(f"the option maxiter must be a whole number, not {value!r}")
+    return None if value >= 0 else "0 or more"
+
+
+def _solver_options(options: Mapping[str, Any]) -> dict[str, Any]:
+    """The keywords of lp.solve. An option that is left out keeps its default there."""
     from scipy.optimize import OptimizeWarning
 
-    if ignored := [name for name in options if name not in _OPTIONS]:
+    if ignored := [str(name) for name in options if name not in _OPTIONS]:
         warn(f"these options are ignored: {', '.join(ignored)}", OptimizeWarning)
-    seconds, presolve = options.get("time_limit"), options.get("presolve")
-    primal, dual = (options.get(name) or 0.0 for name in _TOLERANCES)
-    return {
-        "method": METHODS[method.lower()],
-        "feasibility_tolerance": primal,
-        "dual_feasibility_tolerance": dual,
-        "time_limit": math.inf if seconds is None else seconds,
-        "iteration_limit": options.get("maxiter"),
-        "presolve": presolve is None or bool(presolve),
-    }
+    keywords = {}
+    for name, keyword in _OPTIONS.items():
+        if (value := options.get(name)) is None:
+            continue
+        if requirement := _unmet_requirement(name, value):
+            message = f"the option {name} must be {requirement}, not {value!r}; using its default"
+            warn(message, OptimizeWarning)
+        elif value != math.inf:
+            keywords[keyword] = value
+    return keywords
 
 
 def _message(solution: lp.Solution, inequalities: int) -> str:
@@ -122,6 +148,8 @@ def _message(solution: lp.Solution, inequalities: int) -> str:
         row = int(sizes.argmax())
         name = f"{row} of A_ub" if row < inequalities else f"{row - inequalities} of A_eq"
         cause = f"If the others hold, row {name} misses by at least"
+    elif solution.check.margin >= _INFINITE:
+        return f"{message} No finite value meets a variable's bounds."
     else:
         cause = "A lower bound exceeds its upper by"
     return (
@@ -191,7 +219,8 @@ def linprog(
     options : dict
         "maxiter", "time_limit" in seconds, "presolve", and "disp", which is `progress`.
         "primal_feasibility_tolerance" and "dual_feasibility_tolerance" are 0 by default, and are
-        drawn on only where the problem would otherwise be infeasible or unbounded.
+        drawn on only where the problem would otherwise be infeasible or unbounded. As in SciPy,
+        a value that is out of range gives an `OptimizeWarning`, and the default is used.
     callback, x0, integrality
         A callback or an integer variable is refused, and x0 is ignored with a warning.
 
@@ -220,7 +249,9 @@ def linprog(
         raise NotImplementedError("integer variables are not supported; use scipy.optimize.milp")
     if x0 is not None:
         warn("x0 is ignored; pivotry.lp.solve can start from a point or a basis", OptimizeWarning)
-    options = options or {}
+    keywords: dict[str, Any] = {"method": METHODS[method.lower()], **_solver_options(options or {})}
+    if progress:
+        keywords["progress"] = True
 
     kind = kind_of(c, A_ub, b_ub, A_eq, b_eq, bounds)
     given = (A_ub, A_eq), (c,), (b_ub, b_eq), (bounds,)
@@ -240,10 +271,4 @@ def linprog(
         column_upper=upper,
         epsilons=lp.Epsilons(*(epsilon_of(*arrays) for arrays in given)),
     )
-    solution = lp.solve(
-        model,
-        device=device,
-        progress=progress or bool(options.get("disp")),
-        **_solver_options(method, options),
-    )
-    return _result(kind, model, solution, b_ub.size)
+    return _result(kind, model, lp.solve(model, device=device, **keywords), b_ub.size)

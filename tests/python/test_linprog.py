@@ -70,6 +70,8 @@ def test_against_highs(place, seed, columns, inequalities, equalities, is_sparse
         {"c": [1, 2], "bounds": []},
         {"c": [-1], "A_ub": [[1]], "b_ub": [1e25]},
         {"c": [1, 2], "bounds": [(3, 1), (0, 1)]},
+        {"c": [1, 2], "bounds": [(0, 1), (np.inf, np.inf)]},
+        {"c": [1, 2], "A_ub": [[1, 1]], "b_ub": [1], "bounds": (None, -np.inf)},
         {"c": [-1, -2], "A_ub": [[1, 1]], "b_ub": 3, "method": "highs-ds"},
         {"c": [-1, -2], "A_ub": [[1, 1], [0, 1]], "b_ub": [[3], [2]], "integrality": 0},
         {
@@ -200,6 +202,53 @@ def test_what_is_not_supported_is_never_ignored_silently():
         pivotry.linprog([1], x0=[0])
     with pytest.warns(optimize.OptimizeWarning, match="tol"):
         pivotry.linprog([1], options={"tol": 1e-3})
+
+
+SMALL = {"c": [-3, -2, -4], "A_ub": [[1, 1, 2], [2, 1, 1]], "b_ub": [4, 5]}
+NUMBERS = ["maxiter", "time_limit", "primal_feasibility_tolerance", "dual_feasibility_tolerance"]
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [(name, -1) for name in NUMBERS]
+    + [(name, value) for name in ("disp", "presolve") for value in (-1, 0, 1, "off")],
+)
+def test_an_odd_option_warns_and_takes_its_default_as_in_scipy(capsys, name, value):
+    with pytest.warns(optimize.OptimizeWarning):
+        theirs = optimize.linprog(**SMALL, options={name: value})
+    with pytest.warns(optimize.OptimizeWarning, match=f"{name} must be") as caught:
+        ours = pivotry.linprog(**SMALL, options={name: value})
+    assert (ours.fun, ours.nit) == (theirs.fun, pivotry.linprog(**SMALL).nit)
+    assert [warning.filename for warning in caught] == [__file__]
+    assert capsys.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("name", NUMBERS)
+def test_an_option_that_is_no_number(name):
+    for linprog in optimize.linprog, pivotry.linprog:
+        assert linprog(**SMALL, options={name: None}).fun == -10
+        for value in "3", [1]:
+            with pytest.raises(TypeError):
+                linprog(**SMALL, options={name: value})
+    with pytest.warns(optimize.OptimizeWarning, match=name):
+        assert pivotry.linprog(**SMALL, options={name: np.nan}).fun == -10
+
+
+def test_maxiter_is_any_whole_number():
+    statuses = [
+        pivotry.linprog(**SMALL, options={"maxiter": value}).status
+        for value in (0, np.int8(1), 1.0, 1e30, np.inf)
+    ]
+    assert statuses == [1, 1, 1, 0, 0]
+    with pytest.raises(TypeError, match="whole"):
+        pivotry.linprog(**SMALL, options={"maxiter": 2.5})
+
+
+def test_no_tolerance_meets_an_infinite_bound():
+    options = {"primal_feasibility_tolerance": 10}
+    result = pivotry.linprog([1], bounds=(np.inf, None), options=options)
+    assert (result.status, result.certificate.check.passed) == (2, True)
+    assert "No finite value" in result.message
 
 
 def test_bad_models(rng):
