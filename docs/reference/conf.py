@@ -1,10 +1,10 @@
 """Sphinx's settings for the Python half of the API reference. scripts/reference runs it."""
 
 import importlib
+import pkgutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -31,16 +31,18 @@ autodoc_default_options = {
 }
 
 
-def public_names(module: ModuleType) -> Iterator[str]:
-    for name in module.__all__:
-        yield f"{module.__name__}.{name}"
-        if isinstance(member := getattr(module, name), ModuleType):
-            yield from public_names(member)
+def public_names() -> Iterator[str]:
+    """The modules are found on disk, since the plug-ins are not in the package's __all__."""
+    package = importlib.import_module("pivotry")
+    found = (module.name for module in pkgutil.iter_modules(package.__path__))
+    for module in ["pivotry", *(f"pivotry.{name}" for name in found if not name.startswith("_"))]:
+        yield module
+        yield from (f"{module}.{name}" for name in importlib.import_module(module).__all__)
 
 
 def require_public_names(_app: Sphinx, environment: BuildEnvironment) -> None:
     described = {name for name, *_ in environment.domains["py"].get_objects()}
-    if missing := set(public_names(importlib.import_module("pivotry"))) - described:
+    if missing := set(public_names()) - described:
         raise SphinxError(f"python.rst leaves out {', '.join(sorted(missing))}")
 
 

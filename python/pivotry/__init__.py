@@ -12,7 +12,13 @@ device
     "auto" does that only where it pays, as the command does.
 progress
     Whether to show progress on standard error.
+
+`pivotry.cvxpy`, `pivotry.pulp` and `pivotry.pyomo` are solvers for those modelling tools. Each is
+imported when it is first used.
 """
+
+import importlib as _importlib
+import typing as _typing
 
 from numpy.linalg import LinAlgError
 
@@ -56,3 +62,15 @@ __all__ = [
     "solve_triangular",
     "sparse",
 ]
+
+# These stay out of __all__, so that importing everything needs none of the tools.
+if _typing.TYPE_CHECKING:
+    from . import cvxpy as cvxpy
+    from . import pulp as pulp
+    from . import pyomo as pyomo
+else:
+
+    def __getattr__(name: str) -> object:
+        if name in ("cvxpy", "pulp", "pyomo"):
+            return _importlib.import_module(f"{__name__}.{name}")
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
