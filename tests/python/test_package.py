@@ -14,10 +14,10 @@ import pytest
 
 import pivotry
 
-MODULES = [
-    "pivotry",
-    *(found.name for found in pkgutil.walk_packages(pivotry.__path__, "pivotry.")),
-]
+FOUND = (found.name for found in pkgutil.walk_packages(pivotry.__path__, "pivotry."))
+# The shared library only looks like a module.
+MODULES = ["pivotry", *(name for name in FOUND if name != "pivotry.libpivotry")]
+TOOLS = ["cvxpy", "pulp", "pyomo"]
 
 
 def python(*arguments):
@@ -32,7 +32,9 @@ def test_docstring_examples(monkeypatch, examples):
     assert sum(result.attempted for result in results) > 20
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/elimination.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/elimination.md", "docs/modelling.md"]
+)
 def test_the_manuals_examples(monkeypatch, examples, page):
     monkeypatch.chdir(examples.parent)
     blocks = re.findall(r"```python\n(.*?)```", Path(page).read_text("utf-8"), re.DOTALL)
@@ -61,11 +63,40 @@ def test_importing_is_light_and_keeps_the_blas_private():
     run = python(
         "-c",
         "import ctypes, sys, pivotry\n"
+        "from pivotry import *\n"
         "pivotry.inv([[1]])\n"
-        "print({'scipy', 'torch', 'cupy'} & set(sys.modules))\n"
+        "print({'scipy', 'torch', 'cupy', 'cvxpy', 'pulp', 'pyomo'} & set(sys.modules))\n"
         "print(hasattr(ctypes.CDLL(None), 'scipy_cblas_dgemm'))",
     )
     assert (run.stdout.split(), run.stderr) == (["set()", "False"], "")
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+def test_a_plug_in_is_imported_when_used_and_brings_only_its_tool(tool):
+    run = python(
+        "-c",
+        f"import sys, pivotry; print(pivotry.{tool}.__name__, *set({TOOLS}) & set(sys.modules))",
+    )
+    assert (run.stdout.split(), run.stderr) == ([f"pivotry.{tool}", tool], "")
+
+
+@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("found", ["None", "types.SimpleNamespace(__version__='1.0.9')"])
+def test_a_missing_or_old_tool_is_named_with_its_cure(tool, found):
+    run = python(
+        "-c",
+        "import sys, types\n"
+        f"sys.modules['{tool}'] = {found}\n"
+        "try:\n"
+        f"    import pivotry.{tool}\n"
+        "except ImportError as error:\n"
+        "    print(error)",
+    )
+    assert re.match(rf'pivotry.{tool} needs {tool} .* pip install "{tool}>=', run.stdout)
+
+
+def test_an_unknown_name_is_an_attribute_error():
+    assert not hasattr(pivotry, "gurobi")
 
 
 @pytest.mark.parametrize("n", [3, 300, 3000])
