@@ -200,13 +200,45 @@ void add_programs(Jobs& jobs) {
   }
 }
 
+// The batch's last item hinges on rounding, and so goes to the full solver.
+void add_repeated_programs(Jobs& jobs) {
+  jobs.push_back({"lp_batch",
+                  {},
+                  [](Context& context, Numbers& x, const Progress& progress) {
+                    const Numbers matrix = {1, 0, 0, 1, 1, 1};
+                    const Numbers costs = {1, 1};
+                    const Numbers sides = {1, 2, 3, 0.1, 0.2, 0.3};
+                    std::vector<Status> status(2);
+                    x.resize(4);
+                    std::ignore = lp::solve_batch(
+                        context, {2, BatchView(matrix.data(), 1, 3, 2), costs, sides, sides},
+                        {.status = status, .x = x}, {.progress = progress});
+                    return status.back();
+                  },
+                  Status::optimal});
+  const Program program = known_optimum({.rows = 6, .columns = 9}).program;
+  jobs.push_back({"lp_solver",
+                  {},
+                  [=](Context& context, Numbers& x, const Progress& /*none*/) {
+                    lp::Solver solver(context, program.model());
+                    std::ignore = solver.solve(context);
+                    solver.add_rows({MatrixView(program.entries.data(), 1, 9)});
+                    const lp::Result result = solver.solve(context);
+                    x = result.x;
+                    return result.status;
+                  },
+                  Status::optimal,
+                  false,
+                  false});
+}
+
 }  // namespace
 
 const std::vector<Job>& all_jobs() {
   static const Jobs all = [] {
     Jobs jobs;
     for (const auto add : {add_dense, add_batched, add_stacks, add_paths, add_products,
-                           add_null_spaces, add_programs}) {
+                           add_null_spaces, add_programs, add_repeated_programs}) {
       add(jobs);
     }
     return jobs;

@@ -2,6 +2,7 @@ pivotry_add_test(lp_tests
   adaptive_test.cpp
   barrier_test.cpp
   basis_form_test.cpp
+  batch_test.cpp
   big_factors_test.cpp
   calling_test.cpp
   check_corruption_test.cpp
@@ -23,8 +24,10 @@ pivotry_add_test(lp_tests
   real_data_test.cpp
   real_models.cpp
   shortcuts_test.cpp
+  solver_test.cpp
   sparse_cholesky_test.cpp
   sparse_warm_start_test.cpp
+  team_check_test.cpp
   validated_model_test.cpp
   warm_start_test.cpp)
 target_link_libraries(lp_tests PRIVATE pivotry_test_inputs pivotry_io hwy::hwy)

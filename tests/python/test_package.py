@@ -33,7 +33,14 @@ def test_docstring_examples(monkeypatch, examples):
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/elimination.md", "docs/modelling.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/elimination.md",
+        "docs/modelling.md",
+        "docs/resolving.md",
+    ],
 )
 def test_the_manuals_examples(monkeypatch, examples, page):
     monkeypatch.chdir(examples.parent)
