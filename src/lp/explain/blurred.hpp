@@ -54,7 +54,7 @@ class BlurredSum {
   [[nodiscard]] double yardstick() const { return yardstick_; }
 
   /// The sum, or 0 if rounding explains it.
-  [[nodiscard]] double value() const {
+  [[nodiscard]] dd_real value() const {
     // All three samples fall this far short of the true error about once in 10⁷ times.
     constexpr double kSampleFactor = 64;
     // In an ill-conditioned basis rounding could explain anything, so there the data count as
@@ -63,8 +63,7 @@ class BlurredSum {
     double blur = 0;
     for (const double sample : sum_.errors) blur = std::max(blur, std::abs(sample));
     blur = std::min(kSampleFactor * (blur + error_), kMostBlur * yardstick_);
-    const double sum = to_double(sum_.value);
-    return std::abs(sum) <= blur ? 0 : sum;
+    return std::abs(to_double(sum_.value)) <= blur ? dd_real(0.0) : sum_.value;
   }
 
  private:

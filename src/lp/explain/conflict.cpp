@@ -126,7 +126,7 @@ class DeletionFilter {
     for (const bool keeps_columns : {false, true}) {
       std::vector<Index> kept = members;
       std::erase_if(kept, [&](Index member) {
-        return weights[member] == 0 && !(keeps_columns && member < 2 * system_.columns());
+        return weights[member] == 0 && (!keeps_columns || member >= 2 * system_.columns());
       });
       if (kept.size() == members.size()) return false;
       Basis start = basis;

@@ -47,15 +47,19 @@ void require_optimal_basis(const Model& model, double violation) {
   if (violation > std::max(kGapLimit, kMostRoundings * epsilon)) refuse("the basis is not optimal");
 }
 
-// `unit` turns the leeway into the model's units, and may be negative.
+// `unit` turns the leeway into the model's units. It is a power of two, of either sign.
 Range range_around(double value, Leeway leeway, double unit) {
+  // What decimals leave of an end that is 0, as in 0.1 + 0.2 − 0.3.
+  constexpr double kCancelled = 4 * std::numeric_limits<double>::epsilon();
+  constexpr double kLargestResidue = 1e-12;
   if (unit < 0) std::swap(leeway.down, leeway.up);
-  const auto moved = [&](double step) {
-    // A step is a quotient of two rounded numbers, so an end that is as near to 0 is 0.
-    const double end = value + step * std::abs(unit);
-    return std::abs(end) <= 4 * std::numeric_limits<double>::epsilon() * std::abs(value) ? 0 : end;
+  const auto moved = [&](const dd_real& step, double sign) {
+    const double factor = sign * std::abs(unit);
+    if (std::isinf(to_double(step) * factor)) return sign * kInfinity;
+    const double end = to_double(mul_pwr2(step, factor) + value);
+    return std::abs(end) <= std::min(kCancelled * std::abs(value), kLargestResidue) ? 0 : end;
   };
-  return {value, moved(-leeway.down), moved(leeway.up)};
+  return {value, moved(leeway.down, -1), moved(leeway.up, 1)};
 }
 
 // A binding side may move until it meets the other.
@@ -71,7 +75,7 @@ Range binding_range(double lower, double upper, Place place, const Leeway& leewa
 Range slack_range(double lower, double upper, double activity) {
   if (std::isinf(lower) && std::isinf(upper)) return {};
   if (lower == upper) return {lower, lower, upper};
-  if (upper - activity <= activity - lower) return {upper, std::min(activity, upper), kInfinity};
+  if (activity >= lower / 2 + upper / 2) return {upper, std::min(activity, upper), kInfinity};
   return {lower, -kInfinity, std::max(activity, lower)};
 }
 

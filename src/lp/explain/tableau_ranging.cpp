@@ -10,17 +10,25 @@
 namespace pivotry::lp::explain {
 namespace {
 
-// Keeps δ where room − δ·rate ≥ 0.
-void limit(Leeway& leeway, double room, double rate) {
-  if (rate == 0) return;
-  double& step = rate > 0 ? leeway.up : leeway.down;
-  step = std::min(step, room / std::abs(rate));
+// Whether room / rate may be below the step, for a rate up to this one.
+bool may_shorten(const dd_real& step, const dd_real& room, double rate) {
+  constexpr double kAboveRounding = 1 + 1e-14;
+  return rate > 0 && to_double(room) < to_double(step) * rate * kAboveRounding;
+}
+
+// Whether limit() may narrow the leeway, for a rate from `least` to `most`.
+bool may_limit(const Leeway& leeway, const Leeway& room, double least, double most) {
+  return may_shorten(leeway.up, room.up, most) || may_shorten(leeway.down, room.down, most) ||
+         may_shorten(leeway.up, room.down, -least) || may_shorten(leeway.down, room.up, -least);
 }
 
 // Keeps δ where δ·rate is within `room`.
-void limit(Leeway& leeway, const Leeway& room, double rate) {
-  limit(leeway, room.up, rate);
-  limit(leeway, room.down, -rate);
+void limit(Leeway& leeway, const Leeway& room, const dd_real& rate) {
+  const auto shorten = [size = abs(rate)](dd_real& step, const dd_real& distance) {
+    if (may_shorten(step, distance, to_double(size))) step = std::min(step, distance / size);
+  };
+  shorten(leeway.up, rate.is_negative() ? room.down : room.up);
+  shorten(leeway.down, rate.is_negative() ? room.up : room.down);
 }
 
 class Tableau {
@@ -99,10 +107,10 @@ class Tableau {
   }
 
   // sign·sum, which is not negative at an optimum.
-  double room(const BlurredSum& sum, double sign) {
-    const double value = sign * sum.value();
-    found_.violation = std::max(found_.violation, -value / (1 + sum.yardstick()));
-    return std::max(value, 0.0);
+  dd_real room(const BlurredSum& sum, double sign) {
+    const dd_real value = sum.value() * sign;
+    found_.violation = std::max(found_.violation, -to_double(value) / (1 + sum.yardstick()));
+    return std::max(value, dd_real(0.0));
   }
 
   // A nonbasic column's cost moves its own reduced cost alone.
@@ -133,7 +141,7 @@ class Tableau {
     BlurredSum value(y_.scale());
     for (const int i : y_.support()) value.add(y_[i], right_side_[i].value, right_side_[i].error);
     const auto room_to = [&](double bound, double sign) {
-      if (std::isinf(bound)) return kInfinity;
+      if (std::isinf(bound)) return dd_real(kInfinity);
       BlurredSum excess = value;
       excess.add_constant(-bound, rounding_of_bound(j, bound));
       return room(excess, sign);
@@ -161,10 +169,8 @@ class Tableau {
     }
     priced_.drain_up([&](int j) {
       const auto [alpha, size] = std::exchange(prices_[j], {});
-      Leeway narrowest = leeway;
-      limit(narrowest, dual_room_[j], -alpha - kPricingError * size);
-      limit(narrowest, dual_room_[j], -alpha + kPricingError * size);
-      if (narrowest.down < leeway.down || narrowest.up < leeway.up)
+      const double error = kPricingError * size;
+      if (may_limit(leeway, dual_room_[j], -alpha - error, -alpha + error))
         limit(leeway, dual_room_[j], -price(j).value());
     });
   }

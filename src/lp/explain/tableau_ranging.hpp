@@ -7,6 +7,8 @@
 // Chvátal, "Linear Programming", 1983, chapter 10.
 #pragma once
 
+#include <qd/dd_real.h>
+
 #include <optional>
 #include <span>
 #include <vector>
@@ -16,10 +18,11 @@
 
 namespace pivotry::lp::explain {
 
-/// How far a number may fall and rise, in the units of the Program. Both are 0 or more.
+/// How far a number may fall and rise, in the units of the Program. Both are 0 or more. They need
+/// more than double where a range ends far nearer to 0 than its number, as a penalty's does.
 struct Leeway {
-  double down = kInfinity;
-  double up = kInfinity;
+  dd_real down = kInfinity;
+  dd_real up = kInfinity;
 };
 
 struct Leeways {
