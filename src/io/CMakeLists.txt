@@ -16,11 +16,16 @@ add_library(pivotry_io STATIC
   graph/vertex_list.cpp
   graph/weight_list.cpp
   lp/cplex_lp.cpp
+  lp/cplex_writer.cpp
   lp/dense_lp.cpp
   lp/lp_file.cpp
   lp/model_builder.cpp
+  lp/model_writer.cpp
   lp/mps.cpp
+  lp/mps_writer.cpp
   lp/solution_file.cpp
+  lp/written_model.cpp
+  lp/written_names.cpp
   matrix/dense_file.cpp
   matrix/dense_table.cpp
   matrix/matrix.cpp

@@ -11,6 +11,7 @@ pivotry_add_test(io_tests
   huge_pages_test.cpp
   input_test.cpp
   lp_file_test.cpp
+  lp_writer_test.cpp
   matrix_market_test.cpp
   mps_test.cpp
   npy_batch_test.cpp

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -108,6 +109,28 @@ inline constexpr std::array kConventions = {kNegativeUpper, kRepeatedBound, kSet
 /// The formats are mps, lp and dense. Throws InputError with the file, line and cause.
 [[nodiscard]] LinearProgram read_linear_program(const Source& source,
                                                 const LpOptions& options = {});
+
+enum class ModelFormat : std::uint8_t { mps, lp };
+
+/// By the extension, .mps or .lp, before any that compresses. Standard output, a device or a pipe
+/// gets MPS. Throws UsageError for any other name.
+ModelFormat model_format(const std::string& path);
+
+/// An empty list of names stands for c1, c2, … or x1, x2, ….
+struct ModelNames {
+  std::string_view model = {};
+  std::span<const std::string> rows = {};
+  std::span<const std::string> columns = {};
+};
+
+/// Writes a model in host memory, in the model_format() of the path. It reads back the same, bit
+/// for bit, but for what the returned warnings state: names that the format cannot hold, and ranges
+/// that it cannot hold exactly or as one row. Throws UsageError for lists of the wrong size, and
+/// InputError for a NaN, an infinite coefficient, or a finite bound that would be read as infinite.
+[[nodiscard]] std::vector<std::string> write_lp(const std::string& path, const lp::Model& model,
+                                                const ModelNames& names = {});
+[[nodiscard]] std::vector<std::string> write_lp(const std::string& path,
+                                                const LinearProgram& program);
 
 /// Writes JSON, by the names of the rows and columns. Every number reads back with the same bits.
 /// Throws UsageError for lists that do not fit the model, or for the status check_failed.

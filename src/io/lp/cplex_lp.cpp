@@ -245,13 +245,7 @@ class Parser {
     }
     for (Index column = 0; column < columns_.size(); ++column) {
       const std::string_view name = columns_[column];
-      const std::string_view call = name.substr(0, name.find('(') + 1);
-      const bool is_call = is_one_of(call, {"(", "abs(", "sqrt(", "log(", "exp(", "max(", "min("});
-      const std::size_t start = is_call ? call.size() : 0;
-      const std::size_t cut = name.find_first_of("+-<>=:*^/,;)");
-      if (cut == std::string_view::npos) continue;
-      const bool is_quotient = name[cut] == '/' && is_real_number(name.substr(cut + 1));
-      if (!is_quotient && !columns_.contains(name.substr(start, cut - start))) continue;
+      if (!cplex::may_be_algebra(name, columns_)) continue;
       const Index line = model_.column(column).line;
       if (model_.chooses_first(kNames, name, line)) return;
       scanner_.fail_at(line, "{} is algebra that the format lacks", excerpt(name));

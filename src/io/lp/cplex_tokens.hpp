@@ -137,6 +137,34 @@ inline std::string respell(std::string_view line) {
   return plain;
 }
 
+// Names may hold parentheses and more, but one such as "(x" or "y)" is a piece of algebra.
+inline bool is_sound_name(std::string_view name, bool may_open_with_parenthesis) {
+  const auto count = [name](char c) { return std::ranges::count(name, c); };
+  return name.find_first_of(may_open_with_parenthesis ? "/|,;" : "(/|,;") != 0 &&
+         !name.ends_with(',') && !name.ends_with(';') && count('(') == count(')') &&
+         count('[') == count(']') && count('{') == count('}');
+}
+
+inline constexpr std::string_view kAlgebraSigns = "+-<>=:*^/,;)";
+
+// What would be the first variable if the name were algebra, such as x in x/y or abs(x).
+inline std::optional<std::string_view> first_operand(std::string_view name) {
+  const std::string_view call = name.substr(0, name.find('(') + 1);
+  const bool is_call = is_one_of(call, {"(", "abs(", "sqrt(", "log(", "exp(", "max(", "min("});
+  const std::size_t start = is_call ? call.size() : 0;
+  const std::size_t cut = name.find_first_of(kAlgebraSigns);
+  if (cut == std::string_view::npos) return std::nullopt;
+  return name.substr(start, cut - start);
+}
+
+// Whether the name may be algebra, in a model with these columns.
+inline bool may_be_algebra(std::string_view name, const NameTable& columns) {
+  const std::optional<std::string_view> operand = first_operand(name);
+  if (!operand) return false;
+  const std::string_view rest = name.substr(name.find_first_of(kAlgebraSigns));
+  return (rest.starts_with('/') && is_real_number(rest.substr(1))) || columns.contains(*operand);
+}
+
 // The keyword that `text` starts with, or null. It is then cut from it with the blanks after.
 inline const Keyword* cut_keyword(std::string_view& text) {
   if (text.empty() || text.front() < 'A') return nullptr;
@@ -196,16 +224,9 @@ class Tokens {
     }
   }
 
-  /// Names may hold parentheses and more, so this throws for one such as "(x" or "y)".
   void require_sound_name() const {
-    if (names_ == "whole") return;
-    const std::string_view name = token_.text;
-    const auto count = [name](char c) { return std::ranges::count(name, c); };
-    if (name.find_first_of(is_marked_by_writer_ ? "/|,;" : "(/|,;") == 0 || name.ends_with(',') ||
-        name.ends_with(';') || count('(') != count(')') || count('[') != count(']') ||
-        count('{') != count('}')) {
+    if (names_ != "whole" && !is_sound_name(token_.text, is_marked_by_writer_))
       reject("a variable, in a sum without parentheses or division");
-    }
   }
 
   /// At End: throws if anything but comments follows.
