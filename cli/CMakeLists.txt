@@ -16,6 +16,7 @@ add_library(pivotry_commands STATIC
   gf2/ranks.cpp
   gf2/sparse_files.cpp
   lp/check_lp_command.cpp
+  lp/explanations.cpp
   lp/iteration_log.cpp
   lp/lp_command.cpp
   lp/lp_report.cpp

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <utility>
 
+#include "explanations.hpp"
 #include "iteration_log.hpp"
 #include "lp_report.hpp"
 #include "pivotry/io/lp.hpp"
@@ -121,18 +122,33 @@ class Lp final : public Command {
             {"--iteration-limit", "N", "Stop the solver after this many iterations",
              [this](const std::string& text) { request_.iteration_limit = parse_count(text); }},
             text_argument("--warm-start", "SOLUTION",
-                          "Start from an earlier solution's basis or point", start_path_)}};
+                          "Start from an earlier solution's basis or point", start_path_),
+            flag_argument("--ranging",
+                          "Show the costs and right-hand sides for which the basis stays optimal",
+                          wants_ranging_),
+            flag_argument(
+                "--conflict",
+                "If it is infeasible, find an irreducible set of conflicting rows and bounds",
+                wants_conflict_),
+            model_output_.any_name_argument(
+                "FILE",
+                "Write the model as .mps or .lp, and solve it only for -o, --ranging or --conflict",
+                "--write-model")}};
     add_tolerance_options(usage.arguments, request_.tolerances);
     model_.add_options(usage.arguments);
     return usage;
   }
 
   void run(const Options& options, Report& report) const override {
-    output_.require_usable(options, model_.path(), "the model");
+    require_usable_outputs(options);
     require_one_standard_input({model_.path(), start_path_.value_or("")});
 
     [[maybe_unused]] const auto gpu_start = start_gpu_early(options);
     const ModelInput input = model_.read(options, report);
+    if (model_output_.wanted()) {
+      write_model(input, report);
+      if (!output_.wanted() && !wants_ranging_ && !wants_conflict_) return;
+    }
     lp::Options request = request_;
     if (start_path_) start_from(start_file(*start_path_, input), input, request, report);
 
@@ -150,11 +166,36 @@ class Lp final : public Command {
       return;
     }
     report_status(input, result, report);
-    if (!output_.wanted() || result.status == Status::check_failed) return;
-    io::write_solution(output_.open(report), input.program, result);
+    if (result.status == Status::check_failed) return;
+    if (output_.wanted()) io::write_solution(output_.open(report), input.program, result);
+    report.output_is_partial = true;  // It stands, whatever becomes of the explanations.
+    if (result.status == Status::infeasible) report_farkas_support(input, result, options, report);
+    if (wants_ranging_) report_ranging(input, result, options, report);
+    if (wants_conflict_) report_conflict(input, result, request, options, report);
   }
 
  private:
+  void require_usable_outputs(const Options& options) const {
+    output_.require_usable(options, model_.path(), "the model");
+    if (output_.path() == "-" && (wants_ranging_ || wants_conflict_))
+      throw UsageError("-o - and --ranging or --conflict both need standard output");
+    if (!model_output_.wanted()) return;
+    io::model_format(model_output_.path());
+    model_output_.require_usable(options, model_.path(), "the model");
+    if (model_output_.path() == "-" && (output_.path() == "-" || wants_ranging_ || wants_conflict_))
+      throw UsageError("--write-model - needs standard output for itself");
+    if (output_.wanted())
+      require_distinct("--write-model", model_output_.path(), output_.path(), "the solution");
+    if (start_path_)
+      require_distinct("--write-model", model_output_.path(), *start_path_, "the warm start");
+  }
+
+  void write_model(const ModelInput& input, Report& report) const {
+    defer_interrupts();
+    for (std::string& warning : io::write_lp(model_output_.open(report), input.program))
+      report.warn(std::move(warning));
+  }
+
   [[nodiscard]] io::SolutionFile start_file(const std::string& path,
                                             const ModelInput& input) const {
     const bool is_rewritten = output_.wanted() && io::name_one_file(path, output_.path());
@@ -194,7 +235,8 @@ class Lp final : public Command {
       const bool spares_basis = was_interrupted && !start_path_;
       const std::string path =
           io::write_solution(output_.open(report), input.program, result, spares_basis);
-      report.output = path;
+      if (report.output != "-")
+        report.output = model_output_.wanted() ? model_output_.path() + ", " + path : path;
       report.output_is_partial = true;
       report.fields.push_back({"basis_file", io::printable(path)});
       advice = path == output_.path()
@@ -217,6 +259,9 @@ class Lp final : public Command {
 
   ModelFile model_;
   OutputPath output_;
+  OutputPath model_output_;
+  bool wants_ranging_ = false;
+  bool wants_conflict_ = false;
   lp::Options request_;
   std::optional<std::string> start_path_;
 };

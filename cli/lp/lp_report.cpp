@@ -67,6 +67,20 @@ std::optional<std::string> format_lists(const std::string& heading,
   return format_table(table);
 }
 
+// A large model's rows are left out where the multiplier is 0.
+std::optional<std::string> format_farkas(const io::LinearProgram& program,
+                                         const std::vector<double>& farkas) {
+  const bool shows_all = fits_on_screen(program.rows(), 1);
+  std::vector<std::string> names;
+  std::vector<double> multipliers;
+  for (std::size_t i = 0; i < farkas.size(); ++i) {
+    if (farkas[i] == 0 && !shows_all) continue;
+    names.push_back(program.row_names[i]);
+    multipliers.push_back(farkas[i]);
+  }
+  return format_lists("row", names, {{"multiplier", &multipliers}});
+}
+
 std::optional<std::string> first_crossing(std::string_view kind,
                                           const std::vector<std::string>& names,
                                           const std::vector<double>& lower,
@@ -212,9 +226,7 @@ std::optional<std::string> describe_crossed_bounds(const io::LinearProgram& prog
 
 std::optional<std::string> format_solution(const io::LinearProgram& program,
                                            const lp::Solution& solution) {
-  if (solution.status == Status::infeasible) {
-    return format_lists("row", program.row_names, {{"multiplier", &solution.farkas}});
-  }
+  if (solution.status == Status::infeasible) return format_farkas(program, solution.farkas);
   const auto columns = format_lists(
       "column", program.column_names,
       {{"value", &solution.x}, {"reduced cost", &solution.reduced_costs}, {"ray", &solution.ray}});
@@ -223,7 +235,7 @@ std::optional<std::string> format_solution(const io::LinearProgram& program,
       format_lists("row", program.row_names,
                    {{"activity", &solution.activities}, {"dual", &solution.duals}})
           .value_or("");
-  return *columns + (columns->empty() || rows.empty() ? "" : "\n") + rows;
+  return as_paragraphs(*columns, rows);
 }
 
 }  // namespace pivotry::cli

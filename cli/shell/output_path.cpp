@@ -28,9 +28,9 @@ Argument OutputPath::argument(std::string value_name, const std::string& what, s
           }};
 }
 
-Argument OutputPath::any_name_argument(std::string value_name, std::string help) {
+Argument OutputPath::any_name_argument(std::string value_name, std::string help, std::string name) {
   needs_format_ = false;
-  Argument any = argument(std::move(value_name), "");
+  Argument any = argument(std::move(value_name), "", std::move(name));
   any.help = std::move(help);
   return any;
 }
@@ -39,7 +39,8 @@ void OutputPath::require_usable(const Options& options, const std::string& input
                                 std::string_view what) const {
   if (!wanted()) return;
   if (needs_format_) io::output_format(path_);
-  if (path_ == "-" && options.json) throw UsageError("-o - and --json both need standard output");
+  if (path_ == "-" && options.json)
+    throw UsageError(fmt::format("{} - and --json both need standard output", name_));
   io::require_writable(path_);
   require_distinct(name_, path_, input, what);
 }

@@ -19,7 +19,8 @@ class OutputPath {
   [[nodiscard]] Argument argument(std::string value_name, const std::string& what,
                                   std::string name = "-o,--output");
   /// For an answer that can go under any name.
-  [[nodiscard]] Argument any_name_argument(std::string value_name, std::string help);
+  [[nodiscard]] Argument any_name_argument(std::string value_name, std::string help,
+                                           std::string name = "-o,--output");
 
   [[nodiscard]] bool wanted() const { return !path_.empty(); }
   [[nodiscard]] const std::string& path() const { return path_; }

@@ -39,8 +39,9 @@ std::string as_json(const Report& report) {
 
 std::string as_text(const Report& report, bool quiet) {
   if (report.output == "-") return "";  // Standard output holds the matrix, and nothing else.
-  if (quiet) return report.output ? "" : report.answer;
-  if (report.summary.empty()) return report.answer;
+  std::string answer =
+      as_paragraphs(quiet && report.output ? "" : report.answer, report.explanation);
+  if (quiet || report.summary.empty()) return answer;
 
   std::vector<Row> rows = {{"status", report.status}};
   for (const auto& [name, reading] : report.readings) {
@@ -57,7 +58,7 @@ std::string as_text(const Report& report, bool quiet) {
   }
   if (report.output && (report.exit_code != ExitCode::unfinished || report.output_is_partial))
     rows.push_back({"output", io::printable(*report.output)});
-  return report.answer + (report.answer.empty() ? "" : "\n") + format_rows(rows);
+  return as_paragraphs(answer, format_rows(rows));
 }
 
 }  // namespace

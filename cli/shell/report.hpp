@@ -41,6 +41,8 @@ struct Report {
 
   // For people.
   std::string answer;  ///< Whole lines. Empty if it is too large to print.
+  /// Whole lines that no output holds, so they are printed beside one, and after a failure.
+  std::string explanation;
   std::vector<Row> summary;
   std::optional<std::string> output;  ///< The path that the answer was written to.
   /// The output was written although the job failed, as for a batch in which some items did.

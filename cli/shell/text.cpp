@@ -66,6 +66,10 @@ std::string format_rows(const std::vector<Row>& rows) {
   return text;
 }
 
+std::string as_paragraphs(const std::string& first, const std::string& second) {
+  return first + (first.empty() || second.empty() ? "" : "\n") + second;
+}
+
 bool fits_on_screen(Index rows, Index columns) {
   return rows <= kMostRows && columns <= kMostColumns;
 }

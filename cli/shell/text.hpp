@@ -19,6 +19,9 @@ struct Row {
 /// A line for each row, with the texts in one column.
 [[nodiscard]] std::string format_rows(const std::vector<Row>& rows);
 
+/// Two runs of whole lines, with an empty one between them unless either is empty.
+[[nodiscard]] std::string as_paragraphs(const std::string& first, const std::string& second);
+
 [[nodiscard]] bool fits_on_screen(Index rows, Index columns);
 
 /// A line for each row of cells: the first column to the left, and the others to the right.

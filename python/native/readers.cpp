@@ -1,4 +1,5 @@
-// The file readers. Paths and names cross as bytes, since none need be UTF-8.
+// The file readers, and the writer of models. Paths and names cross as bytes, since none need be
+// UTF-8.
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
@@ -10,6 +11,7 @@
 
 #include "arrays.hpp"
 #include "bindings.hpp"
+#include "lp_fields.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/io.hpp"
 #include "unlocked.hpp"
@@ -150,6 +152,24 @@ nb::dict read_lp(const nb::bytes& path, const nb::dict& keywords) {
   return fields;
 }
 
+// Returns the warnings.
+nb::list write_lp(const nb::bytes& path, const nb::dict& fields, const nb::dict& names) {
+  const auto texts_of = [&](const char* key) {
+    std::vector<std::string> texts;
+    for (const nb::handle name : names[key]) texts.push_back(string_of(nb::cast<nb::bytes>(name)));
+    return texts;
+  };
+  const BorrowedModel model(fields);
+  const std::string file = string_of(path);
+  const std::vector<std::string> rows = texts_of("row_names");
+  const std::vector<std::string> columns = texts_of("column_names");
+  const auto write = [&] {
+    const Unlocked unlocked;
+    return io::write_lp(file, model.get(), {.rows = rows, .columns = columns});
+  };
+  return list_of(write());
+}
+
 }  // namespace
 
 void bind_readers(nb::module_& module) {
@@ -158,6 +178,7 @@ void bind_readers(nb::module_& module) {
   module.def("read_graph", read_graph);
   module.def("read_sparse", read_sparse);
   module.def("read_lp", read_lp);
+  module.def("write_lp", write_lp);
 }
 
 }  // namespace pivotry::python

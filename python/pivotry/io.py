@@ -26,18 +26,19 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from . import lp
-from ._arrays import NUMPY, HostArray
+from ._arrays import NUMPY, HostArray, is_sparse
 from ._graphs import Edges
 from ._loader import native
 from ._patterns import Pattern, SciPySparse, from_pattern
-from ._trouble import warn
-from .lp._fields import export_solution, import_basis, import_solution, vector_of
+from ._trouble import pass_on, warn
+from .lp._fields import export_model, export_solution, import_basis, import_solution, vector_of
 
 __all__ = [
     "Graph",
@@ -48,6 +49,7 @@ __all__ = [
     "read_solution",
     "read_sparse",
     "read_system",
+    "write_lp",
     "write_solution",
 ]
 
@@ -73,6 +75,10 @@ def _readable(path: _Path) -> bytes:
 
 def _decoded(texts: list[bytes]) -> list[str]:
     return [text.decode(errors="surrogateescape") for text in texts]
+
+
+def _encoded(names: Sequence[str]) -> list[bytes]:
+    return [str(name).encode(errors="surrogateescape") for name in names]
 
 
 @contextmanager
@@ -275,6 +281,30 @@ def read_lp(
     return lp.Model(matrix=matrix, **fields)
 
 
+def write_lp(path: _Path, model: lp.Model) -> None:
+    """Writes a model as MPS or CPLEX LP, for a name that ends in .mps or .lp.
+
+    With .gz, .bz2, .xz or .zst after that it is compressed. The file appears whole or not at all,
+    and reads back as the same model, bit for bit. A warning states each exception: a name that the
+    format cannot hold, or a range that it cannot hold exactly or as one row. A finite bound of 1e20
+    or more raises ValueError, since it would be read as infinite.
+
+    >>> import tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     write_lp(f"{folder}/bakery.mps.gz", read_lp("examples/bakery.lp"))
+    ...     read_lp(f"{folder}/bakery.mps.gz").column_names
+    ['bread', 'cakes', 'scones']
+    """
+    if not is_sparse(model.matrix):
+        model = replace(model, matrix=NUMPY.adopt(model.matrix))
+    names = {
+        key: [] if (given := getattr(model, key)) is None else _encoded(given)
+        for key in ("row_names", "column_names")
+    }
+    for warning in native.write_lp(os.fsencode(Path(path).absolute()), export_model(model), names):
+        pass_on(warning)
+
+
 def _names_of(model: lp.Model) -> dict[str, Any]:
     """What a solution's file needs of a model. The names are by default c1... and x1...."""
     rows, columns = np.shape(model.matrix)
@@ -286,7 +316,7 @@ def _names_of(model: lp.Model) -> dict[str, Any]:
         names = getattr(model, key)
         if names is None:
             names = [f"{letter}{number + 1}" for number in range(count)]
-        fields[key] = [str(name).encode(errors="surrogateescape") for name in names]
+        fields[key] = _encoded(names)
         if not len(set(fields[key])) == len(fields[key]) == count:
             raise ValueError(f"{key} must be {count} distinct names")
     return fields

@@ -21,6 +21,7 @@ pivotry_add_test(cli_tests
   known_batches_test.cpp
   known_graphs_test.cpp
   known_sieves_test.cpp
+  lp_explain_test.cpp
   lp_test.cpp
   multiply_test.cpp
   nullspace_test.cpp
