@@ -10,6 +10,7 @@ nanobind_add_module(_native NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN pivotry
   native/dense.cpp
   native/lp.cpp
   native/lp_batch.cpp
+  native/lp_explain.cpp
   native/lp_fields.cpp
   native/lp_solver.cpp
   native/module.cpp

@@ -10,6 +10,7 @@
 #include "pivotry/grid.hpp"
 #include "pivotry/lp.hpp"
 #include "pivotry/lp/batch.hpp"
+#include "pivotry/lp/explain.hpp"
 #include "pivotry/lp/solver.hpp"
 #include "pivotry/paths.hpp"
 #include "pivotry/pattern.hpp"

@@ -12,6 +12,7 @@ void bind_nullspace(nanobind::module_& module);
 void bind_lp(nanobind::module_& module);
 void bind_lp_batch(nanobind::module_& module);
 void bind_lp_solver(nanobind::module_& module);
+void bind_lp_explain(nanobind::module_& module);
 void bind_readers(nanobind::module_& module);
 
 }  // namespace pivotry::python

@@ -66,6 +66,7 @@ void bind_all(nb::module_& module) {
   bind_lp(module);
   bind_lp_batch(module);
   bind_lp_solver(module);
+  bind_lp_explain(module);
   bind_readers(module);
 }
 

@@ -9,6 +9,9 @@ set(with_double_doubles
   lp/exact/prover.cpp
   lp/exact/refined_basis.cpp
   lp/exact/zoom.cpp
+  lp/explain/ranging.cpp
+  lp/explain/refined_btran.cpp
+  lp/explain/tableau_ranging.cpp
   lp/simplex/simplex.cpp)
 pivotry_source_options(-ffp-contract=off ${with_double_doubles})
 # These have no hot loop.
@@ -39,6 +42,8 @@ target_sources(pivotry_library PRIVATE
   lp/exact/allowances.cpp
   lp/exact/big_factors.cpp
   lp/exact/boosting.cpp
+  lp/explain/conflict.cpp
+  lp/explain/subsystem.cpp
   lp/first_order.cpp
   lp/interior.cpp
   lp/methods.cpp

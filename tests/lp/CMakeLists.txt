@@ -10,6 +10,7 @@ pivotry_add_test(lp_tests
   classics_test.cpp
   crossover_test.cpp
   exact_test.cpp
+  explain_test.cpp
   factors_test.cpp
   far_out_test.cpp
   fixture.cpp
