@@ -156,6 +156,24 @@ def lost_terms(rng):
     return disguised(rng, dual_of(p) if rng.random() < 0.5 else p)
 
 
+def hidden_tails(rng):
+    """A chain of whole big-M rows, and a row that all but cancels their sum.
+
+    Only a tail of 1/Mᵈ on multipliers near 1 tells whether they conflict. Half the time it is the
+    dual of that.
+    """
+    link = 10.0 ** rng.integers(1, 9)
+    depth = int(rng.integers(20, 90) / np.log10(link)) if link > 1e3 else int(32 / np.log10(link))
+    chain = link * np.eye(depth, depth + 1, 1) - np.eye(depth, depth + 1)
+    weights, end = rng.integers(1, 3, depth), np.eye(depth + 1)[rng.choice([0, -1])]
+    matrix = np.vstack([chain, -weights @ chain + rng.choice([-1, 0, 1]) * end])
+    lower = np.r_[np.zeros(depth), rng.choice([-1, 0, 1, 1])]
+    free = np.full(depth + 1, inf)
+    p = Program(rng.integers(-1, 2) * matrix[-1], matrix, lower, free, -free, free.copy())
+    p.column_lower[[0, -1]] = rng.choice([-inf, 0], 2)
+    return disguised(rng, dual_of(p) if rng.random() < 0.5 else p)
+
+
 def penalties(rng):
     """Elastic rows, whose violations cost 1e9 to 1e15 beside costs near 1."""
     p = sometimes_cut_off(rng, small(rng), odds=0.55)
@@ -299,6 +317,7 @@ def redundant_decimals(rng):
 FAMILIES = (
     nested_big_m,
     lost_terms,
+    hidden_tails,
     penalties,
     offsets,
     far_bounds,

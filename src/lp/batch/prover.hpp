@@ -12,8 +12,15 @@ namespace pivotry::lp::batch {
 template <class Team>
 class Prover {
  public:
-  PIVOTRY_HOST_DEVICE Prover(Team& team, const Item& item, const Workspace& w)
-      : team_(team), item_(item), w_(w), s_(w.state), m_(item.rows()), n_(item.columns()) {}
+  PIVOTRY_HOST_DEVICE Prover(Team& team, const Item& item, const Workspace& w, const Claim& claim)
+      : team_(team), item_(item), w_(w), s_(w.state), m_(item.rows()), n_(item.columns()) {
+    if (!w.is_whole) return;
+    const double of_units = total(team_, s_.variables, [&](int j) {
+      const int sign = int{j >= n_} - int{s_.place[j] == Place::basic};
+      return sign * core::exponent_of(w_.units[j]);
+    });
+    least_whole_ = std::exp2(-2 - of_units - claim.log_determinant);
+  }
 
   /// Each fills the workspace's precise values, or its duals.
   PIVOTRY_HOST_DEVICE bool finds_point() {
@@ -28,14 +35,14 @@ class Prover {
       }
       const double above = (value - item_.lower(j)).high;  // NaN for no bound.
       const double below = -(value - item_.upper(j)).high;
-      is_degenerate |= above == 0 || below == 0;
-      return above < 0 || below < 0;
+      const bool is_tied = above == 0 || below == 0;
+      is_degenerate |= is_tied;
+      return above < 0 || below < 0 || (is_tied && may_hide_tail(w_.units[j]));
     });
     return !is_violated && !(any_member(team_, is_degenerate) && hides_a_value());
   }
 
   PIVOTRY_HOST_DEVICE bool finds_duals() {
-    constexpr double kNearZero = 1000 * kTolerance;
     const double unit = w_.objective_unit;
     team_.for_each(m_,
                    [&](int i) { w_.duals[i] = {s_.reduced[n_ + i] * unit / w_.units[n_ + i]}; });
@@ -48,7 +55,7 @@ class Prover {
       const double reduced = -(price.value - item_.cost(j)).high;
       const bool is_zero = std::fabs(reduced) <= error_ * unit / w_.units[j] + price.error();
       is_degenerate |= is_zero;
-      return !is_zero && s_.can_move(j, reduced < 0 ? 1 : -1);
+      return is_zero ? may_hide_tail(unit / w_.units[j]) : s_.can_move(j, reduced < 0 ? 1 : -1);
     });
     return !is_violated && !(any_member(team_, is_degenerate) &&
                              (hides_a_dual(unit) ||
@@ -64,7 +71,18 @@ class Prover {
       return false;
     const double target = (excess > 0 ? 1 : -1) / w_.units[leaving];
     team_.for_each(m_, [&](int i) { w_.duals[i] = {n_ + i == leaving ? -target : 0}; });
-    return refine_duals([&](int j) { return j == leaving ? target : 0; }, 1) && !hides_a_dual(1);
+    if (!refine_duals([&](int j) { return j == leaving ? target : 0; }, 1) || hides_a_dual(1))
+      return false;
+    return !any(team_, n_, [&](int slot) {
+      const int j = w_.variable_at[slot];
+      if (std::fabs(w_.tableau(position, slot)) > kNearZero) return false;
+      const PreciseSum price = price_of(j);
+      const double rate = price.value.high;
+      if (std::fabs(rate) > error_ / w_.units[j] + price.error())
+        return std::isinf(rate > 0 ? s_.upper[j] : s_.lower[j]);
+      return std::isinf(s_.upper[j] - s_.lower[j]) &&
+             may_hide_tail(w_.units[leaving] / w_.units[j]);
+    });
   }
 
   PIVOTRY_HOST_DEVICE bool finds_ray(int entering) {
@@ -79,12 +97,18 @@ class Prover {
     const bool is_blocked = any(team_, s_.variables, [&](int j) {
       Precise& rate = w_.values[j];
       if (std::fabs(rate.high) <= error_ * w_.units[j]) rate = {};
-      return rate.high != 0 && !std::isinf(rate.high < 0 ? item_.lower(j) : item_.upper(j));
+      if (rate.high == 0) {
+        return s_.place[j] == Place::basic &&
+               !(std::isinf(item_.lower(j)) && std::isinf(item_.upper(j))) &&
+               may_hide_tail(w_.units[j] / w_.units[entering]);
+      }
+      return !std::isinf(rate.high < 0 ? item_.lower(j) : item_.upper(j));
     });
     return !is_blocked && !hides_a_value();
   }
 
  private:
+  static constexpr double kNearZero = 1000 * kTolerance;
   // The two solvers' scalings differ, and their bases may.
   static constexpr double kSafety = 16;
 
@@ -191,6 +215,12 @@ class Prover {
     return true;
   }
 
+  // Whether an entry that seems tied, whose scaled value counts in that unit, may not be. See
+  // lp/exact/ties.hpp.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool may_hide_tail(double unit) const {
+    return error_ * unit >= least_whole_;
+  }
+
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool hides(double least_term) const {
     return least_term < error_ * (2 << kMarginBits);
   }
@@ -242,6 +272,9 @@ class Prover {
   int n_;
   /// Of the latest solve, scaled. An entry that is as small may be a zero.
   double error_ = 0;
+  /// With whole numbers, an entry is tied or else further off than this, which is below 1 / |det
+  /// B|.
+  double least_whole_ = HUGE_VAL;
 };
 
 }  // namespace pivotry::lp::batch

@@ -28,7 +28,7 @@ class ItemSolver {
 
  private:
   PIVOTRY_HOST_DEVICE bool proves(const Claim& claim) const {
-    Prover prover(team_, item_, w_);
+    Prover prover(team_, item_, w_, claim);
     const checking::TeamCheck check(team_, item_);
     const bool is_optimal = claim.status == Status::optimal;
     if (!is_optimal) clear(task_.duals, task_.reduced_costs);

@@ -98,6 +98,8 @@ struct Workspace : Vectors {
   double objective_unit = 1;
   /// The least size among the scaled matrix's nonzeros.
   double least_entry = 1;
+  /// Whether the matrix has only whole numbers.
+  bool is_whole = false;
 };
 
 }  // namespace pivotry::lp::batch

@@ -22,6 +22,7 @@ class Allowances {
   /// How far rounding may have moved variable j's bound on that side, and its cost.
   [[nodiscard]] double of_bound(int j, Place side) const;
   [[nodiscard]] double of_cost(int j) const;
+  [[nodiscard]] bool is_rounded(Index row, int j, double entry) const;
   /// How far the rounding of A may have moved each entry of A·v, and entry j of [A −I]ᵀ·y.
   [[nodiscard]] std::vector<double> of_rows(std::span<const double> v) const;
   [[nodiscard]] double of_column(int j, std::span<const double> y) const;
@@ -54,7 +55,6 @@ class Allowances {
   enum class Tier : std::uint8_t { none, rows, all };
 
   [[nodiscard]] double given_bound(int j, Place side) const;
-  [[nodiscard]] bool is_rounded(Index row, int j, double entry) const;
   [[nodiscard]] double room(int j, Place side, Tier tier, std::span<const double> of_rows) const;
   [[nodiscard]] double largest_bound(std::span<const double> rates,
                                      std::span<const double> values) const;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "core/host_memory.hpp"
+#include "lp/numbers/residue.hpp"
 #include "lp/numbers/sum.hpp"
 
 namespace pivotry::lp {
@@ -18,12 +19,14 @@ constexpr int kSolvesInIteration = 4;
 // Looking at an entry's index, as a share of an operation on its value.
 constexpr Index kLooksInOperation = 16;
 
-void subtract(std::vector<BigFloat>& v, const BigFactors::Line& line, const BigFloat& factor) {
+template <class Number>
+void subtract(std::vector<Number>& v, const auto& line, const Number& factor) {
   if (is_zero(factor)) return;
   for (const auto& [index, value] : line) v[index] -= value * factor;
 }
 
-BigFloat less_product(BigFloat sum, const BigFactors::Line& line, const std::vector<BigFloat>& v) {
+template <class Number>
+Number less_product(Number sum, const auto& line, const std::vector<Number>& v) {
   for (const auto& [index, value] : line) {
     if (!is_zero(v[index])) sum -= value * v[index];
   }
@@ -33,7 +36,8 @@ BigFloat less_product(BigFloat sum, const BigFactors::Line& line, const std::vec
 }  // namespace
 
 // Takes the shortest column, and in it the shortest row whose entry is large enough.
-class BigFactors::Elimination {
+template <class Number>
+class ExactFactors<Number>::Elimination {
  public:
   Elimination(const ColumnsView& a, std::span<const int> basic, const Spend& spend)
       : spend_(spend),
@@ -68,7 +72,7 @@ class BigFactors::Elimination {
   }
 
  private:
-  void add(int row, int k, const BigFloat& value) {
+  void add(int row, int k, const Number& value) {
     constexpr Index kEntriesInCheck = Index{1} << 18;
     if (++added_ % kEntriesInCheck == 0) {
       core::require_host_memory("factoring the basis in high precision",
@@ -95,7 +99,7 @@ class BigFactors::Elimination {
   }
 
   Step pivot(int k, Line column) {
-    BigFloat least;
+    Size<Number> least = 0.0;
     for (const Entry& entry : column) least = std::max(least, size_of(entry.value));
     least = least * kPivotThreshold;
     const auto chosen = std::ranges::min_element(column, {}, [&](const Entry& entry) {
@@ -113,7 +117,7 @@ class BigFactors::Elimination {
     return step;
   }
 
-  void eliminate(int row, const Line& upper, const BigFloat& multiplier) {
+  void eliminate(int row, const Line& upper, const Number& multiplier) {
     Line& line = rows_[row];
     spend_(std::ssize(upper) + std::ssize(line) / kLooksInOperation);
     for (int at = 0; const Entry& entry : line) at_[entry.index] = at++;
@@ -122,7 +126,7 @@ class BigFactors::Elimination {
         add(row, k, -(value * multiplier));
         continue;
       }
-      BigFloat& entry = line[at_[k]].value;
+      Number& entry = line[at_[k]].value;
       entry -= value * multiplier;
       if (is_zero(entry)) --counts_[k];
     }
@@ -143,7 +147,8 @@ class BigFactors::Elimination {
   Index added_ = 0;
 };
 
-void BigFactors::factor(std::vector<int>& basic) {
+template <class Number>
+void ExactFactors<Number>::factor(std::vector<int>& basic) {
   const Spend spend = [&](Index work) {
     credit_ += work;
     spend_(work);
@@ -162,10 +167,11 @@ void BigFactors::factor(std::vector<int>& basic) {
   for (const Step& step : steps_) entries_ += std::ssize(step.lower) + std::ssize(step.upper);
 }
 
-std::vector<BigFloat> BigFactors::ftran(std::vector<BigFloat> v) const {
+template <class Number>
+std::vector<Number> ExactFactors<Number>::ftran(std::vector<Number> v) const {
   spend_(entries_ + updated_entries_);
   for (const Step& step : steps_) subtract(v, step.lower, v[step.row]);
-  std::vector<BigFloat> x(v.size());
+  std::vector<Number> x(v.size());
   for (const Step& step : std::views::reverse(steps_)) {
     x[step.position] = less_product(v[step.row], step.upper, x) / step.pivot;
   }
@@ -175,12 +181,13 @@ std::vector<BigFloat> BigFactors::ftran(std::vector<BigFloat> v) const {
   return x;
 }
 
-std::vector<BigFloat> BigFactors::btran(std::vector<BigFloat> v) const {
+template <class Number>
+std::vector<Number> ExactFactors<Number>::btran(std::vector<Number> v) const {
   spend_(entries_ + updated_entries_);
   for (const Step& step : std::views::reverse(updates_)) {
     v[step.position] = less_product(v[step.position], step.lower, v) / step.pivot;
   }
-  std::vector<BigFloat> y(v.size());
+  std::vector<Number> y(v.size());
   for (const Step& step : steps_)
     subtract(v, step.upper, y[step.row] = v[step.position] / step.pivot);
   for (const Step& step : std::views::reverse(steps_)) {
@@ -189,7 +196,8 @@ std::vector<BigFloat> BigFactors::btran(std::vector<BigFloat> v) const {
   return y;
 }
 
-bool BigFactors::update(int position, const std::vector<BigFloat>& solved) {
+template <class Number>
+bool ExactFactors<Number>::update(int position, const std::vector<Number>& solved) {
   Step& step = updates_.emplace_back(Step{-1, position, solved[position]});
   for (int k = 0; k < std::ssize(solved); ++k) {
     if (k != position && !is_zero(solved[k])) step.lower.push_back({k, solved[k]});
@@ -198,5 +206,8 @@ bool BigFactors::update(int position, const std::vector<BigFloat>& solved) {
   credit_ -= kSolvesInIteration * updated_entries_;
   return credit_ > 0 && std::ssize(updates_) < kMostUpdates;
 }
+
+template class ExactFactors<BigFloat>;
+template class ExactFactors<Residue>;
 
 }  // namespace pivotry::lp

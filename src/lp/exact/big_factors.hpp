@@ -1,4 +1,4 @@
-// B = L·U in BigFloats, by sparse elimination, with updates in product form.
+// B = L·U in BigFloats or in residues, by sparse elimination, with updates in product form.
 //
 // Markowitz, "The elimination form of the inverse and its application to linear programming", 1957.
 #pragma once
@@ -12,36 +12,37 @@
 
 namespace pivotry::lp {
 
-class BigFactors {
+template <class Number>
+class ExactFactors {
  public:
   struct Entry {
     int index;
-    BigFloat value;
+    Number value;
   };
   using Line = std::vector<Entry>;
-  /// Is told of each piece of work, in operations on BigFloats. It throws to end the job.
+  /// Is told of each piece of work, in operations on numbers. It throws to end the job.
   using Spend = std::function<void(Index work)>;
 
-  BigFactors(const ColumnsView& a, Spend spend) : a_(a), spend_(std::move(spend)) {}
+  ExactFactors(const ColumnsView& a, Spend spend) : a_(a), spend_(std::move(spend)) {}
 
   /// Position k holds basic[k], a column of [A −I]. If they are no basis, the dependent ones are
   /// dropped and logicals fill the gaps.
   void factor(std::vector<int>& basic);
 
   /// B⁻¹·v, from an entry for each row to one for each position, and B⁻ᵀ·v the other way.
-  [[nodiscard]] std::vector<BigFloat> ftran(std::vector<BigFloat> v) const;
-  [[nodiscard]] std::vector<BigFloat> btran(std::vector<BigFloat> v) const;
+  [[nodiscard]] std::vector<Number> ftran(std::vector<Number> v) const;
+  [[nodiscard]] std::vector<Number> btran(std::vector<Number> v) const;
 
   /// The column whose ftran() is `solved` takes the position. Returns false if it is better to
   /// factor afresh, which must then come next.
-  [[nodiscard]] bool update(int position, const std::vector<BigFloat>& solved);
+  [[nodiscard]] bool update(int position, const std::vector<Number>& solved);
 
  private:
   /// The rows in `lower` lose their multiples of `row`, whose other entries are `upper`.
   struct Step {
     int row;
     int position;
-    BigFloat pivot;
+    Number pivot;
     Line lower = {};
     Line upper = {};
   };
@@ -57,5 +58,7 @@ class BigFactors {
   Index credit_ = 0;
   Index updated_entries_ = 0;
 };
+
+using BigFactors = ExactFactors<BigFloat>;
 
 }  // namespace pivotry::lp

@@ -14,6 +14,7 @@
 #include "core/host_memory.hpp"
 #include "lp/exact/big_factors.hpp"
 #include "lp/exact/terms.hpp"
+#include "lp/exact/ties.hpp"
 
 namespace pivotry::lp {
 namespace {
@@ -33,6 +34,8 @@ Index most_work(const Program& program, Index iterations) {
 constexpr Index kBitsBeyondSpread = BigFloat::kSpareBits + 64;
 
 constexpr Index kMostBitsForNoise = 2048;
+// No work allows so many. Only the exponent of a NaN asks for them.
+constexpr Index kMostBits = 1 << 26;
 
 struct OutOfWork : std::exception {};
 
@@ -133,6 +136,12 @@ class BoostedSimplex {
     if (needed > bits_) throw OutOfBits(std::max(needed, bits_ + bits_ / 2));
   }
 
+  [[nodiscard]] Ties ties() const { return {program_, allowances_, vertex_.places}; }
+
+  void require_bits_unless(bool ties_hold) const {
+    if (!ties_hold) throw OutOfBits(2 * bits_);
+  }
+
   // What is so far below the largest entry may be noise. If it is not, no proof will pass.
   Vector without_noise(Vector v) {
     if (!clears_noise_) return v;
@@ -168,6 +177,7 @@ class BoostedSimplex {
   }
 
   void factor() {
+    ties().drop_dependent(basic_);
     factors_.factor(basic_);
     std::ranges::replace(vertex_.places, Place::basic, Place::at_zero);
     for (const int j : basic_) vertex_.places[j] = Place::basic;
@@ -322,6 +332,7 @@ class BoostedSimplex {
     if (phase == Phase::dual_2) {
       const auto is_resolved = [&] {
         require_bits_for(terms_of_columns<BigFloat>(program_, y));
+        require_bits_unless(ties().hold_in_row(leaving, row));
         return true;
       };
       const Finding finding = certificates_.try_farkas(
@@ -370,6 +381,7 @@ class BoostedSimplex {
     }
     if (leaving.variable < 0) {
       require_bits_for(terms_of_rows(program_, edge));
+      require_bits_unless(ties().hold_in_edge(edge));
       const Finding finding =
           certificates_.try_ray(entering, edge, to_doubles(vertex_.duals(program_)), false);
       if (finding == Finding::nothing) give_up();
@@ -387,6 +399,7 @@ class BoostedSimplex {
     if (!certificates_.has_ray() && vertex_.is_dual_degenerate(program_)) {
       require_bits_for(terms_of_columns(program_, vertex_.duals(program_), program_.cost));
     }
+    require_bits_unless(ties().hold_at(vertex_, !certificates_.has_ray()));
     for (int j = program_.columns(); j < program_.variables(); ++j) {
       if (vertex_.gain(program_, j) > allowances_.dual_tolerance(j)) vertex_.reduced[j] = 0.0;
     }
@@ -460,6 +473,7 @@ std::optional<Result> boost(Program& program, Allowances& allowances, Certificat
     try {
       return simplex.run();
     } catch (const OutOfBits& shortage) {
+      if (shortage.bits > kMostBits) return std::nullopt;
       bits = shortage.bits;
       places = simplex.places();
     } catch (const OutOfWork&) {

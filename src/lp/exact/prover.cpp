@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "lp/exact/terms.hpp"
+#include "lp/exact/ties.hpp"
 
 namespace pivotry::lp {
 namespace {
@@ -118,7 +119,9 @@ std::optional<Result> Prover::if_resolved(const Point& point, Result answer) {
        hides(terms_of_rows(program_, point.values), point.primal_error)) ||
       (point.is_dual_degenerate(program_) &&
        hides(terms_of_columns(program_, point.duals(program_), program_.cost), point.dual_error));
-  if (!is_in_doubt) return answer;
+  if (!is_in_doubt &&
+      Ties(program_, allowances_, point.places).hold_at(point, !certificates_.has_ray()))
+    return answer;
   has_unresolved_answer_ = true;
   return std::nullopt;
 }
@@ -197,7 +200,8 @@ Finding Prover::try_row(int j) {
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
     const auto is_resolved = [&] {
       return is_beyond(size_of(excess), point->primal_error) &&
-             !hides(terms_of_columns<DoubleDouble>(program_, y), error);
+             !hides(terms_of_columns<DoubleDouble>(program_, y), error) &&
+             Ties(program_, allowances_, point->places).hold_in_row(j, row);
     };
     return certificates_.try_farkas(
         *point, y, row, is_blurred, [&](int k) { return edge_of(k); }, is_resolved);
@@ -236,6 +240,8 @@ Finding Prover::try_column(int j, bool up) {
     if (!is_ray(direction)) return Finding::nothing;
   }
   if (hides(terms_of_rows(program_, direction), error)) return Finding::nothing;
+  if (!Ties(program_, allowances_, vertex_.places()).hold_in_edge(direction))
+    return Finding::nothing;
   const Sum<DoubleDouble> cost = cost_of(program_, direction);
   if (!is_beyond(size_of(cost.value), error)) return Finding::nothing;
   const std::optional<Refined> y = basis_.dual(program_.cost);
