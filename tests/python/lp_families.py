@@ -162,8 +162,8 @@ def hidden_tails(rng):
     Only a tail of 1/Mᵈ on multipliers near 1 tells whether they conflict. Half the time it is the
     dual of that.
     """
-    link = 10.0 ** rng.integers(1, 9)
-    depth = int(rng.integers(20, 90) / np.log10(link)) if link > 1e3 else int(32 / np.log10(link))
+    link = 10.0 ** rng.integers(1, 9) if rng.random() < 0.95 else 5.0
+    depth = int((rng.integers(20, 90) if link > 1e3 else 32) / np.log10(link))
     chain = link * np.eye(depth, depth + 1, 1) - np.eye(depth, depth + 1)
     weights, end = rng.integers(1, 3, depth), np.eye(depth + 1)[rng.choice([0, -1])]
     matrix = np.vstack([chain, -weights @ chain + rng.choice([-1, 0, 1]) * end])

@@ -53,16 +53,16 @@ class ExactFactors<Number>::Elimination {
           if (value != 0) add(row, k, value);
         });
       }
-      waiting_.emplace(counts_[k], k);
+      wait(k);
     }
   }
 
   std::vector<Step> run() {
     std::vector<Step> steps;
     steps.reserve(rows_.size());
-    while (!waiting_.empty()) {
-      const auto [count, k] = waiting_.top();
-      waiting_.pop();
+    while (!singletons_.empty() || !waiting_.empty()) {
+      const auto [count, k] = singletons_.empty() ? waiting_.top() : singletons_.back();
+      singletons_.empty() ? waiting_.pop() : singletons_.pop_back();
       if (count != counts_[k]) continue;
       counts_[k] = -1;
       if (Line column = take_column(k); !column.empty())
@@ -72,12 +72,23 @@ class ExactFactors<Number>::Elimination {
   }
 
  private:
+  void wait(int k) {
+    if (counts_[k] <= 1) {
+      singletons_.emplace_back(counts_[k], k);
+    } else {
+      waiting_.emplace(counts_[k], k);
+    }
+  }
+
   void add(int row, int k, const Number& value) {
     constexpr Index kEntriesInCheck = Index{1} << 18;
     if (++added_ % kEntriesInCheck == 0) {
       core::require_host_memory("factoring the basis in high precision",
                                 static_cast<double>(added_) * sizeof(Entry));
     }
+    // Most lines are short, and would otherwise grow several times.
+    if (rows_[row].empty()) rows_[row].reserve(4);
+    if (columns_[k].empty()) columns_[k].reserve(4);
     rows_[row].push_back({k, value});
     columns_[k].push_back(row);
     ++counts_[k];
@@ -113,7 +124,10 @@ class ExactFactors<Number>::Elimination {
       multiplier = multiplier / step.pivot;
       eliminate(row, step.upper, multiplier);
     }
-    for (const Entry& entry : step.upper) waiting_.emplace(--counts_[entry.index], entry.index);
+    for (const Entry& entry : step.upper) {
+      --counts_[entry.index];
+      wait(entry.index);
+    }
     return step;
   }
 
@@ -144,6 +158,7 @@ class ExactFactors<Number>::Elimination {
   /// Counts and columns. A pair is stale if the count has changed.
   std::priority_queue<std::pair<int, int>, std::vector<std::pair<int, int>>, std::greater<>>
       waiting_;
+  std::vector<std::pair<int, int>> singletons_;
   Index added_ = 0;
 };
 

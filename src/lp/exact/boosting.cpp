@@ -161,6 +161,7 @@ class BoostedSimplex {
     if (bits_ < std::max(kMostBitsForNoise, cleared_spread_ - BigFloat::kSpareBits)) {
       require_bits_for({0, cleared_spread_});
     }
+    require_bits_unless(bits_ >= kMostBitsForNoise || !ties().may_hide_tail());
   }
 
   void end(std::optional<Result> answer) {

@@ -3,37 +3,28 @@
 #include <algorithm>
 #include <cmath>
 #include <exception>
-
-#include "lp/exact/big_factors.hpp"
-#include "lp/numbers/residue.hpp"
+#include <limits>
+#include <memory>
+#include <tuple>
 
 namespace pivotry::lp {
 namespace {
 
 struct OutOfWork : std::exception {};
 
-ExactFactors<Residue>::Spend capped_work(const Program& program) {
-  return [left = 20'000'000 + 100 * Index{program.rows()}](Index work) mutable {
-    if ((left -= work) < 0) throw OutOfWork();
-  };
-}
-
-// Returns test(factors, basic), or false for a singular basis. One that fills in for more than a
-// second gives no evidence against the ties.
-template <class Test>
-bool with_factors(const Program& program, std::span<const Place> places, Test test) {
-  std::vector<int> basic;
-  for (int j = 0; j < program.variables(); ++j) {
-    if (places[j] == Place::basic) basic.push_back(j);
-  }
-  ExactFactors<Residue> factors(program.matrix.view(), capped_work(program));
+// Nothing for a basis that fills in for more than a second, whose ties then stand.
+std::optional<ExactFactors<Residue>> factors_of(const Program& program, std::vector<int>& basic) {
+  const auto left = std::make_shared<Index>(20'000'000 + 100 * Index{program.rows()});
+  ExactFactors<Residue> factors(program.matrix.view(), [left](Index work) {
+    if ((*left -= work) < 0) throw OutOfWork();
+  });
   try {
-    std::vector<int> factored = basic;
-    factors.factor(factored);
-    return factored == basic && test(factors, basic);
+    factors.factor(basic);
   } catch (const OutOfWork&) {
-    return true;
+    return std::nullopt;
   }
+  *left = std::numeric_limits<Index>::max();
+  return factors;
 }
 
 // Calls visit(row, entry) for column j of [A −I].
@@ -45,10 +36,8 @@ void for_each_entry(const Program& program, int j, Visit visit) {
 
 }  // namespace
 
-// A tail is at least 1 / det B. Small coefficients seldom make that small, and never by a short
-// chain.
+// A tail is at least 1 / det B, which a chain makes smaller by the largest entry of each column.
 bool Ties::may_hide_tail() const {
-  constexpr int kLeastBits = 3;
   constexpr int kHidingBits = 56;
   const int n = program_.columns();
   int bits = 0;
@@ -59,17 +48,27 @@ bool Ties::may_hide_tail() const {
     for_each_entry(program_, j, [&](int row, double entry) {
       largest = std::max(largest, std::abs(entry) * program_.units[n + row] / program_.units[j]);
     });
-    if (std::ilogb(largest) >= kLeastBits) bits = std::min(bits + std::ilogb(largest), kHidingBits);
+    bits = std::min(bits + std::ilogb(largest), kHidingBits);
   }
   return bits == kHidingBits;
 }
 
 void Ties::drop_dependent(std::vector<int>& basic) const {
-  if (!may_hide_tail()) return;
-  try {
-    ExactFactors<Residue>(program_.matrix.view(), capped_work(program_)).factor(basic);
-  } catch (const OutOfWork&) {  // NOLINT(bugprone-empty-catch): there is no evidence.
+  if (may_hide_tail()) std::ignore = factors_of(program_, basic);
+}
+
+// Returns test(factors), or false for a singular basis.
+template <class Test>
+bool Ties::with_factors(Test test) {
+  if (basic_.empty()) {
+    for (int j = 0; j < program_.variables(); ++j) {
+      if (places_[j] == Place::basic) basic_.push_back(j);
+    }
+    std::vector<int> independent = basic_;
+    factors_ = factors_of(program_, independent);
+    is_singular_ = independent != basic_;
   }
+  return !factors_ || (!is_singular_ && test(*factors_));
 }
 
 bool Ties::has_whole_column(int j) const {
@@ -99,7 +98,7 @@ bool Ties::has_whole_costs(std::span<const int> unpriced) const {
   return std::ranges::all_of(unpriced, [&](int j) { return allowances_.of_cost(j) == 0; });
 }
 
-bool Ties::values_hold(std::span<const double> v, std::span<const int> tied) const {
+bool Ties::values_hold(std::span<const double> v, std::span<const int> tied) {
   if (tied.empty()) return true;
   std::vector<Residue> side(program_.rows());
   for (int j = 0; j < program_.variables(); ++j) {
@@ -107,19 +106,20 @@ bool Ties::values_hold(std::span<const double> v, std::span<const int> tied) con
     if (!has_whole_column(j)) return true;
     for_each_entry(program_, j, [&](int row, double entry) { side[row] -= Residue(entry) * v[j]; });
   }
-  return with_factors(program_, places_, [&](const auto& factors, std::span<const int> basic) {
+  return with_factors([&](const auto& factors) {
     const std::vector<Residue> solved = factors.ftran(side);
     return std::ranges::all_of(tied, [&](int j) {
-      return solved[std::ranges::lower_bound(basic, j) - basic.begin()] == v[j];
+      return solved[std::ranges::lower_bound(basic_, j) - basic_.begin()] == v[j];
     });
   });
 }
 
-bool Ties::prices_hold(std::span<const double> targets, std::span<const int> tied) const {
+bool Ties::prices_hold(std::span<const double> targets, std::span<const int> tied) {
   if (tied.empty()) return true;
-  return with_factors(program_, places_, [&](const auto& factors, std::span<const int> basic) {
+  return with_factors([&](const auto& factors) {
     std::vector<Residue> side;
-    for (const int j : basic) side.emplace_back(targets[j]);
+    side.reserve(basic_.size());
+    for (const int j : basic_) side.emplace_back(targets[j]);
     const std::vector<Residue> y = factors.btran(std::move(side));
     return std::ranges::all_of(tied, [&](int j) {
       Residue price;

@@ -6,11 +6,14 @@
 // and only if the basis has coefficients large enough to make one.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "lp/exact/allowances.hpp"
+#include "lp/exact/big_factors.hpp"
 #include "lp/exact/precise_vertex.hpp"
+#include "lp/numbers/residue.hpp"
 
 namespace pivotry::lp {
 
@@ -19,9 +22,11 @@ class Ties {
   Ties(const Program& program, const Allowances& allowances, std::span<const Place> places)
       : program_(program), allowances_(allowances), places_(places) {}
 
+  [[nodiscard]] bool may_hide_tail() const;
+
   /// Those of the basic values with their bounds and, `with_duals`, of the reduced costs with zero.
   template <class Real>
-  [[nodiscard]] bool hold_at(const PreciseVertex<Real>& vertex, bool with_duals) const {
+  [[nodiscard]] bool hold_at(const PreciseVertex<Real>& vertex, bool with_duals) {
     if (!may_hide_tail()) return true;
     std::vector<int> tied;
     std::vector<int> unpriced;
@@ -40,7 +45,7 @@ class Ties {
 
   /// The zeros in the tableau's row of basic variable j, where a bound is missing.
   template <class Real>
-  [[nodiscard]] bool hold_in_row(int j, const std::vector<Sum<Real>>& row) const {
+  [[nodiscard]] bool hold_in_row(int j, const std::vector<Sum<Real>>& row) {
     if (!may_hide_tail()) return true;
     std::vector<int> zeros;
     for (int k = 0; k < program_.variables(); ++k) {
@@ -55,7 +60,7 @@ class Ties {
 
   /// The zeros of an edge, where a bound could block it.
   template <class Real>
-  [[nodiscard]] bool hold_in_edge(const std::vector<Real>& edge) const {
+  [[nodiscard]] bool hold_in_edge(const std::vector<Real>& edge) {
     if (!may_hide_tail()) return true;
     std::vector<int> zeros;
     for (int j = 0; j < program_.variables(); ++j) {
@@ -70,19 +75,23 @@ class Ties {
   void drop_dependent(std::vector<int>& basic) const;
 
  private:
-  [[nodiscard]] bool may_hide_tail() const;
   [[nodiscard]] bool has_whole_column(int j) const;
   [[nodiscard]] bool has_whole_bounds(std::span<const double> values,
                                       std::span<const int> tied) const;
   [[nodiscard]] bool has_whole_costs(std::span<const int> unpriced) const;
   /// Whether the nonbasic entries of v give those basic ones.
-  [[nodiscard]] bool values_hold(std::span<const double> v, std::span<const int> tied) const;
+  [[nodiscard]] bool values_hold(std::span<const double> v, std::span<const int> tied);
   /// Whether the y that prices the basic variables at their targets does so for those too.
-  [[nodiscard]] bool prices_hold(std::span<const double> targets, std::span<const int> tied) const;
+  [[nodiscard]] bool prices_hold(std::span<const double> targets, std::span<const int> tied);
+  template <class Test>
+  [[nodiscard]] bool with_factors(Test test);
 
   const Program& program_;
   const Allowances& allowances_;
   std::span<const Place> places_;
+  std::vector<int> basic_;
+  std::optional<ExactFactors<Residue>> factors_;
+  bool is_singular_ = false;
 };
 
 }  // namespace pivotry::lp

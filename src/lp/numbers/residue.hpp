@@ -1,7 +1,8 @@
 // Arithmetic modulo the prime 2⁶¹ − 1. Every finite double has a residue, since 2 has an inverse.
 #pragma once
 
-#include <cmath>
+#include <algorithm>
+#include <bit>
 #include <cstdint>
 
 namespace pivotry::lp {
@@ -11,10 +12,11 @@ class Residue {
   Residue() = default;
   // NOLINTNEXTLINE(google-explicit-constructor): it stands in for a float.
   Residue(double value) {
-    int exponent = 0;
-    const double mantissa = std::ldexp(std::frexp(std::abs(value), &exponent), 53);
-    const int shift = ((exponent - 53) % kBits + kBits) % kBits;
-    *this = reduced(static_cast<Wide>(static_cast<std::uint64_t>(mantissa)) << shift);
+    const auto bits = std::bit_cast<std::uint64_t>(value) << 1;
+    const auto field = static_cast<int>(bits >> 53);
+    const std::uint64_t mantissa = bits << 11 >> 12 | std::uint64_t{field != 0} << 52;
+    // 2⁶¹ is 1, and the mantissa's last bit stands for 2^(field − 1075).
+    *this = reduced(Wide{mantissa} << (std::max(field, 1) - 1075 + 18 * kBits) % kBits);
     if (value < 0) *this = -*this;
   }
 
@@ -22,8 +24,11 @@ class Residue {
   friend Residue operator-(Residue a) { return reduced(kPrime - a.value_); }
   friend Residue operator-(Residue a, Residue b) { return a + -b; }
   friend Residue operator*(Residue a, Residue b) { return reduced(Wide{a.value_} * b.value_); }
-  /// By Fermat's little theorem.
+  /// By Fermat's little theorem, unless the divisor is a power of two of either sign.
   friend Residue operator/(Residue a, Residue b) {
+    if (std::has_single_bit(b.value_))
+      return reduced(Wide{a.value_} << (kBits - std::countr_zero(b.value_)));
+    if (std::has_single_bit((-b).value_)) return -a / -b;
     for (std::uint64_t power = kPrime - 2; power != 0 && !is_zero(a); power /= 2, b = b * b) {
       if (power % 2 == 1) a = a * b;
     }

@@ -16,6 +16,7 @@
 
 #include "lp/exact/boosting.hpp"
 #include "lp/exact/prover.hpp"
+#include "lp/exact/ties.hpp"
 #include "lp/simplex/optimizer.hpp"
 
 namespace pivotry::lp {
@@ -74,7 +75,9 @@ class Simplex {
     if (!answer && vertex_.repairs() == 0 && request_.hint.status == Status::optimal) {
       const std::optional<Prover::Point> solved = prover_.solve();
       if (solved) answer = prover_.prove(*solved);
-      if (!answer && solved && prover_.refutes(*solved)) return {};
+      if (!answer && solved && prover_.refutes(*solved) &&
+          !Ties(program_, allowances_, solved->places).may_hide_tail())
+        return {};
     }
     if (!answer) answer = boosted(places_of(request_.hint.basis));
     if (request_.hint.status == Status::infeasible && certificates_.infeasible()) {
