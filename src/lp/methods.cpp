@@ -95,6 +95,8 @@ Result Methods::by_any_method(const ValidatedModel& model, Goal goal, const Rest
   if (options_.method == Method::pdhg) return first_order(home_, approach, nullptr);
   if (options_.method == Method::automatic) return by_fastest(approach, has_basis);
 
+  const bool ends_in_pivots = options_.tolerance == 0 && shape.nonzeros < kLeastNonzeros;
+  if (ends_in_pivots && !expects_optimum_) return approach.pivot(home_, {});
   Interior interior(approach, core::Placement::processor_of(home_), home_.threads());
   Context& context = place_for([&](const cost::Processor& on) { return interior.seconds(on); });
   std::optional<Result> result;
@@ -107,8 +109,7 @@ Result Methods::by_any_method(const ValidatedModel& model, Goal goal, const Rest
   if (result) return std::move(*result);
   if (record_.is_spoiled) return {};
   // At a limit the simplex method leaves a basis.
-  if (limits_.ends_solve() || (options_.tolerance == 0 && shape.nonzeros < kLeastNonzeros))
-    return approach.pivot(home_, {});
+  if (limits_.ends_solve() || ends_in_pivots) return approach.pivot(home_, {});
   return first_order(gpu_ != nullptr ? *gpu_ : home_, approach, nullptr);
 }
 

@@ -22,6 +22,9 @@ class Methods {
   /// By pivots alone, on the device that has been used so far.
   Result pivot(const ValidatedModel& model, const Request& request);
 
+  /// The barrier method would diverge, so a small model goes straight to the pivots that follow.
+  void expect_no_optimum() { expects_optimum_ = false; }
+
   [[nodiscard]] const Record& record() const { return record_; }
   /// Whether either of the other methods has run on a GPU.
   [[nodiscard]] bool has_used_gpu() const { return gpu_ != nullptr; }
@@ -46,6 +49,7 @@ class Methods {
   const Tuning& tuning_;
   Limits& limits_;
   Context* gpu_ = nullptr;
+  bool expects_optimum_ = true;
   Record record_;
 };
 

@@ -121,6 +121,7 @@ class Runs {
   // The reduced model's answer, restored but not checked. There is none if too little is removed.
   std::optional<Result> solve_reduced() {
     const presolve::Presolved presolved(validated_);
+    if (presolved.has_met_dead_end()) methods_.expect_no_optimum();
     if (!presolved.is_worthwhile()) return std::nullopt;
     const ValidatedModel model(core::Backend::of(context_), presolved.model());
     reduced_rows_ = model.rows();

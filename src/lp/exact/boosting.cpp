@@ -178,8 +178,10 @@ class BoostedSimplex {
   }
 
   void factor() {
-    ties().drop_dependent(basic_);
+    const bool is_regular = ties().drop_dependent(basic_);
+    const std::vector<int> given = basic_;
     factors_.factor(basic_);
+    require_bits_unless(!is_regular || basic_ == given);
     std::ranges::replace(vertex_.places, Place::basic, Place::at_zero);
     for (const int j : basic_) vertex_.places[j] = Place::basic;
     suit_places();
@@ -490,6 +492,8 @@ std::optional<PreciseVertex<BigFloat>> solve_boosted(Program& program, Allowance
     return BoostedSimplex(program, allowances, certificates, limits, std::move(places),
                           BigFloat::kLeastBits)
         .solve();
+  } catch (const OutOfBits&) {
+    return std::nullopt;
   } catch (const OutOfWork&) {
     return std::nullopt;
   }

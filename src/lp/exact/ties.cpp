@@ -5,7 +5,6 @@
 #include <exception>
 #include <limits>
 #include <memory>
-#include <tuple>
 
 namespace pivotry::lp {
 namespace {
@@ -53,8 +52,8 @@ bool Ties::may_hide_tail() const {
   return bits == kHidingBits;
 }
 
-void Ties::drop_dependent(std::vector<int>& basic) const {
-  if (may_hide_tail()) std::ignore = factors_of(program_, basic);
+bool Ties::drop_dependent(std::vector<int>& basic) const {
+  return may_hide_tail() && factors_of(program_, basic);
 }
 
 // Returns test(factors), or false for a singular basis.

@@ -72,7 +72,8 @@ class Ties {
   }
 
   /// Logicals replace the columns that make the basis singular, which noise in a pivot can hide.
-  void drop_dependent(std::vector<int>& basic) const;
+  /// Returns whether it is then known to be regular.
+  bool drop_dependent(std::vector<int>& basic) const;
 
  private:
   [[nodiscard]] bool has_whole_column(int j) const;

@@ -109,6 +109,11 @@ bool Presolved::is_worthwhile() const {
          std::ranges::all_of(values_, is_finite) && std::ranges::equal(lower_, upper_, is_valid);
 }
 
+bool Presolved::has_met_dead_end() const {
+  const Matrix& a = problem_.matrix();
+  return std::ranges::any_of(variables_, [&](int j) { return a.size(j) <= (a.is_row(j) ? 1 : 0); });
+}
+
 Model Presolved::model() const {
   const Index columns = std::ssize(costs_);
   const Index rows = std::ssize(variables_) - columns;

@@ -20,6 +20,9 @@ class Presolved {
 
   /// Whether enough has gone to repay a second run of the simplex method, and nothing overflowed.
   [[nodiscard]] bool is_worthwhile() const;
+  /// Whether a line is left that presolve would have removed, had it not conflicted with its bounds
+  /// or been free to improve without end.
+  [[nodiscard]] bool has_met_dead_end() const;
   /// It has the original model's sense and objective value, and borrows from this.
   [[nodiscard]] Model model() const;
   /// The original model's solution and basis from those of model(), with the same status and lists.
