@@ -344,3 +344,17 @@ def test_an_approximate_point_is_stored_checked_and_crossed_over_from(place, rng
 def test_a_name_picks_the_method(name, method):
     result = pivotry.linprog([-3, -2, -4], [[1, 1, 2], [2, 1, 1]], [4, 5], method=name)
     assert (result.fun, result.certificate.method) == (-10, method)
+
+
+@pytest.mark.parametrize("method", ["highs-ds", "highs-ipm"])
+@pytest.mark.parametrize(
+    ("problem", "status"),
+    [
+        ({"c": [1, 2], "A_eq": [[0, 0], [1, 1]], "b_eq": [3, 1]}, 2),
+        ({"c": [1, 2], "A_eq": [[1, 0], [1, 0]], "b_eq": [1, 2]}, 2),
+        ({"c": [1, -2], "A_eq": [[1, 0]], "b_eq": [1]}, 3),
+    ],
+)
+def test_what_presolve_can_see_takes_no_iteration(method, problem, status):
+    result = pivotry.linprog(**problem, method=method)
+    assert (result.status, result.nit) == (status, 0)
