@@ -31,7 +31,7 @@ class Executor {
   PIVOTRY_HOST_DEVICE void sync() { team_.sync(); }
 
   PIVOTRY_HOST_DEVICE void offer_candidate(int /*index*/, Rank candidate) {
-    if (candidate > best_) best_ = candidate;
+    best_ = larger(best_, candidate);
   }
   PIVOTRY_HOST_DEVICE Rank best_candidate() {
     const Rank best = team_.largest(best_);
@@ -140,10 +140,8 @@ class Executor {
   template <class Key>
   PIVOTRY_HOST_DEVICE std::uint64_t largest(Key key) const {
     std::uint64_t most = 0;
-    for_each_breakpoint([&](int /*at*/, const Breakpoint& point) {
-      const std::uint64_t own = key(point);
-      if (own > most) most = own;
-    });
+    for_each_breakpoint(
+        [&](int /*at*/, const Breakpoint& point) { most = larger(most, key(point)); });
     return team_.largest(most);
   }
 
@@ -224,6 +222,10 @@ class Executor {
   [[nodiscard]] PIVOTRY_HOST_DEVICE float log_of_pivots() const { return log_of_pivots_; }
 
  private:
+  PIVOTRY_HOST_DEVICE static std::uint64_t larger(std::uint64_t a, std::uint64_t b) {
+    return a > b ? a : b;
+  }
+
   template <class Visit>
   PIVOTRY_HOST_DEVICE void for_each_breakpoint(Visit visit) const {
     team_.for_each(listed_, [&](int at) {

@@ -14,12 +14,7 @@ class Prover {
  public:
   PIVOTRY_HOST_DEVICE Prover(Team& team, const Item& item, const Workspace& w, const Claim& claim)
       : team_(team), item_(item), w_(w), s_(w.state), m_(item.rows()), n_(item.columns()) {
-    if (!w.is_whole) return;
-    const double of_units = total(team_, s_.variables, [&](int j) {
-      const int sign = int{j >= n_} - int{s_.place[j] == Place::basic};
-      return sign * core::exponent_of(w_.units[j]);
-    });
-    least_whole_ = std::exp2(-2 - of_units - claim.log_determinant);
+    if (w.is_whole || w.has_whole_entry) least_whole_ = std::exp2(-2 - bits_of_determinant(claim));
   }
 
   /// Each fills the workspace's precise values, or its duals.
@@ -60,6 +55,13 @@ class Prover {
     return !is_violated && !(any_member(team_, is_degenerate) &&
                              (hides_a_dual(unit) ||
                               hides(extreme<Least>(team_, n_, [&](int j) { return s_.cost[j]; }))));
+  }
+
+  /// With the values and the duals.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool resolves(double objective) const {
+    const double of_duals =
+        total(team_, m_, [&](int i) { return std::fabs(w_.duals[i].high) * w_.units[n_ + i]; });
+    return !blurs_objective(largest_value(), of_duals, 1, objective);
   }
 
   /// The vector is that variable's row of the inverse, with the sign of its violation.
@@ -111,6 +113,25 @@ class Prover {
   static constexpr double kNearZero = 1000 * kTolerance;
   // The two solvers' scalings differ, and their bases may.
   static constexpr double kSafety = 16;
+
+  // Beside fractions, which rounding could move, only the whole entries count.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double bits_of_determinant(const Claim& claim) const {
+    if (w_.is_whole) {
+      return claim.log_determinant + total(team_, s_.variables, [&](int j) {
+               const int sign = int{j >= n_} - int{s_.place[j] == Place::basic};
+               return sign * core::exponent_of(w_.units[j]);
+             });
+    }
+    return total(team_, m_, [&](int position) {
+      const int j = s_.basic[position];
+      double largest = 1;
+      for (int i = 0; i < m_ && j < n_; ++i) {
+        if (const double entry = item_(i, j); std::rint(entry) == entry)
+          largest = std::fmax(largest, std::fabs(entry));
+      }
+      return core::exponent_of(largest);
+    });
+  }
 
   // From scaled values, of a nonbasic variable and of a position.
   template <class Nonbasic, class Basic>
@@ -171,10 +192,12 @@ class Prover {
           });
       return team_.merged(change).value;
     };
-    return refine(correct, [&] {
-      return extreme<Largest>(team_, s_.variables,
-                              [&](int j) { return w_.values[j].high / w_.units[j]; });
-    });
+    return refine(correct, [&] { return largest_value(); });
+  }
+
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double largest_value() const {
+    return extreme<Largest>(team_, s_.variables,
+                            [&](int j) { return w_.values[j].high / w_.units[j]; });
   }
 
   // Until the basic columns' prices are their targets. The scaled duals count in `unit`.

@@ -50,9 +50,9 @@ class ItemSolver {
     if (!prover.finds_point()) return false;
     if (is_optimal ? !proves_optimum(prover, check) : !check.is_feasible(w_.values)) return false;
     const Precise cost = check.cost_of(w_.values).value;
-    write(task_.objective, [&](int /*at*/) {
-      return ((item_.sense() > 0 ? cost : -cost) - -item_.constant()).high + 0.0;
-    });
+    const double objective = ((item_.sense() > 0 ? cost : -cost) - -item_.constant()).high + 0.0;
+    if (is_optimal && !prover.resolves(objective)) return false;
+    write(task_.objective, [&](int /*at*/) { return objective; });
     write(task_.x, [&](int j) { return w_.values[j].high + 0.0; });
     write(task_.activities, [&](int i) { return w_.values[n_ + i].high + 0.0; });
     return true;

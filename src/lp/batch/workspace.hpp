@@ -100,6 +100,8 @@ struct Workspace : Vectors {
   double least_entry = 1;
   /// Whether the matrix has only whole numbers.
   bool is_whole = false;
+  /// Whether it has any above 1 in size.
+  bool has_whole_entry = false;
 };
 
 }  // namespace pivotry::lp::batch

@@ -120,6 +120,7 @@ std::optional<Result> Certificates::finish(const PreciseVertex<Real>& vertex) {
       return checking::joined(checker.feasible(result, x), ray_check_);
     });
   } else {
+    if (!std::isfinite(result.objective)) return std::nullopt;
     const std::vector<Real> duals =
         unscaled_rates(program_, vertex.reduced, {n, program_.variables()});
     result.duals = rounded(duals);

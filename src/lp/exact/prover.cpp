@@ -99,7 +99,8 @@ bool Prover::refutes(const Point& point) const {
 }
 
 std::optional<Result> Prover::prove(const Point& point) {
-  if (!violations(point).any()) {
+  const bool is_violated = violations(point).any();
+  if (!is_violated) {
     std::optional<Result> answer = certificates_.finish(point);
     // Short of that, what was taken for the arithmetic's error may have been real.
     const bool is_sure =
@@ -110,11 +111,20 @@ std::optional<Result> Prover::prove(const Point& point) {
   const std::optional<Point> sharp = without_blur(point);
   if (!sharp || violations(*sharp).any()) return std::nullopt;
   std::optional<Result> answer = certificates_.finish(*sharp);
-  return answer ? if_resolved(*sharp, std::move(*answer)) : std::nullopt;
+  if (!answer) return std::nullopt;
+  // Blur that is too slight for the check to see may yet decide the status.
+  if (is_violated) answer->check.accuracy = std::max(answer->check.accuracy, Accuracy::rounding);
+  return if_resolved(*sharp, std::move(*answer));
 }
 
 std::optional<Result> Prover::if_resolved(const Point& point, Result answer) {
+  double largest_value = 0;
+  double sum_of_duals = 0;
+  for (const DoubleDouble& value : point.values)
+    largest_value = std::max(largest_value, size_of(value));
+  for (const DoubleDouble& dual : point.duals(program_)) sum_of_duals += size_of(dual);
   const bool is_in_doubt =
+      blurs_objective(largest_value, sum_of_duals, program_.objective_unit, answer.objective) ||
       (point.is_primal_degenerate(program_) &&
        hides(terms_of_rows(program_, point.values), point.primal_error)) ||
       (point.is_dual_degenerate(program_) &&

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 
 #include "core/host_device.hpp"
 
@@ -22,6 +23,19 @@ PIVOTRY_HOST_DEVICE inline double refined_error(double last_correction, double l
 
 /// A term within this many bits of that error cannot be told from it.
 inline constexpr int kMarginBits = 10;
+
+/// A tail can be lost this many bits below the largest number, which counts as having the usual
+/// bits at least.
+inline constexpr std::int64_t kHidingBits = 80;
+inline constexpr std::int64_t kBitsOfUsualNumbers = 24;
+
+/// Whether the rounding of double-double residuals, which the duals price, can move the objective
+/// by a tenth of what is promised. All but the objective and its unit are scaled.
+PIVOTRY_HOST_DEVICE inline bool blurs_objective(double largest_value, double sum_of_duals,
+                                                double unit, double objective) {
+  return 1e-30 * largest_value * sum_of_duals * std::fabs(unit) >
+         1e-10 * (1 + std::fabs(objective));
+}
 
 /// The relative change that the solver allows a number, in units of its epsilon. The check allows
 /// twice as much, which leaves room to round the answer.

@@ -15,7 +15,8 @@ struct OutOfWork : std::exception {};
 std::optional<ExactFactors<Residue>> factors_of(const Program& program, std::vector<int>& basic) {
   const auto left = std::make_shared<Index>(20'000'000 + 100 * Index{program.rows()});
   ExactFactors<Residue> factors(program.matrix.view(), [left](Index work) {
-    if ((*left -= work) < 0) throw OutOfWork();
+    *left -= work;
+    if (*left < 0) throw OutOfWork();
   });
   try {
     factors.factor(basic);
@@ -36,20 +37,27 @@ void for_each_entry(const Program& program, int j, Visit visit) {
 }  // namespace
 
 // A tail is at least 1 / det B, which a chain makes smaller by the largest entry of each column.
-bool Ties::may_hide_tail() const {
-  constexpr int kHidingBits = 56;
+bool Ties::may_hide_tail(Index bits_of_numbers) const {
   const int n = program_.columns();
-  int bits = 0;
+  Index bits = 0;
   for (int j = 0; j < n && !allowances_.is_drawn_on(); ++j) {
     if (places_[j] != Place::basic) continue;
     if (!has_whole_column(j)) return false;
     double largest = 1;
     for_each_entry(program_, j, [&](int row, double entry) {
+      if (allowances_.is_rounded(row, j, entry)) return;
       largest = std::max(largest, std::abs(entry) * program_.units[n + row] / program_.units[j]);
     });
-    bits = std::min(bits + std::ilogb(largest), kHidingBits);
+    bits += std::ilogb(largest);
   }
-  return bits == kHidingBits;
+  return !allowances_.is_drawn_on() &&
+         bits + std::max(bits_of_numbers, kBitsOfUsualNumbers) >= kHidingBits;
+}
+
+Terms Ties::units() const {
+  Terms terms;
+  for (const double unit : program_.units) terms.add(unit);
+  return terms;
 }
 
 bool Ties::drop_dependent(std::vector<int>& basic) const {
@@ -72,7 +80,7 @@ bool Ties::with_factors(Test test) {
 
 bool Ties::has_whole_column(int j) const {
   bool is_whole = true;
-  if (j < program_.columns())
+  if (j < program_.columns() && !is_small())
     for_each_entry(program_, j, [&](int row, double entry) {
       is_whole &= !allowances_.is_rounded(row, j, entry);
     });
@@ -80,6 +88,7 @@ bool Ties::has_whole_column(int j) const {
 }
 
 bool Ties::has_whole_bounds(std::span<const double> values, std::span<const int> tied) const {
+  if (is_small()) return true;
   const auto is_whole = [&](int j) {
     const Place side = values[j] == program_.lower[j] ? Place::at_lower : Place::at_upper;
     return values[j] == 0 || allowances_.of_bound(j, side) == 0;
@@ -91,6 +100,7 @@ bool Ties::has_whole_bounds(std::span<const double> values, std::span<const int>
 }
 
 bool Ties::has_whole_costs(std::span<const int> unpriced) const {
+  if (is_small()) return true;
   for (int j = 0; j < program_.columns(); ++j) {
     if (places_[j] == Place::basic && allowances_.of_cost(j) != 0) return false;
   }

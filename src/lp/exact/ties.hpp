@@ -2,8 +2,8 @@
 // 1 + 10⁻²⁸ where no term is small, and no fixed precision sees its tail. But equal numbers have
 // equal residues, and the basis is solved modulo a prime at the cost of factoring it.
 //
-// It is asked only where all the numbers are whole, since otherwise rounding explains such a tail,
-// and only if the basis has coefficients large enough to make one.
+// It is asked only if the basis has whole coefficients large enough to make such a tail. A large
+// model must have only whole numbers too, since products of roundings are tails as well.
 #pragma once
 
 #include <optional>
@@ -13,6 +13,7 @@
 #include "lp/exact/allowances.hpp"
 #include "lp/exact/big_factors.hpp"
 #include "lp/exact/precise_vertex.hpp"
+#include "lp/exact/terms.hpp"
 #include "lp/numbers/residue.hpp"
 
 namespace pivotry::lp {
@@ -22,12 +23,12 @@ class Ties {
   Ties(const Program& program, const Allowances& allowances, std::span<const Place> places)
       : program_(program), allowances_(allowances), places_(places) {}
 
-  [[nodiscard]] bool may_hide_tail() const;
+  /// Among numbers of up to that many bits, in the model's units.
+  [[nodiscard]] bool may_hide_tail(Index bits_of_numbers = 0) const;
 
   /// Those of the basic values with their bounds and, `with_duals`, of the reduced costs with zero.
   template <class Real>
   [[nodiscard]] bool hold_at(const PreciseVertex<Real>& vertex, bool with_duals) {
-    if (!may_hide_tail()) return true;
     std::vector<int> tied;
     std::vector<int> unpriced;
     for (int j = 0; j < program_.variables(); ++j) {
@@ -38,15 +39,22 @@ class Ties {
           is_zero(vertex.reduced[j]))
         unpriced.push_back(j);
     }
-    const std::vector<double> values = to_doubles<Real>(vertex.values);
-    return (!has_whole_bounds(values, tied) || values_hold(values, tied)) &&
-           (!has_whole_costs(unpriced) || prices_hold(program_.cost, unpriced));
+    if (!tied.empty() && may_hide_tail(largest_of(vertex.values) + units().largest)) {
+      const std::vector<double> values = to_doubles<Real>(vertex.values);
+      if (has_whole_bounds(values, tied) && !values_hold(values, tied)) return false;
+    }
+    const Index of_prices = std::max(largest_of(vertex.reduced), largest_of(program_.cost)) +
+                            exponent_of(program_.objective_unit) - units().least;
+    return unpriced.empty() || !may_hide_tail(of_prices) || !has_whole_costs(unpriced) ||
+           prices_hold(program_.cost, unpriced);
   }
 
   /// The zeros in the tableau's row of basic variable j, where a bound is missing.
   template <class Real>
   [[nodiscard]] bool hold_in_row(int j, const std::vector<Sum<Real>>& row) {
-    if (!may_hide_tail()) return true;
+    Terms entries;
+    for (const Sum<Real>& entry : row) entries.add(entry.value);
+    if (!may_hide_tail(entries.largest + units().spread())) return true;
     std::vector<int> zeros;
     for (int k = 0; k < program_.variables(); ++k) {
       if (places_[k] != Place::basic && is_zero(row[k].value) &&
@@ -61,7 +69,7 @@ class Ties {
   /// The zeros of an edge, where a bound could block it.
   template <class Real>
   [[nodiscard]] bool hold_in_edge(const std::vector<Real>& edge) {
-    if (!may_hide_tail()) return true;
+    if (!may_hide_tail(largest_of(edge) + units().spread())) return true;
     std::vector<int> zeros;
     for (int j = 0; j < program_.variables(); ++j) {
       if (places_[j] == Place::basic && is_zero(edge[j]) &&
@@ -76,6 +84,15 @@ class Ties {
   bool drop_dependent(std::vector<int>& basic) const;
 
  private:
+  template <class Real>
+  [[nodiscard]] static Index largest_of(const std::vector<Real>& v) {
+    Terms entries;
+    for (const Real& entry : v) entries.add(entry);
+    return entries.largest;
+  }
+  [[nodiscard]] Terms units() const;
+  /// Its fractions count as whole numbers, which they are in a smaller unit.
+  [[nodiscard]] bool is_small() const { return program_.rows() <= 1000; }
   [[nodiscard]] bool has_whole_column(int j) const;
   [[nodiscard]] bool has_whole_bounds(std::span<const double> values,
                                       std::span<const int> tied) const;
