@@ -78,14 +78,14 @@ def exact_ranges(program, basis):
     return np.array(ranges, float)
 
 
-def assert_exact_ranges(program):
+def assert_exact_ranges(program, atol=1e-11):
     """Returns whether it has an optimum."""
     model = model_of(program)
     solution = lp.solve(model)
     if solution.status != "optimal":
         return False
     found = np.hstack(lp.ranging(model, solution))
-    assert_allclose(found[1:].T, exact_ranges(program, solution.basis), rtol=1e-9, atol=1e-11)
+    assert_allclose(found[1:].T, exact_ranges(program, solution.basis), rtol=1e-11, atol=atol)
     return True
 
 
@@ -94,6 +94,79 @@ def assert_exact_ranges(program):
 )
 def test_ranges_of_degenerate_models_with_every_kind_of_bound(rng, family):
     assert sum(assert_exact_ranges(family(rng)) for _ in range(80 * REPEATS)) > 20
+
+
+def is_right_within_rounding(rng, program, basis, found):
+    """Whether each end is exact, or among those of models whose fractions move by 8 epsilons."""
+
+    def moved(numbers):
+        shares = rng.choice([-8, 8], numbers.shape) * np.finfo(float).eps
+        return numbers * (1 + shares * (np.floor(numbers) != numbers))
+
+    doubles = program.in_doubles()
+    is_equation = doubles.row_lower == doubles.row_upper
+    is_fixed = doubles.column_lower == doubles.column_upper
+    ends = [exact_ranges(doubles, basis)]
+    for _ in range(1 if program.is_whole() else 100):
+        least, most = np.min(ends, axis=0), np.max(ends, axis=0)
+        if np.allclose(found, np.clip(found, least, most), rtol=1e-11, atol=0):
+            return True
+        near = doubles.converted(moved)
+        near.row_upper[is_equation] = near.row_lower[is_equation]
+        near.column_upper[is_fixed] = near.column_lower[is_fixed]
+        ends.append(exact_ranges(near if len(ends) > 1 else program, basis))
+    return False
+
+
+@pytest.mark.parametrize("family", lp_families.FAMILIES)
+def test_ranges_of_troublesome_models(rng, family):
+    optima = 0
+    for seed in [*range(30 * REPEATS), 58, 119, 145, 153, 179, 208, 334]:
+        program = family(np.random.default_rng(seed))
+        model = model_of(program)
+        solution = lp.solve(model)
+        if solution.status == "optimal":
+            found = np.hstack(lp.ranging(model, solution))[1:].T
+            assert is_right_within_rounding(rng, program, solution.basis, found), seed
+            optima += 1
+    assert optima >= 10
+
+
+def chain_with_a_tail(depth):
+    """The last row is the sum of the others plus x₀ and a slack, and x₀ is 10⁻⁷ᵈ of the d-th x."""
+    unit = np.eye(depth + 3)
+    rows = np.vstack([1e7 * unit[:depth] - unit[1 : depth + 1], unit[depth] + unit[-2]])
+    rows = np.vstack([rows, rows.sum(axis=0) + unit[0] + unit[-1]])
+    sides = np.r_[np.zeros(depth), 3, 4]
+    bounds = np.r_[np.full(depth + 1, -inf), 0, 0], np.full(depth + 3, inf)
+    return exact_lp.Program(unit[-2] - unit[0], rows, sides, sides, *bounds)
+
+
+@pytest.mark.parametrize("depth", [2, 4, 5, 9, 20, 40])
+def test_a_tail_on_entries_near_one_limits_a_range(depth):
+    assert assert_exact_ranges(chain_with_a_tail(depth), atol=0)
+
+
+def test_a_basis_that_is_singular_in_double():
+    """Its determinant is 1."""
+    k = 1e15
+    matrix, sides = np.array([[k, k - 1, 1], [k + 1, k, 0]]), np.array([2 * k - 1, 2 * k + 1])
+    program = exact_lp.Program(np.eye(3)[2], matrix, sides, sides, np.zeros(3), np.full(3, inf))
+    assert assert_exact_ranges(program, atol=0)
+
+
+def test_too_much_work_in_high_precision_is_refused():
+    p, more = chain_with_a_tail(9), np.zeros(20_000)
+    sides = np.r_[p.row_lower, more]
+    model = lp.Model(
+        np.r_[p.costs, more],
+        sparse.block_diag([p.matrix, sparse.eye_array(len(more))], format="csr"),
+        row_lower=sides,
+        row_upper=sides,
+        column_lower=np.r_[p.column_lower, more],
+    )
+    with pytest.raises(pivotry.CheckError, match="too ill-conditioned"):
+        lp.ranging(model, lp.solve(model))
 
 
 def test_the_rounding_of_decimals_limits_no_range(rng):
@@ -212,10 +285,18 @@ def test_only_a_proved_optimum_with_its_basis_has_ranges():
             lp.ranging(model, solution)
 
 
-def test_a_basis_beyond_double_is_refused(data):
+def test_a_real_basis_beyond_double_has_ranges(data):
+    """Moving a binding side half way to an end moves the optimum by the row's dual."""
     model = io.read_lp(data("lp/exact/fit_stalls_a.mps.gz"))
-    with pytest.raises(pivotry.CheckError, match="too ill-conditioned"):
-        lp.ranging(model, lp.solve(model))
+    solution = lp.solve(model)
+    sides = lp.ranging(model, solution).right_sides
+    widths = np.where(solution.basis.rows == "at_lower", sides.upper - sides.value, 0)
+    i = np.argmax(widths)
+    model.row_lower[i] += widths[i] / 2
+    again = lp.solve(model, start=solution.basis)
+    gain = solution.duals[i] * widths[i] / 2
+    assert gain != 0
+    assert_allclose(again.objective - solution.objective, gain, rtol=1e-3)
 
 
 def subsystem(model, members):

@@ -23,7 +23,8 @@ struct Range {
 
 /// Over which ranges an optimal basis stays optimal.
 struct [[nodiscard]] Ranging {
-  /// ok, or check_failed with empty lists if the basis is too ill-conditioned for double.
+  /// ok, or check_failed with empty lists if the basis needs more work in high precision than is
+  /// allowed.
   Status status = Status::ok;
   /// For each column. Within it x stays optimal.
   std::vector<Range> costs = {};

@@ -90,7 +90,7 @@ def ranging(model: Model, solution: Solution, *, progress: bool = False) -> Rang
     ValueError
         The solution is not a proved optimum of this model with its basis.
     CheckError
-        The basis is too ill-conditioned.
+        The basis needs more work in high precision than is allowed.
 
     Examples
     --------
@@ -109,7 +109,7 @@ def ranging(model: Model, solution: Solution, *, progress: bool = False) -> Rang
     with ProgressLine("ranging", progress) as display:
         numbers = native.range_lp(settings_for(NUMPY, None, display), arrays, claim)
     if numbers is None:
-        raise CheckError("the optimal basis is too ill-conditioned for ranging")
+        raise CheckError("the optimal basis is too ill-conditioned for ranging at its size")
     parts = np.split(numbers.reshape(-1, 3).T, [arrays["costs"].size], axis=1)
     return Ranging(*(Ranges(*(kind.adopt(row.copy()) for row in part)) for part in parts))
 

@@ -1,76 +1,110 @@
-// Sums in double-double that know how far rounding could move them, and so whether they are zero.
+// Sums that know their error, how far rounding the data could move them, and whether they are zero.
 //
 // Kenney and Laub, "Small-sample statistical condition estimates for general matrix functions",
 // 1994.
 #pragma once
 
-#include <qd/dd_real.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
+#include <exception>
+#include <random>
+#include <type_traits>
+
+#include "lp/explain/coefficient.hpp"
+#include "lp/explain/residue.hpp"
+#include "lp/numbers/sum.hpp"
 
 namespace pivotry::lp::explain {
 
-/// The relative error of a number of the model. Whole numbers have only that of the arithmetic.
-[[nodiscard]] inline double rounding_of(double number) {
-  return std::floor(number) == number ? 0x1p-100 : std::numeric_limits<double>::epsilon();
+/// A number that a range depends on is lost at this precision.
+struct OutOfBits : std::exception {};
+
+/// A size from ½ to 1, of either sign.
+inline double random_share(std::mt19937_64& random) {
+  const double centred = static_cast<double>(random() >> 11) * 0x1p-53 - 0.5;
+  return centred + std::copysign(0.5, centred);
 }
 
-/// Right-hand sides that are solved for together. The first gives a correction, and each of the
-/// others the effect of rounding the data at random.
-using Lanes = std::array<double, 4>;
+/// What rounding the data at random does to a number, three times over.
+using Samples = std::array<double, 3>;
 
-inline void add_multiple(Lanes& sum, const Lanes& lanes, double factor) {
-  for (std::size_t lane = 0; lane < sum.size(); ++lane) sum[lane] += lanes[lane] * factor;
+template <std::size_t N>
+void add_multiple(std::array<double, N>& sum, const std::array<double, N>& lanes, double factor) {
+  for (std::size_t lane = 0; lane < N; ++lane) sum[lane] += lanes[lane] * factor;
 }
 
-/// An entry of a solution, with its last correction and its samples of error.
+/// A computed number.
+template <class Real>
 struct Blurred {
-  dd_real value = 0.0;
-  Lanes errors = {};
-};
+  Real value = 0.0;
+  /// Of the arithmetic.
+  Size<Real> error = 0.0;
+  /// Of the exact number.
+  Residue residue = {};
+  /// What rounding the data can do to it: through the basis, and otherwise. BigFloats ignore both.
+  Samples samples = {};
+  double blur = 0;
 
-/// Σ yᵢ·aᵢ, for a solution y whose largest entry has the size `scale`.
-class BlurredSum {
- public:
-  explicit BlurredSum(double scale) : scale_(scale) {}
-
-  void add(const Blurred& y, const dd_real& a, double error_of_a) {
-    sum_.value += y.value * a;
-    add_multiple(sum_.errors, y.errors, to_double(a));
-    error_ += std::abs(to_double(y.value)) * error_of_a;
-    yardstick_ += scale_ * std::abs(to_double(a));
+  /// Adds y·a, for an exact a that the data's rounding can move by `rounding` of itself.
+  void add(const Blurred& y, double a, double rounding = 0) {
+    const Real term = y.value * a;
+    add_term(term, y.error * std::abs(a), y.residue * Residue(a));
+    add_multiple(samples, y.samples, a);
+    blur += y.blur * std::abs(a) + std::abs(to_double(term)) * rounding;
   }
 
-  void add_constant(double constant, double rounding) {
-    sum_.value += constant;
-    error_ += std::abs(constant) * rounding;
-    yardstick_ += std::abs(constant);
+  /// Adds y·a, for an a that does not depend on the basis.
+  void add(const Blurred& y, const Blurred& a) {
+    add_term(y.value * a.value, y.error * (size_of(a.value) + a.error) + size_of(y.value) * a.error,
+             y.residue * a.residue);
+    add_multiple(samples, y.samples, to_double(a.value));
+    blur += std::abs(to_double(y.value)) * a.blur;
   }
 
-  /// What the sum would be if every entry of y were the largest, and nothing cancelled.
-  [[nodiscard]] double yardstick() const { return yardstick_; }
+  [[nodiscard]] static Blurred given(double number, double rounding = 0) {
+    return {number, 0.0, Residue(number), {}, std::abs(number) * rounding};
+  }
 
-  /// The sum, or 0 if rounding explains it.
-  [[nodiscard]] dd_real value() const {
-    // All three samples fall this far short of the true error about once in 10⁷ times.
-    constexpr double kSampleFactor = 64;
-    // In an ill-conditioned basis rounding could explain anything, so there the data count as
-    // given.
-    constexpr double kMostBlur = 1e-12;
-    double blur = 0;
-    for (const double sample : sum_.errors) blur = std::max(blur, std::abs(sample));
-    blur = std::min(kSampleFactor * (blur + error_), kMostBlur * yardstick_);
-    return std::abs(to_double(sum_.value)) <= blur ? dd_real(0.0) : sum_.value;
+  [[nodiscard]] Blurred operator-() const {
+    return {-value, error, Residue() - residue, {-samples[0], -samples[1], -samples[2]}, blur};
+  }
+
+  /// Itself, or a true zero if it is one or if rounding the data by a few epsilons can make it one
+  /// and it is no more than `most`.
+  [[nodiscard]] Blurred settled(const Size<Real>& most) const {
+    constexpr double kEpsilons = 8;
+    if (is_zero(residue)) return {};
+    const Size<Real> size = size_of(value) + error;
+    return size <= most && size < kEpsilons * reach() ? Blurred() : *this;
+  }
+
+  /// Throws OutOfBits unless it has 12 digits. Six do where the data's rounding outweighs the error.
+  [[nodiscard]] Real known() const {
+    if (is_zero(residue)) return 0.0;
+    if (error < size_of(value) * (error < reach() * 1e-3 ? 1e-6 : 1e-12)) return value;
+    throw OutOfBits();
   }
 
  private:
-  double scale_;
-  Blurred sum_;
-  double error_ = 0;
-  double yardstick_ = 0;
+  // How far the data, each moved by up to an epsilon, were seen to move it.
+  [[nodiscard]] double reach() const {
+    if (std::is_same_v<Real, BigFloat>) return 0;
+    return blur + std::max({std::abs(samples[0]), std::abs(samples[1]), std::abs(samples[2])});
+  }
+
+  void add_term(const Real& term, const Size<Real>& error_of_term, Residue residue_of_term) {
+    // Below this the lower half of a double-double underflows.
+    constexpr double kUnderflow = 1e-290;
+    const Size<Real> size = size_of(value) + size_of(term);
+    if constexpr (std::is_same_v<Real, DoubleDouble>) {
+      error += error_of_term + size * 0x1p-103 + kUnderflow;
+    } else {
+      error += error_of_term + times_power_of_two(size, 1 + BigFloat::kSpareBits - size.bits());
+    }
+    value += term;
+    residue = residue + residue_of_term;
+  }
 };
 
 }  // namespace pivotry::lp::explain

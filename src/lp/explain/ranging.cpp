@@ -14,8 +14,6 @@
 namespace pivotry::lp {
 namespace {
 
-using explain::Leeway;
-
 [[noreturn]] void refuse(std::string_view reason) {
   throw UsageError(fmt::format("ranging needs a proved optimum with its basis, but {}", reason));
 }
@@ -47,24 +45,8 @@ void require_optimal_basis(const Model& model, double violation) {
   if (violation > std::max(kGapLimit, kMostRoundings * epsilon)) refuse("the basis is not optimal");
 }
 
-// `unit` turns the leeway into the model's units. It is a power of two, of either sign.
-Range range_around(double value, Leeway leeway, double unit) {
-  // What decimals leave of an end that is 0, as in 0.1 + 0.2 − 0.3.
-  constexpr double kCancelled = 4 * std::numeric_limits<double>::epsilon();
-  constexpr double kLargestResidue = 1e-12;
-  if (unit < 0) std::swap(leeway.down, leeway.up);
-  const auto moved = [&](const dd_real& step, double sign) {
-    const double factor = sign * std::abs(unit);
-    if (std::isinf(to_double(step) * factor)) return sign * kInfinity;
-    const double end = to_double(mul_pwr2(step, factor) + value);
-    return std::abs(end) <= std::min(kCancelled * std::abs(value), kLargestResidue) ? 0 : end;
-  };
-  return {value, moved(leeway.down, -1), moved(leeway.up, 1)};
-}
-
 // A binding side may move until it meets the other.
-Range binding_range(double lower, double upper, Place place, const Leeway& leeway, double unit) {
-  Range range = range_around(place == Place::at_lower ? lower : upper, leeway, unit);
+Range binding_range(double lower, double upper, Place place, Range range) {
   if (lower >= upper) return range;
   if (place == Place::at_lower) range.upper = std::min(range.upper, upper);
   if (place == Place::at_upper) range.lower = std::max(range.lower, lower);
@@ -79,42 +61,37 @@ Range slack_range(double lower, double upper, double activity) {
   return {lower, -kInfinity, std::max(activity, lower)};
 }
 
-std::vector<double> activities_of(const Program& program, const Solution& solution) {
-  if (!solution.activities.empty()) return solution.activities;
-  std::vector<double> activities = program.matrix.times(program.scaled({.x = solution.x}).x);
-  for (int i = 0; i < program.rows(); ++i) activities[i] *= program.units[program.columns() + i];
-  return activities;
-}
-
 Ranging range_basis(const core::Backend& backend, const Model& model, const Solution& solution,
                     const Progress& progress) {
   const Program program(model);
   const int n = program.columns();
-  const double fixed = 500.0 * program.rows() + 100.0 * n +
+  const double fixed = 1000.0 * program.rows() + 300.0 * n +
                        40 * static_cast<double>(program.matrix.view().entries());
   const auto require_room = [&](double factor_entries) {
-    core::require_host_memory(backend, "ranging a linear program", fixed + 100 * factor_entries);
+    core::require_host_memory(backend, "ranging a linear program", fixed + 120 * factor_entries);
   };
   require_room(0);
   const std::vector<Place> places = checked_places(program, solution.basis);
-  const auto leeways = explain::range_tableau(program, places, require_room, progress);
-  if (!leeways) return {.status = Status::check_failed};
-  require_optimal_basis(model, leeways->violation);
+  const auto found = explain::range_tableau(program, places, require_room, progress);
+  if (!found) return {.status = Status::check_failed};
+  require_optimal_basis(model, found->violation);
 
   Ranging ranges;
   for (int j = 0; j < n; ++j) {
-    ranges.costs.push_back(
-        range_around(model.costs[j], leeways->costs[j], program.objective_unit / program.units[j]));
+    // Adding to 0 leaves no −0.
+    const auto [cost, lower, upper] = found->costs[j];
+    ranges.costs.push_back(program.objective_unit < 0
+                               ? Range{model.costs[j], 0 - upper, 0 - lower}
+                               : Range{model.costs[j], 0 + lower, 0 + upper});
   }
-  const std::vector<double> activities = activities_of(program, solution);
   for (int i = 0; i < program.rows(); ++i) {
     const double lower = model.row_lower[i];
     const double upper = model.row_upper[i];
     const Place place = places[n + i];
     ranges.right_sides.push_back(
         place == Place::at_lower || place == Place::at_upper
-            ? binding_range(lower, upper, place, leeways->activities[i], program.units[n + i])
-            : slack_range(lower, upper, activities[i]));
+            ? binding_range(lower, upper, place, found->activities[i])
+            : slack_range(lower, upper, found->activities[i].value));
   }
   return ranges;
 }

@@ -8,22 +8,25 @@
 namespace pivotry::lp::explain {
 namespace {
 
-// Relative to the largest entry: a correction that needs no other, and one at which they may stall.
+// Relative to the largest entry, a correction that needs no other.
 constexpr double kConverged = 1e-24;
-constexpr double kStalledAtMost = 1e-16;
+// Of a residual in double-double, relative to its terms.
+constexpr double kArithmetic = 0x1p-100;
 constexpr double kLeastShrinkage = 2;
 
-// Sizes from ½ to 1, of either sign. They are always seeded alike, so that runs repeat.
+using Lanes = RefinedBtran::Lanes;
+constexpr std::size_t kFirstOfData = 3;
+
+// They are always seeded alike, so that runs repeat.
 std::vector<Lanes> random_samples(int equations) {
-  std::mt19937 random;
+  std::mt19937_64 random;
   std::vector<Lanes> samples(equations);
-  for (Lanes& lanes : samples) {
-    for (double& share : std::span(lanes).subspan(1)) {
-      const double centred = static_cast<double>(random()) / std::mt19937::max() - 0.5;
-      share = centred + std::copysign(0.5, centred);
-    }
-  }
+  for (Lanes& lanes : samples) std::ranges::generate(lanes, [&] { return random_share(random); });
   return samples;
+}
+
+double error_of(const Lanes& lanes) {
+  return std::abs(lanes[0]) + std::abs(lanes[1]) + std::abs(lanes[2]);
 }
 
 }  // namespace
@@ -55,7 +58,7 @@ RefinedBtran::RefinedBtran(const Program& program, std::span<const int> basic, c
     upper_[slot_of_row[row]].push_back({slot_of_position_[position], 0, value});
 }
 
-bool RefinedBtran::solve(std::span<const Coefficient> targets) {
+void RefinedBtran::solve(std::span<const Coefficient> targets) {
   for (const int row : support_) {
     y_[row] = {};
     is_in_support_[row] = false;
@@ -65,34 +68,46 @@ bool RefinedBtran::solve(std::span<const Coefficient> targets) {
     load_residuals(targets);
     solve_upper();
     const double change = solve_lower_and_correct();
-    if (!std::isfinite(change)) return false;
-    if (change <= kConverged * scale_) return true;
-    if (change > std::exchange(last, change) / kLeastShrinkage)
-      return change <= kStalledAtMost * scale_;
+    if (!std::isfinite(change)) throw OutOfBits();
+    if (change <= kConverged * scale_) return;
+    if (change > std::exchange(last, change) / kLeastShrinkage) throw OutOfBits();
   }
+}
+
+// The errors were themselves solved for in double, which can lose an epsilon of the largest. An
+// entry that the data's rounding moves has more to fear from that.
+Blurred<DoubleDouble> RefinedBtran::operator[](int row) const {
+  const auto& [value, last] = y_[row];
+  const Samples samples{last[kFirstOfData], last[kFirstOfData + 1], last[kFirstOfData + 2]};
+  const double lost = samples[0] == 0 ? std::numeric_limits<double>::epsilon() * most_error_ : 0;
+  return {value, error_of(last) + lost, {}, samples};
 }
 
 // t − Bᵀ·y in the first lane, and samples of its rounding error in the others.
 void RefinedBtran::load_residuals(std::span<const Coefficient> targets) {
   for (const auto& [position, rounding, value] : targets) {
     const int slot = slot_of_position_[position];
-    residuals_[slot] = {value, std::abs(value) * rounding};
+    residuals_[slot] = {value, std::abs(value), std::abs(value) * rounding};
     next_.insert(slot);
   }
   for (const int row : support_) {
     const dd_real y = y_[row].value;
-    y_[row].errors = {};
+    y_[row].last = {};
     if (y.is_zero()) continue;
     for (const auto& [slot, rounding, value] : rows_[row]) {
       const dd_real term = y * value;
       residuals_[slot].value -= term;
-      residuals_[slot].error += std::abs(to_double(term)) * rounding;
+      residuals_[slot].size += size_of(term);
+      residuals_[slot].blur += size_of(term) * rounding;
       next_.insert(slot);
     }
   }
   next_.drain_up([&](int slot) {
     const Residual residual = std::exchange(residuals_[slot], {});
-    add_multiple(work_[slot], samples_[slot], residual.error);
+    for (std::size_t lane = 1; lane < work_[slot].size(); ++lane) {
+      work_[slot][lane] = samples_[slot][lane] *
+                          (lane < kFirstOfData ? kArithmetic * residual.size : residual.blur);
+    }
     work_[slot][0] = to_double(residual.value);
     pending_.insert(slot);
   });
@@ -127,8 +142,11 @@ double RefinedBtran::solve_lower_and_correct() {
     y_[row] = {y_[row].value + solved[0], solved};
     change = std::isnan(solved[0]) ? kInfinity : std::max(change, std::abs(solved[0]));
   });
-  scale_ = 0;
-  for (const int row : support_) scale_ = std::max(scale_, std::abs(to_double(y_[row].value)));
+  scale_ = most_error_ = 0;
+  for (const int row : support_) {
+    scale_ = std::max(scale_, size_of(y_[row].value));
+    most_error_ = std::max(most_error_, error_of(y_[row].last));
+  }
   return change;
 }
 

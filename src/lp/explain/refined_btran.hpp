@@ -4,6 +4,7 @@
 // Moler, "Iterative refinement in floating point", 1967.
 #pragma once
 
+#include <array>
 #include <span>
 #include <vector>
 
@@ -14,40 +15,21 @@
 
 namespace pivotry::lp::explain {
 
-/// A scaled number of the model, at its place in a row or a column.
-struct Coefficient {
-  int index;
-  /// Its relative error.
-  float rounding;
-  double value;
-};
-
-/// Calls visit(Coefficient), by row, for the nonzeros of column j of [A −I].
-template <class Visit>
-void for_each_coefficient(const Program& program, int j, Visit visit) {
-  const int n = program.columns();
-  if (j >= n) {
-    visit(Coefficient{j - n, static_cast<float>(rounding_of(1)), -1});
-    return;
-  }
-  program.matrix.view().for_each(j, [&](int row, double value) {
-    if (value == 0) return;
-    const double given = value * program.units[n + row] / program.units[j];
-    visit(Coefficient{row, static_cast<float>(rounding_of(given)), value});
-  });
-}
-
 class RefinedBtran {
  public:
+  using Real = DoubleDouble;
+  /// Right-hand sides that are solved for together: a correction, two samples of the arithmetic's
+  /// error, and the Samples of the data's.
+  using Lanes = std::array<double, 6>;
+
   /// Position k of B holds the variable basic[k], and `lu` has a pivot for each.
   RefinedBtran(const Program& program, std::span<const int> basic, const sparse::Lu& lu);
 
-  /// `targets` are the nonzeros of t, by position. False if the refinement does not converge.
-  [[nodiscard]] bool solve(std::span<const Coefficient> targets);
+  /// `targets` are the nonzeros of t, by position. Throws OutOfBits unless it converges.
+  void solve(std::span<const Coefficient> targets);
 
-  /// The last solution. It is zero but for the rows of its support.
-  [[nodiscard]] const Blurred& operator[](int row) const { return y_[row]; }
-  [[nodiscard]] const std::vector<int>& support() const { return support_; }
+  /// The last solution, without residues.
+  [[nodiscard]] Blurred<Real> operator[](int row) const;
   /// The size of its largest entry.
   [[nodiscard]] double scale() const { return scale_; }
 
@@ -56,8 +38,13 @@ class RefinedBtran {
 
   struct Residual {
     dd_real value = 0.0;
-    /// How far rounding its terms could move it.
-    double error = 0;
+    /// The sum of its terms' sizes, and how far their rounding could move it.
+    double size = 0;
+    double blur = 0;
+  };
+  struct Solved {
+    dd_real value = 0.0;
+    Lanes last = {};
   };
 
   void load_residuals(std::span<const Coefficient> targets);
@@ -80,10 +67,12 @@ class RefinedBtran {
   IndexSet pending_;
   IndexSet next_;
 
-  std::vector<Blurred> y_;
+  std::vector<Solved> y_;
   std::vector<int> support_;
   std::vector<bool> is_in_support_;
   double scale_ = 0;
+  /// The largest error of an entry.
+  double most_error_ = 0;
 };
 
 }  // namespace pivotry::lp::explain

@@ -1,0 +1,80 @@
+// Exact arithmetic modulo a prime. Every double has a residue, since it is m·2ᵉ. A result that is
+// zero has the residue 0, and any other has it about once in 10¹⁸ times, however small it is.
+//
+// Montgomery, "Modular multiplication without trial division", 1985.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace pivotry::lp::explain {
+
+class Residue {
+ public:
+  Residue() = default;
+  /// Of a finite number.
+  explicit Residue(double number) {
+    // 2ᵉ·2¹²⁸ for each biased exponent, where e is that of the last bit.
+    static constexpr auto kPowers = [] {
+      std::array<Word, 2048> powers{};
+      Word power = 1;
+      for (int e = 0; e > 128 - 1075; --e) power = (power + power % 2 * kPrime) / 2;
+      for (Word& entry : powers) {
+        entry = power;
+        power = 2 * power % kPrime;
+      }
+      return powers;
+    }();
+    constexpr Word kHidden = Word{1} << 52;
+    const auto bits = std::bit_cast<Word>(number);
+    const Word exponent = bits << 1 >> 53;
+    word_ = product(bits % kHidden + (exponent == 0 ? 0 : kHidden),
+                    kPowers[std::max<Word>(exponent, 1)]);
+    if (number < 0) *this = Residue() - *this;
+  }
+
+  friend bool is_zero(Residue a) { return a.word_ == 0; }
+  friend Residue operator+(Residue a, Residue b) { return of(reduced(a.word_ + b.word_)); }
+  friend Residue operator-(Residue a, Residue b) { return of(reduced(a.word_ + kPrime - b.word_)); }
+  friend Residue operator*(Residue a, Residue b) { return of(product(a.word_, b.word_)); }
+
+  /// By Fermat's little theorem.
+  [[nodiscard]] Residue inverse() const {
+    Residue result(1);
+    Residue square = *this;
+    for (Word power = kPrime - 2; power != 0; power /= 2, square = square * square) {
+      if (power % 2 == 1) result = result * square;
+    }
+    return result;
+  }
+
+ private:
+  using Word = std::uint64_t;
+  using Wide = __uint128_t;
+
+  /// A safe prime, so that no short chain of equal factors comes back to 1.
+  static constexpr Word kPrime = 0x3243f6a8885a34db;
+
+  static Residue of(Word word) { return std::bit_cast<Residue>(word); }
+  static Word reduced(Word word) { return std::min(word, word - kPrime); }
+
+  // a·b / 2⁶⁴.
+  static Word product(Word a, Word b) {
+    // −1 / kPrime modulo 2⁶⁴, by Newton's method.
+    static constexpr Word kFactor = [] {
+      Word inverse = 1;
+      while (inverse * kPrime != 1) inverse *= 2 - inverse * kPrime;
+      return -inverse;
+    }();
+    const Wide wide = Wide{a} * b;
+    const Word multiple = static_cast<Word>(wide) * kFactor;
+    return reduced(static_cast<Word>((wide + Wide{multiple} * kPrime) >> 64));
+  }
+
+  /// The number times 2⁶⁴.
+  Word word_ = 0;
+};
+
+}  // namespace pivotry::lp::explain
