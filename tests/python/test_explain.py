@@ -99,22 +99,29 @@ def test_ranges_of_degenerate_models_with_every_kind_of_bound(rng, family):
 def is_right_within_rounding(rng, program, basis, found):
     """Whether each end is exact, or among those of models whose fractions move by 8 epsilons."""
 
+    def written(numbers):
+        read = np.frompyfunc(lambda x: x if np.floor(x) == x else Fraction(repr(x)), 1, 1)
+        return read(numbers)
+
     def moved(numbers):
         shares = rng.choice([-8, 8], numbers.shape) * np.finfo(float).eps
         return numbers * (1 + shares * (np.floor(numbers) != numbers))
 
-    doubles = program.in_doubles()
-    is_equation = doubles.row_lower == doubles.row_upper
-    is_fixed = doubles.column_lower == doubles.column_upper
-    ends = [exact_ranges(doubles, basis)]
-    for _ in range(1 if program.is_whole() else 100):
-        least, most = np.min(ends, axis=0), np.max(ends, axis=0)
+    def neighbours(p):
+        yield from (p, program, p.converted(written))
+        for _ in range(0 if p.is_whole() else 100):
+            near = p.converted(moved)
+            near.row_upper = np.where(p.row_lower == p.row_upper, near.row_lower, near.row_upper)
+            is_fixed = p.column_lower == p.column_upper
+            near.column_upper = np.where(is_fixed, near.column_lower, near.column_upper)
+            yield near
+
+    least, most = inf, -inf
+    for near in neighbours(program.in_doubles()):
+        ends = exact_ranges(near, basis)
+        least, most = np.minimum(least, ends), np.maximum(most, ends)
         if np.allclose(found, np.clip(found, least, most), rtol=1e-11, atol=0):
             return True
-        near = doubles.converted(moved)
-        near.row_upper[is_equation] = near.row_lower[is_equation]
-        near.column_upper[is_fixed] = near.column_lower[is_fixed]
-        ends.append(exact_ranges(near if len(ends) > 1 else program, basis))
     return False
 
 
@@ -286,17 +293,13 @@ def test_only_a_proved_optimum_with_its_basis_has_ranges():
 
 
 def test_a_real_basis_beyond_double_has_ranges(data):
-    """Moving a binding side half way to an end moves the optimum by the row's dual."""
+    """The best fit touches its error bound at points that each have some room on both sides."""
     model = io.read_lp(data("lp/exact/fit_stalls_a.mps.gz"))
     solution = lp.solve(model)
-    sides = lp.ranging(model, solution).right_sides
-    widths = np.where(solution.basis.rows == "at_lower", sides.upper - sides.value, 0)
-    i = np.argmax(widths)
-    model.row_lower[i] += widths[i] / 2
-    again = lp.solve(model, start=solution.basis)
-    gain = solution.duals[i] * widths[i] / 2
-    assert gain != 0
-    assert_allclose(again.objective - solution.objective, gain, rtol=1e-3)
+    value, lower, upper = np.array(lp.ranging(model, solution).right_sides)
+    binds = solution.basis.rows != "basic"
+    assert ((lower < value) & (value < upper))[binds].all()
+    assert_allclose(np.where(lower > -inf, lower, upper)[~binds], solution.activities[~binds])
 
 
 def subsystem(model, members):

@@ -79,7 +79,8 @@ struct Blurred {
     return size <= most && size < kEpsilons * reach() ? Blurred() : *this;
   }
 
-  /// Throws OutOfBits unless it has 12 digits. Six do where the data's rounding outweighs the error.
+  /// Throws OutOfBits unless it has 12 digits. Six do where the data's rounding outweighs the
+  /// error.
   [[nodiscard]] Real known() const {
     if (is_zero(residue)) return 0.0;
     if (error < size_of(value) * (error < reach() * 1e-3 ? 1e-6 : 1e-12)) return value;

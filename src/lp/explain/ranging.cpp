@@ -88,10 +88,9 @@ Ranging range_basis(const core::Backend& backend, const Model& model, const Solu
     const double lower = model.row_lower[i];
     const double upper = model.row_upper[i];
     const Place place = places[n + i];
-    ranges.right_sides.push_back(
-        place == Place::at_lower || place == Place::at_upper
-            ? binding_range(lower, upper, place, found->activities[i])
-            : slack_range(lower, upper, found->activities[i].value));
+    ranges.right_sides.push_back(place == Place::at_lower || place == Place::at_upper
+                                     ? binding_range(lower, upper, place, found->activities[i])
+                                     : slack_range(lower, upper, found->activities[i].value));
   }
   return ranges;
 }

@@ -279,8 +279,8 @@ class Tableau {
 }  // namespace
 
 std::optional<TableauRanges> range_tableau(const Program& program, std::span<const Place> places,
-                                     const sparse::RequireRoom& require_room,
-                                     const Progress& progress) {
+                                           const sparse::RequireRoom& require_room,
+                                           const Progress& progress) {
   std::vector<int> basic;
   for (int j = 0; j < program.variables(); ++j) {
     if (places[j] == Place::basic) basic.push_back(j);
@@ -314,11 +314,11 @@ std::optional<TableauRanges> range_tableau(const Program& program, std::span<con
       }
       spend(kOperationsOnEntry * entries * program.rows());
       constexpr double kNumbersOfVariable = 12;
-      core::require_host_memory(
-          "ranging in high precision",
-          kNumbersOfVariable * sizeof(BigFloat) * width * program.variables());
+      core::require_host_memory("ranging in high precision", kNumbersOfVariable * sizeof(BigFloat) *
+                                                                 width * program.variables());
       const BigFloat::Precision precision(bits);
-      return Tableau(program, places, basic, residues, BigBtran(program, basic, spend)).range(report);
+      return Tableau(program, places, basic, residues, BigBtran(program, basic, spend))
+          .range(report);
     } catch (const OutOfBits&) {
       continue;
     } catch (const OutOfWork&) {

@@ -36,8 +36,8 @@ struct TableauRanges {
 /// infinite bound. Nothing if the basis is singular, or the work in BigFloats runs out.
 /// Throws Cancelled.
 [[nodiscard]] std::optional<TableauRanges> range_tableau(const Program& program,
-                                                   std::span<const Place> places,
-                                                   const sparse::RequireRoom& require_room,
-                                                   const Progress& progress);
+                                                         std::span<const Place> places,
+                                                         const sparse::RequireRoom& require_room,
+                                                         const Progress& progress);
 
 }  // namespace pivotry::lp::explain
