@@ -97,14 +97,14 @@ def test_ranges_of_degenerate_models_with_every_kind_of_bound(rng, family):
 
 
 def is_right_within_rounding(rng, program, basis, found):
-    """Whether each end is exact, or among those of models whose fractions move by 8 epsilons."""
+    """Whether each end is exact, or among those of models whose fractions move by an epsilon."""
 
     def written(numbers):
         read = np.frompyfunc(lambda x: x if np.floor(x) == x else Fraction(repr(x)), 1, 1)
         return read(numbers)
 
     def moved(numbers):
-        shares = rng.choice([-8, 8], numbers.shape) * np.finfo(float).eps
+        shares = rng.choice([-1, 1], numbers.shape) * np.finfo(float).eps
         return numbers * (1 + shares * (np.floor(numbers) != numbers))
 
     def neighbours(p):
@@ -128,7 +128,7 @@ def is_right_within_rounding(rng, program, basis, found):
 @pytest.mark.parametrize("family", lp_families.FAMILIES)
 def test_ranges_of_troublesome_models(rng, family):
     optima = 0
-    for seed in [*range(30 * REPEATS), 58, 119, 145, 153, 179, 208, 334]:
+    for seed in [*range(30 * REPEATS), 58, 119, 145, 153, 179, 208, 334, 1339]:
         program = family(np.random.default_rng(seed))
         model = model_of(program)
         solution = lp.solve(model)

@@ -26,7 +26,8 @@ inline double random_share(std::mt19937_64& random) {
   return centred + std::copysign(0.5, centred);
 }
 
-/// What rounding the data at random does to a number, three times over.
+/// To first order, how a number moves if the data become the decimals that they were read from, and
+/// twice if they move as far at random.
 using Samples = std::array<double, 3>;
 
 template <std::size_t N>
@@ -42,16 +43,18 @@ struct Blurred {
   Size<Real> error = 0.0;
   /// Of the exact number.
   Residue residue = {};
-  /// What rounding the data can do to it: through the basis, and otherwise. BigFloats ignore both.
+  /// BigFloats ignore the rest. The random samples have only what comes through the basis, and
+  /// `blur` bounds the other terms' rounding.
   Samples samples = {};
   double blur = 0;
 
-  /// Adds y·a, for an exact a that the data's rounding can move by `rounding` of itself.
+  /// Adds y·a, for a number a of the model.
   void add(const Blurred& y, double a, double rounding = 0) {
     const Real term = y.value * a;
     add_term(term, y.error * std::abs(a), y.residue * Residue(a));
     add_multiple(samples, y.samples, a);
-    blur += y.blur * std::abs(a) + std::abs(to_double(term)) * rounding;
+    samples[0] += to_double(term) * rounding;
+    blur += y.blur * std::abs(a) + std::abs(to_double(term) * rounding);
   }
 
   /// Adds y·a, for an a that does not depend on the basis.
@@ -59,24 +62,28 @@ struct Blurred {
     add_term(y.value * a.value, y.error * (size_of(a.value) + a.error) + size_of(y.value) * a.error,
              y.residue * a.residue);
     add_multiple(samples, y.samples, to_double(a.value));
+    samples[0] += to_double(y.value) * a.samples[0];
     blur += std::abs(to_double(y.value)) * a.blur;
   }
 
   [[nodiscard]] static Blurred given(double number, double rounding = 0) {
-    return {number, 0.0, Residue(number), {}, std::abs(number) * rounding};
+    return {number, 0.0, Residue(number), {number * rounding}, std::abs(number * rounding)};
   }
 
   [[nodiscard]] Blurred operator-() const {
     return {-value, error, Residue() - residue, {-samples[0], -samples[1], -samples[2]}, blur};
   }
 
-  /// Itself, or a true zero if it is one or if rounding the data by a few epsilons can make it one
-  /// and it is no more than `most`.
+  /// Itself, or a true zero if it is one, or is one for the decimals and no more than `most`. All
+  /// such zeros are thus those of one model.
   [[nodiscard]] Blurred settled(const Size<Real>& most) const {
-    constexpr double kEpsilons = 8;
     if (is_zero(residue)) return {};
-    const Size<Real> size = size_of(value) + error;
-    return size <= most && size < kEpsilons * reach() ? Blurred() : *this;
+    if constexpr (std::is_same_v<Real, DoubleDouble>) {
+      // What the first order and the roundings' own precision leave.
+      const double remainder = 1e-4 * size_of(value) + 1e-6 * reach();
+      if (size_of(value) <= most && size_of(value + samples[0]) + error < remainder) return {};
+    }
+    return *this;
   }
 
   /// Throws OutOfBits unless it has 12 digits. Six do where the data's rounding outweighs the
@@ -88,7 +95,7 @@ struct Blurred {
   }
 
  private:
-  // How far the data, each moved by up to an epsilon, were seen to move it.
+  // How far the data's rounding was seen to move it.
   [[nodiscard]] double reach() const {
     if (std::is_same_v<Real, BigFloat>) return 0;
     return blur + std::max({std::abs(samples[0]), std::abs(samples[1]), std::abs(samples[2])});

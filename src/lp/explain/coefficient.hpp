@@ -1,22 +1,29 @@
-// The numbers of a model, and how far rounding to double may have moved them.
+// The numbers of a model, and how rounding to double has moved them.
 #pragma once
 
+#include <qd/dd_real.h>
+
 #include <cmath>
-#include <limits>
 
 #include "lp/model/program.hpp"
 
 namespace pivotry::lp::explain {
 
-/// The relative error of a number of the model. Whole numbers have none.
+/// The r for which number·(1 + r) is the decimal that it was read from: one of up to 15 digits and
+/// 22 places. Where there is none it is 0.
 [[nodiscard]] inline double rounding_of(double number) {
-  return std::floor(number) == number ? 0 : std::numeric_limits<double>::epsilon();
+  if (std::floor(number) == number) return 0;
+  for (double power = 10; power <= 1e22 && std::abs(number) * power < 1e15; power *= 10) {
+    const double digits = std::rint(number * power);
+    if (digits / power == number) return to_double(digits - dd_real::mul(number, power)) / digits;
+  }
+  return 0;
 }
 
 /// A scaled number of the model, at its place in a row or a column.
 struct Coefficient {
   int index;
-  /// Its relative error.
+  /// As rounding_of() has it.
   float rounding;
   double value;
 };

@@ -79,7 +79,7 @@ void RefinedBtran::solve(std::span<const Coefficient> targets) {
 Blurred<DoubleDouble> RefinedBtran::operator[](int row) const {
   const auto& [value, last] = y_[row];
   const Samples samples{last[kFirstOfData], last[kFirstOfData + 1], last[kFirstOfData + 2]};
-  const double lost = samples[0] == 0 ? std::numeric_limits<double>::epsilon() * most_error_ : 0;
+  const double lost = samples[1] == 0 ? std::numeric_limits<double>::epsilon() * most_error_ : 0;
   return {value, error_of(last) + lost, {}, samples};
 }
 
@@ -87,7 +87,7 @@ Blurred<DoubleDouble> RefinedBtran::operator[](int row) const {
 void RefinedBtran::load_residuals(std::span<const Coefficient> targets) {
   for (const auto& [position, rounding, value] : targets) {
     const int slot = slot_of_position_[position];
-    residuals_[slot] = {value, std::abs(value), std::abs(value) * rounding};
+    residuals_[slot] = {value, std::abs(value), value * rounding, std::abs(value * rounding)};
     next_.insert(slot);
   }
   for (const int row : support_) {
@@ -98,7 +98,8 @@ void RefinedBtran::load_residuals(std::span<const Coefficient> targets) {
       const dd_real term = y * value;
       residuals_[slot].value -= term;
       residuals_[slot].size += size_of(term);
-      residuals_[slot].blur += size_of(term) * rounding;
+      residuals_[slot].shift -= to_double(term) * rounding;
+      residuals_[slot].blur += std::abs(to_double(term) * rounding);
       next_.insert(slot);
     }
   }
@@ -108,6 +109,7 @@ void RefinedBtran::load_residuals(std::span<const Coefficient> targets) {
       work_[slot][lane] = samples_[slot][lane] *
                           (lane < kFirstOfData ? kArithmetic * residual.size : residual.blur);
     }
+    work_[slot][kFirstOfData] = residual.shift;
     work_[slot][0] = to_double(residual.value);
     pending_.insert(slot);
   });

@@ -38,8 +38,9 @@ class RefinedBtran {
 
   struct Residual {
     dd_real value = 0.0;
-    /// The sum of its terms' sizes, and how far their rounding could move it.
+    /// The sum of its terms' sizes, how their rounding moves it, and how far it could.
     double size = 0;
+    double shift = 0;
     double blur = 0;
   };
   struct Solved {
