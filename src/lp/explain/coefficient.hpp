@@ -13,8 +13,11 @@ namespace pivotry::lp::explain {
 /// 22 places. Where there is none it is 0.
 [[nodiscard]] inline double rounding_of(double number) {
   if (std::floor(number) == number) return 0;
-  for (double power = 10; power <= 1e22 && std::abs(number) * power < 1e15; power *= 10) {
+  double power = 1;
+  for (int places = 1; places <= 22; ++places) {
+    power *= 10;
     const double digits = std::rint(number * power);
+    if (std::abs(digits) >= 1e15) break;
     if (digits / power == number) return to_double(digits - dd_real::mul(number, power)) / digits;
   }
   return 0;
