@@ -78,14 +78,14 @@ def exact_ranges(program, basis):
     return np.array(ranges, float)
 
 
-def assert_exact_ranges(program):
+def assert_exact_ranges(program, atol=1e-11):
     """Returns whether it has an optimum."""
     model = model_of(program)
     solution = lp.solve(model)
     if solution.status != "optimal":
         return False
     found = np.hstack(lp.ranging(model, solution))
-    assert_allclose(found[1:].T, exact_ranges(program, solution.basis), rtol=1e-9, atol=1e-11)
+    assert_allclose(found[1:].T, exact_ranges(program, solution.basis), rtol=1e-11, atol=atol)
     return True
 
 
@@ -94,6 +94,86 @@ def assert_exact_ranges(program):
 )
 def test_ranges_of_degenerate_models_with_every_kind_of_bound(rng, family):
     assert sum(assert_exact_ranges(family(rng)) for _ in range(80 * REPEATS)) > 20
+
+
+def is_right_within_rounding(rng, program, basis, found):
+    """Whether each end is exact, or among those of models whose fractions move by an epsilon."""
+
+    def written(numbers):
+        read = np.frompyfunc(lambda x: x if np.floor(x) == x else Fraction(repr(x)), 1, 1)
+        return read(numbers)
+
+    def moved(numbers):
+        shares = rng.choice([-1, 1], numbers.shape) * np.finfo(float).eps
+        return numbers * (1 + shares * (np.floor(numbers) != numbers))
+
+    def neighbours(p):
+        yield from (p, program, p.converted(written))
+        for _ in range(0 if p.is_whole() else 100):
+            near = p.converted(moved)
+            near.row_upper = np.where(p.row_lower == p.row_upper, near.row_lower, near.row_upper)
+            is_fixed = p.column_lower == p.column_upper
+            near.column_upper = np.where(is_fixed, near.column_lower, near.column_upper)
+            yield near
+
+    least, most = inf, -inf
+    for near in neighbours(program.in_doubles()):
+        ends = exact_ranges(near, basis)
+        least, most = np.minimum(least, ends), np.maximum(most, ends)
+        if np.allclose(found, np.clip(found, least, most), rtol=1e-11, atol=0):
+            return True
+    return False
+
+
+@pytest.mark.parametrize("family", lp_families.FAMILIES)
+def test_ranges_of_troublesome_models(rng, family):
+    optima = 0
+    for seed in [*range(30 * REPEATS), 58, 119, 145, 153, 179, 208, 334, 1339]:
+        program = family(np.random.default_rng(seed))
+        model = model_of(program)
+        solution = lp.solve(model)
+        if solution.status == "optimal":
+            found = np.hstack(lp.ranging(model, solution))[1:].T
+            assert is_right_within_rounding(rng, program, solution.basis, found), seed
+            optima += 1
+    assert optima >= 10
+
+
+def chain_with_a_tail(depth):
+    """The last row is the sum of the others plus x₀ and a slack, and x₀ is 10⁻⁷ᵈ of the d-th x."""
+    unit = np.eye(depth + 3)
+    rows = np.vstack([1e7 * unit[:depth] - unit[1 : depth + 1], unit[depth] + unit[-2]])
+    rows = np.vstack([rows, rows.sum(axis=0) + unit[0] + unit[-1]])
+    sides = np.r_[np.zeros(depth), 3, 4]
+    bounds = np.r_[np.full(depth + 1, -inf), 0, 0], np.full(depth + 3, inf)
+    return exact_lp.Program(unit[-2] - unit[0], rows, sides, sides, *bounds)
+
+
+@pytest.mark.parametrize("depth", [2, 4, 5, 9, 20, 40])
+def test_a_tail_on_entries_near_one_limits_a_range(depth):
+    assert assert_exact_ranges(chain_with_a_tail(depth), atol=0)
+
+
+def test_a_basis_that_is_singular_in_double():
+    """Its determinant is 1."""
+    k = 1e15
+    matrix, sides = np.array([[k, k - 1, 1], [k + 1, k, 0]]), np.array([2 * k - 1, 2 * k + 1])
+    program = exact_lp.Program(np.eye(3)[2], matrix, sides, sides, np.zeros(3), np.full(3, inf))
+    assert assert_exact_ranges(program, atol=0)
+
+
+def test_too_much_work_in_high_precision_is_refused():
+    p, more = chain_with_a_tail(9), np.zeros(20_000)
+    sides = np.r_[p.row_lower, more]
+    model = lp.Model(
+        np.r_[p.costs, more],
+        sparse.block_diag([p.matrix, sparse.eye_array(len(more))], format="csr"),
+        row_lower=sides,
+        row_upper=sides,
+        column_lower=np.r_[p.column_lower, more],
+    )
+    with pytest.raises(pivotry.CheckError, match="too ill-conditioned"):
+        lp.ranging(model, lp.solve(model))
 
 
 def test_the_rounding_of_decimals_limits_no_range(rng):
@@ -212,10 +292,14 @@ def test_only_a_proved_optimum_with_its_basis_has_ranges():
             lp.ranging(model, solution)
 
 
-def test_a_basis_beyond_double_is_refused(data):
+def test_a_real_basis_beyond_double_has_ranges(data):
+    """The best fit touches its error bound at points that each have some room on both sides."""
     model = io.read_lp(data("lp/exact/fit_stalls_a.mps.gz"))
-    with pytest.raises(pivotry.CheckError, match="too ill-conditioned"):
-        lp.ranging(model, lp.solve(model))
+    solution = lp.solve(model)
+    value, lower, upper = np.array(lp.ranging(model, solution).right_sides)
+    binds = solution.basis.rows != "basic"
+    assert ((lower < value) & (value < upper))[binds].all()
+    assert_allclose(np.where(lower > -inf, lower, upper)[~binds], solution.activities[~binds])
 
 
 def subsystem(model, members):
