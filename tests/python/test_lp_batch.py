@@ -194,3 +194,12 @@ def test_the_efficiency_example(examples):
         )
         assert score == pytest.approx(-best.fun)
     example["main"]()
+
+
+def test_an_item_has_its_accuracy():
+    lower = [[0.1 + 0.2, -inf], [0.25, -inf], [1, -inf]]
+    found = lp.solve_batch(lp.Model([1], [[1], [1]], row_lower=lower, row_upper=[inf, 0.3]))
+    assert [item.check.accuracy for item in found] == ["rounding", "exact", "exact"]
+    assert all(item.check.passed for item in found)
+    with pytest.raises(TypeError, match="choose one item by its number"):
+        found[0:1]

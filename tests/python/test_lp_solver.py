@@ -1,5 +1,6 @@
 """lp.Solver through runs of changes, against a simplex method in fractions and SciPy."""
 
+import copy
 import runpy
 from math import inf
 
@@ -158,6 +159,169 @@ def test_numbers_in_single_precision_count_as_rounded():
     solver.set_row_bounds(sides, sides)
     found = solver.solve()
     assert (found.status, found.check.accuracy) == ("optimal", "rounding")
+
+
+SINGLE, DOUBLE = float(np.finfo(np.float32).eps), float(np.finfo(float).eps)
+
+
+def test_a_coarse_number_loosens_the_model_only_while_it_is_there():
+    tight = lp.Model([1], [[1], [1]], row_lower=[1000.5, -inf], row_upper=[inf, 1000.4999])
+    solver = lp.Solver(tight)
+    solver.add_rows([1], upper=np.float32(5000))
+    solver.set_row_bounds(np.zeros(0, np.float32), rows=[])
+    assert solver.solve().status == "infeasible"
+    for undo in lambda: solver.set_row_bounds(upper=5000.1, rows=2), lambda: solver.remove_rows(2):
+        solver.set_row_bounds(upper=np.float32(5000.1), rows=2)
+        solver.set_row_bounds(lower=0.0, rows=2)
+        assert solver.solve().check.accuracy == "rounding"
+        undo()
+        assert solver.solve().status == "infeasible"
+
+
+@pytest.mark.parametrize(
+    ("costs", "epsilon"),
+    [
+        (np.float32([1, 2**24 - 1]), DOUBLE),
+        (np.float32([1, 2**24]), SINGLE),
+        (np.float32([0.1, 1]), DOUBLE),
+        (np.float16([1, 0.1]), 2**-10),
+    ],
+)
+def test_only_the_last_value_counts_and_only_if_it_may_be_rounded(costs, epsilon):
+    solver = lp.Solver(lp.Model([0.1], [[1]], row_upper=np.float32(inf)))
+    solver.set_costs(costs, [0, 0])
+    assert solver.model().epsilons == (DOUBLE, epsilon, DOUBLE, DOUBLE)
+
+
+def test_epsilons_follow_the_numbers_through_any_changes(rng):
+    def numbers(*shape):
+        """0.5 comes only in float32, and 0.25 only in float64."""
+        if rng.random() < 0.3:
+            return rng.choice(np.float32([0, 1, 1, 0.5]), shape)
+        return rng.choice([0, 1, 0.25], shape)
+
+    for _ in range(REPEATS * 60):
+        solver = lp.Solver(lp.Model(numbers(3), numbers(2, 3), row_upper=numbers(2)))
+        for _ in range(20):
+            (m, n), form = solver.shape, rng.choice([np.asarray, scipy.sparse.csr_array])
+            i, j = rng.integers(m), rng.integers(n)
+            match rng.integers(10):
+                case 0:
+                    solver.set_costs(numbers(), rng.choice([j, None]))
+                case 1:
+                    solver.set_row_bounds(upper=numbers(2), rows=[i, 0])
+                case 2:
+                    solver.set_column_bounds(numbers(), numbers(), j)
+                case 3:
+                    solver.set_coefficients(slice(i, None), None, numbers(n))
+                case 4:
+                    solver.add_rows(form(numbers(2, n)), numbers(2))
+                case 5:
+                    solver.add_columns(numbers(), numbers(m), upper=numbers())
+                case 6 if m > 2:
+                    solver.remove_rows([i, 1, i])
+                case 7 if n > 1:
+                    solver.remove_columns(j)
+                case 8:
+                    solver = solver.copy()
+                case 9:
+                    solver.set_coefficients(i, j, numbers())
+            now = solver.model()
+            bounds = [now.row_lower, now.row_upper], [now.column_lower, now.column_upper]
+            kinds = now.matrix.data, now.costs, *map(np.array, bounds)
+            assert now.epsilons == tuple(SINGLE if 0.5 in kind else DOUBLE for kind in kinds)
+
+
+def test_stated_epsilons_last_as_long_as_their_numbers():
+    solver = lp.Solver(lp.Model([0.1], [[0.1]], epsilons=lp.Epsilons(*[SINGLE] * 4)))
+    solver.set_costs(0.1)
+    assert solver.model().epsilons == (SINGLE, DOUBLE, DOUBLE, DOUBLE)
+
+
+def bakery():
+    return lp.Solver(lp.Model([5, 4], [[2, 1], [1, 3]], row_upper=[10, 15], maximize=True))
+
+
+@pytest.mark.parametrize("sense", ["min", "", [False], np.array([True, False]), 2, -1, np.nan])
+def test_a_sense_is_true_or_false(sense):
+    solver, model = bakery(), lp.Model([1], [[1]])
+    model.maximize = sense
+    for call in [
+        lambda: lp.Model([1], [[1]], maximize=sense),
+        lambda: lp.solve(model),
+        lambda: lp.solve_batch(model),
+        lambda: solver.set_objective(maximize=sense),
+    ]:
+        with pytest.raises(TypeError, match="negate the costs" if np.ndim(sense) else "or False"):
+            call()
+    for valid, objective in (0, 0), (np.True_, 31), (np.int8(0), 0), (1, 31):
+        solver.set_objective(maximize=valid)
+        assert solver.solve().objective == objective
+
+
+@pytest.mark.parametrize("duplicate", [lp.Solver.copy, copy.copy, copy.deepcopy])
+def test_a_copy_is_independent_and_starts_from_the_last_basis(duplicate, rng):
+    assert duplicate(bakery()).solve().objective == 31
+    solver = lp.Solver(packing(rng))
+    first = solver.solve()
+    solver.add_rows(np.ones(120), upper=1e6, names="loose")
+    solver.remove_columns(np.flatnonzero(first.x == 0)[:5])
+    other = duplicate(duplicate(solver))
+    other.add_columns(0, np.ones(61))
+    same = other.solve()
+    assert (same.iterations, same.objective) == (0, pytest.approx(first.objective))
+    other.set_costs(0)
+    other.remove_rows("loose")
+    assert (other.shape, other.solve().objective) == ((60, 116), 0)
+    assert (solver.shape, solver.solve().objective) == ((61, 115), first.objective)
+    assert duplicate(solver).solve(method="barrier").objective == pytest.approx(first.objective)
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "values", "expected"),
+    [
+        (slice(None), slice(None), 0, [[0, 0], [0, 0]]),
+        (None, None, [[5, 6], [7, 8]], [[5, 6], [7, 8]]),
+        ([True, True], [True, True], [7, 8], [[7, 8], [7, 8]]),
+        (None, [1, 0], [[7], [8]], [[7, 7], [8, 8]]),
+        (0, None, [7, 8], [[7, 8], [1, 3]]),
+        (slice(None), "x2", [7, 8], [[2, 7], [1, 8]]),
+        (slice(0), None, 7, [[2, 1], [1, 3]]),
+        ([0, 1], [0, 1], [7, 8], [[7, 1], [1, 8]]),
+    ],
+)
+def test_slices_masks_and_none_set_a_block(rows, columns, values, expected):
+    solver = bakery()
+    solver.set_coefficients(rows, columns, values)
+    with pytest.raises(ValueError, match=r"shape \(3,\) do not fit a block of \(2, 2\)"):
+        solver.set_coefficients(None, None, [1, 2, 3])
+    assert_array_equal(solver.model().matrix.toarray(), expected)
+
+
+def test_none_removes_all():
+    solver = bakery()
+    solver.solve()
+    solver.remove_rows(None)
+    assert (solver.shape, solver.copy().solve().status) == ((0, 2), "unbounded")
+    solver.remove_columns(None)
+    assert (solver.shape, solver.solve().objective) == ((0, 0), 0)
+
+
+def test_unnamed_lines_have_the_default_names():
+    solver = bakery()
+    solver.add_rows([1, 0], lower=6, names="order")
+    members = lp.conflict(solver.model()).members
+    assert [member.name for member in members] == ["c1", "order", "x2"]
+    solver.remove_rows(["order", "c1"])
+    solver.add_columns(0, [1], names="x1")
+    assert solver.model().row_names == ["c1"]
+    assert solver.model().column_names == ["x1_", "x2", "x1"]
+
+
+def test_a_time_limit_of_none_is_no_limit():
+    solver = bakery()
+    assert solver.solve(time_limit=None).objective == 31
+    assert lp.solve(solver.model(), time_limit=None).objective == 31
 
 
 def test_results_are_of_the_models_kind(place, rng):

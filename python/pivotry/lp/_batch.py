@@ -1,5 +1,6 @@
 """Many models of one shape at once."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,7 @@ from .._arrays import Array, HostArray, Kind, is_sparse, kind_of, require_real
 from .._calls import Device, ProgressLine, settings_for
 from .._loader import native
 from ._fields import FLOAT64, PLACES, PROOFS, VECTORS, epsilons_of, export_matrix, kind_of_model
-from ._types import Basis, Model, Solution
+from ._types import Basis, Check, Model, Solution, is_maximizing
 
 _BYTE = np.dtype(np.uint8)
 _ACCURACIES = np.array(["exact", "rounding", "tolerance"])
@@ -20,7 +21,8 @@ class BatchSolution:
     """The fields of a `Solution`, with the batch as their first axis.
 
     What an item's status does not call for is NaN. `status` and `accuracy` are NumPy arrays of
-    words, and the others are arrays of the model's kind. `solutions[k]` is one item's `Solution`.
+    words, and the others are arrays of the model's kind. `solutions[k]` is one item's `Solution`,
+    whose `check` has the verdict and the accuracy. Its figures are NaN, and `lp.check` gives them.
     """
 
     status: HostArray
@@ -35,7 +37,7 @@ class BatchSolution:
     accuracy: HostArray
     """That of each item's `Check`."""
     places: Array
-    """The basis, for the columns and then the rows: 0 if basic, 1 at_lower, 2 at_upper, 3 at_zero."""
+    """The basis, columns and then rows: 0 if basic, 1 at_lower, 2 at_upper, 3 at_zero."""
     solved_singly: int
     """How many items the full solver took, since they were large or hard."""
 
@@ -43,14 +45,19 @@ class BatchSolution:
         return len(self.status)
 
     def __getitem__(self, item: int) -> Solution:
+        if not hasattr(item, "__index__"):
+            raise TypeError("choose one item by its number, or slice a field, as in found.x[:2]")
         item = range(len(self)).__getitem__(item.__index__())
         status = self.status[item].item()
         places = PLACES.take(kind_of(self.places).to_host(self.places[item]))
+        nan = math.nan
+        check = Check(True, nan, nan, nan, nan, nan, self.accuracy[item].item())
         return Solution(
             status,
             objective=float(self.objective[item]),
             basis=Basis(*np.split(places, [self.x.shape[1]])),
             iterations=int(self.iterations[item]),
+            check=check if status in PROOFS else None,
             **{name: getattr(self, name)[item] for name in PROOFS.get(status, ())},
         )
 
@@ -114,9 +121,9 @@ def solve_batch(
 ) -> BatchSolution:
     """Solves a batch of models, and proves each answer as `solve` does.
 
-    Any of the model's costs, matrix, bounds and constant may have the batch as a first axis, and the
-    items share the others. One number for each item, for all its rows or columns, has the shape
-    (count, 1). A sparse matrix is shared.
+    Any of the model's costs, matrix, bounds and constant may have the batch as a first axis, and
+    the items share the others. One number for each item, for all its rows or columns, has the shape
+    (count, 1). A sparse matrix is shared, and so is the sense.
 
     >>> limits = [[4, 1], [6, 2], [-1, 0]]
     >>> found = solve_batch(Model([3, 2], [[1, 1], [1, 0]], row_upper=limits, maximize=True))
@@ -137,7 +144,7 @@ def solve_batch(
             },
             "constant": arrays.packed(arrays.take(model.constant, "constant", 0)),
             "matrix": matrix,
-            "maximize": bool(model.maximize),
+            "maximize": is_maximizing(model.maximize),
             "epsilons": epsilons_of(model),
         }
     count = 1 if arrays.count is None else arrays.count

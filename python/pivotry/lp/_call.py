@@ -1,5 +1,6 @@
 """The options of a solve, and its call."""
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -37,7 +38,7 @@ def export_options(
     start: Basis | Point | Solution | None,
     basis: str,
     presolve: bool,
-    time_limit: float,
+    time_limit: float | None,
     iteration_limit: int | None,
     tolerances: tuple[float, float],
 ) -> dict[str, Any]:
@@ -49,7 +50,7 @@ def export_options(
         "tolerance": float(tolerance),
         "basis_form": _form_number(basis),
         "presolve": bool(presolve),
-        "time_limit": float(time_limit),
+        "time_limit": math.inf if time_limit is None else float(time_limit),
         "iteration_limit": min(iterations, _MOST_ITERATIONS),
         "tolerances": tuple(map(float, tolerances)),
         **(_NO_START if start is None else _export_start(start)),

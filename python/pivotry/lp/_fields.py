@@ -7,10 +7,10 @@ import numpy as np
 
 from .._arrays import NUMPY, Array, HostArray, Kind, is_sparse, kind_of, require_real
 from .._patterns import pattern_of, to_scipy
-from ._types import Basis, Check, Epsilons, Model, Solution
+from ._types import Basis, Check, Epsilons, Model, Solution, is_maximizing
 
 FLOAT64 = np.dtype(np.float64)
-_DOUBLE_EPSILON = float(np.finfo(FLOAT64).eps)
+DOUBLE_EPSILON = float(np.finfo(FLOAT64).eps)
 PLACES = np.array(["basic", "at_lower", "at_upper", "at_zero"])
 BASIS_FORMS = ("auto", "dense", "sparse")
 METHODS = ("auto", "simplex", "pdhg", "barrier")
@@ -42,7 +42,7 @@ def vector_of(value: Array, name: str, size: int | None = None) -> HostArray:
 
 def epsilon_of(*values: Array) -> float:
     """That of the coarsest floating type among the arrays, and at least that of float64."""
-    coarsest = _DOUBLE_EPSILON
+    coarsest = DOUBLE_EPSILON
     for value in values:
         if type(value) in (int, float) or getattr(value, "dtype", None) is FLOAT64:
             continue
@@ -90,7 +90,7 @@ def export_model(model: Model) -> dict[str, Any]:
     return {
         **{name: vector_of(getattr(model, name), name, size) for name, size in sizes.items()},
         "matrix": matrix,
-        "maximize": bool(model.maximize),
+        "maximize": is_maximizing(model.maximize),
         "constant": float(model.constant),
         "epsilons": epsilons_of(model),
     }

@@ -1,5 +1,6 @@
 """A model that is changed and solved again and again."""
 
+import copy
 import math
 import threading
 from typing import Literal
@@ -10,79 +11,23 @@ from .._arrays import NUMPY, Array, HostArray, is_sparse
 from .._calls import Device, settings_for
 from .._loader import native
 from .._patterns import Pattern, from_pattern
+from ._axis import Axis, spans_axis
 from ._call import call_solver, export_options
-from ._fields import epsilon_of, export_matrix, export_model, kind_of_model, vector_of
-from ._types import Basis, Epsilons, Model, Point, Solution
+from ._fields import export_matrix, export_model, kind_of_model, vector_of
+from ._rounding import RoundedNumbers
+from ._types import Basis, Epsilons, Model, Point, Solution, is_maximizing
 
 _NO_NUMBERS = np.empty(0)
 
 
-class _Axis:
-    """The rows or the columns, which are chosen by number, name, slice or mask."""
-
-    def __init__(self, owner: str, count: int, names: list[str] | None) -> None:
-        self.owner, self.count = owner, 0
-        self.names: list[str] | None = None
-        self._numbers: dict[str, int] = {}
-        self.extend(count, self.checked(names, count))
-
-    def checked(self, names: list[str] | str | None, count: int) -> list[str] | None:
-        listed = [names] if isinstance(names, str) else None if names is None else list(names)
-        if listed is not None and len(listed) != count:
-            raise ValueError(f"there are {len(listed)} names for {count} {self.owner}s")
-        return listed
-
-    def extend(self, count: int, names: list[str] | None) -> range:
-        added = range(self.count, self.count + count)
-        if names is not None and self.names is None:
-            self.names = [""] * self.count
-        if self.names is not None:
-            self.names += names or [""] * count
-        self.count += count
-        self._numbers = {}
-        return added
-
-    def remove(self, chosen: HostArray) -> None:
-        removed = set(chosen.tolist())
-        if self.names is not None:
-            self.names = [name for at, name in enumerate(self.names) if at not in removed]
-        self.count -= len(removed)
-        self._numbers = {}
-
-    def _number_of(self, name: str) -> int:
-        if not self._numbers:
-            for at, own in enumerate(self.names or ()):
-                self._numbers[own] = -1 if own in self._numbers else at
-        if name not in self._numbers:
-            raise KeyError(f"no {self.owner} is named {name!r}")
-        if self._numbers[name] < 0:
-            raise ValueError(f"several {self.owner}s are named {name!r}")
-        return self._numbers[name]
-
-    def numbers(self, chosen: Array) -> HostArray:
-        if isinstance(chosen, slice):
-            return np.arange(*chosen.indices(self.count), dtype=np.int64)
-        given = NUMPY.adopt(chosen)
-        if given.dtype == bool and given.shape == (self.count,):
-            return np.flatnonzero(given).astype(np.int64)
-        if given.dtype.kind in "UO":
-            names = np.asarray(chosen, object).reshape(-1)
-            return np.array([self._number_of(name) for name in names], np.int64)
-        if given.ndim > 1 or (given.size and given.dtype.kind not in "iu"):
-            raise TypeError(f"choose {self.owner}s by numbers, names, a slice or a whole mask")
-        numbers = given.astype(np.int64).reshape(-1)
-        if (numbers.view(np.uint64) < self.count).all():
-            return numbers
-        if not -self.count <= numbers.min() <= numbers.max() < self.count:
-            raise IndexError(f"a {self.owner} is not among the {self.count} that there are")
-        return numbers % self.count
-
-    def select(self, chosen: Array) -> tuple[HostArray | None, int]:
-        """None stands for all. It also gives how many there are."""
-        if chosen is None:
-            return None, self.count
-        numbers = self.numbers(chosen)
-        return numbers, numbers.size
+def _spread(values: Array, shape: tuple[int, int]) -> HostArray:
+    """A value for each entry of a block, row by row. A vector may also fill a single column."""
+    given = NUMPY.adopt(values)
+    try:
+        is_column = given.ndim == 1 and shape[1] == 1
+        return np.broadcast_to(given[:, None] if is_column else given, shape).ravel()
+    except ValueError:
+        raise ValueError(f"values of shape {given.shape} do not fit a block of {shape}") from None
 
 
 class Solver:
@@ -106,11 +51,14 @@ class Solver:
         self._kind, self._device = kind_of_model(model), device
         fields = export_model(model)
         self._native = native.LpSolver(settings_for(self._kind, device), fields)
-        self._rows = _Axis("row", self._native.rows(), model.row_names)
-        self._columns = _Axis("column", self._native.columns(), model.column_names)
+        self._rows = Axis("row", self._native.rows(), model.row_names)
+        self._columns = Axis("column", self._native.columns(), model.column_names)
         self._maximize: bool = fields["maximize"]
         self._constant: float = fields["constant"]
+        # Those that the compiled solver has, which a solve brings up to date.
         self._epsilons: Epsilons = fields["epsilons"]
+        self._rounded = RoundedNumbers(model, self.shape, self._epsilons)
+        self._is_fresh_copy = False
         self._lock = threading.Lock()
 
     @property
@@ -127,23 +75,36 @@ class Solver:
                 matrix=from_pattern(Pattern(*pattern), values),
                 maximize=self._maximize,
                 constant=self._constant,
-                row_names=self._rows.checked(self._rows.names, self._rows.count),
-                column_names=self._columns.checked(self._columns.names, self._columns.count),
-                epsilons=self._epsilons,
+                row_names=self._rows.names(),
+                column_names=self._columns.names(),
+                epsilons=self._rounded.epsilons,
                 **fields,
             )
 
-    def _note_type(self, field: str, *values: Array) -> None:
-        """Numbers of a coarser type make all of their kind count as rounded in it."""
-        epsilon = epsilon_of(*(value for value in values if value is not None))
-        if epsilon > getattr(self._epsilons, field):
-            self._epsilons = self._epsilons._replace(**{field: epsilon})
-            self._native.set_epsilons(self._epsilons)
+    def copy(self) -> "Solver":
+        """An independent solver of the model as it now stands, which starts from the last basis."""
+        other = object.__new__(type(self))
+        with self._lock:
+            vars(other).update(vars(self))
+            fields = self._native.model()
+            fields.update(maximize=self._maximize, constant=self._constant, epsilons=self._epsilons)
+            other._native = native.LpSolver(settings_for(self._kind, self._device), fields)
+            other._rows, other._columns, other._rounded = copy.deepcopy(
+                (self._rows, self._columns, self._rounded)
+            )
+        other._is_fresh_copy, other._lock = True, threading.Lock()
+        return other
+
+    def __copy__(self) -> "Solver":
+        return self.copy()
+
+    def __deepcopy__(self, memo: object) -> "Solver":
+        return self.copy()
 
     def set_objective(self, *, maximize: bool | None = None, constant: float | None = None) -> None:
         """Changes the sense, the constant or both."""
         with self._lock:
-            sense = self._maximize if maximize is None else bool(maximize)
+            sense = self._maximize if maximize is None else is_maximizing(maximize)
             offset = self._constant if constant is None else float(constant)
             self._native.set_objective(sense, offset)
             self._maximize, self._constant = sense, offset
@@ -151,9 +112,9 @@ class Solver:
     def set_costs(self, costs: Array, columns: Array = None) -> None:
         """Changes the costs of those columns."""
         with self._lock:
-            chosen, count = self._columns.select(columns)
-            self._native.set_costs(vector_of(costs, "costs", count), chosen)
-            self._note_type("costs", costs)
+            chosen, lines = self._columns.select(columns)
+            self._native.set_costs(vector_of(costs, "costs", len(lines)), chosen)
+            self._rounded.set_list("costs", costs, lines)
 
     @staticmethod
     def _sides(lower: Array, upper: Array, count: int) -> tuple[HostArray, HostArray]:
@@ -167,25 +128,36 @@ class Solver:
     ) -> None:
         """A side that is None stays as it is, and an infinite one is no bound."""
         with self._lock:
-            chosen, count = self._columns.select(columns)
-            self._native.set_column_bounds(*self._sides(lower, upper, count), chosen)
-            self._note_type("column_bounds", lower, upper)
+            chosen, lines = self._columns.select(columns)
+            self._native.set_column_bounds(*self._sides(lower, upper, len(lines)), chosen)
+            self._rounded.set_list("column_lower", lower, lines)
+            self._rounded.set_list("column_upper", upper, lines)
 
     def set_row_bounds(self, lower: Array = None, upper: Array = None, rows: Array = None) -> None:
         """The same for rows."""
         with self._lock:
-            chosen, count = self._rows.select(rows)
-            self._native.set_row_bounds(*self._sides(lower, upper, count), chosen)
-            self._note_type("row_bounds", lower, upper)
+            chosen, lines = self._rows.select(rows)
+            self._native.set_row_bounds(*self._sides(lower, upper, len(lines)), chosen)
+            self._rounded.set_list("row_lower", lower, lines)
+            self._rounded.set_list("row_upper", upper, lines)
 
     def set_coefficients(self, rows: Array, columns: Array, values: Array) -> None:
-        """Entry (rows[k], columns[k]) becomes values[k]. One row or column serves for all."""
+        """Entry (rows[k], columns[k]) becomes values[k]. One row or column serves for all.
+
+        With a slice, a mask or None on either side, it sets the block of all those rows and
+        columns, to which the values are broadcast.
+        """
         with self._lock:
-            pairs = np.broadcast_arrays(self._rows.numbers(rows), self._columns.numbers(columns))
-            of_rows, of_columns = (np.array(numbers) for numbers in pairs)
+            of_rows, of_columns = self._rows.numbers(rows), self._columns.numbers(columns)
+            if spans_axis(rows) or spans_axis(columns):
+                height, width = of_rows.size, of_columns.size
+                values = _spread(values, (height, width))
+                of_rows, of_columns = of_rows.repeat(width), np.tile(of_columns, height)
+            elif of_rows.size != of_columns.size:
+                of_rows, of_columns = map(np.array, np.broadcast_arrays(of_rows, of_columns))
             entries = vector_of(values, "values", of_rows.size)
             self._native.set_coefficients(of_rows, of_columns, entries)
-            self._note_type("matrix", values)
+            self._rounded.set_entries(values, of_rows, of_columns)
 
     @staticmethod
     def _block(matrix: Array, as_vector: tuple[int, int]) -> tuple[object, tuple[int, ...]]:
@@ -202,14 +174,16 @@ class Solver:
     ) -> range:
         """Appends the columns of a dense or sparse matrix, or a vector. Gives their numbers."""
         with self._lock:
-            block, (_, count) = self._block(matrix, (-1, 1))
+            block, (rows, count) = self._block(matrix, (-1, 1))
             listed = self._columns.checked(names, count)
             prices = vector_of(costs, "costs", count)
             self._native.add_columns(block, prices, *self._sides(lower, upper, count))
-            self._note_type("matrix", matrix)
-            self._note_type("costs", costs)
-            self._note_type("column_bounds", lower, upper)
-            return self._columns.extend(count, listed)
+            lines = self._columns.extend(count, listed)
+            self._rounded.add_block(matrix, (rows, count), (0, lines.start))
+            self._rounded.set_list("costs", costs, lines)
+            self._rounded.set_list("column_lower", lower, lines)
+            self._rounded.set_list("column_upper", upper, lines)
+            return lines
 
     def add_rows(
         self,
@@ -220,12 +194,14 @@ class Solver:
     ) -> range:
         """The same for rows."""
         with self._lock:
-            block, (count, _) = self._block(matrix, (1, -1))
+            block, (count, columns) = self._block(matrix, (1, -1))
             listed = self._rows.checked(names, count)
             self._native.add_rows(block, *self._sides(lower, upper, count))
-            self._note_type("matrix", matrix)
-            self._note_type("row_bounds", lower, upper)
-            return self._rows.extend(count, listed)
+            lines = self._rows.extend(count, listed)
+            self._rounded.add_block(matrix, (count, columns), (lines.start, 0))
+            self._rounded.set_list("row_lower", lower, lines)
+            self._rounded.set_list("row_upper", upper, lines)
+            return lines
 
     def remove_columns(self, columns: Array) -> None:
         """The later ones move up."""
@@ -233,6 +209,7 @@ class Solver:
             chosen = self._columns.numbers(columns)
             self._native.remove_columns(chosen)
             self._columns.remove(chosen)
+            self._rounded.remove("column", chosen)
 
     def remove_rows(self, rows: Array) -> None:
         """The later ones move up."""
@@ -240,6 +217,7 @@ class Solver:
             chosen = self._rows.numbers(rows)
             self._native.remove_rows(chosen)
             self._rows.remove(chosen)
+            self._rounded.remove("row", chosen)
 
     def solve(
         self,
@@ -249,7 +227,7 @@ class Solver:
         start: Basis | Point | Solution | None = None,
         basis: Literal["auto", "dense", "sparse"] = "auto",
         presolve: bool = True,
-        time_limit: float = math.inf,
+        time_limit: float | None = math.inf,
         iteration_limit: int | None = None,
         feasibility_tolerance: float = 0.0,
         dual_feasibility_tolerance: float = 0.0,
@@ -257,13 +235,23 @@ class Solver:
     ) -> Solution:
         """As `solve`, from where the last call ended unless there is a `start`."""
         tolerances = feasibility_tolerance, dual_feasibility_tolerance
-        options = export_options(
-            method, tolerance, start, basis, presolve, time_limit, iteration_limit, tolerances
-        )
         with self._lock:
-            return call_solver(
+            has_basis = self._rows.places is not None
+            if self._is_fresh_copy and has_basis and start is None and method != "barrier":
+                start = Basis(self._columns.all_places(), self._rows.all_places())
+            options = export_options(
+                method, tolerance, start, basis, presolve, time_limit, iteration_limit, tolerances
+            )
+            if self._epsilons != self._rounded.epsilons:
+                self._native.set_epsilons(self._rounded.epsilons)
+                self._epsilons = self._rounded.epsilons
+            solution = call_solver(
                 self._kind,
                 self._device,
                 progress,
                 lambda settings, found: self._native.solve(settings, options, found),
             )
+            if (last := solution.basis) and last.columns.size + last.rows.size:
+                self._columns.places, self._rows.places = last
+            self._is_fresh_copy = False
+            return solution

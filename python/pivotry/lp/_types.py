@@ -4,7 +4,23 @@ import math
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, NamedTuple
 
+import numpy as np
+
 from .._arrays import Array, HostArray
+
+
+def is_maximizing(maximize: Array) -> bool:
+    """Refuses whatever only has a truth value, such as "min" or [False, False]."""
+    if type(maximize) is bool:
+        return maximize
+    if isinstance(maximize, list | tuple) or getattr(maximize, "ndim", 0) > 0:
+        raise TypeError(
+            "maximize must be True or False: a model or a batch has one sense, so negate the costs"
+            " of the items that have the other"
+        )
+    if not isinstance(maximize, int | float | np.generic | np.ndarray) or maximize not in (0, 1):
+        raise TypeError(f"maximize must be True or False, not {maximize!r}")
+    return bool(maximize)
 
 
 class Epsilons(NamedTuple):
@@ -38,9 +54,16 @@ class Model:
     column_names: list[str] | None = None
     epsilons: Epsilons | None = None
 
+    def __post_init__(self) -> None:
+        self.maximize = is_maximizing(self.maximize)
+
 
 class Basis(NamedTuple):
-    """Where each column and row stands: "basic", "at_lower", "at_upper" or "at_zero"."""
+    """Where each column and row stands: "basic", "at_lower", "at_upper" or "at_zero".
+
+    As a start it must have the model's size. It is repaired if it is singular, or does not suit
+    the bounds.
+    """
 
     columns: HostArray
     rows: HostArray
