@@ -38,7 +38,16 @@ from ._graphs import Edges
 from ._loader import native
 from ._patterns import Pattern, SciPySparse, from_pattern
 from ._trouble import pass_on, warn
-from .lp._fields import export_model, export_solution, import_basis, import_solution, vector_of
+from .lp._fields import (
+    DOUBLE_EPSILON,
+    export_model,
+    export_solution,
+    import_basis,
+    import_solution,
+    vector_of,
+)
+from .lp._rounding import RoundedNumbers
+from .lp._types import is_maximizing
 
 __all__ = [
     "Graph",
@@ -267,6 +276,7 @@ def read_lp(
     >>> lp.solve(read_lp("examples/bakery.lp")).status
     'optimal'
     """
+    maximize = None if maximize is None else is_maximizing(maximize)
     if maximize and minimize:
         raise ValueError("a model cannot be both maximized and minimized")
     keywords = _given(relax=bool(relax), maximize=False if minimize else maximize, sets=sets)
@@ -286,8 +296,9 @@ def write_lp(path: _Path, model: lp.Model) -> None:
 
     With .gz, .bz2, .xz or .zst after that it is compressed. The file appears whole or not at all,
     and reads back as the same model, bit for bit. A warning states each exception: a name that the
-    format cannot hold, or a range that it cannot hold exactly or as one row. A finite bound of 1e20
-    or more raises ValueError, since it would be read as infinite.
+    format cannot hold, a range that it cannot hold exactly or as one row, or numbers rounded in a
+    type coarser than float64, which a file cannot mark as such. A finite bound of 1e20 or more
+    raises ValueError, since it would be read as infinite.
 
     >>> import tempfile
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -301,8 +312,16 @@ def write_lp(path: _Path, model: lp.Model) -> None:
         key: [] if (given := getattr(model, key)) is None else _encoded(given)
         for key in ("row_names", "column_names")
     }
-    for warning in native.write_lp(os.fsencode(Path(path).absolute()), export_model(model), names):
+    fields = export_model(model)
+    for warning in native.write_lp(os.fsencode(Path(path).absolute()), fields, names):
         pass_on(warning)
+    rounded = RoundedNumbers(model, np.shape(model.matrix), fields["epsilons"])
+    if (epsilon := max(rounded.epsilons)) > DOUBLE_EPSILON:
+        warn(
+            f"the model has numbers that were rounded with an epsilon of {epsilon:.2g}, but a "
+            "file's numbers are doubles, so read back it may be infeasible or unbounded where it "
+            "now has an optimum; a feasibility_tolerance and its dual accept such rounding"
+        )
 
 
 def _names_of(model: lp.Model) -> dict[str, Any]:

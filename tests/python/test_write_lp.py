@@ -203,3 +203,18 @@ def test_a_refusal_leaves_the_file_as_it_was(tmp_path):
     with pytest.raises(OSError, match="cannot write"):
         io.write_lp(tmp_path / "missing" / "m.lp", model)
     assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "earlier")
+
+
+@FORMATS
+def test_rounding_in_a_coarser_type_is_lost_with_a_warning(format, tmp_path):
+    path, sides = tmp_path / f"model.{format}", np.float32([0.1, 0.2, 0.3])
+    matrix = np.float32([[1, 0], [0, 1], [1, 1]])
+    model = lp.Model([1, 1], matrix, row_lower=sides, row_upper=sides)
+    assert "rounded with an epsilon of 1.2e-07" in written(path, model)
+    assert (lp.solve(model).status, lp.solve(io.read_lp(path)).status) == ("optimal", "infeasible")
+    assert lp.solve(io.read_lp(path), feasibility_tolerance=1e-7).status == "optimal"
+    assert "epsilon" in written(path, lp.Solver(model).model())
+    assert "epsilon" in written(path, lp.Model([1, 1], sparse.csr_array(matrix / 10), row_upper=1))
+    assert not written(path, lp.Model([0.1, 1], matrix, row_upper=np.float32([1, 2, 3])))
+    with pytest.raises(TypeError, match="True or False, not 'min'"):
+        io.read_lp(path, maximize="min")
