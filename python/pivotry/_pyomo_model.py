@@ -18,6 +18,8 @@ _LINEAR_COMPONENTS = {
     *(pyo.Block, pyo.Constraint, pyo.Objective, pyo.Var, pyo.Param, pyo.Expression),
     *(pyo.ExternalFunction, pyo.Set, pyo.RangeSet, pyo.Suffix, Port),
 }
+# Integers are often fixed at a MIP solver's answer, and Gurobi's may be this far from whole.
+_INTEGRALITY_TOLERANCE = 1e-5
 
 
 class Extracted(NamedTuple):
@@ -74,7 +76,10 @@ class _Linearizer:
 
 def _bounds_of(variable: Any) -> tuple[Any, Any]:
     if variable.fixed:
-        return variable.value, variable.value
+        value = variable.value
+        if variable.is_integer() and abs(value - round(value)) > _INTEGRALITY_TOLERANCE:
+            raise ValueError(f"{variable.name} is an integer variable, but is fixed at {value}")
+        return value, value
     if not variable.is_continuous():
         raise _refusal(
             f"{variable.name} is not continuous; the transformation core.relax_integer_vars "

@@ -163,6 +163,18 @@ def test_fixed_variables():
         Pivotry().solve(m)
 
 
+@pytest.mark.parametrize("domain", [pyo.Binary, pyo.Integers])
+def test_an_integer_fixed_at_a_fraction_is_refused(domain):
+    m = pyo.ConcreteModel()
+    m.x = pyo.Var(domain=domain)
+    m.objective = pyo.Objective(expr=m.x)
+    m.x.fix(0.5, skip_validation=True)
+    with pytest.raises(ValueError, match=r"x is an integer variable, but is fixed at 0\.5"):
+        pyo.SolverFactory("pivotry").solve(m)
+    m.x.fix(1 - 1e-7, skip_validation=True)
+    assert Pivotry().solve(m).incumbent_objective == 1 - 1e-7
+
+
 def test_the_kernels_blocks():
     m = pmo.block()
     m.x = pmo.variable_list(pmo.variable(lb=0) for _ in range(2))
