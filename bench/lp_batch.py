@@ -1,7 +1,7 @@
 """Times lp.solve_batch, with its proofs, and prints a Markdown table.
 
-The peers are a loop over SciPy's linprog, timed on some of the items, and with --gpu our own batch on
-the CPU's threads.
+The peers are a loop over SciPy's linprog, timed on some of the items, and with --gpu our own batch
+on the CPU's threads.
 """
 
 import argparse
@@ -58,7 +58,7 @@ CASES = [
 
 
 def timed(call: Callable[[], lp.BatchSolution]) -> tuple[float, lp.BatchSolution]:
-    times = []
+    times: list[float] = []
     while len(times) < 2 or (sum(times) < 0.5 and len(times) < 5):
         start = time.perf_counter()
         found = call()

@@ -1,7 +1,7 @@
 """Data envelopment analysis of some made-up branches, as one batch of linear programs.
 
-A branch's score is the least share of its inputs with which some mix of the branches could match its
-outputs (Charnes, Cooper and Rhodes, 1978). That is one program for each branch.
+A branch's score is the least share of its inputs with which some mix of the branches could match
+its outputs (Charnes, Cooper and Rhodes, 1978). That is one program for each branch.
 """
 
 import numpy as np
