@@ -202,9 +202,9 @@ TEST_P(Lu, AnEntryThatScalingRoundsStillCounts) {
     const Real t = Real(1.2345) * std::numeric_limits<Real>::min();
     for (const Layout layout : kLayouts) {
       for (const auto& [n, count] : {std::pair{2, 1}, {70, 1}, {70, 9}}) {
-        const auto a = generate<T>(n, n, layout, [&](Index i, Index j) {
-          return T(i == j ? (i == 0 ? 0x1p20F : 1) : (i == 0 && j == 1 ? t : 0));
-        });
+        auto a = generate<T>(n, n, layout, [](Index i, Index j) { return T(i == j ? 1 : 0); });
+        a.view()(0, 0) = T(0x1p20F);
+        a.view()(0, 1) = T(t);
         auto x =
             generate<T>(n, count, layout, [](Index i, Index) { return T(i == 1 ? 0x1p30F : 0); });
         expect_ok(solve(context(), a.view(), x.view()));

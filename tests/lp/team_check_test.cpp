@@ -87,12 +87,13 @@ TEST(TeamCheck, AFarkasVectorAndARayProveOnlyTheirOwnModels) {
     const Known optimal = known_optimum(recipe);
     const std::vector<Precise> farkas = precise(infeasible.answer.farkas);
     const std::vector<Precise> ray = precise(unbounded.answer.ray);
-    EXPECT_TRUE(Checked(infeasible.program).check().is_farkas(farkas.data())) << seed;
+    const auto no_slack = [](int /*j*/) { return 0.0; };
+    EXPECT_TRUE(Checked(infeasible.program).check().is_farkas(farkas.data(), no_slack)) << seed;
     EXPECT_TRUE(Checked(unbounded.program).check().is_ray(ray.data())) << seed;
-    EXPECT_FALSE(Checked(optimal.program).check().is_farkas(farkas.data())) << seed;
+    EXPECT_FALSE(Checked(optimal.program).check().is_farkas(farkas.data(), no_slack)) << seed;
     EXPECT_FALSE(Checked(optimal.program).check().is_ray(ray.data())) << seed;
     const std::vector<Precise> zeros(9);
-    EXPECT_FALSE(Checked(infeasible.program).check().is_farkas(zeros.data())) << seed;
+    EXPECT_FALSE(Checked(infeasible.program).check().is_farkas(zeros.data(), no_slack)) << seed;
     EXPECT_FALSE(Checked(infeasible.program).check().is_feasible(zeros.data())) << seed;
     EXPECT_FALSE(Checked(unbounded.program).check().is_ray(zeros.data())) << seed;
   }

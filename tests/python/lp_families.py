@@ -174,6 +174,25 @@ def hidden_tails(rng):
     return disguised(rng, dual_of(p) if rng.random() < 0.5 else p)
 
 
+def tails_beside_fractions(rng):
+    """The same, with a row of fractions that no rounding could make bind."""
+    p = hidden_tails(rng)
+    p.add_row(rng.uniform(0.1, 1, len(p.costs)))
+    return p
+
+
+def twin_rows(rng):
+    """Whole rows that differ by 1 in 10⁹, bounds that miss by 1, and columns that reach 10¹⁵."""
+    m, n = rng.integers(2, 6, 2)
+    matrix = integers(rng, (m, n), 3)
+    matrix += 1e9 * matrix[0]
+    middle = matrix @ rng.integers(0, 3, n) + rng.choice([0, 0, 0, 1, -1], m)
+    lower = np.where(rng.random(m) < 0.5, -inf, middle)
+    upper = np.where(rng.random(m) < 0.4, inf, middle)
+    columns = rng.choice([0, 0, -inf, -1e15], n), rng.choice([2, inf, inf, 1e14], n)
+    return Program(integers(rng, n, 3, 1), matrix, lower, upper, *columns)
+
+
 def penalties(rng):
     """Elastic rows, whose violations cost 1e9 to 1e15 beside costs near 1."""
     p = sometimes_cut_off(rng, small(rng), odds=0.55)
@@ -318,6 +337,8 @@ FAMILIES = (
     nested_big_m,
     lost_terms,
     hidden_tails,
+    tails_beside_fractions,
+    twin_rows,
     penalties,
     offsets,
     far_bounds,

@@ -86,9 +86,7 @@ def outcome_of(family, seed, device):
     assert found.check.accuracy != "tolerance", "it drew on a tolerance that nobody gave"
 
     if not agrees(found, right):
-        # The check cannot see a miss of 1e-30, such as the product of two roundings leaves.
-        is_unseen = found.status == "optimal" != right.status
-        assert found.check.accuracy == "rounding" or is_unseen, f"wrong: {claim}"
+        assert found.check.accuracy == "rounding", f"wrong: {claim}"
         assert not given.is_whole(), f"wrong on whole numbers: {claim}"
         assert holds_within_rounding(given, found), f"wrong by more than rounding: {claim}"
     # A ray's doubles cannot show a gain that is below their own rounding.
@@ -211,3 +209,51 @@ def test_a_backward_error_allows_rounding_and_no_more():
     assert Neighbourhood(KNOWN["a ray"][0], 0).is_ray([1, 1])
     assert Neighbourhood(KNOWN["a ray but no point"][0], 0).is_farkas([-1])
     assert not Neighbourhood(KNOWN["a ray but no point"][0], 0).is_farkas([1])
+
+
+BILLION = 10**9
+DECIDED_BY_A_TAIL = {
+    "at a far bound": program(
+        [0, -1],
+        [[BILLION + 1, -BILLION - 1], [BILLION, -BILLION]],
+        ([-1, -inf], [inf, -1]),
+        ([-inf, 0], [10**14, inf]),
+    ),
+    "a margin of exactly zero": program(
+        [3, 3, -2],
+        [
+            [2 - BILLION, BILLION + 3, 0],
+            [-BILLION - 1, BILLION + 3, -2],
+            [-BILLION, BILLION + 2, -2],
+        ],
+        ([10, 4, 4], [10, 4, inf]),
+        ([-inf, 0, 0], [inf, inf, 2]),
+    ),
+    "an objective that cancels": program(
+        [2, 2, 3],
+        np.array([-2, 3, 2]) * BILLION + np.array([[-2, 3, 2], [3, -1, 2], [0, 1, 1], [0, 3, 2]]),
+        (6 * BILLION + np.array([-inf, 8, 4, -inf]), 6 * BILLION + np.array([5, inf, 4, 6])),
+        ([-inf, -(10**15), 0], inf),
+    ),
+    "powers of two": program(
+        [3072, 0, 0],
+        [[0, -(2.0**-30), 2048], [-(2.0**-12), -3 * 2.0**35, -(2.0**-18)]],
+        ([4096 - 2.0**-30, -inf], [inf, -3 * 2.0**35 - 2.0**-12]),
+        (0, [inf, inf, 2]),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DECIDED_BY_A_TAIL)
+def test_what_double_double_cannot_see_still_decides(name, device):
+    given = DECIDED_BY_A_TAIL[name].in_doubles()
+    right = exact_lp.solve(given)
+    for seed in range(2, 2 + len(ENGINES[device])):
+        model, found = run(given, seed, device)
+        assert agrees(found, right)
+    assert agrees(lp.solve_batch(model, device=device)[0], right)
+
+
+def test_an_objective_beyond_double_is_no_optimum():
+    model = lp.Model([1e300], [[1]], row_upper=1e10, maximize=True)
+    assert lp.solve(model).status == lp.solve_batch(model).status[0] == "check_failed"

@@ -25,7 +25,7 @@ def solve(
     start: Basis | Point | Solution | None = None,
     basis: Literal["auto", "dense", "sparse"] = "auto",
     presolve: bool = True,
-    time_limit: float = math.inf,
+    time_limit: float | None = math.inf,
     iteration_limit: int | None = None,
     feasibility_tolerance: float = 0.0,
     dual_feasibility_tolerance: float = 0.0,
@@ -43,8 +43,9 @@ def solve(
         Above 0, either of the last two stops at a point with such relative errors, whose status is
         "approximate".
     start : Basis, Point or Solution
-        A basis that no longer suits the model is repaired. A point starts the first-order method
-        or, with "simplex", crossover. A solution has both. "barrier" takes no start.
+        A basis of the model's size that no longer suits it is repaired. A point starts the
+        first-order method or, with "simplex", crossover. A solution has both. "barrier" takes no
+        start.
     basis : "auto", "dense" or "sparse"
         Whether to hold the basis as a dense inverse, or as sparse LU factors on one CPU thread.
         "auto" starts with the faster for the model, and moves to dense if the factors fill in.

@@ -87,6 +87,11 @@ class Prover {
     });
   }
 
+  /// Variable j's in that vector.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE double doubt_of_multiplier(int j) const {
+    return error_ * (1 << kMarginBits) / w_.units[j];
+  }
+
   PIVOTRY_HOST_DEVICE bool finds_ray(int entering) {
     const double direction = s_.reduced[entering] < 0 ? 1 : -1;
     const int slot = w_.slot_of[entering];

@@ -33,7 +33,8 @@ class ItemSolver {
     const bool is_optimal = claim.status == Status::optimal;
     if (!is_optimal) clear(task_.duals, task_.reduced_costs);
     if (claim.status == Status::infeasible) {
-      if (!prover.finds_farkas(claim.variable) || !check.is_farkas(w_.duals)) return false;
+      const auto slack = [&](int j) { return prover.doubt_of_multiplier(j); };
+      if (!prover.finds_farkas(claim.variable) || !check.is_farkas(w_.duals, slack)) return false;
       write_normalised(task_.farkas, w_.duals);
       clear(task_.objective, task_.x, task_.activities, task_.ray);
       return true;

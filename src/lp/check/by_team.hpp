@@ -42,13 +42,16 @@ class TeamCheck {
   }
 
   /// The margin is the least y·r over the rows' bounds, and the least (−Aᵀy)·x over the columns'.
-  PIVOTRY_HOST_DEVICE bool is_farkas(const Precise* y) const {
+  /// It must outlast a change of slack(j) in each variable's multiplier.
+  template <class Slack>
+  PIVOTRY_HOST_DEVICE bool is_farkas(const Precise* y, Slack slack) const {
     Sum margin;
     batch::Total doubt;
     const auto add = [&](Precise multiplier, double error, int j) {
       const double bound = multiplier.high > 0 ? item_.lower(j) : item_.upper(j);
       margin.add(multiplier, bound);
-      doubt.value += error <= std::fabs(multiplier.high) ? error * std::fabs(bound) : HUGE_VAL;
+      doubt.value +=
+          error <= std::fabs(multiplier.high) ? (error + slack(j)) * std::fabs(bound) : HUGE_VAL;
     };
     team_.for_each(m_, [&](int i) {
       if (y[i].high != 0) add(y[i], 0, n_ + i);

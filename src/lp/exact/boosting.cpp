@@ -333,10 +333,14 @@ class BoostedSimplex {
     std::vector<Sum<BigFloat>> row = nonbasic_prices(y);
     row[leaving].add(1.0, is_above ? 1 : -1);
     if (phase == Phase::dual_2) {
-      const auto is_resolved = [&] {
-        require_bits_for(terms_of_columns<BigFloat>(program_, y));
+      const auto is_resolved = [&](const BigFloat& slack) {
+        const Terms terms = terms_of_columns<BigFloat>(program_, y);
+        require_bits_for(terms);
         require_bits_unless(ties().hold_in_row(leaving, row));
-        return true;
+        const Index spread = terms.largest - exponent_of(slack);
+        if (spread <= bits_ - BigFloat::kSpareBits) return true;
+        cleared_spread_ = std::max(cleared_spread_, spread);
+        return false;
       };
       const Finding finding = certificates_.try_farkas(
           vertex_, y, row, false, [&](int j) { return to_doubles<BigFloat>(edge_of(j, true)); },

@@ -168,7 +168,7 @@ bool Certificates::widens(const PreciseVertex<Real>& vertex, std::span<const dou
 template <class Real>
 Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
                                  const std::vector<Sum<Real>>& row, bool is_blurred,
-                                 const EdgeOf& edge_of, const std::function<bool()>& is_resolved) {
+                                 const EdgeOf& edge_of, const IsResolved<Real>& is_resolved) {
   const int n = program_.columns();
   const std::vector<double> rough_y = to_doubles<Real>(y);
   const auto counts_as_zero = [&](int j) {
@@ -179,6 +179,7 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
   };
   std::vector<double> rates(program_.variables());
   Sum<Real> reach;
+  double bounds = 0;
   for (int j = 0; j < program_.variables(); ++j) {
     if (counts_as_zero(j)) {
       reach.value += row[j].value * vertex.values[j];
@@ -187,6 +188,7 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
     const double bound = is_negative(row[j].value) ? program_.lower[j] : program_.upper[j];
     if (std::isinf(bound)) return Finding::nothing;
     reach.add(row[j].value, bound);
+    bounds += std::abs(bound);
     rates[j] = to_double(row[j].value);
   }
   if (!is_negative(reach.value)) return Finding::nothing;
@@ -196,7 +198,7 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
   for (int i = 0; i < program_.rows(); ++i) farkas.push_back(y[i] * (1 / program_.units[n + i]));
   farkas = normalised(std::move(farkas));
   const Check check = checked([&](const auto& checker) { return checker.farkas(farkas); });
-  const bool is_proof = check.passed && is_resolved();
+  const bool is_proof = check.passed && bounds > 0 && is_resolved(size_of(reach.value) / bounds);
   if (is_proof) {
     infeasible_ = Result{{.status = Status::infeasible,
                           .farkas = rounded(farkas),
@@ -235,7 +237,7 @@ Finding Certificates::try_ray(int entering, const std::vector<Real>& direction,
   template std::optional<Result> Certificates::finish(const PreciseVertex<Real>&);                \
   template Finding Certificates::try_farkas(const PreciseVertex<Real>&, const std::vector<Real>&, \
                                             const std::vector<Sum<Real>>&, bool, const EdgeOf&,   \
-                                            const std::function<bool()>&);                        \
+                                            const IsResolved<Real>&);                             \
   template Finding Certificates::try_ray(int, const std::vector<Real>&, std::span<const double>,  \
                                          bool);
 PIVOTRY_INSTANTIATE(DoubleDouble)

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "lp/check/backward_error.hpp"
@@ -24,6 +25,9 @@ enum class Finding : std::uint8_t {
 
 /// How every variable moves, as a nonbasic one rises by 1.
 using EdgeOf = std::function<std::vector<double>(int variable)>;
+
+template <class Real>
+using IsResolved = std::type_identity_t<std::function<bool(const Size<Real>& slack)>>;
 
 class Certificates {
  public:
@@ -48,11 +52,12 @@ class Certificates {
 
   /// `row` is [A −I]ᵀ·y. An entry counts as zero if the rounding of its own coefficients explains
   /// it or, with `is_blurred`, if that of y does. A vector that passes the check counts only if
-  /// is_resolved(): if the precision has lost no term of its sums.
+  /// is_resolved(slack): if the precision has lost no term of its sums, and its entries' errors are
+  /// below the slack that the margin leaves them.
   template <class Real>
   [[nodiscard]] Finding try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
                                    const std::vector<Sum<Real>>& row, bool is_blurred,
-                                   const EdgeOf& edge_of, const std::function<bool()>& is_resolved);
+                                   const EdgeOf& edge_of, const IsResolved<Real>& is_resolved);
   /// The last that counted, even if the bounds were then widened.
   [[nodiscard]] const std::optional<Result>& infeasible() const { return infeasible_; }
 

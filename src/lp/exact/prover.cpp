@@ -208,8 +208,9 @@ Finding Prover::try_row(int j) {
   const auto try_farkas = [&](bool is_blurred) {
     std::vector<Sum<DoubleDouble>> row = prices(program_, y);
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
-    const auto is_resolved = [&] {
+    const auto is_resolved = [&](double slack) {
       return is_beyond(size_of(excess), point->primal_error) &&
+             slack > error * (1 << kMarginBits) &&
              !hides(terms_of_columns<DoubleDouble>(program_, y), error) &&
              Ties(program_, allowances_, point->places).hold_in_row(j, row);
     };

@@ -12,7 +12,7 @@
 #include <type_traits>
 
 #include "lp/explain/coefficient.hpp"
-#include "lp/explain/residue.hpp"
+#include "lp/numbers/residue.hpp"
 #include "lp/numbers/sum.hpp"
 
 namespace pivotry::lp::explain {
@@ -71,7 +71,7 @@ struct Blurred {
   }
 
   [[nodiscard]] Blurred operator-() const {
-    return {-value, error, Residue() - residue, {-samples[0], -samples[1], -samples[2]}, blur};
+    return {-value, error, -residue, {-samples[0], -samples[1], -samples[2]}, blur};
   }
 
   /// Itself, or a true zero if it is one, or is one for the decimals and no more than `most`. All

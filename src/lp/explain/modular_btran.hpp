@@ -7,7 +7,7 @@
 
 #include "lp/explain/coefficient.hpp"
 #include "lp/explain/index_set.hpp"
-#include "lp/explain/residue.hpp"
+#include "lp/numbers/residue.hpp"
 #include "lp/simplex/sparse/lu.hpp"
 
 namespace pivotry::lp::explain {
@@ -89,7 +89,7 @@ class ModularBtran {
       const Residue multiplier = std::exchange(work_[step.position], {}) * step.inverse_pivot;
       if (is_zero(multiplier)) return;
       multipliers.push_back({at, multiplier});
-      const Residue factor = Residue() - multiplier;
+      const Residue factor = -multiplier;
       for (const auto& [position, value] : step.upper) add(position, factor * value);
     });
     return multipliers;

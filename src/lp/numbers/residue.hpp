@@ -1,7 +1,11 @@
-// Arithmetic modulo the prime 2⁶¹ − 1. Every finite double has a residue, since 2 has an inverse.
+// Exact arithmetic modulo a prime. Every double has a residue, since it is m·2ᵉ. A result that is
+// zero has the residue 0, and any other has it about once in 10¹⁸ times, however small it is.
+//
+// Montgomery, "Modular multiplication without trial division", 1985.
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 
@@ -10,53 +14,81 @@ namespace pivotry::lp {
 class Residue {
  public:
   Residue() = default;
+  /// Of a finite number.
   // NOLINTNEXTLINE(google-explicit-constructor): it stands in for a float.
-  Residue(double value) {
-    const auto bits = std::bit_cast<std::uint64_t>(value) << 1;
-    const auto field = static_cast<int>(bits >> 53);
-    const std::uint64_t mantissa = bits << 11 >> 12 | std::uint64_t{field != 0} << 52;
-    // 2⁶¹ is 1, and the mantissa's last bit stands for 2^(field − 1075).
-    *this = reduced(Wide{mantissa} << (std::max(field, 1) - 1075 + 18 * kBits) % kBits);
-    if (value < 0) *this = -*this;
+  Residue(double number) {
+    // 2ᵉ·2¹²⁸ for each biased exponent, where e is that of the last bit.
+    static constexpr auto kPowers = [] {
+      std::array<Word, 2048> powers{};
+      Word power = 1;
+      for (int e = 0; e > 128 - 1075; --e) power = (power + power % 2 * kPrime) / 2;
+      for (Word& entry : powers) {
+        entry = power;
+        power = 2 * power % kPrime;
+      }
+      return powers;
+    }();
+    constexpr Word kHidden = Word{1} << 52;
+    const auto bits = std::bit_cast<Word>(number);
+    const Word exponent = bits << 1 >> 53;
+    word_ = product(bits % kHidden + (exponent == 0 ? 0 : kHidden),
+                    kPowers[std::max<Word>(exponent, 1)]);
+    if (number < 0) *this = -*this;
   }
 
-  friend Residue operator+(Residue a, Residue b) { return reduced(a.value_ + b.value_); }
-  friend Residue operator-(Residue a) { return reduced(kPrime - a.value_); }
-  friend Residue operator-(Residue a, Residue b) { return a + -b; }
-  friend Residue operator*(Residue a, Residue b) { return reduced(Wide{a.value_} * b.value_); }
-  /// By Fermat's little theorem, unless the divisor is a power of two of either sign.
-  friend Residue operator/(Residue a, Residue b) {
-    if (std::has_single_bit(b.value_))
-      return reduced(Wide{a.value_} << (kBits - std::countr_zero(b.value_)));
-    if (std::has_single_bit((-b).value_)) return -a / -b;
-    for (std::uint64_t power = kPrime - 2; power != 0 && !is_zero(a); power /= 2, b = b * b) {
-      if (power % 2 == 1) a = a * b;
-    }
-    return a;
-  }
+  friend bool is_zero(Residue a) { return a.word_ == 0; }
+  friend Residue operator+(Residue a, Residue b) { return of(reduced(a.word_ + b.word_)); }
+  friend Residue operator-(Residue a, Residue b) { return of(reduced(a.word_ + kPrime - b.word_)); }
+  friend Residue operator*(Residue a, Residue b) { return of(product(a.word_, b.word_)); }
+
+  friend Residue operator/(Residue a, Residue b) { return is_zero(a) ? a : a * b.inverse(); }
+  friend Residue operator-(Residue a) { return Residue() - a; }
   Residue& operator+=(Residue other) { return *this = *this + other; }
   Residue& operator-=(Residue other) { return *this = *this - other; }
-
   friend bool operator==(Residue a, Residue b) = default;
-  friend bool is_zero(Residue a) { return a.value_ == 0; }
   /// Any pivot but zero is as good as another.
   friend double size_of(Residue a) { return is_zero(a) ? 0 : 1; }
 
- private:
-  __extension__ using Wide = unsigned __int128;
-  static constexpr int kBits = 61;
-  static constexpr std::uint64_t kPrime = (std::uint64_t{1} << kBits) - 1;
-
-  // Of a number below twice the prime's square.
-  static Residue reduced(Wide number) {
-    Residue result;
-    result.value_ = (static_cast<std::uint64_t>(number & kPrime) +
-                     static_cast<std::uint64_t>(number >> kBits)) %
-                    kPrime;
+  /// By Fermat's little theorem. A basis has few distinct pivots, so the latest are kept.
+  [[nodiscard]] Residue inverse() const {
+    thread_local std::array<std::array<Word, 2>, 1024> kept{};
+    auto& [word, inverse] = kept[word_ * kPrime >> 54];
+    if (word == word_) return of(inverse);
+    Residue result(1);
+    Residue square = *this;
+    for (Word power = kPrime - 2; power != 0; power /= 2, square = square * square) {
+      if (power % 2 == 1) result = result * square;
+    }
+    word = word_;
+    inverse = result.word_;
     return result;
   }
 
-  std::uint64_t value_ = 0;
+ private:
+  using Word = std::uint64_t;
+  using Wide = __uint128_t;
+
+  /// A safe prime, so that no short chain of equal factors comes back to 1.
+  static constexpr Word kPrime = 0x3243f6a8885a34db;
+
+  static Residue of(Word word) { return std::bit_cast<Residue>(word); }
+  static Word reduced(Word word) { return std::min(word, word - kPrime); }
+
+  // a·b / 2⁶⁴.
+  static Word product(Word a, Word b) {
+    // −1 / kPrime modulo 2⁶⁴, by Newton's method.
+    static constexpr Word kFactor = [] {
+      Word inverse = 1;
+      while (inverse * kPrime != 1) inverse *= 2 - inverse * kPrime;
+      return -inverse;
+    }();
+    const Wide wide = Wide{a} * b;
+    const Word multiple = static_cast<Word>(wide) * kFactor;
+    return reduced(static_cast<Word>((wide + Wide{multiple} * kPrime) >> 64));
+  }
+
+  /// The number times 2⁶⁴.
+  Word word_ = 0;
 };
 
 }  // namespace pivotry::lp

@@ -152,8 +152,8 @@ class Block {
   }
 
   // Up to a warp shares a row, with about kAtOnce entries or more for each lane.
-  __device__ void eliminate_by_rows(const Tableau& t, const double* column, const double* row,
-                                    float* weights) const {
+  __device__ static void eliminate_by_rows(const Tableau& t, const double* column,
+                                           const double* row, float* weights) {
     const int parts = min(kWarp, width_for((t.slots + kAtOnce - 1) / kAtOnce));
     const int part = rank() & (parts - 1);
     const int count = count_of(part, parts, t.slots);

@@ -25,11 +25,11 @@ struct Plan {
     const int room = most_shared_bytes - Block::scratch_bytes(threads);
     const int row_bytes = stride * static_cast<int>(sizeof(double));
     has_shared_vectors = vector_bytes <= room;
-    fast_rows = std::min(task.rows, (room - has_shared_vectors * vector_bytes) / row_bytes);
-    shared_bytes =
-        Block::scratch_bytes(threads) + has_shared_vectors * vector_bytes + fast_rows * row_bytes;
-    global_bytes = core::round_up(
-        !has_shared_vectors * vector_bytes + Index{task.rows - fast_rows} * row_bytes, 128);
+    const int in_shared = has_shared_vectors ? vector_bytes : 0;
+    fast_rows = std::min(task.rows, (room - in_shared) / row_bytes);
+    shared_bytes = Block::scratch_bytes(threads) + in_shared + fast_rows * row_bytes;
+    global_bytes =
+        core::round_up(vector_bytes - in_shared + Index{task.rows - fast_rows} * row_bytes, 128);
   }
 
   // Odd, so that a column spreads over the banks.
@@ -48,7 +48,7 @@ template <bool kHasSharedVectors>
 __global__ void __launch_bounds__(kMostThreads)
     solve_items(const __grid_constant__ Task task, const __grid_constant__ Plan plan,
                 std::byte* global, unsigned* taken) {
-  std::byte* shared = cuda::dynamic_shared<std::byte>();
+  auto* shared = cuda::dynamic_shared<std::byte>();
   Block team(shared);
   shared += Block::scratch_bytes(plan.threads);
   global += blockIdx.x * plan.global_bytes;
