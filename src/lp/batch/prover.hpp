@@ -14,7 +14,8 @@ class Prover {
  public:
   PIVOTRY_HOST_DEVICE Prover(Team& team, const Item& item, const Workspace& w, const Claim& claim)
       : team_(team), item_(item), w_(w), s_(w.state), m_(item.rows()), n_(item.columns()) {
-    if (w.is_whole || w.has_whole_entry) least_whole_ = std::exp2(-2 - bits_of_determinant(claim));
+    if (w.is_whole || w.has_whole_entry || w.least_entry < kSlightEntry)
+      least_whole_ = std::exp2(-2 - bits_of_determinant(claim));
   }
 
   /// Each fills the workspace's precise values, or its duals.
@@ -32,7 +33,8 @@ class Prover {
       const double below = -(value - item_.upper(j)).high;
       const bool is_tied = above == 0 || below == 0;
       is_degenerate |= is_tied;
-      return above < 0 || below < 0 || (is_tied && may_hide_tail(w_.units[j]));
+      return above < 0 || below < 0 || (is_tied && may_hide_tail(w_.units[j])) ||
+             (j < n_ && spoils(error_ * w_.units[j], value.high));
     });
     return !is_violated && !(any_member(team_, is_degenerate) && hides_a_value());
   }
@@ -61,7 +63,7 @@ class Prover {
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool resolves(double objective) const {
     const double of_duals =
         total(team_, m_, [&](int i) { return std::fabs(w_.duals[i].high) * w_.units[n_ + i]; });
-    return !blurs_objective(largest_value(), of_duals, 1, objective);
+    return !spoils(objective_error(largest_value(), of_duals), objective);
   }
 
   /// The vector is that variable's row of the inverse, with the sign of its violation.
@@ -119,7 +121,7 @@ class Prover {
   // The two solvers' scalings differ, and their bases may.
   static constexpr double kSafety = 16;
 
-  // Beside fractions, which rounding could move, only the whole entries count.
+  // Beside fractions, which rounding could move, only the whole and the slight entries count.
   [[nodiscard]] PIVOTRY_HOST_DEVICE double bits_of_determinant(const Claim& claim) const {
     if (w_.is_whole) {
       return claim.log_determinant + total(team_, s_.variables, [&](int j) {
@@ -131,8 +133,10 @@ class Prover {
       const int j = s_.basic[position];
       double largest = 1;
       for (int i = 0; i < m_ && j < n_; ++i) {
-        if (const double entry = item_(i, j); std::rint(entry) == entry)
-          largest = std::fmax(largest, std::fabs(entry));
+        const double size = std::fabs(item_(i, j));
+        const double scaled = size * w_.units[j] / w_.units[n_ + i];
+        if (std::rint(size) == size) largest = std::fmax(largest, size);
+        if (size != 0 && scaled < kSlightEntry) largest = std::fmax(largest, 1 / scaled);
       }
       return core::exponent_of(largest);
     });

@@ -117,14 +117,26 @@ std::optional<Result> Prover::prove(const Point& point) {
   return if_resolved(*sharp, std::move(*answer));
 }
 
+// Far values can leave the objective, and the near values, with few digits. The second is worth
+// more precision only in a small model.
+bool Prover::lacks_digits(const Point& point, const Result& answer) const {
+  constexpr int kFewRows = 200;
+  for (int j = 0; j < program_.columns() && program_.rows() <= kFewRows; ++j) {
+    if (point.places[j] == Place::basic &&
+        spoils(point.primal_error * program_.units[j], answer.x[j]))
+      return true;
+  }
+  double largest = 0;
+  double of_duals = 0;
+  for (const DoubleDouble& value : point.values) largest = std::max(largest, size_of(value));
+  for (const DoubleDouble& dual : point.duals(program_)) of_duals += size_of(dual);
+  return spoils(objective_error(largest, of_duals * std::abs(program_.objective_unit)),
+                answer.objective);
+}
+
 std::optional<Result> Prover::if_resolved(const Point& point, Result answer) {
-  double largest_value = 0;
-  double sum_of_duals = 0;
-  for (const DoubleDouble& value : point.values)
-    largest_value = std::max(largest_value, size_of(value));
-  for (const DoubleDouble& dual : point.duals(program_)) sum_of_duals += size_of(dual);
   const bool is_in_doubt =
-      blurs_objective(largest_value, sum_of_duals, program_.objective_unit, answer.objective) ||
+      lacks_digits(point, answer) ||
       (point.is_primal_degenerate(program_) &&
        hides(terms_of_rows(program_, point.values), point.primal_error)) ||
       (point.is_dual_degenerate(program_) &&

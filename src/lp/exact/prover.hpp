@@ -56,6 +56,7 @@ class Prover {
  private:
   [[nodiscard]] std::optional<Point> solve_primal() const;
   [[nodiscard]] std::optional<Point> without_blur(Point point) const;
+  [[nodiscard]] bool lacks_digits(const Point& point, const Result& answer) const;
   [[nodiscard]] std::optional<Result> if_resolved(const Point& point, Result answer);
   void snap(DoubleDouble& value, int j, double distance) const;
   [[nodiscard]] std::vector<double> edge_of(int j) const;

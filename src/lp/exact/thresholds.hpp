@@ -29,12 +29,17 @@ inline constexpr int kMarginBits = 10;
 inline constexpr std::int64_t kHidingBits = 80;
 inline constexpr std::int64_t kBitsOfUsualNumbers = 24;
 
-/// Whether the rounding of double-double residuals, which the duals price, can move the objective
-/// by a tenth of what is promised. All but the objective and its unit are scaled.
-PIVOTRY_HOST_DEVICE inline bool blurs_objective(double largest_value, double sum_of_duals,
-                                                double unit, double objective) {
-  return 1e-30 * largest_value * sum_of_duals * std::fabs(unit) >
-         1e-10 * (1 + std::fabs(objective));
+/// A scaled entry below this makes tails as a large whole one does.
+inline constexpr double kSlightEntry = 0x1p-20;
+
+/// Whether the error is over a tenth of what an answer promises.
+PIVOTRY_HOST_DEVICE inline bool spoils(double error, double value) {
+  return error > 1e-10 * (1 + std::fabs(value));
+}
+
+/// What the rounding of double-double residuals, which the duals price, does to the objective.
+PIVOTRY_HOST_DEVICE inline double objective_error(double largest_value, double sum_of_duals) {
+  return 1e-30 * largest_value * sum_of_duals;
 }
 
 /// The relative change that the solver allows a number, in units of its epsilon. The check allows

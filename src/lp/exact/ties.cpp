@@ -45,6 +45,8 @@ bool Ties::may_hide_tail(Index bits_of_numbers) const {
     if (!has_whole_column(j)) return false;
     double largest = 1;
     for_each_entry(program_, j, [&](int row, double entry) {
+      if (entry != 0 && std::abs(entry) < kSlightEntry)
+        largest = std::max(largest, 1 / std::abs(entry));
       if (allowances_.is_rounded(row, j, entry)) return;
       largest = std::max(largest, std::abs(entry) * program_.units[n + row] / program_.units[j]);
     });

@@ -2,8 +2,8 @@
 // 1 + 10⁻²⁸ where no term is small, and no fixed precision sees its tail. But equal numbers have
 // equal residues, and the basis is solved modulo a prime at the cost of factoring it.
 //
-// It is asked only if the basis has whole coefficients large enough to make such a tail. A large
-// model must have only whole numbers too, since products of roundings are tails as well.
+// It is asked only if the basis has large whole coefficients, or slight ones, to make such a tail.
+// A large model must have only whole numbers too, since products of roundings are tails as well.
 #pragma once
 
 #include <optional>
