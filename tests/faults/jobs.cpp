@@ -203,13 +203,12 @@ void add_programs(Jobs& jobs) {
 // The batch's last item hinges on rounding, and so goes to the full solver.
 void add_repeated_programs(Jobs& jobs) {
   jobs.push_back({"lp_batch",
-                  {},
+                  Numbers(4),
                   [](Context& context, Numbers& x, const Progress& progress) {
                     const Numbers matrix = {1, 0, 0, 1, 1, 1};
                     const Numbers costs = {1, 1};
                     const Numbers sides = {1, 2, 3, 0.1, 0.2, 0.3};
                     std::vector<Status> status(2);
-                    x.resize(4);
                     std::ignore = lp::solve_batch(
                         context, {2, BatchView(matrix.data(), 1, 3, 2), costs, sides, sides},
                         {.status = status, .x = x}, {.progress = progress});
