@@ -202,8 +202,7 @@ void add_programs(Jobs& jobs) {
 
 // The batch's last item hinges on rounding, and so goes to the full solver.
 void add_repeated_programs(Jobs& jobs) {
-  jobs.push_back({"lp_batch",
-                  Numbers(4),
+  jobs.push_back({"lp_batch", Numbers(4),
                   [](Context& context, Numbers& x, const Progress& progress) {
                     const Numbers matrix = {1, 0, 0, 1, 1, 1};
                     const Numbers costs = {1, 1};

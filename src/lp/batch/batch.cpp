@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
+#include <utility>
 #include <vector>
 
 #include "core/dispatch.hpp"
@@ -48,21 +50,16 @@ class Driver {
       return task_.count;
     }
     if (sparse_ != nullptr) expand_matrix();
-    const Index slice = slice_size();
     Index left = 0;
-    for (Index first = 0; first < task_.count; first += slice) {
-      const core::Range items = core::Range{first, task_.count}.head(slice);
-      const Progress progress = share_of(items);
-      core::dispatch(
-          backend_, [&] { solve_on_cpu(items, progress); },
-          [&](auto& gpu) {
-            backend_.report(progress, 0);
-            const StagedTask staged(backend_, task_, items, Memory::device);
-            gpu::solve(gpu, staged.task());
-            staged.write_outputs();
-          });
-      left += finish(items);
-    }
+    core::dispatch(
+        backend_,
+        [&] {
+          solve_on_cpu();
+          left = finish({0, task_.count});
+        },
+        [&](auto& gpu) {
+          left = solve_in_slices([&](const Task& task) { gpu::solve(gpu, task); });
+        });
     backend_.report(progress_, 1);
     return left;
   }
@@ -83,30 +80,54 @@ class Driver {
     task_.matrix.data = expanded_.data();
   }
 
+  // The next slice crosses the link while this one is solved.
+  template <class Solve>
+  Index solve_in_slices(Solve solve) {
+    const Index slice = slice_size();
+    const auto slice_at = [&](Index first) { return core::Range{first, task_.count}.head(slice); };
+    const auto stage = [&](Index first) {
+      return first < task_.count
+                 ? std::make_unique<StagedTask>(backend_, task_, slice_at(first), Memory::device)
+                 : nullptr;
+    };
+    Index left = 0;
+    std::unique_ptr<StagedTask> next = stage(0);
+    for (Index first = 0; first < task_.count; first += slice) {
+      backend_.report(share_of(slice_at(first)), 0);
+      const std::unique_ptr<StagedTask> staged = std::exchange(next, nullptr);
+      backend_.overlap([&] { solve(staged->task()); }, [&] { next = stage(first + slice); });
+      staged->write_outputs();
+      left += finish(slice_at(first));
+    }
+    return left;
+  }
+
   // A GPU is heard from a few times a second, and holds a bounded share of the host's arrays.
   [[nodiscard]] Index slice_size() const {
     constexpr double kSeconds = 0.2;
     constexpr Index kLeastToBusy = 1024;
-    if (!processor_.is_gpu) return task_.count;
+    constexpr Index kBytesToOverlap = Index{1} << 27;
     const double each = cost::lp_batch_seconds(task_.rows, task_.columns, processor_);
-    const Index by_time = std::max(static_cast<Index>(kSeconds / each), kLeastToBusy);
+    const Index item_bytes = std::max<Index>(StagedTask::item_bytes(task_, Memory::device), 1);
+    const Index by_time = std::max(
+        std::min(static_cast<Index>(kSeconds / each), kBytesToOverlap / item_bytes), kLeastToBusy);
     const auto room =
         static_cast<Index>(std::min<std::size_t>(backend_.allowed_bytes() / 4, 1 << 29));
-    const Index by_bytes = room / std::max<Index>(StagedTask::item_bytes(task_, Memory::device), 1);
+    const Index by_bytes = room / item_bytes;
     const Index slices = core::divide_up(task_.count, std::clamp<Index>(by_bytes, 1, by_time));
     return core::divide_up(task_.count, slices);
   }
 
-  void solve_on_cpu(core::Range items, const Progress& progress) const {
+  void solve_on_cpu() const {
     constexpr double kPartSeconds = 1e-3;
     const double each = cost::lp_batch_seconds(task_.rows, task_.columns, cost::Processor::cpu(1));
     const Index part = std::max<Index>(1, static_cast<Index>(kPartSeconds / each));
-    const Index parts = core::divide_up(items.size(), part);
+    const Index parts = core::divide_up(task_.count, part);
     const int threads = static_cast<int>(std::min<Index>(backend_.threads(), parts));
     backend_.require_memory("solving a batch of linear programs",
                             static_cast<double>(threads * cpu::workspace_bytes(task_)));
-    core::for_each_task(threads, parts, progress, [&](int /*thread*/, Index at) {
-      cpu::solve(task_, core::Range{items.first + at * part, items.last}.head(part));
+    core::for_each_task(threads, parts, progress_, [&](int /*thread*/, Index at) {
+      cpu::solve(task_, core::Range{at * part, task_.count}.head(part));
       return true;
     });
   }

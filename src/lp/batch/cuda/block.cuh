@@ -151,18 +151,56 @@ class Block {
     return max(0, end - first + step - 1) >> (31 - __clz(step));
   }
 
-  // Up to a warp shares a row, with about kAtOnce entries or more for each lane.
+  // kParts lanes share a row, and each keeps its kEach multiples in registers. Half a warp reads
+  // neighbouring entries, which are in different banks.
+  template <int kParts, int kEach>
+  __device__ static void subtract_from_rows(const Tableau& t, double* rows, int count,
+                                            const double* column, const double* row,
+                                            float* weights) {
+    const int part = rank() % kParts;
+#pragma unroll 1
+    for (int start = 0; start < t.slots; start += kParts * kEach) {
+      const int room = t.slots - start - part;
+      double multiples[kEach];
+#pragma unroll
+      for (int u = 0; u < kEach; ++u)
+        multiples[u] = u * kParts < room ? row[start + part + u * kParts] : 0;
+#pragma unroll 1
+      for (int first = cuda::warp_id() * (kWarp / kParts); first < count;
+           first += size() / kParts) {
+        const int i = first + cuda::lane_id() / kParts;
+        const int own = i < count ? room : 0;
+        double* const entries = rows + (i * t.stride + start + part);
+        const double factor = i < count ? -column[i] : 0;
+        double found[kEach];
+#pragma unroll
+        for (int u = 0; u < kEach; ++u) found[u] = u * kParts < own ? entries[u * kParts] : 0;
+        double squares = 0;
+#pragma unroll
+        for (int u = 0; u < kEach; ++u) {
+          found[u] = fma(factor, multiples[u], found[u]);
+          if (u * kParts < own) entries[u * kParts] = found[u];
+          squares = fma(found[u], found[u], squares);
+        }
+        auto sum = static_cast<float>(squares);
+#pragma unroll
+        for (int mask = kParts / 2; mask > 0; mask /= 2) sum += cuda::shuffle_xor(sum, mask);
+        if (part == 0 && i < count) weights[i] = sum + (start == 0 ? 1 : weights[i]);
+      }
+    }
+  }
+
   __device__ static void eliminate_by_rows(const Tableau& t, const double* column,
                                            const double* row, float* weights) {
-    const int parts = min(kWarp, width_for((t.slots + kAtOnce - 1) / kAtOnce));
-    const int part = rank() & (parts - 1);
-    const int count = count_of(part, parts, t.slots);
-    for (int first = 0; first < t.rows; first += size() / parts) {
-      const int i = first + rank() / parts;
-      float squares =
-          i < t.rows ? subtract(t.row(i) + part, parts, row + part, parts, count, column[i]) : 0;
-      for (int mask = parts / 2; mask > 0; mask /= 2) squares += cuda::shuffle_xor(squares, mask);
-      if (part == 0 && i < t.rows) weights[i] = 1 + squares;
+    const int fast = t.fast_rows;
+    if (fast < t.rows)
+      subtract_from_rows<16, 8>(t, t.slow, t.rows - fast, column + fast, row, weights + fast);
+    if (t.slots <= 32) {
+      subtract_from_rows<4, 8>(t, t.fast, fast, column, row, weights);
+    } else if (t.slots <= 64) {
+      subtract_from_rows<16, 4>(t, t.fast, fast, column, row, weights);
+    } else {
+      subtract_from_rows<16, 8>(t, t.fast, fast, column, row, weights);
     }
   }
 
