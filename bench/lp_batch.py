@@ -79,6 +79,7 @@ def loop_seconds(model: lp.Model, found: lp.BatchSolution) -> float:
 def gpu_seconds(model: lp.Model, on_cpu: lp.BatchSolution) -> list[float]:
     import cupy
 
+    lp.solve_batch(model, device="cuda")
     from_host, found = timed(lambda: lp.solve_batch(model, device="cuda"))
     np.testing.assert_allclose(found.objective, on_cpu.objective, rtol=1e-12, atol=1e-12)
     moved: dict[str, Any] = {

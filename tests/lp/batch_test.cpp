@@ -124,7 +124,7 @@ TEST_P(Batches, EveryShapeGetsItsAnswers) {
 
 // Short enough for the race detector.
 TEST_P(Batches, EachKindOfBlock) {
-  for (const auto& [rows, columns] : {std::pair{5, 8}, {40, 30}, {35, 60}, {3, 700}}) {
+  for (const auto& [rows, columns] : {std::pair{5, 8}, {40, 30}, {35, 70}, {3, 700}}) {
     Batch batch = mixed(rows, columns, 3);
     EXPECT_EQ(lp::solve_batch(context(), batch.models(), batch.room()).solved_singly, 0);
     batch.expect_answers();

@@ -121,6 +121,7 @@ class Block {
                                    int factor_step, int count, double common) {
     double squares = 0;
     int k = 0;
+#pragma unroll 1
     for (; k + kAtOnce <= count; k += kAtOnce) {
       double found[kAtOnce];
 #pragma unroll
@@ -151,56 +152,38 @@ class Block {
     return max(0, end - first + step - 1) >> (31 - __clz(step));
   }
 
-  // kParts lanes share a row, and each keeps its kEach multiples in registers. Half a warp reads
-  // neighbouring entries, which are in different banks.
-  template <int kParts, int kEach>
+  // kParts lanes share a row. As a constant, it puts every entry at a fixed offset.
+  template <int kParts>
   __device__ static void subtract_from_rows(const Tableau& t, double* rows, int count,
                                             const double* column, const double* row,
                                             float* weights) {
     const int part = rank() % kParts;
+    const int each = count_of(part, kParts, t.slots);
 #pragma unroll 1
-    for (int start = 0; start < t.slots; start += kParts * kEach) {
-      const int room = t.slots - start - part;
-      double multiples[kEach];
+    for (int first = 0; first < count; first += size() / kParts) {
+      const int i = first + rank() / kParts;
+      float squares = 0;
+      if (i < count)
+        squares =
+            subtract(rows + (i * t.stride + part), kParts, row + part, kParts, each, column[i]);
 #pragma unroll
-      for (int u = 0; u < kEach; ++u)
-        multiples[u] = u * kParts < room ? row[start + part + u * kParts] : 0;
-#pragma unroll 1
-      for (int first = cuda::warp_id() * (kWarp / kParts); first < count;
-           first += size() / kParts) {
-        const int i = first + cuda::lane_id() / kParts;
-        const int own = i < count ? room : 0;
-        double* const entries = rows + (i * t.stride + start + part);
-        const double factor = i < count ? -column[i] : 0;
-        double found[kEach];
-#pragma unroll
-        for (int u = 0; u < kEach; ++u) found[u] = u * kParts < own ? entries[u * kParts] : 0;
-        double squares = 0;
-#pragma unroll
-        for (int u = 0; u < kEach; ++u) {
-          found[u] = fma(factor, multiples[u], found[u]);
-          if (u * kParts < own) entries[u * kParts] = found[u];
-          squares = fma(found[u], found[u], squares);
-        }
-        auto sum = static_cast<float>(squares);
-#pragma unroll
-        for (int mask = kParts / 2; mask > 0; mask /= 2) sum += cuda::shuffle_xor(sum, mask);
-        if (part == 0 && i < count) weights[i] = sum + (start == 0 ? 1 : weights[i]);
-      }
+      for (int mask = kParts / 2; mask > 0; mask /= 2) squares += cuda::shuffle_xor(squares, mask);
+      if (part == 0 && i < count) weights[i] = 1 + squares;
     }
   }
 
+  // A lane has about kAtOnce entries or more.
   __device__ static void eliminate_by_rows(const Tableau& t, const double* column,
                                            const double* row, float* weights) {
     const int fast = t.fast_rows;
     if (fast < t.rows)
-      subtract_from_rows<16, 8>(t, t.slow, t.rows - fast, column + fast, row, weights + fast);
-    if (t.slots <= 32) {
-      subtract_from_rows<4, 8>(t, t.fast, fast, column, row, weights);
-    } else if (t.slots <= 64) {
-      subtract_from_rows<16, 4>(t, t.fast, fast, column, row, weights);
+      subtract_from_rows<16>(t, t.slow, t.rows - fast, column + fast, row, weights + fast);
+    if (t.slots < 8 * kAtOnce) {
+      subtract_from_rows<2>(t, t.fast, fast, column, row, weights);
+    } else if (t.slots < 16 * kAtOnce) {
+      subtract_from_rows<8>(t, t.fast, fast, column, row, weights);
     } else {
-      subtract_from_rows<16, 8>(t, t.fast, fast, column, row, weights);
+      subtract_from_rows<16>(t, t.fast, fast, column, row, weights);
     }
   }
 
