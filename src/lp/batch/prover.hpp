@@ -91,7 +91,7 @@ class Prover {
 
   /// Variable j's in that vector.
   [[nodiscard]] PIVOTRY_HOST_DEVICE double doubt_of_multiplier(int j) const {
-    return error_ * (1 << kMarginBits) / w_.units[j];
+    return error_ * kMostUnderestimate / w_.units[j];
   }
 
   PIVOTRY_HOST_DEVICE bool finds_ray(int entering) {

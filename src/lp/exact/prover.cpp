@@ -18,10 +18,8 @@ bool hides(const Terms& terms, double error) {
   return error > 0 && terms.least < exponent_of(error) + kMarginBits;
 }
 
-// The errors are estimates, which an ill-conditioned basis can exceed.
 bool is_beyond(double size, double error) {
-  constexpr double kMargin = 1e10;
-  return size > kMargin * error;
+  return size > kMostUnderestimate * error;
 }
 
 void clear_within(DoubleDouble& value, double distance) {
@@ -221,8 +219,7 @@ Finding Prover::try_row(int j) {
     std::vector<Sum<DoubleDouble>> row = prices(program_, y);
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
     const auto is_resolved = [&](double slack) {
-      return is_beyond(size_of(excess), point->primal_error) &&
-             slack > error * (1 << kMarginBits) &&
+      return is_beyond(size_of(excess), point->primal_error) && is_beyond(slack, error) &&
              !hides(terms_of_columns<DoubleDouble>(program_, y), error) &&
              Ties(program_, allowances_, point->places).hold_in_row(j, row);
     };

@@ -21,7 +21,10 @@ PIVOTRY_HOST_DEVICE inline double refined_error(double last_correction, double l
   return std::fmax(1e-28 * largest_entry, 64 * last_correction);
 }
 
-/// A term within this many bits of that error cannot be told from it.
+/// That is an estimate, which an ill-conditioned basis can exceed by up to this factor.
+inline constexpr double kMostUnderestimate = 1e10;
+
+/// A term within this many bits of the error cannot be told from it.
 inline constexpr int kMarginBits = 10;
 
 /// A tail can be lost this many bits below the largest number, which counts as having the usual

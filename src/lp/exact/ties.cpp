@@ -37,12 +37,13 @@ void for_each_entry(const Program& program, int j, Visit visit) {
 }  // namespace
 
 // A tail is at least 1 / det B, which a chain makes smaller by the largest entry of each column.
-bool Ties::may_hide_tail(Index bits_of_numbers) const {
+Index Ties::bits_of_determinant() const {
+  if (allowances_.is_drawn_on()) return 0;
   const int n = program_.columns();
   Index bits = 0;
-  for (int j = 0; j < n && !allowances_.is_drawn_on(); ++j) {
+  for (int j = 0; j < n; ++j) {
     if (places_[j] != Place::basic) continue;
-    if (!has_whole_column(j)) return false;
+    if (!has_whole_column(j)) return 0;
     double largest = 1;
     for_each_entry(program_, j, [&](int row, double entry) {
       if (entry != 0 && std::abs(entry) < kSlightEntry)
@@ -52,14 +53,12 @@ bool Ties::may_hide_tail(Index bits_of_numbers) const {
     });
     bits += std::ilogb(largest);
   }
-  return !allowances_.is_drawn_on() &&
-         bits + std::max(bits_of_numbers, kBitsOfUsualNumbers) >= kHidingBits;
+  return bits;
 }
 
 Terms Ties::units() const {
-  Terms terms;
-  for (const double unit : program_.units) terms.add(unit);
-  return terms;
+  const auto [least, largest] = std::ranges::minmax(program_.units);
+  return {exponent_of(least), exponent_of(largest)};
 }
 
 bool Ties::drop_dependent(std::vector<int>& basic) const {

@@ -21,14 +21,17 @@ namespace pivotry::lp {
 class Ties {
  public:
   Ties(const Program& program, const Allowances& allowances, std::span<const Place> places)
-      : program_(program), allowances_(allowances), places_(places) {}
+      : program_(program), allowances_(allowances), places_(places), bits_(bits_of_determinant()) {}
 
   /// Among numbers of up to that many bits, in the model's units.
-  [[nodiscard]] bool may_hide_tail(Index bits_of_numbers = 0) const;
+  [[nodiscard]] bool may_hide_tail(Index bits_of_numbers = 0) const {
+    return bits_ > 0 && bits_ + std::max(bits_of_numbers, kBitsOfUsualNumbers) >= kHidingBits;
+  }
 
   /// Those of the basic values with their bounds and, `with_duals`, of the reduced costs with zero.
   template <class Real>
   [[nodiscard]] bool hold_at(const PreciseVertex<Real>& vertex, bool with_duals) {
+    if (bits_ == 0) return true;
     std::vector<int> tied;
     std::vector<int> unpriced;
     for (int j = 0; j < program_.variables(); ++j) {
@@ -52,6 +55,7 @@ class Ties {
   /// The zeros in the tableau's row of basic variable j, where a bound is missing.
   template <class Real>
   [[nodiscard]] bool hold_in_row(int j, const std::vector<Sum<Real>>& row) {
+    if (bits_ == 0) return true;
     Terms entries;
     for (const Sum<Real>& entry : row) entries.add(entry.value);
     if (!may_hide_tail(entries.largest + units().spread())) return true;
@@ -69,7 +73,7 @@ class Ties {
   /// The zeros of an edge, where a bound could block it.
   template <class Real>
   [[nodiscard]] bool hold_in_edge(const std::vector<Real>& edge) {
-    if (!may_hide_tail(largest_of(edge) + units().spread())) return true;
+    if (bits_ == 0 || !may_hide_tail(largest_of(edge) + units().spread())) return true;
     std::vector<int> zeros;
     for (int j = 0; j < program_.variables(); ++j) {
       if (places_[j] == Place::basic && is_zero(edge[j]) &&
@@ -91,6 +95,8 @@ class Ties {
     return entries.largest;
   }
   [[nodiscard]] Terms units() const;
+  /// A bound on them, or 0 where no tie is tested.
+  [[nodiscard]] Index bits_of_determinant() const;
   /// Its fractions count as whole numbers, which they are in a smaller unit.
   [[nodiscard]] bool is_small() const { return program_.rows() <= 1000; }
   [[nodiscard]] bool has_whole_column(int j) const;
@@ -107,6 +113,7 @@ class Ties {
   const Program& program_;
   const Allowances& allowances_;
   std::span<const Place> places_;
+  Index bits_;
   std::vector<int> basic_;
   std::optional<ExactFactors<Residue>> factors_;
   bool is_singular_ = false;
