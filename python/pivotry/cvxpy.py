@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from . import lp
+from ._computed import solve_as_computed
 from ._modelling import checked_options, require_tool, takes_start
 
 require_tool("cvxpy", "1.7")
@@ -118,7 +119,7 @@ class PIVOTRY(ConicSolver):
         shape, last = cache.get(self.name(), (None, None))
         is_warm = warm_start and takes_start(options) and shape == model.matrix.shape
         began = time.perf_counter()
-        solution = lp.solve(model, start=last if is_warm else None, **options)
+        solution = solve_as_computed(model, last if is_warm else None, options)
         cache[self.name()] = model.matrix.shape, solution
         return _Outcome(solution, time.perf_counter() - began)
 

@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any
 
 from . import lp
+from ._computed import solve_as_computed
 from ._modelling import (
     Run,
     Terms,
@@ -165,7 +166,7 @@ class PIVOTRY(pulp.LpSolver):
                 start = last.start_for(constraints, variables)
             else:
                 start = starting_point([variable.varValue for variable in variables])
-        run = Run(model, lp.solve(model, start=start, **options), constraints, variables)
+        run = Run(model, solve_as_computed(model, start, options), constraints, variables)
 
         problem.solverModel = run
         _report(run)

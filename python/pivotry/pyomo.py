@@ -10,6 +10,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from . import __version__, lp
+from ._computed import solve_as_computed
 from ._modelling import Run, checked_options, release_of, require_tool, starting_point, takes_start
 from ._trouble import warn
 
@@ -126,7 +127,7 @@ class Pivotry(SolverBase):
         with _timed(timer, "optimize"), contextlib.ExitStack() as stack:
             if config.tee:
                 stack.enter_context(capture_output(TeeStream(log, *config.tee)))
-            solution = lp.solve(extracted.model, start=start, **options)
+            solution = solve_as_computed(extracted.model, start, options)
             run = Run(extracted.model, solution, extracted.constraints, extracted.variables)
             print(run.summary(), file=sys.stderr if config.tee else log)
         self.last_run, self._last_block = run, model

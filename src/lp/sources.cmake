@@ -44,6 +44,7 @@ target_sources(pivotry_library PRIVATE
   lp/exact/boosting.cpp
   lp/explain/conflict.cpp
   lp/explain/subsystem.cpp
+  lp/exact/modular_equations.cpp
   lp/exact/ties.cpp
   lp/first_order.cpp
   lp/interior.cpp

@@ -254,6 +254,56 @@ def test_what_double_double_cannot_see_still_decides(name, device):
     assert agrees(lp.solve_batch(model, device=device)[0], right)
 
 
+def slight_miss(power, misses):
+    """x ≤ 2 and y = 2 + 2⁻⁴³, where −2x + y/2ᵖ ≤ −4 + 2/2ᵖ misses by 2⁻ᵖ⁻⁴³."""
+    y, slight = 2 + misses * 2.0**-43, 2.0**-power
+    rows = [-inf, y], [-4 + 2 * slight, y]
+    return program([1, 1], [[-2, slight], [0, 1]], rows, (0, [2, inf])).in_doubles()
+
+
+@pytest.mark.parametrize("power", range(20, 52, 3))
+@pytest.mark.parametrize("misses", [False, True])
+def test_only_a_true_status_is_called_exact(power, misses, device):
+    given = slight_miss(power, misses)
+    right = exact_lp.solve(given)
+    assert right.status == ("infeasible" if misses else "optimal")
+    model = lp.Model(**vars(given))
+    for found in (
+        *(run(given, seed, device)[1] for seed in range(2, 2 + len(ENGINES[device]))),
+        lp.Solver(model, device=device).solve(),
+    ):
+        assert found.status == "optimal"
+        assert found.check.accuracy == ("rounding" if misses else "exact")
+    assert lp.solve_batch(model, device=device).accuracy[0] == found.check.accuracy
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tail_decides_among_a_thousand_rows_of_fractions(seed):
+    small = draw(lp_families.hidden_tails, seed).in_doubles()
+    rng, size = np.random.default_rng(seed), 1100
+    padding = scipy.sparse.diags_array(
+        rng.uniform(0.1, 1, (2, size)), offsets=[0, 1], shape=(size, size + 1)
+    )
+    model = lp.Model(
+        np.r_[small.costs, np.zeros(size + 1)],
+        scipy.sparse.block_diag([small.matrix, padding], "csc"),
+        row_lower=np.r_[small.row_lower, np.full(size, 0.1)],
+        row_upper=np.r_[small.row_upper, np.full(size, inf)],
+        column_lower=np.r_[small.column_lower, np.zeros(size + 1)],
+        column_upper=np.r_[small.column_upper, np.full(size + 1, inf)],
+        maximize=small.maximize,
+        constant=small.constant,
+    )
+    assert agrees(lp.solve(model, presolve=seed % 2 == 0), exact_lp.solve(small))
+
+
+def test_exact_numbers_in_single_precision_excuse_nothing():
+    model = lp.Model(
+        [1], [[1], [-1]], row_lower=np.float32([0, -inf]), row_upper=[0.5, -0.5 - 1e-9]
+    )
+    assert lp.solve(model).status == lp.solve_batch(model).status[0] == "infeasible"
+
+
 def test_an_objective_beyond_double_is_no_optimum():
     model = lp.Model([1e300], [[1]], row_upper=1e10, maximize=True)
     assert lp.solve(model).status == lp.solve_batch(model).status[0] == "check_failed"

@@ -40,19 +40,34 @@ def vector_of(value: Array, name: str, size: int | None = None) -> HostArray:
     return np.asarray(NUMPY.packed(vector, FLOAT64))
 
 
+def may_be_rounded(values: Array, epsilon: float) -> HostArray:
+    """Infinities are exact, and so are whole numbers below 2/ε, as in lp/exact/allowances.cpp."""
+    sizes = np.abs(NUMPY.adopt(values).astype(FLOAT64))
+    return np.asarray(np.isfinite(sizes) & ((sizes != np.floor(sizes)) | (sizes * epsilon >= 2)))
+
+
+def _epsilon_of_type(value: Array) -> float:
+    if type(value) in (int, float) or getattr(value, "dtype", None) is FLOAT64:
+        return DOUBLE_EPSILON
+    if not is_sparse(value):
+        kind = kind_of(value)
+        dtype = kind.dtype(kind.adopt(value))
+    elif not isinstance(dtype := value.dtype, np.dtype):
+        dtype = to_scipy(value, "the matrix").dtype
+    return max(DOUBLE_EPSILON, float(np.finfo(dtype).eps)) if dtype.kind == "f" else DOUBLE_EPSILON
+
+
 def epsilon_of(*values: Array) -> float:
-    """That of the coarsest floating type among the arrays, and at least that of float64."""
-    coarsest = DOUBLE_EPSILON
-    for value in values:
-        if type(value) in (int, float) or getattr(value, "dtype", None) is FLOAT64:
-            continue
-        if not is_sparse(value):
-            kind = kind_of(value)
-            dtype = kind.dtype(kind.adopt(value))
-        elif not isinstance(dtype := value.dtype, np.dtype):
-            dtype = to_scipy(value, "the matrix").dtype
-        if dtype.kind == "f":
-            coarsest = max(coarsest, float(np.finfo(dtype).eps))
+    """That of the coarsest floating type among the arrays, and at least that of float64.
+
+    An array of exact numbers does not coarsen the others.
+    """
+    epsilons = [_epsilon_of_type(value) for value in values]
+    coarsest = min(epsilons, default=DOUBLE_EPSILON)
+    for value, epsilon in zip(values, epsilons, strict=True):
+        if epsilon > coarsest:
+            entries = to_scipy(value, "the matrix").data if is_sparse(value) else value
+            coarsest = epsilon if may_be_rounded(entries, epsilon).any() else coarsest
     return coarsest
 
 

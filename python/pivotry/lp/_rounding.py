@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._arrays import NUMPY, Array, HostArray, is_sparse
+from .._arrays import Array, HostArray, is_sparse
 from .._patterns import to_scipy
-from ._fields import DOUBLE_EPSILON, FLOAT64, epsilon_of
+from ._fields import DOUBLE_EPSILON, epsilon_of, may_be_rounded
 from ._types import Epsilons, Model
 
 # For each field of a Model: its field of Epsilons, and the axes along which it lies.
@@ -19,12 +19,6 @@ _FIELDS = {
 # A number's position is row · 2³² + column, with 0 for an axis that its field lacks.
 _STEPS = {"row": 2**32, "column": 1}
 _DOUBLES = Epsilons(*[DOUBLE_EPSILON] * 4)
-
-
-def _may_be_rounded(values: Array, epsilon: float) -> HostArray:
-    """Infinities are exact, and so are whole numbers below 2/ε, as in lp/exact/allowances.cpp."""
-    sizes = np.abs(NUMPY.adopt(values).astype(FLOAT64))
-    return np.asarray(np.isfinite(sizes) & ((sizes != np.floor(sizes)) | (sizes * epsilon >= 2)))
 
 
 def _positions(rows: Array, columns: Array) -> HostArray:
@@ -64,7 +58,7 @@ class RoundedNumbers:
         for key, held in self._positions.items():
             if key[0] == field:
                 self._positions[key] = held[~np.isin(held, positions)]
-        is_rounded = _may_be_rounded(values, epsilon).ravel() & (epsilon > DOUBLE_EPSILON)
+        is_rounded = may_be_rounded(values, epsilon).ravel() & (epsilon > DOUBLE_EPSILON)
         # Where a position is repeated, its last value stands.
         distinct, last = np.unique(positions[::-1], return_index=True)
         self._add(field, epsilon, distinct[np.resize(is_rounded, positions.size)[::-1][last]])
@@ -99,9 +93,9 @@ class RoundedNumbers:
         if is_sparse(matrix):
             block = matrix.reshape(shape) if len(matrix.shape) == 1 else matrix
             entries = to_scipy(block, "the matrix").tocoo()
-            positions = _positions(entries.row, entries.col)[_may_be_rounded(entries.data, epsilon)]
+            positions = _positions(entries.row, entries.col)[may_be_rounded(entries.data, epsilon)]
         else:
-            positions = _positions(*_may_be_rounded(matrix, epsilon).reshape(shape).nonzero())
+            positions = _positions(*may_be_rounded(matrix, epsilon).reshape(shape).nonzero())
         self._add("matrix", epsilon, positions + _positions(*corner))
 
     def remove(self, axis: str, chosen: HostArray) -> None:

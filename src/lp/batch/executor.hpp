@@ -193,7 +193,6 @@ class Executor {
     entering_ = swap.entering;
     pivot_slot_ = w_.slot_of[swap.entering];
     const double reciprocal = 1 / swap.pivot;
-    if (w_.is_whole) log_of_pivots_ += std::log2(static_cast<float>(std::fabs(swap.pivot)));
     for_each_position([&](int i) {
       if (i == swap.position) {
         w_.column[i] = -1;
@@ -217,9 +216,6 @@ class Executor {
     for_each_position(
         [&](int i) { visit(i, w_.column[i], has_flips_ ? w_.flipped[i] : 0, weight(i)); });
   }
-
-  /// For a whole matrix, how many bits the determinant of the scaled basis has gained.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE float log_of_pivots() const { return log_of_pivots_; }
 
  private:
   PIVOTRY_HOST_DEVICE static std::uint64_t larger(std::uint64_t a, std::uint64_t b) {
@@ -253,7 +249,6 @@ class Executor {
   int pivot_slot_ = -1;
   int entering_ = -1;
   bool has_flips_ = false;
-  float log_of_pivots_ = 0;
 };
 
 }  // namespace pivotry::lp::batch

@@ -53,18 +53,11 @@ class Loader {
 
   PIVOTRY_HOST_DEVICE bool copy_matrix() {
     int odd = 0;
-    int fractional = 0;
-    int whole = 0;
     team_.for_each(m_, n_, [&](int i, int j) {
       const double entry = item_(i, j);
       w_.tableau(i, j) = -entry;
       odd |= int{!is_moderate(entry)};
-      const int is_whole{std::rint(entry) == entry};
-      fractional |= 1 - is_whole;
-      whole |= is_whole & int{std::fabs(entry) > 1};
     });
-    w_.has_whole_entry = any_member(team_, whole != 0);
-    w_.is_whole = !any_member(team_, fractional != 0);
     return !any_member(team_, odd != 0);
   }
 

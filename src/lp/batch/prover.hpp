@@ -5,6 +5,7 @@
 #pragma once
 
 #include "lp/batch/simplex.hpp"
+#include "lp/batch/ties.hpp"
 #include "lp/exact/thresholds.hpp"
 
 namespace pivotry::lp::batch {
@@ -12,17 +13,16 @@ namespace pivotry::lp::batch {
 template <class Team>
 class Prover {
  public:
-  PIVOTRY_HOST_DEVICE Prover(Team& team, const Item& item, const Workspace& w, const Claim& claim)
+  PIVOTRY_HOST_DEVICE Prover(Team& team, const Item& item, const Workspace& w)
       : team_(team), item_(item), w_(w), s_(w.state), m_(item.rows()), n_(item.columns()) {
-    if (w.is_whole || w.has_whole_entry || w.least_entry < kSlightEntry)
-      least_whole_ = std::exp2(-2 - bits_of_determinant(claim));
+    team_.for_each(s_.variables, [&](int j) { w_.tie_marks[j] = 0; });
+    team_.sync();
   }
 
   /// Each fills the workspace's precise values, or its duals.
   PIVOTRY_HOST_DEVICE bool finds_point() {
     set_values([&](int j) { return s_.nonbasic_value(j); }, [&](int i) { return s_.values[i]; });
     if (!refine_values()) return false;
-    bool is_degenerate = false;
     const bool is_violated = any(team_, m_, [&](int i) {
       const int j = s_.basic[i];
       Precise& value = w_.values[j];
@@ -31,12 +31,10 @@ class Prover {
       }
       const double above = (value - item_.lower(j)).high;  // NaN for no bound.
       const double below = -(value - item_.upper(j)).high;
-      const bool is_tied = above == 0 || below == 0;
-      is_degenerate |= is_tied;
-      return above < 0 || below < 0 || (is_tied && may_hide_tail(w_.units[j])) ||
-             (j < n_ && spoils(error_ * w_.units[j], value.high));
+      if (above == 0 || below == 0) w_.tie_marks[j] |= kOfValue;
+      return above < 0 || below < 0 || (j < n_ && spoils(error_ * w_.units[j], value.high));
     });
-    return !is_violated && !(any_member(team_, is_degenerate) && hides_a_value());
+    return !is_violated && !(notes_ties(kOfValue) && hides_a_value());
   }
 
   PIVOTRY_HOST_DEVICE bool finds_duals() {
@@ -44,17 +42,16 @@ class Prover {
     team_.for_each(m_,
                    [&](int i) { w_.duals[i] = {s_.reduced[n_ + i] * unit / w_.units[n_ + i]}; });
     if (!refine_duals([&](int j) { return item_.cost(j); }, unit)) return false;
-    bool is_degenerate = false;
     const bool is_violated = any(team_, n_, [&](int slot) {
       const int j = w_.variable_at[slot];
       if (s_.lower[j] == s_.upper[j] || std::fabs(s_.reduced[j]) > kNearZero) return false;
       const PreciseSum price = price_of(j);
       const double reduced = -(price.value - item_.cost(j)).high;
       const bool is_zero = std::fabs(reduced) <= error_ * unit / w_.units[j] + price.error();
-      is_degenerate |= is_zero;
-      return is_zero ? may_hide_tail(unit / w_.units[j]) : s_.can_move(j, reduced < 0 ? 1 : -1);
+      if (is_zero) w_.tie_marks[j] |= kOfPrice;
+      return !is_zero && s_.can_move(j, reduced < 0 ? 1 : -1);
     });
-    return !is_violated && !(any_member(team_, is_degenerate) &&
+    return !is_violated && !(notes_ties(kOfPrice) &&
                              (hides_a_dual(unit) ||
                               hides(extreme<Least>(team_, n_, [&](int j) { return s_.cost[j]; }))));
   }
@@ -77,16 +74,18 @@ class Prover {
     team_.for_each(m_, [&](int i) { w_.duals[i] = {n_ + i == leaving ? -target : 0}; });
     if (!refine_duals([&](int j) { return j == leaving ? target : 0; }, 1) || hides_a_dual(1))
       return false;
-    return !any(team_, n_, [&](int slot) {
+    const bool has_way_out = any(team_, n_, [&](int slot) {
       const int j = w_.variable_at[slot];
       if (std::fabs(w_.tableau(position, slot)) > kNearZero) return false;
       const PreciseSum price = price_of(j);
       const double rate = price.value.high;
       if (std::fabs(rate) > error_ / w_.units[j] + price.error())
         return std::isinf(rate > 0 ? s_.upper[j] : s_.lower[j]);
-      return std::isinf(s_.upper[j] - s_.lower[j]) &&
-             may_hide_tail(w_.units[leaving] / w_.units[j]);
+      if (std::isinf(s_.upper[j] - s_.lower[j])) w_.tie_marks[j] |= kOfPrice;
+      return false;
     });
+    notes_ties(kOfPrice);
+    return !has_way_out;
   }
 
   /// Variable j's in that vector.
@@ -107,13 +106,29 @@ class Prover {
       Precise& rate = w_.values[j];
       if (std::fabs(rate.high) <= error_ * w_.units[j]) rate = {};
       if (rate.high == 0) {
-        return s_.place[j] == Place::basic &&
-               !(std::isinf(item_.lower(j)) && std::isinf(item_.upper(j))) &&
-               may_hide_tail(w_.units[j] / w_.units[entering]);
+        if (s_.place[j] == Place::basic &&
+            !(std::isinf(item_.lower(j)) && std::isinf(item_.upper(j))))
+          w_.tie_marks[j] |= kOfRate;
+        return false;
       }
       return !std::isinf(rate.high < 0 ? item_.lower(j) : item_.upper(j));
     });
+    notes_ties(kOfRate);
     return !is_blocked && !hides_a_value();
+  }
+
+  /// The last step, since it takes the tableau's memory. Few models have any ties.
+  PIVOTRY_HOST_DEVICE bool ties_hold(const Claim& claim) const {
+    Ties ties(team_, item_, w_);
+    for (const TieMark mark : {kOfValue, kOfRate}) {
+      const auto value = [&](int j) {
+        return mark == kOfValue ? w_.values[j].high : j == claim.variable ? 1 : 0;
+      };
+      if ((ties_ & mark) != 0 && !ties.hold_in_values(mark, value)) return false;
+    }
+    return (ties_ & kOfPrice) == 0 || ties.hold_in_prices([&](int j) {
+      return claim.status == Status::optimal ? item_.cost(j) : j == claim.variable ? 1 : 0;
+    });
   }
 
  private:
@@ -121,25 +136,11 @@ class Prover {
   // The two solvers' scalings differ, and their bases may.
   static constexpr double kSafety = 16;
 
-  // Beside fractions, which rounding could move, only the whole and the slight entries count.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE double bits_of_determinant(const Claim& claim) const {
-    if (w_.is_whole) {
-      return claim.log_determinant + total(team_, s_.variables, [&](int j) {
-               const int sign = int{j >= n_} - int{s_.place[j] == Place::basic};
-               return sign * core::exponent_of(w_.units[j]);
-             });
-    }
-    return total(team_, m_, [&](int position) {
-      const int j = s_.basic[position];
-      double largest = 1;
-      for (int i = 0; i < m_ && j < n_; ++i) {
-        const double size = std::fabs(item_(i, j));
-        const double scaled = size * w_.units[j] / w_.units[n_ + i];
-        if (std::rint(size) == size) largest = std::fmax(largest, size);
-        if (size != 0 && scaled < kSlightEntry) largest = std::fmax(largest, 1 / scaled);
-      }
-      return core::exponent_of(largest);
-    });
+  PIVOTRY_HOST_DEVICE bool notes_ties(TieMark mark) {
+    const bool has_any =
+        any(team_, s_.variables, [&](int j) { return (w_.tie_marks[j] & mark) != 0; });
+    if (has_any) ties_ |= mark;
+    return has_any;
   }
 
   // From scaled values, of a nonbasic variable and of a position.
@@ -247,12 +248,6 @@ class Prover {
     return true;
   }
 
-  // Whether an entry that seems tied, whose scaled value counts in that unit, may not be. See
-  // lp/exact/ties.hpp.
-  [[nodiscard]] PIVOTRY_HOST_DEVICE bool may_hide_tail(double unit) const {
-    return error_ * unit >= least_whole_;
-  }
-
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool hides(double least_term) const {
     return least_term < error_ * (2 << kMarginBits);
   }
@@ -304,9 +299,8 @@ class Prover {
   int n_;
   /// Of the latest solve, scaled. An entry that is as small may be a zero.
   double error_ = 0;
-  /// With whole numbers, an entry is tied or else further off than this, which is below 1 / |det
-  /// B|.
-  double least_whole_ = HUGE_VAL;
+  /// The marks that any variable has.
+  int ties_ = 0;
 };
 
 }  // namespace pivotry::lp::batch

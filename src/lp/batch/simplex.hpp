@@ -19,8 +19,6 @@ struct Claim {
   /// The basic variable that cannot reach its bounds, or the nonbasic one that nothing blocks.
   int variable = -1;
   int iterations = 0;
-  /// log₂|det B| of the scaled basis, if the matrix is whole.
-  float log_determinant = 0;
 };
 
 template <class Team>
@@ -39,10 +37,9 @@ class Simplex {
         return !(std::fabs(s_.excess(s_.basic[i], s_.values[i])) <= kTolerance);
       });
       if (last.stop == Stop::unblocked && is_feasible == was_primal_)
-        return {is_feasible ? Status::unbounded : Status::infeasible, last.variable, iterations_,
-                log_determinant_};
+        return {is_feasible ? Status::unbounded : Status::infeasible, last.variable, iterations_};
       if (is_feasible && !any(team_, s_.variables, [&](int j) { return is_attractive(j); }))
-        return {Status::optimal, -1, iterations_, log_determinant_};
+        return {Status::optimal, -1, iterations_};
       if (round == kMostRounds || iterations_ >= most_iterations()) return {};
 
       // From a start that flips make dual feasible, the dual's long steps are much faster.
@@ -148,7 +145,6 @@ class Simplex {
       rules.iterations = most_iterations() - iterations_;
       const Run run = Iterations(executor, s_, rules).template run<kKind>();
       iterations_ += run.iterations;
-      log_determinant_ += executor.log_of_pivots();
       team_.sync();
       if (run.stop != Stop::small_pivot) return run;
       team_.for_each(1, [&](int /*one*/) { s_.rejected[run.variable] = true; });
@@ -160,7 +156,6 @@ class Simplex {
   const Workspace& w_;
   const State& s_;
   int iterations_ = 0;
-  float log_determinant_ = 0;
   bool was_primal_ = false;
   double perturbation_ = 0;
 };

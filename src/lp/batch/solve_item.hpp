@@ -14,7 +14,7 @@ class ItemSolver {
   PIVOTRY_HOST_DEVICE ItemSolver(Team& team, const Item& item, Workspace& w)
       : team_(team), item_(item), task_(item.task()), w_(w), n_(item.columns()) {}
 
-  /// An item that is left gets only its status.
+  /// Of an item that is left, only the status counts.
   PIVOTRY_HOST_DEVICE void run() const {
     Claim claim;
     if (Loader(team_, item_, w_).run()) claim = Simplex(team_, item_, w_).run();
@@ -28,7 +28,11 @@ class ItemSolver {
 
  private:
   PIVOTRY_HOST_DEVICE bool proves(const Claim& claim) const {
-    Prover prover(team_, item_, w_, claim);
+    Prover prover(team_, item_, w_);
+    return writes_answer(prover, claim) && prover.ties_hold(claim);
+  }
+
+  PIVOTRY_HOST_DEVICE bool writes_answer(Prover<Team>& prover, const Claim& claim) const {
     const checking::TeamCheck check(team_, item_);
     const bool is_optimal = claim.status == Status::optimal;
     if (!is_optimal) clear(task_.duals, task_.reduced_costs);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 
 #include "lp/batch/precise.hpp"
 #include "lp/simplex/ratio_test.hpp"
@@ -25,6 +26,10 @@ struct Tableau {
   double* fast;
   double* slow;
 };
+
+/// Where a variable seems to be tied: its value with a bound, its rate in a ray with zero, or its
+/// price with its target.
+enum TieMark : std::uint8_t { kOfValue = 1, kOfRate = 2, kOfPrice = 4 };
 
 /// All but the tableau. A list for the slots has room for the tableau's stride.
 class Vectors {
@@ -52,6 +57,7 @@ class Vectors {
         variable_at(cursor_.take<int>(columns)),
         slot_of(cursor_.take<int>(rows + columns)),
         state_block(cursor_.take<std::byte>(State::bytes(rows, rows + columns))) {
+    tie_marks = reinterpret_cast<std::uint8_t*>(weights);
     Cursor for_proof = cursor_;
     values = for_proof.take<Precise>(rows + columns);
     duals = for_proof.take<Precise>(rows);
@@ -84,6 +90,8 @@ class Vectors {
   /// The proof's own, in the same memory and in the model's units.
   Precise* values;
   Precise* duals;
+  /// Each variable's, in place of the weights.
+  std::uint8_t* tie_marks;
 };
 
 struct Workspace : Vectors {
@@ -98,10 +106,6 @@ struct Workspace : Vectors {
   double objective_unit = 1;
   /// The least size among the scaled matrix's nonzeros.
   double least_entry = 1;
-  /// Whether the matrix has only whole numbers.
-  bool is_whole = false;
-  /// Whether it has any above 1 in size.
-  bool has_whole_entry = false;
 };
 
 }  // namespace pivotry::lp::batch

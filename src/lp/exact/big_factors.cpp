@@ -183,6 +183,13 @@ void ExactFactors<Number>::factor(std::vector<int>& basic) {
 }
 
 template <class Number>
+bool ExactFactors<Number>::spans(std::span<const int> columns, std::vector<Number> v) const {
+  for (const Step& step : Elimination(a_, columns, spend_).run())
+    subtract(v, step.lower, std::exchange(v[step.row], 0.0));
+  return std::ranges::all_of(v, [](const Number& entry) { return is_zero(entry); });
+}
+
+template <class Number>
 std::vector<Number> ExactFactors<Number>::ftran(std::vector<Number> v) const {
   spend_(entries_ + updated_entries_);
   for (const Step& step : steps_) subtract(v, step.lower, v[step.row]);

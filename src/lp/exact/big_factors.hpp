@@ -29,6 +29,9 @@ class ExactFactors {
   /// dropped and logicals fill the gaps.
   void factor(std::vector<int>& basic);
 
+  /// Whether v is a combination of those columns, of which there may be any number.
+  [[nodiscard]] bool spans(std::span<const int> columns, std::vector<Number> v) const;
+
   /// B⁻¹·v, from an entry for each row to one for each position, and B⁻ᵀ·v the other way.
   [[nodiscard]] std::vector<Number> ftran(std::vector<Number> v) const;
   [[nodiscard]] std::vector<Number> btran(std::vector<Number> v) const;

@@ -13,6 +13,7 @@
 
 #include "core/host_memory.hpp"
 #include "lp/exact/big_factors.hpp"
+#include "lp/exact/modular_equations.hpp"
 #include "lp/exact/terms.hpp"
 #include "lp/exact/ties.hpp"
 
@@ -138,8 +139,13 @@ class BoostedSimplex {
 
   [[nodiscard]] Ties ties() const { return {program_, allowances_, vertex_.places}; }
 
-  void require_bits_unless(bool ties_hold) const {
-    if (!ties_hold) throw OutOfBits(2 * bits_);
+  void require_bits_unless(bool are_enough) const {
+    if (!are_enough) throw OutOfBits(2 * bits_);
+  }
+
+  [[nodiscard]] Accuracy require_bits_for_ties(std::optional<Accuracy> at_best) const {
+    if (!at_best) throw OutOfBits(2 * bits_);
+    return *at_best;
   }
 
   // What is so far below the largest entry may be noise. If it is not, no proof will pass.
@@ -161,7 +167,7 @@ class BoostedSimplex {
     if (bits_ < std::max(kMostBitsForNoise, cleared_spread_ - BigFloat::kSpareBits)) {
       require_bits_for({0, cleared_spread_});
     }
-    require_bits_unless(bits_ >= kMostBitsForNoise || !ties().may_hide_tail());
+    require_bits_unless(bits_ >= kMostBitsForNoise || allowances_.is_drawn_on());
   }
 
   void end(std::optional<Result> answer) {
@@ -178,7 +184,7 @@ class BoostedSimplex {
   }
 
   void factor() {
-    const bool is_regular = ties().drop_dependent(basic_);
+    const bool is_regular = drop_dependent(program_.matrix.view(), basic_);
     const std::vector<int> given = basic_;
     factors_.factor(basic_);
     require_bits_unless(!is_regular || basic_ == given);
@@ -333,18 +339,18 @@ class BoostedSimplex {
     std::vector<Sum<BigFloat>> row = nonbasic_prices(y);
     row[leaving].add(1.0, is_above ? 1 : -1);
     if (phase == Phase::dual_2) {
-      const auto is_resolved = [&](const BigFloat& slack) {
+      const auto resolution = [&](const BigFloat& slack) -> std::optional<Accuracy> {
         const Terms terms = terms_of_columns<BigFloat>(program_, y);
         require_bits_for(terms);
-        require_bits_unless(ties().hold_in_row(leaving, row));
+        const Accuracy at_best = require_bits_for_ties(ties().in_row(leaving, is_above, y, row));
         const Index spread = terms.largest - exponent_of(slack);
-        if (spread <= bits_ - BigFloat::kSpareBits) return true;
+        if (spread <= bits_ - BigFloat::kSpareBits) return at_best;
         cleared_spread_ = std::max(cleared_spread_, spread);
-        return false;
+        return std::nullopt;
       };
       const Finding finding = certificates_.try_farkas(
           vertex_, y, row, false, [&](int j) { return to_doubles<BigFloat>(edge_of(j, true)); },
-          is_resolved);
+          resolution);
       if (finding == Finding::proved) {
         end(certificates_.infeasible());
         return;
@@ -388,9 +394,9 @@ class BoostedSimplex {
     }
     if (leaving.variable < 0) {
       require_bits_for(terms_of_rows(program_, edge));
-      require_bits_unless(ties().hold_in_edge(edge));
-      const Finding finding =
-          certificates_.try_ray(entering, edge, to_doubles(vertex_.duals(program_)), false);
+      const Accuracy at_best = require_bits_for_ties(ties().in_edge(edge));
+      const Finding finding = certificates_.try_ray(
+          entering, edge, to_doubles(vertex_.duals(program_)), false, at_best);
       if (finding == Finding::nothing) give_up();
     } else if (may_pivot(Phase::primal)) {
       pivot(entering, edge, leaving.variable, !is_negative(edge[leaving.variable]));
@@ -406,12 +412,13 @@ class BoostedSimplex {
     if (!certificates_.has_ray() && vertex_.is_dual_degenerate(program_)) {
       require_bits_for(terms_of_columns(program_, vertex_.duals(program_), program_.cost));
     }
-    require_bits_unless(ties().hold_at(vertex_, !certificates_.has_ray()));
+    const Accuracy at_best = require_bits_for_ties(ties().at(vertex_, !certificates_.has_ray()));
     for (int j = program_.columns(); j < program_.variables(); ++j) {
       if (vertex_.gain(program_, j) > allowances_.dual_tolerance(j)) vertex_.reduced[j] = 0.0;
     }
     std::optional<Result> answer = certificates_.finish(vertex_);
     if (!answer) require_bits_for_cleared();
+    if (answer) answer->check.accuracy = std::max(answer->check.accuracy, at_best);
     if (answer || !allowances_.withdraw()) end(std::move(answer));
   }
 

@@ -168,7 +168,7 @@ bool Certificates::widens(const PreciseVertex<Real>& vertex, std::span<const dou
 template <class Real>
 Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
                                  const std::vector<Sum<Real>>& row, bool is_blurred,
-                                 const EdgeOf& edge_of, const IsResolved<Real>& is_resolved) {
+                                 const EdgeOf& edge_of, const Resolution<Real>& resolution) {
   const int n = program_.columns();
   const std::vector<double> rough_y = to_doubles<Real>(y);
   const auto counts_as_zero = [&](int j) {
@@ -198,20 +198,22 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
   for (int i = 0; i < program_.rows(); ++i) farkas.push_back(y[i] * (1 / program_.units[n + i]));
   farkas = normalised(std::move(farkas));
   const Check check = checked([&](const auto& checker) { return checker.farkas(farkas); });
-  const bool is_proof = check.passed && bounds > 0 && is_resolved(size_of(reach.value) / bounds);
-  if (is_proof) {
+  const std::optional<Accuracy> at_best =
+      check.passed && bounds > 0 ? resolution(size_of(reach.value) / bounds) : std::nullopt;
+  if (at_best) {
     infeasible_ = Result{{.status = Status::infeasible,
                           .farkas = rounded(farkas),
                           .basis = basis_of(vertex.places)}};
     infeasible_->check = check;
+    infeasible_->check.accuracy = std::max(check.accuracy, *at_best);
   }
   if (widens(vertex, rates, -to_double(reach.value), edge_of)) return Finding::allowed;
-  return is_proof ? Finding::proved : Finding::nothing;
+  return at_best ? Finding::proved : Finding::nothing;
 }
 
 template <class Real>
 Finding Certificates::try_ray(int entering, const std::vector<Real>& direction,
-                              std::span<const double> duals, bool is_blurred) {
+                              std::span<const double> duals, bool is_blurred, Accuracy at_best) {
   const int n = program_.columns();
   const Real cost = cost_of(program_, direction).value;
   if (!is_negative(cost)) return Finding::nothing;
@@ -228,6 +230,7 @@ Finding Certificates::try_ray(int entering, const std::vector<Real>& direction,
   const std::vector<Real> ray = normalised(unscaled(program_, direction, {0, n}));
   ray_check_ = checked([&](const auto& checker) { return checker.ray(ray); });
   if (!ray_check_.passed) return Finding::nothing;
+  ray_check_.accuracy = std::max(ray_check_.accuracy, at_best);
   ray_ = rounded(ray);
   return Finding::proved;
 }
@@ -237,9 +240,9 @@ Finding Certificates::try_ray(int entering, const std::vector<Real>& direction,
   template std::optional<Result> Certificates::finish(const PreciseVertex<Real>&);                \
   template Finding Certificates::try_farkas(const PreciseVertex<Real>&, const std::vector<Real>&, \
                                             const std::vector<Sum<Real>>&, bool, const EdgeOf&,   \
-                                            const IsResolved<Real>&);                             \
+                                            const Resolution<Real>&);                             \
   template Finding Certificates::try_ray(int, const std::vector<Real>&, std::span<const double>,  \
-                                         bool);
+                                         bool, Accuracy);
 PIVOTRY_INSTANTIATE(DoubleDouble)
 PIVOTRY_INSTANTIATE(BigFloat)
 

@@ -27,7 +27,8 @@ enum class Finding : std::uint8_t {
 using EdgeOf = std::function<std::vector<double>(int variable)>;
 
 template <class Real>
-using IsResolved = std::type_identity_t<std::function<bool(const Size<Real>& slack)>>;
+using Resolution =
+    std::type_identity_t<std::function<std::optional<Accuracy>(const Size<Real>& slack)>>;
 
 class Certificates {
  public:
@@ -51,13 +52,13 @@ class Certificates {
   [[nodiscard]] Result crossed_bounds(const std::vector<Place>& places);
 
   /// `row` is [A −I]ᵀ·y. An entry counts as zero if the rounding of its own coefficients explains
-  /// it or, with `is_blurred`, if that of y does. A vector that passes the check counts only if
-  /// is_resolved(slack): if the precision has lost no term of its sums, and its entries' errors are
-  /// below the slack that the margin leaves them.
+  /// it or, with `is_blurred`, if that of y does. A vector that passes the check has at best the
+  /// accuracy resolution(slack). It has none if the precision has lost a term of its sums, or its
+  /// entries' errors exceed the slack that the margin leaves them.
   template <class Real>
   [[nodiscard]] Finding try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
                                    const std::vector<Sum<Real>>& row, bool is_blurred,
-                                   const EdgeOf& edge_of, const IsResolved<Real>& is_resolved);
+                                   const EdgeOf& edge_of, const Resolution<Real>& resolution);
   /// The last that counted, even if the bounds were then widened.
   [[nodiscard]] const std::optional<Result>& infeasible() const { return infeasible_; }
 
@@ -65,7 +66,7 @@ class Certificates {
   /// so only within rounding.
   template <class Real>
   [[nodiscard]] Finding try_ray(int entering, const std::vector<Real>& direction,
-                                std::span<const double> duals, bool is_blurred);
+                                std::span<const double> duals, bool is_blurred, Accuracy at_best);
   [[nodiscard]] bool has_ray() const { return !ray_.empty(); }
 
  private:

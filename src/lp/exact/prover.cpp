@@ -103,8 +103,11 @@ std::optional<Result> Prover::prove(const Point& point) {
     // Short of that, what was taken for the arithmetic's error may have been real.
     const bool is_sure =
         allowances_.is_drawn_on() || (answer && answer->check.accuracy == Accuracy::exact);
-    answer = answer && is_sure ? if_resolved(point, std::move(*answer)) : std::nullopt;
-    if (answer) return answer;
+    if (answer && is_sure) {
+      if (std::optional<Result> resolved = if_resolved(point, *answer, false)) return resolved;
+      // A false tie needs more bits.
+      if (!may_have_lost_terms(point, *answer)) return std::nullopt;
+    }
   }
   const std::optional<Point> sharp = without_blur(point);
   if (!sharp || violations(*sharp).any()) return std::nullopt;
@@ -112,7 +115,7 @@ std::optional<Result> Prover::prove(const Point& point) {
   if (!answer) return std::nullopt;
   // Blur that is too slight for the check to see may yet decide the status.
   if (is_violated) answer->check.accuracy = std::max(answer->check.accuracy, Accuracy::rounding);
-  return if_resolved(*sharp, std::move(*answer));
+  return if_resolved(*sharp, *answer, true);
 }
 
 // Far values can leave the objective, and the near values, with few digits. The second is worth
@@ -132,16 +135,23 @@ bool Prover::lacks_digits(const Point& point, const Result& answer) const {
                 answer.objective);
 }
 
-std::optional<Result> Prover::if_resolved(const Point& point, Result answer) {
-  const bool is_in_doubt =
-      lacks_digits(point, answer) ||
-      (point.is_primal_degenerate(program_) &&
-       hides(terms_of_rows(program_, point.values), point.primal_error)) ||
-      (point.is_dual_degenerate(program_) &&
-       hides(terms_of_columns(program_, point.duals(program_), program_.cost), point.dual_error));
-  if (!is_in_doubt &&
-      Ties(program_, allowances_, point.places).hold_at(point, !certificates_.has_ray()))
-    return answer;
+bool Prover::may_have_lost_terms(const Point& point, const Result& answer) const {
+  return lacks_digits(point, answer) ||
+         (point.is_primal_degenerate(program_) &&
+          hides(terms_of_rows(program_, point.values), point.primal_error)) ||
+         (point.is_dual_degenerate(program_) &&
+          hides(terms_of_columns(program_, point.duals(program_), program_.cost),
+                point.dual_error));
+}
+
+std::optional<Result> Prover::if_resolved(const Point& point, Result& answer, bool is_blurred) {
+  const Ties ties(program_, allowances_, point.places, is_blurred);
+  if (const std::optional<Accuracy> at_best = may_have_lost_terms(point, answer)
+                                                  ? std::nullopt
+                                                  : ties.at(point, !certificates_.has_ray())) {
+    answer.check.accuracy = std::max(answer.check.accuracy, *at_best);
+    return std::move(answer);
+  }
   has_unresolved_answer_ = true;
   return std::nullopt;
 }
@@ -215,18 +225,24 @@ Finding Prover::try_row(int j) {
   if (!refined) return Finding::nothing;
   const double error = refined->error;
   std::vector<DoubleDouble> y = without_error(std::move(*refined));
+  bool has_false_tie = false;
   const auto try_farkas = [&](bool is_blurred) {
     std::vector<Sum<DoubleDouble>> row = prices(program_, y);
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
-    const auto is_resolved = [&](double slack) {
-      return is_beyond(size_of(excess), point->primal_error) && is_beyond(slack, error) &&
-             !hides(terms_of_columns<DoubleDouble>(program_, y), error) &&
-             Ties(program_, allowances_, point->places).hold_in_row(j, row);
+    const auto resolution = [&](double slack) -> std::optional<Accuracy> {
+      if (!is_beyond(size_of(excess), point->primal_error) || !is_beyond(slack, error) ||
+          hides(terms_of_columns<DoubleDouble>(program_, y), error))
+        return std::nullopt;
+      const Ties ties(program_, allowances_, point->places, is_blurred);
+      const std::optional<Accuracy> at_best = ties.in_row(j, !is_negative(excess), y, row);
+      has_false_tie = !at_best;
+      return at_best;
     };
     return certificates_.try_farkas(
-        *point, y, row, is_blurred, [&](int k) { return edge_of(k); }, is_resolved);
+        *point, y, row, is_blurred, [&](int k) { return edge_of(k); }, resolution);
   };
-  if (const Finding finding = try_farkas(false); finding != Finding::nothing) return finding;
+  if (const Finding finding = try_farkas(false); finding != Finding::nothing || has_false_tie)
+    return finding;
 
   const std::vector<double> rough = to_doubles<DoubleDouble>(y);
   const State& s = vertex_.state();
@@ -260,13 +276,15 @@ Finding Prover::try_column(int j, bool up) {
     if (!is_ray(direction)) return Finding::nothing;
   }
   if (hides(terms_of_rows(program_, direction), error)) return Finding::nothing;
-  if (!Ties(program_, allowances_, vertex_.places()).hold_in_edge(direction))
-    return Finding::nothing;
+  const std::optional<Accuracy> at_best =
+      Ties(program_, allowances_, vertex_.places(), is_blurred).in_edge(direction);
+  if (!at_best) return Finding::nothing;
   const Sum<DoubleDouble> cost = cost_of(program_, direction);
   if (!is_beyond(size_of(cost.value), error)) return Finding::nothing;
   const std::optional<Refined> y = basis_.dual(program_.cost);
   if (!y) return Finding::nothing;
-  return certificates_.try_ray(j, direction, to_doubles<DoubleDouble>(y->entries), is_blurred);
+  return certificates_.try_ray(j, direction, to_doubles<DoubleDouble>(y->entries), is_blurred,
+                               *at_best);
 }
 
 // A row of the inverse has a product with one basic variable alone. An edge moves one nonbasic.

@@ -57,7 +57,10 @@ class Prover {
   [[nodiscard]] std::optional<Point> solve_primal() const;
   [[nodiscard]] std::optional<Point> without_blur(Point point) const;
   [[nodiscard]] bool lacks_digits(const Point& point, const Result& answer) const;
-  [[nodiscard]] std::optional<Result> if_resolved(const Point& point, Result answer);
+  [[nodiscard]] bool may_have_lost_terms(const Point& point, const Result& answer) const;
+  /// It moves from the answer only if it returns it.
+  [[nodiscard]] std::optional<Result> if_resolved(const Point& point, Result& answer,
+                                                  bool is_blurred);
   void snap(DoubleDouble& value, int j, double distance) const;
   [[nodiscard]] std::vector<double> edge_of(int j) const;
   [[nodiscard]] bool is_ray(const std::vector<DoubleDouble>& direction) const;

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
 
 #include "core/host_device.hpp"
 
@@ -26,14 +25,6 @@ inline constexpr double kMostUnderestimate = 1e10;
 
 /// A term within this many bits of the error cannot be told from it.
 inline constexpr int kMarginBits = 10;
-
-/// A tail can be lost this many bits below the largest number, which counts as having the usual
-/// bits at least.
-inline constexpr std::int64_t kHidingBits = 80;
-inline constexpr std::int64_t kBitsOfUsualNumbers = 24;
-
-/// A scaled entry below this makes tails as a large whole one does.
-inline constexpr double kSlightEntry = 0x1p-20;
 
 /// Whether the error is over a tenth of what an answer promises.
 PIVOTRY_HOST_DEVICE inline bool spoils(double error, double value) {

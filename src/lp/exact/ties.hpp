@@ -1,9 +1,6 @@
 // Whether what a precision takes for a tie is one. Down a chain of big-M rows, an entry can be
-// 1 + 10⁻²⁸ where no term is small, and no fixed precision sees its tail. But equal numbers have
-// equal residues, and the basis is solved modulo a prime at the cost of factoring it.
-//
-// It is asked only if the basis has large whole coefficients, or slight ones, to make such a tail.
-// A large model must have only whole numbers too, since products of roundings are tails as well.
+// 1 + 10⁻²⁸ where no term is small, and no fixed precision sees its tail. But each tie takes an
+// unknown from the equations of the basis, and residues tell whether they still have a solution.
 #pragma once
 
 #include <optional>
@@ -11,112 +8,120 @@
 #include <vector>
 
 #include "lp/exact/allowances.hpp"
-#include "lp/exact/big_factors.hpp"
 #include "lp/exact/precise_vertex.hpp"
-#include "lp/exact/terms.hpp"
-#include "lp/numbers/residue.hpp"
 
 namespace pivotry::lp {
 
+/// Whether a model is worth more precision wherever that would give an exact answer.
+[[nodiscard]] inline bool is_small(const Program& program) {
+  return program.rows() <= 1000;
+}
+
+/// Each test gives the accuracy that the ties leave an answer, or nothing if it needs more bits.
+/// That is `rounding` where only equations with rounded numbers miss, which in a small model is
+/// accepted only of an answer that rests on rounding already, and where the test costs too much.
 class Ties {
  public:
-  Ties(const Program& program, const Allowances& allowances, std::span<const Place> places)
-      : program_(program), allowances_(allowances), places_(places), bits_(bits_of_determinant()) {}
-
-  /// Among numbers of up to that many bits, in the model's units.
-  [[nodiscard]] bool may_hide_tail(Index bits_of_numbers = 0) const {
-    return bits_ > 0 && bits_ + std::max(bits_of_numbers, kBitsOfUsualNumbers) >= kHidingBits;
-  }
+  Ties(const Program& program, const Allowances& allowances, std::span<const Place> places,
+       bool is_blurred = false)
+      : program_(program),
+        allowances_(allowances),
+        places_(places),
+        rests_on_rounding_(is_blurred || allowances.is_drawn_on()) {}
 
   /// Those of the basic values with their bounds and, `with_duals`, of the reduced costs with zero.
   template <class Real>
-  [[nodiscard]] bool hold_at(const PreciseVertex<Real>& vertex, bool with_duals) {
-    if (bits_ == 0) return true;
-    std::vector<int> tied;
-    std::vector<int> unpriced;
-    for (int j = 0; j < program_.variables(); ++j) {
-      const Real& value = vertex.values[j];
-      if (places_[j] == Place::basic && (value == program_.lower[j] || value == program_.upper[j]))
-        tied.push_back(j);
-      if (with_duals && places_[j] != Place::basic && program_.lower[j] < program_.upper[j] &&
-          is_zero(vertex.reduced[j]))
-        unpriced.push_back(j);
-    }
-    if (!tied.empty() && may_hide_tail(largest_of(vertex.values) + units().largest)) {
-      const std::vector<double> values = to_doubles<Real>(vertex.values);
-      if (has_whole_bounds(values, tied) && !values_hold(values, tied)) return false;
-    }
-    const Index of_prices = std::max(largest_of(vertex.reduced), largest_of(program_.cost)) +
-                            exponent_of(program_.objective_unit) - units().least;
-    return unpriced.empty() || !may_hide_tail(of_prices) || !has_whole_costs(unpriced) ||
-           prices_hold(program_.cost, unpriced);
+  [[nodiscard]] std::optional<Accuracy> at(const PreciseVertex<Real>& vertex,
+                                           bool with_duals) const {
+    const std::optional<Accuracy> primal = of_values(vertex.values, [&](int j) {
+      return vertex.values[j] == program_.lower[j] || vertex.values[j] == program_.upper[j];
+    });
+    if (!primal || !with_duals) return primal;
+    const std::optional<Accuracy> dual = of_prices(
+        vertex.duals(program_), program_.cost,
+        [&](int j) { return program_.lower[j] < program_.upper[j] && is_zero(vertex.reduced[j]); });
+    return dual ? std::max(primal, dual) : dual;
   }
 
-  /// The zeros in the tableau's row of basic variable j, where a bound is missing.
+  /// The zeros in ±y·[A −I], the tableau's row of basic variable j, where a bound is missing.
   template <class Real>
-  [[nodiscard]] bool hold_in_row(int j, const std::vector<Sum<Real>>& row) {
-    if (bits_ == 0) return true;
-    Terms entries;
-    for (const Sum<Real>& entry : row) entries.add(entry.value);
-    if (!may_hide_tail(entries.largest + units().spread())) return true;
-    std::vector<int> zeros;
-    for (int k = 0; k < program_.variables(); ++k) {
-      if (places_[k] != Place::basic && is_zero(row[k].value) &&
-          std::isinf(program_.upper[k] - program_.lower[k]))
-        zeros.push_back(k);
-    }
+  [[nodiscard]] std::optional<Accuracy> in_row(int j, bool is_above, const std::vector<Real>& y,
+                                               const std::vector<Sum<Real>>& row) const {
     std::vector<double> targets(program_.variables());
-    targets[j] = 1;
-    return prices_hold(targets, zeros);
+    targets[j] = is_above ? 1 : -1;
+    return of_prices<Real>(y, targets, [&](int k) {
+      return is_zero(row[k].value) && std::isinf(program_.upper[k] - program_.lower[k]);
+    });
   }
 
   /// The zeros of an edge, where a bound could block it.
   template <class Real>
-  [[nodiscard]] bool hold_in_edge(const std::vector<Real>& edge) {
-    if (bits_ == 0 || !may_hide_tail(largest_of(edge) + units().spread())) return true;
-    std::vector<int> zeros;
-    for (int j = 0; j < program_.variables(); ++j) {
-      if (places_[j] == Place::basic && is_zero(edge[j]) &&
-          (std::isfinite(program_.lower[j]) || std::isfinite(program_.upper[j])))
-        zeros.push_back(j);
-    }
-    return values_hold(to_doubles<Real>(edge), zeros);
+  [[nodiscard]] std::optional<Accuracy> in_edge(const std::vector<Real>& edge) const {
+    return of_values(edge, [&](int j) {
+      return is_zero(edge[j]) &&
+             (std::isfinite(program_.lower[j]) || std::isfinite(program_.upper[j]));
+    });
   }
-
-  /// Logicals replace the columns that make the basis singular, which noise in a pivot can hide.
-  /// Returns whether it is then known to be regular.
-  bool drop_dependent(std::vector<int>& basic) const;
 
  private:
+  /// One that is `guessed` seems to be a double. Most are, and the guess saves their elimination.
+  enum class Role : std::uint8_t { given, guessed, open };
+  struct Unknown {
+    double value;
+    Role role;
+  };
+
   template <class Real>
-  [[nodiscard]] static Index largest_of(const std::vector<Real>& v) {
-    Terms entries;
-    for (const Real& entry : v) entries.add(entry);
-    return entries.largest;
+  [[nodiscard]] static Unknown unknown_of(const Real& entry, bool is_given) {
+    const double value = to_double(entry);
+    if (is_given) return {value, Role::given};
+    const bool is_double =
+        std::isfinite(value) && size_of(entry - value) <= 0x1p-85 * std::abs(value);
+    return {value, is_double ? Role::guessed : Role::open};
   }
-  [[nodiscard]] Terms units() const;
-  /// A bound on them, or 0 where no tie is tested.
-  [[nodiscard]] Index bits_of_determinant() const;
-  /// Its fractions count as whole numbers, which they are in a smaller unit.
-  [[nodiscard]] bool is_small() const { return program_.rows() <= 1000; }
-  [[nodiscard]] bool has_whole_column(int j) const;
-  [[nodiscard]] bool has_whole_bounds(std::span<const double> values,
-                                      std::span<const int> tied) const;
-  [[nodiscard]] bool has_whole_costs(std::span<const int> unpriced) const;
-  /// Whether the nonbasic entries of v give those basic ones.
-  [[nodiscard]] bool values_hold(std::span<const double> v, std::span<const int> tied);
-  /// Whether the y that prices the basic variables at their targets does so for those too.
-  [[nodiscard]] bool prices_hold(std::span<const double> targets, std::span<const int> tied);
-  template <class Test>
-  [[nodiscard]] bool with_factors(Test test);
+
+  template <class Real, class IsTied>
+  [[nodiscard]] std::optional<Accuracy> of_values(const std::vector<Real>& v,
+                                                  IsTied is_tied) const {
+    std::vector<Unknown> unknowns(v.size());
+    bool has_tie = false;
+    for (int j = 0; j < program_.variables(); ++j) {
+      const bool is_given = places_[j] != Place::basic || is_tied(j);
+      has_tie |= is_given && places_[j] == Place::basic;
+      unknowns[j] = unknown_of(v[j], is_given);
+    }
+    return has_tie ? judge_values(unknowns) : Accuracy::exact;
+  }
+
+  template <class Real, class IsTied>
+  [[nodiscard]] std::optional<Accuracy> of_prices(std::span<const Real> y,
+                                                  std::span<const double> targets,
+                                                  IsTied is_tied) const {
+    std::vector<int> priced;
+    for (int j = 0; j < program_.variables(); ++j) {
+      if (places_[j] == Place::basic || is_tied(j)) priced.push_back(j);
+    }
+    if (std::ssize(priced) == program_.rows()) return Accuracy::exact;
+    std::vector<Unknown> unknowns;
+    unknowns.reserve(y.size());
+    for (const Real& entry : y) unknowns.push_back(unknown_of(entry, false));
+    for (; !priced.empty() && priced.back() >= program_.columns(); priced.pop_back())
+      unknowns[priced.back() - program_.columns()] = {-targets[priced.back()], Role::given};
+    return judge_prices(unknowns, priced, targets);
+  }
+
+  /// The equations are [A −I]·v = 0, and for prices y·A = targets in those columns.
+  [[nodiscard]] std::optional<Accuracy> judge_values(std::span<const Unknown> v) const;
+  [[nodiscard]] std::optional<Accuracy> judge_prices(std::span<const Unknown> y,
+                                                     std::span<const int> columns,
+                                                     std::span<const double> targets) const;
+  template <class Make>
+  [[nodiscard]] std::optional<Accuracy> judge(Make make) const;
 
   const Program& program_;
   const Allowances& allowances_;
   std::span<const Place> places_;
-  Index bits_;
-  std::vector<int> basic_;
-  std::optional<ExactFactors<Residue>> factors_;
-  bool is_singular_ = false;
+  bool rests_on_rounding_;
 };
 
 }  // namespace pivotry::lp

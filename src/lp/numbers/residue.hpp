@@ -4,10 +4,11 @@
 // Montgomery, "Modular multiplication without trial division", 1985.
 #pragma once
 
-#include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
+#include <cstring>
+
+#include "core/host_device.hpp"
 
 namespace pivotry::lp {
 
@@ -16,35 +17,42 @@ class Residue {
   Residue() = default;
   /// Of a finite number.
   // NOLINTNEXTLINE(google-explicit-constructor): it stands in for a float.
-  Residue(double number) {
+  PIVOTRY_HOST_DEVICE Residue(double number) {
     // 2ᵉ·2¹²⁸ for each biased exponent, where e is that of the last bit.
-    static constexpr auto kPowers = [] {
-      std::array<Word, 2048> powers{};
+    static constexpr Powers kPowers = [] {
+      Powers powers{};
       Word power = 1;
       for (int e = 0; e > 128 - 1075; --e) power = (power + power % 2 * kPrime) / 2;
-      for (Word& entry : powers) {
+      for (Word& entry : powers.of) {
         entry = power;
         power = 2 * power % kPrime;
       }
       return powers;
     }();
     constexpr Word kHidden = Word{1} << 52;
-    const auto bits = std::bit_cast<Word>(number);
+    Word bits = 0;
+    std::memcpy(&bits, &number, sizeof(bits));
     const Word exponent = bits << 1 >> 53;
-    word_ = product(bits % kHidden + (exponent == 0 ? 0 : kHidden),
-                    kPowers[std::max<Word>(exponent, 1)]);
+    word_ = exponent == 0 ? product(bits % kHidden, kPowers.of[1])
+                          : product(bits % kHidden + kHidden, kPowers.of[exponent]);
     if (number < 0) *this = -*this;
   }
 
-  friend bool is_zero(Residue a) { return a.word_ == 0; }
-  friend Residue operator+(Residue a, Residue b) { return of(reduced(a.word_ + b.word_)); }
-  friend Residue operator-(Residue a, Residue b) { return of(reduced(a.word_ + kPrime - b.word_)); }
-  friend Residue operator*(Residue a, Residue b) { return of(product(a.word_, b.word_)); }
+  PIVOTRY_HOST_DEVICE friend bool is_zero(Residue a) { return a.word_ == 0; }
+  PIVOTRY_HOST_DEVICE friend Residue operator+(Residue a, Residue b) {
+    return of(reduced(a.word_ + b.word_));
+  }
+  PIVOTRY_HOST_DEVICE friend Residue operator-(Residue a, Residue b) {
+    return of(reduced(a.word_ + kPrime - b.word_));
+  }
+  PIVOTRY_HOST_DEVICE friend Residue operator*(Residue a, Residue b) {
+    return of(product(a.word_, b.word_));
+  }
 
   friend Residue operator/(Residue a, Residue b) { return is_zero(a) ? a : a * b.inverse(); }
-  friend Residue operator-(Residue a) { return Residue() - a; }
-  Residue& operator+=(Residue other) { return *this = *this + other; }
-  Residue& operator-=(Residue other) { return *this = *this - other; }
+  PIVOTRY_HOST_DEVICE friend Residue operator-(Residue a) { return Residue() - a; }
+  PIVOTRY_HOST_DEVICE Residue& operator+=(Residue other) { return *this = *this + other; }
+  PIVOTRY_HOST_DEVICE Residue& operator-=(Residue other) { return *this = *this - other; }
   friend bool operator==(Residue a, Residue b) = default;
   /// Any pivot but zero is as good as another.
   friend double size_of(Residue a) { return is_zero(a) ? 0 : 1; }
@@ -71,11 +79,22 @@ class Residue {
   /// A safe prime, so that no short chain of equal factors comes back to 1.
   static constexpr Word kPrime = 0x3243f6a8885a34db;
 
-  static Residue of(Word word) { return std::bit_cast<Residue>(word); }
-  static Word reduced(Word word) { return std::min(word, word - kPrime); }
+  struct Powers {
+    Word of[2048];  // NOLINT(modernize-avoid-c-arrays): kernels read it.
+  };
+
+  PIVOTRY_HOST_DEVICE static Residue of(Word word) {
+    Residue residue;
+    residue.word_ = word;
+    return residue;
+  }
+  PIVOTRY_HOST_DEVICE static Word reduced(Word word) {
+    const Word less = word - kPrime;
+    return less < word ? less : word;
+  }
 
   // a·b / 2⁶⁴.
-  static Word product(Word a, Word b) {
+  PIVOTRY_HOST_DEVICE static Word product(Word a, Word b) {
     // −1 / kPrime modulo 2⁶⁴, by Newton's method.
     static constexpr Word kFactor = [] {
       Word inverse = 1;

@@ -75,9 +75,7 @@ class Simplex {
     if (!answer && vertex_.repairs() == 0 && request_.hint.status == Status::optimal) {
       const std::optional<Prover::Point> solved = prover_.solve();
       if (solved) answer = prover_.prove(*solved);
-      if (!answer && solved && prover_.refutes(*solved) &&
-          !Ties(program_, allowances_, solved->places).may_hide_tail())
-        return {};
+      if (!answer && solved && prover_.refutes(*solved) && !is_small(program_)) return {};
     }
     if (!answer) answer = boosted(places_of(request_.hint.basis));
     if (request_.hint.status == Status::infeasible && certificates_.infeasible()) {
