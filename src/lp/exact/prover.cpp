@@ -105,8 +105,8 @@ std::optional<Result> Prover::prove(const Point& point) {
         allowances_.is_drawn_on() || (answer && answer->check.accuracy == Accuracy::exact);
     if (answer && is_sure) {
       if (std::optional<Result> resolved = if_resolved(point, *answer, false)) return resolved;
-      // A false tie needs more bits.
-      if (!may_have_lost_terms(point, *answer)) return std::nullopt;
+      // A false tie needs more bits, and a small model is worth them.
+      if (is_small(program_) || !may_have_lost_terms(point, *answer)) return std::nullopt;
     }
   }
   const std::optional<Point> sharp = without_blur(point);
@@ -225,23 +225,24 @@ Finding Prover::try_row(int j) {
   if (!refined) return Finding::nothing;
   const double error = refined->error;
   std::vector<DoubleDouble> y = without_error(std::move(*refined));
-  bool has_false_tie = false;
+  bool needs_bits = false;
   const auto try_farkas = [&](bool is_blurred) {
     std::vector<Sum<DoubleDouble>> row = prices(program_, y);
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
     const auto resolution = [&](double slack) -> std::optional<Accuracy> {
+      needs_bits = is_small(program_);
       if (!is_beyond(size_of(excess), point->primal_error) || !is_beyond(slack, error) ||
           hides(terms_of_columns<DoubleDouble>(program_, y), error))
         return std::nullopt;
       const Ties ties(program_, allowances_, point->places, is_blurred);
       const std::optional<Accuracy> at_best = ties.in_row(j, !is_negative(excess), y, row);
-      has_false_tie = !at_best;
+      needs_bits = !at_best;
       return at_best;
     };
     return certificates_.try_farkas(
         *point, y, row, is_blurred, [&](int k) { return edge_of(k); }, resolution);
   };
-  if (const Finding finding = try_farkas(false); finding != Finding::nothing || has_false_tie)
+  if (const Finding finding = try_farkas(false); finding != Finding::nothing || needs_bits)
     return finding;
 
   const std::vector<double> rough = to_doubles<DoubleDouble>(y);
