@@ -1,6 +1,6 @@
-// Determinants, factors, solutions and inverses of matrices of order 1 to 8, inside one thread. It
-// needs C++17 and nothing to link, and serves host and device code. docs/tiny.md has the error
-// bounds, and a table for choosing a method.
+// Determinants, factors, solutions and inverses of matrices of order 1 to 16, inside one thread. It
+// needs C++17 and nothing to link, and serves host and device code, also under NVRTC. docs/tiny.md
+// has the error bounds, and a table for choosing a method.
 //
 // A matrix is any of these, with entries of float, double, cuFloatComplex, cuDoubleComplex,
 // cuda::std::complex, thrust::complex or std::complex. Results have the entries' type.
@@ -11,17 +11,16 @@
 //   a(row, column)  determinant<5>(a)     an accessor, called once for each entry
 //
 // Rows and columns may have any scales, and the status `ok` is a proof that the matrix is regular.
-// A badly scaled or nearly singular matrix takes a slower path, which alone uses the stack.
+// A badly scaled or nearly singular matrix takes a slower path. Up to order 8, that alone uses
+// the stack.
 //
 // The namespace `detail` and the headers in tiny/ are private.
 #pragma once
 
-#include <type_traits>
-
-#include "pivotry/status.hpp"
 #include "pivotry/tiny/drivers.hpp"
 #include "pivotry/tiny/expansion.hpp"
 #include "pivotry/tiny/holders.hpp"
+#include "pivotry/tiny/large_drivers.hpp"
 
 namespace pivotry::tiny {
 
@@ -32,7 +31,8 @@ struct Pivoted {};
 /// LU without pivoting: the fastest, for diagonally dominant and positive definite matrices only. A
 /// zero pivot that pivoting would have avoided gives NaN.
 struct Unpivoted {};
-/// Expansion by minors, for determinants: exact on small integers, poor on ill-conditioned input.
+/// Expansion by minors, for determinants up to order 8: exact on small integers, poor on
+/// ill-conditioned input.
 struct Expansion {};
 
 /// det A = phase · exp(log_abs). An exactly zero pivot gives 0 and -infinity.
@@ -43,6 +43,9 @@ struct LogDeterminant {
 };
 
 namespace detail {
+
+template <class Method>
+inline constexpr bool kIsExpansion = std::is_same_v<Method, Expansion>;
 
 template <class Method>
 struct Elimination {
@@ -72,7 +75,7 @@ struct Factory {
 template <int kGiven = 0, class A, class Method = Pivoted>
 [[nodiscard]] PIVOTRY_TINY_INLINE detail::Entry<A> determinant(A&& a, Method /*method*/ = {}) {
   constexpr int kN = detail::kOrder<kGiven, A>;
-  if constexpr (std::is_same_v<Method, Expansion>) {
+  if constexpr (detail::kIsExpansion<Method>) {
     return detail::same_bits<detail::Entry<A>>(expanded_determinant(detail::load<kN, kN>(a)));
   } else {
     constexpr bool kPivoting = detail::Elimination<Method>::kPivoting;
@@ -142,7 +145,7 @@ class Lu {
     return factors_.lu(row, column).value();
   }
 
-  detail::Stash<V, kN> given_;
+  detail::Given<V, kN> given_;
   detail::Factorization<V, kN> factors_;
 };
 

@@ -8,6 +8,7 @@ pivotry_warnings(pivotry_tiny_runners)
 
 pivotry_add_test(tiny_tests
   accuracy_test.cpp
+  assignment_test.cpp
   fixture.cpp
   holders_test.cpp
   scales_test.cpp

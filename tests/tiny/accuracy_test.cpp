@@ -131,7 +131,7 @@ TEST_P(TinyAccuracy, PivotsOnEitherSideOfTheThreshold) {
       }
     }
   };
-  for_each_setting(body, 4);
+  for_each_setting(body, 4, 8);
 }
 
 // J + δ·R, where J is all ones and δ makes the determinant 2^−loss times the largest entry's cube.
@@ -196,7 +196,7 @@ long double permanent(const ExactMatrix& a) {
 }
 
 TEST_P(TinyAccuracy, ExpansionErrsByAShareOfThePermanent) {
-  for_each_setting([](Setting& s) {
+  const auto body = [](Setting& s) {
     std::vector<Matrices> families = general_families(s);
     families.push_back(
         draws([&] { return s.families.badly_scaled(s.families.random(s.n), 5, 5); }));
@@ -206,11 +206,12 @@ TEST_P(TinyAccuracy, ExpansionErrsByAShareOfThePermanent) {
                   3 * s.n * s.n * s.type.roundoff * permanent(solved.a));
       }
     }
-  });
+  };
+  for_each_setting(body, 1, kLargestExpansion);
 }
 
 TEST_P(TinyAccuracy, ExpansionIsExactOnSmallIntegers) {
-  for_each_setting([](Setting& s) {
+  const auto body = [](Setting& s) {
     const int largest = s.type.is_single ? 1 : 9;
     for (const Solved& solved : s.run(Routine::expansion, draws([&] {
                                         return s.families.small_integers(s.n, s.n, largest);
@@ -218,7 +219,8 @@ TEST_P(TinyAccuracy, ExpansionIsExactOnSmallIntegers) {
       const Exact truth = truth_of(solved.a).determinant();
       EXPECT_EQ(solved.determinant, Exact(std::round(truth.real()), std::round(truth.imag())));
     }
-  });
+  };
+  for_each_setting(body, 1, kLargestExpansion);
 }
 
 TEST_P(TinyAccuracy, ASingularMatrixHasADeterminantOfRoundingSize) {
@@ -293,6 +295,25 @@ TEST_P(TinyAccuracy, InversesHaveASmallLeftResidual) {
         EXPECT_LE(inverse_error(solved.a, solved.inverse()), s.bound());
       }
     }
+  });
+}
+
+// Wilkinson's matrix, with inexact entries: partial pivoting doubles its last column in each step.
+TEST_P(TinyAccuracy, GrowthHarmsNoSolutionOrInverse) {
+  for_each_setting([](Setting& s) {
+    const Matrices matrices = draws([&] {
+      const ExactMatrix noise = s.families.random(s.n);
+      return generate<Exact>(s.n, s.n, Layout::row_major, [&](Index i, Index j) {
+        const long double entry = j == s.n - 1 || j == i ? 1 : j < i ? -0.95L : 0;
+        return s.type.round(entry * (1.0L + noise.view()(i, j) / 64.0L));
+      });
+    });
+    for (const Routine routine : {Routine::solve, Routine::lu}) {
+      for (const Solved& solved : s.run(routine, matrices))
+        EXPECT_LE(backward_error(solved.a, solved.x, solved.b), s.bound());
+    }
+    for (const Solved& solved : s.run(Routine::inverse, matrices))
+      EXPECT_LE(inverse_error(solved.a, solved.inverse()), s.bound());
   });
 }
 

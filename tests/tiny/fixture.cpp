@@ -88,9 +88,11 @@ ExactMatrix with_zeros(Setting& s, ExactMatrix a) {
   });
 }
 
-void InThread::for_each_setting(const std::function<void(Setting&)>& body, int least_order) {
+void InThread::for_each_setting(const std::function<void(Setting&)>& body, int least_order,
+                                int greatest_order) {
   for (const NumberType& type : kNumberTypes) {
-    for (int n = least_order; n <= kLargestTinyOrder && !HasFailure(); ++n) {
+    for (const int n : kTinyOrders) {
+      if (n < least_order || n > greatest_order || HasFailure()) continue;
       SCOPED_TRACE(fmt::format("{}, n = {}", type.name, n));
       Setting setting{GetParam(), type, n, Families(type, n)};
       body(setting);

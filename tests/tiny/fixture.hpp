@@ -47,7 +47,8 @@ ExactMatrix with_zeros(Setting& s, ExactMatrix a);
 
 class InThread : public OnTarget {
  protected:
-  static void for_each_setting(const std::function<void(Setting&)>& body, int least_order = 1);
+  static void for_each_setting(const std::function<void(Setting&)>& body, int least_order = 1,
+                               int greatest_order = kLargestTinyOrder);
 };
 
 }  // namespace pivotry::test

@@ -1,6 +1,8 @@
 // Each Routine as calls of the public header, for the host and the device alike.
 #pragma once
 
+#include <algorithm>
+#include <iterator>
 #include <type_traits>
 
 #include "pivotry/tiny.hpp"
@@ -33,7 +35,7 @@ PIVOTRY_TINY_INLINE Parts to_parts(T x) {
 
 template <int kRows, int kColumns, class Body>
 PIVOTRY_TINY_INLINE void for_each_entry(Body body) {
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kRows)
   for (int e = 0; e < kRows * kColumns; ++e) body(e / kColumns, e % kColumns);
 }
 
@@ -71,7 +73,8 @@ PIVOTRY_TINY_INLINE void run_routine(const TinyProblem& problem, TinyAnswer& ans
     answer.determinant = to_parts(tiny::determinant(a, Method{}));
     record(tiny::slogdet(a, Method{}), answer);
   } else if constexpr (kRoutine == Routine::expansion) {
-    answer.determinant = to_parts(tiny::determinant(a, tiny::Expansion{}));
+    if constexpr (kN <= kLargestExpansion)
+      answer.determinant = to_parts(tiny::determinant(a, tiny::Expansion{}));
   } else if constexpr (kRoutine == Routine::cholesky) {
     use_factors<T, kN>(tiny::cholesky(a), problem, answer);
   } else if constexpr (kRoutine == Routine::solve) {
@@ -106,9 +109,12 @@ auto for_routine(Routine routine, Choose choose) {
 /// Runner<T, order, routine>::kRun for the call, with the given complex types.
 template <template <class, int, Routine> class Runner, class SingleComplex, class DoubleComplex>
 auto find_runner(const TinyCall& call) {
+  constexpr int kCount = std::size(kTinyOrders);
+  const auto place =
+      static_cast<int>(std::find(kTinyOrders, kTinyOrders + kCount, call.order) - kTinyOrders);
   return for_routine(call.routine, [&](auto routine) {
-    return for_constant<int, kLargestTinyOrder - 1>(call.order - 1, [&](auto last_row) {
-      constexpr int kN = decltype(last_row)::value + 1;
+    return for_constant<int, kCount - 1>(place, [&](auto known) {
+      constexpr int kN = kTinyOrders[decltype(known)::value];
       constexpr Routine kRoutine = decltype(routine)::value;
       if (call.is_complex) {
         return call.is_single ? Runner<SingleComplex, kN, kRoutine>::kRun

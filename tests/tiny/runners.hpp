@@ -26,7 +26,10 @@ struct Parts {
   double im;
 };
 
-inline constexpr int kLargestTinyOrder = 8;
+/// All the orders that are in registers, and the least and the greatest of the others.
+inline constexpr int kTinyOrders[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 16};
+inline constexpr int kLargestTinyOrder = 16;
+inline constexpr int kLargestExpansion = 8;
 inline constexpr int kTinySides = 2;
 
 struct TinyProblem {

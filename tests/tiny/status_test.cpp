@@ -48,6 +48,7 @@ TEST_P(TinyStatuses, AZeroRowOrColumnGivesZeroOrAFlag) {
       for (int i = 0; i < s.n; ++i) (k < s.n ? a.view()(i, k) : a.view()(k - s.n, i)) = 0;
     }
     for (const Routine routine : {Routine::pivoted, Routine::lu, Routine::expansion}) {
+      if (routine == Routine::expansion && s.n > kLargestExpansion) continue;
       for (const Solved& solved : s.run(routine, matrices)) {
         EXPECT_EQ(solved.determinant, Exact(0));
         if (routine == Routine::expansion) continue;
@@ -193,7 +194,7 @@ TEST_P(TinyStatuses, ANanOrAnInfinityComesOutFromAnyPosition) {
       }
     }
     for (const Solved& solved : s.run(Routine::expansion, matrices)) {
-      EXPECT_FALSE(std::isfinite(std::abs(solved.determinant)));
+      EXPECT_TRUE(s.n > kLargestExpansion || !std::isfinite(std::abs(solved.determinant)));
     }
     for (const Routine routine :
          {Routine::lu, Routine::unpivoted_lu, Routine::solve, Routine::inverse}) {

@@ -21,16 +21,20 @@ int rare_matrices(int bandwidth) {
       if (std::abs(e / kN - e % kN) > bandwidth) continue;
       a.at[e / kN][e % kN] = static_cast<Real>(noise(seed, e / kN, e % kN));
     }
-    if (detail::needs_matching(a) || !detail::is_settled(detail::factor_lu<true>(a))) ++count;
+    const auto factors = detail::factor_lu<true>(a);
+    const bool grown = !detail::kIsSmall<kN> && detail::has_grown(a, factors.lu);
+    if (detail::needs_matching(a) || !detail::is_settled(factors) || grown) ++count;
   }
   return count;
 }
 
 TEST(TinyUsualPath, ServesRandomMatricesDenseOrTridiagonal) {
-  for (const int bandwidth : {1, 7}) {
+  for (const int bandwidth : {1, 15}) {
     EXPECT_LE((rare_matrices<float, 3>(bandwidth)), 3);
     EXPECT_LE((rare_matrices<float, 8>(bandwidth)), 6);
     EXPECT_LE((rare_matrices<double, 5>(bandwidth)), 1);
+    EXPECT_LE((rare_matrices<float, 16>(bandwidth)), 6);
+    EXPECT_LE((rare_matrices<double, 16>(bandwidth)), 1);
   }
 }
 

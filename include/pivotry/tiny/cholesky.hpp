@@ -1,9 +1,6 @@
-// Cholesky's factorization A = L·Lᴴ of a matrix in registers.
+// Cholesky's factorization A = L·Lᴴ.
 #pragma once
 
-#include <cmath>
-
-#include "pivotry/status.hpp"
 #include "pivotry/tiny/matrix.hpp"
 #include "pivotry/tiny/scaling.hpp"
 
@@ -13,7 +10,7 @@ namespace pivotry::tiny::detail {
 /// middle of the range, so its reciprocal needs no scaling.
 template <class V, int kN>
 PIVOTRY_TINY_INLINE Status factor_cholesky(Matrix<V, kN>& a) {
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int e = 0; e < kN * kN; ++e) {
     V& entry = a.at[e / kN][e % kN];
     if (e % kN >= e / kN) entry = from_real<V>(e % kN == e / kN ? real_part(entry) : 0);
@@ -21,13 +18,13 @@ PIVOTRY_TINY_INLINE Status factor_cholesky(Matrix<V, kN>& a) {
   const bool finite = is_finite(a);
 
   bool positive = true;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int k = 0; k < kN; ++k) {
     positive = positive && real_part(a.at[k][k]) > 0;
     const Real<V> root = std::sqrt(real_part(a.at[k][k]));
     const Real<V> reciprocal = plain_reciprocal(root);
     a.at[k][k] = from_real<V>(root);
-    PIVOTRY_TINY_UNROLL
+    PIVOTRY_TINY_UNROLL_SMALL(kN)
     for (int i = k + 1; i < kN; ++i) {
       a.at[i][k] = a.at[i][k] * reciprocal;
       PIVOTRY_TINY_UNROLL
@@ -57,15 +54,15 @@ template <class V, int kN, int kColumns>
 PIVOTRY_TINY_INLINE Status substitute_cholesky(const Matrix<V, kN>& l, Status status,
                                                Matrix<V, kN, kColumns>& b) {
   if (!is_finite(b)) status = Status::not_finite;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int j = 0; j < kColumns; ++j) {
-    PIVOTRY_TINY_UNROLL
+    PIVOTRY_TINY_UNROLL_SMALL(kN)
     for (int i = 0; i < kN; ++i) {
       PIVOTRY_TINY_UNROLL
       for (int k = 0; k < i; ++k) b.at[i][j] = minus_product(b.at[i][j], l.at[i][k], b.at[k][j]);
       b.at[i][j] = b.at[i][j] * plain_reciprocal(real_part(l.at[i][i]));
     }
-    PIVOTRY_TINY_UNROLL
+    PIVOTRY_TINY_UNROLL_SMALL(kN)
     for (int i = kN - 1; i >= 0; --i) {
       PIVOTRY_TINY_UNROLL
       for (int k = kN - 1; k > i; --k) {

@@ -1,7 +1,6 @@
 // Each routine's choice between plain elimination in registers and the rare path in extended range.
 #pragma once
 
-#include "pivotry/status.hpp"
 #include "pivotry/tiny/cholesky.hpp"
 #include "pivotry/tiny/determinant.hpp"
 #include "pivotry/tiny/elimination.hpp"
@@ -39,7 +38,7 @@ PIVOTRY_TINY_INLINE Complex<double> complex_determinant(const Matrix<Complex<dou
 }
 
 /// kLogarithmic is as for eliminated_determinant(), whose ad − bc suits any matrix of order 2.
-template <bool kPivoting, bool kLogarithmic, class V, int kN>
+template <bool kPivoting, bool kLogarithmic, class V, int kN, IfSmall<kN> = 0>
 PIVOTRY_TINY_INLINE auto determinant_of(const Matrix<V, kN>& a) {
   const auto finish = [](const Product<V>& product) {
     if constexpr (kLogarithmic) {
@@ -153,7 +152,7 @@ PIVOTRY_TINY_INLINE Status solve_by_factors(const Factorization<V, kN>& factors,
 
 /// B ← A⁻¹·B. Here and in invert_in_place(), a rare path does all that is left of the elimination,
 /// so no matrix in registers has to outlive its calls.
-template <bool kPivoting, class V, int kN, int kColumns>
+template <bool kPivoting, class V, int kN, int kColumns, IfSmall<kN> = 0>
 PIVOTRY_TINY_INLINE Status solve_system(const Matrix<V, kN>& a, Matrix<V, kN, kColumns>& b) {
   const bool moderate = has_moderate_columns(b);
   const int margin = solving_margin<kPivoting>(a);
@@ -188,7 +187,7 @@ PIVOTRY_TINY_INLINE Status solve_system(const Matrix<V, kN>& a, Matrix<V, kN, kC
 }
 
 /// A ← A⁻¹.
-template <class V, int kN>
+template <class V, int kN, IfSmall<kN> = 0>
 PIVOTRY_TINY_INLINE Status invert_in_place(Matrix<V, kN>& a) {
   const auto finish_rarely = [&a](const ExtendedLu<V, kN>& lu, bool may_underflow) {
     Matrix<V, kN> x;
@@ -211,6 +210,10 @@ PIVOTRY_TINY_INLINE bool has_diagonal_within(const Matrix<V, kN>& a) {
   return within;
 }
 
+/// A rare path's argument: a copy of a matrix in registers, or else the matrix itself.
+template <class V, int kN>
+using OnStack = std::conditional_t<kIsSmall<kN>, Matrix<V, kN>, const Matrix<V, kN>&>;
+
 /// A ← L, as factor_cholesky(), and singular unless A is proved regular. Cholesky's method is blind
 /// to a symmetric scaling, but its products can underflow, so an extreme diagonal is scaled to
 /// near 1.
@@ -222,7 +225,7 @@ PIVOTRY_TINY_INLINE Status factor_definite(Matrix<V, kN>& a) {
   bool finite = true;
   if (PIVOTRY_TINY_RARELY(extreme)) {
     finite = is_finite(a);
-    PIVOTRY_TINY_UNROLL
+    PIVOTRY_TINY_UNROLL_SMALL(kN)
     for (int i = 0; i < kN; ++i) {
       exponents[i] = Scale<R>(size_key(real_part(a.at[i][i]))).exponent / 2;
       PIVOTRY_TINY_UNROLL
@@ -232,14 +235,14 @@ PIVOTRY_TINY_INLINE Status factor_definite(Matrix<V, kN>& a) {
     }
   }
   Status status = factor_cholesky(a);
-  const bool proved = is_regular_by_comparison<true>(a);
+  const bool proved = is_plainly_regular<true>(a);
   if (PIVOTRY_TINY_RARELY(status == Status::ok && !proved)) {
-    if (!is_regular_by_inverse(lu_of_cholesky(Matrix<V, kN>(a)), true)) status = Status::singular;
+    if (!is_regular_by_inverse(lu_of_cholesky(OnStack<V, kN>(a)), true)) status = Status::singular;
   }
   if (PIVOTRY_TINY_RARELY(extreme)) {
     // An entry that overflowed in the scaling is far larger than its diagonal allows.
     if (finite && status == Status::not_finite) status = Status::not_positive_definite;
-    PIVOTRY_TINY_UNROLL
+    PIVOTRY_TINY_UNROLL_SMALL(kN)
     for (int i = 0; i < kN; ++i) {
       PIVOTRY_TINY_UNROLL
       for (int j = 0; j <= i; ++j) a.at[i][j] = a.at[i][j] * power_of_two<R>(exponents[i]);
@@ -255,7 +258,7 @@ PIVOTRY_TINY_INLINE Status solve_definite(const Matrix<V, kN>& l, Status status,
   const bool moderate = has_diagonal_within<kModerate<V> / 2>(l) && has_moderate_columns(b);
   if (PIVOTRY_TINY_RARELY(status == Status::ok && !moderate)) {
     Matrix<V, kN, kColumns> x = b;
-    status = substitute_extended(lu_of_cholesky(Matrix<V, kN>(l)), status, x);
+    status = substitute_extended(lu_of_cholesky(OnStack<V, kN>(l)), status, x);
     b = x;
     return status;
   }

@@ -1,9 +1,7 @@
-// Partial pivoting in registers. Registers cannot be indexed at run time, so step k compares row k
-// with each row below it in turn, and exchanges the two by selection if the lower has the larger
+// Partial pivoting. Registers cannot be indexed at run time, so there step k compares row k with
+// each row below it in turn, and exchanges the two by selection if the lower has the larger
 // entry in column k. Every thread of a warp runs the same instructions, whatever its pivots.
 #pragma once
-
-#include <cstdint>
 
 #include "pivotry/tiny/matrix.hpp"
 
@@ -11,18 +9,19 @@ namespace pivotry::tiny::detail {
 
 template <class V>
 PIVOTRY_TINY_INLINE void exchange_if(bool condition, V& x, V& y) {
-  if constexpr (std::is_arithmetic_v<V>) {
-    const V kept = x;
-    x = condition ? y : kept;
-    y = condition ? kept : y;
-  } else {
-    exchange_if(condition, x.re, y.re);
-    exchange_if(condition, x.im, y.im);
-  }
+  const V kept = x;
+  x = condition ? y : kept;
+  y = condition ? kept : y;
+}
+
+template <class R>
+PIVOTRY_TINY_INLINE void exchange_if(bool condition, Complex<R>& x, Complex<R>& y) {
+  exchange_if(condition, x.re, y.re);
+  exchange_if(condition, x.im, y.im);
 }
 
 /// Which of the pairs of rows (k, i), for k < i < N, were exchanged. Their order is that of (k, i).
-template <int kN>
+template <int kN, bool kInRegisters = kIsSmall<kN>>
 class Exchanges {
  public:
   /// Brings the largest entry of column k, from row k down, to row k. Columns before `first` stay.
@@ -97,6 +96,63 @@ class Exchanges {
   }
 
   std::uint32_t bits_ = 0;
+  bool odd_ = false;
+};
+
+/// The same for a matrix on the stack, where each step makes one exchange.
+template <int kN>
+class Exchanges<kN, false> {
+ public:
+  PIVOTRY_TINY_INLINE Exchanges() {
+    for (int i = 0; i < kN; ++i) rows_[i] = static_cast<std::uint8_t>(i);
+  }
+
+  template <class V>
+  PIVOTRY_TINY_INLINE void choose_pivot(Matrix<V, kN>& a, int k, int first) {
+    std::uint32_t best = size_key(a.at[k][k]);
+    int row = k;
+    for (int i = k + 1; i < kN; ++i) {
+      const std::uint32_t key = size_key(a.at[i][k]);
+      row = key > best ? i : row;
+      best = key > best ? key : best;
+    }
+    if (row == k) return;
+    for (int j = first; j < kN; ++j) exchange_if(true, a.at[k][j], a.at[row][j]);
+    record(k, row);
+  }
+
+  PIVOTRY_TINY_INLINE void record(int k, int i) {
+    const std::uint8_t kept = rows_[k];
+    rows_[k] = rows_[i];
+    rows_[i] = kept;
+    odd_ = !odd_;
+  }
+
+  [[nodiscard]] PIVOTRY_TINY_INLINE bool odd() const { return odd_; }
+  [[nodiscard]] PIVOTRY_TINY_INLINE int original_row(int row) const { return rows_[row]; }
+
+  template <class V, int kColumns>
+  PIVOTRY_TINY_INLINE void apply_to_rows(Matrix<V, kN, kColumns>& b) const {
+    PIVOTRY_TINY_ROLLED
+    for (int j = 0; j < kColumns; ++j) {
+      V column[kN];
+      for (int i = 0; i < kN; ++i) column[i] = b.at[rows_[i]][j];
+      for (int i = 0; i < kN; ++i) b.at[i][j] = column[i];
+    }
+  }
+
+  template <class V>
+  PIVOTRY_TINY_INLINE void apply_to_columns(Matrix<V, kN>& x) const {
+    PIVOTRY_TINY_ROLLED
+    for (int i = 0; i < kN; ++i) {
+      V row[kN];
+      for (int j = 0; j < kN; ++j) row[j] = x.at[i][j];
+      for (int j = 0; j < kN; ++j) x.at[i][rows_[j]] = row[j];
+    }
+  }
+
+ private:
+  std::uint8_t rows_[kN];  ///< Of A, for each row of P·A.
   bool odd_ = false;
 };
 

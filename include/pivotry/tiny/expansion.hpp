@@ -2,8 +2,6 @@
 // and no division.
 #pragma once
 
-#include <utility>
-
 #include "pivotry/tiny/matrix.hpp"
 
 namespace pivotry::tiny::detail {
@@ -43,7 +41,8 @@ PIVOTRY_TINY_INLINE void expand_rows(const Matrix<V, kN>& a, V* minors,
 
 template <class V, int kN>
 PIVOTRY_TINY_INLINE V expanded_determinant(const Matrix<V, kN>& a) {
-  constexpr unsigned kSets = 1U << kN;
+  static_assert(kIsSmall<kN>, "an expansion takes the orders 1 to 8");
+  constexpr unsigned kSets = 1U << (kIsSmall<kN> ? kN : 0);
   V minors[kSets];
   minors[0] = from_real<V>(1);
   expand_rows<0>(a, minors, std::make_integer_sequence<unsigned, kSets>());

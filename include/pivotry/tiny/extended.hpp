@@ -3,27 +3,8 @@
 // usual.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
 #include "pivotry/tiny/elimination.hpp"
 #include "pivotry/tiny/scaling.hpp"
-
-// A rare path is a function of its own with its loops left rolled, so it is short and quick to
-// compile. Its arguments are in memory: pass it copies, and the originals stay in registers.
-#ifdef __CUDACC__
-#define PIVOTRY_TINY_OUTLINE __host__ __device__ __noinline__
-#elif defined(__GNUC__)
-#define PIVOTRY_TINY_OUTLINE __attribute__((noinline))
-#else
-#define PIVOTRY_TINY_OUTLINE
-#endif
-
-#ifdef __CUDA_ARCH__
-#define PIVOTRY_TINY_ROLLED _Pragma("unroll 1")
-#else
-#define PIVOTRY_TINY_ROLLED
-#endif
 
 namespace pivotry::tiny::detail {
 
@@ -79,7 +60,7 @@ struct ExtendedLu {
     return Extended<V>::of(plain.lu.at[row][column], exponent(row, column));
   }
 
-  /// An entry is a ratio of two minors, so its exponent is under 2¹⁵ in size.
+  /// An entry is a ratio of two minors, so up to order 16 its exponent is under 2¹⁵ in size.
   PIVOTRY_TINY_INLINE void set(int row, int column, Extended<V> x) {
     const int e = row * kN + column;
     const int shift = e % 2 * 16;

@@ -4,7 +4,7 @@
 // complete pivoting in that scaling, which need not be formed.
 #pragma once
 
-#include "pivotry/status.hpp"
+#include "pivotry/tiny/assignment.hpp"
 #include "pivotry/tiny/extended.hpp"
 #include "pivotry/tiny/matrix.hpp"
 
@@ -20,7 +20,7 @@ PIVOTRY_TINY_INLINE int matching_weight(Extended<V> x) {
 
 /// The row that a maximum-product matching of the block from (k, k) on gives to column k, by
 /// dynamic programming over the sets of rows. Its entry is 0 only if the whole column is.
-template <class V, int kN>
+template <class V, int kN, IfSmall<kN> = 0>
 PIVOTRY_TINY_OUTLINE int matched_row(const ExtendedLu<V, kN>& a, int k) {
   constexpr int kNone = -(1 << 30) - 1;
   const int order = kN - k;
@@ -59,6 +59,17 @@ PIVOTRY_TINY_OUTLINE int matched_row(const ExtendedLu<V, kN>& a, int k) {
     row = k + i;
   }
   return row;
+}
+
+/// The same where the sets of rows are too many.
+template <class V, int kN, IfLarge<kN> = 0>
+PIVOTRY_TINY_OUTLINE int matched_row(const ExtendedLu<V, kN>& a, int k) {
+  const auto cost = [&a, k](int i, int j) -> std::int64_t {
+    const Extended<V> x = a(k + i, k + j);
+    // A zero outweighs all else, and one in column k outweighs all other zeros.
+    return is_zero(x.mantissa) ? std::int64_t{1} << (j == 0 ? 40 : 32) : -matching_weight(x);
+  };
+  return k + Assignment<kN>(kN - k, cost).row_of(0);
 }
 
 /// Replaces A, which `lu` holds as its plain entries, by its factors.

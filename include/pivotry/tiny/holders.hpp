@@ -2,10 +2,6 @@
 // are qualified, so that they cannot find the user's functions.
 #pragma once
 
-#include <cstddef>
-#include <type_traits>
-#include <utility>
-
 #include "pivotry/tiny/matrix.hpp"
 
 namespace pivotry::tiny::detail {
@@ -21,10 +17,11 @@ inline constexpr bool kIsAccessor<Held, std::void_t<decltype(std::declval<Held&>
 /// The length of a plain array or a std::array, and 0 for what does not show one.
 template <class Held, class = void>
 inline constexpr int kLength = static_cast<int>(std::extent_v<Held>);
+// NOLINTBEGIN(modernize-type-traits): tuple_size_v is a hard error for other types.
 template <class Held>
-// NOLINTNEXTLINE(modernize-type-traits): tuple_size_v is a hard error for other types.
 inline constexpr int kLength<Held, std::void_t<decltype(std::tuple_size<Held>::value)>> =
-    static_cast<int>(std::tuple_size_v<Held>);
+    static_cast<int>(std::tuple_size<Held>::value);
+// NOLINTEND(modernize-type-traits)
 
 template <class Held, class = void>
 struct RowsOf {
@@ -64,7 +61,7 @@ using Entry = Bare<EntryAccess<Held>>;
 
 /// `kGiven`, or if that is 0, the order that an array's type shows.
 template <int kGiven, class Held>
-constexpr int find_order() {
+PIVOTRY_TINY_INLINE constexpr int find_order() {
   static_assert(kGiven != 0 || kLength<Bare<Held>> != 0,
                 "name the order, as in determinant<5>(pointer)");
   if (kGiven != 0) return kGiven;
@@ -79,7 +76,7 @@ inline constexpr int kOrder = find_order<kGiven, Held>();
 
 /// The right-hand sides that the user's b holds: the columns of an array of rows, or one.
 template <class Held>
-constexpr int find_sides() {
+PIVOTRY_TINY_INLINE constexpr int find_sides() {
   static_assert(!RowsOf<Held>::kExist || RowsOf<Held>::kWidth != 0,
                 "the type of b must show how many right-hand sides it has, as T[N][K] does");
   return RowsOf<Held>::kWidth == 0 ? 1 : RowsOf<Held>::kWidth;
@@ -98,12 +95,12 @@ inline constexpr bool kFits =
 /// Reads each entry once. With kLowerOnly, those above the diagonal are not read, and are 0.
 template <int kRows, int kColumns, bool kLowerOnly = false, class Held>
 PIVOTRY_TINY_INLINE auto load(Held& held) {
-  static_assert(kRows >= 1 && kRows <= 8, "pivotry::tiny takes the orders 1 to 8");
+  static_assert(kRows >= 1 && kRows <= 16, "pivotry::tiny takes the orders 1 to 16");
   static_assert(kIsScalar<Entry<Held>>, "entries must be float, double or a complex type of them");
   static_assert(kFits<Held, kRows, kColumns>, "the array's shape does not match the order");
   using V = Number<Entry<Held>>;
   Matrix<V, kRows, kColumns> a;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kRows)
   for (int e = 0; e < kRows * kColumns; ++e) {
     const int i = e / kColumns;
     const int j = e % kColumns;
@@ -126,7 +123,7 @@ template <class V, int kRows, int kColumns, class Held>
 PIVOTRY_TINY_INLINE void store(const Matrix<V, kRows, kColumns>& a, Held& held) {
   require_writable<V, Held>();
   static_assert(kFits<Held, kRows, kColumns>, "the array's shape does not match the order");
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kRows)
   for (int e = 0; e < kRows * kColumns; ++e) {
     const int i = e / kColumns;
     const int j = e % kColumns;

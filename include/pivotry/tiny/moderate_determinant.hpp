@@ -2,8 +2,6 @@
 // partial pivoting, by threshold pivoting, or by an expansion that is checked afterwards.
 #pragma once
 
-#include <cstdint>
-
 #include "pivotry/tiny/exchanges.hpp"
 #include "pivotry/tiny/matrix.hpp"
 #include "pivotry/tiny/scaling.hpp"

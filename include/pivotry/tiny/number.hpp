@@ -1,9 +1,6 @@
 // The numbers that the tiny routines compute in, and their conversion from and to the user's types.
 #pragma once
 
-#include <cstring>
-#include <type_traits>
-
 #include "pivotry/tiny/portability.hpp"
 
 namespace pivotry::tiny::detail {

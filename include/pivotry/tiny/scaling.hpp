@@ -2,10 +2,6 @@
 // split a number into a power of two and a mantissa, by integer work on its leading 32 bits.
 #pragma once
 
-#include <cmath>
-#include <cstdint>
-
-#include "pivotry/status.hpp"
 #include "pivotry/tiny/number.hpp"
 
 namespace pivotry::tiny::detail {
@@ -182,7 +178,7 @@ struct Product {
     return {x * scale.factor, exponent + scale.exponent};
   }
 
-  /// The mantissa drifts from [2, 4), but for eight factors it stays in range if the product does.
+  /// The mantissa drifts from [2, 4), but for 32 factors it stays in range if the product does.
   [[nodiscard]] PIVOTRY_TINY_INLINE Product times(Product other) const {
     return {mantissa * other.mantissa, exponent + other.exponent};
   }

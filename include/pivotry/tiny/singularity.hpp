@@ -8,9 +8,6 @@
 // Given the order of the pivots, that radius is blind to the scales of rows and columns.
 #pragma once
 
-#include <cstdint>
-
-#include "pivotry/status.hpp"
 #include "pivotry/tiny/extended_elimination.hpp"
 #include "pivotry/tiny/matrix.hpp"
 #include "pivotry/tiny/scaling.hpp"
@@ -25,17 +22,22 @@ inline constexpr Real<V> kRoundoff = static_cast<Real<V>>(sizeof(Real<V>) == 4 ?
 template <class V, int kN>
 inline constexpr Real<V> kEliminationError = (kIsReal<V> ? kN + 4 : 2 * kN + 8) * kRoundoff<V>;
 
-/// The O(N²) proof, which serves nearly all matrices. A triangle's inverse is at most that of its
-/// comparison matrix M, so it suffices that γ·M(U)⁻¹·M(L)⁻¹·|L|·|U|·w < w for some positive w. This
-/// w equilibrates U's columns. With kCholesky the factors are L alone, and otherwise L and U.
-template <bool kCholesky, class V, int kN>
-PIVOTRY_TINY_INLINE bool is_regular_by_comparison(const Matrix<V, kN>& factors) {
-  using R = Real<V>;
-  const auto upper = [&](int i, int j) { return kCholesky ? factors.at[j][i] : factors.at[i][j]; };
+/// The exponent of λ, for which underflow adds at most λ·u to a result. CuPy has NVRTC flush
+/// subnormal floats to 0, and no macro tells of that.
+#ifdef __CUDACC_RTC__
+template <class R>
+inline constexpr int kUnderflow = 1 - Format<R>::kBias + (sizeof(R) == 4 ? 24 : 0);
+#else
+template <class R>
+inline constexpr int kUnderflow = 1 - Format<R>::kBias;
+#endif
 
-  R w[kN];
-  R underflow = kN;  // Its errors in a row of E·w, over γ.
-  PIVOTRY_TINY_UNROLL
+/// Finds the weights w that equilibrate U's columns, and returns underflow's errors in a row of
+/// E·w, over γ.
+template <class Upper, class R, int kN>
+PIVOTRY_TINY_INLINE R weigh_columns(const Upper& upper, R (&w)[kN]) {
+  R underflow = kN;
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int j = 0; j < kN; ++j) {
     std::uint32_t key = 0;
     PIVOTRY_TINY_UNROLL
@@ -43,12 +45,24 @@ PIVOTRY_TINY_INLINE bool is_regular_by_comparison(const Matrix<V, kN>& factors) 
     w[j] = Scale<R>(key).factor;
     underflow += w[j];
   }
-  underflow *= power_of_two<R>(3 - Format<R>::kBias);
+  return underflow * power_of_two<R>(kUnderflow<R> + 2);
+}
+
+/// The O(N²) proof, which serves nearly all matrices. A triangle's inverse is at most that of its
+/// comparison matrix M, so it suffices that γ·M(U)⁻¹·M(L)⁻¹·|L|·|U|·w < w for some positive w. With
+/// kCholesky the factors are L alone, and otherwise L and U.
+template <bool kCholesky, class V, int kN>
+PIVOTRY_TINY_INLINE bool is_regular_by_comparison(const Matrix<V, kN>& factors) {
+  using R = Real<V>;
+  const auto upper = [&](int i, int j) { return kCholesky ? factors.at[j][i] : factors.at[i][j]; };
+
+  R w[kN];
+  const R underflow = weigh_columns(upper, w);
 
   // y = |U|·w, and t = M(L)⁻¹·|L|·y.
   R t[kN];
   R y_plus_t[kN];
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int i = 0; i < kN; ++i) {
     R y = 0;
     PIVOTRY_TINY_UNROLL
@@ -63,7 +77,7 @@ PIVOTRY_TINY_INLINE bool is_regular_by_comparison(const Matrix<V, kN>& factors) 
   // t ← M(U)⁻¹·t, which must stay under w/γ. A NaN fails.
   constexpr R kLimit = 1 / kEliminationError<V, kN>;
   bool regular = true;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int i = kN - 1; i >= 0; --i) {
     PIVOTRY_TINY_UNROLL
     for (int j = i + 1; j < kN; ++j) t[i] += sum_of_parts(upper(i, j)) * t[j];
@@ -72,6 +86,65 @@ PIVOTRY_TINY_INLINE bool is_regular_by_comparison(const Matrix<V, kN>& factors) 
     t[i] = ratio * w[i];
   }
   return regular;
+}
+
+/// An O(N³) proof in plain arithmetic, since in float M(U)⁻¹·M(L)⁻¹ is too large for most large
+/// matrices. With W = diag(w) as above and X the computed inverse of L·U·W, it suffices that each
+/// row of 3γ·|X|·|L|·|U|·W sums to less than 1, as in is_regular_by_inverse(). The entries of U·W
+/// are small, so underflow in X is negligible beside that 1. An overflow fails.
+template <bool kCholesky, class V, int kN>
+PIVOTRY_TINY_OUTLINE bool is_regular_by_rows(const Matrix<V, kN>& factors) {
+  using R = Real<V>;
+  const auto upper = [&](int i, int j) {
+    return kCholesky ? conjugate(factors.at[j][i]) : factors.at[i][j];
+  };
+
+  R w[kN];
+  const R underflow = weigh_columns(upper, w);
+
+  // y = |U|·w, and t = |L|·y.
+  R y[kN];
+  R t[kN];
+  PIVOTRY_TINY_ROLLED
+  for (int i = 0; i < kN; ++i) {
+    y[i] = 0;
+    for (int j = i; j < kN; ++j) y[i] += sum_of_parts(upper(i, j)) * w[j];
+    t[i] = underflow + (kCholesky ? real_part(factors.at[i][i]) * y[i] : y[i]);
+    for (int k = 0; k < i; ++k) t[i] += sum_of_parts(factors.at[i][k]) * y[k];
+  }
+
+  bool regular = true;
+  PIVOTRY_TINY_ROLLED
+  for (int row = 0; row < kN; ++row) {
+    V x[kN] = {};
+    x[row] = from_real<V>(1);
+    PIVOTRY_TINY_ROLLED
+    for (int j = row; j < kN; ++j) {
+      V sum = x[j];
+      for (int k = row; k < j; ++k) sum = minus_product(sum, x[k], upper(k, j) * w[j]);
+      x[j] = Pivot<V, false>(upper(j, j) * w[j]).divide(sum);
+    }
+    R total = 0;
+    PIVOTRY_TINY_ROLLED
+    for (int j = kN - 1; j >= 0; --j) {
+      V sum = x[j];
+      for (int k = j + 1; k < kN; ++k) sum = minus_product(sum, x[k], factors.at[k][j]);
+      x[j] = kCholesky ? sum * plain_reciprocal(real_part(factors.at[j][j])) : sum;
+      total += sum_of_parts(x[j]) * t[j];
+    }
+    regular &= 3 * kEliminationError<V, kN> * total < 1;
+  }
+  return regular;
+}
+
+/// The proofs that need no extended range.
+template <bool kCholesky, class V, int kN>
+PIVOTRY_TINY_INLINE bool is_plainly_regular(const Matrix<V, kN>& factors) {
+  if constexpr (kIsSmall<kN>) {
+    return is_regular_by_comparison<kCholesky>(factors);
+  } else {
+    return is_regular_by_comparison<kCholesky>(factors) || is_regular_by_rows<kCholesky>(factors);
+  }
 }
 
 /// Whether the nonnegative M has a spectral radius under 1. It has just if I − M is an M-matrix,
@@ -94,12 +167,11 @@ PIVOTRY_TINY_OUTLINE bool is_contraction(Magnitude (&m)[kN][kN]) {
 
 /// The O(N³) proof, from the computed inverse X of finite factors with no zero pivot. Its two
 /// substitutions err as the elimination does, so |X·P·A − I| ≤ 3γ·|X|·|L|·|U|. If the factors were
-/// made in plain arithmetic, underflow adds up to γ·λ·(1 + |uⱼⱼ|) to column j of E, for a λ near
-/// the least normal number.
+/// made in plain arithmetic, underflow adds up to γ·λ·(1 + |uⱼⱼ|) to column j of E.
 template <class V, int kN>
 PIVOTRY_TINY_OUTLINE bool is_regular_by_inverse(const ExtendedLu<V, kN>& lu, bool may_underflow) {
   const auto gamma = Magnitude::of(static_cast<float>(3 * kEliminationError<V, kN>));
-  const auto lambda = Magnitude::of(may_underflow ? 1 : 0, 1 - Format<Real<V>>::kBias);
+  const auto lambda = Magnitude::of(may_underflow ? 1 : 0, kUnderflow<Real<V>>);
   Magnitude m[kN][kN];
   PIVOTRY_TINY_ROLLED
   for (int i = 0; i < kN; ++i) {
@@ -127,11 +199,11 @@ PIVOTRY_TINY_OUTLINE bool is_regular_by_inverse(const ExtendedLu<V, kN>& lu, boo
   return is_contraction(m);
 }
 
-/// Whether the pivots and the O(N²) proof settle the status of plain factors, as that of their
+/// Whether the pivots and those proofs settle the status of plain factors, as that of their
 /// determinant.
 template <class V, int kN>
 PIVOTRY_TINY_INLINE bool is_settled(const LuFactors<V, kN>& factors) {
-  const bool proved = is_regular_by_comparison<false>(factors.lu);
+  const bool proved = is_plainly_regular<false>(factors.lu);
   return proved || factors.determinant.status() != Status::ok;
 }
 

@@ -10,8 +10,6 @@
 // beside the largest xⱼ, while that row's own terms may hold only the least.
 #pragma once
 
-#include <cstdint>
-
 #include "pivotry/tiny/matrix.hpp"
 #include "pivotry/tiny/scaling.hpp"
 
@@ -24,7 +22,7 @@ inline constexpr int kSlack = sizeof(Real<V>) == 4 ? 7 : 10;
 /// A margin is what is left of that factor, in the units of log_size(). Entries of a solution that
 /// differ by no more leave it a small residual in every row. These are the two extremes.
 inline constexpr int kNoMargin = -1;
-inline constexpr int kAnyMargin = INT32_MAX;
+inline constexpr int kAnyMargin = kIntMax;
 
 /// Sizes within a factor 2^kModerate of 1 leave room for a quotient of two, and for its digits.
 template <class V>
@@ -72,7 +70,7 @@ struct SizeRange {
   }
   [[nodiscard]] PIVOTRY_TINY_INLINE int width() const { return greatest - least; }
 
-  int least = INT32_MAX;
+  int least = kIntMax;
   int greatest = 0;
 };
 
@@ -81,7 +79,7 @@ struct SizeRange {
 template <class V, int kN>
 PIVOTRY_TINY_INLINE int largest_size(const Matrix<V, kN>& a) {
   SizeRange all;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int e = 0; e < kN * kN; ++e) all.include(log_size(a.at[e % kN][e / kN]));
   return all.greatest;
 }
@@ -115,22 +113,27 @@ PIVOTRY_TINY_INLINE int tridiagonal_deficit(const int (&deficits)[kN][kN]) {
   return total;
 }
 
+/// The mark of row i in the low byte of a deficit.
+template <int kN>
+PIVOTRY_TINY_INLINE int row_mark(int i) {
+  return kIsSmall<kN> ? 1 << i : i;
+}
+
 /// The total of a greedy matching, in which each column from the first or from the last on takes
-/// its least deficit among the rows left. A deficit must have its row's bit, and no other, in its
-/// low byte.
+/// its least deficit among the rows left. A deficit must have its row's mark.
 template <bool kBackward, int kN>
 PIVOTRY_TINY_INLINE int greedy_deficit(const int (&deficits)[kN][kN]) {
   int total = 0;
   int taken = 0;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int step = 0; step < kN; ++step) {
-    int least = INT32_MAX;
+    int least = kIntMax;
     PIVOTRY_TINY_UNROLL
     for (int i = 0; i < kN; ++i) {
       const int deficit = deficits[i][kBackward ? kN - 1 - step : step];
       if ((taken >> i & 1) == 0 && deficit < least) least = deficit;
     }
-    taken |= least;
+    taken |= kIsSmall<kN> ? least : 1 << (least & 0xff);
     total += least;
   }
   return total;
@@ -142,14 +145,14 @@ PIVOTRY_TINY_INLINE int greedy_deficit(const int (&deficits)[kN][kN]) {
 template <class V, int kN>
 PIVOTRY_TINY_INLINE int matching_margin(const int (&sizes)[kN][kN], const SizeRange (&columns)[kN],
                                         int allowed) {
-  constexpr int kShift = 3;  // So that a sum of eight fits.
+  constexpr int kShift = kIsSmall<kN> ? 3 : 4;  // So that a sum of N fits.
   int deficits[kN][kN];
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int e = 0; e < kN * kN; ++e) {
     const int i = e / kN;
     const int j = e % kN;
     const int deficit = columns[j].greatest - kBinade<V> - sizes[i][j];
-    deficits[i][j] = ((deficit > 0 ? deficit : 0) >> kShift & ~0xff) | 1 << i;
+    deficits[i][j] = ((deficit > 0 ? deficit : 0) >> kShift & ~0xff) | row_mark<kN>(i);
   }
   allowed >>= kShift;
   int total = tridiagonal_deficit(deficits);
@@ -167,7 +170,7 @@ PIVOTRY_TINY_INLINE int scaling_margin(const Matrix<V, kN>& a) {
   constexpr int kAllowed = kSlack<V> * kBinade<V>;
   int sizes[kN][kN];
   SizeRange all;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int e = 0; e < kN * kN; ++e) {
     sizes[e / kN][e % kN] = log_size(a.at[e / kN][e % kN]);
     all.include(sizes[e / kN][e % kN]);
@@ -179,7 +182,7 @@ PIVOTRY_TINY_INLINE int scaling_margin(const Matrix<V, kN>& a) {
   SizeRange columns[kN];
   SizeRange maxima;
   bool alike = true;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int j = 0; j < kN; ++j) {
     PIVOTRY_TINY_UNROLL
     for (int i = 0; i < kN; ++i) columns[j].include(sizes[i][j]);
@@ -196,7 +199,7 @@ PIVOTRY_TINY_INLINE int scaling_margin(const Matrix<V, kN>& a) {
 template <class V, int kN, int kColumns>
 PIVOTRY_TINY_INLINE bool has_columns_within(int margin, const Matrix<V, kN, kColumns>& x) {
   bool within = true;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int j = 0; j < kColumns; ++j) {
     SizeRange column;
     PIVOTRY_TINY_UNROLL
@@ -210,7 +213,7 @@ PIVOTRY_TINY_INLINE bool has_columns_within(int margin, const Matrix<V, kN, kCol
 template <class V, int kN, int kColumns>
 PIVOTRY_TINY_INLINE bool has_moderate_columns(const Matrix<V, kN, kColumns>& b) {
   bool moderate = true;
-  PIVOTRY_TINY_UNROLL
+  PIVOTRY_TINY_UNROLL_SMALL(kN)
   for (int j = 0; j < kColumns; ++j) {
     SizeRange column;
     PIVOTRY_TINY_UNROLL
