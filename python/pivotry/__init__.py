@@ -24,12 +24,14 @@ from numpy.linalg import LinAlgError
 
 from . import csgraph, gf2, io, lp, sparse
 from ._calls import cuda_device_count, release_memory
+from ._dense import SlogdetResult
 from ._factors import cho_factor, cho_solve, cholesky, lu_factor, lu_solve, solve_triangular
-from ._linalg import SlogdetResult, det, inv, rcond, slogdet, solve
+from ._linalg import det, inv, rcond, slogdet, solve
 from ._linprog import linprog
 from ._loader import native as _native
 from ._paths import route, shortest_paths
 from ._prepared import PreparedGraph
+from ._status import Status
 from ._trouble import CheckError, DeviceError
 
 __version__: str = _native.version
@@ -40,6 +42,7 @@ __all__ = [
     "LinAlgError",
     "PreparedGraph",
     "SlogdetResult",
+    "Status",
     "cho_factor",
     "cho_solve",
     "cholesky",

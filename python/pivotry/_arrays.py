@@ -1,4 +1,4 @@
-"""NumPy, CuPy and PyTorch arrays behind one interface. Neither of the last two is ever imported."""
+"""Every library's arrays behind one interface. None but NumPy is ever imported here."""
 
 import functools
 import sys
@@ -11,20 +11,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = Any
-"""An array of NumPy, CuPy or PyTorch. As an argument, also whatever numpy.asarray takes."""
+"""An array of NumPy, CuPy, PyTorch or JAX. As an argument, also whatever numpy.asarray takes."""
 
 HostArray: TypeAlias = NDArray[Any]
 Dtype: TypeAlias = np.dtype[Any]
 
 HOST = -1
 
+_DLPACK_CUDA = 2, 13
+"""DLPack's numbers for device memory and managed memory."""
+
 
 class Kind(ABC):
     """One library's arrays on one device. Types are always named as NumPy names them."""
 
     xp: Any
-    """The library, for the functions that all three name alike."""
+    """The library, for the functions that all name alike."""
     gpu = HOST
+    in_double = False
+    """Whether single precision is computed in double, as NumPy does."""
 
     def stream(self) -> int:
         return 0
@@ -70,6 +75,23 @@ class Kind(ABC):
     def note_written(self, a: Array) -> None:  # noqa: B027
         """Tells the library that an array of the caller's is being changed behind its back."""
 
+    def hand_over(self) -> None:  # noqa: B027
+        """Lets the library's later work follow a call that has not waited."""
+
+    def take(self, a: Array, items: HostArray) -> Array:
+        """Along the first axis."""
+        return a[self.adopt(items)]
+
+    def fill(self, a: Array, where: Array, value: float) -> Array:
+        """`a` with the value at those places. It is changed itself if it can be."""
+        self.xp.copyto(a, value, where=where)
+        return a
+
+    def assign(self, a: Array, index: object, values: Array) -> Array:
+        """The same for a[index] = values."""
+        a[index] = values
+        return a
+
     def overlap(self, a: Array, b: Array) -> bool:
         """Whether the two may share memory."""
         with self.current():
@@ -88,6 +110,7 @@ class Kind(ABC):
 
 class _NumPy(Kind):
     xp = np
+    in_double = True
 
     def adopt(self, value: Any) -> Array:
         if type(value) is np.ndarray:
@@ -143,6 +166,8 @@ class _CuPy(Kind):
         if isinstance(value, self.xp.ndarray):
             return value
         with self.current():
+            if _is_bare(value) and gpu_of(value) == self.gpu:
+                return self.xp.from_dlpack(value)
             return self.xp.asarray(NUMPY.adopt(value))
 
     def empty(self, shape: Sequence[int], dtype: Dtype) -> Array:
@@ -182,20 +207,29 @@ class _Torch(Kind):
 
     def adopt(self, value: Any) -> Array:
         if not isinstance(value, self.xp.Tensor):
-            host = NUMPY.adopt(value)
-            # PyTorch takes only what is writable, in this machine's byte order, and runs forwards.
-            if not (host.flags.carray and host.dtype.isnative):
-                host = host.astype(host.dtype.newbyteorder("="), order="C")
-            value = self.xp.from_numpy(host)
+            value = self._tensor_of(value)
         if value.layout != self.xp.strided:
             raise TypeError("expected a dense tensor, but got a sparse one; use its to_dense()")
-        if self._forward_ad.unpack_dual(value).tangent is not None:
-            raise ValueError("Pivotry has no derivatives; pass the dual tensor's primal")
+        if self._forward_ad._current_level >= 0 and self._has_tangent(value):
+            raise ValueError("this call has no derivatives; pass the dual tensor's primal")
         if value.requires_grad:
             if self.xp.is_grad_enabled():
-                raise ValueError("Pivotry has no gradients; pass the tensor's detach()")
+                raise ValueError("this call has no gradients; pass the tensor's detach()")
             value = value.detach()
         return value if value.device == self._device else value.to(self._device)
+
+    def _tensor_of(self, value: Any) -> Array:
+        if _is_bare(value):
+            return self.xp.from_dlpack(value)
+        host = NUMPY.adopt(value)
+        # PyTorch takes only what is writable, in this machine's byte order, and runs forwards.
+        if not (host.flags.carray and host.dtype.isnative):
+            host = host.astype(host.dtype.newbyteorder("="), order="C")
+        return self.xp.from_numpy(host)
+
+    def _has_tangent(self, a: Array) -> bool:
+        is_followed = self.xp._C._is_fwd_grad_enabled()
+        return bool(is_followed and self._forward_ad.unpack_dual(a).tangent is not None)
 
     def dtype(self, a: Array) -> Dtype:
         if (dtype := self._ours.get(a.dtype)) is None:
@@ -234,13 +268,16 @@ class _Torch(Kind):
         if not a.is_inference():
             self.xp.autograd.graph.increment_version(a)
 
+    def fill(self, a: Array, where: Array, value: float) -> Array:
+        return a.masked_fill_(where, value)
+
     def overlap(self, a: Array, b: Array) -> bool:
         return bool(a.untyped_storage().data_ptr() == b.untyped_storage().data_ptr())
 
 
 NUMPY = _NumPy()
 _cupy_kind = functools.cache(_CuPy)
-_torch_kind = functools.cache(_Torch)
+torch_kind = functools.cache(_Torch)
 
 
 def is_sparse(value: Any) -> bool:
@@ -254,27 +291,67 @@ def is_sparse(value: Any) -> bool:
     return bool(torch and isinstance(value, torch.Tensor) and value.layout != torch.strided)
 
 
+def gpu_of(value: Any) -> int:
+    """The CUDA device of an array with DLPack, or HOST."""
+    memory, number = value.__dlpack_device__()
+    return int(number) if memory in _DLPACK_CUDA else HOST
+
+
+def _is_bare(value: Any) -> bool:
+    """Whether it is on a GPU, and DLPack is all that it offers."""
+    if hasattr(value, "__array__") or hasattr(value, "__array_namespace__"):
+        return False
+    return hasattr(value, "__dlpack_device__") and gpu_of(value) != HOST
+
+
+def _other_kind(value: Any) -> Kind | None:
+    from . import _foreign
+
+    if (jax := sys.modules.get("jax")) and isinstance(value, jax.Array):
+        return _foreign.jax_kind(value)
+    if not hasattr(value, "__dlpack_device__"):
+        return None
+    if hasattr(value, "__array_namespace__") and (gpu := gpu_of(value)) != HOST:
+        return _foreign.standard_kind(value.__array_namespace__(), value.device, gpu)
+    if not _is_bare(value):
+        return None
+    if sys.modules.get("cupy"):
+        return _cupy_kind(gpu_of(value))
+    if torch := sys.modules.get("torch"):
+        return torch_kind(torch.device("cuda", gpu_of(value)))
+    raise TypeError(
+        f"{type(value).__name__} has no __array_namespace__ to make results with; "
+        "import CuPy or PyTorch, and they will be that library's arrays"
+    )
+
+
 def _own_kind(value: Any) -> Kind | None:
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
-        return _torch_kind(value.device)
+        return torch_kind(value.device)
     if (cupy := sys.modules.get("cupy")) and isinstance(value, cupy.ndarray):
         return _cupy_kind(value.device.id)
     if (cupyx := sys.modules.get("cupyx.scipy.sparse")) and cupyx.issparse(value):
         return _cupy_kind(value.data.device.id)
+    if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
+        return _other_kind(value)
     return None
 
 
 def kind_of(*values: object) -> Kind:
-    """The kind that the values are brought to: that of the first on a GPU, or else of a tensor."""
+    """The kind that the values are brought to: of the first on a GPU, a tensor, or JAX's array."""
     chosen: Kind = NUMPY
     for value in values:
         if type(value) is np.ndarray or (kind := _own_kind(value)) is None:
             continue
         if chosen.gpu == HOST:
-            chosen = kind
+            chosen = chosen if kind.gpu == HOST and isinstance(chosen, _Torch) else kind
         elif kind.gpu not in (HOST, chosen.gpu):
             raise ValueError(f"the arrays are on two devices, cuda:{chosen.gpu} and {kind.gpu}")
     return chosen
+
+
+def transposed(a: Array) -> Array:
+    return a.mT if hasattr(a, "mT") else a.swapaxes(-1, -2)
 
 
 def require_real(dtype: Dtype, what: str) -> None:

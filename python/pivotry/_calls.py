@@ -44,11 +44,15 @@ def _current_gpu() -> int:
     return 0
 
 
+def name_of(device: Device) -> str:
+    return f"cuda:{device.id}" if hasattr(device, "id") else str(device)
+
+
 def choose_gpu(kind: Kind, device: Device) -> int:
     """The number of the GPU to run on, or HOST, or another negative number for "auto"."""
     if device is None:
         return kind.gpu
-    name = f"cuda:{device.id}" if hasattr(device, "id") else str(device)
+    name = name_of(device)
     if name == "auto":
         return _AUTOMATIC if kind.gpu == HOST else kind.gpu
     match = re.fullmatch(r"cpu(?::0)?|cuda(?::(\d{1,4}))?", name)

@@ -1,19 +1,15 @@
 """Cholesky and LU factors and the solves with them, after scipy.linalg."""
 
+from typing import Any
+
 import numpy as np
 
+from . import _dense
 from ._arrays import NUMPY, Array
 from ._calls import Device
-from ._loader import native
-from ._stacks import (
-    ANY_MATRIX,
-    PIVOTS,
-    POSITIVE_DEFINITE,
-    UNKNOWN,
-    matrices_and_answers,
-    run,
-    solve_by,
-)
+from ._findings import RAISE, STATUS
+from ._routing import jobs_for
+from ._stacks import ANY_MATRIX, POSITIVE_DEFINITE, UNKNOWN
 
 _TRANSPOSITIONS = {0: 0, 1: 1, 2: 2, "N": 0, "T": 1, "C": 2}
 
@@ -31,6 +27,7 @@ def cholesky(
     check_finite: bool = True,
     *,
     check: bool = True,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
 ) -> Array:
@@ -56,11 +53,9 @@ def cholesky(
     array([[2., 0.],
            [1., 2.]])
     """
-    kind, matrices, factors = matrices_and_answers(a, overwrite_a)
-    manner = check, False, device, progress, (POSITIVE_DEFINITE, bool(lower), 0, False)
-    if found := run(native.cholesky, kind, (matrices, factors), manner):
-        found.judge_factors(factors)
-    return factors
+    form = POSITIVE_DEFINITE, bool(lower), 0, False
+    manner = check, STATUS if return_status else RAISE, device, progress, form
+    return (_dense if type(a) is np.ndarray else jobs_for(a)).cholesky(a, overwrite_a, manner)
 
 
 def cho_factor(
@@ -70,16 +65,28 @@ def cho_factor(
     check_finite: bool = True,
     *,
     check: bool = True,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
-) -> tuple[Array, bool]:
+) -> tuple[Any, Any]:
     """What `cholesky` gives and `lower`, for `cho_solve`, as scipy.linalg.cho_factor.
+
+    With `return_status`, that pair is followed by the statuses.
 
     >>> cho_factor([[4, 2], [2, 5]])
     (array([[2., 1.],
            [0., 2.]]), False)
     """
-    return cholesky(a, lower, overwrite_a, check=check, device=device, progress=progress), lower
+    result = cholesky(
+        a,
+        lower,
+        overwrite_a,
+        check=check,
+        return_status=return_status,
+        device=device,
+        progress=progress,
+    )
+    return ((result[0], lower), result[1]) if return_status else (result, lower)
 
 
 def cho_solve(
@@ -89,6 +96,7 @@ def cho_solve(
     check_finite: bool = True,
     *,
     check: bool = True,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
 ) -> Array:
@@ -105,8 +113,9 @@ def cho_solve(
         if flags.size > np.prod(np.shape(factors)[:-2]) or flags.any() != flags.all():
             raise ValueError("pass the pair (c, lower), with one value of lower for all matrices")
         lower = bool(flags.any())
-    manner = check, False, device, progress, (UNKNOWN, lower, 0, False)
-    return solve_by(native.solve_cholesky, factors, b, overwrite_b, manner)
+    form = UNKNOWN, lower, 0, False
+    manner = check, STATUS if return_status else RAISE, device, progress, form
+    return jobs_for(factors, b).solve_by("solve_cholesky", factors, b, overwrite_b, manner)
 
 
 def lu_factor(
@@ -115,12 +124,14 @@ def lu_factor(
     check_finite: bool = True,
     *,
     check: bool = True,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
-) -> tuple[Array, Array]:
+) -> Any:
     """The LU factors of a square matrix, or of each in a stack, as scipy.linalg.lu_factor.
 
-    The other parameters are those of `inv`.
+    The other parameters are those of `inv`. With `return_status`, the pair below is followed by the
+    statuses.
 
     Returns
     -------
@@ -146,12 +157,8 @@ def lu_factor(
     (array([[ 4. ,  4. ],
            [ 0.5, -1. ]]), array([1, 1], dtype=int32))
     """
-    kind, matrices, factors = matrices_and_answers(a, overwrite_a)
-    pivots = kind.empty(matrices.shape[:-1], PIVOTS)
-    manner = check, False, device, progress, ANY_MATRIX
-    if found := run(native.lu, kind, (matrices, factors, pivots), manner):
-        found.judge_factors(factors)
-    return factors, pivots
+    manner = check, STATUS if return_status else RAISE, device, progress, ANY_MATRIX
+    return (_dense if type(a) is np.ndarray else jobs_for(a)).lu_factor(a, overwrite_a, manner)
 
 
 def lu_solve(
@@ -162,6 +169,7 @@ def lu_solve(
     check_finite: bool = True,
     *,
     check: bool = True,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
 ) -> Array:
@@ -173,8 +181,11 @@ def lu_solve(
     array([1., 2.])
     """
     factors, pivots = lu_and_piv
-    manner = check, False, device, progress, (UNKNOWN, False, _transposition(trans), False)
-    return solve_by(native.solve_lu, factors, b, overwrite_b, manner, pivots)
+    form = UNKNOWN, False, _transposition(trans), False
+    manner = check, STATUS if return_status else RAISE, device, progress, form
+    return jobs_for(factors, b, pivots).solve_by(
+        "solve_lu", factors, b, overwrite_b, manner, pivots
+    )
 
 
 def solve_triangular(
@@ -187,6 +198,7 @@ def solve_triangular(
     check_finite: bool = True,
     *,
     check: bool = True,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
 ) -> Array:
@@ -214,5 +226,5 @@ def solve_triangular(
     array([1., 2.])
     """
     form = UNKNOWN, bool(lower), _transposition(trans), bool(unit_diagonal)
-    manner = check, False, device, progress, form
-    return solve_by(native.solve_triangular, a, b, overwrite_b, manner)
+    manner = check, STATUS if return_status else RAISE, device, progress, form
+    return jobs_for(a, b).solve_by("solve_triangular", a, b, overwrite_b, manner)

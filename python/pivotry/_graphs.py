@@ -91,7 +91,7 @@ def _require_square(shape: tuple[int, ...]) -> int:
 def _require_in_range(kind: Kind, weights: Array, dtype: Dtype) -> None:
     if kind.dtype(weights).kind != "f" or kind.dtype(weights).itemsize <= dtype.itemsize:
         return
-    if (kind.xp.isfinite(weights) & (abs(weights) > float(np.finfo(dtype).max))).any():
+    if kind.xp.any(kind.xp.isfinite(weights) & (abs(weights) > float(np.finfo(dtype).max))):
         raise OverflowError(f"a weight is beyond the range of {dtype}")
 
 
@@ -188,8 +188,8 @@ def dense_graph(
     if weights is given:
         kind.note_written(given)
     if unweighted:
-        weights[weights != np.inf] = 1
-    weights[is_absent] = np.inf
+        weights = kind.fill(weights, weights != np.inf, 1)
+    weights = kind.fill(weights, is_absent, np.inf)
     if not directed:
-        weights[...] = kind.xp.minimum(weights, weights.T)
+        weights = kind.assign(weights, ..., kind.xp.minimum(weights, weights.T))
     return weights

@@ -1,57 +1,40 @@
 """inv, solve, det and slogdet, after numpy.linalg."""
 
-from typing import NamedTuple
+from typing import Any, Literal, overload
 
 import numpy as np
 
-from ._arrays import NUMPY, Array, Kind, kind_of
+from . import _dense
+from ._arrays import Array
 from ._calls import Device
-from ._loader import native
-from ._stacks import (
-    ANY_MATRIX,
-    FLOATING,
-    GENERAL,
-    POSITIVE_DEFINITE,
-    UNKNOWN,
-    Form,
-    matrices_and_answers,
-    run,
-    solve_by,
-    square,
-    working_type,
-)
-
-_STRUCTURES = {
-    None: UNKNOWN,
-    "gen": GENERAL,
-    "general": GENERAL,
-    "pos": POSITIVE_DEFINITE,
-    "positive definite": POSITIVE_DEFINITE,
-}
+from ._dense import SlogdetResult
+from ._findings import RAISE, RCOND, STATUS, report_of
+from ._routing import jobs_for
+from ._stacks import ANY_MATRIX, UNKNOWN
+from ._structures import TRIANGULAR, structured
 
 
-class SlogdetResult(NamedTuple):
-    """det = sign · exp(logabsdet)."""
-
-    sign: Array
-    logabsdet: Array
-
-
-def _form_of(assume_a: str | None, lower: bool) -> Form:
-    if (structure := _STRUCTURES.get(assume_a)) is None:
-        raise ValueError(f"assume_a must be None, 'gen' or 'pos', not {assume_a!r}")
-    return structure, bool(lower), 0, False
+def _in_class_of(given: object, result: Any) -> Any:
+    """NumPy keeps a subclass of its arrays."""
+    x = result[0] if isinstance(result, tuple) else result
+    if not (isinstance(given, np.ndarray) and isinstance(x, np.ndarray)):
+        return result
+    if isinstance(given, np.matrix) and x.ndim != 2:
+        return result
+    x = given.__array_wrap__(x)
+    return (x, result[1]) if isinstance(result, tuple) else x
 
 
 def inv(
     a: Array,
+    overwrite_a: bool = False,
+    check_finite: bool = True,
     *,
     assume_a: str | None = None,
     lower: bool = False,
-    overwrite_a: bool = False,
-    check_finite: bool = True,
     check: bool = True,
     return_rcond: bool = False,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
 ) -> Array:
@@ -63,10 +46,13 @@ def inv(
     Parameters
     ----------
     a : (..., n, n) array
-    assume_a : None, "gen" or "pos"
+    assume_a : str, optional
         "pos" takes `a` to be Hermitian and positive definite, and reads only one triangle. The
         inverse is then Hermitian as SciPy's is, where the default prefers a small a @ x − I. By
-        default Cholesky's method is tried where it pays, and with "gen" never.
+        default Cholesky's method is tried where it pays, and with "gen" never. SciPy's other
+        values say which entries are read: one triangle for "sym" and "her", and those that they
+        name for "diagonal", "tridiagonal", "upper triangular" and "lower triangular".
+        "banded" reads all.
     lower : bool
         Whether that triangle is the lower one.
     overwrite_a : bool
@@ -79,6 +65,10 @@ def inv(
         and only a zero pivot is noticed in them.
     return_rcond : bool
         Also return what `rcond` gives, which costs nothing here.
+    return_status : bool
+        Also return each matrix's `Status`, as an array of uint8 in the stack's shape, in place of
+        the errors and the warning below. A matrix without an answer gets NaN. The call then does
+        not wait for the GPU of CuPy's or PyTorch's arrays.
 
     Raises
     ------
@@ -98,26 +88,28 @@ def inv(
     array([[ 1.  , -0.25],
            [-1.  ,  0.5 ]])
     """
-    form = ANY_MATRIX if assume_a is None else _form_of(assume_a, lower)
-    kind, matrices, x = matrices_and_answers(a, overwrite_a)
-    if found := run(native.inv, kind, (matrices, x), (check, return_rcond, device, progress, form)):
-        found.judge_answers(x, "inverse")
-    if isinstance(a, np.matrix):
-        x = x.view(np.matrix)
-    return (x, found.rcond()) if found and return_rcond else x
+    report = report_of(return_rcond, return_status) if return_rcond or return_status else RAISE
+    matrices, form = (a, ANY_MATRIX) if assume_a is None else structured(a, assume_a, lower)
+    manner = check, report, device, progress, form
+    if type(a) is np.ndarray:
+        return _dense.inv(matrices, overwrite_a, manner)
+    result = jobs_for(a).inv(matrices, overwrite_a, manner)
+    return _in_class_of(a, result) if isinstance(a, np.ndarray) else result
 
 
 def solve(
     a: Array,
     b: Array,
-    *,
-    assume_a: str | None = None,
     lower: bool = False,
     overwrite_a: bool = False,
     overwrite_b: bool = False,
     check_finite: bool = True,
+    assume_a: str | None = None,
+    transposed: bool = False,
+    *,
     check: bool = True,
     return_rcond: bool = False,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
 ) -> Array:
@@ -134,26 +126,28 @@ def solve(
         Is SciPy's, and changes nothing: `a` is needed to refine x.
     overwrite_b : bool
         Lets x take the place of `b`, if that is packed and has the shape and type of x.
+    assume_a : str, optional
+        A diagonal or triangular matrix is left to `solve_triangular`, unless rcond is wanted.
+    transposed : bool
+        Solves with the transpose of the matrix that `assume_a` and `lower` describe.
 
     Examples
     --------
     >>> solve([[2, 0], [1, 4]], [2, 9], return_rcond=True)  # doctest: +ELLIPSIS
     (array([1., 2.]), ...)
     """
-    form = ANY_MATRIX if assume_a is None else _form_of(assume_a, lower)
-    return solve_by(native.solve, a, b, overwrite_b, (check, return_rcond, device, progress, form))
-
-
-def _determinant_arrays(a: object) -> tuple[Kind, Array, Array]:
-    # A shortcut, since a tiny matrix takes less time than a few calls.
-    if type(a) is np.ndarray and a.flags.carray and FLOATING.get(a.dtype.char) is a.dtype:
-        shape = a.shape
-        if len(shape) > 1 and shape[-1] == shape[-2]:
-            return NUMPY, a, np.empty(shape[:-2], a.dtype)
-    kind = kind_of(a)
-    given = square(kind, a)
-    dtype = working_type(kind.dtype(given))
-    return kind, kind.packed_matrices(given, dtype), kind.empty(given.shape[:-2], dtype)
+    report = report_of(return_rcond, return_status) if return_rcond or return_status else RAISE
+    job, form = "solve", ANY_MATRIX
+    if assume_a is not None or transposed:
+        a, form = structured(a, assume_a, lower, transposed)
+        if assume_a in TRIANGULAR and report != RCOND:
+            job = "solve_triangular"
+            form = UNKNOWN, TRIANGULAR[assume_a] != bool(transposed), 0, False
+    manner = check, report, device, progress, form
+    if type(a) is np.ndarray and type(b) is np.ndarray:
+        return _dense.solve_by(job, a, b, overwrite_b, manner)
+    result = jobs_for(a, b).solve_by(job, a, b, overwrite_b, manner)
+    return _in_class_of(b, result) if isinstance(b, np.ndarray) else result
 
 
 def det(
@@ -162,23 +156,50 @@ def det(
     assume_a: str | None = None,
     lower: bool = False,
     check: bool = True,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
 ) -> Array:
     """The determinant of a matrix, or of each in a stack, as numpy.linalg.det.
 
     A zero pivot gives 0. A result that may be only rounding noise comes with a LinAlgWarning, and
-    one that overflowed or underflowed with a RuntimeWarning. The rest is as for `inv`.
+    one that overflowed or underflowed with a RuntimeWarning. With `return_status` those are kept
+    too, and have the statuses `singular` and `out_of_range`. The rest is as for `inv`.
 
     >>> det([[[2, 1], [0, 4]], [[1, 2], [2, 4]]])
     array([8., 0.])
     """
-    kind, matrices, values = _determinant_arrays(a)
-    form = ANY_MATRIX if assume_a is None else _form_of(assume_a, lower)
-    manner = check, False, device, progress, form
-    if found := run(native.det, kind, (matrices, values), manner):
-        found.judge_determinants(values)
-    return values if values.ndim else values[()]
+    form = ANY_MATRIX
+    if assume_a is not None:
+        a, form = structured(a, assume_a, lower)
+    manner = check, STATUS if return_status else RAISE, device, progress, form
+    return (_dense if type(a) is np.ndarray else jobs_for(a)).det(a, manner)
+
+
+@overload
+def slogdet(
+    a: Array,
+    *,
+    assume_a: str | None = ...,
+    lower: bool = ...,
+    check: bool = ...,
+    return_status: Literal[False] = ...,
+    device: Device = ...,
+    progress: bool = ...,
+) -> SlogdetResult: ...
+
+
+@overload
+def slogdet(
+    a: Array,
+    *,
+    assume_a: str | None = ...,
+    lower: bool = ...,
+    check: bool = ...,
+    return_status: bool,
+    device: Device = ...,
+    progress: bool = ...,
+) -> Any: ...
 
 
 def slogdet(
@@ -187,29 +208,24 @@ def slogdet(
     assume_a: str | None = None,
     lower: bool = False,
     check: bool = True,
+    return_status: bool = False,
     device: Device = None,
     progress: bool = False,
-) -> SlogdetResult:
+) -> Any:
     """The sign and the logarithm of the determinant, as numpy.linalg.slogdet.
 
-    A complex sign has modulus 1. A zero pivot gives 0 and -inf. The rest is as for `det`.
+    A complex sign has modulus 1. A zero pivot gives 0 and -inf. The result is a `SlogdetResult`,
+    and with `return_status` the pair of that and the statuses. The rest is as for `det`.
 
     >>> sign, logabsdet = slogdet([[0, 1e200], [1e200, 0]])
     >>> print(sign, round(logabsdet))
     -1.0 921
     """
-    kind, matrices, signs = _determinant_arrays(a)
-    log_abs = kind.empty(signs.shape, FLOATING["d"])
-    form = ANY_MATRIX if assume_a is None else _form_of(assume_a, lower)
-    manner = check, False, device, progress, form
-    if found := run(native.slogdet, kind, (matrices, signs, log_abs), manner):
-        found.judge_determinants(signs)
-    if kind.dtype(signs).char in "fF":
-        log_abs = kind.copy(log_abs, FLOATING["f"])
-    if kind is NUMPY and not signs.ndim:
-        signs, log_abs = signs[()], log_abs[()]
-    # The class's own constructor would add a tenth to a tiny matrix's time.
-    return tuple.__new__(SlogdetResult, (signs, log_abs))
+    form = ANY_MATRIX
+    if assume_a is not None:
+        a, form = structured(a, assume_a, lower)
+    manner = check, STATUS if return_status else RAISE, device, progress, form
+    return (_dense if type(a) is np.ndarray else jobs_for(a)).slogdet(a, manner)
 
 
 def rcond(a: Array, *, device: Device = None, progress: bool = False) -> Array:
@@ -222,10 +238,4 @@ def rcond(a: Array, *, device: Device = None, progress: bool = False) -> Array:
     >>> print(rcond([[1e-30, 0], [0, 1]]) > 0.5, rcond([[1, 1], [1, 1 + 1e-9]]) < 1e-9)
     True True
     """
-    kind, matrices, signs = _determinant_arrays(a)
-    log_abs = kind.empty(signs.shape, FLOATING["d"])
-    manner = True, True, device, progress, ANY_MATRIX
-    found = run(native.slogdet, kind, (matrices, signs, log_abs), manner)
-    assert found is not None
-    found.raise_failures()
-    return found.rcond()
+    return _dense.rcond(a, device, progress)

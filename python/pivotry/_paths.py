@@ -118,7 +118,7 @@ class Query:
                 graph,
                 method_number(method),
                 bool(check),
-                place.export(distances.reshape(self._table)),
+                place.export(distances if self._out is None else distances.reshape(self._table)),
                 None if predecessors is None else place.export(predecessors),
                 self._sources,
                 self._targets,
@@ -126,14 +126,14 @@ class Query:
             )
             _raise_unless_ok(status, cycle, dtype)
             if predecessors is not None:
-                predecessors[predecessors < 0] = NO_PREDECESSOR
+                predecessors = place.fill(predecessors, predecessors < 0, NO_PREDECESSOR)
         if self._out is None:
-            distances = kind.adopt(distances).reshape(self._shape)
+            distances = kind.xp.reshape(kind.adopt(distances), self._shape)
         else:
             distances = np.load(self._out, mmap_mode="r")
         if predecessors is None:
             return distances
-        return distances, kind.adopt(predecessors).reshape(self._shape)
+        return distances, kind.xp.reshape(kind.adopt(predecessors), self._shape)
 
 
 def shortest_paths(
@@ -217,7 +217,7 @@ def shortest_paths(
 
     with kind.current():
         matrix = dense_graph(kind, csgraph, dtype, directed, unweighted, overwrite)
-        query = Query(len(matrix), indices, targets, return_predecessors, limit, out)
+        query = Query(matrix.shape[0], indices, targets, return_predecessors, limit, out)
         place = query.place(kind, method)
         matrix = place.adopt(matrix)
     return query.answer(place.export(matrix), dtype, kind, method, check, device, progress, matrix)

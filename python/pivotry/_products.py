@@ -55,13 +55,15 @@ class Operator(ABC):
         x = kind.adopt(x)
         if x.ndim not in (1, 2) or x.shape[0] != self.shape[1]:
             raise ValueError(f"cannot multiply the shapes {self.shape} and {tuple(x.shape)}")
-        if x.ndim == 1:
-            return self._multiply(kind, x[:, None])[:, 0]
-        return self._multiply(kind, x)
+        with kind.current():
+            if x.ndim == 1:
+                return self._multiply(kind, x[:, None])[:, 0]
+            return self._multiply(kind, x)
 
     def __rmatmul__(self, x: Array) -> Array:
-        x = kind_of(x).adopt(x)
-        return (self.T @ x.swapaxes(0, -1)).swapaxes(0, -1)
+        kind = kind_of(x)
+        with kind.current():
+            return kind.xp.moveaxis(self.T @ kind.xp.moveaxis(kind.adopt(x), 0, -1), 0, -1)
 
     def _oriented_pattern(self) -> Pattern:
         return self._pattern.transposed() if self._is_transposed else self._pattern
@@ -75,6 +77,7 @@ class Operator(ABC):
                 product = self._products[settings[0], dtype] = self._prepare(settings, dtype)
         y = kind.empty((self.shape[0], x.shape[1]), dtype)
         product.apply(settings, kind.export(x), kind.export(y), self._is_transposed)
+        kind.hand_over()
         return y
 
     @abstractmethod

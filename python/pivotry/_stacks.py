@@ -10,11 +10,13 @@ from numpy.linalg import LinAlgError
 
 from ._arrays import NUMPY, Array, Dtype, Kind, kind_of
 from ._calls import Device, ProgressLine, Settings, settings_for
-from ._findings import Findings
+from ._findings import DERIVATIVE, RCOND, STATUS, Findings, Report, Statuses
 from ._loader import native
+from ._status import Status
 
 FLOATING = {code: np.dtype(code) for code in "fdFD"}
 PIVOTS = np.dtype(np.intc)
+_STATUSES = np.dtype(np.uint8)
 
 UNKNOWN, GENERAL, POSITIVE_DEFINITE = range(3)
 
@@ -25,8 +27,8 @@ ANY_MATRIX: Form = UNKNOWN, False, 0, False
 
 Request: TypeAlias = tuple[Settings, bool, bool, bool, Form]
 
-Manner: TypeAlias = tuple[bool, bool, Device, bool, Form]
-"""A call's check, return_rcond, device and progress, and its form."""
+Manner: TypeAlias = tuple[bool, Report, Device, bool, Form]
+"""A call's check, report, device and progress, and its form."""
 
 
 def working_type(dtype: Dtype) -> Dtype:
@@ -39,37 +41,51 @@ def working_type(dtype: Dtype) -> Dtype:
     )
 
 
-def square(kind: Kind, value: object) -> Array:
-    a = kind.adopt(value)
-    shape = a.shape
+def require_square(shape: tuple[int, ...]) -> None:
     if len(shape) < 2 or shape[-1] != shape[-2]:
         raise LinAlgError(f"the last two axes must be square, but the shape is {tuple(shape)}")
+
+
+def require_sides(a_shape: tuple[int, ...], b_shape: tuple[int, ...]) -> None:
+    if not b_shape or b_shape[0 if len(b_shape) == 1 else -2] != a_shape[-1]:
+        advice = "; for a stack of vectors pass b[..., None]" if len(a_shape) > 2 else ""
+        raise ValueError(f"b has the shape {b_shape}, and a {a_shape}{advice}")
+
+
+def square(kind: Kind, value: object) -> Array:
+    a = kind.adopt(value)
+    require_square(a.shape)
     return a
 
 
 def run(
     job: Callable[..., Any], kind: Kind, arrays: tuple[Array, ...], manner: Manner
-) -> Findings | None:
+) -> Findings | Statuses | None:
     """Returns None if all went well and nothing more was asked for."""
-    check, wants_rcond, device, progress, form = manner
+    check, report, device, progress, form = manner
+    wants_rcond = report == RCOND
     if wants_rcond and not check:
         raise ValueError("only a call that checks finds rcond")
+    if report == STATUS:
+        arrays += (kind.empty(arrays[0].shape[:-2], _STATUSES),)
     # A shortcut, since a tiny matrix takes less time than a few calls.
     exported = arrays if kind is NUMPY else [kind.export(array) for array in arrays]
-    # NumPy computes single precision in double. CuPy and PyTorch do not.
-    in_double, check, wants_rcond = kind is NUMPY, bool(check), bool(wants_rcond)
     if progress:
         with ProgressLine(job.__name__, True) as display:
             settings = settings_for(kind, device, display)
-            found = job((settings, check, wants_rcond, in_double, form), *exported)
+            found = job((settings, bool(check), wants_rcond, kind.in_double, form), *exported)
     else:
-        found = job((settings_for(kind, device), check, wants_rcond, in_double, form), *exported)
-    return found and Findings(kind, tuple(arrays[0].shape[:-2]), *found)
+        settings = settings_for(kind, device)
+        found = job((settings, bool(check), wants_rcond, kind.in_double, form), *exported)
+    if report == STATUS:
+        kind.hand_over()
+        return Statuses(arrays[-1])
+    return found and Findings(kind, report, tuple(arrays[0].shape[:-2]), *found)
 
 
 def matrices_and_answers(a: object, overwrite_a: bool) -> tuple[Kind, Array, Array]:
     """For answers of the matrices' own shape and layout."""
-    kind = kind_of(a)
+    kind = NUMPY if type(a) is np.ndarray else kind_of(a)
     given = square(kind, a)
     dtype = working_type(kind.dtype(given))
     matrices = kind.packed_matrices(given, dtype)
@@ -86,61 +102,90 @@ def _pivots_for(kind: Kind, value: object, own_shape: tuple[int, ...], matrices:
             f"the pivots must be integers of the shape {own_shape}, but are "
             f"{kind.dtype(pivots)} of the shape {tuple(pivots.shape)}"
         )
-    if kind.dtype(pivots).itemsize > PIVOTS.itemsize:
-        # What is out of range stays so in 32 bits.
-        with kind.current():
+    with kind.current():
+        if kind.dtype(pivots).itemsize > PIVOTS.itemsize:
+            # What is out of range stays so in 32 bits.
             pivots = pivots.clip(-1 if kind.dtype(pivots).kind == "i" else 0, own_shape[-1])
-    return kind.packed(kind.xp.broadcast_to(pivots, matrices.shape[:-1]), PIVOTS)
+        return kind.packed(kind.xp.broadcast_to(pivots, matrices.shape[:-1]), PIVOTS)
+
+
+def _solve_folded(
+    job: Callable[..., Any], kind: Kind, arrays: tuple[Array, ...], manner: Manner
+) -> tuple[Array, Findings | Statuses | None]:
+    """One matrix is factored once, with every right-hand side as a column."""
+    matrices, sides, *pivots = arrays
+    xp, isolates = kind.xp, manner[1] in (STATUS, DERIVATIVE)
+    columns = kind.copy(xp.moveaxis(sides, -2, 0), kind.dtype(matrices))
+    shape = tuple(columns.shape)
+    if isolates:  # One item's NaN would be the whole system's.
+        is_bad = ~xp.all(xp.all(xp.isfinite(columns), axis=-1), axis=0)
+        columns = kind.fill(columns, is_bad[None, ..., None], 0)
+    folded = xp.reshape(columns, (shape[0], math.prod(shape[1:])))
+    found = run(job, kind, (matrices, folded, folded, *pivots), manner)
+    if isinstance(found, Findings):  # A finding is about no one item of the result.
+        replace(found, stack=()).judge_answers(folded, "solution")
+    x = xp.moveaxis(xp.reshape(folded, shape), 0, -2)
+    if isolates:
+        x = kind.fill(x, is_bad[..., None, None], math.nan)
+        if isinstance(found, Statuses):
+            shared = kind.copy(xp.broadcast_to(found.array, shape[1:-1]), _STATUSES)
+            found = Statuses(kind.fill(shared, is_bad, Status.not_finite.value))
+    return x, found
+
+
+def _solve_each(
+    job: Callable[..., Any],
+    kind: Kind,
+    matrices: Array,
+    sides: Array,
+    pivots: tuple[Array, ...],
+    overwrite_b: bool,
+    manner: Manner,
+) -> tuple[Array, Findings | Statuses | None]:
+    dtype = kind.dtype(matrices)
+    if overwrite_b and kind.is_writable(sides) and not kind.overlap(matrices, sides):
+        start = x = kind.packed_matrices(sides, dtype)
+        kind.note_written(x)
+    else:
+        start = kind.packed(sides, dtype)
+        x = kind.empty_like(start) if start is sides else start
+    if found := run(job, kind, (matrices, start, x, *pivots), manner):
+        found.judge_answers(x, "solution")
+    return x, found
 
 
 def solve_by(
-    job: Callable[..., Any], a: Array, b: Array, overwrite_b: bool, manner: Manner, *pivots: Array
-) -> Array:
-    kind = kind_of(a, b, *pivots)
+    name: str, a: Array, b: Array, overwrite_b: bool, manner: Manner, *pivots: Array
+) -> Any:
+    """The job's name is solve, solve_cholesky, solve_lu or solve_triangular."""
+    job = getattr(native, name)
+    kind = NUMPY if type(a) is type(b) is np.ndarray and not pivots else kind_of(a, b, *pivots)
     given, sides = square(kind, a), kind.adopt(b)
     dtype = working_type(kind.dtype(given))
     if sides.dtype is not given.dtype:
         dtype = np.promote_types(dtype, working_type(kind.dtype(sides)))
     a_shape, b_shape = tuple(given.shape), tuple(sides.shape)
-    is_vector = len(b_shape) == 1
-    if not b_shape or b_shape[0 if is_vector else -2] != a_shape[-1]:
-        advice = "; for a stack of vectors pass b[..., None]" if len(a_shape) > 2 else ""
-        raise ValueError(f"b has the shape {b_shape}, and a {a_shape}{advice}")
-    if is_vector:
-        sides = sides[:, None]
+    require_sides(a_shape, b_shape)
     matrices = kind.packed_matrices(given, dtype)
+    if is_vector := len(b_shape) == 1:
+        sides = sides[:, None]
     stack = own_stack = a_shape[:-2]
     if b_shape[:-2] != own_stack:
         stack = np.broadcast_shapes(own_stack, b_shape[:-2])
-        sides = kind.xp.broadcast_to(sides, (*stack, *sides.shape[-2:]))
         overwrite_b = False
-
-    if stack != own_stack and math.prod(own_stack) == 1:
-        # One matrix is factored once, with every right-hand side as a column.
-        folded = kind.copy(kind.xp.moveaxis(sides, -2, 0), dtype)
-        start = answers = folded.reshape(folded.shape[0], math.prod(folded.shape[1:]))
-        x = kind.xp.moveaxis(folded, 0, -2)
-    else:
-        if stack != own_stack:
-            spread = kind.xp.broadcast_to(matrices, (*stack, *matrices.shape[-2:]))
-            matrices = kind.copy(spread, dtype)
-        if overwrite_b and kind.is_writable(sides) and not kind.overlap(matrices, sides):
-            start = answers = x = kind.packed_matrices(sides, dtype)
-            kind.note_written(x)
-        else:
-            start = kind.packed(sides, dtype)
-            answers = x = kind.empty_like(start) if start is sides else start
-
-    arrays: tuple[Array, ...] = matrices, start, answers
+        with kind.current():
+            sides = kind.xp.broadcast_to(sides, (*stack, *sides.shape[-2:]))
+            if stack != own_stack and math.prod(own_stack) != 1:
+                spread = kind.xp.broadcast_to(matrices, (*stack, *a_shape[-2:]))
+                matrices, own_stack = kind.copy(spread, dtype), stack
     if pivots:
-        arrays += (_pivots_for(kind, pivots[0], a_shape[:-1], matrices),)
-    if found := run(job, kind, arrays, manner):
-        # With folded sides, a finding is about no one item of the result.
-        named = replace(found, stack=()) if stack != own_stack and answers is not x else found
-        named.judge_answers(answers, "solution")
+        pivots = (_pivots_for(kind, pivots[0], a_shape[:-1], matrices),)
+
+    if stack == own_stack:
+        x, found = _solve_each(job, kind, matrices, sides, pivots, overwrite_b, manner)
+    else:
+        with kind.current():
+            x, found = _solve_folded(job, kind, (matrices, sides, *pivots), manner)
     if is_vector:
         x = x[..., 0]
-    elif isinstance(b, np.matrix) and job is native.solve and kind is NUMPY and x.ndim == 2:
-        # NumPy keeps the class, and SciPy does not.
-        x = x.view(np.matrix)
-    return (x, found.rcond()) if found and manner[1] else x
+    return found.beside(x) if found else x

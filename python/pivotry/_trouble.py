@@ -14,9 +14,14 @@ class CheckError(RuntimeError):
     __module__ = "pivotry"
 
 
+def _is_ours(package: str | None) -> bool:
+    """PyTorch's frames lie between an operator and its caller."""
+    return package in (__package__, f"{__package__}._torch") or f"{package}.".startswith("torch.")
+
+
 def warn(message: str, category: type[Warning] = RuntimeWarning) -> None:
     frame, level = inspect.currentframe(), 1
-    while frame and frame.f_globals.get("__package__") == __package__:
+    while frame and _is_ours(frame.f_globals.get("__package__")):
         frame, level = frame.f_back, level + 1
     warnings.warn(message, category, stacklevel=level)
 

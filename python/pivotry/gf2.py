@@ -83,8 +83,7 @@ class Matrix(Operator):
         first = 0
         while first < columns:
             last = first + next(words for words in _WORDS_IN_A_BLOCK if first + words <= columns)
-            with kind.current():
-                y[:, first:last] = self._multiply(kind, x[:, first:last])
+            y = kind.assign(y, np.s_[:, first:last], self._multiply(kind, x[:, first:last]))
             first = last
         return y
 

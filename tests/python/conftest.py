@@ -17,10 +17,17 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
-def skip_or_fail(reason):
+def skip_or_fail(reason, **keywords):
     if os.environ.get("PIVOTRY_REQUIRE_GPU") == "1":
         pytest.fail(reason)
-    pytest.skip(reason)
+    pytest.skip(reason, **keywords)
+
+
+def require(library):
+    try:
+        return importlib.import_module(library)
+    except ImportError:
+        skip_or_fail(f"no {library}", allow_module_level=True)
 
 
 class Place:
@@ -33,10 +40,7 @@ class Place:
         self.keywords = {"device": "cuda"} if where == "to-cuda" else {}
         if "cuda" in where and pivotry.cuda_device_count() == 0:
             skip_or_fail("no GPU")
-        try:
-            self.xp = importlib.import_module(self.library)
-        except ImportError:
-            skip_or_fail(f"no {self.library}")
+        self.xp = require(self.library)
 
     def put(self, a):
         a = np.array(a, order="C")

@@ -122,10 +122,14 @@ def test_lazy_conjugates_and_negations(torch_place):
     assert torch_place.get(pivotry.det(negated)) == -2
 
 
+@pytest.mark.filterwarnings("ignore::DeprecationWarning:torch")
 def test_a_gradient_is_not_dropped_silently(torch_place):
     tensor = torch_place.put(A).requires_grad_()
     with pytest.raises(ValueError, match="detach"):
-        pivotry.inv(tensor)
+        pivotry.shortest_paths(tensor)
+    forward_ad = torch_place.xp.autograd.forward_ad
+    with forward_ad.dual_level(), pytest.raises(ValueError, match="primal"):
+        pivotry.rcond(forward_ad.make_dual(tensor.detach(), tensor.detach()))
     with torch_place.xp.no_grad():
         assert_allclose(torch_place.get(pivotry.inv(tensor)), np.linalg.inv(A))
 

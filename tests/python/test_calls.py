@@ -192,7 +192,7 @@ def test_progress_goes_to_standard_error_if_asked_for(capsys):
     assert "lp: done" in errors
 
 
-@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+@pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_child_can_use_threads(rng):
     a = rng.normal(size=(600, 600))
     expected = pivotry.inv(a)

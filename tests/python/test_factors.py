@@ -350,7 +350,7 @@ def test_misuse_is_named():
         "from 0 to 1, but one is 2": lambda: pivotry.lu_solve((a, [1, 2]), a),
         "pivots must be integers": lambda: pivotry.lu_solve((a, [0.5, 1]), a),
         "trans must be": lambda: pivotry.solve_triangular(a, a, "H"),
-        "assume_a must be": lambda: pivotry.solve(a, a, assume_a="sym"),
+        "assume_a must be": lambda: pivotry.solve(a, a, assume_a="spd"),
         "pass the pair": lambda: pivotry.cho_solve(a, a),
     }.items():
         with pytest.raises(ValueError, match=message):

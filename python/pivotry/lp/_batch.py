@@ -86,7 +86,7 @@ class _Arrays:
             raise ValueError(
                 f"{self._first} has a batch of {self.count}, but {name} of {len(array)}"
             )
-        strides = array.stride() if hasattr(array, "stride") else array.strides
+        strides = array.stride() if hasattr(array, "stride") else getattr(array, "strides", (1,))
         return array[:1] if strides[0] == 0 else array
 
     def matrix(self, value: Array) -> tuple[object, tuple[int, ...]]:

@@ -1,0 +1,27 @@
+"""Sends a dense call straight to the compiled module, or through PyTorch's operators."""
+
+import sys
+from typing import Any
+
+from . import _dense
+
+
+def jobs_for(*values: object) -> Any:
+    """`_torch` if PyTorch must see the call, to differentiate, map or trace it. Or else `_dense`.
+
+    torch.compile reads this function too.
+    """
+    if (torch := sys.modules.get("torch")) is not None:
+        for value in values:
+            if isinstance(value, torch.Tensor) and (
+                torch.compiler.is_dynamo_compiling()
+                or (value.requires_grad and torch.is_grad_enabled())
+                or (type(value) is not torch.Tensor and type(value) is not torch.nn.Parameter)
+                or torch.autograd.forward_ad._current_level >= 0
+                or torch._C._are_functorch_transforms_active()
+                or torch._C._len_torch_dispatch_stack()
+            ):
+                from . import _torch
+
+                return _torch
+    return _dense

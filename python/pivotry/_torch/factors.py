@@ -1,0 +1,101 @@
+"""Cholesky's and LU's factors. Their derivatives substitute with them, by the checked solves."""
+
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from .. import _dense
+from .._stacks import UNKNOWN
+from .._structures import hermitian
+from .operators import Operator, Options, Point, Tensors
+from .solves import TRIANGULAR, Permutation
+from .triangles import halved_triangle
+
+# The largest factors whose reverse mode is not halved. On a GPU each solve costs a wait.
+_CPU_LEAF = 128
+_GPU_LEAF = 1024
+
+
+def _solve(
+    options: Options, t: Tensor, b: Tensor, *, lower: bool, adjoint: bool, unit: bool = False
+) -> Tensor:
+    derived = options.derived(structure=UNKNOWN, lower=lower, adjoint=adjoint, unit_diagonal=unit)
+    return TRIANGULAR(derived, t, b)[0]
+
+
+def _pull_cholesky(options: Options, r: Tensor, gradient: Tensor) -> Tensor:
+    """Twice the Hermitian gradient of A = Rᴴ·R, from the upper triangle of that of R.
+
+    This is Murray's blocked reverse mode ("Differentiation of the Cholesky decomposition", 2016),
+    with halves for blocks. It undoes R₂₂ = chol(A₂₂ − R₁₂ᴴ·R₁₂), then R₁₂ = R₁₁⁻ᴴ·A₁₂, then R₁₁.
+    That takes 5n³/6 flops, and the formula for a leaf would take 4n³.
+    """
+    n = r.shape[-1]
+    if n <= (_GPU_LEAF if r.is_cuda else _CPU_LEAF):
+        half = halved_triangle(gradient.triu() @ r.mH, False)
+        once = _solve(options, r, half + half.mH, lower=False, adjoint=False)
+        return _solve(options, r, once.mH, lower=False, adjoint=False)
+    k = n // 2
+    r11, r12 = r[..., :k, :k].contiguous(), r[..., :k, k:]
+    t22 = _pull_cholesky(options, r[..., k:, k:], gradient[..., k:, k:])
+    t12 = _solve(options, r11, gradient[..., :k, k:] - r12 @ t22, lower=False, adjoint=False)
+    t11 = _pull_cholesky(options, r11, gradient[..., :k, :k] - r12 @ t12.mH)
+    return torch.cat([torch.cat([t11, t12], -1), torch.cat([t12.mH, t22], -1)], -2)
+
+
+class Cholesky(Operator):
+    name = "cholesky"
+
+    def compute(self, options: Options, tensors: Tensors) -> Any:
+        return _dense.cholesky(tensors[0], False, options.manner())
+
+    def pull(self, at: Point, gradients: Tensors) -> Tensors:
+        factor, gradient, lower = at.cleared(at.saved[0]), gradients[0], at.options.lower
+        r, gradient = (factor.mH, gradient.mH) if lower else (factor, gradient)
+        return (at.cleared(halved_triangle(_pull_cholesky(at.options, r, gradient), lower)),)
+
+    def push(self, at: Point, tangents: Tensors) -> Tensors:
+        # R⁻ᴴ·dA·R⁻¹ is the triangle dR·R⁻¹ plus its adjoint, and likewise for L.
+        factor, lower = at.cleared(at.saved[0]), at.options.lower
+        change = hermitian(torch, at.cleared(tangents[0]), lower)
+        once = _solve(at.options, factor, change, lower=lower, adjoint=not lower)
+        twice = _solve(at.options, factor, once.mH, lower=lower, adjoint=not lower)
+        half = halved_triangle(twice, lower)
+        return (factor @ half if lower else half @ factor,)
+
+
+class Lu(Operator):
+    """P·A = L·U, so L⁻¹·P·dA·U⁻¹ is the sum of the two triangles L⁻¹·dL and dU·U⁻¹."""
+
+    name = "lu_factor"
+    results = 2
+    constants = 1
+
+    def compute(self, options: Options, tensors: Tensors) -> Any:
+        return _dense.lu_factor(tensors[0], False, options.manner())
+
+    def allocate(self, tensors: Tensors) -> Tensors:
+        a = tensors[0]
+        return a.new_empty(a.shape), a.new_empty(a.shape[:-1], dtype=torch.int32)
+
+    def pull(self, at: Point, gradients: Tensors) -> Tensors:
+        lu, below = at.cleared(at.saved[0]), gradients[0].tril(-1)
+        inner = (below + lu.tril(-1).mH @ below).tril(-1) + (
+            gradients[0].triu() @ lu.triu().mH
+        ).triu()
+        once = _solve(at.options, lu, inner.mH, lower=False, adjoint=False)
+        twice = _solve(at.options, lu, once.mH, lower=True, adjoint=True, unit=True)
+        return (at.cleared(Permutation(at.saved[1], at.options).undo(twice)),)
+
+    def push(self, at: Point, tangents: Tensors) -> Tensors:
+        lu = at.cleared(at.saved[0])
+        change = Permutation(at.saved[1], at.options).apply(at.cleared(tangents[0]))
+        once = _solve(at.options, lu, change, lower=True, adjoint=False, unit=True)
+        both = _solve(at.options, lu, once.mH, lower=False, adjoint=True).mH
+        below = both.tril(-1)
+        return (below + lu.tril(-1) @ below + both.triu() @ lu.triu(),)
+
+
+CHOLESKY = Cholesky()
+LU = Lu()
