@@ -26,7 +26,7 @@ autodoc_member_order = "bysource"
 autodoc_default_options = {
     "members": True,
     "undoc-members": True,
-    "inherited-members": "object, tuple, BaseException",
+    "inherited-members": "object, int, tuple, BaseException",
     "special-members": "__matmul__, __rmatmul__",
 }
 

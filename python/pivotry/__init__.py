@@ -1,4 +1,4 @@
-"""Checked elimination on the GPU and the CPU, for NumPy, CuPy and PyTorch arrays.
+"""Checked elimination on the GPU and the CPU, for NumPy, CuPy, PyTorch and JAX arrays.
 
 >>> import pivotry
 >>> pivotry.solve([[2, 0], [1, 4]], [2, 9])
@@ -12,6 +12,8 @@ device
     "auto" does that only where it pays, as the command does.
 progress
     Whether to show progress on standard error.
+
+For PyTorch's tensors, the dense calls but `rcond` can be differentiated, mapped and compiled.
 
 `pivotry.cvxpy`, `pivotry.pulp` and `pivotry.pyomo` are solvers for those modelling tools. Each is
 imported when it is first used.

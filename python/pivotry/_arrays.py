@@ -119,7 +119,7 @@ class _NumPy(Kind):
             raise ValueError("an array has masked entries; say what they are with its filled()")
         if is_sparse(value):
             raise TypeError("expected a dense array, but got a sparse one; use its toarray()")
-        own = _own_kind(value)
+        own = own_kind(value)
         if own is not None:
             return own.to_host(own.adopt(value))
         if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
@@ -248,6 +248,9 @@ class _Torch(Kind):
             return a.to(theirs)
         return self.empty(a.shape, dtype).copy_(a)
 
+    def packed(self, a: Array, dtype: Dtype) -> Array:
+        return a if a.dtype is self._theirs[dtype] and self.is_packed(a) else self.copy(a, dtype)
+
     def packed_matrices(self, a: Array, dtype: Dtype) -> Array:
         # A shortcut, since a tiny matrix takes less time than a few calls.
         if a.dtype is self._theirs[dtype] and self.is_packed(a):
@@ -325,7 +328,7 @@ def _other_kind(value: Any) -> Kind | None:
     )
 
 
-def _own_kind(value: Any) -> Kind | None:
+def own_kind(value: Any) -> Kind | None:
     if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
         return torch_kind(value.device)
     if (cupy := sys.modules.get("cupy")) and isinstance(value, cupy.ndarray):
@@ -341,10 +344,10 @@ def kind_of(*values: object) -> Kind:
     """The kind that the values are brought to: of the first on a GPU, a tensor, or JAX's array."""
     chosen: Kind = NUMPY
     for value in values:
-        if type(value) is np.ndarray or (kind := _own_kind(value)) is None:
+        if type(value) is np.ndarray or (kind := own_kind(value)) is None:
             continue
         if chosen.gpu == HOST:
-            chosen = chosen if kind.gpu == HOST and isinstance(chosen, _Torch) else kind
+            chosen = chosen if type(chosen) is _Torch and kind.gpu == HOST else kind
         elif kind.gpu not in (HOST, chosen.gpu):
             raise ValueError(f"the arrays are on two devices, cuda:{chosen.gpu} and {kind.gpu}")
     return chosen

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ._arrays import NUMPY, Array, Kind, kind_of
+from ._arrays import NUMPY, Array, Kind, own_kind
 from ._calls import Device
 from ._findings import RCOND, Findings
 from ._loader import native
@@ -62,7 +62,7 @@ def _determinant_arrays(a: object) -> tuple[Kind, Array, Array]:
         shape = a.shape
         if len(shape) > 1 and shape[-1] == shape[-2]:
             return NUMPY, a, np.empty(shape[:-2], a.dtype)
-    kind = kind_of(a)
+    kind = own_kind(a) or NUMPY
     given = square(kind, a)
     dtype = working_type(kind.dtype(given))
     return kind, kind.packed_matrices(given, dtype), kind.empty(given.shape[:-2], dtype)

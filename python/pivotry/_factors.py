@@ -115,7 +115,8 @@ def cho_solve(
         lower = bool(flags.any())
     form = UNKNOWN, lower, 0, False
     manner = check, STATUS if return_status else RAISE, device, progress, form
-    return jobs_for(factors, b).solve_by("solve_cholesky", factors, b, overwrite_b, manner)
+    jobs = _dense if type(factors) is type(b) is np.ndarray else jobs_for(factors, b)
+    return jobs.solve_by("solve_cholesky", factors, b, overwrite_b, manner)
 
 
 def lu_factor(
@@ -183,9 +184,8 @@ def lu_solve(
     factors, pivots = lu_and_piv
     form = UNKNOWN, False, _transposition(trans), False
     manner = check, STATUS if return_status else RAISE, device, progress, form
-    return jobs_for(factors, b, pivots).solve_by(
-        "solve_lu", factors, b, overwrite_b, manner, pivots
-    )
+    jobs = _dense if type(factors) is type(b) is np.ndarray else jobs_for(factors, b, pivots)
+    return jobs.solve_by("solve_lu", factors, b, overwrite_b, manner, pivots)
 
 
 def solve_triangular(
@@ -227,4 +227,5 @@ def solve_triangular(
     """
     form = UNKNOWN, bool(lower), _transposition(trans), bool(unit_diagonal)
     manner = check, STATUS if return_status else RAISE, device, progress, form
-    return jobs_for(a, b).solve_by("solve_triangular", a, b, overwrite_b, manner)
+    jobs = _dense if type(a) is type(b) is np.ndarray else jobs_for(a, b)
+    return jobs.solve_by("solve_triangular", a, b, overwrite_b, manner)

@@ -103,10 +103,10 @@ class Findings:
             return self._judge_derivatives()
         self.raise_failures()
         if (items := self.troubles.get("singular")) is not None:
-            xp, shape = self.kind.xp, (math.prod(x.shape[:-2]), math.prod(x.shape[-2:]))
+            xp, shape = self.kind.xp, (math.prod(x.shape[:-2]), *x.shape[-2:])
             with self.kind.current():
                 answers = self.kind.take(xp.reshape(x, shape), items)
-                finite = self.kind.to_host(xp.all(xp.isfinite(answers), axis=1))
+                finite = self.kind.to_host(xp.all(xp.all(xp.isfinite(answers), axis=2), axis=1))
             if not finite.all():
                 lost, figure = items[~finite], self.singular_rcond[~finite][0]
                 cause = f": rcond={figure:.3g}, and the {name} overflowed" if figure > 0 else ""

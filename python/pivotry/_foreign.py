@@ -107,7 +107,10 @@ class Standard(Kind):
             return self.xp.astype(a, self._theirs[dtype], copy=True)
 
     def is_packed(self, a: Array) -> bool:
-        capsule, shape = self.export(a), tuple(a.shape)
+        try:
+            capsule, shape = self.export(a), tuple(a.shape)
+        except BufferError:  # Such as a broadcast view.
+            return False
         strides = _open_capsule(capsule, b"dltensor").contents.strides
         if not strides or 0 in shape:
             return True
@@ -179,7 +182,7 @@ def _devices_of(a: Array) -> Any:
 def jax_kind(a: Array) -> Kind | None:
     """None for what only NumPy can gather: a sharded array, or one on another kind of device."""
     device, *others = _devices_of(a)
-    if others or device.platform not in ("cpu", "gpu"):
+    if others or device.platform not in ("cpu", "gpu", "cuda"):
         return None
     gpu = gpu_of(a)
     return _jax_kind(device, a.committed, gpu) if gpu != HOST or device.platform == "cpu" else None

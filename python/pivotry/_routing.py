@@ -11,17 +11,25 @@ def jobs_for(*values: object) -> Any:
 
     torch.compile reads this function too.
     """
-    if (torch := sys.modules.get("torch")) is not None:
-        for value in values:
-            if isinstance(value, torch.Tensor) and (
-                torch.compiler.is_dynamo_compiling()
-                or (value.requires_grad and torch.is_grad_enabled())
-                or (type(value) is not torch.Tensor and type(value) is not torch.nn.Parameter)
-                or torch.autograd.forward_ad._current_level >= 0
-                or torch._C._are_functorch_transforms_active()
-                or torch._C._len_torch_dispatch_stack()
-            ):
-                from . import _torch
+    if (torch := sys.modules.get("torch")) is None:
+        return _dense
+    tensor = torch.Tensor
+    has_tensor = is_watched = False
+    for value in values:
+        if isinstance(value, tensor):
+            has_tensor = True
+            # A subclass, such as a fake tensor, may have no memory to read.
+            is_plain = type(value) is tensor or type(value) is torch.nn.Parameter
+            if not is_plain or (value.requires_grad and torch.is_grad_enabled()):
+                is_watched = True
+    if has_tensor and (
+        is_watched
+        or torch.compiler.is_dynamo_compiling()
+        or torch.autograd.forward_ad._current_level >= 0
+        or torch._C._are_functorch_transforms_active()
+        or torch._C._len_torch_dispatch_stack()
+    ):
+        from . import _torch
 
-                return _torch
+        return _torch
     return _dense

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.linalg import LinAlgError
 
-from ._arrays import NUMPY, Array, Dtype, Kind, kind_of
+from ._arrays import HOST, NUMPY, Array, Dtype, Kind, kind_of, own_kind
 from ._calls import Device, ProgressLine, Settings, settings_for
 from ._findings import DERIVATIVE, RCOND, STATUS, Findings, Report, Statuses
 from ._loader import native
@@ -17,6 +17,7 @@ from ._status import Status
 FLOATING = {code: np.dtype(code) for code in "fdFD"}
 PIVOTS = np.dtype(np.intc)
 _STATUSES = np.dtype(np.uint8)
+_ON_HOST = settings_for(NUMPY, None)
 
 UNKNOWN, GENERAL, POSITIVE_DEFINITE = range(3)
 
@@ -54,7 +55,9 @@ def require_sides(a_shape: tuple[int, ...], b_shape: tuple[int, ...]) -> None:
 
 def square(kind: Kind, value: object) -> Array:
     a = kind.adopt(value)
-    require_square(a.shape)
+    shape = a.shape
+    if len(shape) < 2 or shape[-1] != shape[-2]:  # It spares a tiny matrix the call.
+        require_square(shape)
     return a
 
 
@@ -68,14 +71,14 @@ def run(
         raise ValueError("only a call that checks finds rcond")
     if report == STATUS:
         arrays += (kind.empty(arrays[0].shape[:-2], _STATUSES),)
-    # A shortcut, since a tiny matrix takes less time than a few calls.
-    exported = arrays if kind is NUMPY else [kind.export(array) for array in arrays]
+    # Shortcuts, since a tiny matrix takes less time than a few calls.
+    exported = arrays if kind is NUMPY else map(kind.export, arrays)
     if progress:
         with ProgressLine(job.__name__, True) as display:
             settings = settings_for(kind, device, display)
             found = job((settings, bool(check), wants_rcond, kind.in_double, form), *exported)
     else:
-        settings = settings_for(kind, device)
+        settings = _ON_HOST if device is None and kind.gpu == HOST else settings_for(kind, device)
         found = job((settings, bool(check), wants_rcond, kind.in_double, form), *exported)
     if report == STATUS:
         kind.hand_over()
@@ -85,7 +88,7 @@ def run(
 
 def matrices_and_answers(a: object, overwrite_a: bool) -> tuple[Kind, Array, Array]:
     """For answers of the matrices' own shape and layout."""
-    kind = NUMPY if type(a) is np.ndarray else kind_of(a)
+    kind = NUMPY if type(a) is np.ndarray else own_kind(a) or NUMPY
     given = square(kind, a)
     dtype = working_type(kind.dtype(given))
     matrices = kind.packed_matrices(given, dtype)
@@ -133,27 +136,6 @@ def _solve_folded(
     return x, found
 
 
-def _solve_each(
-    job: Callable[..., Any],
-    kind: Kind,
-    matrices: Array,
-    sides: Array,
-    pivots: tuple[Array, ...],
-    overwrite_b: bool,
-    manner: Manner,
-) -> tuple[Array, Findings | Statuses | None]:
-    dtype = kind.dtype(matrices)
-    if overwrite_b and kind.is_writable(sides) and not kind.overlap(matrices, sides):
-        start = x = kind.packed_matrices(sides, dtype)
-        kind.note_written(x)
-    else:
-        start = kind.packed(sides, dtype)
-        x = kind.empty_like(start) if start is sides else start
-    if found := run(job, kind, (matrices, start, x, *pivots), manner):
-        found.judge_answers(x, "solution")
-    return x, found
-
-
 def solve_by(
     name: str, a: Array, b: Array, overwrite_b: bool, manner: Manner, *pivots: Array
 ) -> Any:
@@ -182,7 +164,14 @@ def solve_by(
         pivots = (_pivots_for(kind, pivots[0], a_shape[:-1], matrices),)
 
     if stack == own_stack:
-        x, found = _solve_each(job, kind, matrices, sides, pivots, overwrite_b, manner)
+        if overwrite_b and kind.is_writable(sides) and not kind.overlap(matrices, sides):
+            start = x = kind.packed_matrices(sides, dtype)
+            kind.note_written(x)
+        else:
+            start = kind.packed(sides, dtype)
+            x = kind.empty_like(start) if start is sides else start
+        if found := run(job, kind, (matrices, start, x, *pivots), manner):
+            found.judge_answers(x, "solution")
     else:
         with kind.current():
             x, found = _solve_folded(job, kind, (matrices, sides, *pivots), manner)

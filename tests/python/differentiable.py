@@ -13,6 +13,7 @@ TORCHS_OWN_WARNINGS = pytest.mark.filterwarnings(
     "ignore::DeprecationWarning",
     "ignore::FutureWarning",
     "ignore:Attempting to run cuBLAS",
+    "ignore:The .grad attribute of a Tensor that is not a leaf",
     "ignore::UserWarning:torch._inductor",
     "ignore:Synchronization debug mode",
 )

@@ -1,6 +1,7 @@
 """Derivatives of the dense calls, against finite differences and against torch.linalg."""
 
 import itertools
+import runpy
 
 import numpy as np
 import pytest
@@ -240,7 +241,8 @@ def test_the_options_and_errors_of_a_plain_call_hold(torch_place):
     x = pivotry.solve(a, [1, 2, 3])
     assert x.requires_grad
     assert_close(x, pivotry.solve(a.detach(), [1, 2, 3]))
-    assert pivotry.solve(np.eye(3, dtype=int), a).requires_grad
+    assert pivotry.solve(np.eye(3, dtype=int), a[..., :1, :].mT).mul_(2).requires_grad
+    assert pivotry.solve(a[0], a, return_rcond=True)[1].shape == ()
     pivotry.slogdet(a).logabsdet.add_(1).sum().backward()
     assert_close(a.grad, a.detach().inverse().mT)
 
@@ -271,3 +273,19 @@ def test_autocast_does_not_reach_the_derivatives(torch_place):
     expected = torch.func.jvp(pivotry.inv, (a,), (a.mT,))
     with torch.autocast(a.device.type):
         assert_close(torch.func.jvp(pivotry.inv, (a,), (a.mT,)), expected)
+
+
+def test_a_covariance_in_unlike_units_raises_no_doubt(torch_place):
+    case = CASES["cholesky-lower"]
+    a, b = operands(torch_place, case, "f8", 6)
+    units = torch_place.put(10.0 ** np.array([20, -20, 0, 9, -9, 3]))
+    a = (a.detach() * units * units[:, None]).requires_grad_()
+    found, expected = (gradients(f(a, b).sum(), a, b)[0] for f in (case.ours, case.theirs))
+    assert_close(found, expected, rtol=1e-9, atol=0)
+
+
+def test_the_gaussian_process_example(torch_place, examples):
+    fit = runpy.run_path(examples / "gaussian_process.py")["fit"]
+    length, _, noise = fit("cuda" if torch_place.is_on_gpu else "cpu")
+    assert 1 < length < 4
+    assert noise == pytest.approx(0.1, rel=0.15)

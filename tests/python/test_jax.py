@@ -118,7 +118,7 @@ def test_a_warning_and_other_operands(there):
 
 
 def test_work_before_and_after_a_call_is_in_order(there):
-    n = 1500 if there.device.platform == "gpu" else 100
+    n = 100 if there.device.platform == "cpu" else 1500
     given = regular(1, (), n, "f8")
     a, turn = there.put(given), there.put(np.roll(np.eye(n), 1, 0))
     product = pivotry.sparse.Matrix(scipy.sparse.eye_array(n) * 2)

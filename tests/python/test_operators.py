@@ -111,6 +111,14 @@ def test_compiling_without_gradients_and_exporting(torch_place):
     assert_close(torch.export.export(Model(), (a,)).module()(2 * a), Model()(2 * a))
 
 
+def test_a_backward_pass_inside_a_compiled_function(torch_place):
+    a, b = operands(torch_place, CASES["solve"], "f8", stack=(), b_shape=(2, 3, 1))
+    loss = loss_of(pivotry.solve)(a, b) + pivotry.det(a)
+    expected = gradients(loss, a, b, retain_graph=True)
+    torch.compile(lambda loss: (2 * loss).backward(), backend="eager")(loss / 2)
+    assert_close((a.grad, b.grad), expected)
+
+
 def test_the_operators_are_registered_when_a_compiler_first_meets_a_call():
     program = (
         "import sys, pivotry, torch\n"

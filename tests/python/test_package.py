@@ -38,6 +38,7 @@ def test_docstring_examples(monkeypatch, examples):
         "README.md",
         "docs/python.md",
         "docs/elimination.md",
+        "docs/gradients.md",
         "docs/modelling.md",
         "docs/resolving.md",
     ],
@@ -72,7 +73,7 @@ def test_importing_is_light_and_keeps_the_blas_private():
         "import ctypes, sys, pivotry\n"
         "from pivotry import *\n"
         "pivotry.inv([[1]])\n"
-        "print({'scipy', 'torch', 'cupy', 'cvxpy', 'pulp', 'pyomo'} & set(sys.modules))\n"
+        "print({'scipy', 'torch', 'jax', 'cupy', 'cvxpy', 'pulp', 'pyomo'} & set(sys.modules))\n"
         "print(hasattr(ctypes.CDLL(None), 'scipy_cblas_dgemm'))",
     )
     assert (run.stdout.split(), run.stderr) == (["set()", "False"], "")

@@ -1,5 +1,7 @@
 """With return_status: derivatives beside failed items, no waiting, and CUDA graphs."""
 
+import runpy
+
 import pytest
 from conftest import Place, require
 from mixed_stacks import (
@@ -154,3 +156,8 @@ def test_a_cuda_graph_of_cupys():
         stream.synchronize()
     assert place.get(status).tolist() == expected_statuses(call)
     assert_close(place.get(x)[GOOD], pivotry.inv(place.get(mixed)[GOOD]))
+
+
+def test_the_slater_determinant_example(torch_place, examples):
+    train = runpy.run_path(examples / "slater_determinant.py")["train"]
+    assert train("cuda" if torch_place.is_on_gpu else "cpu") == pytest.approx(8, abs=0.03)

@@ -3,6 +3,7 @@
 This file only converts arguments, in ways that torch.compile can read. Nothing is overwritten.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -111,4 +112,6 @@ def solve_by(
         name, manner, a.to(dtype), sides, *([None, None] if name == "solve" else more)
     )
     x = conjugated(x) if conjugates else x
+    if manner[1] == RCOND and math.prod(a.shape[:-2]) == 1 and figures.numel() > 0:
+        figures = figures.flatten()[0].reshape(a.shape[:-2])  # One matrix has one rcond.
     return _beside(x[..., 0] if b.ndim == 1 else x, figures, manner)

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from .. import _dense
 from .._stacks import UNKNOWN
-from .._structures import hermitian
+from .._structures import conjugated, hermitian
 from .operators import Operator, Options, Point, Tensors
 from .solves import TRIANGULAR, Permutation
 from .triangles import halved_triangle
@@ -50,19 +50,30 @@ class Cholesky(Operator):
     def compute(self, options: Options, tensors: Tensors) -> Any:
         return _dense.cholesky(tensors[0], False, options.manner())
 
+    @staticmethod
+    def _in_like_units(at: Point) -> tuple[Tensor, Tensor]:
+        """R·D⁻¹ and a row of D, where D is R's diagonal, held constant.
+
+        A solve judges all its columns together, and would doubt those in unlike units.
+        """
+        factor = at.cleared(at.saved[0])
+        r = factor.mH if at.options.lower else factor
+        units = r.detach().diagonal(0, -2, -1).real[..., None, :]
+        return r / units, units
+
     def pull(self, at: Point, gradients: Tensors) -> Tensors:
-        factor, gradient, lower = at.cleared(at.saved[0]), gradients[0], at.options.lower
-        r, gradient = (factor.mH, gradient.mH) if lower else (factor, gradient)
-        return (at.cleared(halved_triangle(_pull_cholesky(at.options, r, gradient), lower)),)
+        (r, units), lower = self._in_like_units(at), at.options.lower
+        twice = _pull_cholesky(at.options, r, (gradients[0].mH if lower else gradients[0]) * units)
+        return (at.cleared(halved_triangle(twice / units / units.mT, lower)),)
 
     def push(self, at: Point, tangents: Tensors) -> Tensors:
-        # R⁻ᴴ·dA·R⁻¹ is the triangle dR·R⁻¹ plus its adjoint, and likewise for L.
-        factor, lower = at.cleared(at.saved[0]), at.options.lower
-        change = hermitian(torch, at.cleared(tangents[0]), lower)
-        once = _solve(at.options, factor, change, lower=lower, adjoint=not lower)
-        twice = _solve(at.options, factor, once.mH, lower=lower, adjoint=not lower)
-        half = halved_triangle(twice, lower)
-        return (factor @ half if lower else half @ factor,)
+        # R⁻ᴴ·dA·R⁻¹ is the triangle dR·R⁻¹ plus its adjoint.
+        (r, units), lower = self._in_like_units(at), at.options.lower
+        change = hermitian(torch, at.cleared(tangents[0]), lower) / units / units.mT
+        once = _solve(at.options, r, change, lower=False, adjoint=True)
+        twice = _solve(at.options, r, once.mH, lower=False, adjoint=True)
+        moved = halved_triangle(twice, False) @ r * units
+        return (conjugated(moved.mT) if lower else moved,)
 
 
 class Lu(Operator):

@@ -20,6 +20,13 @@ from .._stacks import POSITIVE_DEFINITE, Manner
 
 _LIBRARY = torch.library.Library("pivotry", "DEF")
 
+# A tag is the same for every call, and one without statuses waits for the GPU.
+_TAGS = tuple(
+    getattr(torch.Tag, name)
+    for name in ("pt2_compliant_tag", "cudagraph_unsafe")
+    if hasattr(torch.Tag, name)
+)
+
 Tensors: TypeAlias = Sequence[Any]
 """Tensors, or None for one that is absent or zero."""
 
@@ -134,19 +141,21 @@ class Operator(ABC):
         returns = ", ".join(["Tensor"] * (self.results + 1))
         _LIBRARY.define(
             f"{self.name}({', '.join(self.arguments)}, {_OPTIONS_SCHEMA}) -> ({returns})",
-            tags=(torch.Tag.pt2_compliant_tag, torch.Tag.cudagraph_unsafe),
+            tags=_TAGS,
         )
         self._overload = getattr(torch.ops.pivotry, self.name).default
+        # torch.compile traces the operator, and must not also try the Python beneath it.
+        unseen = torch.compiler.disable
         rules = {"forward": self._forward, "backward": self._backward, "jvp": self._jvp}
         self._function: Any = type(
             f"Pivotry{type(self).__name__}",
             (torch.autograd.function._SingleLevelFunction,),
-            {name: staticmethod(rule) for name, rule in rules.items()},
+            {name: staticmethod(unseen(rule)) for name, rule in rules.items()},
         )
-        _LIBRARY.impl(self.name, self._kernel, "CompositeExplicitAutograd")
-        _LIBRARY.impl(self.name, self._autograd, "Autograd", with_keyset=True)
+        _LIBRARY.impl(self.name, unseen(self._kernel), "CompositeExplicitAutograd")
+        _LIBRARY.impl(self.name, unseen(self._autograd), "Autograd", with_keyset=True)
         torch.library.register_fake(self._overload, self._fake, lib=_LIBRARY)
-        torch.library.register_vmap(self._overload, self._vmap, lib=_LIBRARY)
+        torch.library.register_vmap(self._overload, unseen(self._vmap), lib=_LIBRARY)
 
     def __call__(self, options: Options, *tensors: Any) -> Any:
         return self._overload(*tensors, *options)
@@ -157,7 +166,12 @@ class Operator(ABC):
 
     def _kernel(self, *arguments: Any) -> Tensors:
         tensors, options = self._split(arguments)
-        with torch.no_grad(), _set_fwd_grad_enabled(False), torch._C._DisableAutocast():
+        with (
+            torch.no_grad(),
+            _set_fwd_grad_enabled(False),
+            torch._C._DisableAutocast(),
+            torch._C._AutoDispatchBelowADInplaceOrView(),  # Or a result could count as a view.
+        ):
             found, figures = options.apart(self.compute(options, tensors))
             results = [x.contiguous() for x in ([found] if self.results == 1 else found)]
             stack = self.stack(tensors)
@@ -200,7 +214,7 @@ class Operator(ABC):
     def _autograd(self, keys: Any, *arguments: Any) -> Any:
         tensors, options = self._split(arguments)
         modes = torch.is_grad_enabled(), torch._C._is_fwd_grad_enabled()
-        given = [x for x in tensors if x is not None]
+        given = [x for x in tensors if x is not None and not x.is_inference()]
         if not (
             (modes[0] and any(x.requires_grad for x in given))
             or (modes[1] and any(torch._unpack_dual(x, 0).tangent is not None for x in given))
