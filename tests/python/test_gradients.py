@@ -284,6 +284,22 @@ def test_a_covariance_in_unlike_units_raises_no_doubt(torch_place):
     assert_close(found, expected, rtol=1e-9, atol=0)
 
 
+@pytest.mark.parametrize(("dtype", "noise"), [("f8", 1e-10), ("f4", 1e-3)])
+def test_an_ill_conditioned_covariance(torch_place, dtype, noise):
+    """One triangle of a gradient that is Hermitian only within rounding would be far off."""
+    points = np.random.default_rng(0).uniform(0, 10, 600)
+    squares = (points[:, None] - points) ** 2 / 2
+    given, change = np.exp(-squares) + noise * np.eye(600), squares * np.exp(-squares)
+    expected = np.linalg.solve(given, change).trace()
+    a = torch_place.put(given.astype(dtype)).requires_grad_()
+    for log_det in (
+        2 * pivotry.cholesky(a).diagonal().log().sum(),
+        pivotry.slogdet(a, assume_a="pos").logabsdet,
+    ):
+        gradient = torch_place.get(torch.autograd.grad(log_det, a)[0])
+        assert (gradient * change).sum() == pytest.approx(expected, rel=5e-3)
+
+
 def test_the_gaussian_process_example(torch_place, examples):
     fit = runpy.run_path(examples / "gaussian_process.py")["fit"]
     length, _, noise = fit("cuda" if torch_place.is_on_gpu else "cpu")

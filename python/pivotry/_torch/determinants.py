@@ -13,7 +13,7 @@ from .._status import Status
 from .cofactors import COFACTORS
 from .inverses import pull_inverse
 from .operators import Operator, Options, Point, Tensors
-from .triangles import as_read, halved_triangle, onto_read
+from .triangles import as_read, onto_read
 
 
 def _weighted_adjoint(weights: Tensor, x: Tensor) -> Tensor:
@@ -78,8 +78,9 @@ class InvSlogdet(Operator):
         total = None if of_inverses is None else pull_inverse(x, of_inverses, at.options)
         if weights is None:
             return (total,)
-        if at.options.is_definite:  # X is Hermitian.
-            own = halved_triangle(2 * weights[..., None, None] * x, at.options.lower)
+        if at.options.is_definite:
+            # An ill-conditioned X need not be quite Hermitian, and one triangle would lose digits.
+            own = onto_read(weights[..., None, None] * x, at.options)
         else:
             own = _weighted_adjoint(weights, x)
         return (own if total is None else own + total,)

@@ -35,7 +35,9 @@ def _pull_cholesky(options: Options, r: Tensor, gradient: Tensor) -> Tensor:
     if n <= (_GPU_LEAF if r.is_cuda else _CPU_LEAF):
         half = halved_triangle(gradient.triu() @ r.mH, False)
         once = _solve(options, r, half + half.mH, lower=False, adjoint=False)
-        return _solve(options, r, once.mH, lower=False, adjoint=False)
+        twice = _solve(options, r, once.mH, lower=False, adjoint=False)
+        # The solves' errors cancel in a product with the whole matrix, but not with one triangle.
+        return (twice + twice.mH) / 2
     k = n // 2
     r11, r12 = r[..., :k, :k].contiguous(), r[..., :k, k:]
     t22 = _pull_cholesky(options, r[..., k:, k:], gradient[..., k:, k:])
