@@ -1,8 +1,7 @@
 """Solves a model whose numbers a modelling tool has computed, and allows for its rounding.
 
-A tool folds x + 1000.1 == 1000.3 into x == 0.1999999999999318, and hands float32 data over as
-doubles. Both leave a number whose last bits are zero, and its last set bit is the size of its
-error.
+A tool folds x + 1000.1 == 1000.3 into x == 0.1999999999999318, leaves 2⁻⁵⁴·x of 0.1x + 0.2x − 0.3x,
+and hands float32 data over as doubles. A number that anyone would type is never moved.
 """
 
 import math
@@ -16,60 +15,96 @@ import numpy as np
 from . import lp
 from ._arrays import Array, HostArray, is_sparse
 
-_SINGLE, _DOUBLE = np.finfo(np.float32), np.finfo(np.float64)
-# The usual tolerance of other solvers, which a tool's models have been written against.
-_MOST_TOLERANCE = 1e-7
+_SINGLE, _DOUBLE = float(np.finfo(np.float32).eps), float(np.finfo(np.float64).eps)
+_BOUNDS = {"row_lower": -1, "row_upper": 1, "column_lower": -1, "column_upper": 1}
 
 
-def _last_bits(*arrays: Array) -> tuple[HostArray, HostArray]:
-    """The last set bit of each finite nonzero number, and the number's size in that unit."""
-    numbers = np.concatenate([np.ravel(a.data if is_sparse(a) else a) for a in arrays], dtype=float)
-    fractions, exponents = np.frexp(np.abs(numbers[np.isfinite(numbers) & (numbers != 0)]))
-    digits = np.ldexp(fractions, 53).astype(np.int64)
-    lowest = digits & -digits
-    return np.ldexp(lowest, exponents - 53), digits // lowest
+class _Numbers:
+    """What their digits tell of where they came from. Infinities count as zeros."""
+
+    def __init__(self, values: Array) -> None:
+        given = np.asarray(values.data if is_sparse(values) else values, float)
+        self.sizes = np.abs(np.where(np.isfinite(given), given, 0))
+        fractions, exponents = np.frexp(self.sizes)
+        digits = np.ldexp(fractions, 53).astype(np.int64)
+        self.last_bits = np.ldexp(digits & -digits, exponents - 53)
+
+    def _fit(self, bits: int) -> HostArray:
+        return np.asarray(self.sizes * 2.0**-bits <= self.last_bits)
+
+    def _are_longer_than(self, digits: int) -> HostArray:
+        powers = np.floor(np.log10(np.clip(self.sizes, 1e-290, None)))
+        shifted = self.sizes * 10 ** (digits - 1 - powers)
+        is_long = np.abs(shifted - np.rint(shifted)) > 2 * _DOUBLE * shifted
+        return np.asarray(is_long & (self.last_bits < 1))
+
+    def are_residues(self) -> HostArray:
+        """Terms that cancel leave a few of their last bits."""
+        return np.asarray((self.sizes > 0) & (self.sizes < 1e-12) & self._fit(8))
+
+    def are_single(self) -> HostArray:
+        return np.asarray(self._fit(24) & ~self._fit(16) & self._are_longer_than(9))
+
+    def errors(self) -> HostArray:
+        """A cancellation shows in the last set bit, unless more arithmetic has followed it."""
+        folded = np.clip(np.maximum(8 * self.last_bits, 1e-9 * self.sizes), 1e-11, 1e-7)
+        single = 4 * _SINGLE * self.sizes * self.are_single()
+        return np.asarray(np.maximum(single, folded * self._are_longer_than(12)))
+
+    def epsilon(self) -> float:
+        """One for them all, as the solver takes it."""
+        if self._fit(24).all() and self.are_single().any():
+            return _SINGLE
+        return 1e-11 if self._are_longer_than(12).any() else _DOUBLE
 
 
-def _epsilon_of(*arrays: Array) -> float:
-    """That of float32 if a number fits that type, with more binary places than anyone types."""
-    last_bit, size = _last_bits(*arrays)
-    is_single = (last_bit < 2**-4) & (size >= 2**16) & (size < 2**24)
-    return float((_SINGLE if is_single.any() else _DOUBLE).eps)
+def _without_residues(model: lp.Model) -> lp.Model:
+    changes = {}
+    for field in ("costs", "matrix", *_BOUNDS):
+        values = getattr(model, field)
+        entries = values.data if is_sparse(values) else np.asarray(values)
+        is_tiny = (np.abs(entries) < 1e-12) & (entries != 0)
+        if is_tiny.any() and (are_residues := _Numbers(entries).are_residues()).any():
+            changes[field] = values.copy() if is_sparse(values) else np.array(values, float)
+            (changes[field].data if is_sparse(values) else changes[field])[are_residues] = 0
+    return replace(model, **changes) if changes else model
 
 
-def _tolerance_for(*arrays: Array) -> float:
-    """What a few roundings before a cancellation can add up to. Epsilons cover the rest."""
-    last_bit, size = _last_bits(*arrays)
-    errors = last_bit[(last_bit <= _MOST_TOLERANCE) & (size < 2**51)]
-    return min(8 * float(errors.max(initial=0)), _MOST_TOLERANCE)
+def _at_best(solution: lp.Solution, accuracy: str) -> lp.Solution:
+    check = solution.check
+    if check is None or check.accuracy == "tolerance":
+        return solution
+    return replace(solution, check=check._replace(accuracy=accuracy))
 
 
 def solve_as_computed(
     model: lp.Model, start: lp.Point | lp.Solution | None, options: Mapping[str, Any]
 ) -> lp.Solution:
-    """As lp.solve. The allowances are tried only where there is no optimum without them."""
+    """As lp.solve. Numbers are given room only where there is no optimum without it."""
+    if options.keys() & {"feasibility_tolerance", "dual_feasibility_tolerance"}:
+        return lp.solve(model, start=start, **options)
     started = time.monotonic()
-    strict = lp.solve(model, start=start, **options)
-    has_tolerance = options.keys() & {"feasibility_tolerance", "dual_feasibility_tolerance"}
-    if strict.status not in ("infeasible", "unbounded") or has_tolerance:
+    clean = _without_residues(model)
+    strict = lp.solve(clean, start=start, **options)
+    if clean is not model:
+        strict = _at_best(strict, "rounding")
+    if strict.status not in ("infeasible", "unbounded"):
         return strict
-    rows, columns = (model.row_lower, model.row_upper), (model.column_lower, model.column_upper)
-    kinds = (model.matrix,), (model.costs,), rows, columns
-    epsilons = lp.Epsilons(*(_epsilon_of(*arrays) for arrays in kinds))
-    primal = _tolerance_for(model.matrix, *rows, *columns)
-    dual = _tolerance_for(model.matrix, model.costs)
-    if max(epsilons) == _DOUBLE.eps and primal == dual == 0:
+
+    errors = {field: _Numbers(getattr(clean, field)).errors() for field in _BOUNDS}
+    epsilons = _Numbers(clean.matrix).epsilon(), _Numbers(clean.costs).epsilon()
+    if max(epsilons) == _DOUBLE and not any(map(np.any, errors.values())):
         return strict
+    widened = {field: getattr(clean, field) + _BOUNDS[field] * errors[field] for field in _BOUNDS}
     limit = options.get("iteration_limit")
     lenient = lp.solve(
-        replace(model, epsilons=epsilons),
+        replace(clean, epsilons=lp.Epsilons(*epsilons, _DOUBLE, _DOUBLE), **widened),
         start=strict.basis,
         time_limit=max(options.get("time_limit", math.inf) - (time.monotonic() - started), 0),
         iteration_limit=limit and max(limit - strict.iterations, 0),
-        feasibility_tolerance=primal,
-        dual_feasibility_tolerance=dual,
         device=options.get("device"),
     )
     if lenient.status in (strict.status, "check_failed"):
         return strict
-    return replace(lenient, iterations=strict.iterations + lenient.iterations)
+    iterations = strict.iterations + lenient.iterations
+    return _at_best(replace(lenient, iterations=iterations), "tolerance")

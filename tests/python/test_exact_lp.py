@@ -235,6 +235,9 @@ DECIDED_BY_A_TAIL = {
         (6 * BILLION + np.array([-inf, 8, 4, -inf]), 6 * BILLION + np.array([5, inf, 4, 6])),
         ([-inf, -(10**15), 0], inf),
     ),
+    "a slight multiplier in a column of whole numbers": program(
+        [0, 0, 0], [[-1, 0, 1], [0, 1e10, 1], [1, 1e-10, -1]], ([-inf, 1, -inf], [0, inf, 0])
+    ),
     "powers of two": program(
         [3072, 0, 0],
         [[0, -(2.0**-30), 2048], [-(2.0**-12), -3 * 2.0**35, -(2.0**-18)]],
@@ -295,6 +298,11 @@ def test_a_tail_decides_among_a_thousand_rows_of_fractions(seed):
         constant=small.constant,
     )
     assert agrees(lp.solve(model, presolve=seed % 2 == 0), exact_lp.solve(small))
+
+
+def test_a_singular_basis_proves_nothing(device):
+    """A pivot that is only noise leads to one here."""
+    assert outcome_of(lp_families.tails_beside_fractions, 584, device) == "unbounded"
 
 
 def test_exact_numbers_in_single_precision_excuse_nothing():

@@ -19,6 +19,16 @@ class Prover {
     team_.sync();
   }
 
+  /// As RefinedBasis::is_singular suspects it. The logicals' slots hold the inverse.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool may_be_singular() const {
+    return any(team_, n_, [&](int slot) {
+      bool is_large = false;
+      for (int i = 0; i < m_ && w_.variable_at[slot] >= n_; ++i)
+        is_large |= std::fabs(w_.tableau(i, slot)) >= kSuspectInverse;
+      return is_large;
+    });
+  }
+
   /// Each fills the workspace's precise values, or its duals.
   PIVOTRY_HOST_DEVICE bool finds_point() {
     set_values([&](int j) { return s_.nonbasic_value(j); }, [&](int i) { return s_.values[i]; });

@@ -29,7 +29,7 @@ class ItemSolver {
  private:
   PIVOTRY_HOST_DEVICE bool proves(const Claim& claim) const {
     Prover prover(team_, item_, w_);
-    return writes_answer(prover, claim) && prover.ties_hold(claim);
+    return !prover.may_be_singular() && writes_answer(prover, claim) && prover.ties_hold(claim);
   }
 
   PIVOTRY_HOST_DEVICE bool writes_answer(Prover<Team>& prover, const Claim& claim) const {

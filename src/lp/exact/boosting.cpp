@@ -143,8 +143,9 @@ class BoostedSimplex {
     if (!are_enough) throw OutOfBits(2 * bits_);
   }
 
+  // A pivot that was only noise is a false tie too, and has left the basis singular.
   [[nodiscard]] Accuracy require_bits_for_ties(std::optional<Accuracy> at_best) const {
-    if (!at_best) throw OutOfBits(2 * bits_);
+    if (!at_best || is_singular(program_.matrix.view(), basic_)) throw OutOfBits(2 * bits_);
     return *at_best;
   }
 
@@ -349,7 +350,7 @@ class BoostedSimplex {
         return std::nullopt;
       };
       const Finding finding = certificates_.try_farkas(
-          vertex_, y, row, false, [&](int j) { return to_doubles<BigFloat>(edge_of(j, true)); },
+          vertex_, y, row, {}, [&](int j) { return to_doubles<BigFloat>(edge_of(j, true)); },
           resolution);
       if (finding == Finding::proved) {
         end(certificates_.infeasible());

@@ -167,7 +167,7 @@ bool Certificates::widens(const PreciseVertex<Real>& vertex, std::span<const dou
 // Every feasible v has row·v = 0. The margin is how far the bounds keep row·v below that.
 template <class Real>
 Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
-                                 const std::vector<Sum<Real>>& row, bool is_blurred,
+                                 const std::vector<Sum<Real>>& row, std::span<const double> blur,
                                  const EdgeOf& edge_of, const Resolution<Real>& resolution) {
   const int n = program_.columns();
   const std::vector<double> rough_y = to_doubles<Real>(y);
@@ -175,13 +175,15 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
     const Size<Real> size = size_of(row[j].value);
     if (is_zero(size)) return true;
     if (!(size <= row[j].size * (kBlurredEntry * allowances_.matrix_rounding()))) return false;
-    return is_blurred || size <= allowances_.of_column(j, rough_y);
+    return size <= allowances_.of_column(j, rough_y) + (blur.empty() ? 0 : blur[j]);
   };
   std::vector<double> rates(program_.variables());
   Sum<Real> reach;
   double bounds = 0;
+  Accuracy of_zeros = Accuracy::exact;
   for (int j = 0; j < program_.variables(); ++j) {
     if (counts_as_zero(j)) {
+      if (!is_zero(row[j].value)) of_zeros = Accuracy::rounding;
       reach.value += row[j].value * vertex.values[j];
       continue;
     }
@@ -205,7 +207,7 @@ Finding Certificates::try_farkas(const PreciseVertex<Real>& vertex, const std::v
                           .farkas = rounded(farkas),
                           .basis = basis_of(vertex.places)}};
     infeasible_->check = check;
-    infeasible_->check.accuracy = std::max(check.accuracy, *at_best);
+    infeasible_->check.accuracy = std::max({check.accuracy, of_zeros, *at_best});
   }
   if (widens(vertex, rates, -to_double(reach.value), edge_of)) return Finding::allowed;
   return at_best ? Finding::proved : Finding::nothing;
@@ -235,13 +237,13 @@ Finding Certificates::try_ray(int entering, const std::vector<Real>& direction,
   return Finding::proved;
 }
 
-#define PIVOTRY_INSTANTIATE(Real)                                                                 \
-  template Result Certificates::point(Status, const PreciseVertex<Real>&) const;                  \
-  template std::optional<Result> Certificates::finish(const PreciseVertex<Real>&);                \
-  template Finding Certificates::try_farkas(const PreciseVertex<Real>&, const std::vector<Real>&, \
-                                            const std::vector<Sum<Real>>&, bool, const EdgeOf&,   \
-                                            const Resolution<Real>&);                             \
-  template Finding Certificates::try_ray(int, const std::vector<Real>&, std::span<const double>,  \
+#define PIVOTRY_INSTANTIATE(Real)                                                                \
+  template Result Certificates::point(Status, const PreciseVertex<Real>&) const;                 \
+  template std::optional<Result> Certificates::finish(const PreciseVertex<Real>&);               \
+  template Finding Certificates::try_farkas(                                                     \
+      const PreciseVertex<Real>&, const std::vector<Real>&, const std::vector<Sum<Real>>&,       \
+      std::span<const double>, const EdgeOf&, const Resolution<Real>&);                          \
+  template Finding Certificates::try_ray(int, const std::vector<Real>&, std::span<const double>, \
                                          bool, Accuracy);
 PIVOTRY_INSTANTIATE(DoubleDouble)
 PIVOTRY_INSTANTIATE(BigFloat)

@@ -52,12 +52,12 @@ class Certificates {
   [[nodiscard]] Result crossed_bounds(const std::vector<Place>& places);
 
   /// `row` is [A −I]ᵀ·y. An entry counts as zero if the rounding of its own coefficients explains
-  /// it or, with `is_blurred`, if that of y does. A vector that passes the check has at best the
-  /// accuracy resolution(slack). It has none if the precision has lost a term of its sums, or its
-  /// entries' errors exceed the slack that the margin leaves them.
+  /// it, with its `blur` if any: what that of y does to it. A vector that passes the check has at
+  /// best the accuracy resolution(slack). It has none if the precision has lost a term of its sums,
+  /// or its entries' errors exceed the slack that the margin leaves them.
   template <class Real>
   [[nodiscard]] Finding try_farkas(const PreciseVertex<Real>& vertex, const std::vector<Real>& y,
-                                   const std::vector<Sum<Real>>& row, bool is_blurred,
+                                   const std::vector<Sum<Real>>& row, std::span<const double> blur,
                                    const EdgeOf& edge_of, const Resolution<Real>& resolution);
   /// The last that counted, even if the bounds were then widened.
   [[nodiscard]] const std::optional<Result>& infeasible() const { return infeasible_; }

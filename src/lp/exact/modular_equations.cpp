@@ -70,4 +70,9 @@ bool drop_dependent(const ColumnsView& a, std::vector<int>& basic) {
   return true;
 }
 
+bool is_singular(const ColumnsView& a, std::span<const int> basic) {
+  std::vector<int> independent(basic.begin(), basic.end());
+  return drop_dependent(a, independent) && !std::ranges::equal(independent, basic);
+}
+
 }  // namespace pivotry::lp

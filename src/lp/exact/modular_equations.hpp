@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "lp/model/columns_view.hpp"
@@ -42,5 +43,8 @@ class ModularEquations {
 /// Logicals replace the columns that make a basis singular, which noise in a pivot can hide.
 /// Returns whether it is then known to be regular.
 bool drop_dependent(const ColumnsView& a, std::vector<int>& basic);
+
+/// Whether it is known to be.
+[[nodiscard]] bool is_singular(const ColumnsView& a, std::span<const int> basic);
 
 }  // namespace pivotry::lp

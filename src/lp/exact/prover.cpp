@@ -146,9 +146,10 @@ bool Prover::may_have_lost_terms(const Point& point, const Result& answer) const
 
 std::optional<Result> Prover::if_resolved(const Point& point, Result& answer, bool is_blurred) {
   const Ties ties(program_, allowances_, point.places, is_blurred);
-  if (const std::optional<Accuracy> at_best = may_have_lost_terms(point, answer)
-                                                  ? std::nullopt
-                                                  : ties.at(point, !certificates_.has_ray())) {
+  if (const std::optional<Accuracy> at_best =
+          may_have_lost_terms(point, answer) || basis_.is_singular()
+              ? std::nullopt
+              : ties.at(point, !certificates_.has_ray())) {
     answer.check.accuracy = std::max(answer.check.accuracy, *at_best);
     return std::move(answer);
   }
@@ -226,32 +227,40 @@ Finding Prover::try_row(int j) {
   const double error = refined->error;
   std::vector<DoubleDouble> y = without_error(std::move(*refined));
   bool needs_bits = false;
-  const auto try_farkas = [&](bool is_blurred) {
+  const auto try_farkas = [&](std::span<const double> blur) {
     std::vector<Sum<DoubleDouble>> row = prices(program_, y);
     for (Sum<DoubleDouble>& entry : row) clear_within(entry.value, error + entry.error());
     const auto resolution = [&](double slack) -> std::optional<Accuracy> {
       needs_bits = is_small(program_);
       if (!is_beyond(size_of(excess), point->primal_error) || !is_beyond(slack, error) ||
-          hides(terms_of_columns<DoubleDouble>(program_, y), error))
+          hides(terms_of_columns<DoubleDouble>(program_, y), error) || basis_.is_singular())
         return std::nullopt;
-      const Ties ties(program_, allowances_, point->places, is_blurred);
+      const Ties ties(program_, allowances_, point->places, !blur.empty());
       const std::optional<Accuracy> at_best = ties.in_row(j, !is_negative(excess), y, row);
       needs_bits = !at_best;
       return at_best;
     };
     return certificates_.try_farkas(
-        *point, y, row, is_blurred, [&](int k) { return edge_of(k); }, resolution);
+        *point, y, row, blur, [&](int k) { return edge_of(k); }, resolution);
   };
-  if (const Finding finding = try_farkas(false); finding != Finding::nothing || needs_bits)
+  if (const Finding finding = try_farkas({}); finding != Finding::nothing || needs_bits)
     return finding;
 
   const std::vector<double> rough = to_doubles<DoubleDouble>(y);
   const State& s = vertex_.state();
   for (const int k : std::span(s.basic, s.rows)) targets[k] = allowances_.of_column(k, rough);
   if (!any_nonzero(targets)) return Finding::nothing;
-  const std::vector<double> blur = basis_.dual_blur(targets);
-  for (int i = 0; i < s.rows; ++i) clear_within(y[i], blur[program_.columns() + i]);
-  return try_farkas(true);
+  std::vector<double> blur = basis_.dual_blur(targets);
+  std::vector<double> cleared(s.rows);
+  for (int i = 0; i < s.rows; ++i) {
+    clear_within(y[i], blur[program_.columns() + i]);
+    if (is_zero(y[i])) cleared[i] = std::abs(rough[i]);
+  }
+  for (int k = 0; k < program_.columns(); ++k) {
+    program_.matrix.view().for_each(
+        k, [&](int i, double entry) { blur[k] += 2 * std::abs(entry) * cleared[i]; });
+  }
+  return try_farkas(blur);
 }
 
 bool Prover::is_ray(const std::vector<DoubleDouble>& direction) const {
@@ -276,7 +285,8 @@ Finding Prover::try_column(int j, bool up) {
     for (int k = 0; k < program_.variables(); ++k) clear_within(direction[k], blur[k]);
     if (!is_ray(direction)) return Finding::nothing;
   }
-  if (hides(terms_of_rows(program_, direction), error)) return Finding::nothing;
+  if (hides(terms_of_rows(program_, direction), error) || basis_.is_singular())
+    return Finding::nothing;
   const std::optional<Accuracy> at_best =
       Ties(program_, allowances_, vertex_.places(), is_blurred).in_edge(direction);
   if (!at_best) return Finding::nothing;

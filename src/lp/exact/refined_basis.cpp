@@ -4,6 +4,8 @@
 #include <cmath>
 #include <random>
 
+#include "lp/exact/modular_equations.hpp"
+
 namespace pivotry::lp {
 namespace {
 
@@ -80,6 +82,17 @@ std::optional<Refined> RefinedBasis::dual(std::span<const double> targets) const
     }
     return corrections;
   });
+}
+
+bool RefinedBasis::is_singular() const {
+  const State& s = vertex_.state();
+  Noise noise;
+  std::vector<double> probe(s.rows);
+  for (double& entry : probe) entry = noise.within(1);
+  vertex_.ftran(probe);
+  if (std::ranges::all_of(probe, [](double entry) { return std::abs(entry) < kSuspectInverse; }))
+    return false;
+  return lp::is_singular(program_.matrix.view(), std::span(s.basic, s.rows));
 }
 
 std::vector<double> RefinedBasis::primal_blur(std::span<const double> of_rows,

@@ -30,6 +30,9 @@ class RefinedBasis {
   /// The y for which the basic entries of [A −I]ᵀ·y are the targets.
   [[nodiscard]] std::optional<Refined> dual(std::span<const double> targets) const;
 
+  /// Those solves also converge with a singular basis, if their sides are all but in its range.
+  [[nodiscard]] bool is_singular() const;
+
   /// Generous estimates, from random samples, for each variable. The first is how far its value
   /// moves if the rows and the nonbasic values do. The second is how far its entry of [A −I]ᵀ·y
   /// moves if the targets do.

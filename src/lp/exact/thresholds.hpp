@@ -26,6 +26,9 @@ inline constexpr double kMostUnderestimate = 1e10;
 /// A term within this many bits of the error cannot be told from it.
 inline constexpr int kMarginBits = 10;
 
+/// Rounding gives a singular basis an inverse in double, with scaled entries far above this.
+inline constexpr double kSuspectInverse = 1e7;
+
 /// Whether the error is over a tenth of what an answer promises.
 PIVOTRY_HOST_DEVICE inline bool spoils(double error, double value) {
   return error > 1e-10 * (1 + std::fabs(value));

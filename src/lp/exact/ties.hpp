@@ -71,6 +71,10 @@ class Ties {
     Role role;
   };
 
+  [[nodiscard]] Accuracy at_best() const {
+    return rests_on_rounding_ ? Accuracy::rounding : Accuracy::exact;
+  }
+
   template <class Real>
   [[nodiscard]] static Unknown unknown_of(const Real& entry, bool is_given) {
     const double value = to_double(entry);
@@ -90,7 +94,7 @@ class Ties {
       has_tie |= is_given && places_[j] == Place::basic;
       unknowns[j] = unknown_of(v[j], is_given);
     }
-    return has_tie ? judge_values(unknowns) : Accuracy::exact;
+    return has_tie ? judge_values(unknowns) : at_best();
   }
 
   template <class Real, class IsTied>
@@ -101,7 +105,7 @@ class Ties {
     for (int j = 0; j < program_.variables(); ++j) {
       if (places_[j] == Place::basic || is_tied(j)) priced.push_back(j);
     }
-    if (std::ssize(priced) == program_.rows()) return Accuracy::exact;
+    if (std::ssize(priced) == program_.rows()) return at_best();
     std::vector<Unknown> unknowns;
     unknowns.reserve(y.size());
     for (const Real& entry : y) unknowns.push_back(unknown_of(entry, false));
