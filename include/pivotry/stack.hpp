@@ -3,7 +3,7 @@
 // large ones to the dense calls.
 //
 // Every call here:
-//  - takes all its arrays in the memory of `a`, and waits for the device before it returns;
+//  - takes all its arrays in the memory of `a`, and without `statuses` waits for the device;
 //  - gives each matrix a status of its own, and NaN for an answer that does not stand;
 //  - gives the same bits for the same input, options, device and thread count;
 //  - throws UsageError for a bad shape or arrays that overlap, before it writes. After MemoryError
@@ -50,6 +50,10 @@ struct Options {
   Transposition transposition = Transposition::none;
   /// For solve_triangular: the diagonal is ones, whatever is stored there.
   bool unit_diagonal = false;
+  /// Room for each matrix's status, in the memory of `a`. The Result then says nothing of them. In
+  /// device memory, up to order 1024, the call only puts its work in the caller's stream, where a
+  /// CUDA graph can capture it. See docs/stacks.md.
+  std::span<Status> statuses = {};
 };
 
 /// A matrix whose status is not ok.
@@ -98,6 +102,13 @@ template <Scalar T>
 Result slogdet(Context& context, BatchView<const T> a, std::span<std::type_identity_t<T>> phases,
                std::span<double> log_abs, std::span<std::type_identity_t<T>> values,
                const Options& options = {});
+
+/// What slogdet gives, with its statuses, and in `x` what inv gives, which is the gradient of the
+/// logarithm. A GPU eliminates each matrix of a stack only once for both.
+template <Scalar T>
+Result inv_slogdet(Context& context, BatchView<const T> a, BatchView<T> x,
+                   std::span<std::type_identity_t<T>> phases, std::span<double> log_abs,
+                   const Options& options = {});
 
 /// Writes the upper triangular R with A = Rᴴ·R, or the lower L = Rᴴ, to `factors`, which has the
 /// layout of `a` and may be `a`. Unless the structure is positive_definite, A's other triangle must

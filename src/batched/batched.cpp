@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "batched/cpu/screened.hpp"
+#include "batched/joint.hpp"
 #include "batched/run.hpp"
 #include "core/scalar_types.hpp"
 #include "pivotry/error.hpp"
@@ -161,6 +162,16 @@ void inv(Context& context, BatchView<const T> a, BatchView<T> x, const Findings&
   call.run(context, findings, options);
 }
 
+template <class T>
+void inv_slogdet(Context& context, BatchView<const T> a, BatchView<T> x, std::span<T> phases,
+                 std::span<double> log_abs, const Findings& findings, const Options& options) {
+  Call<T> call(Operation::inverse, a);
+  call.add_matrices("the inverses", x);
+  call.add_values("phases", phases);
+  call.add_logarithms(log_abs);
+  call.run(context, findings, options);
+}
+
 template <Scalar T>
 void solve(Context& context, BatchView<const T> a, BatchView<T> b, const Findings& findings,
            const Options& options) {
@@ -181,6 +192,8 @@ void cholesky(Context& context, BatchView<const T> a, BatchView<T> l, std::span<
   template void slogdet(Context&, BatchView<const T>, std::span<T>, std::span<double>,            \
                         const Findings&, const Options&);                                         \
   template void inv(Context&, BatchView<const T>, BatchView<T>, const Findings&, const Options&); \
+  template void inv_slogdet(Context&, BatchView<const T>, BatchView<T>, std::span<T>,             \
+                            std::span<double>, const Findings&, const Options&);                  \
   template void solve(Context&, BatchView<const T>, BatchView<T>, const Findings&,                \
                       const Options&);                                                            \
   template void cholesky(Context&, BatchView<const T>, BatchView<T>, std::span<Status>);

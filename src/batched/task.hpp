@@ -72,7 +72,8 @@ struct Task {
   /// The inverses or the Cholesky factors, which may be `a` in either layout, or the right-hand
   /// sides, which their solutions replace. A determinant has none.
   Stack<T> x = {};
-  /// The determinants, or their phases if there is a `log_abs`.
+  /// The determinants, or their phases if there is a `log_abs`. An inverse has them only in the
+  /// GPU's one pass for the right side, and in the careful method.
   T* values = nullptr;
   double* log_abs = nullptr;
   /// Optional: each determinant is multiplied by 2 to this power.

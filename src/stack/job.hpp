@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "batched/joint.hpp"
 #include "core/cost_model.hpp"
 #include "core/scalar.hpp"
 #include "dense/determinant.hpp"
@@ -50,6 +51,8 @@ struct Job {
   [[nodiscard]] bool has_matrices() const {
     return operation != Operation::det && operation != Operation::slogdet;
   }
+  /// An inverse with its determinant, which only a queued job can be.
+  [[nodiscard]] bool is_joint() const { return operation == Operation::inv && phases != nullptr; }
   [[nodiscard]] bool takes_factors() const {
     return operation == Operation::solve_cholesky || operation == Operation::solve_lu ||
            operation == Operation::solve_triangular;
@@ -161,7 +164,10 @@ struct Job {
                                  .keep_singular = options.keep_singular,
                                  .side = options.side,
                                  .rcond_if_ok = options.figures};
-    if (operation == Operation::inv) {
+    if (is_joint()) {
+      batched::inv_slogdet<T>(context, items, items_of(x, first, count), {phases + first, size},
+                              {log_abs + first, size}, findings, asked);
+    } else if (operation == Operation::inv) {
       batched::inv(context, items, items_of(x, first, count), findings, asked);
     } else if (operation == Operation::solve) {
       arrays.copy(start[first].data(), x[first].data(), count * answer_entries());

@@ -8,6 +8,7 @@ if(PIVOTRY_WITH_CUDA)
     stack/cuda/items.cu
     stack/cuda/lanes.cu
     stack/cuda/screen.cpp
+    stack/cuda/settle.cu
     stack/cuda/substitution.cu
     stack/cuda/teams.cu)
 endif()

@@ -9,6 +9,7 @@
 #include "core/placement.hpp"
 #include "core/scalar_types.hpp"
 #include "stack/job.hpp"
+#include "stack/queued.hpp"
 #include "stack/screened.hpp"
 #include "stack/tally.hpp"
 #include "stack/walk.hpp"
@@ -32,6 +33,12 @@ void require_valid(const Job<T>& job, std::initializer_list<std::size_t> list_si
     if (std::cmp_equal(size, a.count())) continue;
     throw UsageError(
         fmt::format("there are {} matrices, but room for {} answers", a.count(), size));
+  }
+  if (const std::size_t size = job.options.statuses.size(); size != 0) {
+    if (std::cmp_not_equal(size, a.count()))
+      throw UsageError(
+          fmt::format("there are {} matrices, but room for {} statuses", a.count(), size));
+    if (job.options.figures) throw UsageError("a call with statuses finds no figures");
   }
   if (!job.has_matrices()) return;
   for (const BatchView<const T> other : {job.start, BatchView<const T>(job.x)}) {
@@ -57,15 +64,20 @@ void require_usable(Context& context, const Job<T>& job) {
     throw UsageError("in_double takes only host memory");
   const Index count = job.a.count();
   const Footprint a = Footprint::of("the matrices", job.a.data(), entries_of(job.a));
-  if (!job.has_matrices()) {
-    const bool has_logs = job.operation == Operation::slogdet;
-    core::require_disjoint(
-        {a, Footprint::of("the values", job.values, !has_logs || job.values != nullptr ? count : 0),
-         Footprint::of("the phases", job.phases, has_logs ? count : 0),
-         Footprint::of("log_abs", job.log_abs, has_logs ? count : 0)});
-    return;
-  }
   const Footprint x = Footprint::of("the answers", job.x.data(), entries_of(job.x));
+  const bool has_logs = job.operation == Operation::slogdet || job.is_joint();
+  const bool has_values = job.operation == Operation::det || job.values != nullptr;
+  const std::span<Status> statuses = job.options.statuses;
+  if (!job.has_matrices() || has_logs || !statuses.empty()) {
+    for (const Footprint& matrices : {a, x}) {
+      core::require_disjoint(
+          {matrices, Footprint::of("the values", job.values, has_values ? count : 0),
+           Footprint::of("the phases", job.phases, has_logs ? count : 0),
+           Footprint::of("log_abs", job.log_abs, has_logs ? count : 0),
+           Footprint::of("the statuses", statuses.data(), std::ssize(statuses))});
+      if (!job.has_matrices()) return;
+    }
+  }
   const bool is_in_place = job.start.data() == job.x.data();
   core::require_disjoint({is_in_place
                               ? Footprint()
@@ -105,10 +117,7 @@ void walk(Context& context, core::Placement& placement, const Job<T>& job, const
 }
 
 template <class T>
-Result drive(Context& context, const Job<T>& job,
-             std::initializer_list<std::size_t> list_sizes = {}) {
-  require_valid(job, list_sizes);
-  require_usable(context, job);
+Result walk_and_wait(Context& context, const Job<T>& job) {
   core::Placement placement(context);
   placement.expect_cublas();
   const Index count = job.a.count();
@@ -134,6 +143,40 @@ Result drive(Context& context, const Job<T>& job,
                 });
   Result result = state.tally.take();
   result.notes = placement.finish();
+  return result;
+}
+
+template <class T>
+Result drive(Context& context, const Job<T>& job,
+             std::initializer_list<std::size_t> list_sizes = {}) {
+  require_valid(job, list_sizes);
+  require_usable(context, job);
+  const std::span<Status> statuses = job.options.statuses;
+  if (statuses.empty()) return walk_and_wait(context, job);
+  if (can_queue(job)) {
+    queue(context, job, statuses);
+    return {.notes = {.device = context.device()}};
+  }
+  Result result = walk_and_wait(context, job);
+  std::vector<Status> listed(statuses.size(), Status::ok);
+  for (const Flagged& flagged : result.flagged) listed[flagged.item] = flagged.status;
+  Arrays(core::Backend::of(context), job.a.memory())
+      .copy(listed.data(), statuses.data(), job.a.count());
+  return {.notes = std::move(result.notes)};
+}
+
+// For a caller who wants the findings on the host.
+template <class T>
+Result queue_and_wait(Context& context, const Job<T>& job) {
+  Arrays arrays(core::Backend::of(context), Memory::device);
+  const std::span statuses(arrays.allocate<Status>(job.a.count()), job.a.count());
+  queue(context, job, statuses);
+  Tally tally(job.a.count(), false);
+  for (const Finding& found : arrays.list({statuses}, {}))
+    tally.add(found.item, {found.status, found.rcond});
+  arrays.release();
+  Result result = tally.take();
+  result.notes.device = context.device();
   return result;
 }
 
@@ -184,6 +227,31 @@ Result slogdet(Context& context, BatchView<const T> a, std::span<std::type_ident
 }
 
 template <Scalar T>
+Result inv_slogdet(Context& context, BatchView<const T> a, BatchView<T> x,
+                   std::span<std::type_identity_t<T>> phases, std::span<double> log_abs,
+                   const Options& options) {
+  // Beyond it the dense calls' second tries are far faster than a block's.
+  constexpr Index kMostWaitingOrder = 256;
+  const Job<T> job{Operation::inv, a, options, a, x, nullptr, phases.data(), log_abs.data()};
+  require_valid(job, {phases.size(), log_abs.size()});
+  require_usable(context, job);
+  if (can_queue(job) && a.count() > 0 && a.rows() > 0 && !job.is_by_triangle() &&
+      !options.figures) {
+    if (!options.statuses.empty()) return drive(context, job);
+    if (a.rows() <= kMostWaitingOrder) return queue_and_wait(context, job);
+  }
+  Arrays arrays(core::Backend::of(context), a.memory());
+  Options of_inverse = options;
+  of_inverse.figures = false;
+  if (const std::size_t size = options.statuses.size(); size != 0)
+    of_inverse.statuses = {arrays.allocate<Status>(a.count()), size};
+  Result result = slogdet<T>(context, a, phases, log_abs, options);
+  static_cast<void>(inv(context, a, x, of_inverse));
+  arrays.release();
+  return result;
+}
+
+template <Scalar T>
 Result cholesky(Context& context, BatchView<const T> a, BatchView<T> factors,
                 const Options& options) {
   return drive<T>(context, {Operation::cholesky, a, options, a, factors});
@@ -229,6 +297,8 @@ Result solve_triangular(Context& context, BatchView<const T> a, BatchView<const 
   template Result solve_triangular(Context&, BatchView<const T>, BatchView<const T>, BatchView<T>, \
                                    const Options&);                                                \
   template Result inv(Context&, BatchView<const T>, BatchView<T>, const Options&);                 \
+  template Result inv_slogdet(Context&, BatchView<const T>, BatchView<T>, std::span<T>,            \
+                              std::span<double>, const Options&);                                  \
   template Result solve(Context&, BatchView<const T>, BatchView<const T>, BatchView<T>,            \
                         const Options&);                                                           \
   template Result det(Context&, BatchView<const T>, std::span<T>, const Options&);                 \

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "core/buffer.hpp"
@@ -301,6 +302,67 @@ TEST_P(Stack, RefusesArraysThatOverlapAtEveryOrder) {
     EXPECT_THROW(std::ignore = stack::det<double>(context(), at(2), pair), UsageError);
     EXPECT_THROW(std::ignore = stack::slogdet<double>(context(), at(0), pair, pair), UsageError);
     EXPECT_EQ(numbers, before);
+  }
+}
+
+// The statuses of a stack in `memory`, whose bytes travel in doubles.
+class PlacedStatuses {
+ public:
+  PlacedStatuses(Context& context, Memory memory, Index count)
+      : placed_(context, memory, Numbers(count, NAN)) {}
+
+  std::span<Status> span() {
+    return {reinterpret_cast<Status*>(placed_.span().data()), placed_.span().size()};
+  }
+  std::vector<Status> fetch() {
+    const Numbers& numbers = placed_.fetch();
+    const auto* const first = reinterpret_cast<const Status*>(numbers.data());
+    return {first, first + numbers.size()};
+  }
+
+ private:
+  Placed placed_;
+};
+
+TEST_P(Stack, GivesStatusesInTheArraysMemoryAndAnInverseWithItsDeterminant) {
+  constexpr Index kCount = 4;
+  for (const Memory memory : memories()) {
+    for (const Index n : {2, 9, 20, 70}) {
+      Numbers a = random_numbers(kCount * n * n);
+      std::fill_n(&a[1 * n * n], n, 0);
+      a[2 * n * n] = NAN;
+      // Too small a row for any screen.
+      const Numbers unscaled(a.begin() + 3 * n * n, a.end());
+      for (Index j = 0; j < n; ++j) a[3 * n * n + j] *= 0x1p-700;
+      Placed matrices(context(), memory, a);
+      Placed inverses(context(), memory, a);
+      Placed phases(context(), memory, Numbers(kCount));
+      Placed log_abs(context(), memory, Numbers(kCount));
+      PlacedStatuses statuses(context(), memory, kCount);
+      const stack::Result result = stack::inv_slogdet<double>(
+          context(), matrices.stack(n, n), inverses.stack(n, n), phases.span(), log_abs.span(),
+          {.side = InverseSide::right, .statuses = statuses.span()});
+      EXPECT_THAT(result.flagged, testing::IsEmpty());
+      EXPECT_THAT(statuses.fetch(), testing::ElementsAre(Status::ok, Status::singular,
+                                                         Status::not_finite, Status::ok));
+
+      Context cpu(Device::cpu());
+      const auto first = slogdet<double>(cpu, {a.data(), n, n});
+      const auto last = slogdet<double>(cpu, {unscaled.data(), n, n});
+      EXPECT_THAT(log_abs.fetch(),
+                  testing::ElementsAre(
+                      testing::DoubleNear(first.log_abs, 1e-9), -HUGE_VAL, testing::IsNan(),
+                      testing::DoubleNear(last.log_abs - 700 * std::numbers::ln2, 1e-9)));
+      EXPECT_THAT(phases.fetch(),
+                  testing::ElementsAre(first.phase, 0, testing::IsNan(), last.phase));
+      const BatchView<const double> x(inverses.fetch().data(), kCount, n, n);
+      const auto identity = [](Index i, Index j) { return i == j ? 1 : 0; };
+      EXPECT_LT(residual({a.data(), n, n}, x[0], identity), 1e-9);
+      Numbers rescaled(x[3].data(), x[3].data() + n * n);
+      for (Index i = 0; i < n; ++i) rescaled[i * n] *= 0x1p-700;
+      EXPECT_LT(residual({unscaled.data(), n, n}, {rescaled.data(), n, n}, identity), 1e-9);
+      EXPECT_TRUE(std::isnan(x[1](0, 0)) && std::isnan(x[2](0, 0)));
+    }
   }
 }
 

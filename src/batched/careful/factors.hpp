@@ -11,6 +11,16 @@
 
 namespace pivotry::batched {
 
+/// A true division where it is cheap, so that what is exact stays so.
+template <class W>
+PIVOTRY_HOST_DEVICE W divide(W x, W pivot) {
+  if constexpr (core::kIsComplex<W>) {
+    return core::multiply(x, core::reciprocal_or_zero(pivot));
+  } else {
+    return x / pivot;
+  }
+}
+
 /// P·Â·Q = L·U for Â = R·A·C. W is double or its complex type.
 template <class W, class Team>
 class CompleteLu {
@@ -94,15 +104,6 @@ class CompleteLu {
   }
 
  private:
-  // A true division where it is cheap, so that what is exact stays so.
-  PIVOTRY_HOST_DEVICE static W divide(W x, W pivot) {
-    if constexpr (core::kIsComplex<W>) {
-      return core::multiply(x, core::reciprocal_or_zero(pivot));
-    } else {
-      return x / pivot;
-    }
-  }
-
   [[nodiscard]] PIVOTRY_HOST_DEVICE W less_products(const W* y, int i, int first, int last) const {
     W sum = y[i];
     for (int k = first; k < last; ++k) sum = core::multiply_add(core::negate(lu_(i, k)), y[k], sum);

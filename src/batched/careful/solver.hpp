@@ -52,7 +52,8 @@ class CarefulSolver {
       spoil();
     }
     team_.for_each(1, [&](int) {
-      task_.status[item_] = has_columns ? status : deliver_value(has_factors, status);
+      const Status of_value = task_.values != nullptr ? deliver_value(has_factors, status) : status;
+      task_.status[item_] = has_columns ? status : of_value;
       if (task_.rcond != nullptr) task_.rcond[item_] = has_factors ? factors_.rcond() : 0;
       if (task_.residual != nullptr) task_.residual[item_] = residual;
     });

@@ -29,7 +29,8 @@ constexpr int least_blocks() {
   return sizeof(T) > 4 && sizeof(T) * N * N <= 72 ? 768 / kThreads : 0;
 }
 
-template <class T, int N, Operation kOperation, InverseSide kSide = InverseSide::left>
+template <class T, int N, Operation kOperation, InverseSide kSide = InverseSide::left,
+          bool kWithDeterminant = kOperation == Operation::determinant>
 __global__ void __launch_bounds__(WarpTile<T, N>::kThreads, least_blocks<T, N, kOperation>())
     check_in_threads(Task<T> task) {
   const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
@@ -40,7 +41,7 @@ __global__ void __launch_bounds__(WarpTile<T, N>::kThreads, least_blocks<T, N, k
 
   const WarpTile<T, N> tile(first, task.count);
   Matrix<T, N> a = tile.load(task.a);
-  if (item < task.count) a = ThreadCopy(task, a).invert_and_verify(task, item);
+  if (item < task.count) a = ThreadCopy(task, a).invert_and_verify(task, item, kWithDeterminant);
   if constexpr (kOperation == Operation::inverse) tile.store(a, task.x);
 }
 
@@ -65,6 +66,8 @@ __global__ void __launch_bounds__(WarpTile<T, N>::kThreads,
 
 template <class T, int N>
 auto kernel_for(const Task<T>& task) {
+  if (task.side == InverseSide::right && task.values != nullptr)
+    return check_in_threads<T, N, Operation::inverse, InverseSide::right, true>;
   if (task.side == InverseSide::right)
     return check_in_threads<T, N, Operation::inverse, InverseSide::right>;
   if (task.operation == Operation::inverse) return check_in_threads<T, N, Operation::inverse>;

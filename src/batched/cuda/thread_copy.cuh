@@ -35,7 +35,8 @@ class ThreadCopy {
   }
 
   /// Gives the verdict, and returns the inverse if that is the task.
-  __device__ __forceinline__ Entries invert_and_verify(const Task<T>& task, Index item) {
+  __device__ __forceinline__ Entries invert_and_verify(const Task<T>& task, Index item,
+                                                       bool with_determinant = true) {
     const Factors factors = factor();
     Numbers found;
     if constexpr (N == 2) {
@@ -46,7 +47,7 @@ class ThreadCopy {
       inverse_status_ = invert_by_columns(factors, found);
     }
     inverse_ = arithmetic::same_bits<Entries>(found);
-    if (task.operation == Operation::determinant) deliver(task, item, factors);
+    if (with_determinant) deliver(task, item, factors);
     Verifier(Unrolled<N>(), task, item, places()).run();
     return inverse_;
   }

@@ -42,7 +42,8 @@ template <class W>
 __device__ __noinline__ Status deliver(Status status) {
   const Workspace<W> w = Workspace<W>::get();
   const Task& task = w.task;
-  if (task.goal == Goal::determinant) return multiply_pivots(w, status);
+  if (task.has_determinant()) status = multiply_pivots(w, status);
+  if (task.goal == Goal::determinant) return status;
   const int n = w.order();
   const auto m = w.matrix;
   // Column j of the answer is column columns[j] of the workspace. Cholesky's factor is L·D^½, or

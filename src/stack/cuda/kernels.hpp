@@ -26,6 +26,9 @@ inline bool fits_lanes(const Task& task) {
 template <class W>
 void screen_in_lanes(cuda::Backend& backend, const Task& task);
 
+/// Gives each matrix that is left its answer and its status, and NaN to those that have failed.
+void settle(cuda::Backend& backend, const Task& task);
+
 /// A large matrix is loaded by one launch, eliminated by the dense steps, and judged by another.
 enum class Stage : std::uint8_t { whole, load, judge };
 

@@ -238,10 +238,11 @@ class LaneScreen {
 
   __device__ __forceinline__ Status deliver(const Factors& factors, Status status) const {
     const bool writes = status != kLeft && !is_spare_;
-    if (task_.goal == Goal::determinant) {
+    if (task_.has_determinant()) {
       const auto product = cuda::merge_lanes<kLanes>(Product<W>::of(factors.signed_pivot()),
                                                      [](auto p, auto q) { return p.times(q); });
-      return writes && lane_ == 0 ? deliver_determinant(task_, item_, product, status) : status;
+      if (writes && lane_ == 0) status = deliver_determinant(task_, item_, product, status);
+      if (task_.goal == Goal::determinant) return status;
     }
     if (kHermitian && task_.goal == Goal::cholesky) take_cholesky_factor(factors);
     __syncwarp();

@@ -110,7 +110,7 @@ void launch(cuda::Backend& backend, const Task& task, const Progress& progress) 
   if (task.factor_count != 0) return screen_by_substitution<W>(backend, task);
   if (fits_lanes(task)) {
     screen_in_lanes<W>(backend, task);
-  } else if (!takes_stages(task)) {
+  } else if (task.is_queued || !takes_stages(task)) {
     Teams<W>(backend, task).launch(task, Stage::whole);
   } else {
     screen_in_stages<W>(backend, task, progress);
@@ -178,6 +178,29 @@ std::vector<Finding> screen(cuda::Backend& backend, const Task& task, Memory mem
   };
   memory == Memory::device && !takes_stages(task) ? backend.enqueue(job) : backend.run(job);
   return found;
+}
+
+void queue(cuda::Backend& backend, Task task, bool has_first_pass) {
+  task.is_queued = true;
+  backend.enqueue([&] {
+    if (has_first_pass) return settle(backend, task);
+    const auto fill = [&](void* array, int byte, std::size_t each) {
+      cuda::check(cudaMemsetAsync(array, byte, each * task.count, backend.stream()),
+                  "clearing the findings");
+    };
+    backend.require_device_pointer(task.status, 1);
+    const bool has_no_sides = task.goal == Goal::solution && task.sides == 0;
+    if (task.order == 0 || task.factor_count != 0) fill(task.status, 0, sizeof(Status));
+    if (task.order == 0 || (has_no_sides && task.factor_count != 0)) return;
+    if (has_no_sides) task.goal = Goal::determinant, task.b = task.x = {};
+    const OnDevice validated(backend, task, Memory::device);
+    const core::Buffer<double> rconds(backend, task.count);
+    task.rcond = rconds.data();
+    if (task.factor_count != 0) fill(task.rcond, 0xff, sizeof(double));
+    task.is_complex ? launch<std::complex<double>>(backend, task, {})
+                    : launch<double>(backend, task, {});
+    settle(backend, task);
+  });
 }
 
 }  // namespace pivotry::stack::gpu

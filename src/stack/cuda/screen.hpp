@@ -36,4 +36,8 @@ namespace pivotry::stack::gpu {
 [[nodiscard]] std::vector<Finding> screen(cuda::Backend& backend, const Task& task, Memory memory,
                                           std::span<double> rconds, const Progress& progress);
 
+/// Puts a task in device memory, up to kMostTeamOrder, in the caller's stream with all its second
+/// tries. With `has_first_pass` its statuses are there already.
+void queue(cuda::Backend& backend, Task task, bool has_first_pass);
+
 }  // namespace pivotry::stack::gpu

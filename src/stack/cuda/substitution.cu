@@ -1,6 +1,7 @@
 // The screen for solves with the caller's factors. A group of lanes solves for one column, and puts
 // it to the tests of dense/triangular.cpp with a margin. A matrix's columns are all in one block,
-// which writes none until each has passed.
+// which writes none until each has passed. A queued task has no second try, so it drops the margin,
+// and its blocks share out the columns.
 #include <algorithm>
 #include <bit>
 #include <complex>
@@ -59,13 +60,18 @@ class ColumnSolver {
     return are_rows;
   }
 
-  __device__ void solve(int column) const {
+  __device__ void solve(int column) {
+    lift_ = 1;
+    if (task_.is_queued) {
+      const Size b = largest([&](int i) { return side(i, column); });
+      if (!b.is_moderate()) lift_ = power_of_two(-max(-1022, min(b.exponent(), 1022)));
+    }
     for_rows([&](int i) { x_[i] = side(i, column); });
     substitute(x_);
   }
 
   // r = b − F₁·F₂·x must be small beside s = |F₁|·|F₂|·|x|, and x must keep some digits.
-  __device__ bool check(int column) const {
+  __device__ Status check(int column) const {
     const Size x = largest([&](int i) {
       v_[i] = x_[i];
       return sizes_[i] = core::magnitude(x_[i]);
@@ -80,16 +86,21 @@ class ColumnSolver {
       return of_row;
     });
     const bool has_digits = keeps_digits(value_of(x));
-    const bool fits = !task_.is_single || !(x.overflows_single() || x.underflows_single());
-    if (b.key == 0) return x.key == 0 && s.key == 0;
-    return b.is_moderate() && x.is_moderate() && fits && has_digits &&
-           value_of(r) <= 15 * n_ * 0x1p-53 * value_of(s);
+    const Size answer = Size::of(value_of(x), inverse_of_power(lift_));
+    const bool fits = task_.is_single ? !(answer.overflows_single() || answer.underflows_single())
+                                      : x.key == 0 || abs(answer.exponent()) < 1023;
+    if (b.key == 0) return x.key == 0 && s.key == 0 ? Status::ok : kLeft;
+    const bool is_moderate = task_.is_queued || (b.is_moderate() && x.is_moderate());
+    if (!is_moderate || !fits || !(value_of(r) <= 15 * n_ * 0x1p-53 * value_of(s))) return kLeft;
+    return has_digits ? Status::ok : Status::singular;
   }
 
   __device__ void deliver(int column, bool is_wanted) const {
     const auto x = Strided<T>::of(task_.x, item_, n_, task_.sides);
     for_rows([&](int i) {
-      if (is_wanted) x(task_.exchanges_unknowns ? order_[i] : i, column) = core::convert<T>(x_[i]);
+      if (is_wanted)
+        x(task_.exchanges_unknowns ? order_[i] : i, column) =
+            core::convert<T>(core::times_real(x_[i], inverse_of_power(lift_)));
     });
   }
 
@@ -101,7 +112,7 @@ class ColumnSolver {
   // The dense call asks for 64 roundoffs.
   __device__ bool keeps_digits(double x_norm) const {
     constexpr int kProbes = 4;
-    constexpr double kLeastRoundoffs = 512;
+    const double least_roundoffs = task_.is_queued ? 64 : 512;
     Size error;
     for (int probe = 0; probe < kProbes; ++probe) {
       for_rows([&](int i) { v_[i] = W(core::screen_probe(probe * n_ + i, 0) * sizes_[i]); });
@@ -110,7 +121,7 @@ class ColumnSolver {
       if (cuda::ballot(core::near_miss<T>(probe) * kRoundoff * value_of(error) > x_norm) == 0)
         break;
     }
-    return kLeastRoundoffs * kRoundoff * value_of(error) <= x_norm;
+    return least_roundoffs * kRoundoff * value_of(error) <= x_norm;
   }
 
   __device__ void substitute(W* v) const {
@@ -119,7 +130,7 @@ class ColumnSolver {
   __device__ Triangle<T> factor(int k) const { return {task_, item_, task_.factors[k], group_}; }
   __device__ W side(int i, int column) const {
     const auto b = Strided<T>::of(task_.b, item_, n_, task_.sides);
-    return widen(b(task_.exchanges_unknowns ? i : order_[i], column));
+    return core::times_real(widen(b(task_.exchanges_unknowns ? i : order_[i], column)), lift_);
   }
 
   template <class Body>
@@ -148,6 +159,8 @@ class ColumnSolver {
   W* v_;
   double* sizes_;
   int* order_;
+  /// What the column in hand is multiplied by.
+  double lift_ = 1;
 };
 
 // A group without a matrix or a column keeps step by repeating the last. Shared memory holds one
@@ -167,11 +180,11 @@ __global__ void __launch_bounds__(kMostThreads, 3)
   *is_left = 0;
   __syncthreads();
   with_entry_type<W>(task, [&]<class T>(T) {
-    const ColumnSolver<T> solver(task, min(item, task.count - 1), tiling.width);
+    ColumnSolver<T> solver(task, min(item, task.count - 1), tiling.width);
     if (!solver.order_rows()) *is_left = 1;
     for (int round = 0; round <= last_round; round += tiling.columns) {
       solver.solve(column(round));
-      if (!solver.check(column(round))) *is_left = 1;
+      if (solver.check(column(round)) != Status::ok) *is_left = 1;
     }
     __syncthreads();
     for (int round = last_round; round >= 0; round -= tiling.columns) {
@@ -180,6 +193,26 @@ __global__ void __launch_bounds__(kMostThreads, 3)
     }
   });
   if (has_matrix && first == 0) task.status[item] = *is_left != 0 ? kLeft : Status::ok;
+}
+
+// A group for each column of each matrix. The statuses start as ok, and rcond as NaN.
+template <class W>
+__global__ void __launch_bounds__(kMostThreads, 3)
+    solve_columns(const __grid_constant__ Task task, int width) {
+  const Index group = (Index{blockIdx.x} * blockDim.x + threadIdx.x) / width;
+  const Index last = task.count * task.sides - 1;
+  const Index item = min(group, last) / task.sides;
+  const auto column = static_cast<int>(min(group, last) % task.sides);
+  with_entry_type<W>(task, [&]<class T>(T) {
+    ColumnSolver<T> solver(task, item, width);
+    const bool are_rows = solver.order_rows();
+    solver.solve(column);
+    const Status status = solver.check(column);
+    solver.deliver(column, group <= last && status == Status::ok);
+    if (group > last || threadIdx.x % width != 0) return;
+    if (status != Status::ok || !are_rows) task.status[item] = kLeft;
+    if (status == Status::singular) task.rcond[item] = 0;
+  });
 }
 
 }  // namespace
@@ -195,6 +228,14 @@ void screen_by_substitution(cuda::Backend& backend, const Task& task) {
   const int warp_bytes = in_warp * ((task.order | 1) * kRowBytes<W> + 1);
   const int most_warps = std::min<int>(kMostThreads / cuda::kWarpSize,
                                        backend.limits().shared_bytes_per_block / warp_bytes);
+  if (task.is_queued) {
+    const int warps = std::min(most_warps, 2);
+    cuda::launch(backend, "solve_columns", solve_columns<cuda::Native<W>>,
+                 {core::divide_up(task.count * task.sides, warps * in_warp),
+                  warps * cuda::kWarpSize, static_cast<std::size_t>(warps * warp_bytes)},
+                 task, width);
+    return;
+  }
   const Index rounds = core::divide_up(task.sides, most_warps * in_warp);
   const auto columns = static_cast<int>(core::divide_up(task.sides, rounds));
   const int matrices = std::max(1, std::min(most_warps, 2) * in_warp / columns);

@@ -58,6 +58,8 @@ struct Task {
   /// Whether Aᵀ is inverted, which keeps X·A − I small instead of A·X − I.
   bool transposes = false;
   bool keep_singular = false;
+  /// Whether what is left goes to settle(), and not to the host.
+  bool is_queued = false;
 
   /// Each is null unless it is wanted.
   void* values = nullptr;
@@ -76,6 +78,10 @@ struct Task {
   double* residual = nullptr;
 
   [[nodiscard]] PIVOTRY_HOST_DEVICE bool wants_figures() const { return residual != nullptr; }
+  /// An inverse by no triangle may have one too.
+  [[nodiscard]] PIVOTRY_HOST_DEVICE bool has_determinant() const {
+    return goal == Goal::determinant || phases != nullptr;
+  }
   [[nodiscard]] PIVOTRY_HOST_DEVICE int answer_columns() const {
     return goal == Goal::solution ? sides : goal == Goal::determinant ? 0 : order;
   }

@@ -132,7 +132,8 @@ class TeamScreen {
     const bool holds = w().is_hermitian || tests.is_entrywise_stable(w()[Figure::error]);
     if (!holds || !tests.is_explained(residual_, condition_) || w().bits(Figure::doubt) != 0)
       return kLeft;
-    return tests.verdict(condition_, tests.is_singular(condition_) ? sensitivity_of<W>() : 0);
+    if (tests.verdict(condition_, 0) == Status::ok) return Status::ok;
+    return tests.verdict(condition_, sensitivity_of<W>());
   }
 
   float condition_ = 0;

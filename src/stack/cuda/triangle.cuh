@@ -32,14 +32,18 @@ class Triangle {
 
  public:
   __device__ Triangle(const Task& task, Index item, Factor factor, LaneGroup group)
-      : factor_(factor), group_(group), n_(task.order), step_(factor.is_upper ? -1 : 1) {
+      : factor_(factor),
+        group_(group),
+        n_(task.order),
+        step_(factor.is_upper ? -1 : 1),
+        is_queued_(task.is_queued) {
     const bool is_by_columns = task.a.is_column_major != factor.is_transposed;
     down_ = is_by_columns ? step_ : step_ * n_;
     across_ = is_by_columns ? step_ * n_ : step_;
     corner_ = static_cast<const T*>(task.a.data) + item * n_ * n_ + at(0) * (n_ + 1);
   }
 
-  /// v ← F⁻¹·v. A pivot that is not moderate gives NaN.
+  /// v ← F⁻¹·v. A pivot gives NaN if it is not moderate, or in a queued task if it is negligible.
   __device__ void solve(W* v) const {
     for (int first = 0; first < n_; first += group_.width) {
       const int i = min(first + group_.own, n_ - 1);
@@ -47,7 +51,8 @@ class Triangle {
 #pragma unroll 8
       for (int j = 0; j < first; ++j) sum = dense::team::minus_product(sum, entry(i, j), v[at(j)]);
       const W pivot = diagonal(i);
-      const W inverse = Size::of(pivot).is_moderate() ? dense::team::reciprocal(pivot) : W(NAN);
+      const W inverse = Size::of(pivot).is_moderate() ? dense::team::reciprocal(pivot)
+                                                      : extreme_reciprocal(pivot);
       const int last = min(first + group_.width, n_) - 1;
 #pragma unroll 4
       for (int j = first; j < last; ++j) {
@@ -84,6 +89,9 @@ class Triangle {
 
  private:
   [[nodiscard]] __device__ int at(int i) const { return (step_ < 0 ? n_ - 1 : 0) + step_ * i; }
+  [[nodiscard]] __device__ W extreme_reciprocal(W pivot) const {
+    return is_queued_ && !core::is_negligible(pivot) ? core::reciprocal_or_zero(pivot) : W(NAN);
+  }
   [[nodiscard]] __device__ W entry(int i, int j) const {
     const W stored = widen(corner_[i * down_ + j * across_]);
     return factor_.is_conjugated ? core::conjugate(stored) : stored;
@@ -94,6 +102,7 @@ class Triangle {
   LaneGroup group_;
   int n_;
   int step_;
+  bool is_queued_;
   int down_;
   int across_;
   const T* corner_;

@@ -141,7 +141,7 @@ class Tests {
 
   // Every other answer is judged by a residual that no units change.
   [[nodiscard]] __device__ bool depends_on_units() const {
-    return task_.goal == Goal::determinant && !is_hermitian_;
+    return task_.has_determinant() && !is_hermitian_;
   }
 
   const Task& task_;
