@@ -78,6 +78,9 @@ class Kind(ABC):
     def hand_over(self) -> None:  # noqa: B027
         """Lets the library's later work follow a call that has not waited."""
 
+    def as_column(self, vector: Array) -> Array:
+        return vector[:, None]
+
     def take(self, a: Array, items: HostArray) -> Array:
         """Along the first axis."""
         return a[self.adopt(items)]
@@ -270,6 +273,9 @@ class _Torch(Kind):
     def note_written(self, a: Array) -> None:
         if not a.is_inference():
             self.xp.autograd.graph.increment_version(a)
+
+    def as_column(self, vector: Array) -> Array:
+        return vector.unsqueeze(1)
 
     def fill(self, a: Array, where: Array, value: float) -> Array:
         return a.masked_fill_(where, value)

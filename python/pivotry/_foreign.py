@@ -56,8 +56,8 @@ def _wait_for_default_stream(gpu: int) -> None:
     device, context = ctypes.c_int(), ctypes.c_void_p()
     _call_driver("cuDeviceGet", ctypes.byref(device), gpu)
     _call_driver("cuDevicePrimaryCtxRetain", ctypes.byref(context), device)
+    _call_driver("cuCtxPushCurrent_v2", context)
     try:
-        _call_driver("cuCtxPushCurrent_v2", context)
         _call_driver("cuStreamSynchronize", None)
     finally:
         _driver().cuCtxPopCurrent_v2(ctypes.byref(context))
@@ -131,6 +131,10 @@ class Standard(Kind):
 
     def to_host(self, a: Array) -> HostArray:
         return np.from_dlpack(a, device="cpu", copy=True)
+
+    def as_column(self, vector: Array) -> Array:
+        with self.current():
+            return vector[:, None]
 
     def take(self, a: Array, items: HostArray) -> Array:
         return self.xp.take(a, self.adopt(items), axis=0)

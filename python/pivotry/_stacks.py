@@ -150,7 +150,7 @@ def solve_by(
     require_sides(a_shape, b_shape)
     matrices = kind.packed_matrices(given, dtype)
     if is_vector := len(b_shape) == 1:
-        sides = sides[:, None]
+        sides = kind.as_column(sides)
     stack = own_stack = a_shape[:-2]
     if b_shape[:-2] != own_stack:
         stack = np.broadcast_shapes(own_stack, b_shape[:-2])

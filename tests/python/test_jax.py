@@ -182,6 +182,7 @@ def test_tracers_are_refused_and_callbacks_work(there):
     called_back = jax.jit(lambda m: jax.pure_callback(pivotry.inv, m, m))
     assert_like(there.get(called_back(a)), np.linalg.inv(A))
     assert_allclose(jax.jit(lambda k: k * pivotry.det(a))(2.0), 48)
+    assert_allclose(jax.jit(lambda k: k * pivotry.solve(a, A[:, 0]))(2.0), [2, 0, 0], atol=1e-14)
 
 
 def test_jax_needs_neither_cupy_nor_pytorch(there):
