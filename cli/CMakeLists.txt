@@ -1,5 +1,3 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(Threads REQUIRED)
 
 # All but main(). It is a library so that the tests can reach its parts.

@@ -28,6 +28,7 @@ from . import csgraph, gf2, io, lp, sparse
 from ._calls import cuda_device_count, release_memory
 from ._dense import SlogdetResult
 from ._factors import cho_factor, cho_solve, cholesky, lu_factor, lu_solve, solve_triangular
+from ._include import get_include
 from ._linalg import det, inv, rcond, slogdet, solve
 from ._linprog import linprog
 from ._loader import native as _native
@@ -51,6 +52,7 @@ __all__ = [
     "csgraph",
     "cuda_device_count",
     "det",
+    "get_include",
     "gf2",
     "inv",
     "io",

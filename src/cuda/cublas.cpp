@@ -25,9 +25,13 @@ void* open_library() {
   for (const std::string& path : {name, PIVOTRY_CUDA_LIBRARY_DIR "/" + name}) {
     if (void* const library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL)) return library;
   }
+  const std::string package = CUBLAS_VER_MAJOR == 12
+                                  ? "nvidia-cublas-cu12"
+                                  : fmt::format("nvidia-cublas~={}.0", CUBLAS_VER_MAJOR);
   throw DeviceError(
-      fmt::format("could not load {}; install cuBLAS or add its folder to LD_LIBRARY_PATH ({})",
-                  name, dlerror()));
+      fmt::format("could not load {}; install cuBLAS, which for Python is `pip install {}`, or add "
+                  "its folder to LD_LIBRARY_PATH ({})",
+                  name, package, dlerror()));
 }
 
 void* find_function(void* library, const char* name) {

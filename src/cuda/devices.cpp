@@ -94,8 +94,12 @@ std::string why_no_device() {
   if (error != cudaErrorInsufficientDriver) return cudaGetErrorString(error);
   const int driver = driver_version();
   if (driver == 0) return "no NVIDIA driver was found";
-  return fmt::format("the NVIDIA driver supports CUDA {}, and this build needs {}",
-                     format_version(driver), runtime_version());
+  constexpr std::string_view kCure =
+      CUDART_VERSION / 1000 == 13
+          ? "install driver 580 or later, or build Pivotry from source with CUDA 12"
+          : "update the driver";
+  return fmt::format("the NVIDIA driver supports CUDA {}, and this build needs {}; {}",
+                     format_version(driver), runtime_version(), kCure);
 }
 
 std::string runtime_version() {

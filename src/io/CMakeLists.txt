@@ -1,9 +1,3 @@
-find_package(FastFloat REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
-find_package(LibArchive REQUIRED)
-find_package(nlohmann_json REQUIRED)
-find_package(ZLIB REQUIRED)
-
 # pivotry::io. It stands apart, so that the jobs need none of its dependencies.
 add_library(pivotry_io STATIC
   graph/dimacs.cpp

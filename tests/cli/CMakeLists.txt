@@ -68,6 +68,12 @@ set_tests_properties(Examples.Model PROPERTIES
 add_test(NAME Scripts.InstallOnlyWhatIsMissing COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/setup_test.sh)
 add_test(NAME Scripts.ShowProgress COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/progress_test.sh)
 add_test(NAME Scripts.SayWhyThereIsNoCuda COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cuda_probe_test.sh)
+add_test(NAME Package.NamesAllThatIsMissing COMMAND ${CMAKE_COMMAND} --fresh
+  -S ${PROJECT_SOURCE_DIR} -B ${CMAKE_CURRENT_BINARY_DIR}/missing -G ${CMAKE_GENERATOR}
+  -DPIVOTRY_CUDA=OFF -DMETIS_LIBRARY=OFF -DCMAKE_DISABLE_FIND_PACKAGE_hwy=ON
+  -DCMAKE_DISABLE_FIND_PACKAGE_ICU=ON -DCMAKE_DISABLE_FIND_PACKAGE_CLI11=ON)
+set_tests_properties(Package.NamesAllThatIsMissing PROPERTIES PASS_REGULAR_EXPRESSION
+  "apt-get install libhwy-dev libmetis-dev libicu-dev libcli11-dev\n")
 
 if(PIVOTRY_SANITIZE)
   return()  # A user's program would have to link the sanitizers too.

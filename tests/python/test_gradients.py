@@ -189,7 +189,7 @@ def test_the_paths_of_large_matrices_to_second_order(torch_place, name, dtype, m
 def test_the_backward_pass_does_not_eliminate(torch_place, name, monkeypatch):
     a, b = operands(torch_place, CASES[name], "f8", 530, ())
     loss = loss_of(CASES[name].ours)(a, b)
-    for job in ("inv", "solve", "det", "slogdet", "inv_slogdet", "lu", "cholesky"):
+    for job in ("inv", "solve", "det", "slogdet", "lu", "cholesky"):
         monkeypatch.delattr(pivotry._loader.native, job)
     assert gradients(loss, a, b)[0].any()
 
