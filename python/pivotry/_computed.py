@@ -8,7 +8,7 @@ import math
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -59,7 +59,7 @@ class _Numbers:
 
 
 def _without_residues(model: lp.Model) -> lp.Model:
-    changes = {}
+    changes: dict[str, Any] = {}
     for field in ("costs", "matrix", *_BOUNDS):
         values = getattr(model, field)
         entries = values.data if is_sparse(values) else np.asarray(values)
@@ -70,7 +70,7 @@ def _without_residues(model: lp.Model) -> lp.Model:
     return replace(model, **changes) if changes else model
 
 
-def _at_best(solution: lp.Solution, accuracy: str) -> lp.Solution:
+def _at_best(solution: lp.Solution, accuracy: Literal["rounding", "tolerance"]) -> lp.Solution:
     check = solution.check
     if check is None or check.accuracy == "tolerance":
         return solution

@@ -39,6 +39,13 @@ def inv(a: Array, overwrite_a: bool, manner: Manner) -> Any:
     return found.beside(x)
 
 
+def unjudged_inv(a: Array, manner: Manner) -> Array:
+    """An inverse that does not stand is not finite, and nothing is said of it."""
+    kind, matrices, x = matrices_and_answers(a, False)
+    run(native.inv, kind, (matrices, x), manner)
+    return x
+
+
 def cholesky(a: Array, overwrite_a: bool, manner: Manner) -> Any:
     kind, matrices, factors = matrices_and_answers(a, overwrite_a)
     if not (found := run(native.cholesky, kind, (matrices, factors), manner)):
@@ -95,8 +102,7 @@ def inv_slogdet(a: Array, manner: Manner) -> Any:
     """What slogdet gives and finds, and then the inverses. At a zero pivot they are not finite."""
     kind, matrices, signs = _determinant_arrays(a)
     x, log_abs = kind.empty_like(matrices), kind.empty(signs.shape, FLOATING["d"])
-    run(native.inv, kind, (matrices, x), manner)
-    if found := run(native.slogdet, kind, (matrices, signs, log_abs), manner):
+    if found := run(native.inv_slogdet, kind, (matrices, x, signs, log_abs), manner):
         found.judge_determinants(signs)
     result = signs, kind.packed(log_abs, FLOATING[kind.dtype(signs).char.lower()]), x
     return found.beside(result) if found else result

@@ -67,8 +67,8 @@ def inv(
         Also return what `rcond` gives, which costs nothing here.
     return_status : bool
         Also return each matrix's `Status`, as an array of uint8 in the stack's shape, in place of
-        the errors and the warning below. A matrix without an answer gets NaN. The call then does
-        not wait for the GPU of CuPy's or PyTorch's arrays.
+        the errors and the warning below. A matrix without an answer gets NaN. Up to order 1024
+        the call then does not wait for the GPU of CuPy's or PyTorch's arrays.
 
     Raises
     ------

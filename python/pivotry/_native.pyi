@@ -36,6 +36,15 @@ def det(request: Request, a: object, values: object, statuses: object = ..., /) 
 def slogdet(
     request: Request, a: object, signs: object, log_abs: object, statuses: object = ..., /
 ) -> _Found: ...
+def inv_slogdet(
+    request: Request,
+    a: object,
+    x: object,
+    signs: object,
+    log_abs: object,
+    statuses: object = ...,
+    /,
+) -> _Found: ...
 def cholesky(request: Request, a: object, factors: object, statuses: object = ..., /) -> _Found: ...
 def lu(
     request: Request, a: object, factors: object, pivots: object, statuses: object = ..., /

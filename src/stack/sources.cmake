@@ -10,5 +10,6 @@ if(PIVOTRY_WITH_CUDA)
     stack/cuda/screen.cpp
     stack/cuda/settle.cu
     stack/cuda/substitution.cu
-    stack/cuda/teams.cu)
+    stack/cuda/teams.cu
+    stack/cuda/warp_inverse.cu)
 endif()

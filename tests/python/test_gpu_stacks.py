@@ -12,7 +12,7 @@ import pivotry
 TYPES = [np.float32, np.float64, np.complex64, np.complex128]
 # Lanes, a warp, shared memory, global memory, two rows in a thread, several blocks, and stages.
 SHAPES = [(3, 1), (1100, 2), (70, 3), (33, 7), (9, 13), (5, 17), (150, 32), (140, 45), (3, 100)]
-SHAPES += [(140, 131), (1, 200), (20, 270), (1, 530), (2, 1030)]
+SHAPES += [(300, 17), (260, 25), (300, 32), (140, 131), (1, 200), (20, 270), (1, 530), (2, 1030)]
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +114,7 @@ def test_lu_has_lapacks_pivots(count, n, gpu, rng):
 
 
 @pytest.mark.parametrize("on_host", [False, True])
-@pytest.mark.parametrize(("count", "n"), [(3000, 7), (40, 50), (12, 300)])
+@pytest.mark.parametrize(("count", "n"), [(3000, 7), (400, 30), (40, 50), (12, 300)])
 def test_matrices_that_are_left_get_the_full_check(count, n, on_host, gpu, rng):
     a, b = regular(rng, count, n, float), rng.normal(size=(count, n, 1))
     inverse, log_abs = np.linalg.inv(a), np.linalg.slogdet(a)[1]

@@ -172,13 +172,14 @@ def test_large_matrices(torch_place, name):
 
 
 @each_field
-@pytest.mark.parametrize("name", ["solve", "solve-upper", "cholesky-lower"])
+@pytest.mark.parametrize("name", ["solve", "solve-upper", "cholesky-lower", "cholesky-upper"])
 def test_the_paths_of_large_matrices_to_second_order(torch_place, name, dtype, monkeypatch):
     from pivotry._torch import factors, solves
 
     monkeypatch.setattr(solves, "_LARGEST_ELIMINATED_AGAIN", 0)
     monkeypatch.setattr(factors, "_CPU_LEAF", 2)
     monkeypatch.setattr(factors, "_GPU_LEAF", 2)
+    monkeypatch.setattr(factors, "_LARGEST_CHECKED_ON_GPU", 0)
     inputs = operands(torch_place, CASES[name], dtype, 5)
     assert gradcheck(CASES[name].ours, inputs, check_forward_ad=True, fast_mode=True)
     both = {"check_fwd_over_rev": True, "check_batched_grad": True}
@@ -189,7 +190,7 @@ def test_the_paths_of_large_matrices_to_second_order(torch_place, name, dtype, m
 def test_the_backward_pass_does_not_eliminate(torch_place, name, monkeypatch):
     a, b = operands(torch_place, CASES[name], "f8", 530, ())
     loss = loss_of(CASES[name].ours)(a, b)
-    for job in ("inv", "solve", "det", "slogdet", "lu", "cholesky"):
+    for job in ("inv", "solve", "det", "slogdet", "inv_slogdet", "lu", "cholesky"):
         monkeypatch.delattr(pivotry._loader.native, job)
     assert gradients(loss, a, b)[0].any()
 

@@ -40,7 +40,7 @@ def standing(place, found):
 
 @pytest.mark.parametrize("dtype", TYPES)
 @pytest.mark.parametrize(
-    ("count", "n"), [(1100, 2), (1100, 5), (40, 7), (6, 20), (5, 45), (4, 130)]
+    ("count", "n"), [(1100, 2), (1100, 5), (40, 7), (6, 20), (300, 23), (5, 45), (4, 130)]
 )
 @pytest.mark.parametrize("form", ["plain", "transposed"])
 def test_general_matrices_in_any_units(place, count, n, dtype, form):

@@ -43,7 +43,9 @@ def test_each_item_has_its_own(place, call, n, dtype):
     for found, expected in zip(answers_in(result), answers_in(alone), strict=True):
         found = place.get(found)
         for item, theirs in zip(STANDING, place.get(expected), strict=True):
-            assert_like(found[item], theirs)
+            # A logarithm's error is relative to the determinant.
+            shift = 4 if call is CALLS["slogdet"] else 0
+            assert_like(found[item] + shift, theirs + shift)
         assert np.isnan(found[NOT_FINITE]).all()
         assert call.keeps_singular or np.isnan(found[SINGULAR]).all()
 

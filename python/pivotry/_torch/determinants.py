@@ -117,7 +117,7 @@ class InvDet(Operator):
     def compute(self, options: Options, tensors: Tensors) -> Any:
         # The exponential of a logarithm would lose digits of det, and the report on its range.
         values, statuses = options.apart(_dense.det(tensors[0], options.manner()))
-        _, _, x = options.apart(_dense.inv_slogdet(tensors[0], options.derived().manner()))[0]
+        x = _dense.unjudged_inv(tensors[0], options.derived().manner())
         return ((values, x), statuses) if options.has_statuses else (values, x)
 
     def allocate(self, tensors: Tensors) -> Tensors:

@@ -1,5 +1,7 @@
-"""Cholesky's and LU's factors. Their derivatives substitute with them, by the checked solves."""
+"""Cholesky's and LU's factors. Their derivatives substitute with them."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -12,9 +14,11 @@ from .operators import Operator, Options, Point, Tensors
 from .solves import TRIANGULAR, Permutation
 from .triangles import halved_triangle
 
-# The largest factors whose reverse mode is not halved. On a GPU each solve costs a wait.
+# The largest factors whose reverse mode is not halved.
 _CPU_LEAF = 128
 _GPU_LEAF = 1024
+# Beyond it a checked solve is many launches and waits, and so takes longer than its flops.
+_LARGEST_CHECKED_ON_GPU = 256
 
 
 def _solve(
@@ -24,7 +28,9 @@ def _solve(
     return TRIANGULAR(derived, t, b)[0]
 
 
-def _pull_cholesky(options: Options, r: Tensor, gradient: Tensor) -> Tensor:
+def _pull_cholesky(
+    solve: Callable[[Tensor, Tensor], Tensor], r: Tensor, gradient: Tensor
+) -> Tensor:
     """Twice the Hermitian gradient of A = Rᴴ·R, from the upper triangle of that of R.
 
     This is Murray's blocked reverse mode ("Differentiation of the Cholesky decomposition", 2016),
@@ -34,15 +40,14 @@ def _pull_cholesky(options: Options, r: Tensor, gradient: Tensor) -> Tensor:
     n = r.shape[-1]
     if n <= (_GPU_LEAF if r.is_cuda else _CPU_LEAF):
         half = halved_triangle(gradient.triu() @ r.mH, False)
-        once = _solve(options, r, half + half.mH, lower=False, adjoint=False)
-        twice = _solve(options, r, once.mH, lower=False, adjoint=False)
+        twice = solve(r, solve(r, half + half.mH).mH)
         # The solves' errors cancel in a product with the whole matrix, but not with one triangle.
         return (twice + twice.mH) / 2
     k = n // 2
-    r11, r12 = r[..., :k, :k].contiguous(), r[..., :k, k:]
-    t22 = _pull_cholesky(options, r[..., k:, k:], gradient[..., k:, k:])
-    t12 = _solve(options, r11, gradient[..., :k, k:] - r12 @ t22, lower=False, adjoint=False)
-    t11 = _pull_cholesky(options, r11, gradient[..., :k, :k] - r12 @ t12.mH)
+    r11, r12 = r[..., :k, :k], r[..., :k, k:]
+    t22 = _pull_cholesky(solve, r[..., k:, k:], gradient[..., k:, k:])
+    t12 = solve(r11, gradient[..., :k, k:] - r12 @ t22)
+    t11 = _pull_cholesky(solve, r11, gradient[..., :k, :k] - r12 @ t12.mH)
     return torch.cat([torch.cat([t11, t12], -1), torch.cat([t12.mH, t22], -1)], -2)
 
 
@@ -64,8 +69,16 @@ class Cholesky(Operator):
         return r / units, units
 
     def pull(self, at: Point, gradients: Tensors) -> Tensors:
-        (r, units), lower = self._in_like_units(at), at.options.lower
-        twice = _pull_cholesky(at.options, r, (gradients[0].mH if lower else gradients[0]) * units)
+        factor, lower = at.saved[0], at.options.lower
+        gradient = gradients[0].mH if lower else gradients[0]
+        if factor.is_cuda and factor.shape[-1] > _LARGEST_CHECKED_ON_GPU and at.failed is None:
+            # The forward call has judged the condition, and substitution is stable in any units.
+            substitute = partial(torch.linalg.solve_triangular, upper=True)
+            twice = _pull_cholesky(substitute, factor.mH if lower else factor, gradient)
+            return (halved_triangle(twice, lower),)
+        r, units = self._in_like_units(at)
+        solve = partial(_solve, at.options, lower=False, adjoint=False)
+        twice = _pull_cholesky(solve, r, gradient * units)
         return (at.cleared(halved_triangle(twice / units / units.mT, lower)),)
 
     def push(self, at: Point, tangents: Tensors) -> Tensors:

@@ -146,11 +146,11 @@ class Permutation:
         # With factors that are the identity, a solve only exchanges rows.
         n, place = pivots.shape[-1], {"dtype": torch.float64, "device": pivots.device}
         identity = torch.eye(n, **place).expand(*pivots.shape, n)
-        numbers = torch.arange(n, **place)[:, None]
-        plain = options.derived(check=False, adjoint=False)
+        numbers = torch.arange(1, n + 1, **place)[:, None]
+        plain = options.derived(adjoint=False)
         # A failed item's pivots may be anything.
         rows = BY_LU(plain, identity, numbers, pivots.clamp(0, max(n - 1, 0)))[0]
-        self._rows = rows.long()
+        self._rows = rows.long() - 1
 
     def apply(self, x: Tensor) -> Tensor:
         return x.gather(-2, self._rows.expand(x.shape))

@@ -26,6 +26,15 @@ inline bool fits_lanes(const Task& task) {
 template <class W>
 void screen_in_lanes(cuda::Backend& backend, const Task& task);
 
+/// Whether invert_in_warps takes the task. For a few matrices its second launch would not pay.
+inline bool fits_warps(const Task& task) {
+  return task.goal == Goal::inverse && !task.is_complex && !task.is_by_triangle &&
+         !task.wants_figures() && task.order <= 32 && task.count >= 256;
+}
+
+/// A first try, which leaves whatever is not plainly well scaled.
+void invert_in_warps(cuda::Backend& backend, const Task& task);
+
 /// Gives each matrix that is left its answer and its status, and NaN to those that have failed.
 void settle(cuda::Backend& backend, const Task& task);
 

@@ -79,7 +79,8 @@ Plan plan_for(const cuda::Backend& backend, const Task& task) {
   plan.shared_bytes = plan.shared_start + plan.parts.bytes;
   plan.blocks_each = 1;
   plan.panel_width = kStripWidth;
-  plan.teams = task.count;
+  // Most teams of a second try find nothing to do, so each looks at several matrices.
+  plan.teams = task.is_second_try ? core::divide_up(task.count, 8) : task.count;
   const std::size_t shared_bytes = plan.shared_bytes * (is_few ? 1 : (resident + 1) / 2);
   if (std::cmp_less_equal(shared_bytes, backend.limits().shared_bytes_per_block)) return plan;
 

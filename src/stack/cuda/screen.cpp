@@ -110,6 +110,12 @@ void launch(cuda::Backend& backend, const Task& task, const Progress& progress) 
   if (task.factor_count != 0) return screen_by_substitution<W>(backend, task);
   if (fits_lanes(task)) {
     screen_in_lanes<W>(backend, task);
+  } else if (fits_warps(task)) {
+    Task rest = task;
+    rest.is_second_try = true;
+    const Teams<W> teams(backend, rest);
+    invert_in_warps(backend, task);
+    teams.launch(rest, Stage::whole);
   } else if (task.is_queued || !takes_stages(task)) {
     Teams<W>(backend, task).launch(task, Stage::whole);
   } else {

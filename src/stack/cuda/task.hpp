@@ -58,6 +58,8 @@ struct Task {
   /// Whether Aᵀ is inverted, which keeps X·A − I small instead of A·X − I.
   bool transposes = false;
   bool keep_singular = false;
+  /// Whether the teams take only what a first try has left.
+  bool is_second_try = false;
   /// Whether what is left goes to settle(), and not to the host.
   bool is_queued = false;
 

@@ -180,7 +180,7 @@ __global__ void __launch_bounds__(kMostThreads, 1)
   __syncthreads();
 #pragma unroll 1
   while (w.item < task.count) {
-    TeamScreen<W>().run(task, plan);
+    if (!task.is_second_try || task.status[w.item] == kLeft) TeamScreen<W>().run(task, plan);
     __syncthreads();
     if (threadIdx.x == 0) w.item += plan.teams;
     __syncthreads();
