@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 import scipy.linalg
 from conftest import Place
+from numpy.testing import assert_allclose
 from stacks import assert_like, draw, laid_out, regular
 
 import pivotry
-from pivotry import Status
+from pivotry import Status, _dense
+from pivotry._findings import STATUS
+from pivotry._stacks import ANY_MATRIX
 
 TYPES = ["f4", "f8", "c8", "c16"]
 
@@ -89,6 +92,29 @@ def test_definite_matrices_in_any_units(place, count, n, dtype, lower):
     assert_like(d * standing(place, pivotry.solve(half, sides, **options)), expected)
     found = pivotry.cho_solve((place.put(factor), lower), sides, return_status=True)
     assert_like(d * standing(place, found), expected)
+
+
+@pytest.mark.parametrize("dtype", TYPES)
+@pytest.mark.parametrize(
+    ("count", "n"), [(1100, 2), (1100, 4), (1100, 5), (40, 9), (300, 23), (5, 45)]
+)
+@pytest.mark.parametrize("form", ["plain", "transposed"])
+def test_a_determinant_with_its_inverse(place, count, n, dtype, form):
+    a, rows = regular(1, (count,), n, dtype), units(3, (count, n, 1), dtype)
+    given = rows * a
+    given[-1, 0], given[-2, 0] = 0, np.nan
+    manner = True, STATUS, None, False, ANY_MATRIX
+    found, status = _dense.inv_slogdet(laid_out(place, given, form), manner)
+    assert place.get(status).tolist() == [0] * (count - 2) + [Status.not_finite, Status.singular]
+    signs, log_abs, x = map(place.get, found)
+    expected = np.linalg.slogdet(a)
+    assert_like((x * rows.mT)[:-2], np.linalg.inv(a)[:-2])
+    assert_like(signs[:-2], expected.sign[:-2])
+    shifted = expected.logabsdet + np.log(rows).sum((1, 2), float)
+    assert_allclose(log_abs[:-2], shifted[:-2], *[100 * np.finfo(dtype).eps] * 2)
+    assert np.isnan(x[-2:]).all()
+    assert (signs[-1], log_abs[-1]) == (0, -np.inf)
+    assert np.isnan([signs[-2], log_abs[-2]]).all()
 
 
 @pytest.mark.parametrize("n", [14, 40])

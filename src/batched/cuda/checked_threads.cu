@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "batched/cuda/kernels.hpp"
+#include "batched/cuda/plain_inverse.cuh"
 #include "batched/cuda/thread_copy.cuh"
 #include "batched/cuda/warp_tile.cuh"
 #include "core/scalar_types.hpp"
@@ -64,10 +65,33 @@ __global__ void __launch_bounds__(WarpTile<T, N>::kThreads,
   ThreadCopy(task, tile.read_again(task.a)).invert_and_verify(task, item);
 }
 
+// The same for an inverse with its determinant.
+template <class T, int N>
+__global__ void __launch_bounds__(WarpTile<T, N>::kThreads,
+                                  (sizeof(T) * N <= 40 ? 384 : 256) / WarpTile<T, N>::kThreads)
+    try_plainly_in_threads(Task<T> task) {
+  const Index item = Index{blockIdx.x} * blockDim.x + threadIdx.x;
+  const Index first = item - cuda::lane_id();
+  if (first >= task.count) return;
+  task.operation = Operation::inverse;
+  task.side = InverseSide::right;
+
+  const WarpTile<T, N> tile(first, task.count);
+  Matrix<T, N> a = tile.load(task.a);
+  if (item < task.count && !try_plain_inverse(task, item, tile, a))
+    a = ThreadCopy(task, tile.read_again(task.a)).invert_and_verify(task, item);
+  tile.store(a, task.x);
+}
+
 template <class T, int N>
 auto kernel_for(const Task<T>& task) {
-  if (task.side == InverseSide::right && task.values != nullptr)
-    return check_in_threads<T, N, Operation::inverse, InverseSide::right, true>;
+  if (task.side == InverseSide::right && task.values != nullptr) {
+    if constexpr (kWorthBounding<T, N>) {
+      return try_plainly_in_threads<T, N>;
+    } else {
+      return check_in_threads<T, N, Operation::inverse, InverseSide::right, true>;
+    }
+  }
   if (task.side == InverseSide::right)
     return check_in_threads<T, N, Operation::inverse, InverseSide::right>;
   if (task.operation == Operation::inverse) return check_in_threads<T, N, Operation::inverse>;
