@@ -3,8 +3,8 @@
 
 set(missing_names)
 set(missing_packages)
-# need(<name> <Debian package> <variable>...): each variable must be true.
-function(need name package)
+# pivotry_need(<name> <Debian package> <variable>...): each variable must be true.
+function(pivotry_need name package)
   foreach(variable IN LISTS ARGN)
     if(NOT ${variable})
       list(APPEND missing_names "${name}")
@@ -24,13 +24,13 @@ find_package(fmt QUIET)
 find_package(hwy QUIET)
 include(${CMAKE_CURRENT_LIST_DIR}/PlainLibraries.cmake)
 find_path(PIVOTRY_QD_INCLUDE_DIR qd/dd_real.h) # Only its inline functions are used.
-need(OpenMP libomp-dev OpenMP_CXX_FOUND) # g++ comes with its own.
-need(fmt libfmt-dev fmt_FOUND)
-need(Highway libhwy-dev hwy_FOUND)
-need(MPFR libmpfr-dev MPFR_LIBRARY MPFR_INCLUDE_DIR)
-need(QD libqd-dev PIVOTRY_QD_INCLUDE_DIR)
-need(METIS libmetis-dev METIS_LIBRARY METIS_INCLUDE_DIR)
-need(AMD libsuitesparse-dev AMD_LIBRARY AMD_INCLUDE_DIR)
+pivotry_need(OpenMP libomp-dev OpenMP_CXX_FOUND) # g++ comes with its own.
+pivotry_need(fmt libfmt-dev fmt_FOUND)
+pivotry_need(Highway libhwy-dev hwy_FOUND)
+pivotry_need(MPFR libmpfr-dev MPFR_LIBRARY MPFR_INCLUDE_DIR)
+pivotry_need(QD libqd-dev PIVOTRY_QD_INCLUDE_DIR)
+pivotry_need(METIS libmetis-dev METIS_LIBRARY METIS_INCLUDE_DIR)
+pivotry_need(AMD libsuitesparse-dev AMD_LIBRARY AMD_INCLUDE_DIR)
 
 if(PIVOTRY_WITH_COMMAND OR PIVOTRY_BUILD_IO)
   find_package(FastFloat QUIET)
@@ -38,22 +38,22 @@ if(PIVOTRY_WITH_COMMAND OR PIVOTRY_BUILD_IO)
   find_package(LibArchive QUIET)
   find_package(nlohmann_json QUIET)
   find_package(ZLIB QUIET)
-  need(fast_float libfast-float-dev FastFloat_FOUND)
-  need(ICU libicu-dev ICU_FOUND)
-  need(libarchive libarchive-dev LibArchive_FOUND)
-  need(nlohmann-json nlohmann-json3-dev nlohmann_json_FOUND)
-  need(zlib zlib1g-dev ZLIB_FOUND)
+  pivotry_need(fast_float libfast-float-dev FastFloat_FOUND)
+  pivotry_need(ICU libicu-dev ICU_FOUND)
+  pivotry_need(libarchive libarchive-dev LibArchive_FOUND)
+  pivotry_need(nlohmann-json nlohmann-json3-dev nlohmann_json_FOUND)
+  pivotry_need(zlib zlib1g-dev ZLIB_FOUND)
 endif()
 if(PIVOTRY_WITH_COMMAND)
   find_package(CLI11 QUIET)
-  need(CLI11 libcli11-dev CLI11_FOUND)
+  pivotry_need(CLI11 libcli11-dev CLI11_FOUND)
 endif()
 
 if(PIVOTRY_BUILD_PYTHON)
   find_package(Python 3.10 REQUIRED COMPONENTS Interpreter)
   find_package(Python 3.10 QUIET COMPONENTS Interpreter Development.Module)
-  need("Python's headers" python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}-dev
-       Python_Development.Module_FOUND)
+  pivotry_need("Python's headers" python${Python_VERSION_MAJOR}.${Python_VERSION_MINOR}-dev
+               Python_Development.Module_FOUND)
 else()
   # Debian keeps each OpenBLAS flavour in a folder of its own, and by default loads the pthread one.
   # The OpenMP one shares our threads. Linking by this path puts it in the run-time search path.
@@ -62,7 +62,7 @@ else()
   find_package(BLAS QUIET)
   find_path(PIVOTRY_CBLAS_INCLUDE_DIR cblas.h
             HINTS "/usr/include/${openblas_openmp}" PATH_SUFFIXES openblas)
-  need(OpenBLAS libopenblas-openmp-dev BLAS_FOUND PIVOTRY_CBLAS_INCLUDE_DIR)
+  pivotry_need(OpenBLAS libopenblas-openmp-dev BLAS_FOUND PIVOTRY_CBLAS_INCLUDE_DIR)
 endif()
 
 if(missing_names)
