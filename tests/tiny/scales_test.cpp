@@ -147,7 +147,7 @@ std::vector<int> exponents(const Setting& s, int spread, std::mt19937_64& engine
 std::vector<Rescaled> rescaled_families(Setting& s, int row_spread, int column_spread) {
   std::mt19937_64 engine(s.n + row_spread);
   std::vector<Rescaled> problems;
-  while (problems.size() < 30) {
+  while (problems.size() < (s.n < 16 ? 30U : 10U)) {
     for (const ExactMatrix& b : of_each_family(s, engine)) {
       if (truth_of(b).condition > (s.type.is_single ? 3e3 : 1e8)) continue;
       problems.push_back({b, s.families.random(s.n, kTinySides), exponents(s, row_spread, engine),

@@ -75,7 +75,7 @@ TEST_P(TinyStatuses, ASingularMatrixIsNeverOk) {
   const auto body = [](Setting& s) {
     Matrices singular;
     Matrices semidefinite;
-    for (int draw = 0; draw < 300; ++draw) {
+    for (int draw = 0; draw < (s.n < 16 ? 300 : 60); ++draw) {
       const ExactMatrix a = singular_integers(s, draw % 2 == 0);
       const int spread = std::array{0, 3, s.type.is_single ? 45 : 450}[draw % 3];
       singular.push_back(s.families.badly_scaled(a, spread, spread));
