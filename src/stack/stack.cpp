@@ -54,6 +54,19 @@ void require_valid(const Job<T>& job, std::initializer_list<std::size_t> list_si
   }
 }
 
+template <class T>
+void require_apart_from_lists(const Job<T>& job, const core::Footprint& matrices) {
+  using core::Footprint;
+  const Index count = job.a.count();
+  const bool has_logs = job.operation == Operation::slogdet || job.is_joint();
+  const bool has_values = job.operation == Operation::det || job.values != nullptr;
+  const std::span<Status> statuses = job.options.statuses;
+  core::require_disjoint({matrices, Footprint::of("the values", job.values, has_values ? count : 0),
+                          Footprint::of("the phases", job.phases, has_logs ? count : 0),
+                          Footprint::of("log_abs", job.log_abs, has_logs ? count : 0),
+                          Footprint::of("the statuses", statuses.data(), std::ssize(statuses))});
+}
+
 // The batched calls would see only a slice, and the dense ones a matrix.
 template <class T>
 void require_usable(Context& context, const Job<T>& job) {
@@ -65,18 +78,10 @@ void require_usable(Context& context, const Job<T>& job) {
   const Index count = job.a.count();
   const Footprint a = Footprint::of("the matrices", job.a.data(), entries_of(job.a));
   const Footprint x = Footprint::of("the answers", job.x.data(), entries_of(job.x));
-  const bool has_logs = job.operation == Operation::slogdet || job.is_joint();
-  const bool has_values = job.operation == Operation::det || job.values != nullptr;
-  const std::span<Status> statuses = job.options.statuses;
-  if (!job.has_matrices() || has_logs || !statuses.empty()) {
-    for (const Footprint& matrices : {a, x}) {
-      core::require_disjoint(
-          {matrices, Footprint::of("the values", job.values, has_values ? count : 0),
-           Footprint::of("the phases", job.phases, has_logs ? count : 0),
-           Footprint::of("log_abs", job.log_abs, has_logs ? count : 0),
-           Footprint::of("the statuses", statuses.data(), std::ssize(statuses))});
-      if (!job.has_matrices()) return;
-    }
+  if (!job.has_matrices() || job.is_joint() || !job.options.statuses.empty()) {
+    require_apart_from_lists(job, a);
+    if (!job.has_matrices()) return;
+    require_apart_from_lists(job, x);
   }
   const bool is_in_place = job.start.data() == job.x.data();
   core::require_disjoint({is_in_place

@@ -21,20 +21,20 @@ std::optional<Accuracy> Ties::judge(Make make) const {
   return Accuracy::rounding;
 }
 
+bool Ties::is_on_rounded_bound(int j, Unknown v) const {
+  if (v.value == 0 || v.role != Role::given) return false;
+  return (v.value == program_.lower[j] && allowances_.of_bound(j, Place::at_lower) > 0) ||
+         (v.value == program_.upper[j] && allowances_.of_bound(j, Place::at_upper) > 0);
+}
+
 std::optional<Accuracy> Ties::judge_values(std::span<const Unknown> v) const {
   const int n = program_.columns();
-  const auto is_rounded = [&](int j) {
-    const double value = v[j].value;
-    if (value == 0 || v[j].role != Role::given) return false;
-    return (value == program_.lower[j] && allowances_.of_bound(j, Place::at_lower) > 0) ||
-           (value == program_.upper[j] && allowances_.of_bound(j, Place::at_upper) > 0);
-  };
   return judge([&](Role least_open, bool excuses) {
     ModularEquations equations(program_.rows());
     for (int j = program_.variables() - 1; j >= 0; --j) {
-      const bool is_open = v[j].role >= least_open || (excuses && is_rounded(j));
+      const bool is_open = v[j].role >= least_open || (excuses && is_on_rounded_bound(j, v[j]));
       if (!is_open && v[j].value == 0) continue;
-      const Residue value = is_open ? Residue() : Residue(v[j].value);
+      const Residue value = v[j].value;
       if (j >= n) {
         is_open ? equations.leave_out(j - n) : equations.add_known(j - n, -1, value);
         continue;

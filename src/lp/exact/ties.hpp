@@ -79,8 +79,8 @@ class Ties {
   [[nodiscard]] static Unknown unknown_of(const Real& entry, bool is_given) {
     const double value = to_double(entry);
     if (is_given) return {value, Role::given};
-    const bool is_double =
-        std::isfinite(value) && size_of(entry - value) <= 0x1p-85 * std::abs(value);
+    if (!std::isfinite(value)) return {1, Role::open};
+    const bool is_double = size_of(entry - value) <= 0x1p-85 * std::abs(value);
     return {value, is_double ? Role::guessed : Role::open};
   }
 
@@ -114,6 +114,7 @@ class Ties {
     return judge_prices(unknowns, priced, targets);
   }
 
+  [[nodiscard]] bool is_on_rounded_bound(int j, Unknown v) const;
   /// The equations are [A −I]·v = 0, and for prices y·A = targets in those columns.
   [[nodiscard]] std::optional<Accuracy> judge_values(std::span<const Unknown> v) const;
   [[nodiscard]] std::optional<Accuracy> judge_prices(std::span<const Unknown> y,

@@ -188,8 +188,11 @@ std::vector<Finding> screen(cuda::Backend& backend, const Task& task, Memory mem
 
 void queue(cuda::Backend& backend, Task task, bool has_first_pass) {
   task.is_queued = true;
+  if (has_first_pass) {
+    backend.enqueue([&] { settle(backend, task); });
+    return;
+  }
   backend.enqueue([&] {
-    if (has_first_pass) return settle(backend, task);
     const auto fill = [&](void* array, int byte, std::size_t each) {
       cuda::check(cudaMemsetAsync(array, byte, each * task.count, backend.stream()),
                   "clearing the findings");

@@ -70,7 +70,7 @@ class WarpInverse {
     const int best = dense::gpu::lane_of(cuda::warp_max(key | (kTieBits - lane_)));
     const bool wins = lane_ == best;
     // A row that wins later than one below it is an inversion of the permutation.
-    is_odd_ ^= waits && lane_ < best;
+    is_odd_ = is_odd_ != (waits && lane_ < best);
     auto* const line = reinterpret_cast<double2*>(shared_.lines[k % 2]);
     if (wins) {
       step_ = k;
