@@ -19,6 +19,7 @@ Loss: TypeAlias = Callable[[Any], Any]
 IS_SMALL = "--small" in sys.argv
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 ROUNDS = 7
+LEAST_SECONDS = 0.3
 
 
 def wait() -> None:
@@ -28,8 +29,9 @@ def wait() -> None:
 
 def timed(loss: Loss, a: Any) -> tuple[float, float, Any]:
     """The median milliseconds of both passes and of the forward one, and the gradient."""
-    both, forward = [], []
-    for _ in range(2 + ROUNDS):
+    both: list[float] = []
+    forward = []
+    while len(both) < 2 + ROUNDS or sum(both[2:]) < LEAST_SECONDS:
         leaf = a.detach().requires_grad_()
         wait()
         start = time.perf_counter()

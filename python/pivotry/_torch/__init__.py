@@ -83,7 +83,9 @@ def det(a: Tensor, manner: Manner) -> Any:
 
 
 def slogdet(a: Tensor, manner: Manner) -> Any:
-    signs, log_abs, figures = _call("slogdet", manner, _square(a))
+    # The first operator would only call the second, and the GPU waits meanwhile.
+    name = "inv_slogdet" if a.requires_grad and torch.is_grad_enabled() else "slogdet"
+    signs, log_abs, *_, figures = _call(name, manner, _square(a))
     return _beside(SlogdetResult(signs, log_abs), figures, manner)
 
 

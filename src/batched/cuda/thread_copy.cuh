@@ -72,9 +72,11 @@ class ThreadCopy {
 
   __device__ __forceinline__ void deliver(const Task<T>& task, Index item,
                                           const Factors& factors) const {
-    deliver_determinant(
-        task, item,
-        {factors.determinant.mantissa, factors.determinant.exponent + determinant_exponent_});
+    // The Equilibrator adds them up only for a determinant alone.
+    int exponent = factors.determinant.exponent;
+#pragma unroll
+    for (int k = 0; k < N; ++k) exponent -= row_scales_[k] + column_scales_[k];
+    deliver_determinant(task, item, {factors.determinant.mantissa, exponent});
   }
 
   Entries a_;
