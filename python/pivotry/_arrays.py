@@ -215,6 +215,8 @@ class _Torch(Kind):
             raise TypeError("expected a dense tensor, but got a sparse one; use its to_dense()")
         if self._forward_ad._current_level >= 0 and self._has_tangent(value):
             raise ValueError("this call has no derivatives; pass the dual tensor's primal")
+        if self.xp._C._is_tracing():
+            raise ValueError("torch.jit.trace cannot record this call")
         if value.requires_grad:
             if self.xp.is_grad_enabled():
                 raise ValueError("this call has no gradients; pass the tensor's detach()")

@@ -7,7 +7,7 @@ from . import _dense
 
 
 def jobs_for(*values: object) -> Any:
-    """`_torch` if PyTorch must see the call, to differentiate, map or trace it. Or else `_dense`.
+    """`_torch` if PyTorch must see the call, to differentiate, map, trace or cast. Else `_dense`.
 
     torch.compile reads this function too.
     """
@@ -28,6 +28,8 @@ def jobs_for(*values: object) -> Any:
         or torch.autograd.forward_ad._current_level >= 0
         or torch._C._are_functorch_transforms_active()
         or torch._C._len_torch_dispatch_stack()
+        or torch._C._is_tracing()
+        or torch._C._is_any_autocast_enabled()
     ):
         from . import _torch
 

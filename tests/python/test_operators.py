@@ -131,3 +131,19 @@ def test_the_operators_are_registered_when_a_compiler_first_meets_a_call():
     )
     run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
     assert run.stdout.split() == ["False", "1.5"], run.stderr
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_jit_trace_records_the_call_or_is_refused(torch_place):
+    a = torch_place.put([[2.0, 0], [0, 2]])
+    traced = torch.jit.trace(lambda a: pivotry.inv(a) + a, a)
+    assert traced(2 * a).tolist() == [[4.25, 0], [0, 4.25]]
+    with pytest.raises(ValueError, match="cannot record"):
+        torch.jit.trace(pivotry.shortest_paths, a)
+
+
+def test_autocast_promotes_half_precision(torch_place):
+    a = torch_place.put([[2.0, 0], [0, 2]]).float()
+    with torch.autocast(a.device.type):
+        found = pivotry.solve(a @ a, a @ a @ a)
+    assert_close(found, a)

@@ -158,6 +158,37 @@ def test_a_cuda_graph_of_cupys():
     assert_close(place.get(x)[GOOD], pivotry.inv(place.get(mixed)[GOOD]))
 
 
+def test_an_unused_inverse_that_overflows_spoils_nothing(torch_place):
+    a = torch_place.put([[[2.0, 1], [1, 3]], [[1e-39, 2e-39], [1, 3]]]).float()
+    scale = a.new_ones((), requires_grad=True)
+    (_, log_abs), status = pivotry.slogdet(scale * a, return_status=True)
+    log_abs[0].backward()
+    assert not status.any()
+    assert scale.grad.item() == pytest.approx(2)
+
+
+def test_lu_has_a_gradient_in_unlike_units(torch_place):
+    points = torch.tensor([0.3, 1.1, 2.6, 4.0], dtype=torch.float64)
+    units = torch.tensor([2.0**-12, 2.0**10, 1, 2.0**-6], dtype=torch.float64)
+    kernel = (-(points[:, None] - points).square()).exp() + 0.1 * torch.eye(4)
+    a = torch_place.put((units[:, None] * kernel * units).numpy()).float().requires_grad_()
+    (lu, pivots), status = pivotry.lu_factor(a, return_status=True)
+    lu.sum().backward()
+
+    exact = a.detach().cpu().double().requires_grad_()
+    order = list(range(4))
+    for step, row in enumerate(pivots.tolist()):
+        order[step], order[row] = order[row], order[step]
+    rest, total = exact[order], 0
+    while len(rest):
+        multipliers = rest[1:, :1] / rest[0, 0]
+        total = total + rest[0].sum() + multipliers.sum()
+        rest = rest[1:, 1:] - multipliers * rest[:1, 1:]
+    total.backward()
+    assert status == 0
+    assert_close(a.grad.cpu().double(), exact.grad, rtol=1e-3, atol=0)
+
+
 def test_the_slater_determinant_example(torch_place, examples):
     train = runpy.run_path(examples / "slater_determinant.py")["train"]
     assert train("cuda" if torch_place.is_on_gpu else "cpu") == pytest.approx(8, abs=0.03)

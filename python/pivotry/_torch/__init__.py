@@ -27,6 +27,8 @@ def _working_type(a: Tensor) -> Any:
         raise TypeError("expected a dense tensor, but got a sparse one; use its to_dense()")
     if a.dtype in _FLOATING:
         return a.dtype
+    if a.dtype in (torch.float16, torch.bfloat16) and torch._C._is_any_autocast_enabled():
+        return torch.float32
     if a.is_floating_point() or a.is_complex():
         raise TypeError(f"tensor type {a.dtype} is unsupported")
     return torch.float64

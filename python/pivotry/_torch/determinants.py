@@ -3,6 +3,7 @@
 Then d log det A = tr(X·dA). Its real part moves the logarithm, and the rest turns the sign.
 """
 
+from dataclasses import replace
 from typing import Any
 
 import torch
@@ -70,11 +71,15 @@ class InvSlogdet(Operator):
         return results[0] if results[0].is_complex() else None, results[2]
 
     def pull(self, at: Point, gradients: Tensors) -> Tensors:
-        signs, x = map(at.cleared, at.saved)
+        signs, x = at.cleared(at.saved[0]), at.saved[1]
         of_signs, weights, of_inverses = gradients
         if of_signs is not None and self._turns(at.options, x):
             turn = (signs.conj() * of_signs).imag
             weights = torch.complex(torch.zeros_like(turn) if weights is None else weights, turn)
+        if at.failed is not None and weights is not None and x.shape[-1] > 0:
+            # An inverse that overflows is all NaN, though its logarithm stands. It may go unused.
+            at = replace(at, failed=at.failed | (x[..., 0, 0].isnan() & (weights == 0)))
+        x = at.cleared(x)
         total = None if of_inverses is None else pull_inverse(x, of_inverses, at.options)
         if weights is None:
             return (total,)

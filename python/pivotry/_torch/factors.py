@@ -21,11 +21,12 @@ _GPU_LEAF = 1024
 _LARGEST_CHECKED_ON_GPU = 256
 
 
-def _solve(
-    options: Options, t: Tensor, b: Tensor, *, lower: bool, adjoint: bool, unit: bool = False
-) -> Tensor:
-    derived = options.derived(structure=UNKNOWN, lower=lower, adjoint=adjoint, unit_diagonal=unit)
-    return TRIANGULAR(derived, t, b)[0]
+_substitute = torch.linalg.solve_triangular
+
+
+def _solve(options: Options, r: Tensor, b: Tensor, *, adjoint: bool) -> Tensor:
+    derived = options.derived(structure=UNKNOWN, lower=False, adjoint=adjoint, unit_diagonal=False)
+    return TRIANGULAR(derived, r, b)[0]
 
 
 def _pull_cholesky(
@@ -73,11 +74,11 @@ class Cholesky(Operator):
         gradient = gradients[0].mH if lower else gradients[0]
         if factor.is_cuda and factor.shape[-1] > _LARGEST_CHECKED_ON_GPU and at.failed is None:
             # The forward call has judged the condition, and substitution is stable in any units.
-            substitute = partial(torch.linalg.solve_triangular, upper=True)
+            substitute = partial(_substitute, upper=True)
             twice = _pull_cholesky(substitute, factor.mH if lower else factor, gradient)
             return (halved_triangle(twice, lower),)
         r, units = self._in_like_units(at)
-        solve = partial(_solve, at.options, lower=False, adjoint=False)
+        solve = partial(_solve, at.options, adjoint=False)
         twice = _pull_cholesky(solve, r, gradient * units)
         return (at.cleared(halved_triangle(twice / units / units.mT, lower)),)
 
@@ -85,8 +86,8 @@ class Cholesky(Operator):
         # R⁻ᴴ·dA·R⁻¹ is the triangle dR·R⁻¹ plus its adjoint.
         (r, units), lower = self._in_like_units(at), at.options.lower
         change = hermitian(torch, at.cleared(tangents[0]), lower) / units / units.mT
-        once = _solve(at.options, r, change, lower=False, adjoint=True)
-        twice = _solve(at.options, r, once.mH, lower=False, adjoint=True)
+        once = _solve(at.options, r, change, adjoint=True)
+        twice = _solve(at.options, r, once.mH, adjoint=True)
         moved = halved_triangle(twice, False) @ r * units
         return (conjugated(moved.mT) if lower else moved,)
 
@@ -105,20 +106,33 @@ class Lu(Operator):
         a = tensors[0]
         return a.new_empty(a.shape), a.new_empty(a.shape[:-1], dtype=torch.int32)
 
+    @staticmethod
+    def _factors(at: Point) -> Tensor:
+        """The identity for a failed item.
+
+        The forward call has judged them, and substitution is stable in any units. A checked solve
+        would doubt columns in unlike ones.
+        """
+        lu = at.saved[0]
+        if at.failed is None:
+            return lu
+        identity = torch.eye(lu.shape[-1], dtype=lu.dtype, device=lu.device)
+        return torch.where(at.failed[..., None, None], identity, lu)
+
     def pull(self, at: Point, gradients: Tensors) -> Tensors:
-        lu, below = at.cleared(at.saved[0]), gradients[0].tril(-1)
+        lu, below = self._factors(at), gradients[0].tril(-1)
         inner = (below + lu.tril(-1).mH @ below).tril(-1) + (
             gradients[0].triu() @ lu.triu().mH
         ).triu()
-        once = _solve(at.options, lu, inner.mH, lower=False, adjoint=False)
-        twice = _solve(at.options, lu, once.mH, lower=True, adjoint=True, unit=True)
+        once = _substitute(lu.mH, inner, upper=False, left=False)
+        twice = _substitute(lu.mH, once, upper=True, unitriangular=True)
         return (at.cleared(Permutation(at.saved[1], at.options).undo(twice)),)
 
     def push(self, at: Point, tangents: Tensors) -> Tensors:
-        lu = at.cleared(at.saved[0])
+        lu = self._factors(at)
         change = Permutation(at.saved[1], at.options).apply(at.cleared(tangents[0]))
-        once = _solve(at.options, lu, change, lower=True, adjoint=False, unit=True)
-        both = _solve(at.options, lu, once.mH, lower=False, adjoint=True).mH
+        once = _substitute(lu, change, upper=False, unitriangular=True)
+        both = _substitute(lu, once, upper=True, left=False)
         below = both.tril(-1)
         return (below + lu.tril(-1) @ below + both.triu() @ lu.triu(),)
 

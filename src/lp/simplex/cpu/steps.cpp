@@ -3,6 +3,7 @@
 // first.
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <optional>
 
 #include "core/blas.hpp"
@@ -270,7 +271,21 @@ class Inverse final : public ExplicitInverse {
 
   void multiply_add(core::Block<const double> a, core::Block<const double> b,
                     core::Block<double> c) override {
-    core::blas::multiply_add<double>(+1, a, b, c);
+    // The BLAS would first copy the whole matrix, which for one vector takes longer than the
+    // product.
+    constexpr Index kMostEntriesOfOneThread = 1 << 16;
+    if (c.empty() || a.empty()) return;
+    if (c.rows == 1 && b.rows * b.columns <= kMostEntriesOfOneThread) {
+      for (Index k = 0; k < b.rows; ++k) {
+        const double factor = a(0, k);
+        for (Index j = 0; j < b.columns && factor != 0; ++j) c(0, j) += factor * b(k, j);
+      }
+    } else if (b.stride == 1 && a.rows * a.columns <= kMostEntriesOfOneThread) {
+      for (Index i = 0; i < a.rows; ++i)
+        c(i, 0) += std::transform_reduce(&a(i, 0), &a(i, 0) + a.columns, b.data, 0.0);
+    } else {
+      core::blas::multiply_add<double>(+1, a, b, c);
+    }
   }
 
   void weigh_rows() override {
