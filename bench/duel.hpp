@@ -91,6 +91,7 @@ void add_tiny_gpu_cases();
 void add_tiny_error_cases();
 void add_batched_gpu_cases();
 void add_gf2_cpu_cases();
+void add_gf2_dense_cases(Device device);
 void add_gf2_generator_cases();
 void add_gf2_ranks_cases(const std::string& device);
 void add_gf2_gpu_cases();

@@ -25,6 +25,7 @@ int main(int argc, char** argv) {
       pivotry::bench::add_tiny_gpu_cases();
       pivotry::bench::add_batched_gpu_cases();
       pivotry::bench::add_gf2_gpu_cases();
+      pivotry::bench::add_gf2_dense_cases(pivotry::Device::cuda());
       pivotry::bench::add_gf2_ranks_cases("cuda");
       pivotry::bench::add_sparse_gpu_cases();
       pivotry::bench::add_lp_gpu_cases();
@@ -34,6 +35,7 @@ int main(int argc, char** argv) {
   pivotry::bench::add_batched_cpu_cases();
   pivotry::bench::add_paths_cpu_cases();
   pivotry::bench::add_gf2_cpu_cases();
+  pivotry::bench::add_gf2_dense_cases(pivotry::Device::cpu());
   pivotry::bench::add_gf2_generator_cases();
   pivotry::bench::add_gf2_ranks_cases("cpu");
   pivotry::bench::add_lp_cpu_cases();

@@ -8,6 +8,7 @@ add_library(pivotry_commands STATIC
   dense/det_command.cpp
   dense/matrix_commands.cpp
   gf2/check_nullspace_command.cpp
+  gf2/elimination_commands.cpp
   gf2/launcher.cpp
   gf2/multiply_command.cpp
   gf2/nullspace_command.cpp

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "gf2/elimination_commands.hpp"
 #include "gf2/ranks.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/system.hpp"
@@ -23,6 +24,7 @@ Commands all_commands() {
   add_paths_command(commands);
   add_multiply_command(commands);
   add_nullspace_command(commands);
+  add_rank_command(commands);
   add_lp_command(commands);
   add_check_inverse_command(commands);
   add_check_paths_command(commands);

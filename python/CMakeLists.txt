@@ -12,6 +12,7 @@ endif()
 nanobind_add_module(_native NOMINSIZE NB_DOMAIN pivotry ${split_mode} NB_SUPPRESS_WARNINGS
   native/call.cpp
   native/dense.cpp
+  native/elimination.cpp
   native/lp.cpp
   native/lp_batch.cpp
   native/lp_explain.cpp

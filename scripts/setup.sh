@@ -80,7 +80,7 @@ install_test_packages() {
 }
 
 install_benchmark_packages() {
-  install_packages libbenchmark-dev liblapacke-dev libopenmpi-dev openmpi-bin
+  install_packages libbenchmark-dev liblapacke-dev libm4ri-dev libopenmpi-dev openmpi-bin
 }
 
 # Leaves in PIVOTRY_PYTHON an interpreter with the benchmarks' peers, SciPy and HiGHS.

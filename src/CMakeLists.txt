@@ -33,7 +33,7 @@ pivotry_source_options($<$<CONFIG:Release>:-O2> paths/driver.cpp paths/widening.
   paths/elimination/elimination.cpp paths/elimination/sweeper.cpp paths/shortest_paths.cpp)
 # Highway's pragmas for each target do not mix with the options that a precompiled header keeps.
 set_source_files_properties(gf2/matrix/cpu/kernels.cpp gf2/wiedemann/generator/kernels.cpp
-  paths/elimination/cpu/kernels.cpp lp/batch/cpu/solve.cpp
+  gf2/dense/cpu/kernels.cpp paths/elimination/cpu/kernels.cpp lp/batch/cpu/solve.cpp
   lp/simplex/cpu/kernels.cpp lp/simplex/sparse/row_kernels.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 # pivotry/tiny.hpp alone, which has nothing to link.

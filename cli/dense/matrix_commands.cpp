@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "batch_report.hpp"
+#include "gf2/elimination_commands.hpp"
 
 namespace pivotry::cli {
 namespace {
@@ -41,6 +42,7 @@ class MatrixCommand : public DenseCommand {
   }
 
   [[nodiscard]] const OutputPath& output() const { return output_; }
+  [[nodiscard]] bool is_forced() const { return force_; }
 
   // Runs `call`, which leaves the answer in `x`, and delivers that.
   void answer(const InputMatrix& a, const InputMatrix& x, const Wording& wording,
@@ -108,13 +110,22 @@ class Solve final : public MatrixCommand {
             "the solution",
             {b_file_.operand("B", "A column for each right-hand side, or a batch of such"),
              flag_argument("--ignore-labels", "Take the rows of B in order, whatever their labels",
-                           ignores_labels_)},
+                           ignores_labels_),
+             flag_argument("--gf2",
+                           "Work mod 2, with A of any shape in any format of 'pivotry rank'",
+                           is_gf2_)},
             &b_file_)};
   }
 
   void run(const Options& options, Report& report) const override {
     require_one_standard_input({a_file_.path(), b_file_.path()});
     output().require_usable(options, b_file_.path(), "the right-hand sides");
+    if (is_gf2_) {
+      if (dtype_ || is_forced()) throw UsageError("--dtype and --force are not for --gf2");
+      solve_over_gf2(a_file_, b_file_, ignores_labels_, output(), {skips_check_, seed_}, options,
+                     report);
+      return;
+    }
     InputMatrix a = read_a(output(), options, report);
     InputMatrix b = read(b_file_, io::right_hand_sides_for(a.matrix, ignores_labels_),
                          options.budget(a.shape.bytes()), report);
@@ -144,6 +155,7 @@ class Solve final : public MatrixCommand {
 
   InputFile b_file_{"--b-", &a_file_};
   bool ignores_labels_ = false;
+  bool is_gf2_ = false;
 };
 
 class Cholesky final : public MatrixCommand {

@@ -16,7 +16,7 @@ class CheckNullspace final : public Command {
     std::vector arguments = {
         sparse_argument(matrix_),
         vectors_.operand("DEPS", "msieve's .dep, CADO-NFS's W, .npy of uint64, or text")};
-    matrix_.add_text_options(arguments, kSparseFormats);
+    matrix_.add_table_options(arguments, kSparseFormats);
     return {.name = "check nullspace",
             .summary = "Check that vectors over GF(2) are in the kernel, and independent",
             .example = "pivotry check nullspace msieve.dat.mat msieve.dat.dep",

@@ -37,7 +37,7 @@ class Multiply final : public Command {
             {"--dtype", "f32|f64", "The type of a real product (default f64)",
              [this](const std::string& text) { dtype_ = parse_real_dtype(text); }},
             no_check_argument(skips_check_)}};
-    a_file_.add_text_options(usage.arguments, kSparseFormats);
+    a_file_.add_table_options(usage.arguments, kSparseFormats);
     x_file_.add_table_options(usage.arguments);
     return usage;
   }
@@ -78,7 +78,7 @@ class Multiply final : public Command {
       result = product(context, factor, x.view(), y.view(), {!skips_check_});
     });
     report_product(result, a, y.vectors, "gf2", report);
-    if (result.status == Status::ok) write_block(output_, y, a, report);
+    if (result.status == Status::ok) write_block(output_, y, a.matrix.format, report);
   }
 
   template <class T>

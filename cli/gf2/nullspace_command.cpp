@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "elimination_commands.hpp"
 #include "pivotry/io/checkpoint.hpp"
 #include "pivotry/io/text.hpp"
 #include "ranks.hpp"
@@ -51,19 +52,6 @@ std::string describe_method(const gf2::NullspaceResult& result) {
   }
   if (result.runs == 0) return "elimination";
   return fmt::format("lanczos, {} bits wide, {} in {}", result.block_bits, iterations, runs);
-}
-
-// A line for each position, with a column for each vector. Nothing if it is too large.
-std::optional<std::string> format_bits(const io::WordBlock& block) {
-  if (!fits_on_screen(block.rows, block.vectors)) return std::nullopt;
-  std::string text;
-  for (Index row = 0; row < block.rows; ++row) {
-    for (Index vector = 0; vector < block.vectors; ++vector) {
-      text += block.bit(row, vector) ? "  1" : "  0";
-    }
-    text += '\n';
-  }
-  return text;
 }
 
 void report_nullspace(const gf2::NullspaceResult& result, const SparseInput& a, Report& report) {
@@ -123,6 +111,7 @@ class Nullspace final : public Command {
             "DEPS",
             "Write the vectors: .npy of uint64, .mtx, .csv or .txt, and under any other name the "
             "bare words of msieve's .dep and CADO-NFS's W"),
+        flag_argument("--all", "Find a basis of the whole kernel, by elimination", wants_all_),
         choice_argument("--method", {"lanczos", "wiedemann"},
                         "Block Lanczos, the default, or block Wiedemann",
                         [this](std::size_t at) { asked_.method = static_cast<gf2::Method>(at); }),
@@ -142,13 +131,18 @@ class Nullspace final : public Command {
          }},
         text_argument("--gather", "FOLDER", "Go on from the sequences in the folder's .ckpt files",
                       gather_)};
-    input_.add_text_options(arguments, kSparseFormats);
-    return {"nullspace", "Find 64 null vectors of a sparse matrix over GF(2)",
+    input_.add_table_options(arguments, kSparseFormats);
+    return {"nullspace", "Find 64 null vectors of a matrix over GF(2), or all",
             "pivotry nullspace msieve.dat.mat -o msieve.dat.dep --checkpoint run.ckpt",
             std::move(arguments)};
   }
 
   void run(const Options& shared, Report& report) const override {
+    if (wants_all_) {
+      require_no_iteration_arguments();
+      find_whole_kernel(input_, output_, {.seed = asked_.seed}, shared, report);
+      return;
+    }
     // The other ranks have no file but the matrix, and no report.
     const bool is_leader = ranks() == nullptr || ranks()->rank() == 0;
     if (is_leader) require_consistent_arguments(shared);
@@ -197,6 +191,15 @@ class Nullspace final : public Command {
   }
 
  private:
+  void require_no_iteration_arguments() const {
+    if (ranks() != nullptr)
+      throw UsageError("--all runs in one process, so start it without mpirun");
+    if (checkpoint_ || interval_ || gather_ || asked_.block_bits != 0 || asked_.sequences != 0 ||
+        asked_.only_sequence >= 0 || asked_.method != gf2::Method::lanczos) {
+      throw UsageError("--all eliminates, so it takes no method, width, checkpoint or sequence");
+    }
+  }
+
   void require_consistent_arguments(const Options& options) const {
     output_.require_usable(options, input_.path());
     if (interval_ && !checkpoint_) throw UsageError("--checkpoint-interval needs --checkpoint");
@@ -253,7 +256,7 @@ class Nullspace final : public Command {
     const io::WordBlock block = io::block_of(result);
     output_.print(format_bits(block), report);
     if (!output_.wanted()) return;
-    write_block(output_, block, a, report);
+    write_block(output_, block, a.matrix.format, report);
     // What went into a pipe or a device may not have been kept.
     if (io::is_written_in_place(output_.path())) return;
     for (const Warning& warning : checkpoints.remove()) report.warn(warning.message);
@@ -265,6 +268,7 @@ class Nullspace final : public Command {
   std::optional<std::string> gather_;
   std::optional<std::string> checkpoint_;
   std::optional<double> interval_;
+  bool wants_all_ = false;
 };
 
 }  // namespace

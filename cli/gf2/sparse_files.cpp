@@ -2,20 +2,20 @@
 
 #include <fmt/format.h>
 
+#include <array>
+
 #include "pivotry/error.hpp"
 #include "pivotry/io/text.hpp"
 
 namespace pivotry::cli {
-namespace {
 
 using io::SparseFormat;
 
 const char* name_of(SparseFormat format) {
-  if (format == SparseFormat::msieve) return "msieve";
-  return format == SparseFormat::cado ? "CADO-NFS" : "Matrix Market";
+  constexpr std::array kNames = {"Matrix Market", "msieve", "CADO-NFS", "SciPy",
+                                 "alist",         "NumPy",  "table"};
+  return kNames.at(static_cast<std::size_t>(format));
 }
-
-}  // namespace
 
 const char* SparseInput::unknown_name() const {
   return matrix.format == SparseFormat::cado ? "row" : "column";
@@ -31,8 +31,9 @@ std::string SparseInput::describe() const {
 }
 
 Argument sparse_argument(InputFile& file) {
-  return file.operand(
-      "A", "msieve's .mat, CADO-NFS's .sparse.bin or Matrix Market; - is standard input");
+  return file.operand("A",
+                      "msieve's .mat, CADO-NFS's .sparse.bin, Matrix Market, SciPy's .npz, alist, "
+                      ".npy or a table of 0 and 1; - is standard input");
 }
 
 SparseInput read_sparse_input(const io::Source& source, const Options& options,
@@ -45,12 +46,24 @@ std::string describe_length(const io::WordBlock& block) {
                             : "has " + io::count_of(block.rows, "row", "rows");
 }
 
-void write_block(const OutputPath& output, const io::WordBlock& block, const SparseInput& a,
+std::optional<std::string> format_bits(const io::WordBlock& block) {
+  if (!fits_on_screen(block.rows, block.vectors)) return std::nullopt;
+  std::string text;
+  for (Index row = 0; row < block.rows; ++row) {
+    for (Index vector = 0; vector < block.vectors; ++vector) {
+      text += block.bit(row, vector) ? "  1" : "  0";
+    }
+    text += '\n';
+  }
+  return text;
+}
+
+void write_block(const OutputPath& output, const io::WordBlock& block, SparseFormat of_matrix,
                  Report& report) {
   const std::string& path = output.open(report);
   std::optional<io::OutputFormat> format = io::format_named_by(path);
   // Whoever pipes text in expects text out, as from the other commands.
-  if (path == "-" && a.matrix.format == SparseFormat::matrix_market) {
+  if (path == "-" && of_matrix != SparseFormat::msieve && of_matrix != SparseFormat::cado) {
     format = io::OutputFormat::spaces;
   }
   io::write_words(path, format, block);

@@ -26,17 +26,22 @@ struct SparseInput {
 };
 
 [[nodiscard]] Argument sparse_argument(InputFile& file);
-inline constexpr const char* kSparseFormats = "msieve|cado|mtx";
+inline constexpr const char* kSparseFormats = "msieve|cado|mtx|npz|alist|npy|table";
+[[nodiscard]] const char* name_of(io::SparseFormat format);
 
-/// Matrix Market is read as `dtype`, or mod 2 without one.
+/// Entries are read as `dtype`, or over GF(2) without one.
 [[nodiscard]] SparseInput read_sparse_input(const io::Source& source, const Options& options,
                                             std::optional<io::Dtype> dtype = {});
 
 /// "holds 12 words" or "has 12 rows", for a block that does not fit its matrix.
 [[nodiscard]] std::string describe_length(const io::WordBlock& block);
 
-/// The vectors go with `a`, and get the format that the extension names, or else bare words.
-void write_block(const OutputPath& output, const io::WordBlock& block, const SparseInput& a,
+/// A line for each position, with a column for each vector. Nothing if it is too large.
+[[nodiscard]] std::optional<std::string> format_bits(const io::WordBlock& block);
+
+/// The vectors go with a matrix of that format, and get the one that the extension names, or else
+/// bare words.
+void write_block(const OutputPath& output, const io::WordBlock& block, io::SparseFormat of_matrix,
                  Report& report);
 
 /// Fills in the report's check, and warns if CADO-NFS could not finish with so few vectors.

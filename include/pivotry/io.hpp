@@ -2,6 +2,7 @@
 #pragma once
 
 #include "pivotry/io/checkpoint.hpp"
+#include "pivotry/io/gf2.hpp"
 #include "pivotry/io/graph.hpp"
 #include "pivotry/io/lp.hpp"
 #include "pivotry/io/matrix.hpp"

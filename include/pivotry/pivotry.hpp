@@ -6,6 +6,7 @@
 #include "pivotry/dense.hpp"
 #include "pivotry/error.hpp"
 #include "pivotry/gf2.hpp"
+#include "pivotry/gf2/dense.hpp"
 #include "pivotry/graph.hpp"
 #include "pivotry/grid.hpp"
 #include "pivotry/lp.hpp"

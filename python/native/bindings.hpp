@@ -9,6 +9,7 @@ void bind_dense(nanobind::module_& module);
 void bind_paths(nanobind::module_& module);
 void bind_products(nanobind::module_& module);
 void bind_nullspace(nanobind::module_& module);
+void bind_elimination(nanobind::module_& module);
 void bind_lp(nanobind::module_& module);
 void bind_lp_batch(nanobind::module_& module);
 void bind_lp_solver(nanobind::module_& module);

@@ -63,6 +63,7 @@ void bind_all(nb::module_& module) {
   bind_paths(module);
   bind_products(module);
   bind_nullspace(module);
+  bind_elimination(module);
   bind_lp(module);
   bind_lp_batch(module);
   bind_lp_solver(module);

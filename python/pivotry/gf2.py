@@ -1,10 +1,10 @@
-"""Sparse matrices over GF(2): products and null spaces."""
+"""Matrices over GF(2): sparse products and null spaces, and rank, kernel and solutions."""
 
 import operator
 import os
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from types import FrameType
@@ -12,14 +12,15 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from ._arrays import Array, Dtype, Kind, kind_of
+from ._arrays import Array, Dtype, HostArray, Kind, is_sparse, kind_of
+from ._bits import Bits, bits_of, parities, to_host_array
 from ._calls import Device, ProgressLine, Settings, settings_for
 from ._loader import native
 from ._patterns import Pattern, pattern_of, summed, to_scipy
 from ._products import Operator
 from ._trouble import CheckError, warn
 
-__all__ = ["KernelSize", "Matrix", "nullspace"]
+__all__ = ["KernelSize", "Matrix", "Solution", "kernel", "nullspace", "rank", "row_reduce", "solve"]
 
 _WORD = np.dtype(np.int64)  # PyTorch can do little with uint64.
 _WORDS_IN_A_BLOCK = (8, 4, 2, 1)
@@ -29,11 +30,8 @@ def _odd_entries(a: Array) -> Pattern:
     matrix = to_scipy(a, "the matrix")
     if matrix.dtype.kind == "f":
         matrix = summed(matrix)  # Two halves make a whole.
-    values = matrix.data[: matrix.nnz]
-    if values.dtype.kind == "f" and not (np.isfinite(values) & (values == np.trunc(values))).all():
-        raise ValueError("a matrix over GF(2) must hold whole numbers")
+    is_odd = parities(matrix.data[: matrix.nnz]).astype(bool, copy=False)
     pattern = pattern_of(matrix)
-    is_odd = values if values.dtype.kind == "b" else values % 2 != 0
     if is_odd.all():
         return pattern
     offsets = np.concatenate([[0], np.cumsum(is_odd)])[pattern.offsets]
@@ -139,7 +137,7 @@ def nullspace(
 
     They are checked against the matrix, and the same on every device. For dependencies among the
     rows, pass `a.T`. If they do not span the kernel, a RuntimeWarning says how much of it they
-    are, such as "64 of at least 2,000".
+    are, such as "64 of at least 2,000". `kernel` gives all of it.
 
     Parameters
     ----------
@@ -200,3 +198,154 @@ def nullspace(
     with saving, ProgressLine("nullspace", progress) as display:
         settings = settings_for(kind, device, display)
         return native.nullspace(settings, pattern, seed, method == "wiedemann", path, convert)
+
+
+class Solution(NamedTuple):
+    """What `solve` found: either `x` or `proof`, and None for the other."""
+
+    x: Array | None
+    """A solution. The others are its sums with the kernel's vectors."""
+    proof: Array | None
+    """A 0 or 1 for each row, with proof @ a = 0 and proof @ b = 1 mod 2 in some column of b."""
+    rank: int
+
+
+def _eliminate(
+    job: Callable[..., dict[str, Any]],
+    a: Array,
+    *sides: Bits,
+    check: bool,
+    device: Device,
+    progress: bool,
+) -> dict[str, Any]:
+    operand: Bits | Pattern
+    if isinstance(a, Matrix):
+        operand, device = a._oriented_pattern(), a._device if device is None else device
+    elif is_sparse(a):
+        operand = _odd_entries(a)
+    else:
+        operand = bits_of(to_host_array(a, "the matrix"), "the matrix")
+    with ProgressLine("eliminating", progress) as display:
+        result = job(settings_for(kind_of(a), device, display), operand, bool(check), *sides)
+    if result["status"] == "check_failed":
+        raise CheckError("the elimination failed its check, as by faulty memory")
+    return result
+
+
+def _zeros_and_ones(result: dict[str, Any], packed: bool) -> HostArray:
+    bits = Bits(*result["bits"])
+    # The module's words are C's long long, which PyTorch does not know.
+    return bits.words.view(np.uint64) if packed else bits.unpacked()
+
+
+def rank(a: Array, *, check: bool = True, device: Device = None, progress: bool = False) -> int:
+    """The rank of a matrix mod 2, checked from both sides.
+
+    Parameters
+    ----------
+    a : array of whole numbers, sparse matrix or Matrix
+        A large sparse matrix, in any of these forms, is first shrunk by its light rows and columns.
+
+    Examples
+    --------
+    >>> rank([[1, 1, 0], [0, 1, 1], [1, 0, 1]])
+    2
+    """
+    return int(
+        _eliminate(native.gf2_rank, a, check=check, device=device, progress=progress)["rank"]
+    )
+
+
+def kernel(
+    a: Array,
+    *,
+    packed: bool = False,
+    check: bool = True,
+    device: Device = None,
+    progress: bool = False,
+) -> Array:
+    """A basis of all x with a @ x = 0 mod 2, the same on every device.
+
+    Parameters
+    ----------
+    a : as for `rank`
+    packed : bool
+        Return rows of uint64, with vector k in bit k % 64 of word k // 64, as `Matrix` takes them.
+
+    Returns
+    -------
+    (columns, columns - rank) array of uint8
+        A vector in each column. For a parity-check matrix, the transpose generates the code.
+
+    Examples
+    --------
+    >>> kernel([[1, 1, 0, 1], [0, 1, 1, 0]]).T
+    array([[1, 1, 1, 0],
+           [1, 0, 0, 1]], dtype=uint8)
+    """
+    result = _eliminate(native.gf2_kernel, a, check=check, device=device, progress=progress)
+    return kind_of(a).adopt(_zeros_and_ones(result, packed))
+
+
+def solve(
+    a: Array, b: Array, *, check: bool = True, device: Device = None, progress: bool = False
+) -> Solution:
+    """An x with a @ x = b mod 2, or the combination of rows which proves that there is none.
+
+    Parameters
+    ----------
+    a : as for `rank`, of any shape and rank
+    b : (rows,) or (rows, k) array of whole numbers
+    check : bool
+        Whether the rank is checked. The solution or the proof always is.
+
+    Examples
+    --------
+    >>> solve([[1, 1], [0, 1]], [0, 1]).x
+    array([1, 1], dtype=uint8)
+    >>> solve([[1, 1], [0, 1], [1, 0]], [0, 1, 0])
+    Solution(x=None, proof=array([1, 1, 1], dtype=uint8), rank=2)
+    """
+    sides = to_host_array(b, "b")
+    is_vector = sides.ndim == 1
+    bits = bits_of(sides[:, None] if is_vector else sides, "b")
+    result = _eliminate(native.gf2_solve, a, bits, check=check, device=device, progress=progress)
+    kind = kind_of(a)
+    if result["status"] == "infeasible":
+        proof = np.zeros(len(sides), np.uint8)
+        proof[result["proof"]] = 1
+        return Solution(None, kind.adopt(proof), result["rank"])
+    x = _zeros_and_ones(result, packed=False)
+    return Solution(kind.adopt(x[:, 0] if is_vector else x), None, result["rank"])
+
+
+def row_reduce(
+    a: Array,
+    *,
+    packed: bool = False,
+    return_pivots: bool = False,
+    check: bool = True,
+    device: Device = None,
+    progress: bool = False,
+) -> Array:
+    """The reduced row echelon form mod 2, in uint8, with the shape of `a` and its zero rows last.
+
+    Parameters
+    ----------
+    a : as for `rank`
+        It is eliminated as a dense matrix, however sparse it is.
+    packed : bool
+        Return rows of uint64, with column j in bit j % 64 of word j // 64.
+    return_pivots : bool
+        Also return the column of each nonzero row's first 1.
+
+    Examples
+    --------
+    >>> row_reduce([[1, 1, 0], [1, 1, 1]], return_pivots=True)
+    (array([[1, 1, 0],
+           [0, 0, 1]], dtype=uint8), array([0, 2]))
+    """
+    result = _eliminate(native.gf2_row_reduce, a, check=check, device=device, progress=progress)
+    kind = kind_of(a)
+    form = kind.adopt(_zeros_and_ones(result, packed))
+    return (form, kind.adopt(result["pivots"].view(np.int64))) if return_pivots else form

@@ -165,13 +165,14 @@ def read_sparse(
     path: _Path,
     *,
     gf2: bool = False,
-    format: Literal["mtx", "msieve", "cado"] | None = None,
+    format: Literal["mtx", "msieve", "cado", "npz", "alist", "npy", "table"] | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> SciPySparse:
-    """A SciPy sparse array from Matrix Market, msieve's .mat or CADO-NFS's .sparse.bin.
+    """A SciPy sparse array from Matrix Market, .npz, alist, .npy, a table of 0 and 1, or a sieve.
 
-    The last two hold ones of type uint8, and so does the first with `gf2`, which reads it mod 2.
+    msieve's .mat and CADO-NFS's .sparse.bin hold ones of type uint8, and so do the others with
+    `gf2`, which reads Matrix Market and .npz mod 2, and wants only 0 and 1 in a .npy.
     msieve's dependencies are among the columns, and CADO-NFS's among the rows.
 
     >>> read_sparse("examples/matrix.mtx").dtype

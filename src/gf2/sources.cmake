@@ -1,9 +1,18 @@
 target_sources(pivotry_library PRIVATE
+  gf2/check/check_elimination.cpp
   gf2/check/check_nullspace.cpp
   gf2/checkpoint/lanczos.cpp
   gf2/checkpoint/words.cpp
+  gf2/dense/bits.cpp
+  gf2/dense/cpu/affine.cpp
+  gf2/dense/cpu/kernels.cpp
+  gf2/dense/cpu/steps.cpp
   gf2/dense/echelon.cpp
+  gf2/dense/eliminate.cpp
   gf2/dense/kernel_basis.cpp
+  gf2/dense/panel.cpp
+  gf2/dense/shrink.cpp
+  gf2/elimination.cpp
   gf2/grid/grid.cpp
   gf2/grid/grid_operator.cpp
   gf2/grid/grid_team.cpp
@@ -35,6 +44,7 @@ target_sources(pivotry_library PRIVATE
 
 if(PIVOTRY_WITH_CUDA)
   target_sources(pivotry_library PRIVATE
+    gf2/dense/cuda/steps.cu
     gf2/matrix/cuda/coefficients.cu
     gf2/matrix/cuda/combine.cu
     gf2/matrix/cuda/gather.cu

@@ -25,9 +25,13 @@ add_library(pivotry_io STATIC
   matrix/matrix.cpp
   matrix/matrix_market_reader.cpp
   matrix/npy_array.cpp
+  sparse/alist.cpp
+  sparse/assembly.cpp
+  sparse/bit_file.cpp
   sparse/block_file.cpp
   sparse/checkpoint_file.cpp
   sparse/matrix_market_sparse.cpp
+  sparse/npz.cpp
   sparse/records.cpp
   sparse/sparse_file.cpp
   sparse/word_file.cpp

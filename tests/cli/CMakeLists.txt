@@ -14,6 +14,7 @@ pivotry_add_test(cli_tests
   checkpoint_files_test.cpp
   dense_commands_test.cpp
   device_choice_test.cpp
+  elimination_test.cpp
   examples_test.cpp
   failures_test.cpp
   info_test.cpp

@@ -19,7 +19,8 @@ TEST_F(Failure, BadUsageIsNamedInTextAndInJson) {
   write("a.txt", "1\n");
   const std::vector<std::pair<Words, std::string>> calls = {
       {{},
-       "expected a command: inv, solve, cholesky, det, paths, multiply, nullspace, lp, check, "
+       "expected a command: inv, solve, cholesky, det, paths, multiply, nullspace, rank, lp, "
+       "check, "
        "info"},
       {{"invert", "a.txt"}, "unknown command 'invert'; expected a command: inv, solve"},
       {{"check", "det", "a.txt"},

@@ -29,6 +29,7 @@ const std::vector<Call>& all_calls() {
        {"x.csv", "p.npy"}},
       {"multiply", {"multiply", "a.mtx", "a.mtx", "-o", "x.npy"}, {"x.npy"}},
       {"nullspace", {"nullspace", "bits.mtx", "-o", "x.dep"}, {"x.dep"}},
+      {"nullspace_all", {"nullspace", "--all", "bits.mtx", "-o", "x.dep"}, {"x.dep"}},
       {"lp", {"lp", "model.lp", "-o", "x.csv"}, {"x.csv"}},
       {"lp_json",
        {"lp", "model.lp", "--warm-start", "start.json", "-o", "x.json", "--json"},

@@ -178,6 +178,13 @@ void add_null_spaces(Jobs& jobs) {
     };
     jobs.push_back({std::string(to_string(method)), {}, search});
   }
+  const BitMatrix light = random_bit_matrix(600, 640, 1, 1);  // It is shrunk first.
+  const auto eliminate = [=](Context& context, Numbers& answer, const Progress& progress) {
+    const gf2::KernelResult result = gf2::kernel(context, light.pattern(), {.progress = progress});
+    answer = as_numbers(std::vector(result.basis.row(0), result.basis.row(result.basis.rows())));
+    return result.status;
+  };
+  jobs.push_back({"gf2_kernel", {}, eliminate});
 }
 
 void add_programs(Jobs& jobs) {

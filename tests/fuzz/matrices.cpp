@@ -70,6 +70,11 @@ void add_matrix_parsers(Parsers& parsers) {
                      from_file(".mat", read_sparse),
                      {test::msieve_bytes(sets, 18), test::msieve_bytes(sets, 18, 5)}});
   parsers.push_back({"cado", from_file(".sparse.bin", read_sparse), {test::cado_bytes(sets)}});
+  parsers.push_back(
+      {"bits",
+       from_file(".txt", read_sparse),
+       {"3 2\n2 2\n1 2 1\n2 2\n1 0\n1 2\n2 0\n1 2\n2 3\n", "# H\n110\n011\n", "1,0\n0,1\n",
+        test::npy("|u1", "(2, 2)", test::words(1, {1, 0, 1, 1}), "True")}});
   parsers.push_back({"words",
                      from_file(".dep", read_words),
                      {doubles, test::npy("<u8", "(2, 2)", doubles), "1 0 1\n0 1 1\n",

@@ -4,6 +4,7 @@ pivotry_add_test(gf2_tests
   checkpoint_test.cpp
   cpu_test.cpp
   driver_test.cpp
+  elimination_test.cpp
   generator_test.cpp
   grid_test.cpp
   kernel_size_test.cpp

@@ -90,8 +90,8 @@ TEST_F(SparseFile, TheNameDecidesWhereContentCannot) {
                  {{either, "give --format msieve or --format cado"},
                   {u32s({3, 9, 9, 1}), "nor CADO-NFS's (record 1 (row 0) lists column 9 twice)"},
                   {"", "is empty"},
-                  {"1,0\n0,1\n", "a Matrix Market file starts with"},
-                  {npy("<u8", "(0,)", ""), "save a sparse matrix as Matrix Market"},
+                  {"2 2 1\n1 2 1\n", "a table must hold only 0 and 1"},
+                  {npy("<u8", "(1,)", words(8, {5})), "is neither 0 nor 1"},
                   {"\x89HDF", "is an HDF5 file"}});
 }
 

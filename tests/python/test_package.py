@@ -38,6 +38,7 @@ def test_docstring_examples(monkeypatch, examples):
         "README.md",
         "docs/python.md",
         "docs/elimination.md",
+        "docs/gf2-elimination.md",
         "docs/gradients.md",
         "docs/modelling.md",
         "docs/resolving.md",

@@ -73,6 +73,13 @@ BIT_PRODUCTS = Case(
     {name: Reading(name, scale=0.01) for name in ("ours_ms", "peer_ms")} | as_named("speedup"),
 )
 
+KERNELS = [
+    Case("cpu/gf2/kernel/dense/20000x20000", "CPU kernel, dense 20,000²", "M4RI"),
+    Case("cpu/gf2/kernel/dense/2000x4000", "CPU kernel, dense 2000 by 4000", "M4RI"),
+    Case("cpu/gf2/kernel/ldpc/2000x4000", "CPU kernel, (3, 6) LDPC 2000 by 4000", "M4RI"),
+    Case("gpu/gf2/kernel/dense/32768x32768", "GPU kernel, dense 32,768²", "M4RI"),
+]
+
 GENERATOR = Case(
     "cpu/gf2/generator/n256/1000000",
     "256 bits wide, all threads",
@@ -116,6 +123,7 @@ SECTION = Section(
             "bit-products", "38,000 columns, a million entries, 64 bits", [BIT_PRODUCTS], "µs"
         ),
         REAL_PRODUCTS,
+        duel_table("gf2-kernels", "One CPU thread, or the GPU", KERNELS, "ms"),
         RANKS,
     ],
 )

@@ -1,5 +1,6 @@
-// Sparse matrices in Matrix Market and the files of msieve and CADO-NFS, and blocks of vectors over
-// GF(2): as bare words, which is msieve's .dep and CADO-NFS's W, as .npy of uint64, and as text.
+// Sparse matrices in Matrix Market, SciPy's .npz, alist, .npy, tables of 0 and 1, and the files of
+// msieve and CADO-NFS. And blocks of vectors over GF(2): as bare words, which is msieve's .dep and
+// CADO-NFS's W, as .npy of uint64, and as text.
 #pragma once
 
 #include <cstddef>
@@ -21,7 +22,7 @@ namespace pivotry::io {
 /// The most rows or columns that a SparsePattern may have.
 inline constexpr Index kLargestSparseExtent = 0xfffffffe;
 
-enum class SparseFormat : std::uint8_t { matrix_market, msieve, cado };
+enum class SparseFormat : std::uint8_t { matrix_market, msieve, cado, npz, alist, npy, table };
 
 /// Rows and columns are those of the program that wrote the file.
 struct SparseMatrix {
@@ -51,8 +52,8 @@ struct SparseMatrix {
   }
 };
 
-/// Reads on `threads` threads or else OpenMP's default. Matrix Market is read in `dtype`, which is
-/// f32 or f64, or mod 2 without one. The other formats are always over GF(2). Throws InputError
+/// Reads on `threads` threads or else OpenMP's default. Entries are read in `dtype`, which is f32
+/// or f64, or over GF(2) without one, as those of msieve and CADO-NFS always are. Throws InputError
 /// with the file, the line or record and the cause, or MemoryError. The files beside it must agree
 /// with it: msieve's .cyc, and CADO-NFS's .rw.bin and .cw.bin.
 [[nodiscard]] SparseMatrix read_sparse(const Source& source, std::optional<Dtype> dtype = {},

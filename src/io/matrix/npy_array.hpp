@@ -75,9 +75,15 @@ class NpyEntries {
   /// data.
   template <class Take>
   void for_each_chunk(const Take& take) {
-    std::visit([&](auto sample) { read_chunks<decltype(sample)>(take); }, stored_);
+    for_each_chunk_of_member(take);
     if (stream_.peek(1).empty()) return;
     stream_.fail("has more data after its array of shape {}", format_shape(header_.shape));
+  }
+
+  /// The same for an array that others may follow.
+  template <class Take>
+  void for_each_chunk_of_member(const Take& take) {
+    std::visit([&](auto sample) { read_chunks<decltype(sample)>(take); }, stored_);
   }
 
   /// Throws InputError for the entry that has `offset` others before it in the file.

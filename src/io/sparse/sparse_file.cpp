@@ -7,10 +7,11 @@
 #include <array>
 #include <filesystem>
 #include <numeric>
-#include <tuple>
 
 #include "core/blas_runtime.hpp"
+#include "io/sparse/formats.hpp"
 #include "io/sparse/records.hpp"
+#include "io/stream/npz_members.hpp"
 #include "io/stream/whole_file.hpp"
 #include "io/text/format_signs.hpp"
 
@@ -250,12 +251,13 @@ bool is_binary(Sample sample) {
 
 // Neither binary format has a mark, so the start of the file is tried as both. A few records can
 // fit by chance, so it takes many to overrule the name, or to show the other format is damaged.
+// Text gives nothing.
 std::string format_by_records(InputStream& stream) {
   constexpr Index kConvincingRecords = 16;
   const std::string extension = stream.extension();
   const Sample sample = sample_of(stream);
   const bool has_binary_name = extension == ".mat" || extension == ".bin";
-  if (!is_binary(sample) && (!has_binary_name || sample.bytes.starts_with('%'))) return "mtx";
+  if (!is_binary(sample) && (!has_binary_name || sample.bytes.starts_with('%'))) return {};
   const Trial msieve = try_as_msieve(sample);
   const Trial cado = try_as_cado(sample);
   const auto wins = [&](const Trial& trial, const Trial& other) {
@@ -272,30 +274,81 @@ std::string format_by_records(InputStream& stream) {
               cado.flaw);
 }
 
+std::string format_of_text(InputStream& stream, TextScanner& scanner) {
+  std::string format = format_of(stream, scanner);  // It names what is foreign.
+  if (format == "mtx") return format;
+  if (!format.empty()) stream.fail("is a graph's file, and holds no sparse matrix");
+  return stream.extension() == ".alist" || is_alist(scanner) ? "alist" : "table";
+}
+
+// A file, and the format that it has.
+class SparseFile {
+ public:
+  SparseFile(const Source& source, int threads) : stream_(source, Content::raw) {
+    stream_.require_format_among({"mtx", "msieve", "cado", "npz", "alist", "npy", "table"});
+    if (stream_.peek(1).empty()) stream_.fail("is empty");
+    if (threads > 0) scope_.emplace(threads);
+    if (stream_.peek(kNpyMagic.size()) == kNpyMagic) {
+      format_ = "npy";
+    } else if (stream_.peek(kNpzMember.size()) == kNpzMember) {
+      format_ = "npz";
+    } else {
+      refuse_foreign_format(stream_);
+      format_ = source.format.empty() ? format_by_records(stream_) : source.format;
+      if (format_.empty()) format_ = format_of_text(stream_, scanner());
+    }
+    stream_.note("format", format_);
+  }
+
+  [[nodiscard]] bool is_dense() const { return format_ == "npy" || format_ == "table"; }
+
+  Gf2Matrix read_bits(const ReadOptions& options, bool& is_vector) {
+    return format_ == "npy" ? read_npy_bits(stream_, is_vector)
+                            : read_table_bits(scanner(), options);
+  }
+
+  SparseMatrix read_lists(std::optional<Dtype> dtype, const SparseVisitor& visitor) {
+    if (format_ == "msieve") return read_msieve(stream_, visitor);
+    if (format_ == "cado") return read_cado(stream_, visitor);
+    SparseMatrix matrix = read_whole_lists(dtype);
+    if (visitor.see) visitor.see({matrix.layout, 0, core::Lines::of(matrix.pattern())});
+    if (visitor.keeps_lines) return matrix;
+    return {matrix.format, matrix.rows, matrix.columns, matrix.layout};
+  }
+
+ private:
+  TextScanner& scanner() { return scanner_ ? *scanner_ : scanner_.emplace(stream_); }
+
+  SparseMatrix read_whole_lists(std::optional<Dtype> dtype) {
+    if (format_ == "mtx") return read_sparse_matrix_market(scanner(), dtype);
+    if (format_ == "npz") return read_npz(stream_, dtype);
+    if (format_ == "alist") return read_alist(scanner(), dtype);
+    if (format_ == "npy" && dtype) return read_npy_reals(stream_, *dtype);
+    bool is_vector = false;
+    return lists_of(stream_, read_bits({}, is_vector), dtype);
+  }
+
+  InputStream stream_;
+  std::optional<core::ThreadScope> scope_;
+  std::optional<TextScanner> scanner_;
+  std::string format_;
+};
+
 }  // namespace
 
 SparseMatrix read_sparse(const Source& source, std::optional<Dtype> dtype, int threads,
                          const SparseVisitor& visitor) {
-  InputStream stream(source, Content::raw);
-  stream.require_format_among({"mtx", "msieve", "cado"});
-  if (stream.peek(1).empty()) stream.fail("is empty");
-  if (stream.peek(kNpyMagic.size()) == kNpyMagic) {
-    stream.fail("holds a NumPy array; save a sparse matrix as Matrix Market");
-  }
-  refuse_foreign_format(stream);
+  return SparseFile(source, threads).read_lists(dtype, visitor);
+}
 
-  std::optional<core::ThreadScope> scope;
-  if (threads > 0) scope.emplace(threads);
-  const std::string format = source.format.empty() ? format_by_records(stream) : source.format;
-  stream.note("format", format);
-  if (format == "msieve") return read_msieve(stream, visitor);
-  if (format == "cado") return read_cado(stream, visitor);
-  TextScanner scanner(stream);
-  std::ignore = format_of(stream, scanner);  // It names what is not Matrix Market.
-  SparseMatrix matrix = read_sparse_matrix_market(scanner, dtype);
-  if (visitor.see) visitor.see({matrix.layout, 0, core::Lines::of(matrix.pattern())});
-  if (visitor.keeps_lines) return matrix;
-  return {matrix.format, matrix.rows, matrix.columns, matrix.layout};
+Gf2Matrix read_gf2(const Source& source, int threads, const ReadOptions& options, bool& is_vector) {
+  SparseFile file(source, threads);
+  return file.is_dense() ? file.read_bits(options, is_vector) : Gf2Matrix{file.read_lists({}, {})};
+}
+
+Gf2Matrix read_gf2(const Source& source, int threads) {
+  bool is_vector = false;
+  return read_gf2(source, threads, {}, is_vector);
 }
 
 SparseMatrix read_sparse(const Source& source, std::optional<Dtype> dtype, int threads) {

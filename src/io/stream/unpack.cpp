@@ -15,6 +15,7 @@
 #include <tuple>
 
 #include "io/stream/input_stream.hpp"
+#include "io/stream/npz_members.hpp"
 #include "io/text/text.hpp"
 #include "pivotry/error.hpp"
 
@@ -103,7 +104,8 @@ class GzipReader {
 // where libarchive would stop at a tar's last block.
 class ArchiveReader {
  public:
-  ArchiveReader(const Packing& packing, Layer& below, const InputStream& stream, std::string& name)
+  ArchiveReader(const Packing& packing, Layer& below, const InputStream& stream, std::string& name,
+                Content content)
       : packing_(packing), below_(below), stream_(stream) {
     archive* const reader = archive_.get();
     if (reader == nullptr) throw std::bad_alloc();
@@ -119,13 +121,30 @@ class ArchiveReader {
     if (!member) stream.fail("is an archive that holds no file");
     member_ = *member;
     if (packing.is_archive) name = member_;
+    // Each of SciPy's layouts and versions starts with one of these.
+    is_npz_ = content == Content::raw && packing.name == "zip" &&
+              is_one_of(member_, {"indices.npy", "indptr.npy", "row.npy", "coords.npy",
+                                  "offsets.npy", "format.npy", "shape.npy"});
+    if (is_npz_) announce(member_);
   }
 
   std::size_t read_some(std::span<char> into) {
+    if (!heading_.empty()) {
+      const std::size_t count = heading_.copy(into.data(), into.size());
+      heading_.erase(0, count);
+      return count;
+    }
     const la_ssize_t count = archive_read_data(archive_.get(), into.data(), into.size());
     check(count);
     if (count > 0) return static_cast<std::size_t>(count);
-    if (packing_.is_archive) refuse_further_files();
+    if (is_npz_) {
+      if (const std::optional<std::string> member = next_file()) {
+        announce(*member);
+        return read_some(into);
+      }
+    } else if (packing_.is_archive) {
+      refuse_further_files();
+    }
     while (const std::size_t rest = below_.read_some(piece_))
       offered_ += static_cast<la_int64_t>(rest);
     // The bzip2 filter takes a damaged second stream for the end of the file.
@@ -136,6 +155,8 @@ class ArchiveReader {
   }
 
  private:
+  void announce(const std::string& member) { heading_ = fmt::format("{}{}\n", kNpzMember, member); }
+
   // No exception may pass through libarchive's frames, so check() throws it afterwards.
   static la_ssize_t read_piece(archive* /*reader*/, void* data, const void** piece) {
     auto& self = *static_cast<ArchiveReader*>(data);
@@ -203,6 +224,8 @@ class ArchiveReader {
   la_int64_t offered_ = 0;
   std::exception_ptr thrown_;
   std::string member_;
+  bool is_npz_ = false;
+  std::string heading_;  // What is still to be read of it.
   std::unique_ptr<archive, int (*)(archive*)> archive_{archive_read_new(), archive_read_free};
 };
 
@@ -218,12 +241,12 @@ const Packing* packing_of(Layer& layer) {
 // Reads what `below` packs, and fails through `stream` for damage. An archive must hold one file,
 // whose name replaces `name`.
 Layer::ReadSome unpack(const Packing& packing, Layer& below, const InputStream& stream,
-                       std::string& name) {
+                       std::string& name, Content content) {
   if (packing.name == "gzip") {
     return std::bind_front(&GzipReader::read_some, std::make_shared<GzipReader>(below, stream));
   }
   return std::bind_front(&ArchiveReader::read_some,
-                         std::make_shared<ArchiveReader>(packing, below, stream, name));
+                         std::make_shared<ArchiveReader>(packing, below, stream, name, content));
 }
 
 // Whether the layer's first bytes unpack without an error. It consumes none of them.
@@ -238,7 +261,7 @@ bool starts_soundly(const Packing& packing, Layer& layer, const InputStream& str
   });
   try {
     std::string name;
-    std::ignore = Layer(unpack(packing, sample, stream, name)).peek(1);
+    std::ignore = Layer(unpack(packing, sample, stream, name, Content::raw)).peek(1);
     return true;
   } catch (const SampleEnded&) {
     return true;  // If the file is cut short, the real reading will say so.
@@ -260,7 +283,7 @@ void InputStream::unpack_layers(Content content) {
       return;
     }
     if (layers_.size() > kMostPackings) fail("is damaged, or is packed too many times over");
-    add_layer(unpack(*packing, layers_.back(), *this, unpacked_name_));
+    add_layer(unpack(*packing, layers_.back(), *this, unpacked_name_, content));
     most_bytes_left_ *=
         packing->name == "gzip" ? kGreatestGzipRatio : std::numeric_limits<double>::infinity();
     // So that an archive of several files is refused as that, before its README is parsed.

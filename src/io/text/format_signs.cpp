@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "io/stream/npz_members.hpp"
 #include "io/text/cells.hpp"
 
 namespace pivotry::io {
@@ -87,6 +88,8 @@ void refuse_foreign_format(InputStream& stream) {
     return stream.peek(magic.size()) == magic;
   };
   if (starts_with("\x89HDF")) stream.fail("is an HDF5 file; save the matrix as .npy or .csv");
+  if (starts_with(kNpzMember))
+    stream.fail("is SciPy's sparse matrix; save it with toarray() as .npy");
   if (starts_with("MATLAB 5.0 MAT-file"))
     stream.fail("is a MATLAB file; save the matrix with writematrix");
 }
