@@ -179,7 +179,7 @@ def test_the_paths_of_large_matrices_to_second_order(torch_place, name, dtype, m
     monkeypatch.setattr(solves, "_LARGEST_ELIMINATED_AGAIN", 0)
     monkeypatch.setattr(factors, "_CPU_LEAF", 2)
     monkeypatch.setattr(factors, "_GPU_LEAF", 2)
-    monkeypatch.setattr(factors, "_LARGEST_CHECKED_ON_GPU", 0)
+    monkeypatch.setattr(solves, "_LARGEST_CHECKED_ON_GPU", 0)
     inputs = operands(torch_place, CASES[name], dtype, 5)
     assert gradcheck(CASES[name].ours, inputs, check_forward_ad=True, fast_mode=True)
     both = {"check_fwd_over_rev": True, "check_batched_grad": True}

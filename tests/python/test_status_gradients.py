@@ -169,13 +169,13 @@ def test_an_unused_inverse_that_overflows_spoils_nothing(torch_place):
 
 def test_lu_has_a_gradient_in_unlike_units(torch_place):
     points = torch.tensor([0.3, 1.1, 2.6, 4.0], dtype=torch.float64)
-    units = torch.tensor([2.0**-12, 2.0**10, 1, 2.0**-6], dtype=torch.float64)
+    units = torch.tensor([2.0**-26, 2.0**22, 1, 2.0**-13], dtype=torch.float64)
     kernel = (-(points[:, None] - points).square()).exp() + 0.1 * torch.eye(4)
-    a = torch_place.put((units[:, None] * kernel * units).numpy()).float().requires_grad_()
+    a = torch_place.put((units[:, None] * kernel * units).numpy()).requires_grad_()
     (lu, pivots), status = pivotry.lu_factor(a, return_status=True)
     lu.sum().backward()
 
-    exact = a.detach().cpu().double().requires_grad_()
+    exact = a.detach().cpu().requires_grad_()
     order = list(range(4))
     for step, row in enumerate(pivots.tolist()):
         order[step], order[row] = order[row], order[step]
@@ -186,7 +186,7 @@ def test_lu_has_a_gradient_in_unlike_units(torch_place):
         rest = rest[1:, 1:] - multipliers * rest[:1, 1:]
     total.backward()
     assert status == 0
-    assert_close(a.grad.cpu().double(), exact.grad, rtol=1e-3, atol=0)
+    assert_close(a.grad.cpu(), exact.grad, rtol=1e-3, atol=0)
 
 
 def test_the_slater_determinant_example(torch_place, examples):

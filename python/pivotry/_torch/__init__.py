@@ -14,9 +14,11 @@ from .._arrays import Array, torch_kind
 from .._calls import name_of
 from .._dense import SlogdetResult
 from .._findings import RCOND, STATUS
+from .._routing import is_transformed
 from .._stacks import Manner, require_sides, require_square
 from .._structures import conjugated
 from . import determinants, factors, inverses, solves  # noqa: F401 (They register the operators.)
+from .operators import Options
 
 _FLOATING = torch.float32, torch.float64, torch.complex64, torch.complex128
 _TRANSPOSE = 1
@@ -36,7 +38,8 @@ def _working_type(a: Tensor) -> Any:
 
 def _square(a: Tensor) -> Tensor:
     require_square(a.shape)
-    return a.to(_working_type(a))
+    dtype = _working_type(a)
+    return a if a.dtype is dtype else a.to(dtype)
 
 
 def _on_one_device(*values: Array) -> list[Tensor]:
@@ -57,11 +60,23 @@ def _on_one_device(*values: Array) -> list[Tensor]:
     return [moved(value) for value in values]
 
 
-def _call(name: str, manner: Manner, *tensors: Tensor | None) -> Any:
+def _options_of(manner: Manner) -> tuple[Any, ...]:
     check, report, device, progress, (structure, lower, transposition, unit_diagonal) = manner
     place = None if device is None else name_of(device)
-    form = structure, lower, transposition != 0, unit_diagonal
-    arguments = *tensors, bool(check), report, place, bool(progress), *form
+    return (
+        bool(check),
+        report,
+        place,
+        bool(progress),
+        structure,
+        lower,
+        transposition != 0,
+        unit_diagonal,
+    )
+
+
+def _call(name: str, manner: Manner, *tensors: Tensor | None) -> Any:
+    arguments = *tensors, *_options_of(manner)
     operator = getattr(torch.ops.pivotry, name)
     if not torch._C._is_any_autocast_enabled():
         return operator(*arguments)
@@ -85,9 +100,13 @@ def det(a: Tensor, manner: Manner) -> Any:
 
 
 def slogdet(a: Tensor, manner: Manner) -> Any:
-    # The first operator would only call the second, and the GPU waits meanwhile.
-    name = "inv_slogdet" if a.requires_grad and torch.is_grad_enabled() else "slogdet"
-    signs, log_abs, *_, figures = _call(name, manner, _square(a))
+    a = _square(a)
+    if is_transformed(torch, (a,)):
+        signs, log_abs, figures = _call("slogdet", manner, a)
+    else:  # A million small matrices take no longer than the dispatcher does.
+        signs, log_abs, _, figures = determinants.INV_SLOGDET.record(
+            Options(*_options_of(manner)), (a,)
+        )
     return _beside(SlogdetResult(signs, log_abs), figures, manner)
 
 

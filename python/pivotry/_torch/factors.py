@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, TypeAlias
 
 import torch
 from torch import Tensor
@@ -11,15 +11,15 @@ from .. import _dense
 from .._stacks import UNKNOWN
 from .._structures import conjugated, hermitian
 from .operators import Operator, Options, Point, Tensors
-from .solves import TRIANGULAR, Permutation
+from .solves import TRIANGULAR, Permutation, is_large_on_gpu
 from .triangles import halved_triangle
 
 # The largest factors whose reverse mode is not halved.
 _CPU_LEAF = 128
 _GPU_LEAF = 1024
-# Beyond it a checked solve is many launches and waits, and so takes longer than its flops.
-_LARGEST_CHECKED_ON_GPU = 256
 
+
+_Solve: TypeAlias = Callable[[Tensor], Tensor]
 
 _substitute = torch.linalg.solve_triangular
 
@@ -29,27 +29,51 @@ def _solve(options: Options, r: Tensor, b: Tensor, *, adjoint: bool) -> Tensor:
     return TRIANGULAR(derived, r, b)[0]
 
 
-def _pull_cholesky(
-    solve: Callable[[Tensor, Tensor], Tensor], r: Tensor, gradient: Tensor
-) -> Tensor:
-    """Twice the Hermitian gradient of A = Rᴴ·R, from the upper triangle of that of R.
+def _by_inverse(r: Tensor) -> _Solve:
+    """A GPU multiplies by a small inverse several times as fast as it substitutes."""
+    identity = torch.eye(r.shape[-1], dtype=r.dtype, device=r.device)
+    return partial(torch.matmul, _substitute(r, identity, upper=True, left=False))
 
-    This is Murray's blocked reverse mode ("Differentiation of the Cholesky decomposition", 2016),
-    with halves for blocks. It undoes R₂₂ = chol(A₂₂ − R₁₂ᴴ·R₁₂), then R₁₂ = R₁₁⁻ᴴ·A₁₂, then R₁₁.
-    That takes 5n³/6 flops, and the formula for a leaf would take 4n³.
-    """
-    n = r.shape[-1]
-    if n <= (_GPU_LEAF if r.is_cuda else _CPU_LEAF):
-        half = halved_triangle(gradient.triu() @ r.mH, False)
-        twice = solve(r, solve(r, half + half.mH).mH)
-        # The solves' errors cancel in a product with the whole matrix, but not with one triangle.
-        return (twice + twice.mH) / 2
-    k = n // 2
-    r11, r12 = r[..., :k, :k], r[..., :k, k:]
-    t22 = _pull_cholesky(solve, r[..., k:, k:], gradient[..., k:, k:])
-    t12 = solve(r11, gradient[..., :k, k:] - r12 @ t22)
-    t11 = _pull_cholesky(solve, r11, gradient[..., :k, :k] - r12 @ t12.mH)
-    return torch.cat([torch.cat([t11, t12], -1), torch.cat([t12.mH, t22], -1)], -2)
+
+class _Halved:
+    """An upper Cholesky factor R, halved down to leaves. `solver_for` gives a leaf's b ↦ R⁻¹·b."""
+
+    def __init__(self, r: Tensor, solver_for: Callable[[Tensor], _Solve]) -> None:
+        self._r, self._k = r, r.shape[-1] // 2
+        self._is_leaf = r.shape[-1] <= (_GPU_LEAF if r.is_cuda else _CPU_LEAF)
+        if self._is_leaf:
+            self._solve_leaf = solver_for(r)
+        else:
+            self._first = _Halved(r[..., : self._k, : self._k], solver_for)
+            self._second = _Halved(r[..., self._k :, self._k :], solver_for)
+
+    def solve(self, b: Tensor) -> Tensor:
+        if self._is_leaf:
+            return self._solve_leaf(b)
+        k = self._k
+        below = self._second.solve(b[..., k:, :])
+        return torch.cat(
+            [self._first.solve(b[..., :k, :] - self._r[..., :k, k:] @ below), below], -2
+        )
+
+    def pull(self, gradient: Tensor) -> Tensor:
+        """Twice the Hermitian gradient of A = Rᴴ·R, from the upper triangle of that of R.
+
+        This is Murray's blocked reverse mode ("Differentiation of the Cholesky decomposition",
+        2016). It undoes R₂₂ = chol(A₂₂ − R₁₂ᴴ·R₁₂), then R₁₂ = R₁₁⁻ᴴ·A₁₂, then R₁₁. That takes
+        5n³/6 flops, and the formula for a leaf would take 4n³.
+        """
+        if self._is_leaf:
+            half = halved_triangle(gradient.triu() @ self._r.mH, False)
+            twice = self.solve(self.solve(half + half.mH).mH)
+            # The solves' errors cancel in a product with the whole matrix, not with one triangle.
+            return (twice + twice.mH) / 2
+        k = self._k
+        r12 = self._r[..., :k, k:]
+        t22 = self._second.pull(gradient[..., k:, k:])
+        t12 = self._first.solve(gradient[..., :k, k:] - r12 @ t22)
+        t11 = self._first.pull(gradient[..., :k, :k] - r12 @ t12.mH)
+        return torch.cat([torch.cat([t11, t12], -1), torch.cat([t12.mH, t22], -1)], -2)
 
 
 class Cholesky(Operator):
@@ -72,14 +96,12 @@ class Cholesky(Operator):
     def pull(self, at: Point, gradients: Tensors) -> Tensors:
         factor, lower = at.saved[0], at.options.lower
         gradient = gradients[0].mH if lower else gradients[0]
-        if factor.is_cuda and factor.shape[-1] > _LARGEST_CHECKED_ON_GPU and at.failed is None:
-            # The forward call has judged the condition, and substitution is stable in any units.
-            substitute = partial(_substitute, upper=True)
-            twice = _pull_cholesky(substitute, factor.mH if lower else factor, gradient)
+        if is_large_on_gpu(factor) and at.failed is None:
+            twice = _Halved(factor.mH if lower else factor, _by_inverse).pull(gradient)
             return (halved_triangle(twice, lower),)
         r, units = self._in_like_units(at)
-        solve = partial(_solve, at.options, adjoint=False)
-        twice = _pull_cholesky(solve, r, gradient * units)
+        halved = _Halved(r, lambda leaf: partial(_solve, at.options, leaf, adjoint=False))
+        twice = halved.pull(gradient * units)
         return (at.cleared(halved_triangle(twice / units / units.mT, lower)),)
 
     def push(self, at: Point, tangents: Tensors) -> Tensors:

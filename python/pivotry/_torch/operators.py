@@ -160,6 +160,10 @@ class Operator(ABC):
     def __call__(self, options: Options, *tensors: Any) -> Any:
         return self._overload(*tensors, *options)
 
+    def record(self, options: Options, tensors: Tensors) -> Any:
+        """For plain reverse mode, which needs no dispatcher. No result may be a view."""
+        return self._function.apply((None, None, options), *tensors)
+
     def _split(self, arguments: Sequence[Any]) -> tuple[Tensors, Options]:
         count = len(self.arguments)
         return arguments[:count], Options(*arguments[count:])
@@ -172,13 +176,16 @@ class Operator(ABC):
             torch._C._DisableAutocast(),
             torch._C._AutoDispatchBelowADInplaceOrView(),  # Or a result could count as a view.
         ):
-            found, figures = options.apart(self.compute(options, tensors))
-            results = [x.contiguous() for x in ([found] if self.results == 1 else found)]
-            stack = self.stack(tensors)
-            if figures is None:
-                return *results, results[0].new_empty((*stack, 0), dtype=torch.uint8)
-            # Right-hand sides that share a matrix share its rcond.
-            return *results, figures.expand(stack).contiguous()
+            return self._outputs(options, tensors)
+
+    def _outputs(self, options: Options, tensors: Tensors) -> Tensors:
+        found, figures = options.apart(self.compute(options, tensors))
+        results = [x.contiguous() for x in ([found] if self.results == 1 else found)]
+        stack = self.stack(tensors)
+        if figures is None:
+            return *results, results[0].new_empty((*stack, 0), dtype=torch.uint8)
+        # Right-hand sides that share a matrix share its rcond.
+        return *results, figures.expand(stack).contiguous()
 
     def _fake(self, *arguments: Any) -> Tensors:
         tensors, options = self._split(arguments)
@@ -232,9 +239,12 @@ class Operator(ABC):
 
     def _forward(self, context: Any, call: Any, *tensors: Any) -> Any:
         keys, modes, options = call
-        # Applying the function turned both modes off, and outer transforms still need them.
-        with torch.set_grad_enabled(modes[0]), _set_fwd_grad_enabled(modes[1]):
-            *results, figures = self._below_autograd(keys, tensors, options)
+        if keys is None:
+            *results, figures = self._outputs(options, tensors)
+        else:
+            # Applying the function turned both modes off, and outer transforms still need them.
+            with torch.set_grad_enabled(modes[0]), _set_fwd_grad_enabled(modes[1]):
+                *results, figures = self._below_autograd(keys, tensors, options)
         saved = *self.save(tensors, results), figures if options.has_statuses else None
         context.options = options
         context.save_for_backward(*saved)

@@ -20,6 +20,13 @@ from .triangles import as_read, halved_triangle, triangle
 
 # Up to this order one call eliminates and checks sooner than its factors can be written and read.
 _LARGEST_ELIMINATED_AGAIN = 512
+# Beyond it a checked solve is many launches and waits, and so takes longer than its flops.
+_LARGEST_CHECKED_ON_GPU = 256
+
+
+def is_large_on_gpu(factors: Tensor) -> bool:
+    """Whether a derivative substitutes with them unchecked, as is stable in any units."""
+    return bool(factors.is_cuda and factors.shape[-1] > _LARGEST_CHECKED_ON_GPU)
 
 
 def _as_columns(x: Tensor, stack: Sequence[int]) -> Tensor:
@@ -67,6 +74,8 @@ class _Solver(Operator):
     def pull(self, at: Point, gradients: Tensors) -> Tensors:
         x, a, *more = at.saved
         opposite = at.options.derived(adjoint=not at.options.adjoint)
+        if self is not GENERAL and is_large_on_gpu(a):
+            opposite = opposite._replace(check=False)
         y = at.cleared(self(opposite, a, gradients[0], *more)[0])
         if not at.is_wanted[0]:
             return None, y

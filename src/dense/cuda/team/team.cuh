@@ -68,6 +68,7 @@ __device__ T* skip(T* data, int count, int bytes) {
 }
 
 /// Calls store(i, j, load(i, j)) for each entry, with lanes along j and a few loads in flight.
+/// Past the last row a thread loads its first entry again, which no other can be writing.
 template <class Load, class Store>
 __device__ __forceinline__ void for_each_entry(Team team, int rows, int columns, Load load,
                                                Store store) {
@@ -81,7 +82,7 @@ __device__ __forceinline__ void for_each_entry(Team team, int rows, int columns,
     for (int i = team.rank() >> shift; i < rows; i += kBatch * down) {
       decltype(load(0, 0)) items[kBatch];
 #pragma unroll
-      for (int u = 0; u < kBatch; ++u) items[u] = load(min(i + u * down, rows - 1), j);
+      for (int u = 0; u < kBatch; ++u) items[u] = load(i + u * down < rows ? i + u * down : i, j);
 #pragma unroll
       for (int u = 0; u < kBatch; ++u) {
         if (i + u * down < rows) store(i + u * down, j, items[u]);
