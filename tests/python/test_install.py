@@ -16,6 +16,10 @@ WHEEL = os.environ.get("PIVOTRY_TEST_WHEEL")
 PYTHONS = os.environ.get("PIVOTRY_TEST_PYTHONS", "").split(os.pathsep)
 ANSWERS = "inverse: True\ndeterminants: True\nlongest path: 99.0\nsquare: 900\noptimum: -9.0\n"
 BUNDLED = ("libfmt", "libhwy", "libgomp", "libmetis", "libmpfr", "libarchive", "libicu")
+CALL_ONCE = """#include <mutex>
+std::once_flag flag;
+const int done = (std::call_once(flag, [] {}), 1);
+"""
 USER_PROGRAM = """#include <pivotry/tiny.hpp>
 int main() {
   const double a[2][2] = {{4, 7}, {2, 6}};
@@ -65,6 +69,11 @@ def test_a_clean_install_runs_every_job_and_the_command(source, python, tmp_path
     include = run(programs / "python", "-c", "import pivotry; print(pivotry.get_include(), end='')")
     run("c++", "-std=c++17", "-I", include, "user.cpp", "-o", "user")
     run("./user")
+
+    # As PyTorch and JAX do, this uses libstdc++'s thread-local variables first.
+    (tmp_path / "once.cpp").write_text(CALL_ONCE)
+    run("c++", "-shared", "-fPIC", "once.cpp", "-o", "once.so")
+    run(programs / "python", "-c", "import ctypes; ctypes.CDLL('./once.so'); import pivotry")
 
     # The BLAS comes from the environment, and with a portable wheel so do the other libraries.
     names = ["openblas", *(BUNDLED if source == "wheel" and "manylinux" in WHEEL else ())]
