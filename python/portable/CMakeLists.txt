@@ -36,9 +36,6 @@ set_source_files_properties(icu_data.cpp PROPERTIES
 target_include_directories(pivotry_icu SYSTEM PRIVATE ${ICU_INCLUDE_DIRS})
 target_link_libraries(pivotry_icu PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,${static_icu}>)
 target_link_options(pivotry_icu PRIVATE LINKER:-Bsymbolic,--wrap=__timezone,--wrap=tzname)
-# That ICU finds call_once's thread-local variables at fixed offsets. Once PyTorch or JAX has used
-# the system's libstdc++, its variables have none, so ICU gets a copy of its own.
-target_link_options(pivotry_icu PRIVATE -static-libstdc++ LINKER:--exclude-libs,libstdc++.a)
 relink(ICU::uc pivotry_icu)
 install(TARGETS pivotry_icu DESTINATION pivotry)
 
@@ -46,7 +43,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   add_library(pivotry_old_symbols OBJECT old_symbols.cpp)
   target_link_options(pivotry_old_symbols INTERFACE
     LINKER:--wrap=hypot,--wrap=_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE)
-  foreach(target IN ITEMS _native pivotry_cli pivotry_library)
+  foreach(target IN ITEMS _native pivotry_cli pivotry_icu pivotry_library)
     target_link_libraries(${target} PRIVATE pivotry_old_symbols)
   endforeach()
 endif()

@@ -1,4 +1,4 @@
-// Stands in for libicudata, with the part of its data that CMakeLists.txt keeps.
+// Makes a shared library of the static ICU, with the part of its data that CMakeLists.txt keeps.
 #include <unicode/utypes.h>
 
 #define PIVOTRY_QUOTE(name) #name
@@ -17,5 +17,15 @@ asm(".pushsection .rodata\n"
 extern "C" {
 long __wrap___timezone = 0;
 const char* __wrap_tzname[2] = {"UTC", "UTC"};
+
+// For the same reason it finds call_once's thread-local variables at fixed offsets. libstdc++'s own
+// have none once PyTorch or JAX has used them, so ICU gets these in their place.
+#pragma GCC visibility push(hidden)
+thread_local void* _ZSt15__once_callable = nullptr;
+thread_local void (*_ZSt11__once_call)() = nullptr;
+void __once_proxy() {
+  _ZSt11__once_call();
+}
+#pragma GCC visibility pop
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
