@@ -36,6 +36,8 @@ class Multiply final : public Command {
             flag_argument("--gf2", "Work mod 2, as msieve's and CADO-NFS's files imply", is_gf2_),
             {"--dtype", "f32|f64", "The type of a real product (default f64)",
              [this](const std::string& text) { dtype_ = parse_real_dtype(text); }},
+            flag_argument("--ignore-labels", "Take the rows of X in order, whatever their labels",
+                          ignores_labels_),
             no_check_argument(skips_check_)}};
     a_file_.add_table_options(usage.arguments, kSparseFormats);
     x_file_.add_table_options(usage.arguments);
@@ -68,6 +70,7 @@ class Multiply final : public Command {
     const SparsePattern factor = factor_of(a);
     if (!x.can_have_rows(factor.columns))
       refuse_shape(a, describe_length(x), x.can_have_rows(factor.rows));
+    if (x.has_row_labels) require_leave_to_ignore_labels(a);
     x.fit_rows(factor.columns);
     io::WordBlock y{.rows = factor.rows, .vectors = x.vectors, .is_flat = x.is_flat};
     HostBudget budget = options.budget(a.matrix.bytes() + x.words.bytes());
@@ -93,6 +96,8 @@ class Multiply final : public Command {
         }));
     if (x.rows != factor.columns)
       refuse_shape(a, "has " + io::count_of(x.rows, "row", "rows"), x.rows == factor.rows);
+    if (!x.table.row_labels.empty() && !x.table.are_labels_implied)
+      require_leave_to_ignore_labels(a);
     HostBudget budget = options.budget(a.matrix.bytes() + x.entries.size() * sizeof(T));
     budget.take("the product",
                 static_cast<double>(factor.rows) * static_cast<double>(x.columns) * sizeof(T));
@@ -127,6 +132,15 @@ class Multiply final : public Command {
                            : "the product is outside the range of " + type);
   }
 
+  // Only a table can have headings in another order.
+  void require_leave_to_ignore_labels(const SparseInput& a) const {
+    if (a.matrix.format != io::SparseFormat::table || ignores_labels_) return;
+    throw InputError(
+        fmt::format("{}: its row labels are not matched with those of {}; give --ignore-labels to "
+                    "take the rows in order",
+                    x_file_.name(), a.name));
+  }
+
   [[noreturn]] void refuse_shape(const SparseInput& a, const std::string& length,
                                  bool fits_other_way) const {
     const char* const cure =
@@ -147,6 +161,7 @@ class Multiply final : public Command {
   std::optional<io::Dtype> dtype_;
   bool transposes_ = false;
   bool is_gf2_ = false;
+  bool ignores_labels_ = false;
   bool skips_check_ = false;
 };
 

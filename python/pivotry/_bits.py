@@ -36,6 +36,16 @@ def to_host_array(a: Array, what: str) -> HostArray:
     """Any real array, dense or sparse, as NumPy's."""
     array: HostArray = to_scipy(a, what).toarray() if is_sparse(a) else NUMPY.adopt(a)
     require_real(array.dtype, what)
+    if array.dtype in (np.uint8, np.uint64) and array.max(initial=0) > 1:
+        raise ValueError(
+            f"{what} is {array.dtype} with entries above 1, which may be packed bits; unpack them, "
+            "or for whole numbers pass them % 2"
+        )
+    if array.dtype.kind == "f" and array.size:
+        # NumPy makes floats of a list with an integer beyond int64.
+        largest = max(float(array.max()), -float(array.min()))
+        if 2 / float(np.finfo(array.dtype).eps) <= largest < np.inf:
+            raise ValueError(f"{what} has numbers too large for {array.dtype} to keep their parity")
     return array
 
 

@@ -60,6 +60,7 @@ TEST_F(EliminationFiles, EveryFormatGivesTheSameAnswers) {
       {"h.csv",
        "a,b,c,d,e,f,g\r\n1,0,1,0,1,0,1\r\n0,1,1,0,0,1,1\r\n0,0,0,1,1,1,1\r\n1,1,0,0,1,1,0"},
       {"runs.txt", "Hamming's code\n# H\n1010101\n0110011\n\n0001111 \n1100110\n"},
+      {"groups.txt", "1010 101\n0110 011\n0001 111\n1100 110\n"},
       {"h.alist", alist()},
       {"unnamed", alist()},
       {"unpadded.alist",
@@ -100,10 +101,31 @@ TEST_F(EliminationFiles, SidesKeepTheirShapeAndFollowTheirLabels) {
   EXPECT_EQ(run_json({"nullspace", "a.csv", "--all"}, 1, "no_dependency").number("/rank"), 2);
 }
 
+TEST_F(EliminationFiles, MultiplyReadsVectorsAsSolveDoes) {
+  write("a.csv", "row,x,y\nfirst,1,0\nsecond,1,1\n");
+  write("runs.txt", "01\n00\n");
+  write("bytes.npy", npy("|u1", "(2, 2)", std::string("\0\1\0\0", 4)));
+  for (const char* const name : {"runs.txt", "bytes.npy"}) {
+    EXPECT_EQ(run_json({"multiply", "--gf2", "a.csv", name, "-o", "y.txt"}).text("/dtype"), "gf2");
+    EXPECT_EQ(read("y.txt"), "0 1\n0 1\n");
+  }
+  write("x.csv", ",s\ny,1\nx,0\n");
+  expect_error({"multiply", "a.csv", "x.csv", "-o", "y.txt"}, 2, {"--ignore-labels"});
+  expect_error({"multiply", "--gf2", "a.csv", "x.csv", "-o", "y.txt"}, 2, {"--ignore-labels"});
+  EXPECT_EQ(run_json({"multiply", "--gf2", "a.csv", "x.csv", "-o", "y.txt", "--ignore-labels"})
+                .text("/dtype"),
+            "gf2");
+  EXPECT_EQ(read("y.txt"), "1\n1\n");
+}
+
 TEST_F(EliminationFiles, DamageAndMisuseAreNamed) {
   const std::string head = std::string(kAlistHead) + kAlistColumns;
   const std::vector<std::array<std::string, 3>> refusals = {
       {"a.txt", "1 0\n0 2\n", "row 2, column 2 is 2"},
+      {"a.txt", "H = 1010101\n    0110011\n", "line 1 may be a title"},
+      {"a.txt", "O110\n1010\n", "line 1 may be a title"},
+      {"a.txt", "\u200b0110\n1010\n", "line 1 may be a title"},
+      {"a.txt", "1\u00a00\u00a01\n0 1 1\n1 1 1\n", "a.txt"},
       {"a.txt", "0110\n011\n", "the row has 3 digits"},
       {"a.txt", "0110\n0120\n", "in column 3"},
       {"a.npy", npy("|u1", "(1, 2)", "\1\x80"), "index [0, 1] is neither 0 nor 1"},

@@ -138,3 +138,13 @@ def test_tensors_give_tensors():
     assert gf2.kernel(a).tolist() == gf2.kernel(a.to_sparse(), packed=True).tolist() == [[1]] * 3
     assert torch.equal(gf2.row_reduce(a, return_pivots=True)[1], torch.tensor([0, 1]))
     assert torch.equal(gf2.solve(a, a[:, 2]).x, torch.tensor([1, 1, 0], dtype=torch.uint8))
+
+
+def test_numbers_without_a_certain_parity_are_refused():
+    identity = np.eye(8, dtype=np.uint8)
+    for packed in (np.packbits(identity, axis=1), gf2.row_reduce(identity, packed=True)):
+        with pytest.raises(ValueError, match="packed bits"):
+            gf2.rank(packed)
+    with pytest.raises(ValueError, match="parity"):
+        gf2.solve([[1, 0], [0, 1]], [2**63 + 1, -1])
+    assert gf2.rank([[2**62 + 1, 0]]) == 1

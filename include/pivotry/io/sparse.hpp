@@ -82,6 +82,8 @@ struct WordBlock {
   /// The file was bare words, which are one column until fit_rows() is called.
   bool is_shapeless = false;
   PagedArray<std::uint64_t> words = {};
+  /// The file was a table with labels, which are not kept.
+  bool has_row_labels = false;
 
   [[nodiscard]] Index width() const { return (vectors + 63) / 64; }
   [[nodiscard]] MatrixView<std::uint64_t> view() { return {words.data(), rows, width()}; }

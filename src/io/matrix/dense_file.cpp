@@ -208,6 +208,10 @@ AnyMatrix read_matrix(const Source& source, const ReadOptions& options) {
 AnyMatrix read_matrix(InputStream& stream, const ReadOptions& options) {
   stream.require_format_among({"table", "mtx", "npy"});
   TextScanner scanner(stream);
+  return read_matrix(stream, scanner, options);
+}
+
+AnyMatrix read_matrix(InputStream& stream, TextScanner& scanner, const ReadOptions& options) {
   const std::string format = format_of(stream, scanner);
   stream.note("format", format == "npy" || format == "mtx" ? format : "table");
   if (format == "npy") return read_npy(stream, options);

@@ -7,6 +7,9 @@
 namespace pivotry::io {
 
 [[nodiscard]] AnyMatrix read_matrix(InputStream& stream, const ReadOptions& options);
+/// With a scanner of that stream, which has consumed nothing.
+[[nodiscard]] AnyMatrix read_matrix(InputStream& stream, TextScanner& scanner,
+                                    const ReadOptions& options);
 
 /// Gives a row-major matrix, without the file's titles and headers.
 [[nodiscard]] AnyMatrix read_table(TextScanner& scanner, const ReadOptions& options);

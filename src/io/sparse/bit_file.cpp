@@ -48,8 +48,18 @@ std::string_view without_padding(std::string_view line) {
   return line.substr(0, line.find_last_not_of(kPadding) + 1);
 }
 
+// As 0110, or in groups of one length, as 0110 1001 11.
 bool is_run_of_bits(std::string_view text) {
-  return text.size() > 1 && text.find_first_not_of("01") == std::string_view::npos;
+  if (text.find_first_not_of("01 ") != std::string_view::npos) return false;
+  const std::size_t group = std::min(text.find(' '), text.size());
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if ((text[at] == ' ') != (at % (group + 1) == group)) return false;
+  }
+  return group > 1;
+}
+
+Index count_bits(std::string_view text) {
+  return std::ranges::count(text, '0') + std::ranges::count(text, '1');
 }
 
 bool holds_no_row(const TextScanner& scanner, std::string_view text) {
@@ -64,6 +74,7 @@ Index find_run_of_bits(TextScanner& scanner) {
   scanner.mark();
   for (int seen = 0; seen < kMostTitles && scanner.next_line(); ++seen) {
     const std::string_view text = without_padding(scanner.line());
+    if (is_matrix_market_banner(text)) break;
     if (is_run_of_bits(text)) line = scanner.line_number();
     // A title does not start as a row does, so that a damaged row is not taken for one.
     if (!holds_no_row(scanner, text) && (text[0] == '0' || text[0] == '1' || !may_be_title(text)))
@@ -76,16 +87,28 @@ Index find_run_of_bits(TextScanner& scanner) {
 gf2::BitMatrix read_runs_of_bits(TextScanner& scanner, Index first_line) {
   PagedArray<Word> words;
   gf2::BitView view;
+  std::pair<Index, Index> title;  // The most digits in one, and its line.
   while (scanner.next_line()) {
     const std::string_view text = without_padding(scanner.line());
-    if (scanner.line_number() < first_line || holds_no_row(scanner, text)) continue;
-    if (view.rows == 0) view.columns = std::ssize(text);
-    if (const auto at = text.find_first_not_of("01"); at != std::string_view::npos) {
+    if (holds_no_row(scanner, text)) continue;
+    if (scanner.line_number() < first_line) {
+      title = std::max(title, {count_bits(text), scanner.line_number()});
+      continue;
+    }
+    const Index digits = count_bits(text);
+    if (view.rows == 0) view.columns = digits;
+    if (title.first >= std::max<Index>(view.columns - 1, 2)) {
+      scanner.fail(
+          "line {} may be a title, or a row like this one; start it with #, or leave only its "
+          "digits",
+          title.second);
+    }
+    if (const auto at = text.find_first_not_of("01 "); at != std::string_view::npos) {
       scanner.reject(text.substr(at), "in column {} is not a run of 0 and 1", at + 1);
     }
-    if (std::ssize(text) != view.columns) {
-      scanner.fail("the row has {}, but line {} has {}",
-                   count_of(std::ssize(text), "digit", "digits"), first_line, view.columns);
+    if (digits != view.columns) {
+      scanner.fail("the row has {}, but line {} has {}", count_of(digits, "digit", "digits"),
+                   first_line, view.columns);
     }
     // The rows are not counted until the end, so room is checked whenever they double.
     if (std::has_single_bit(static_cast<Word>(++view.rows))) {
@@ -93,8 +116,10 @@ gf2::BitMatrix read_runs_of_bits(TextScanner& scanner, Index first_line) {
     }
     const std::size_t start = words.size();
     words.resize(start + view.width());
-    for (std::size_t at = 0; at < text.size(); ++at) {
-      words[start + at / 64] |= Word{text[at] == '1'} << (at % 64);
+    for (std::size_t at = 0; const char digit : text) {
+      if (digit == ' ') continue;
+      words[start + at / 64] |= Word{digit == '1'} << (at % 64);
+      ++at;
     }
   }
   scanner.stream().note("delimiter", "none");
@@ -103,8 +128,12 @@ gf2::BitMatrix read_runs_of_bits(TextScanner& scanner, Index first_line) {
 
 }  // namespace
 
-Gf2Matrix read_npy_bits(InputStream& stream, bool& is_vector) {
-  const NpyHeader header = read_npy_header(stream);
+std::optional<gf2::BitMatrix> try_runs_of_bits(TextScanner& scanner) {
+  const Index line = find_run_of_bits(scanner);
+  return line > 0 ? std::optional(read_runs_of_bits(scanner, line)) : std::nullopt;
+}
+
+Gf2Matrix read_npy_bits(InputStream& stream, const NpyHeader& header, bool& is_vector) {
   if (header.shape.empty() || header.shape.size() > 2) {
     stream.fail("has the shape {}, but a matrix is 2-D and a vector 1-D",
                 format_shape(header.shape));
@@ -138,9 +167,7 @@ Gf2Matrix read_npy_bits(InputStream& stream, bool& is_vector) {
 }
 
 Gf2Matrix read_table_bits(TextScanner& scanner, const ReadOptions& options) {
-  if (const Index line = find_run_of_bits(scanner); line > 0) {
-    return holding(SparseFormat::table, read_runs_of_bits(scanner, line));
-  }
+  if (auto runs = try_runs_of_bits(scanner)) return holding(SparseFormat::table, std::move(*runs));
   ReadOptions asked = options;
   asked.dtype = Dtype::f64;
   auto table = std::get<Matrix<double>>(read_table(scanner, asked));

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string_view>
 
+#include "io/matrix/npy_array.hpp"
 #include "io/text/text_scanner.hpp"
 #include "pivotry/io/gf2.hpp"  // IWYU pragma: export
 
@@ -15,8 +16,11 @@ namespace pivotry::io {
                                  bool& is_vector);
 
 /// Both refuse any entry but 0 and 1, which might be packed bits or a heading.
-[[nodiscard]] Gf2Matrix read_npy_bits(InputStream& stream, bool& is_vector);
+[[nodiscard]] Gf2Matrix read_npy_bits(InputStream& stream, const NpyHeader& header,
+                                      bool& is_vector);
 [[nodiscard]] Gf2Matrix read_table_bits(TextScanner& scanner, const ReadOptions& options);
+/// Rows such as 0110. If the text has others, it consumes nothing.
+[[nodiscard]] std::optional<gf2::BitMatrix> try_runs_of_bits(TextScanner& scanner);
 
 /// The entries that are not zero, by rows, with values if there is a type.
 [[nodiscard]] SparseMatrix lists_of(const InputStream& stream, const Gf2Matrix& dense,

@@ -303,7 +303,7 @@ class SparseFile {
   [[nodiscard]] bool is_dense() const { return format_ == "npy" || format_ == "table"; }
 
   Gf2Matrix read_bits(const ReadOptions& options, bool& is_vector) {
-    return format_ == "npy" ? read_npy_bits(stream_, is_vector)
+    return format_ == "npy" ? read_npy_bits(stream_, read_npy_header(stream_), is_vector)
                             : read_table_bits(scanner(), options);
   }
 

@@ -8,6 +8,7 @@
 
 #include "io/matrix/dense_file.hpp"
 #include "io/matrix/npy_array.hpp"
+#include "io/sparse/formats.hpp"
 #include "io/stream/output_file.hpp"
 #include "io/stream/whole_file.hpp"
 #include "io/text/format_signs.hpp"
@@ -20,9 +21,16 @@ using Word = std::uint64_t;
 WordBlock read_npy_words(InputStream& stream) {
   stream.note("format", "npy");
   const NpyHeader header = read_npy_header(stream);
+  if (header.type == "u1" || header.type == "b1") {
+    bool is_vector = false;
+    const Gf2Matrix unpacked = read_npy_bits(stream, header, is_vector);
+    if (unpacked.bits) return block_of(*unpacked.bits);
+  }
   if (header.type != "u8" && header.type != "i8") {
-    stream.fail("holds entries of type {}, but vectors over GF(2) come packed in uint64",
-                excerpt(header.type));
+    stream.fail(
+        "holds entries of type {}, but vectors over GF(2) come packed in uint64, or as 0 and 1 in "
+        "uint8",
+        excerpt(header.type));
   }
   if (header.shape.empty() || header.shape.size() > 2) {
     stream.fail("has the shape {}, but a block of words is 1-D or 2-D", format_shape(header.shape));
@@ -63,8 +71,14 @@ bool is_text(InputStream& stream) {
 }
 
 WordBlock read_text_words(InputStream& stream) {
-  const auto bits = std::get<Matrix<double>>(read_matrix(stream, {Dtype::f64}));
-  WordBlock block{.rows = bits.rows, .vectors = bits.columns};
+  stream.require_format_among({"table", "mtx", "npy"});
+  TextScanner scanner(stream);
+  if (const auto runs = try_runs_of_bits(scanner)) return block_of(*runs);
+  const auto bits = std::get<Matrix<double>>(read_matrix(stream, scanner, {Dtype::f64}));
+  WordBlock block{
+      .rows = bits.rows,
+      .vectors = bits.columns,
+      .has_row_labels = !bits.table.row_labels.empty() && !bits.table.are_labels_implied};
   block.words.resize(block.rows * block.width());
   for (std::size_t at = 0; at < bits.entries.size(); ++at) {
     if (bits.entries[at] == 0) continue;

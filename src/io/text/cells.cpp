@@ -67,6 +67,11 @@ std::string text_of_cell(std::string_view cell) {
 bool may_be_title(std::string_view line) {
   constexpr std::size_t kLongestTitle = std::size_t{1} << 16;
   if (line.size() > kLongestTitle) return false;
+  // Numbers pasted from a page may have spaces that do not break, or have no width.
+  std::string plain(line);
+  for (const char* const space : {"\u00a0", "\u2009", "\u200b", "\u202f", "\u3000", "\ufeff"})
+    plain = replaced(plain, space, " ");
+  line = plain;
   if (line.find_first_not_of("0123456789+-.eE \t,;") != std::string_view::npos) return true;
   // A year, a date or a row of empty cells.
   line = trim(line.substr(0, line.find_last_not_of(" \t,;") + 1));
