@@ -59,6 +59,11 @@ def test_what_is_left_of_a_zero(solve):
     def rows(x, y):
         return [x + 0.1 + 0.2 <= 0.3, y >= x]
 
+    assert solve(lambda x, y: x + y, rows) == "optimal"
+    with pytest.warns(RuntimeWarning, match="terms that cancel"):
+        assert (
+            solve(lambda x, y: x + 0.3 * y - 0.1 * y - 0.2 * y, lambda x, y: [y >= x]) == "optimal"
+        )
     assert solve(lambda x, y: x + 0.3 * y - 0.1 * y - 0.2 * y, rows) == "optimal"
 
 
@@ -78,8 +83,17 @@ def test_a_coefficient_that_cancels_is_zero(solve):
     def net(x):
         return 0.1 * x + 0.2 * x - 0.3 * x
 
-    assert solve(lambda x, y: -x, lambda x, y: [net(x) + y <= 1]) == "unbounded"
-    assert solve(lambda x, y: x + y, lambda x, y: [net(x) + y >= 1, y <= 0]) == "infeasible"
+    with pytest.warns(RuntimeWarning, match="terms that cancel"):
+        assert solve(lambda x, y: -x, lambda x, y: [net(x) + y <= 1]) == "unbounded"
+    with pytest.warns(RuntimeWarning, match="terms that cancel"):
+        assert solve(lambda x, y: x + y, lambda x, y: [net(x) + y >= 1, y <= 0]) == "infeasible"
+    assert solve(lambda x, y: -y, lambda x, y: [net(x) + y <= 1, x <= 1]) == "optimal"
+
+
+@pytest.mark.parametrize("unit", [2.0**-40, 2.0**-50])
+def test_a_binary_unit_is_no_residue(solve, unit):
+    assert solve(lambda x, y: -x, lambda x, y: [unit * x + y <= 5]) == "optimal"
+    assert solve(lambda x, y: x, lambda x, y: [unit * x - y >= 5]) == "optimal"
 
 
 def test_a_computed_number_excuses_no_other(solve):
@@ -99,7 +113,11 @@ def test_a_computed_number_excuses_no_other(solve):
 def test_small_numbers_as_typed_are_not_excused(solve):
     assert solve(lambda x, y: x + y, lambda x, y: [x + y <= -1e-12]) == "infeasible"
     assert solve(lambda x, y: x - 1e-12 * y, lambda x, y: [x + y >= 0.5]) == "unbounded"
-    assert solve(lambda x, y: x, lambda x, y: [x >= 1234567.25, x + y <= 1234567]) == "infeasible"
+    with pytest.warns(RuntimeWarning, match="rounding of float32"):
+        assert (
+            solve(lambda x, y: x, lambda x, y: [x >= 1234567.25, x + y <= 1234567]) == "infeasible"
+        )
+    assert solve(lambda x, y: x, lambda x, y: [x >= 1234567.25, x + y <= 1234560]) == "infeasible"
 
 
 @pytest.mark.parametrize("total", [1e-3, 1, 1e5])
